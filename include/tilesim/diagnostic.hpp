@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilesim {
+
+enum class Severity { warning, error };
+
+/// How a run ended. The command line exits with 0, 1 and 2 for these.
+enum class Status {
+  pass,     ///< It ran; there may be warnings.
+  fail,     ///< It ran, and found a hazard or a mismatch.
+  invalid,  ///< The trace or the request is wrong, or uses something that is not modelled.
+};
+
+/// One finding. `id` is stable across releases; the wording is not.
+struct Diagnostic {
+  std::string id;
+  Severity severity = Severity::error;
+  std::string message;
+  std::string file;  ///< Empty if the finding belongs to no file.
+  int line = 0;      ///< From 1; 0 if it belongs to no line.
+  int column = 0;
+  std::string source_line;
+  std::vector<std::string> notes;  ///< The numbers and the fix.
+  std::int64_t count = 1;          ///< How often the same finding came up.
+};
+
+/// `file:line:column: severity: message [id]`, then the source line with a caret, then the notes.
+std::string to_string(const Diagnostic& diagnostic);
+
+}  // namespace tilesim
