@@ -1,0 +1,24 @@
+#include "base/ranges.hpp"
+
+namespace tilesim {
+
+std::string to_string(Range range) { return fmt::format("[{}, {})", range.begin, range.end); }
+
+Range common(const Strided& a, const Strided& b) {
+  if (common(a.hull(), b.hull()).empty()) return {};
+  Strided few = a.merged();
+  Strided many = b.merged();
+  if (few.count > many.count) std::swap(few, many);
+  if (many.count == 1) return common(few.hull(), many.hull());
+
+  Range found;
+  for_each_run(few, [&](Range run) {
+    if (run.end <= many.start) return;
+    const Int first = std::max<Int>(0, ceil_div(run.begin - many.start - many.bytes + 1, many.pitch));
+    const Int last = std::min(many.count - 1, (run.end - 1 - many.start) / many.pitch);
+    if (first <= last) found = hull(found, common(run, {many.run(first).begin, many.run(last).end}));
+  });
+  return found;
+}
+
+}  // namespace tilesim

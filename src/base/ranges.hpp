@@ -1,0 +1,136 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/integers.hpp"
+
+namespace tilesim {
+
+/// The bytes [begin, end).
+struct Range {
+  Int begin = 0;
+  Int end = 0;
+
+  bool operator==(const Range&) const = default;
+  [[nodiscard]] bool empty() const { return end <= begin; }
+  [[nodiscard]] Int size() const { return empty() ? 0 : end - begin; }
+  [[nodiscard]] bool contains(Range other) const { return other.empty() || (begin <= other.begin && other.end <= end); }
+};
+
+inline Range common(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
+
+inline Range hull(Range a, Range b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
+std::string to_string(Range range);
+
+/// `count` runs of `bytes`, `pitch` apart.
+struct Strided {
+  Int start = 0;
+  Int bytes = 0;
+  Int count = 1;
+  Int pitch = 0;
+
+  bool operator==(const Strided&) const = default;
+  [[nodiscard]] bool empty() const { return bytes <= 0 || count <= 0; }
+  [[nodiscard]] Range run(Int index) const { return {start + index * pitch, start + index * pitch + bytes}; }
+  [[nodiscard]] Range hull() const { return empty() ? Range{} : Range{start, run(count - 1).end}; }
+  /// The same bytes, as one run if the runs touch. That keeps checks on narrow tiles cheap.
+  [[nodiscard]] Strided merged() const { return count > 1 && pitch > bytes ? *this : Strided{start, hull().size()}; }
+};
+
+inline Strided as_strided(Range range) { return {range.begin, range.size()}; }
+
+/// The hull of the bytes that are in both; empty if there are none.
+Range common(const Strided& a, const Strided& b);
+
+/// Disjoint ranges, each with a value. Neighbours with equal values are joined.
+template <typename Value>
+class RangeMap {
+ public:
+  bool operator==(const RangeMap&) const = default;
+  [[nodiscard]] bool empty() const { return pieces_.empty(); }
+
+  /// Calls `visit(part, value)` for each part of `range` that has a value, in order.
+  template <typename Visit>
+  void visit(Range range, const Visit& visit) const {
+    auto piece = pieces_.upper_bound(range.begin);
+    if (piece != pieces_.begin()) --piece;
+    for (; piece != pieces_.end() && piece->first < range.end; ++piece) {
+      const Range part = common(range, {piece->first, piece->second.end});
+      if (!part.empty()) visit(part, piece->second.value);
+    }
+  }
+
+  [[nodiscard]] std::vector<Range> ranges() const {
+    std::vector<Range> result;
+    result.reserve(pieces_.size());
+    for (const auto& [begin, piece] : pieces_) result.push_back({begin, piece.end});
+    return result;
+  }
+
+  [[nodiscard]] bool touches(Range range) const {
+    const auto after = pieces_.lower_bound(range.end);
+    return !range.empty() && after != pieces_.begin() && std::prev(after)->second.end > range.begin;
+  }
+
+  void erase(Range range) {
+    if (!touches(range)) return;
+    const auto last = cut(range.end);
+    pieces_.erase(cut(range.begin), last);
+  }
+
+  void assign(Range range, const Value& value = {}) {
+    if (range.empty()) return;
+    erase(range);
+    auto next = pieces_.lower_bound(range.end);
+    if (next != pieces_.end() && next->first == range.end && next->second.value == value) {
+      range.end = next->second.end;
+      next = pieces_.erase(next);
+    }
+    if (next != pieces_.begin()) {
+      Piece& before = std::prev(next)->second;
+      if (before.end == range.begin && before.value == value) {
+        before.end = range.end;
+        return;
+      }
+    }
+    pieces_.emplace_hint(next, range.begin, Piece{range.end, value});
+  }
+
+ private:
+  struct Piece {
+    Int end;
+    Value value;
+    bool operator==(const Piece&) const = default;
+  };
+
+  /// Makes `at` a boundary, and returns the first piece from there on.
+  auto cut(Int at) {
+    const auto next = pieces_.lower_bound(at);
+    if (next == pieces_.begin() || std::prev(next)->second.end <= at) return next;
+    Piece& before = std::prev(next)->second;
+    const auto rest = pieces_.emplace_hint(next, at, before);
+    before.end = at;
+    return rest;
+  }
+
+  std::map<Int, Piece> pieces_;
+};
+
+using RangeSet = RangeMap<bool>;
+
+/// Calls `visit(range)` for each run, touching runs as one.
+template <typename Visit>
+void for_each_run(const Strided& bytes, const Visit& visit) {
+  if (bytes.empty()) return;
+  const Strided runs = bytes.merged();
+  for (Int i = 0; i < runs.count; ++i) visit(runs.run(i));
+}
+
+}  // namespace tilesim

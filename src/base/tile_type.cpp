@@ -1,0 +1,88 @@
+#include "base/tile_type.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tilesim {
+namespace {
+
+struct Box {
+  Int height;
+  Int width;
+};
+
+Box box_of(const TileType& type) {
+  const Int narrow = type.fractal_bytes == 512 ? block_bytes / size_of(type.elem) : type.fractal_bytes == 32 ? 2 : 16;
+  const bool inner_row_major = type.layout == Layout::nz || type.layout == Layout::zz;
+  return inner_row_major ? Box{16, narrow} : Box{narrow, 16};
+}
+
+Int element_offset(const TileType& type, Int r, Int c) {
+  if (type.layout == Layout::nd) return r * type.cols + c;
+  if (type.layout == Layout::dn) return c * type.rows + r;
+  const auto [h, w] = box_of(type);
+  switch (type.layout) {
+    case Layout::nz: return (c / w) * type.rows * w + r * w + c % w;
+    case Layout::zn: return (r / h) * type.cols * h + c * h + r % h;
+    case Layout::zz: return (r / h) * type.cols * h + (c / w) * h * w + (r % h) * w + c % w;
+    default: return (c / w) * type.rows * w + (r / h) * h * w + (c % w) * h + r % h;
+  }
+}
+
+std::string extent_text(Int extent) { return extent == dynamic ? "?" : std::to_string(extent); }
+
+}  // namespace
+
+std::string_view name_of(Layout layout) {
+  constexpr std::array<std::string_view, 6> names = {"ND", "DN", "NZ", "ZN", "ZZ", "NN"};
+  return names[static_cast<std::size_t>(layout)];
+}
+
+Int TileType::offset_bytes(Int row, Int col) const { return element_offset(*this, row, col) * size_of(elem); }
+
+Int TileType::reach_bytes() const { return std::max(bytes(), offset_bytes(rows - 1, cols - 1) + size_of(elem)); }
+
+Bits TileType::pad_bits() const {
+  if (size_of(elem) == 8) return 0;
+  return pad == Pad::max ? highest(elem) : pad == Pad::min ? lowest(elem) : 0;
+}
+
+void verify(const TileType& type) {
+  constexpr Id illegal = Id::illegal_operand;
+  require(type.valid_rows <= type.rows, illegal, "{} valid rows do not fit a tile of {} rows", type.valid_rows, type.rows);
+  require(type.valid_cols <= type.cols, illegal, "{} valid columns do not fit a tile of {} columns", type.valid_cols,
+          type.cols);
+  if (type.is_boxed()) {
+    const Int width = box_of(type).width;
+    require(type.cols % width == 0, illegal, "the columns of this {} tile must be a multiple of its box width {}, not {}",
+            name_of(type.layout), width, type.cols);
+    return;
+  }
+  const bool nd = type.layout == Layout::nd;
+  const Int size = size_of(type.elem);
+  const Int line_bytes = (nd ? type.cols : type.rows) * size;
+  if (line_bytes % block_bytes != 0) {
+    fail(illegal,
+         fmt::format("a {} of an unboxed tile must be a multiple of 32 bytes, not {}", nd ? "row" : "column", line_bytes),
+         {fmt::format("declare it {}x{}x{}, valid={}x{}", nd ? type.rows : up32(line_bytes) / size,
+                      nd ? up32(line_bytes) / size : type.cols, ir_name_of(type.elem), type.rows, type.cols)});
+  }
+  require(type.fractal_bytes == 512 || type.cols % 16 == 0, illegal,
+          "with fractal={} the columns must be a multiple of 16, not {}", type.fractal_bytes, type.cols);
+}
+
+std::string to_string(const TileType& type) {
+  std::string text = fmt::format("{}x{}x{}", type.rows, type.cols, ir_name_of(type.elem));
+  if (type.valid_rows != type.rows || type.valid_cols != type.cols) {
+    text += fmt::format(", valid={}x{}", extent_text(type.valid_rows), extent_text(type.valid_cols));
+  }
+  if (!type.is_row_major()) text += ", blayout=col_major";
+  if (type.is_boxed()) {
+    text += type.layout == Layout::nz || type.layout == Layout::zz ? ", slayout=row_major" : ", slayout=col_major";
+  }
+  if (type.fractal_bytes != 512) text += fmt::format(", fractal={}", type.fractal_bytes);
+  if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<int>(type.pad));
+  return text;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+
+#include "base/element.hpp"
+
+namespace tilesim {
+
+/// An extent that the type leaves to run time, or that is not known yet.
+inline constexpr Int dynamic = -1;
+
+enum class Layout : std::uint8_t { nd, dn, nz, zn, zz, nn };
+enum class Pad : std::uint8_t { null, zero, max, min };
+
+std::string_view name_of(Layout layout);
+
+struct TileType {
+  Elem elem = Elem::f32;
+  Int rows = 1;
+  Int cols = 1;
+  Int valid_rows = dynamic;
+  Int valid_cols = dynamic;
+  Layout layout = Layout::nd;
+  Int fractal_bytes = 512;
+  Pad pad = Pad::null;
+
+  bool operator==(const TileType&) const = default;
+
+  [[nodiscard]] bool is_boxed() const { return layout > Layout::dn; }
+  [[nodiscard]] bool is_row_major() const { return layout == Layout::nd || layout == Layout::zn || layout == Layout::zz; }
+  [[nodiscard]] Int bytes() const { return rows * cols * size_of(elem); }
+  /// The step that the vector unit takes from row to row, whatever the layout.
+  [[nodiscard]] Int pitch_bytes() const { return cols * size_of(elem); }
+  /// Where element (row, col) lies, from the tile's address.
+  [[nodiscard]] Int offset_bytes(Int row, Int col) const;
+  /// One past the last byte of any element. Ragged ZN, ZZ and NN tiles reach beyond `bytes()`.
+  [[nodiscard]] Int reach_bytes() const;
+  [[nodiscard]] Bits pad_bits() const;
+};
+
+/// Fails with `illegal-operand` if no tile can have this type.
+void verify(const TileType& type);
+
+/// The compact spelling, without the defaults: `16x64xf32, valid=15x?`.
+std::string to_string(const TileType& type);
+
+}  // namespace tilesim

@@ -1,0 +1,75 @@
+// A parsed trace, in the shape of MLIR's generic form. Nothing here knows what an op does.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.hpp"
+#include "ir/type.hpp"
+
+namespace tilesim::ir {
+
+/// An index into `Function::values`.
+using ValueId = std::size_t;
+
+struct Value {
+  std::string name;  ///< Without the `%`.
+  Type type;
+  Where where;
+};
+
+/// Values are reduced to their point: `nd` for `#pto.layout<nd>`, `4` for `4 : index`, `4,8` for a list.
+using Attributes = std::vector<std::pair<std::string, std::string>>;
+
+const std::string* find(const Attributes& attributes, std::string_view key);
+
+struct Op;
+
+struct Region {
+  std::vector<ValueId> arguments;
+  std::vector<Op> ops;
+};
+
+enum class Form : std::uint8_t {
+  custom,
+  generic,  ///< Sources and destinations are one list.
+  dps,      ///< `ins(...) outs(...)`.
+  ssa,      ///< The manual's forms. Each result became an `alloc_tile` and a destination.
+};
+
+struct Op {
+  std::string name;
+  Where where;
+  Form form = Form::custom;
+  std::vector<ValueId> operands;
+  std::size_t outs = 0;  ///< How many of the last operands are destinations, in the dps and ssa forms.
+  std::vector<ValueId> results;
+  Attributes attributes;
+  std::vector<Region> regions;
+};
+
+struct Function {
+  std::string name;
+  Where where;
+  std::string target;  ///< The architecture that the enclosing modules name, if any.
+  bool is_private = false;
+  bool is_entry = false;
+  bool has_body = false;
+  std::vector<Value> values;
+  Region body;
+};
+
+struct Module {
+  std::vector<Function> functions;
+};
+
+/// Says whether an op has the syntax of a tile instruction. Any other op that the parser does not know keeps
+/// only its name and its results, so that it stops just the function that uses it.
+using IsInstruction = std::function<bool(std::string_view name)>;
+
+/// Fails with `syntax` or `limit`.
+Module parse(const Source& source, const IsInstruction& is_instruction);
+
+}  // namespace tilesim::ir

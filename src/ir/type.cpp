@@ -1,0 +1,47 @@
+#include "ir/type.hpp"
+
+namespace tilesim::ir {
+
+Type scalar_type(Kind kind, Elem elem) {
+  Type type;
+  type.kind = kind;
+  type.elem = kind == Kind::boolean ? Elem::u8 : elem;
+  return type;
+}
+
+Type tile_type(const TileType& tile) {
+  Type type = scalar_type(Kind::tile, tile.elem);
+  type.tile = tile;
+  return type;
+}
+
+Type unmodelled_type(std::string gap) {
+  Type type = scalar_type(Kind::unmodelled);
+  type.gap = std::move(gap);
+  return type;
+}
+
+bool agree(const Type& a, const Type& b) {
+  if (a.kind == Kind::unmodelled || b.kind == Kind::unmodelled) return true;
+  return a.kind == b.kind && a.elem == b.elem && a.tile == b.tile && a.count == b.count && a.shape == b.shape;
+}
+
+std::string to_string(const Type& type) {
+  std::string shaped;
+  for (const Int extent : type.shape) shaped += extent == dynamic ? "?x" : fmt::format("{}x", extent);
+  shaped += ir_name_of(type.elem);
+  switch (type.kind) {
+    case Kind::boolean: return "i1";
+    case Kind::index: return "index";
+    case Kind::number: return shaped;
+    case Kind::pointer: return fmt::format("!pto.ptr<{}>", shaped);
+    case Kind::view: return fmt::format("!pto.tensor_view<{}>", shaped);
+    case Kind::partition: return fmt::format("!pto.partition_tensor_view<{}>", shaped);
+    case Kind::tile: return fmt::format("!pto.tile_buf<vec, {}>", to_string(type.tile));
+    case Kind::multi_tile: return fmt::format("!pto.multi_tile_buf<vec, {}, count={}>", to_string(type.tile), type.count);
+    case Kind::unmodelled: return type.gap;
+    default: return "no type";
+  }
+}
+
+}  // namespace tilesim::ir

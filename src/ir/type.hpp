@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/tile_type.hpp"
+
+namespace tilesim::ir {
+
+enum class Kind : std::uint8_t {
+  untyped,  ///< An input of a bare trace, until a use gives it a type.
+  boolean,
+  index,
+  number,
+  pointer,
+  view,
+  partition,
+  tile,
+  multi_tile,
+  unmodelled,
+};
+
+struct Type {
+  Kind kind = Kind::untyped;
+  Elem elem = Elem::i64;
+  bool spelled_signed = false;  ///< `si32` is `i32` to the device, but another type to PTOAS.
+  TileType tile;
+  Int count = 1;           ///< Of a multi-tile.
+  std::vector<Int> shape;  ///< Of a view.
+  std::string gap;         ///< What is not modelled, in words.
+
+  [[nodiscard]] bool is_scalar() const { return kind == Kind::boolean || kind == Kind::index || kind == Kind::number; }
+  [[nodiscard]] bool is_integer() const { return is_scalar() && !is_float(elem); }
+  [[nodiscard]] bool is_memory() const { return kind == Kind::pointer || kind == Kind::view || kind == Kind::partition; }
+  [[nodiscard]] bool holds_tiles() const { return kind == Kind::tile || kind == Kind::multi_tile; }
+  [[nodiscard]] Int width() const { return kind == Kind::boolean ? 1 : 8 * size_of(elem); }
+};
+
+Type scalar_type(Kind kind, Elem elem = Elem::i64);
+Type tile_type(const TileType& tile);
+Type unmodelled_type(std::string gap);
+
+/// Whether a value of one type may stand where the other is written.
+bool agree(const Type& a, const Type& b);
+
+std::string to_string(const Type& type);
+
+}  // namespace tilesim::ir

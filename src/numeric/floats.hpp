@@ -1,0 +1,75 @@
+// f16, bf16 and f32 as bits. No result here depends on the host's floating point or its modes.
+#pragma once
+
+#include "base/element.hpp"
+
+namespace tilesim {
+
+enum class Rounding { ties_to_even, ties_away };
+
+struct FloatFormat {
+  int exponent_bits;
+  int fraction_bits;
+
+  [[nodiscard]] constexpr Bits sign() const { return Bits{1} << (exponent_bits + fraction_bits); }
+  [[nodiscard]] constexpr Bits smallest_normal() const { return Bits{1} << fraction_bits; }
+  [[nodiscard]] constexpr Bits infinity() const { return sign() - smallest_normal(); }
+  /// The NaN that numpy makes.
+  [[nodiscard]] constexpr Bits quiet_nan() const { return infinity() | smallest_normal() >> 1U; }
+  [[nodiscard]] constexpr int bias() const { return (1 << (exponent_bits - 1)) - 1; }
+
+  [[nodiscard]] constexpr Bits magnitude(Bits x) const { return x & (sign() - 1); }
+  [[nodiscard]] constexpr bool is_negative(Bits x) const { return (x & sign()) != 0; }
+  [[nodiscard]] constexpr bool is_nan(Bits x) const { return magnitude(x) > infinity(); }
+  [[nodiscard]] constexpr bool is_finite(Bits x) const { return magnitude(x) < infinity(); }
+  [[nodiscard]] constexpr bool is_subnormal(Bits x) const { return magnitude(x) - 1 < smallest_normal() - 1; }
+
+  /// Orders numbers as integers; both zeros give 0.
+  [[nodiscard]] constexpr Int key(Bits x) const {
+    const auto size = static_cast<Int>(magnitude(x));
+    return is_negative(x) ? -size : size;
+  }
+};
+
+inline constexpr FloatFormat f16_format = {5, 10};
+inline constexpr FloatFormat bf16_format = {8, 7};
+inline constexpr FloatFormat f32_format = {8, 23};
+inline constexpr FloatFormat f64_format = {11, 52};
+
+/// The format of a float type; for an integer type, that of the float as wide as it.
+constexpr FloatFormat format_of(Elem elem) {
+  return elem == Elem::bf16 ? bf16_format : size_of(elem) == 2 ? f16_format : f32_format;
+}
+
+constexpr bool is_nan(Elem elem, Bits x) { return is_float(elem) && format_of(elem).is_nan(x); }
+
+/// Orders the numbers of a type of up to 32 bits as integers.
+constexpr Int order_key(Elem elem, Bits x) {
+  if (is_float(elem)) return format_of(elem).key(x);
+  return is_unsigned(elem) ? static_cast<Int>(x) : sign_extend(x, 8 * size_of(elem));
+}
+
+struct Rounded {
+  Bits bits = 0;
+  bool inexact = false;
+};
+
+/// The float nearest to `significand * 2^exponent`. Overflow gives infinity.
+Rounded round_to(FloatFormat format, bool negative, Bits significand, int exponent, Rounding rounding);
+
+Rounded float_from_integer(FloatFormat format, Int value, Rounding rounding = Rounding::ties_to_even);
+
+/// Ties go to even. A NaN keeps its sign and the top of its payload.
+Rounded convert(FloatFormat from, FloatFormat to, Bits x);
+
+/// IEEE addition, ties to even. A NaN result is `quiet_nan()`.
+Rounded add(FloatFormat format, Bits a, Bits b);
+
+/// The device's `vconv`, suffix `a`: nearest, ties away from zero. NaN gives 0, and infinities saturate.
+std::uint16_t s16_to_f16(std::int16_t value);
+std::int32_t f16_to_s32(std::uint16_t bits);
+
+/// Exact.
+double to_double(FloatFormat format, Bits x);
+
+}  // namespace tilesim
