@@ -1,0 +1,131 @@
+#include "interleavings/enumerate.hpp"
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <stdexcept>
+#include <unordered_set>
+
+namespace interleavings::search {
+
+/// A pipe takes its ops in order, but need not finish one before it starts the next.
+struct State {
+  std::bitset<max_ops> started;
+  std::bitset<max_ops> finished;
+
+  [[nodiscard]] std::uint64_t key() const { return started.to_ullong() << max_ops | finished.to_ullong(); }
+};
+
+using Ops = std::span<const Op>;
+
+bool share_pipe(const Op& a, const Op& b) {
+  return a.pipe == b.pipe || a.pipe == Pipe::all || b.pipe == Pipe::all;
+}
+
+/// Whether every op ahead of op `i` on its pipe is in `reached`.
+bool all_ahead(Ops ops, std::size_t i, const std::bitset<max_ops>& reached) {
+  for (std::size_t j = 0; j < i; ++j) {
+    if (!reached[j] && share_pipe(ops[j], ops[i])) return false;
+  }
+  return true;
+}
+
+bool flag_is_up(Ops ops, const State& state, const Flag& flag) {
+  int balance = 0;
+  for (std::size_t j = 0; j < ops.size(); ++j) {
+    if (!state.finished[j] || ops[j].flag != flag) continue;
+    if (ops[j].kind == Kind::set) ++balance;
+    if (ops[j].kind == Kind::wait) --balance;
+  }
+  return balance > 0;
+}
+
+bool token_is_free(Ops ops, const State& state, std::size_t i) {
+  for (std::size_t j = 0; j < i; ++j) {
+    if (ops[j].kind == Kind::release && ops[j].token == ops[i].token && !state.finished[j]) return false;
+  }
+  return true;
+}
+
+bool holds_its_pipe(const Op& op) {
+  return op.kind == Kind::wait || op.kind == Kind::barrier || op.kind == Kind::acquire;
+}
+
+bool can_start(Ops ops, const State& state, std::size_t i) {
+  if (!all_ahead(ops, i, state.started)) return false;
+  switch (ops[i].kind) {
+    case Kind::wait: return flag_is_up(ops, state, ops[i].flag);
+    case Kind::barrier: return all_ahead(ops, i, state.finished);
+    case Kind::acquire: return token_is_free(ops, state, i);
+    default: return true;
+  }
+}
+
+/// A set or a release fires once the work ahead of it is done; an access may end at any time.
+bool can_finish(Ops ops, const State& state, std::size_t i) {
+  return ops[i].kind == Kind::access || all_ahead(ops, i, state.finished);
+}
+
+/// Program order is always possible, so a later op that starts too soon shows that both orders are.
+bool overtakes(Chip chip, Ops ops, const State& state, std::size_t i) {
+  if (ops[i].kind != Kind::access) return false;
+  for (std::size_t j = 0; j < i; ++j) {
+    if (!state.finished[j] && conflict(chip, ops[j], ops[i])) return true;
+  }
+  return false;
+}
+
+bool has_data_race(Chip chip, Ops ops) {
+  std::vector<State> pending{State{}};
+  std::unordered_set<std::uint64_t> seen;
+  while (!pending.empty()) {
+    const State state = pending.back();
+    pending.pop_back();
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      if (state.finished[i]) continue;
+      State next = state;
+      if (state.started[i]) {
+        if (!can_finish(ops, state, i)) continue;
+        next.finished[i] = true;
+      } else {
+        if (!can_start(ops, state, i)) continue;
+        if (overtakes(chip, ops, state, i)) return true;
+        next.started[i] = true;
+        next.finished[i] = holds_its_pipe(ops[i]);
+      }
+      if (seen.insert(next.key()).second) pending.push_back(next);
+    }
+  }
+  return false;
+}
+
+}  // namespace interleavings::search
+
+namespace interleavings {
+
+bool conflict(Chip chip, const Op& a, const Op& b) {
+  const bool both_write = (a.writes & b.writes).any();
+  const bool one_writes = both_write || (a.writes & b.reads).any() || (a.reads & b.writes).any();
+  if (a.pipe != b.pipe) return one_writes;
+  if (a.pipe == Pipe::s) return false;
+  return a.pipe == Pipe::v ? chip == Chip::a2a3 && one_writes : both_write;
+}
+
+Findings enumerate(const Program& program) {
+  if (program.ops.size() > max_ops) throw std::length_error("too many ops to enumerate");
+  Findings findings;
+  std::set<Flag> raised;
+  std::size_t reached = 0;
+  for (const Op& op : program.ops) {
+    if (op.kind == Kind::set && !raised.insert(op.flag).second) findings.flag_set_twice = true;
+    if (op.kind == Kind::wait && raised.erase(op.flag) == 0) {
+      findings.deadlock = true;
+      break;
+    }
+    ++reached;
+  }
+  findings.data_race = search::has_data_race(program.chip, std::span(program.ops).first(reached));
+  return findings;
+}
+
+}  // namespace interleavings

@@ -1,0 +1,55 @@
+// The oracle judges the race checker, so it is pinned to programs whose answer is plain.
+#include "interleavings/enumerate.hpp"
+
+#include "support/catch.hpp"
+
+namespace interleavings::enumerate_test {
+
+Op reader(Pipe pipe) { return {.kind = Kind::access, .pipe = pipe, .text = "", .reads = 1}; }
+Op writer(Pipe pipe) { return {.kind = Kind::access, .pipe = pipe, .text = "", .writes = 1}; }
+
+bool races(const std::vector<Op>& ops, Chip chip = Chip::a5) { return enumerate({chip, "", ops}).race(); }
+
+constexpr Flag load_to_v{Pipe::mte2, Pipe::v, 0};
+constexpr Flag v_to_load{Pipe::v, Pipe::mte2, 0};
+constexpr Flag v_to_store{Pipe::v, Pipe::mte3, 0};
+
+TEST_CASE("the enumeration orders pipes by flags, tokens and full barriers", "[interleavings]") {
+  const Op load = writer(Pipe::mte2);
+  const Op use = reader(Pipe::v);
+  CHECK(races({load, use}));
+  CHECK_FALSE(races({reader(Pipe::mte3), use}));
+  CHECK_FALSE(races({load, set_flag(load_to_v), wait_flag(load_to_v), use}));
+  CHECK(races({set_flag(load_to_v), load, wait_flag(load_to_v), use}));
+  CHECK(races({load, set_flag(load_to_v), use, wait_flag(load_to_v)}));
+  CHECK_FALSE(races({load, set_flag(load_to_v), wait_flag(load_to_v), set_flag(v_to_store),
+                     wait_flag(v_to_store), reader(Pipe::mte3)}));
+  CHECK(races({load, set_flag(load_to_v), set_flag(v_to_store), wait_flag(load_to_v), wait_flag(v_to_store),
+               reader(Pipe::mte3)}));
+  CHECK_FALSE(races({load, barrier(Pipe::all), use}));
+  CHECK(races({load, barrier(Pipe::mte2), barrier(Pipe::v), use}));
+  CHECK_FALSE(races({get_buf(Pipe::mte2, 0), load, rls_buf(Pipe::mte2, 0), get_buf(Pipe::v, 0), use}));
+  CHECK(races({get_buf(Pipe::mte2, 0), load, rls_buf(Pipe::mte2, 0), get_buf(Pipe::v, 1), use}));
+}
+
+TEST_CASE("the enumeration knows which pipes can overtake themselves", "[interleavings]") {
+  const Op load = writer(Pipe::mte2);
+  CHECK(races({load, load}));
+  CHECK_FALSE(races({load, barrier(Pipe::mte2), load}));
+  CHECK(races({load, set_flag(load_to_v), wait_flag(load_to_v), load}));
+  CHECK_FALSE(races(
+      {load, set_flag(load_to_v), wait_flag(load_to_v), set_flag(v_to_load), wait_flag(v_to_load), load}));
+  CHECK(races({writer(Pipe::v), reader(Pipe::v)}, Chip::a2a3));
+  CHECK_FALSE(races({writer(Pipe::v), reader(Pipe::v)}, Chip::a5));
+  CHECK_FALSE(races({writer(Pipe::s), writer(Pipe::s)}, Chip::a2a3));
+}
+
+TEST_CASE("the enumeration reports misused flags", "[interleavings]") {
+  CHECK(races({set_flag(load_to_v), set_flag(load_to_v)}));
+  const Findings hung =
+      enumerate({Chip::a5, "", {wait_flag(load_to_v), writer(Pipe::mte2), reader(Pipe::v)}});
+  CHECK(hung.deadlock);
+  CHECK_FALSE(hung.race());
+}
+
+}  // namespace interleavings::enumerate_test
