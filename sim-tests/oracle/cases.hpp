@@ -1,0 +1,70 @@
+// Seeded random cases of one instruction each, together with what the oracle says must come of them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+
+#include "tilesim/tilesim.hpp"
+
+namespace oracle {
+
+/// What to draw. A MAX family includes its MIN; `views` runs an instruction on a subview or a treshape.
+enum class Family {
+  tcolargmax,
+  tload,
+  tstore,
+  tmax,
+  tadds,
+  texpands,
+  tmov,
+  tfillpad,
+  tcolmax,
+  tpartargmax,
+  trowmax,
+  trowargmax,
+  views,
+};
+
+inline constexpr std::array kFamilies = {
+    Family::tcolargmax, Family::tload,      Family::tstore,   Family::tmax,    Family::tadds,
+    Family::texpands,   Family::tmov,       Family::tfillpad, Family::tcolmax, Family::tpartargmax,
+    Family::trowmax,    Family::trowargmax, Family::views};
+
+struct Case {
+  std::uint64_t seed = 0;
+  std::string mnemonic;  ///< Such as "tcolargmin".
+  std::string profile;
+  tilesim::Semantics semantics = tilesim::Semantics::device;
+  bool saturate = false;
+  std::string trace;
+  tilesim::Bytes ub_image;  ///< The whole UB before the run.
+  std::map<std::string, tilesim::Bytes> inputs;
+
+  /// If not empty, the run must be invalid with one of these ids, and nothing else is expected.
+  std::set<std::string> refusal_ids;
+  tilesim::Bytes expected_ub;
+  std::map<std::string, tilesim::Bytes> expected_outputs;  ///< Global memory, for loads and stores.
+
+  bool may_have_hazard = false;  ///< If not, a run that is not refused must pass.
+  bool plain_data = false;       ///< The sources' valid elements are ordinary finite numbers.
+
+  bool refused() const { return !refusal_ids.empty(); }
+  tilesim::RunRequest request() const;
+};
+
+/// The same family and seed give the same case on every platform.
+Case draw_case(Family family, std::uint64_t seed);
+
+/// `draws` times the environment's TILESIM_TEST_SCALE.
+int scaled(int draws);
+
+/// The first way in which `result` is not what the case expects; empty if there is none.
+std::string disagreement(const Case& drawn, const tilesim::RunResult& result);
+
+/// The seed, the target and the trace, for a failure message.
+std::string describe(const Case& drawn);
+
+}  // namespace oracle

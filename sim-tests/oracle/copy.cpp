@@ -1,0 +1,77 @@
+// TMOV and TFILLPAD.
+#include "oracle/instructions.hpp"
+
+namespace oracle::copying {
+
+void require_equal_sizes(Rules& rules, const Tile& src, const Tile& dst) {
+  rules.require_type(src.type);
+  rules.require_type(dst.type);
+  rules.require(src.elem_bytes() == dst.elem_bytes());
+}
+
+void check_tfillpad(const Machine& machine, const Tile& src, const Tile& dst) {
+  Rules rules(machine);
+  require_equal_sizes(rules, src, dst);
+  rules.refuse_if(!src.nd() || !dst.nd());
+  rules.require(dst.rows >= src.rows && dst.cols >= src.cols && dst.pad != Pad::null);
+  if (machine.profile.a2a3) {
+    const int s = src.elem_bytes();
+    const bool overflows =
+        src.valid_rows > 510 && src.pad != dst.pad && s > 1 && src.valid_cols * s % 32 != 0;
+    rules.refuse_quirk_if(overflows);
+    rules.unspecified_if(dst.empty() && (overflows || machine.manual));
+  } else {
+    rules.require(dst.valid_rows >= src.valid_rows);
+    rules.unspecified_if(dst.valid_rows < src.valid_rows && machine.manual);
+  }
+  rules.enforce();
+}
+
+}  // namespace oracle::copying
+
+namespace oracle {
+
+void tmov(Machine& machine, const Instruction& instruction) {
+  const Tile& src = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  const int rows = std::min(src.valid_rows, dst.valid_rows);
+  const int cols = std::min(src.valid_cols, dst.valid_cols);
+  Rules rules(machine);
+  copying::require_equal_sizes(rules, src, dst);
+  rules.refuse_if(src.boxed() || src.layout != dst.layout);
+  if (machine.profile.a2a3) {
+    rules.require(src.same_shape(dst) && rows > 0 && cols > 0);
+    rules.refuse_quirk_if(dst.dn() && !(cols == dst.cols && (dst.cols == 1 || rows == dst.rows)));
+  }
+  rules.enforce();
+
+  if (!machine.a2a3_device()) {
+    for (int r = 0; r < rows; ++r) {
+      for (int c = 0; c < cols; ++c) machine.set(dst, r, c, machine.get(src, r, c));
+    }
+  } else if (dst.dn()) {
+    machine.copy(dst.address, src.address, up32(rows * dst.pitch()));
+  } else {
+    const bool whole_rows = !dst.dynamic_cols && dst.valid_cols == dst.cols;
+    const int row_bytes = whole_rows ? dst.pitch() : up32(cols * dst.elem_bytes());
+    for (int r = 0; r < rows; ++r) machine.copy(dst.at(r, 0), src.at(r, 0), row_bytes);
+  }
+}
+
+void tfillpad(Machine& machine, const Instruction& instruction) {
+  const Tile& src = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  copying::check_tfillpad(machine, src, dst);
+  if (machine.a2a3_device() && dst.empty()) return;
+
+  const bool whole_blocks = machine.a2a3_device() && src.pad == dst.pad;
+  const int copied_cols = whole_blocks ? round_up(src.valid_cols, block_elems(src.type)) : src.valid_cols;
+  const int rows = machine.manual ? dst.rows : std::max(src.valid_rows, dst.valid_rows);
+  for (int r = 0; r < rows; ++r) {
+    for (int c = 0; c < dst.cols; ++c) {
+      machine.set(dst, r, c, r < src.valid_rows && c < copied_cols ? machine.get(src, r, c) : dst.pad_bits());
+    }
+  }
+}
+
+}  // namespace oracle

@@ -1,0 +1,56 @@
+// Cases of TPARTARGMAX and TPARTARGMIN.
+#include "oracle/draft.hpp"
+
+namespace oracle::draw_merge {
+
+/// Puts both destinations on source `side`: as the same tiles if the regions allow it, or else as twins.
+void place_in_place(Draft& draft, Instruction& instruction, int side) {
+  const bool same_tiles = instruction.ins[side].same_region(instruction.outs[0]) && draft.random.percent(60);
+  std::map<std::string, std::string> aliases;
+  for (int i = 0; i < 2; ++i) {
+    Tile& src = instruction.ins[side + 2 * i];
+    Tile& dst = instruction.outs[i];
+    if (same_tiles) {
+      dst = src;
+    } else {
+      src.cols = dst.cols;
+      aliases[dst.name] = src.name;
+    }
+  }
+  draft.place(instruction, 0, aliases);
+}
+
+}  // namespace oracle::draw_merge
+
+namespace oracle {
+
+void draw_tpartargmax(Draft& draft) {
+  Random& random = draft.random;
+  const Type type = draft.type({Type::f16, Type::f32}, {Type::f16, Type::f32});
+  const Type index_type = draft.index_type(type == Type::f16 && random.percent(40) ? 2 : 4);
+  const int rows = random.percent(2) ? 0 : random.between(1, 8);
+  const int cols = random.percent(2) ? 0 : draft.width(type);
+  const int small_rows = random.percent(55) ? rows : random.between(0, rows);
+  const int small_cols = random.percent(60) ? cols : random.percent(10) ? 0 : random.between(0, cols);
+  const int small_side = random.between(0, 1);
+  const auto source = [&](const std::string& name, Type element, int side) {
+    return side == small_side ? draft.tile(name, element, small_rows, small_cols)
+                              : draft.tile(name, element, rows, cols);
+  };
+  Instruction instruction{Op::tpartargmax,
+                          {source("a", type, 0), source("b", type, 1), source("a_idx", index_type, 0),
+                           source("b_idx", index_type, 1)},
+                          {draft.tile("val", type, rows, cols), draft.tile("idx", index_type, rows, cols)},
+                          random.percent(50)};
+
+  const int side = random.between(0, 1);
+  const bool copy_would_destroy_it = draft.machine.profile.a2a3 && side == small_side && small_cols != cols;
+  if (!draft.maybe_spoil(instruction) && !copy_would_destroy_it && random.percent(35)) {
+    draw_merge::place_in_place(draft, instruction, side);
+  } else {
+    draft.place(instruction);
+  }
+  draft.run(instruction);
+}
+
+}  // namespace oracle

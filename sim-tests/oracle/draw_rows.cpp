@@ -1,0 +1,88 @@
+// Cases of the row reductions.
+#include <algorithm>
+
+#include "oracle/draft.hpp"
+
+namespace oracle::draw_rows {
+
+Tile source(Draft& draft, Type type) {
+  Random& random = draft.random;
+  const int lanes = chunk_elems(type);
+  int rows = draft.height();
+  int cols = draft.width(type);
+  if (random.percent(8)) {
+    rows = random.between(60, 300);
+    cols = random.between(1, lanes / 2);
+  } else if (random.percent(15)) {
+    rows = random.between(1, 4);
+    cols = random.between(4 * lanes, 20 * lanes);
+  } else if (size_of(type) > 1 && random.percent(8)) {
+    rows = random.between(1, 2);
+    cols = lanes * lanes + (random.percent(30) ? random.between(0, 1) : random.between(2, 5000));
+  }
+  if (size_of(type) == 1 && random.percent(85)) cols = round_up(cols, 2);
+  return draft.tile("src", type, rows, cols);
+}
+
+Tile destination(Draft& draft, const std::string& name, Type type, int rows) {
+  if (draft.random.percent(50)) return draft.tile(name, type, rows, draft.random.pick({1, 1, 1, 1, 3}));
+  Tile column = draft.tile(name, type, rows, 1, Layout::dn);
+  column.cols = 1;
+  return column;
+}
+
+/// Adds a tmp whose pitch lies on either side of what the a2a3 kernels need, then places and runs it all.
+void complete(Draft& draft, Instruction instruction) {
+  Random& random = draft.random;
+  const bool a2a3 = draft.machine.profile.a2a3;
+  if (a2a3 || random.percent(70)) {
+    const Tile& src = instruction.ins[0];
+    const Type type = a2a3 ? src.type : random.pick(kComputeTypes);
+    const int blocks = random.percent(50) ? random.between(8, 24) : random.between(1, 8);
+    const int rows = random.pick({1, src.valid_rows});
+    instruction.ins.push_back({"tmp", type, rows, blocks * block_elems(type)});
+  }
+  draft.maybe_spoil(instruction);
+  // The kernels use one pitch for each source row whatever tmp's height, and at most 4 KiB from there.
+  const int tmp_bytes = instruction.ins[0].valid_rows * instruction.ins.back().pitch() + 4096;
+  draft.place(instruction, tmp_bytes);
+  draft.run(instruction);
+}
+
+}  // namespace oracle::draw_rows
+
+namespace oracle {
+
+void draw_trowmax(Draft& draft) {
+  Random& random = draft.random;
+  const Type type = draft.type({Type::i16, Type::i32, Type::f16, Type::f16, Type::f32, Type::f32},
+                               {Type::i8, Type::u8, Type::i16, Type::i32, Type::f16, Type::f16, Type::f32});
+  Tile src = draw_rows::source(draft, type);
+  Tile dst = draw_rows::destination(draft, "dst", type, src.valid_rows);
+  if (type == Type::f32 && random.percent(40)) {
+    // The shapes for which a2a3 has a kernel of its own, and their dynamic twins, for which it has not.
+    const int rows = random.pick({8, 16, 32, 64});
+    src = {"src", type, rows, 8192 / rows};
+    src.dynamic_rows = random.percent(10);
+    src.dynamic_cols = random.percent(10);
+    dst = {"dst", type, rows, 1};
+    dst.layout = Layout::dn;
+    dst.dynamic_cols = random.percent(10);
+  }
+  draw_rows::complete(draft, {Op::trowmax, {src}, {dst}, random.percent(50)});
+}
+
+void draw_trowargmax(Draft& draft) {
+  Random& random = draft.random;
+  const Type type = draft.type({Type::f16, Type::f32},
+                               {Type::i16, Type::u16, Type::i32, Type::u32, Type::f16, Type::f16, Type::f32});
+  const Tile src = draw_rows::source(draft, type);
+  const bool with_values = random.percent(50);
+  const Type index_type = draft.index_type(with_values && random.percent(50) ? size_of(type) : 4);
+  Instruction instruction{Op::trowargmax, {src}, {}, random.percent(50)};
+  if (with_values) instruction.outs.push_back(draw_rows::destination(draft, "val", type, src.valid_rows));
+  instruction.outs.push_back(draw_rows::destination(draft, "idx", index_type, src.valid_rows));
+  draw_rows::complete(draft, instruction);
+}
+
+}  // namespace oracle

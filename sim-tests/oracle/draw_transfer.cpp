@@ -1,0 +1,130 @@
+// Cases of TLOAD and TSTORE.
+#include "oracle/draft.hpp"
+
+namespace oracle::draw_transfers {
+
+std::vector<int> window_sizes(Draft& draft, Type type, Layout layout) {
+  Random& random = draft.random;
+  if (layout == Layout::nz) {
+    return {random.between(1, 2), random.between(1, 4), random.between(1, 3), 16, block_elems(type)};
+  }
+  std::vector<int> sizes;
+  for (int outer = random.pick({0, 0, 0, 1, 3}); outer > 0; --outer) sizes.push_back(random.between(1, 3));
+  const int bursts = sizes.empty() ? draft.height() : random.between(1, 4);
+  const int length = draft.width(type);
+  sizes.push_back(layout == Layout::nd ? bursts : length);
+  sizes.push_back(layout == Layout::nd ? length : bursts);
+  return sizes;
+}
+
+/// A dense tensor that holds a window of these sizes, often with a margin around it.
+GlobalView tensor_around(Random& random, Type type, Layout layout, const std::vector<int>& sizes) {
+  const int rank = static_cast<int>(sizes.size());
+  GlobalView view{type, layout, sizes, std::vector<int>(rank), std::vector<int>(rank), sizes};
+  for (int axis = 0; axis < (layout == Layout::nz ? 3 : rank); ++axis) {
+    const int margin = random.pick({0, 0, 1, axis >= rank - 2 ? 7 : 2});
+    view.shape[axis] += margin;
+    view.offsets[axis] = random.between(0, margin);
+  }
+  int stride = 1;
+  for (int i = rank - 1; i >= 0; --i) {
+    const int axis = layout == Layout::dn && i >= rank - 2 ? 2 * rank - 3 - i : i;
+    view.strides[axis] = stride;
+    stride *= view.shape[axis];
+  }
+  return view;
+}
+
+Tile tile_for(Draft& draft, const GlobalView& view) {
+  const std::vector<int>& n = view.sizes;
+  int elements = 1;
+  for (const int size : n) elements *= size;
+  const int rows = view.layout == Layout::nd   ? elements / n.back()
+                   : view.layout == Layout::dn ? n[n.size() - 2]
+                                               : 16 * n[2];
+  const Type type = draft.random.percent(20) ? draft.type_of_size(size_of(view.type)) : view.type;
+  return draft.tile("tile", type, rows, elements / rows, view.layout);
+}
+
+/// Departs from the usual transfer in one way, legal or not.
+void vary(Draft& draft, Tile& tile, GlobalView& view, bool load) {
+  Random& random = draft.random;
+  const int rank = static_cast<int>(view.sizes.size());
+  switch (random.between(0, 6)) {
+    case 0: tile.type = random.pick(kComputeTypes); break;
+    case 1: ++(random.percent(50) ? tile.valid_rows : tile.valid_cols); break;
+    case 2:
+      if (tile.valid_rows > 1 && tile.valid_cols > 1) tile.layout = tile.nd() ? Layout::dn : Layout::nd;
+      break;
+    case 3:
+      if (tile.nd() && view.sizes[rank - 2] > 1)
+        view.strides[rank - 2] = random.between(0, tile.valid_cols - 1);
+      break;
+    case 4:
+      // Within a burst the stride is ignored.
+      if (tile.nd() && view.strides[rank - 2] > 1) {
+        for (int& stride : view.strides) stride *= 2;
+      }
+      break;
+    case 5:
+      if (tile.nd() && tile.pitch() == 32) tile.rows = random.between(4095, 4096);
+      break;
+    default:
+      if (load && tile.boxed() && tile.elem_bytes() <= 4) {
+        tile.fractal = 1024;
+        tile.cols = round_up(tile.cols, 16);
+      }
+  }
+  make_legal(tile);
+}
+
+/// A store of one row or one column may go to a tensor of the other layout.
+void cross_layouts(Draft& draft, Tile& tile, GlobalView& view) {
+  const int length = draft.width(view.type);
+  const bool column = draft.random.percent(50);
+  const std::vector<int> sizes = {column ? length : 1, column ? 1 : length};
+  view = tensor_around(draft.random, view.type, column ? Layout::nd : Layout::dn, sizes);
+  tile = draft.tile("tile", view.type, sizes[0], sizes[1], column ? Layout::dn : Layout::nd);
+  (column ? tile.cols : tile.rows) = 1;
+}
+
+int tensor_bytes(const GlobalView& view) {
+  int last = 0;
+  for (int axis = 0; axis < std::ssize(view.shape); ++axis)
+    last += (view.shape[axis] - 1) * view.strides[axis];
+  return (last + 1) * size_of(view.type);
+}
+
+}  // namespace oracle::draw_transfers
+
+namespace oracle {
+
+void draw_transfer(Draft& draft, bool load) {
+  using namespace draw_transfers;
+  Random& random = draft.random;
+  const Type type = random.percent(4) ? Type::i64 : random.pick(kComputeTypes);
+  const Layout layout = random.pick({Layout::nd, Layout::nd, Layout::dn, Layout::nz});
+  GlobalView view = tensor_around(random, type, layout, window_sizes(draft, type, layout));
+  Tile tile = tile_for(draft, view);
+  if (!load && random.percent(10)) {
+    cross_layouts(draft, tile, view);
+  } else if (random.percent(35)) {
+    vary(draft, tile, view, load);
+  }
+  draft.place({&tile});
+
+  Bytes memory = random.bytes(tensor_bytes(view) + random.pick({0, 0, 64}));
+  draft.result.mnemonic = load ? "tload" : "tstore";
+  draft.result.ub_image = draft.machine.ub;
+  draft.result.inputs[Trace::kPointer] = memory;
+  if (load) {
+    draft.trace.tload(tile, view);
+    tload(draft.machine, tile, view, memory);
+  } else {
+    draft.trace.tstore(tile, view);
+    tstore(draft.machine, tile, view, memory);
+  }
+  draft.result.expected_outputs[Trace::kPointer] = memory;
+}
+
+}  // namespace oracle

@@ -1,0 +1,78 @@
+// Cases in which an instruction reaches its tile through a subview or a treshape.
+#include "oracle/draft.hpp"
+
+namespace oracle::draw_views {
+
+/// A window of whole blocks, so that it is aligned and its own type is legal.
+Window window_of(Random& random, const Tile& parent) {
+  const int block = block_elems(parent.type);
+  const int lines = parent.dn() ? parent.cols : parent.rows;
+  const int blocks = (parent.dn() ? parent.rows : parent.cols) / block;
+  const int window_lines = random.between(1, lines);
+  const int window_blocks = random.percent(35) ? blocks : random.between(1, blocks);
+  const int line = random.between(0, lines - window_lines);
+  const int first = block * random.between(0, blocks - window_blocks);
+  if (parent.dn()) return {first, line, block * window_blocks, window_lines};
+  return {line, first, window_lines, block * window_blocks};
+}
+
+Tile reshaped(Draft& draft, const Tile& parent, Type type) {
+  const int blocks = parent.bytes() / 32;
+  int rows = draft.random.between(1, 8);
+  while (blocks % rows != 0) --rows;
+  Tile view{"view", type, rows, blocks / rows * block_elems(type)};
+  view.valid_rows = draft.random.between(1, view.rows);
+  view.valid_cols = draft.random.between(1, view.cols);
+  view.dynamic_rows = view.dynamic_cols = draft.random.percent(30);
+  view.pad = parent.pad;
+  view.address = parent.address;
+  return view;
+}
+
+Instruction use_of(Draft& draft, const Tile& view, int free_address) {
+  const Bits scalar = draw_element(draft.random, view.type, draft.data);
+  Tile other{"other", view.type, 1, round_up(view.valid_cols, block_elems(view.type)), 1, view.valid_cols};
+  other.address = free_address;
+  switch (view.dn() ? 0 : draft.random.between(0, 3)) {
+    case 0: return {Op::texpands, {}, {view}, false, scalar};
+    case 1: return {Op::tadds, {view}, {view}, false, scalar};
+    case 2: return {Op::tcolmax, {view}, {other}, draft.random.percent(50)};
+    default: return {Op::tfillpad, {other}, {view}};
+  }
+}
+
+}  // namespace oracle::draw_views
+
+namespace oracle {
+
+void draw_view(Draft& draft) {
+  Random& random = draft.random;
+  const auto any_type = [&] { return random.pick({Type::i16, Type::i32, Type::f16, Type::f32}); };
+  const Type type = any_type();
+  const int lines = random.between(1, 12);
+  const int length = block_elems(type) * random.between(1, 10);
+  const bool dn = random.percent(15);
+  Tile parent{"parent", type, dn ? length : lines, dn ? lines : length};
+  parent.layout = dn ? Layout::dn : Layout::nd;
+  parent.pad = random.pick({Pad::zero, Pad::max, Pad::min});
+  parent.address = 32 * random.between(0, 1000);
+
+  Tile view;
+  if (random.percent(70)) {
+    const Window window = draw_views::window_of(random, parent);
+    view = subview(parent, "view", window);
+    draft.trace.subview(parent, view.name, window);
+  } else {
+    view = draw_views::reshaped(draft, parent, any_type());
+    draft.trace.treshape(parent, view);
+  }
+  // A narrow window has its parent's shape, so it can reach almost a whole parent further.
+  const Instruction instruction = draw_views::use_of(draft, view, parent.address + 2 * parent.bytes());
+  const bool narrow = view.valid_cols < view.cols || view.valid_rows < view.rows;
+  // The manual pads every physical element, and does not say which those are for a window.
+  if (narrow && instruction.op == Op::tfillpad && draft.machine.manual) throw Unspecified{};
+  draft.result.may_have_hazard = narrow && (instruction.op == Op::texpands || instruction.op == Op::tfillpad);
+  draft.run(instruction);
+}
+
+}  // namespace oracle

@@ -1,0 +1,107 @@
+// TLOAD and TSTORE. The manual has no rules of its own for them.
+#include "oracle/instructions.hpp"
+
+namespace oracle::transfer {
+
+using Rank5 = std::array<int, 5>;
+
+Rank5 padded(const std::vector<int>& entries, int filler) {
+  Rank5 result;
+  result.fill(filler);
+  std::copy_backward(entries.begin(), entries.end(), result.end());
+  return result;
+}
+
+struct Plan {
+  std::vector<int> burst_axes;  ///< Slowest first.
+  int burst_bytes = 0;
+  int ub_step = 0;
+  bool shape_fits = false;
+};
+
+Plan plan_of(const Tile& tile, const Rank5& n) {
+  const int rows = tile.valid_rows;
+  const int cols = tile.valid_cols;
+  const int s = tile.elem_bytes();
+  if (tile.nd())
+    return {{0, 1, 2, 3}, cols * s, tile.cols * s, cols == n[4] && rows == n[0] * n[1] * n[2] * n[3]};
+  if (tile.dn())
+    return {{0, 1, 2, 4}, rows * s, tile.rows * s, rows == n[3] && cols == n[0] * n[1] * n[2] * n[4]};
+  const bool fits = n[3] == 16 && n[4] == 32 / s && rows == 16 * n[2] && cols == n[0] * n[1] * n[4];
+  return {{0, 1}, rows * 32, tile.rows * 32, fits};
+}
+
+void check(const Machine& machine, const Tile& tile, const GlobalView& view, const Plan& plan, bool load) {
+  Rules rules(machine);
+  const bool gap = machine.profile.gap_transfers;
+  const bool one_line = tile.rows == 1 || tile.cols == 1;
+  rules.require(tile.layout == view.layout || (!load && one_line));
+  rules.require(tile.elem_bytes() == size_of(view.type));
+  rules.require(plan.shape_fits);
+  rules.unspecified_if(!machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16));
+
+  const int inner = plan.burst_axes.back();
+  const int step_bytes = padded(view.strides, 0)[inner] * tile.elem_bytes();
+  const bool bursts_overlap = padded(view.sizes, 1)[inner] > 1 && step_bytes < plan.burst_bytes;
+  rules.require(!(gap && bursts_overlap));
+  rules.unspecified_if(!gap && !load && bursts_overlap);
+
+  if (gap && load) rules.require(tile.nd() ? tile.rows <= 4095 : tile.dn() || tile.fractal == 512);
+  if (tile.type == Type::i64) {
+    const bool extreme_pad = tile.pad == Pad::max || tile.pad == Pad::min;
+    rules.require(!(gap && tile.boxed()));
+    rules.require(gap || !extreme_pad);
+    rules.unspecified_if(load ? tile.pad == Pad::null && plan.burst_bytes % 32 != 0 : !gap && extreme_pad);
+  }
+  rules.enforce();
+}
+
+struct Burst {
+  int gm = 0;
+  int ub = 0;
+  int bytes = 0;
+};
+
+std::vector<Burst> bursts_of(const Machine& machine, const Tile& tile, const GlobalView& view, bool load) {
+  const Rank5 sizes = padded(view.sizes, 1);
+  const Rank5 strides = padded(view.strides, 0);
+  const Plan plan = plan_of(tile, sizes);
+  check(machine, tile, view, plan, load);
+
+  std::vector<int> starts = {0};
+  for (int axis = 0; axis < std::ssize(view.offsets); ++axis)
+    starts[0] += view.offsets[axis] * view.strides[axis];
+  for (const int axis : plan.burst_axes) {
+    std::vector<int> finer;
+    for (const int start : starts) {
+      for (int i = 0; i < sizes[axis]; ++i) finer.push_back(start + i * strides[axis]);
+    }
+    starts = finer;
+  }
+  std::vector<Burst> bursts;
+  for (int k = 0; k < std::ssize(starts); ++k) {
+    bursts.push_back({starts[k] * tile.elem_bytes(), tile.address + k * plan.ub_step, plan.burst_bytes});
+  }
+  return bursts;
+}
+
+}  // namespace oracle::transfer
+
+namespace oracle {
+
+void tload(Machine& machine, const Tile& tile, const GlobalView& view, const Bytes& memory) {
+  const int s = tile.elem_bytes();
+  for (const transfer::Burst& burst : transfer::bursts_of(machine, tile, view, true)) {
+    for (int i = 0; i < burst.bytes; ++i) machine.write(burst.ub + i, 1, memory.at(burst.gm + i));
+    const Bits pad = tile.pad == Pad::null ? machine.read(burst.ub, s) : tile.pad_bits();
+    for (int i = burst.bytes; i < up32(burst.bytes); i += s) machine.write(burst.ub + i, s, pad);
+  }
+}
+
+void tstore(const Machine& machine, const Tile& tile, const GlobalView& view, Bytes& memory) {
+  for (const transfer::Burst& burst : transfer::bursts_of(machine, tile, view, false)) {
+    for (int i = 0; i < burst.bytes; ++i) memory.at(burst.gm + i) = machine.ub.at(burst.ub + i);
+  }
+}
+
+}  // namespace oracle
