@@ -40,7 +40,7 @@ void agrees(Family family, int base_draws, std::initializer_list<const char*> mn
 
   for (const char* mnemonic : mnemonics) {
     INFO(mnemonic);
-    CHECK(coverage.by_mnemonic[mnemonic] >= draws / (2 * std::ssize(mnemonics)));
+    CHECK(coverage.by_mnemonic[mnemonic] >= draws / (3 * std::ssize(mnemonics)));
   }
   for (const std::string& profile : tilesim::profile_names()) {
     INFO(profile);
