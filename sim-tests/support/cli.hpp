@@ -18,6 +18,11 @@ struct CliResult {
 /// Runs `tilesim args...` without a shell, and waits for it.
 CliResult tilesim_cli(const std::vector<std::string>& args);
 
+CliResult run_program(std::vector<std::string> words);
+
+/// Runs a bash script in `folder`, with the built tilesim first on the PATH.
+CliResult shell(const std::string& script, const std::filesystem::path& folder);
+
 /// A fresh folder that is removed with the object.
 class TempDir {
  public:

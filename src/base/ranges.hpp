@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,13 @@ class RangeMap {
     return result;
   }
 
+  [[nodiscard]] std::optional<Range> first_of_size(Int least_bytes) const {
+    for (const auto& [begin, piece] : pieces_) {
+      if (piece.end - begin >= least_bytes) return Range{begin, piece.end};
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] bool touches(Range range) const {
     const auto after = pieces_.lower_bound(range.end);
     return !range.empty() && after != pieces_.begin() && std::prev(after)->second.end > range.begin;
@@ -87,6 +95,11 @@ class RangeMap {
 
   void assign(Range range, const Value& value = {}) {
     if (range.empty()) return;
+    // Loops touch the same ranges again and again. Neighbours that become equal this way may stay apart.
+    if (const auto same = pieces_.find(range.begin); same != pieces_.end() && same->second.end == range.end) {
+      same->second.value = value;
+      return;
+    }
     erase(range);
     auto next = pieces_.lower_bound(range.end);
     if (next != pieces_.end() && next->first == range.end && next->second.value == value) {

@@ -1,0 +1,74 @@
+cmake_minimum_required(VERSION 3.22...3.30)
+project(
+  tilesim
+  VERSION 1.0.0
+  DESCRIPTION "A bit-accurate simulator of column argmax on the Ascend tile unit"
+  LANGUAGES CXX)
+
+option(TILESIM_BUILD_CLI "Build the tilesim command" ${PROJECT_IS_TOP_LEVEL})
+option(TILESIM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILESIM_BUILD_BENCHMARKS "Build the benchmark" OFF)
+option(TILESIM_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+option(TILESIM_WERROR "Treat warnings as errors" OFF)
+set(TILESIM_SANITIZE
+    ""
+    CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+
+tilesim_sources(library_sources src/base src/numeric src/ir src/machine src/simd src/isa src/hazards src/run)
+add_library(tilesim STATIC ${library_sources})
+add_library(tilesim::tilesim ALIAS tilesim)
+tilesim_target(tilesim)
+set_target_properties(tilesim PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(tilesim PRIVATE TILESIM_VERSION="${PROJECT_VERSION}")
+target_compile_features(tilesim PUBLIC cxx_std_20)
+target_include_directories(tilesim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(tilesim SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(tilesim PRIVATE fmt::fmt)
+# Highway compiles this file once for each instruction set, by including it again.
+set_source_files_properties(src/simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(TILESIM_BUILD_CLI)
+  find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
+  find_package(nlohmann_json REQUIRED)
+  find_package(pugixml REQUIRED)
+  find_package(Threads REQUIRED)
+  find_package(tomlplusplus REQUIRED)
+
+  tilesim_sources(harness_sources src/harness)
+  add_library(tilesim_harness STATIC ${harness_sources})
+  tilesim_target(tilesim_harness)
+  target_link_libraries(
+    tilesim_harness
+    PUBLIC tilesim fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+    PRIVATE pugixml::pugixml tomlplusplus::tomlplusplus)
+
+  # `tilesim explain` prints the same text as the docs.
+  file(READ docs/diagnostics.md diagnostics_page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/diagnostics.md)
+  configure_file(cmake/diagnostics_page.hpp.in generated/diagnostics_page.hpp @ONLY)
+
+  tilesim_sources(cli_sources src/cli)
+  add_executable(tilesim_cli ${cli_sources})
+  tilesim_target(tilesim_cli)
+  set_target_properties(tilesim_cli PROPERTIES OUTPUT_NAME tilesim INSTALL_RPATH_USE_LINK_PATH ON)
+  target_include_directories(tilesim_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(tilesim_cli PRIVATE tilesim_harness Boost::program_options)
+
+  enable_testing()
+  add_subdirectory(sim-tests)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()

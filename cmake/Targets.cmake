@@ -1,0 +1,23 @@
+# Every .cpp under the folders, so that a new instruction or test needs no line here.
+function(tilesim_sources result)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# The settings that all of the project's own targets share.
+function(tilesim_target name)
+  set_target_properties(${name} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  # Most of the compile time goes into headers, so batches build several times faster.
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+  endif()
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                                         -Wno-missing-field-initializers $<$<BOOL:${TILESIM_WERROR}>:-Werror>)
+  if(TILESIM_SANITIZE)
+    target_compile_options(${name} PRIVATE -fsanitize=${TILESIM_SANITIZE} -fno-sanitize-recover=all)
+    target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)
+    target_link_options(${name} PRIVATE -fsanitize=${TILESIM_SANITIZE})
+  endif()
+endfunction()

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/element.hpp"
+
+namespace tilesim {
+
+using ByteView = std::span<const std::uint8_t>;
+
+/// Bytes that are shared, not copied: an input may be a mapped file of several gigabytes.
+class Blob {
+ public:
+  Blob() = default;
+  Blob(std::shared_ptr<std::uint8_t> data, Int size) : data_(std::move(data)), size_(size) {}
+
+  /// Pages that are never touched cost nothing.
+  static Blob zeros(Int size);
+  static Blob copy_of(ByteView bytes);
+
+  [[nodiscard]] std::uint8_t* data() const { return data_.get(); }
+  [[nodiscard]] Int size() const { return size_; }
+  [[nodiscard]] ByteView view() const { return {data(), static_cast<std::size_t>(size_)}; }
+  [[nodiscard]] Blob part(Int offset, Int size) const { return {{data_, data() + offset}, size}; }
+
+ private:
+  std::shared_ptr<std::uint8_t> data_;
+  Int size_ = 0;
+};
+
+/// A run of elements of one type.
+struct Array {
+  Elem elem = Elem::u8;
+  Blob bytes;
+
+  static Array zeros(Elem elem, Int count) { return {elem, Blob::zeros(count * size_of(elem))}; }
+
+  [[nodiscard]] Int count() const { return bytes.size() / size_of(elem); }
+  [[nodiscard]] Bits at(Int index) const { return load_bits(bytes.data() + index * size_of(elem), size_of(elem)); }
+  void set(Int index, Bits bits) const { store_bits(bytes.data() + index * size_of(elem), size_of(elem), bits); }
+};
+
+}  // namespace tilesim

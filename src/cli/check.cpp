@@ -1,0 +1,66 @@
+#include "harness/check/check.hpp"
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "harness/parallel.hpp"
+
+namespace tilesim::cli {
+namespace {
+
+void declare_check(Flags& flags) {
+  flags.value("profile", "P", "only the cases for this profile, or for a comma list of them");
+  flags.repeated("filter", "TEXT", "only the cases whose name contains TEXT, or matches it as a glob");
+  flags.value("jobs,j", "N", "run N cases at a time (default: one for each processor)");
+  flags.value("shard", "I/N", "only every Nth run, from the Ith on; join the reports with merge");
+  flags.toggle("update", "first rewrite the goldens whose origin is simulator");
+  flags.toggle("strict", "warnings that a case does not list fail it");
+  flags.report_forms();
+}
+
+harness::Shard parse_shard(const std::string& text) {
+  const std::vector<std::string> parts = split(text, '/');
+  const Int index = parse_integer(parts.front()).value_or(0);
+  const Int count = parse_integer(parts.back()).value_or(0);
+  require(parts.size() == 2 && index >= 1 && index <= count, Id::bad_input, "--shard takes I/N with I from 1 to N, not {}", quote(text));
+  return {index, count, 0, {}};
+}
+
+Json execute_check(const Options& options, const Console& console) {
+  harness::CheckOptions check = {options.operands("the folder or case file", 1, any_number), options.profiles(), options.all("filter"), {}, options.jobs(), options.has("strict")};
+  if (options.has("shard")) check.shard = parse_shard(options.text("shard"));
+  const harness::Selection selection = select_cases(check);
+  harness::TraceCache traces;
+  if (options.has("update")) {
+    for (const Path& path : update_goldens(selection, traces, check.jobs)) console.print(printable(fmt::format("updated {}\n", path.string())));
+  }
+
+  Json::array_t runs(selection.runs.size());
+  {
+    Progress progress(length(runs));
+    harness::for_each_index(length(runs), check.jobs, [&](Int i) {
+      const harness::Record record = check_case(selection.runs[i], traces, check.strict);
+      progress.advance(record.status != Status::pass);
+      runs[i] = to_json(record);
+    });
+  }
+  Json report = harness::make_report(Json(std::move(runs)), selection.shard);
+  print_verdicts(report, console);
+  return report;
+}
+
+}  // namespace
+
+void print_verdicts(const Json& report, const Console& console) {
+  for (const Json& run : report.at("runs")) {
+    const Status status = harness::status_in(run);
+    if (status != Status::pass) console.print(printable(fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", harness::title_of(run))));
+    std::ranges::for_each(harness::unexpected_in(run), Console::report);
+    for (const std::string& command : run.value("reproduce", Notes{})) console.print(printable(fmt::format("  reproduce: {}\n", command)));
+  }
+  console.print(harness::summary_text(report));
+}
+
+const Command check_command = {"check", "PATH... [FLAGS]", "Run every *.case.toml under the paths, on each of its profiles.",
+                               "tilesim check traces --jobs 2 --junit report.xml", declare_check, execute_check};
+
+}  // namespace tilesim::cli

@@ -1,0 +1,62 @@
+#include "cli/console.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace tilesim::cli {
+namespace {
+
+void check_stdout() {
+  require(std::ferror(stdout) == 0, Id::bad_input, "cannot write to standard output: {}", std::generic_category().message(errno));
+}
+
+bool has_colour() {
+  const char* const refusal = std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+  return ::isatty(STDERR_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
+}
+
+}  // namespace
+
+void Console::print(std::string_view text) const { results_ == stdout ? write_stdout(text) : remark(text); }
+
+void Console::write_stdout(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  check_stdout();
+}
+
+void Console::flush() {
+  std::fflush(stdout);
+  check_stdout();
+}
+
+void Console::remark(std::string_view text) {
+  std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void Console::report(const Diagnostic& diagnostic) {
+  std::string text = to_string(diagnostic);
+  const bool is_error = diagnostic.severity == Severity::error;
+  const std::string_view word = is_error ? "error:" : "warning:";
+  if (has_colour()) text.replace(text.find(word), word.size(), fmt::format("\033[1;{}m{}\033[0m", is_error ? 31 : 35, word));
+  remark(text);
+}
+
+Progress::Progress(Int total) : is_shown_(::isatty(STDERR_FILENO) != 0 && total > 1), total_(total) {}
+
+Progress::~Progress() {
+  constexpr std::string_view blank = "\r                                                  \r";
+  if (is_shown_) Console::remark(blank);
+}
+
+void Progress::advance(bool failed) {
+  if (!is_shown_) return;
+  const std::scoped_lock lock(mutex_);
+  failed_ += failed ? 1 : 0;
+  if (++done_ % ceil_div(total_, 200) == 0) Console::remark(fmt::format("\r{}/{} done, {} failed", done_, total_, failed_));
+}
+
+}  // namespace tilesim::cli

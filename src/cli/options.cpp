@@ -1,0 +1,125 @@
+#include <boost/program_options/parsers.hpp>
+#include <thread>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+
+namespace tilesim::cli {
+
+namespace po = boost::program_options;
+
+void Flags::toggle(const char* name, const char* help) { description.add_options()(name, help); }
+
+void Flags::value(const char* name, const char* placeholder, const char* help) {
+  description.add_options()(name, po::value<std::string>()->value_name(placeholder), help);
+}
+
+void Flags::repeated(const char* name, const char* placeholder, const char* help) {
+  description.add_options()(name, po::value<std::vector<std::string>>()->value_name(placeholder), help);
+}
+
+void Flags::target(const char* profile_help) {
+  value("profile", "P", profile_help);
+  value("semantics", "WHICH", "device (the default: the vendor's kernel, bit for bit) or manual");
+  toggle("saturate", "the saturating mode: f16 results, and on a2a3 integer adds too");
+}
+
+void Flags::launch() {
+  value("func", "NAME", "the function to run, if the trace has several");
+  repeated("in", "NAME=SOURCE", "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, or gen:KIND[:SEED]");
+  value("blocks", "N", "run N blocks, each with its own UB (default 1)");
+  value("sync", "MODE", "manual checks synchronisation, auto does not (default: manual if there is a sync op)");
+  value("ub-fill", "BYTE", "what unwritten UB holds (default 0xCD)");
+  value("max-steps", "N", "stop a runaway loop after N steps (default 100000000)");
+}
+
+void Flags::report_forms() {
+  value("junit", "FILE", "write the report as JUnit XML");
+  value("html", "FILE", "write the report as one HTML page");
+}
+
+Options::Options(const Flags& flags, const std::vector<std::string>& words) {
+  // An abbreviation that works today would break when a flag is added.
+  constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
+  try {
+    const po::parsed_options parsed = po::command_line_parser(words).options(flags.description).style(style).run();
+    po::store(parsed, values_);
+    operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> known;
+    for (const auto& option : flags.description.options()) known.push_back("--" + option->long_name());
+    const std::string word = error.get_option_name().substr(0, error.get_option_name().find('='));
+    fail(Id::bad_input, "unknown flag " + quote(word), suggest(word, known));
+  } catch (const po::error& error) {
+    fail(Id::bad_input, error.what());
+  }
+}
+
+std::string Options::text(const std::string& flag, const std::string& fallback) const {
+  if (!has(flag)) return fallback;
+  const auto& value = values_[flag].as<std::string>();
+  require(!value.empty(), Id::bad_input, "--{} must not be empty", flag);
+  return value;
+}
+
+std::vector<std::string> Options::all(const std::string& flag) const { return has(flag) ? values_[flag].as<std::vector<std::string>>() : std::vector<std::string>{}; }
+
+std::vector<std::string> Options::list(const std::string& flag, const std::string& fallback) const {
+  const std::string written = text(flag, fallback);
+  std::vector<std::string> items;
+  for (const std::string& item : written.empty() ? std::vector<std::string>{} : split(written, ',')) items.emplace_back(trim(item));
+  return items;
+}
+
+Int Options::number(const std::string& flag, Int least, Int most, Int fallback) const {
+  const Int value = has(flag) ? parse_integer(trim(text(flag))).value_or(least - 1) : fallback;
+  require(value >= least && value <= most, Id::bad_input, "--{} must be a whole number from {} to {}, not {}", flag, least, most, quote(text(flag)));
+  return value;
+}
+
+harness::NamedSources Options::bindings(const std::string& flag) const {
+  harness::NamedSources sources;
+  for (const std::string& binding : all(flag)) {
+    const std::size_t equals = binding.find('=');
+    require(equals != std::string::npos && equals > 0 && equals + 1 < binding.size(), Id::bad_input, "--{} takes NAME=VALUE, not {}", flag, quote(binding));
+    sources.push_back({binding.substr(0, equals), {binding.substr(equals + 1)}});
+  }
+  return sources;
+}
+
+std::vector<Path> Options::operands(std::string_view what, std::size_t least, std::size_t most) const {
+  require(operands_.size() >= least, Id::bad_input, "{} is missing; --help shows an example", what);
+  if (operands_.size() > most) fail(Id::bad_input, "unexpected word " + quote(operands_[most]));
+  return {operands_.begin(), operands_.end()};
+}
+
+std::vector<std::string> Options::profiles() const {
+  std::vector<std::string> names;
+  for (const std::string& word : list("profile")) {
+    if (lower_case(word) == "all") return profile_names();
+    if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+Int Options::jobs() const {
+  constexpr Int most_jobs = 1024;
+  return number("jobs", 1, most_jobs, std::clamp<Int>(std::thread::hardware_concurrency(), 1, most_jobs));
+}
+
+harness::RunSpec Options::run_spec(const Path& trace) const {
+  harness::RunSpec spec;
+  spec.trace = trace;
+  spec.function = text("func");
+  spec.target = {{}, harness::parse_semantics(text("semantics", "device")), has("saturate")};
+  spec.inputs = bindings("in");
+  const Int blocks = number("blocks", 1, limits::most_steps, 1);
+  require(blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", blocks, limits::blocks);
+  spec.blocks = static_cast<int>(blocks);
+  spec.max_steps = number("max-steps", 1, limits::most_steps, limits::default_steps);
+  if (has("sync")) spec.sync = harness::parse_sync(text("sync"));
+  if (has("ub-fill")) spec.ub_fill = static_cast<std::uint8_t>(number("ub-fill", 0, 255, 0));
+  return spec;
+}
+
+}  // namespace tilesim::cli

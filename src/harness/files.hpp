@@ -1,0 +1,45 @@
+// Reading and writing files. Every failure is a `bad-input` or a `limit` that names the file.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/blob.hpp"
+#include "base/limits.hpp"
+#include "tilesim/tilesim.hpp"
+
+namespace tilesim::harness {
+
+using Path = std::filesystem::path;
+
+/// A large file is mapped, not copied. Changing the bytes never changes the file.
+Blob read_bytes(const Path& path, Int limit_bytes = limits::global_memory_bytes);
+std::string read_text(const Path& path, Int limit_bytes = limits::text_file_bytes);
+
+inline std::string_view as_text(ByteView bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+[[noreturn]] void fail_in(const Path& file, Id id, std::string message, Notes notes = {}, Where where = {});
+
+/// The one spelling of a path, whether or not it exists.
+Path identity_of(const Path& path);
+
+/// Files that appear whole, and only once all of them have been written.
+class NewFiles {
+ public:
+  NewFiles() = default;
+  NewFiles(const NewFiles&) = delete;
+  NewFiles& operator=(const NewFiles&) = delete;
+  ~NewFiles();
+
+  void add(const Path& path, std::string_view content);
+  void commit();
+
+ private:
+  std::vector<std::pair<Path, Path>> staged_;  ///< The temporary name, and the real one.
+};
+
+void write_file(const Path& path, std::string_view content);
+void make_folder(const Path& path);
+
+}  // namespace tilesim::harness

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <vector>
+
+#include "base/integers.hpp"
+
+namespace tilesim::harness {
+
+/// Calls `work(index)` for each index below `count`, on up to `jobs` threads. An exception comes out here.
+template <typename Work>
+void for_each_index(Int count, Int jobs, const Work& work) {
+  std::atomic<Int> next = 0;
+  const auto worker = [&] {
+    try {
+      for (Int index = next++; index < count; index = next++) work(index);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  std::vector<std::future<void>> others;
+  // Allowing `deferred` lets the run go on where the system refuses another thread.
+  for (Int job = 1; job < std::min(jobs, count); ++job) others.push_back(std::async(std::launch::async | std::launch::deferred, worker));
+  worker();
+  for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace tilesim::harness

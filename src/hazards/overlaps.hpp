@@ -1,0 +1,23 @@
+// The hazards that lie within one instruction.
+#pragma once
+
+#include "machine/footprint.hpp"
+
+namespace tilesim::hazards {
+
+/// Fails if an operand that the instruction uses is misaligned, or if an access leaves the UB.
+void check_bounds(const Footprint& footprint, Int ub_bytes);
+
+/// The parts of a write that lie outside the tile that it is meant for.
+std::vector<Range> overrun(const Access& write);
+
+/// Reports `tmp-overrun`.
+void check_tmp_size(const Footprint& footprint, const Tile& tmp, const Reporter& report);
+
+/// Reports `operand-overlap`, and `tile-clobber` on an operand. Returns whether operands overlap.
+bool check_operands(const Footprint& footprint, const Reporter& report);
+
+/// `%a, declared at line 3`.
+std::string declared(const Tile& tile);
+
+}  // namespace tilesim::hazards

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "base/ranges.hpp"
+
+namespace tilesim::hazards {
+
+/// One bit for each byte of the UB: whether anything has written it.
+class WrittenBytes {
+ public:
+  explicit WrittenBytes(Int size) : words_(size / 64 + 1) {}
+
+  void set(Range range, bool written);
+  /// Calls `visit(range)` for each stretch of `bytes` that is in the given state.
+  template <typename Visit>
+  void for_each(const Strided& bytes, bool written, const Visit& visit) const {
+    if (find(bytes.hull(), written) == bytes.hull().end) return;
+    for_each_run(bytes, [&](Range run) {
+      while ((run.begin = find(run, written)) < run.end) {
+        const Int end = find(run, !written);
+        visit(Range{run.begin, end});
+        run.begin = end;
+      }
+    });
+  }
+  /// The first byte of `range` in the given state, or its end.
+  [[nodiscard]] Int find(Range range, bool written) const;
+
+ private:
+  std::vector<Bits> words_;
+};
+
+}  // namespace tilesim::hazards

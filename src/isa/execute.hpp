@@ -1,0 +1,23 @@
+#pragma once
+
+#include "isa/instruction.hpp"
+
+namespace tilesim::isa {
+
+struct Execution {
+  Ub& ub;
+  GlobalMemory& memory;
+  const Log* log = nullptr;
+  const simd::Kernels* kernels = nullptr;  ///< Null keeps the fast path out.
+};
+
+void find_footprint(const Call& call, Footprint& footprint);
+
+/// Reports a `device-quirk` if the device writes other bytes of a destination than the manual does.
+bool check_footprint_against_manual(const Call& call, const Footprint& footprint);
+
+/// Runs the body and returns its scalar result. Reports where an output leans on an assumption, and, unless
+/// `quirk_is_known`, where it is not the manual's.
+Bits execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known);
+
+}  // namespace tilesim::isa

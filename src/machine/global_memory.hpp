@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/blob.hpp"
+#include "base/ranges.hpp"
+#include "base/tile_type.hpp"
+
+namespace tilesim {
+
+inline constexpr std::size_t view_rank = 5;
+using Extents = std::array<Int, view_rank>;
+
+/// A pointer, or a strided window in global memory, padded on the left to rank 5. Without data, its numbers may be
+/// `dynamic`.
+struct View {
+  std::size_t buffer = 0;
+  Elem elem = Elem::f32;
+  std::optional<Int> offset_bytes;
+  Extents shape = {1, 1, 1, 1, 1};
+  Extents strides = {0, 0, 0, 0, 1};  ///< In elements.
+  std::optional<Layout> layout;       ///< If it was stated, or if the strides leave no doubt.
+  bool follows_tile = false;          ///< An argument: dense, in the layout of the tile that it meets.
+
+  [[nodiscard]] bool has_shape() const { return std::ranges::count(shape, dynamic) == 0; }
+  [[nodiscard]] bool has_strides() const { return std::ranges::count(strides, dynamic) == 0; }
+  [[nodiscard]] bool is_located() const { return offset_bytes && has_shape() && has_strides(); }
+  /// One past its last byte, from the start of its buffer.
+  [[nodiscard]] Int reach_bytes() const;
+};
+
+/// How generated data is laid out: rows of `pitch` elements, of which the first `rows` count.
+struct Grid {
+  Int rows = 1;
+  Int pitch = 1;
+};
+
+/// Writes the elements of `array` from `first` on.
+using Generator = std::function<void(const Array& array, Int first, Grid grid)>;
+
+/// What one pointer argument points to. Unless a file fixes its size, it grows with the views that are made of it.
+class Buffer {
+ public:
+  Buffer(std::string argument, Elem elem) : name(std::move(argument)), contents_{elem, {}} {}
+
+  void bind(Blob bytes);
+  void bind(Generator generator) { generator_ = std::move(generator); }
+  void grow(Int bytes, Grid grid);
+
+  [[nodiscard]] const Array& contents() const { return contents_; }
+  [[nodiscard]] Int size() const { return contents_.bytes.size(); }
+  [[nodiscard]] bool is_fixed() const { return fixed_; }
+  [[nodiscard]] bool has_data() const { return fixed_ || generator_ || was_stored_to; }
+
+  std::string name;
+  bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
+  bool was_stored_to = false;
+  std::array<Int, 2> input_shape{};  ///< Rows and columns, if its input had two dimensions.
+  RangeSet undefined;  ///< Bytes that were copied from unwritten UB.
+
+ private:
+  Array contents_;
+  Blob capacity_;
+  Generator generator_;
+  std::optional<Grid> grid_;
+  bool fixed_ = false;
+};
+
+class GlobalMemory {
+ public:
+  explicit GlobalMemory(Int limit_bytes) : limit_bytes_(limit_bytes) {}
+
+  /// Makes the buffer hold all of the view, or fails.
+  void cover(const View& view);
+
+  std::vector<Buffer> buffers;
+
+ private:
+  Int limit_bytes_;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/ranges.hpp"
+#include "base/tile_type.hpp"
+
+namespace tilesim {
+
+/// A tile owns no bytes: it is a type and an address. Without data, any of its numbers may be `dynamic`.
+struct Tile {
+  TileType type;
+  Int address = dynamic;
+  Int valid_rows = dynamic;
+  Int valid_cols = dynamic;
+  Range storage;           ///< The bytes of the declared tile that this is a view of.
+  Strided window;          ///< Its own bytes. A narrow subview has its parent's type, but only a part of each row.
+  std::size_t site = 0;    ///< Which declaration the storage belongs to.
+  std::string_view name;
+  Where where;
+  std::string_view role;  ///< While it is an operand: `src`, `tmp` and so on.
+
+  [[nodiscard]] Elem elem() const { return type.elem; }
+  [[nodiscard]] Int elem_bytes() const { return size_of(type.elem); }
+  [[nodiscard]] Int pitch_bytes() const { return type.pitch_bytes(); }
+  [[nodiscard]] Int valid_row_bytes() const { return valid_cols * elem_bytes(); }
+  [[nodiscard]] Int declared_bytes() const { return window.hull().size(); }
+  [[nodiscard]] bool is_tmp() const { return role == "tmp"; }
+  [[nodiscard]] bool is_dn() const { return type.layout == Layout::dn; }
+  [[nodiscard]] bool is_empty() const { return valid_rows == 0 || valid_cols == 0; }
+  [[nodiscard]] bool has_shape() const { return valid_rows != dynamic && valid_cols != dynamic; }
+
+  /// The first `bytes` of `count` rows from `first_row`, as the vector unit steps through them.
+  [[nodiscard]] Strided rows(Int count, Int bytes, Int first_row = 0) const {
+    return {address + first_row * pitch_bytes(), bytes, count, pitch_bytes()};
+  }
+  /// The valid region of an ND tile.
+  [[nodiscard]] Strided valid_bytes() const { return rows(valid_rows, valid_row_bytes()); }
+
+  /// A DN tile as the ND tile that has the same bytes; any other tile as it is.
+  [[nodiscard]] Tile as_nd() const {
+    if (!is_dn()) return *this;
+    Tile turned = *this;
+    turned.type.layout = Layout::nd;
+    std::swap(turned.type.rows, turned.type.cols);
+    std::swap(turned.type.valid_rows, turned.type.valid_cols);
+    std::swap(turned.valid_rows, turned.valid_cols);
+    return turned;
+  }
+};
+
+}  // namespace tilesim
+
+/// `%a`, or as an operand `src %a`.
+template <>
+struct fmt::formatter<tilesim::Tile> : fmt::formatter<std::string_view> {
+  static auto format(const tilesim::Tile& tile, format_context& out) {
+    if (tile.name.empty()) return fmt::format_to(out.out(), "the unnamed {}", tile.role.empty() ? "tile" : tile.role);
+    if (tile.role.empty() || tile.role == tile.name) return fmt::format_to(out.out(), "%{}", tile.name);
+    return fmt::format_to(out.out(), "{} %{}", tile.role, tile.name);
+  }
+};

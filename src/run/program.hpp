@@ -1,0 +1,72 @@
+// One function, made ready to run: calls are inlined, and each op knows its handler.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "ir/module.hpp"
+#include "isa/instruction.hpp"
+
+namespace tilesim::run {
+
+class Interpreter;
+struct Node;
+
+using Handler = void (*)(Interpreter& interpreter, const Node& node);
+
+/// An index into `Program::slots`. A slot holds one SSA value.
+using Slot = std::size_t;
+
+inline constexpr Slot no_slot = ~Slot{0};
+
+struct Block {
+  std::vector<Slot> arguments;
+  std::vector<Node> nodes;
+  std::vector<Slot> yields;  ///< The operands of its terminator.
+  Where end;
+};
+
+struct Node {
+  const ir::Op* op = nullptr;
+  Handler handler = nullptr;
+  const isa::Instruction* instruction = nullptr;
+  std::vector<Slot> operands;  ///< For an instruction, one for each role; `no_slot` if it is left out.
+  std::vector<Slot> results;
+  std::vector<Block> blocks;
+  std::optional<Bits> literal;
+  bool tmp_was_omitted = false;
+
+  [[nodiscard]] const std::string* attribute(std::string_view key) const { return ir::find(op->attributes, key); }
+};
+
+struct Program {
+  const ir::Function* function = nullptr;
+  std::vector<const ir::Value*> slots;
+  std::vector<bool> is_inlined;  ///< For each slot: whether it belongs to a callee.
+  Block body;
+  bool has_sync = false;
+  std::deque<ir::Op> added_ops;  ///< The tmp tiles that the compiler would add.
+  std::deque<ir::Value> added_values;
+
+  [[nodiscard]] const ir::Type& type(Slot slot) const { return slots[slot]->type; }
+};
+
+/// The functions of a module that have a body, by name.
+using Callees = std::map<std::string_view, const ir::Function*>;
+
+Callees callees_of(const ir::Module& module);
+
+/// Adds to `findings` each op and type that is not modelled; the program must not run then.
+void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model, Findings& findings);
+
+/// The handlers of the ops that are not instructions, or null.
+Handler find_scalar_op(std::string_view name);
+Handler find_control_op(std::string_view name);
+Handler find_tile_op(std::string_view name);
+Handler find_view_op(std::string_view name);
+Handler find_sync_op(std::string_view name);
+void run_instruction(Interpreter& interpreter, const Node& node);
+
+Bits constant_bits(std::string_view literal, const ir::Type& type, Id id);
+
+}  // namespace tilesim::run
