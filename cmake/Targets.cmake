@@ -15,6 +15,10 @@ function(tilesim_target name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                                          -Wno-missing-field-initializers $<$<BOOL:${TILESIM_WERROR}>:-Werror>)
+  # g++ 12 sees an overlap in every `"text" + string` (its bug 105329).
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${name} PRIVATE -Wno-restrict)
+  endif()
   if(TILESIM_SANITIZE)
     target_compile_options(${name} PRIVATE -fsanitize=${TILESIM_SANITIZE} -fno-sanitize-recover=all)
     target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)

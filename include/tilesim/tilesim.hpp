@@ -55,7 +55,7 @@ struct RunResult {
   Status status = Status::invalid;
   std::vector<Diagnostic> diagnostics;
   std::map<std::string, Bytes> outputs;  ///< A pointer's memory, or a tile's valid region.
-  Bytes ub;                              ///< The whole UB afterwards (of block 0); empty if the run did not finish.
+  Bytes ub;  ///< The whole UB afterwards (of block 0); empty if the run did not finish.
 };
 
 /// Replays one function of a PTO IR trace. A hazard does not stop the run: the result has the device's bits.

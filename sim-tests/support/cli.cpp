@@ -16,8 +16,10 @@ CliResult run_program(std::vector<std::string> words) {
   const TempDir streams;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams / "err").c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams / "out").c_str(), O_WRONLY | O_CREAT,
+                                   0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams / "err").c_str(), O_WRONLY | O_CREAT,
+                                   0600);
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
   for (std::string& word : words) argv.push_back(word.data());
@@ -27,7 +29,8 @@ CliResult run_program(std::vector<std::string> words) {
   posix_spawn_file_actions_destroy(&actions);
   int status = 0;
   if (error != 0 || waitpid(child, &status, 0) != child) throw std::runtime_error("cannot run " + words[0]);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams / "out"), read_file(streams / "err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams / "out"),
+          read_file(streams / "err")};
 }
 
 CliResult tilesim_cli(const std::vector<std::string>& args) {
@@ -37,7 +40,8 @@ CliResult tilesim_cli(const std::vector<std::string>& args) {
 }
 
 CliResult shell(const std::string& script, const std::filesystem::path& folder) {
-  return run_program({"bash", "-c", "PATH=$(dirname \"$0\"):$PATH; cd \"$1\" || exit 99\n" + script, TILESIM_CLI, folder.string()});
+  return run_program({"bash", "-c", "PATH=$(dirname \"$0\"):$PATH; cd \"$1\" || exit 99\n" + script,
+                      TILESIM_CLI, folder.string()});
 }
 
 TempDir::TempDir() {

@@ -37,8 +37,12 @@ struct Array {
   static Array zeros(Elem elem, Int count) { return {elem, Blob::zeros(count * size_of(elem))}; }
 
   [[nodiscard]] Int count() const { return bytes.size() / size_of(elem); }
-  [[nodiscard]] Bits at(Int index) const { return load_bits(bytes.data() + index * size_of(elem), size_of(elem)); }
-  void set(Int index, Bits bits) const { store_bits(bytes.data() + index * size_of(elem), size_of(elem), bits); }
+  [[nodiscard]] Bits at(Int index) const {
+    return load_bits(bytes.data() + index * size_of(elem), size_of(elem));
+  }
+  void set(Int index, Bits bits) const {
+    store_bits(bytes.data() + index * size_of(elem), size_of(elem), bits);
+  }
 };
 
 }  // namespace tilesim

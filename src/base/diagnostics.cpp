@@ -72,8 +72,8 @@ void fail(Id id, std::string message, Notes notes, Where where) {
 }
 
 void Findings::add(Diagnostic diagnostic, std::string_view subject) {
-  const auto [entry, is_new] =
-      seen_.try_emplace({diagnostic.line, diagnostic.column, diagnostic.id, std::string(subject)}, all_.size());
+  const auto [entry, is_new] = seen_.try_emplace(
+      {diagnostic.line, diagnostic.column, diagnostic.id, std::string(subject)}, all_.size());
   if (is_new) {
     all_.push_back(std::move(diagnostic));
   } else {
@@ -98,7 +98,8 @@ std::string to_string(const Diagnostic& diagnostic) {
                       diagnostic.message, diagnostic.id);
   if (!diagnostic.source_line.empty()) text += excerpt(diagnostic.source_line, diagnostic.column);
   for (const std::string& note : diagnostic.notes) text += fmt::format("  note: {}\n", note);
-  if (diagnostic.count > 1) text += fmt::format("  note: found {} times; this is the first\n", diagnostic.count);
+  if (diagnostic.count > 1)
+    text += fmt::format("  note: found {} times; this is the first\n", diagnostic.count);
   return printable(text);
 }
 

@@ -69,7 +69,8 @@ struct Error : std::exception {
 /// Fails unless `holds`. The message is only formatted on failure.
 template <typename... Args>
 void require(bool holds, Id id, fmt::format_string<Args...> message, Args&&... args) {
-  if (!holds) [[unlikely]] fail(id, fmt::format(message, std::forward<Args>(args)...));
+  if (!holds) [[unlikely]]
+    fail(id, fmt::format(message, std::forward<Args>(args)...));
 }
 
 /// The findings of one run. Those with the same id, place and subject are kept once, with a count.

@@ -33,7 +33,8 @@ std::string ir_name_of(Elem elem) {
 std::optional<Elem> find_elem(std::string_view name) {
   const std::string wanted = lower_case(name);
   for (std::size_t i = 0; i < spellings.size() && !wanted.empty(); ++i) {
-    if (std::find(spellings[i].begin(), spellings[i].end(), wanted) != spellings[i].end()) return static_cast<Elem>(i);
+    if (std::find(spellings[i].begin(), spellings[i].end(), wanted) != spellings[i].end())
+      return static_cast<Elem>(i);
   }
   return std::nullopt;
 }

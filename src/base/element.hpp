@@ -68,11 +68,15 @@ Bits lowest(Elem elem);
 /// Which end of a type's order an instruction seeks. Each MIN instruction mirrors its MAX.
 enum class Direction : std::uint8_t { max, min };
 
-inline Bits worst(Direction direction, Elem elem) { return direction == Direction::max ? lowest(elem) : highest(elem); }
+inline Bits worst(Direction direction, Elem elem) {
+  return direction == Direction::max ? lowest(elem) : highest(elem);
+}
 
 }  // namespace tilesim
 
 template <>
 struct fmt::formatter<tilesim::Elem> : fmt::formatter<std::string_view> {
-  auto format(tilesim::Elem elem, format_context& out) const { return formatter<std::string_view>::format(name_of(elem), out); }
+  auto format(tilesim::Elem elem, format_context& out) const {
+    return formatter<std::string_view>::format(name_of(elem), out);
+  }
 };

@@ -23,8 +23,12 @@ constexpr Int ceil_div(Int a, Int b) { return (a + b - 1) / b; }
 constexpr Int round_up(Int a, Int multiple) { return ceil_div(a, multiple) * multiple; }
 constexpr Int up32(Int bytes) { return round_up(bytes, block_bytes); }
 
-constexpr Bits low_bits(Bits value, Int width) { return width >= 64 ? value : value & ((Bits{1} << width) - 1); }
-constexpr Int sign_extend(Bits value, Int width) { return static_cast<Int>(value << (64 - width)) >> (64 - width); }
+constexpr Bits low_bits(Bits value, Int width) {
+  return width >= 64 ? value : value & ((Bits{1} << width) - 1);
+}
+constexpr Int sign_extend(Bits value, Int width) {
+  return static_cast<Int>(value << (64 - width)) >> (64 - width);
+}
 
 /// `a * b + c` for offsets and sizes that users chose. The result leaves room for further sums.
 inline Int checked_mul_add(Int a, Int b, Int c = 0) {

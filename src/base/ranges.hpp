@@ -18,7 +18,9 @@ struct Range {
   bool operator==(const Range&) const = default;
   [[nodiscard]] bool empty() const { return end <= begin; }
   [[nodiscard]] Int size() const { return empty() ? 0 : end - begin; }
-  [[nodiscard]] bool contains(Range other) const { return other.empty() || (begin <= other.begin && other.end <= end); }
+  [[nodiscard]] bool contains(Range other) const {
+    return other.empty() || (begin <= other.begin && other.end <= end);
+  }
 };
 
 inline Range common(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
@@ -42,7 +44,9 @@ struct Strided {
   [[nodiscard]] Range run(Int index) const { return {start + index * pitch, start + index * pitch + bytes}; }
   [[nodiscard]] Range hull() const { return empty() ? Range{} : Range{start, run(count - 1).end}; }
   /// The same bytes, as one run if the runs touch. That keeps checks on narrow tiles cheap.
-  [[nodiscard]] Strided merged() const { return count > 1 && pitch > bytes ? *this : Strided{start, hull().size()}; }
+  [[nodiscard]] Strided merged() const {
+    return count > 1 && pitch > bytes ? *this : Strided{start, hull().size()};
+  }
 };
 
 inline Strided as_strided(Range range) { return {range.begin, range.size()}; }

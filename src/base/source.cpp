@@ -39,7 +39,8 @@ void Source::locate(Diagnostic& diagnostic) const {
   if (!diagnostic.file.empty()) return;
   diagnostic.file = name_;
   const std::string_view text = line(diagnostic.line);
-  if (static_cast<std::size_t>(diagnostic.column) < longest_line) diagnostic.source_line = text.substr(0, longest_line);
+  if (static_cast<std::size_t>(diagnostic.column) < longest_line)
+    diagnostic.source_line = text.substr(0, longest_line);
 }
 
 }  // namespace tilesim

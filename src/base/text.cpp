@@ -109,8 +109,8 @@ std::vector<std::string> suggest(std::string_view word, const std::vector<std::s
   std::vector<std::string> notes;
   if (const auto near = nearest(word, candidates)) notes.push_back(fmt::format("did you mean '{}'?", *near));
   if (candidates.empty()) return notes;
-  std::vector<std::string> listed(candidates.begin(),
-                                  candidates.begin() + static_cast<long>(std::min(most_listed, candidates.size())));
+  std::vector<std::string> listed(
+      candidates.begin(), candidates.begin() + static_cast<long>(std::min(most_listed, candidates.size())));
   if (candidates.size() > most_listed) listed.emplace_back("...");
   notes.push_back("the choices are " + join(listed));
   return notes;

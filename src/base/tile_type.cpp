@@ -12,7 +12,9 @@ struct Box {
 };
 
 Box box_of(const TileType& type) {
-  const Int narrow = type.fractal_bytes == 512 ? block_bytes / size_of(type.elem) : type.fractal_bytes == 32 ? 2 : 16;
+  const Int narrow = type.fractal_bytes == 512  ? block_bytes / size_of(type.elem)
+                     : type.fractal_bytes == 32 ? 2
+                                                : 16;
   const bool inner_row_major = type.layout == Layout::nz || type.layout == Layout::zz;
   return inner_row_major ? Box{16, narrow} : Box{narrow, 16};
 }
@@ -40,7 +42,9 @@ std::string_view name_of(Layout layout) {
 
 Int TileType::offset_bytes(Int row, Int col) const { return element_offset(*this, row, col) * size_of(elem); }
 
-Int TileType::reach_bytes() const { return std::max(bytes(), offset_bytes(rows - 1, cols - 1) + size_of(elem)); }
+Int TileType::reach_bytes() const {
+  return std::max(bytes(), offset_bytes(rows - 1, cols - 1) + size_of(elem));
+}
 
 Bits TileType::pad_bits() const {
   if (size_of(elem) == 8) return 0;
@@ -49,12 +53,14 @@ Bits TileType::pad_bits() const {
 
 void verify(const TileType& type) {
   constexpr Id illegal = Id::illegal_operand;
-  require(type.valid_rows <= type.rows, illegal, "{} valid rows do not fit a tile of {} rows", type.valid_rows, type.rows);
-  require(type.valid_cols <= type.cols, illegal, "{} valid columns do not fit a tile of {} columns", type.valid_cols,
-          type.cols);
+  require(type.valid_rows <= type.rows, illegal, "{} valid rows do not fit a tile of {} rows",
+          type.valid_rows, type.rows);
+  require(type.valid_cols <= type.cols, illegal, "{} valid columns do not fit a tile of {} columns",
+          type.valid_cols, type.cols);
   if (type.is_boxed()) {
     const Int width = box_of(type).width;
-    require(type.cols % width == 0, illegal, "the columns of this {} tile must be a multiple of its box width {}, not {}",
+    require(type.cols % width == 0, illegal,
+            "the columns of this {} tile must be a multiple of its box width {}, not {}",
             name_of(type.layout), width, type.cols);
     return;
   }
@@ -62,10 +68,12 @@ void verify(const TileType& type) {
   const Int size = size_of(type.elem);
   const Int line_bytes = (nd ? type.cols : type.rows) * size;
   if (line_bytes % block_bytes != 0) {
-    fail(illegal,
-         fmt::format("a {} of an unboxed tile must be a multiple of 32 bytes, not {}", nd ? "row" : "column", line_bytes),
-         {fmt::format("declare it {}x{}x{}, valid={}x{}", nd ? type.rows : up32(line_bytes) / size,
-                      nd ? up32(line_bytes) / size : type.cols, ir_name_of(type.elem), type.rows, type.cols)});
+    fail(
+        illegal,
+        fmt::format("a {} of an unboxed tile must be a multiple of 32 bytes, not {}", nd ? "row" : "column",
+                    line_bytes),
+        {fmt::format("declare it {}x{}x{}, valid={}x{}", nd ? type.rows : up32(line_bytes) / size,
+                     nd ? up32(line_bytes) / size : type.cols, ir_name_of(type.elem), type.rows, type.cols)});
   }
   require(type.fractal_bytes == 512 || type.cols % 16 == 0, illegal,
           "with fractal={} the columns must be a multiple of 16, not {}", type.fractal_bytes, type.cols);
@@ -78,7 +86,8 @@ std::string to_string(const TileType& type) {
   }
   if (!type.is_row_major()) text += ", blayout=col_major";
   if (type.is_boxed()) {
-    text += type.layout == Layout::nz || type.layout == Layout::zz ? ", slayout=row_major" : ", slayout=col_major";
+    text += type.layout == Layout::nz || type.layout == Layout::zz ? ", slayout=row_major"
+                                                                   : ", slayout=col_major";
   }
   if (type.fractal_bytes != 512) text += fmt::format(", fractal={}", type.fractal_bytes);
   if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<int>(type.pad));

@@ -27,7 +27,9 @@ struct TileType {
   bool operator==(const TileType&) const = default;
 
   [[nodiscard]] bool is_boxed() const { return layout > Layout::dn; }
-  [[nodiscard]] bool is_row_major() const { return layout == Layout::nd || layout == Layout::zn || layout == Layout::zz; }
+  [[nodiscard]] bool is_row_major() const {
+    return layout == Layout::nd || layout == Layout::zn || layout == Layout::zz;
+  }
   [[nodiscard]] Int bytes() const { return rows * cols * size_of(elem); }
   /// The step that the vector unit takes from row to row, whatever the layout.
   [[nodiscard]] Int pitch_bytes() const { return cols * size_of(elem); }

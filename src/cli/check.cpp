@@ -21,17 +21,24 @@ harness::Shard parse_shard(const std::string& text) {
   const std::vector<std::string> parts = split(text, '/');
   const Int index = parse_integer(parts.front()).value_or(0);
   const Int count = parse_integer(parts.back()).value_or(0);
-  require(parts.size() == 2 && index >= 1 && index <= count, Id::bad_input, "--shard takes I/N with I from 1 to N, not {}", quote(text));
+  require(parts.size() == 2 && index >= 1 && index <= count, Id::bad_input,
+          "--shard takes I/N with I from 1 to N, not {}", quote(text));
   return {index, count, 0, {}};
 }
 
 Json execute_check(const Options& options, const Console& console) {
-  harness::CheckOptions check = {options.operands("the folder or case file", 1, any_number), options.profiles(), options.all("filter"), {}, options.jobs(), options.has("strict")};
+  harness::CheckOptions check = {options.operands("the folder or case file", 1, any_number),
+                                 options.profiles(),
+                                 options.all("filter"),
+                                 {},
+                                 options.jobs(),
+                                 options.has("strict")};
   if (options.has("shard")) check.shard = parse_shard(options.text("shard"));
   const harness::Selection selection = select_cases(check);
   harness::TraceCache traces;
   if (options.has("update")) {
-    for (const Path& path : update_goldens(selection, traces, check.jobs)) console.print(printable(fmt::format("updated {}\n", path.string())));
+    for (const Path& path : update_goldens(selection, traces, check.jobs))
+      console.print(printable(fmt::format("updated {}\n", path.string())));
   }
 
   Json::array_t runs(selection.runs.size());
@@ -53,14 +60,21 @@ Json execute_check(const Options& options, const Console& console) {
 void print_verdicts(const Json& report, const Console& console) {
   for (const Json& run : report.at("runs")) {
     const Status status = harness::status_in(run);
-    if (status != Status::pass) console.print(printable(fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", harness::title_of(run))));
+    if (status != Status::pass)
+      console.print(printable(
+          fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", harness::title_of(run))));
     std::ranges::for_each(harness::unexpected_in(run), Console::report);
-    for (const std::string& command : run.value("reproduce", Notes{})) console.print(printable(fmt::format("  reproduce: {}\n", command)));
+    for (const std::string& command : run.value("reproduce", Notes{}))
+      console.print(printable(fmt::format("  reproduce: {}\n", command)));
   }
   console.print(harness::summary_text(report));
 }
 
-const Command check_command = {"check", "PATH... [FLAGS]", "Run every *.case.toml under the paths, on each of its profiles.",
-                               "tilesim check traces --jobs 2 --junit report.xml", declare_check, execute_check};
+const Command check_command = {"check",
+                               "PATH... [FLAGS]",
+                               "Run every *.case.toml under the paths, on each of its profiles.",
+                               "tilesim check traces --jobs 2 --junit report.xml",
+                               declare_check,
+                               execute_check};
 
 }  // namespace tilesim::cli

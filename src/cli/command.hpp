@@ -39,7 +39,8 @@ class Options {
   [[nodiscard]] std::string text(const std::string& flag, const std::string& fallback = {}) const;
   [[nodiscard]] std::vector<std::string> all(const std::string& flag) const;
   /// A comma list.
-  [[nodiscard]] std::vector<std::string> list(const std::string& flag, const std::string& fallback = {}) const;
+  [[nodiscard]] std::vector<std::string> list(const std::string& flag,
+                                              const std::string& fallback = {}) const;
   [[nodiscard]] Int number(const std::string& flag, Int least, Int most, Int fallback) const;
   /// The `NAME=VALUE` of each use.
   [[nodiscard]] harness::NamedSources bindings(const std::string& flag) const;
@@ -68,7 +69,8 @@ struct Command {
   Json (*execute)(const Options& options, const Console& console);
 };
 
-extern const Command run_command, lint_command, check_command, golden_command, diff_command, merge_command, profiles_command, explain_command;
+extern const Command run_command, lint_command, check_command, golden_command, diff_command, merge_command,
+    profiles_command, explain_command;
 
 /// What failed and why, then the summary by profile.
 void print_verdicts(const Json& report, const Console& console);

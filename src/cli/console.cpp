@@ -10,11 +10,13 @@ namespace tilesim::cli {
 namespace {
 
 void check_stdout() {
-  require(std::ferror(stdout) == 0, Id::bad_input, "cannot write to standard output: {}", std::generic_category().message(errno));
+  require(std::ferror(stdout) == 0, Id::bad_input, "cannot write to standard output: {}",
+          std::generic_category().message(errno));
 }
 
 bool has_colour() {
-  const char* const refusal = std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+  const char* const refusal =
+      std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
   return ::isatty(STDERR_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
 }
 
@@ -41,7 +43,8 @@ void Console::report(const Diagnostic& diagnostic) {
   std::string text = to_string(diagnostic);
   const bool is_error = diagnostic.severity == Severity::error;
   const std::string_view word = is_error ? "error:" : "warning:";
-  if (has_colour()) text.replace(text.find(word), word.size(), fmt::format("\033[1;{}m{}\033[0m", is_error ? 31 : 35, word));
+  if (has_colour())
+    text.replace(text.find(word), word.size(), fmt::format("\033[1;{}m{}\033[0m", is_error ? 31 : 35, word));
   remark(text);
 }
 
@@ -56,7 +59,8 @@ void Progress::advance(bool failed) {
   if (!is_shown_) return;
   const std::scoped_lock lock(mutex_);
   failed_ += failed ? 1 : 0;
-  if (++done_ % ceil_div(total_, 200) == 0) Console::remark(fmt::format("\r{}/{} done, {} failed", done_, total_, failed_));
+  if (++done_ % ceil_div(total_, 200) == 0)
+    Console::remark(fmt::format("\r{}/{} done, {} failed", done_, total_, failed_));
 }
 
 }  // namespace tilesim::cli

@@ -8,7 +8,8 @@ namespace tilesim::cli {
 namespace {
 
 void declare_diff(Flags& flags) {
-  flags.value("profile", "P", "the board's profile: goldens for any other are left out, and there must be some for it");
+  flags.value("profile", "P",
+              "the board's profile: goldens for any other are left out, and there must be some for it");
   flags.toggle("strict", "a difference in an assumed fact fails too");
   flags.report_forms();
 }
@@ -28,15 +29,20 @@ Json execute_diff(const Options& options, const Console& console) {
     record.status = status_of(record.diagnostics, options.has("strict"));
     for (const harness::Comparison& output : record.outputs) ignored += output.ignored;
     if (const auto& probe = record.probe) {
-      console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted", probe->assumption, record.name, probe->saw)));
+      console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted",
+                                          probe->assumption, record.name, probe->saw)));
     }
     records.push_back(std::move(record));
   }
   if (records.empty()) {
     harness::fail_in(folder / "index.json", Id::bad_input,
-                     others.empty() ? "this index lists no case" : fmt::format("these goldens were made for the profile {}, not for {}", join({others.begin(), others.end()}), join(profiles)));
+                     others.empty() ? "this index lists no case"
+                                    : fmt::format("these goldens were made for the profile {}, not for {}",
+                                                  join({others.begin(), others.end()}), join(profiles)));
   }
-  if (ignored > 0) console.print(fmt::format("ignored {}: undefined bytes, or NaN bits that are assumed\n", counted(ignored, "differing element")));
+  if (ignored > 0)
+    console.print(fmt::format("ignored {}: undefined bytes, or NaN bits that are assumed\n",
+                              counted(ignored, "differing element")));
   Json report = harness::make_report(records);
   print_verdicts(report, console);
   return report;
@@ -44,7 +50,11 @@ Json execute_diff(const Options& options, const Console& console) {
 
 }  // namespace
 
-const Command diff_command = {"diff", "DIR [FLAGS]", "Compare what a board wrote into a golden folder with the goldens.", "tilesim diff board-tests --profile a2a3",
-                              declare_diff, execute_diff};
+const Command diff_command = {"diff",
+                              "DIR [FLAGS]",
+                              "Compare what a board wrote into a golden folder with the goldens.",
+                              "tilesim diff board-tests --profile a2a3",
+                              declare_diff,
+                              execute_diff};
 
 }  // namespace tilesim::cli

@@ -26,6 +26,11 @@ Json execute_explain(const Options& options, const Console& console) {
 
 }  // namespace
 
-const Command explain_command = {"explain", "ID", "Say what a diagnostic means, and how to fix it.", "tilesim explain tmp-overrun", [](Flags&) {}, execute_explain};
+const Command explain_command = {"explain",
+                                 "ID",
+                                 "Say what a diagnostic means, and how to fix it.",
+                                 "tilesim explain tmp-overrun",
+                                 [](Flags&) {},
+                                 execute_explain};
 
 }  // namespace tilesim::cli

@@ -36,7 +36,8 @@ struct Planned {
 };
 
 void refuse_flags(const Options& options, std::string_view flags, std::string_view reason) {
-  for (const std::string& flag : split(flags, ' ')) require(!options.has(flag), Id::bad_input, "--{} has no meaning {}", flag, reason);
+  for (const std::string& flag : split(flags, ' '))
+    require(!options.has(flag), Id::bad_input, "--{} has no meaning {}", flag, reason);
 }
 
 std::vector<ReduceCase> suite(const Options& options, const Model& model) {
@@ -46,7 +47,8 @@ std::vector<ReduceCase> suite(const Options& options, const Model& model) {
     case 0: return harness::smoke_suite(model, seed);
     case 1: return harness::full_suite(model, seed);
     default:
-      require(model.is_device() && !model.saturate, Id::bad_input, "probes test the device as it starts, so they take no --saturate or --semantics manual");
+      require(model.is_device() && !model.saturate, Id::bad_input,
+              "probes test the device as it starts, so they take no --saturate or --semantics manual");
       return harness::probe_suite(model);
   }
 }
@@ -58,7 +60,8 @@ std::vector<Planned> plan(const Options& options) {
   std::vector<std::string> profiles = options.profiles();
   if (traces.empty()) {
     refuse_flags(options, "func in blocks sync ub-fill max-steps keep", "without a trace");
-    if (profiles.empty()) fail(Id::bad_input, "goldens need a profile", {"choose one with --profile: " + join(profile_names())});
+    if (profiles.empty())
+      fail(Id::bad_input, "goldens need a profile", {"choose one with --profile: " + join(profile_names())});
   } else {
     refuse_flags(options, "suite op mode dtype shape valid data seed input", "with a trace");
     if (profiles.empty()) profiles.emplace_back();
@@ -69,7 +72,9 @@ std::vector<Planned> plan(const Options& options) {
     const std::string prefix = profiles.size() > 1 ? profile + "_" : "";
     spec.target.profile = profile;
     if (!traces.empty()) {
-      const std::string name = prefix + harness::safe_file_name(spec.trace.stem().string() + (spec.function.empty() ? "" : "_" + spec.function));
+      const std::string name =
+          prefix + harness::safe_file_name(spec.trace.stem().string() +
+                                           (spec.function.empty() ? "" : "_" + spec.function));
       cases.push_back({name, [spec, name] { return golden_of(spec, name); }});
       continue;
     }
@@ -113,16 +118,26 @@ Json execute_golden(const Options& options, const Console& console) {
 
   for (const harness::Record& record : records) {
     // The warnings of many cases would bury everything else. index.json has them.
-    if (records.size() == 1 || record.status != Status::pass) std::ranges::for_each(record.diagnostics, Console::report);
-    if (record.status != Status::pass) console.print(fmt::format("{}: {}, so it was not written\n", record.name, harness::name_of(record.status)));
+    if (records.size() == 1 || record.status != Status::pass)
+      std::ranges::for_each(record.diagnostics, Console::report);
+    if (record.status != Status::pass)
+      console.print(
+          fmt::format("{}: {}, so it was not written\n", record.name, harness::name_of(record.status)));
   }
-  if (!entries.empty()) console.print(printable(fmt::format("wrote {} to {}\n", counted(length(entries), "case"), options.text("output"))));
+  if (!entries.empty())
+    console.print(
+        printable(fmt::format("wrote {} to {}\n", counted(length(entries), "case"), options.text("output"))));
   return harness::make_report(records);
 }
 
 }  // namespace
 
-const Command golden_command = {"golden", "[TRACE] -o DIR [FLAGS]", "Write inputs, goldens and kernels for hardware tests.",
-                                "tilesim golden --profile a2a3 --dtype f16,f32 --shape 16x256 --valid 15x255 --data edge -o board-tests", declare_golden, execute_golden};
+const Command golden_command = {
+    "golden",
+    "[TRACE] -o DIR [FLAGS]",
+    "Write inputs, goldens and kernels for hardware tests.",
+    "tilesim golden --profile a2a3 --dtype f16,f32 --shape 16x256 --valid 15x255 --data edge -o board-tests",
+    declare_golden,
+    execute_golden};
 
 }  // namespace tilesim::cli

@@ -17,17 +17,23 @@ struct Linted {
   Json functions = Json::array();
   std::set<std::tuple<int, int, std::string>> seen;  ///< A callee's findings come up again in each caller.
 
-  void add(const ir::Function& function, const Profile& profile, std::vector<Diagnostic> diagnostics, bool names_profile, bool strict) {
-    functions.push_back({{"name", function.name}, {"profile", profile.name}, {"status", harness::name_of(status_of(diagnostics, strict))}});
+  void add(const ir::Function& function, const Profile& profile, std::vector<Diagnostic> diagnostics,
+           bool names_profile, bool strict) {
+    functions.push_back({{"name", function.name},
+                         {"profile", profile.name},
+                         {"status", harness::name_of(status_of(diagnostics, strict))}});
     for (Diagnostic& diagnostic : diagnostics) {
-      if (diagnostic.id == name_of(Id::unsupported)) functions.back()["unsupported"].push_back(diagnostic.message);
+      if (diagnostic.id == name_of(Id::unsupported))
+        functions.back()["unsupported"].push_back(diagnostic.message);
       if (names_profile) diagnostic.notes.push_back(fmt::format("first found on {}", profile.name));
-      if (seen.emplace(diagnostic.line, diagnostic.column, diagnostic.message).second) record.diagnostics.push_back(std::move(diagnostic));
+      if (seen.emplace(diagnostic.line, diagnostic.column, diagnostic.message).second)
+        record.diagnostics.push_back(std::move(diagnostic));
     }
   }
 };
 
-void lint_file(const Path& path, const Options& options, const Target& target, std::vector<std::string> profiles, Linted& linted) {
+void lint_file(const Path& path, const Options& options, const Target& target,
+               std::vector<std::string> profiles, Linted& linted) {
   const std::unique_ptr<run::Trace> trace = harness::load_trace(path);
   const ir::Function* const only = options.has("func") ? &trace->function(options.text("func")) : nullptr;
   if (profiles.empty()) profiles.emplace_back();
@@ -36,7 +42,8 @@ void lint_file(const Path& path, const Options& options, const Target& target, s
     for (const std::string& name : profiles) {
       const Profile& profile = trace->profile(function, name);
       const run::Kernel kernel(*trace, function, {&profile, target.semantics, target.saturate}, true);
-      linted.add(function, profile, kernel.is_valid() ? kernel.lint() : kernel.diagnostics(), profiles.size() > 1, options.has("strict"));
+      linted.add(function, profile, kernel.is_valid() ? kernel.lint() : kernel.diagnostics(),
+                 profiles.size() > 1, options.has("strict"));
       if (profiles.size() == 1) linted.record.profile = profile.name;
     }
   }
@@ -55,7 +62,8 @@ Json execute_lint(const Options& options, const Console& console) {
     record.attempt([&] { lint_file(path, options, target, profiles, linted); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     std::ranges::for_each(record.diagnostics, Console::report);
-    console.print(printable(fmt::format("{}: {}{}\n", record.name, harness::name_of(record.status), record.profile.empty() ? "" : " on " + record.profile)));
+    console.print(printable(fmt::format("{}: {}{}\n", record.name, harness::name_of(record.status),
+                                        record.profile.empty() ? "" : " on " + record.profile)));
     runs.push_back(to_json(record));
     runs.back()["functions"] = std::move(linted.functions);
   }
@@ -64,7 +72,11 @@ Json execute_lint(const Options& options, const Console& console) {
 
 }  // namespace
 
-const Command lint_command = {"lint", "TRACE... [FLAGS]", "Parse and verify every function, and find the hazards that need no data.",
-                              "tilesim lint traces/kernels/*.pto --profile a5", declare_lint, execute_lint};
+const Command lint_command = {"lint",
+                              "TRACE... [FLAGS]",
+                              "Parse and verify every function, and find the hazards that need no data.",
+                              "tilesim lint traces/kernels/*.pto --profile a5",
+                              declare_lint,
+                              execute_lint};
 
 }  // namespace tilesim::cli

@@ -10,11 +10,15 @@ namespace {
 
 constexpr int exit_code_of_a_bug = 3;
 
-constexpr std::array commands = {&run_command, &lint_command, &check_command, &golden_command, &diff_command, &merge_command, &profiles_command, &explain_command};
+constexpr std::array commands = {&run_command,  &lint_command,  &check_command,    &golden_command,
+                                 &diff_command, &merge_command, &profiles_command, &explain_command};
 
 std::string overview() {
-  std::string text = "tilesim: a bit-accurate simulator of column argmax on the Ascend tile unit\n\nUsage: tilesim COMMAND [FLAGS]\n\n";
-  for (const Command* command : commands) text += fmt::format("  {:<10}{}\n", command->name, command->summary);
+  std::string text =
+      "tilesim: a bit-accurate simulator of column argmax on the Ascend tile unit\n\nUsage: tilesim COMMAND "
+      "[FLAGS]\n\n";
+  for (const Command* command : commands)
+    text += fmt::format("  {:<10}{}\n", command->name, command->summary);
   return text +
          "\n`tilesim COMMAND --help` shows its flags and an example; `tilesim --version` shows the release.\n"
          "Exit codes: 0 passed, 1 mismatch or hazard, 2 invalid or unsupported input, 3 a bug in tilesim.\n";
@@ -43,14 +47,17 @@ std::string report_path(const std::vector<std::string>& words, const std::string
 void refuse_to_overwrite(const Path& path) {
   const std::string name = lower_case(path.filename().string());
   for (const std::string_view ending : {".pto", ".case.toml", ".bin", ".npy", ".csv"}) {
-    if (name.ends_with(ending) && std::filesystem::exists(path)) harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which is not one");
+    if (name.ends_with(ending) && std::filesystem::exists(path))
+      harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which is not one");
   }
 }
 
 void write_reports(const Json& report, const std::vector<std::string>& words) {
   using Form = std::string (*)(const Json&);
   harness::NewFiles files;
-  for (const auto& [flag, form] : {std::pair<std::string, Form>("--json", harness::json_text), {"--junit", harness::junit_text}, {"--html", harness::html_text}}) {
+  for (const auto& [flag, form] : {std::pair<std::string, Form>("--json", harness::json_text),
+                                   {"--junit", harness::junit_text},
+                                   {"--html", harness::html_text}}) {
     const std::string path = report_path(words, flag);
     if (path.empty()) continue;
     refuse_to_overwrite(path);
@@ -79,7 +86,8 @@ std::optional<Json> dispatch(std::vector<std::string> words, const Console& cons
   if (!options.has("help")) return command.execute(options, console);
   std::ostringstream help;
   help << flags.description;
-  console.print(fmt::format("Usage: tilesim {} {}\n\n{}\n\n{}\nExample:\n  {}\n", command.name, command.operands, command.summary, help.str(), command.example));
+  console.print(fmt::format("Usage: tilesim {} {}\n\n{}\n\n{}\nExample:\n  {}\n", command.name,
+                            command.operands, command.summary, help.str(), command.example));
   return std::nullopt;
 }
 

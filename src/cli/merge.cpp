@@ -11,7 +11,11 @@ Json execute_merge(const Options& options, const Console& console) {
 
 }  // namespace
 
-const Command merge_command = {"merge", "REPORT... [FLAGS]", "Join the JSON reports of all the shards of one check.",
-                               "tilesim merge shard-1.json shard-2.json --json all.json --html all.html", [](Flags& flags) { flags.report_forms(); }, execute_merge};
+const Command merge_command = {"merge",
+                               "REPORT... [FLAGS]",
+                               "Join the JSON reports of all the shards of one check.",
+                               "tilesim merge shard-1.json shard-2.json --json all.json --html all.html",
+                               [](Flags& flags) { flags.report_forms(); },
+                               execute_merge};
 
 }  // namespace tilesim::cli

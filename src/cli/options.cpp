@@ -26,9 +26,11 @@ void Flags::target(const char* profile_help) {
 
 void Flags::launch() {
   value("func", "NAME", "the function to run, if the trace has several");
-  repeated("in", "NAME=SOURCE", "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, or gen:KIND[:SEED]");
+  repeated("in", "NAME=SOURCE",
+           "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, or gen:KIND[:SEED]");
   value("blocks", "N", "run N blocks, each with its own UB (default 1)");
-  value("sync", "MODE", "manual checks synchronisation, auto does not (default: manual if there is a sync op)");
+  value("sync", "MODE",
+        "manual checks synchronisation, auto does not (default: manual if there is a sync op)");
   value("ub-fill", "BYTE", "what unwritten UB holds (default 0xCD)");
   value("max-steps", "N", "stop a runaway loop after N steps (default 100000000)");
 }
@@ -42,7 +44,8 @@ Options::Options(const Flags& flags, const std::vector<std::string>& words) {
   // An abbreviation that works today would break when a flag is added.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   try {
-    const po::parsed_options parsed = po::command_line_parser(words).options(flags.description).style(style).run();
+    const po::parsed_options parsed =
+        po::command_line_parser(words).options(flags.description).style(style).run();
     po::store(parsed, values_);
     operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {
@@ -62,18 +65,22 @@ std::string Options::text(const std::string& flag, const std::string& fallback) 
   return value;
 }
 
-std::vector<std::string> Options::all(const std::string& flag) const { return has(flag) ? values_[flag].as<std::vector<std::string>>() : std::vector<std::string>{}; }
+std::vector<std::string> Options::all(const std::string& flag) const {
+  return has(flag) ? values_[flag].as<std::vector<std::string>>() : std::vector<std::string>{};
+}
 
 std::vector<std::string> Options::list(const std::string& flag, const std::string& fallback) const {
   const std::string written = text(flag, fallback);
   std::vector<std::string> items;
-  for (const std::string& item : written.empty() ? std::vector<std::string>{} : split(written, ',')) items.emplace_back(trim(item));
+  for (const std::string& item : written.empty() ? std::vector<std::string>{} : split(written, ','))
+    items.emplace_back(trim(item));
   return items;
 }
 
 Int Options::number(const std::string& flag, Int least, Int most, Int fallback) const {
   const Int value = has(flag) ? parse_integer(trim(text(flag))).value_or(least - 1) : fallback;
-  require(value >= least && value <= most, Id::bad_input, "--{} must be a whole number from {} to {}, not {}", flag, least, most, quote(text(flag)));
+  require(value >= least && value <= most, Id::bad_input, "--{} must be a whole number from {} to {}, not {}",
+          flag, least, most, quote(text(flag)));
   return value;
 }
 
@@ -81,7 +88,8 @@ harness::NamedSources Options::bindings(const std::string& flag) const {
   harness::NamedSources sources;
   for (const std::string& binding : all(flag)) {
     const std::size_t equals = binding.find('=');
-    require(equals != std::string::npos && equals > 0 && equals + 1 < binding.size(), Id::bad_input, "--{} takes NAME=VALUE, not {}", flag, quote(binding));
+    require(equals != std::string::npos && equals > 0 && equals + 1 < binding.size(), Id::bad_input,
+            "--{} takes NAME=VALUE, not {}", flag, quote(binding));
     sources.push_back({binding.substr(0, equals), {binding.substr(equals + 1)}});
   }
   return sources;
@@ -97,7 +105,8 @@ std::vector<std::string> Options::profiles() const {
   std::vector<std::string> names;
   for (const std::string& word : list("profile")) {
     if (lower_case(word) == "all") return profile_names();
-    if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0) names.push_back(name);
+    if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0)
+      names.push_back(name);
   }
   return names;
 }

@@ -7,19 +7,26 @@ namespace {
 Json execute_profiles(const Options& options, const Console& console) {
   static_cast<void>(options.operands({}, 0, 0));
   constexpr std::string_view row = "{:<14}{:<9}{:<12}{:<11}{:<39}{}";
-  const auto print_row = [&](const auto&... cells) { console.print(fmt::format("{}\n", trim(fmt::format(fmt::runtime(row), cells...)))); };
+  const auto print_row = [&](const auto&... cells) {
+    console.print(fmt::format("{}\n", trim(fmt::format(fmt::runtime(row), cells...))));
+  };
   print_row("profile", "UB", "arg-reduce", "transfers", "source types", "also called");
   Json runs = Json::array();
   for (const Profile& profile : profiles()) {
     const std::string_view algorithm = profile.algorithm == Algorithm::memory ? "memory" : "register";
     const std::string_view transfers = profile.transfers == TransferFamily::gap ? "gap" : "stride";
-    const std::vector<std::string> types = isa::find_instruction("pto.tcolargmax")->behaviour->types({&profile}).names();
-    print_row(profile.name, fmt::format("{} KiB", profile.ub_bytes / 1024), algorithm, transfers, join(types, " "), profile.aliases);
+    const std::vector<std::string> types =
+        isa::find_instruction("pto.tcolargmax")->behaviour->types({&profile}).names();
+    print_row(profile.name, fmt::format("{} KiB", profile.ub_bytes / 1024), algorithm, transfers,
+              join(types, " "), profile.aliases);
     harness::Record record;
     record.name = record.profile = profile.name;
     record.status = Status::pass;
     runs.push_back(to_json(record));
-    runs.back().update({{"ub_bytes", profile.ub_bytes}, {"algorithm", algorithm}, {"transfers", transfers}, {"types", types}});
+    runs.back().update({{"ub_bytes", profile.ub_bytes},
+                        {"algorithm", algorithm},
+                        {"transfers", transfers},
+                        {"types", types}});
   }
   console.print(
       "\nThe model was read from the vendor's sources and documents; none of it has run on a device.\n"
@@ -30,6 +37,7 @@ Json execute_profiles(const Options& options, const Console& console) {
 
 }  // namespace
 
-const Command profiles_command = {"profiles", "[FLAGS]", "List the SoC profiles.", "tilesim profiles", [](Flags&) {}, execute_profiles};
+const Command profiles_command = {"profiles",         "[FLAGS]",     "List the SoC profiles.",
+                                  "tilesim profiles", [](Flags&) {}, execute_profiles};
 
 }  // namespace tilesim::cli

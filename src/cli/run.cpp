@@ -25,14 +25,19 @@ void declare_run(Flags& flags) {
 }
 
 /// No output may land on a golden, on the trace, or on another output.
-void check_destinations(const harness::RunSpec& spec, const harness::NamedSources& outs, const Options& options) {
+void check_destinations(const harness::RunSpec& spec, const harness::NamedSources& outs,
+                        const Options& options) {
   std::set<Path> taken = {harness::identity_of(spec.trace)};
   if (!spec.ub_golden.empty()) taken.insert(harness::identity_of(spec.ub_golden));
   for (const auto& [name, source] : spec.goldens) taken.insert(harness::identity_of(source.path()));
   const auto claim = [&](const Path& path) {
     std::error_code ignored;
-    if (path.empty() || std::filesystem::is_character_file(path, ignored) || taken.insert(harness::identity_of(path)).second) return;
-    harness::fail_in(path, Id::bad_input, "an output would overwrite this file, which is also a golden, the trace or another output");
+    if (path.empty() || std::filesystem::is_character_file(path, ignored) ||
+        taken.insert(harness::identity_of(path)).second)
+      return;
+    harness::fail_in(
+        path, Id::bad_input,
+        "an output would overwrite this file, which is also a golden, the trace or another output");
   };
   for (const auto& [name, file] : outs) {
     harness::check_data_extension(file.path());
@@ -46,11 +51,14 @@ std::vector<std::string> preview(const NamedOutput& named) {
   constexpr Int shown_rows = 8;
   constexpr Int shown_cols = 16;
   const Array& data = named.output.data;
-  const harness::Shape shape = named.output.valid && named.output.valid->cols > 1 ? *named.output.valid : harness::Shape{1, data.count()};
+  const harness::Shape shape = named.output.valid && named.output.valid->cols > 1
+                                   ? *named.output.valid
+                                   : harness::Shape{1, data.count()};
   std::vector<std::string> lines;
   for (Int row = 0; row < std::min(shape.rows, shown_rows); ++row) {
     std::vector<std::string> values;
-    for (Int col = 0; col < std::min(shape.cols, shown_cols); ++col) values.push_back(value_text(data.elem, data.at(row * shape.cols + col)));
+    for (Int col = 0; col < std::min(shape.cols, shown_cols); ++col)
+      values.push_back(value_text(data.elem, data.at(row * shape.cols + col)));
     lines.push_back(join(values, " ") + (shape.cols > shown_cols ? " ..." : ""));
   }
   if (shape.rows > shown_rows) lines.emplace_back("...");
@@ -59,7 +67,10 @@ std::vector<std::string> preview(const NamedOutput& named) {
 
 std::string heading(const NamedOutput& named) {
   const run::Output& output = named.output;
-  return printable(fmt::format("{} ({} {})", named.name, output.valid ? fmt::format("{}x{}", output.valid->rows, output.valid->cols) : std::to_string(output.data.count()), output.data.elem));
+  return printable(fmt::format("{} ({} {})", named.name,
+                               output.valid ? fmt::format("{}x{}", output.valid->rows, output.valid->cols)
+                                            : std::to_string(output.data.count()),
+                               output.data.elem));
 }
 
 /// Each output once, with a line for each profile if there are several.
@@ -71,15 +82,21 @@ std::string outputs_text(const std::vector<Replay>& replays) {
     const NamedOutput& first = reference->outputs[i];
     if (!shown.insert(first.name).second) continue;
     const std::vector<std::string> own = preview(first);
-    text += heading(first) + (replays.size() == 1 ? fmt::format(":{}{}\n", own.size() > 1 ? "\n  " : " ", join(own, "\n  ")) : ":\n");
+    text += heading(first) + (replays.size() == 1
+                                  ? fmt::format(":{}{}\n", own.size() > 1 ? "\n  " : " ", join(own, "\n  "))
+                                  : ":\n");
     for (const Replay& replay : replays) {
       if (replays.size() == 1 || !replay.finished) continue;
       const Array& data = replay.outputs[i].output.data;
-      const harness::Comparison other = data.count() == first.output.data.count() ? harness::compare({}, data, first.output.data) : harness::Comparison{};
-      text += fmt::format("  {:<14}{}\n", replay.record.profile, join(preview(replay.outputs[i]), "\n                "));
+      const harness::Comparison other = data.count() == first.output.data.count()
+                                            ? harness::compare({}, data, first.output.data)
+                                            : harness::Comparison{};
+      text += fmt::format("  {:<14}{}\n", replay.record.profile,
+                          join(preview(replay.outputs[i]), "\n                "));
       if (other.mismatches == 0) continue;
       const auto& [index, got, want] = other.first[0];
-      text += fmt::format("  {:<14}differs from {} in {}; [{}] is {}, not {}\n", "", reference->record.profile, counted(other.mismatches, "element"), index,
+      text += fmt::format("  {:<14}differs from {} in {}; [{}] is {}, not {}\n", "",
+                          reference->record.profile, counted(other.mismatches, "element"), index,
                           value_and_hex(data.elem, got), value_and_hex(data.elem, want));
     }
   }
@@ -87,10 +104,13 @@ std::string outputs_text(const std::vector<Replay>& replays) {
 }
 
 std::string verdict_text(const harness::Record& record) {
-  std::string text = fmt::format("{}: {}", record.profile.empty() ? "tilesim" : record.profile, harness::name_of(record.status));
+  std::string text = fmt::format("{}: {}", record.profile.empty() ? "tilesim" : record.profile,
+                                 harness::name_of(record.status));
   for (const harness::Comparison& output : record.outputs) {
-    text += output.mismatches == 0 ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
-                                   : fmt::format("; {} differs in {} of {}", output.name, output.mismatches, counted(output.compared, "element"));
+    text += output.mismatches == 0
+                ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
+                : fmt::format("; {} differs in {} of {}", output.name, output.mismatches,
+                              counted(output.compared, "element"));
   }
   return text + "\n";
 }
@@ -100,7 +120,8 @@ void write_outputs(const Replay& replay, const harness::NamedSources& outs, cons
   for (std::size_t i = 0; i < outs.size(); ++i) {
     const Path path = outs[i].second.path();
     const harness::Data data = replay.outputs[i].data();
-    path.extension() == ".bin" ? files.add(path, harness::as_text(data.array.bytes.view())) : files.add(path, encode_data(path, data));
+    path.extension() == ".bin" ? files.add(path, harness::as_text(data.array.bytes.view()))
+                               : files.add(path, encode_data(path, data));
   }
   if (!ub_out.empty()) files.add(ub_out, harness::as_text(replay.ub.view()));
   files.commit();
@@ -117,7 +138,8 @@ Json execute_run(const Options& options, const Console& console) {
   spec.wants_map = options.has("map");
   if (options.has("log")) spec.log = [&](std::string_view line) { console.print(fmt::format("{}\n", line)); };
   std::vector<std::string> profiles = options.profiles();
-  require(profiles.size() <= 1 || (outs.empty() && !options.has("ub-out")), Id::bad_input, "--out and --ub-out need one profile, not several");
+  require(profiles.size() <= 1 || (outs.empty() && !options.has("ub-out")), Id::bad_input,
+          "--out and --ub-out need one profile, not several");
   if (profiles.empty()) profiles.emplace_back();
   check_destinations(spec, outs, options);
 
@@ -133,21 +155,24 @@ Json execute_run(const Options& options, const Console& console) {
     record.status = status_of(record.diagnostics, options.has("strict"));
     if (profiles.size() > 1 && !record.diagnostics.empty()) Console::remark(fmt::format("on {}:\n", profile));
     std::ranges::for_each(record.diagnostics, Console::report);
-    if (spec.wants_map && replay.finished) console.print(harness::ub_map_text(record.map, find_profile(record.profile)));
+    if (spec.wants_map && replay.finished)
+      console.print(harness::ub_map_text(record.map, find_profile(record.profile)));
     records.push_back(record);
   }
   console.print(outputs_text(replays));
-  for (const harness::Record& record : records) console.print(record.status == Status::invalid && records.size() == 1 ? "" : verdict_text(record));
+  for (const harness::Record& record : records)
+    console.print(record.status == Status::invalid && records.size() == 1 ? "" : verdict_text(record));
   return harness::make_report(records);
 }
 
 }  // namespace
 
-const Command run_command = {"run",
-                             "TRACE [FLAGS]",
-                             "Replay one trace, and print its outputs, diagnostics and any diff.",
-                             "tilesim run traces/kernels/tall_f32.pto --profile all --in x=gen:normal --in rows=1000",
-                             declare_run,
-                             execute_run};
+const Command run_command = {
+    "run",
+    "TRACE [FLAGS]",
+    "Replay one trace, and print its outputs, diagnostics and any diff.",
+    "tilesim run traces/kernels/tall_f32.pto --profile all --in x=gen:normal --in rows=1000",
+    declare_run,
+    execute_run};
 
 }  // namespace tilesim::cli

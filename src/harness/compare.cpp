@@ -28,12 +28,15 @@ Comparison compare(std::string name, const Array& got, const Array& want, const 
   return result;
 }
 
-Array golden_for(const run::Output& output, std::string_view name, const Data& golden, const std::string& origin) {
+Array golden_for(const run::Output& output, std::string_view name, const Data& golden,
+                 const std::string& origin) {
   const Int count = golden.array.count();
   const Int wanted = output.data.count();
   const auto fail_size = [&](const std::string& rule) {
-    const std::string size = golden.shape ? fmt::format("{}x{}", golden.shape->rows, golden.shape->cols) : std::to_string(count);
-    fail(Id::bad_input, fmt::format("the golden for %{} has the wrong size: {} has {} elements of {}, but {}", name, origin, size, golden.array.elem, rule));
+    const std::string size =
+        golden.shape ? fmt::format("{}x{}", golden.shape->rows, golden.shape->cols) : std::to_string(count);
+    fail(Id::bad_input, fmt::format("the golden for %{} has the wrong size: {} has {} elements of {}, but {}",
+                                    name, origin, size, golden.array.elem, rule));
   };
   if (!output.valid || !output.physical) {
     if (count != wanted) fail_size(fmt::format("the output has {}", wanted));
@@ -43,31 +46,44 @@ Array golden_for(const run::Output& output, std::string_view name, const Data& g
   const Shape valid = *output.valid;
   const Shape physical = *output.physical;
   const bool is_flat = !golden.shape || std::min(golden.shape->rows, golden.shape->cols) == 1;
-  const auto has = [&](Shape shape) { return is_flat ? count == shape.rows * shape.cols : golden.shape == shape; };
+  const auto has = [&](Shape shape) {
+    return is_flat ? count == shape.rows * shape.cols : golden.shape == shape;
+  };
   require(wanted > 0, Id::bad_input, "%{} has no valid element to compare", name);
   if (has(valid)) return golden.array;
   if (valid.rows == 1 && is_flat && count > wanted && count <= physical.cols) {
     for (Int i = wanted; i < count; ++i) {
-      require(golden.array.at(i) == 0, Id::bad_input, "element {} of {} lies past the {} valid columns of %{}, so it must be zero", i, origin, wanted, name);
+      require(golden.array.at(i) == 0, Id::bad_input,
+              "element {} of {} lies past the {} valid columns of %{}, so it must be zero", i, origin, wanted,
+              name);
     }
   } else if (!has(physical)) {
-    fail_size(fmt::format("the tile is {}x{}, with {}x{} valid", physical.rows, physical.cols, valid.rows, valid.cols));
+    fail_size(fmt::format("the tile is {}x{}, with {}x{} valid", physical.rows, physical.cols, valid.rows,
+                          valid.cols));
   }
   Array region = Array::zeros(golden.array.elem, wanted);
-  for (Int i = 0; i < wanted; ++i) region.set(i, golden.array.at(i / valid.cols * physical.cols + i % valid.cols));
+  for (Int i = 0; i < wanted; ++i)
+    region.set(i, golden.array.at(i / valid.cols * physical.cols + i % valid.cols));
   return region;
 }
 
 Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
   Notes notes;
   for (const auto& [index, got, want] : comparison.first) {
-    const std::string position = comparison.cols == 0 ? std::to_string(index) : fmt::format("{}, {}", index / comparison.cols, index % comparison.cols);
-    notes.push_back(fmt::format("[{}]: got {}, want {}", position, value_and_hex(comparison.elem, got), value_and_hex(comparison.elem, want)));
+    const std::string position =
+        comparison.cols == 0 ? std::to_string(index)
+                             : fmt::format("{}, {}", index / comparison.cols, index % comparison.cols);
+    notes.push_back(fmt::format("[{}]: got {}, want {}", position, value_and_hex(comparison.elem, got),
+                                value_and_hex(comparison.elem, want)));
   }
-  return diagnose(Id::mismatch, fmt::format("{} differs from {} in {} of {}", comparison.name, origin, comparison.mismatches, counted(comparison.compared, "element")), notes);
+  return diagnose(Id::mismatch,
+                  fmt::format("{} differs from {} in {} of {}", comparison.name, origin,
+                              comparison.mismatches, counted(comparison.compared, "element")),
+                  notes);
 }
 
-Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image, const std::vector<run::MapEntry>& map, const std::string& origin) {
+Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image,
+                       const std::vector<run::MapEntry>& map, const std::string& origin) {
   constexpr std::size_t most_tiles = 16;
   Diagnostic diagnostic = mismatch(comparison, origin);
   std::vector<std::string> tiles;
@@ -82,9 +98,11 @@ Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob&
     if (count > 0 && tiles.size() < most_tiles) tiles.push_back(fmt::format("{} in {}", count, tile.name));
   }
   Int elsewhere = 0;
-  for (Int at = 0; at < ub.size(); ++at) elsewhere += !in_a_tile[at] && ub.data()[at] != image.data()[at] ? 1 : 0;
+  for (Int at = 0; at < ub.size(); ++at)
+    elsewhere += !in_a_tile[at] && ub.data()[at] != image.data()[at] ? 1 : 0;
   if (elsewhere > 0) tiles.push_back(fmt::format("{} outside every tile", elsewhere));
-  diagnostic.message = fmt::format("the UB differs from {} in {}: {}", origin, counted(comparison.mismatches, "byte"), join(tiles));
+  diagnostic.message = fmt::format("the UB differs from {} in {}: {}", origin,
+                                   counted(comparison.mismatches, "byte"), join(tiles));
   return diagnostic;
 }
 

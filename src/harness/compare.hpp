@@ -31,11 +31,13 @@ using Exception = std::function<bool(const Comparison::Difference&)>;
 Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores = {});
 
 /// The part of a golden that stands for the output. Fails if its size does not fit.
-Array golden_for(const run::Output& output, std::string_view name, const Data& golden, const std::string& origin);
+Array golden_for(const run::Output& output, std::string_view name, const Data& golden,
+                 const std::string& origin);
 
 Diagnostic mismatch(const Comparison& comparison, const std::string& origin);
 
 /// The same for the whole UB, naming the tiles in which it differs.
-Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image, const std::vector<run::MapEntry>& map, const std::string& origin);
+Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image,
+                       const std::vector<run::MapEntry>& map, const std::string& origin);
 
 }  // namespace tilesim::harness

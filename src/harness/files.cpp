@@ -13,8 +13,10 @@
 namespace tilesim::harness {
 namespace {
 
-[[noreturn]] void fail_to(std::string_view verb, const Path& path, std::error_code cause = {errno, std::generic_category()}) {
-  fail_in(path, cause == std::errc::not_enough_memory ? Id::limit : Id::bad_input, fmt::format("cannot {} this file: {}", verb, cause.message()));
+[[noreturn]] void fail_to(std::string_view verb, const Path& path,
+                          std::error_code cause = {errno, std::generic_category()}) {
+  fail_in(path, cause == std::errc::not_enough_memory ? Id::limit : Id::bad_input,
+          fmt::format("cannot {} this file: {}", verb, cause.message()));
 }
 
 struct Descriptor {
@@ -50,15 +52,21 @@ Blob read_bytes(const Path& path, Int limit_bytes) {
   struct stat status = {};
   if (file.number < 0 || ::fstat(file.number, &status) != 0) fail_to("read", path);
   const auto check_size = [&](Int size) {
-    if (size > limit_bytes) fail_in(path, Id::limit, fmt::format("this file passes the limit of {} MiB", limit_bytes / limits::mib));
+    if (size > limit_bytes)
+      fail_in(path, Id::limit,
+              fmt::format("this file passes the limit of {} MiB", limit_bytes / limits::mib));
   };
   check_size(status.st_size);
-  if (S_ISCHR(status.st_mode) && ::isatty(file.number) == 0) limit_bytes = std::min(limit_bytes, limits::text_file_bytes);
+  if (S_ISCHR(status.st_mode) && ::isatty(file.number) == 0)
+    limit_bytes = std::min(limit_bytes, limits::text_file_bytes);
 
-  if (const auto size = static_cast<std::size_t>(status.st_size); S_ISREG(status.st_mode) && status.st_size >= limits::mib) {
-    void* const mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file.number, 0);
+  if (const auto size = static_cast<std::size_t>(status.st_size);
+      S_ISREG(status.st_mode) && status.st_size >= limits::mib) {
+    void* const mapped =
+        ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file.number, 0);
     if (mapped == MAP_FAILED) fail_to("read", path);  // NOLINT(performance-no-int-to-ptr)
-    return {{static_cast<std::uint8_t*>(mapped), [size](std::uint8_t* data) { ::munmap(data, size); }}, status.st_size};
+    return {{static_cast<std::uint8_t*>(mapped), [size](std::uint8_t* data) { ::munmap(data, size); }},
+            status.st_size};
   }
   const auto bytes = std::make_shared<Bytes>();
   std::array<std::uint8_t, 16384> piece;
@@ -70,7 +78,9 @@ Blob read_bytes(const Path& path, Int limit_bytes) {
   return {{bytes, bytes->data()}, length(*bytes)};
 }
 
-std::string read_text(const Path& path, Int limit_bytes) { return std::string(as_text(read_bytes(path, limit_bytes).view())); }
+std::string read_text(const Path& path, Int limit_bytes) {
+  return std::string(as_text(read_bytes(path, limit_bytes).view()));
+}
 
 Path identity_of(const Path& path) {
   std::error_code error;
@@ -92,8 +102,10 @@ void NewFiles::add(const Path& path, std::string_view content) {
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) fail_to("write", path);
   const Path target = exists ? identity_of(path) : path;
-  const Path temporary = target.parent_path() / fmt::format(".tilesim-{}-{:08x}.tmp", ::getpid(), std::random_device()());
-  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? status.st_mode & 0777U : 0666U));
+  const Path temporary =
+      target.parent_path() / fmt::format(".tilesim-{}-{:08x}.tmp", ::getpid(), std::random_device()());
+  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                         exists ? status.st_mode & 0777U : 0666U));
   if (file.number >= 0) staged_.emplace_back(temporary, target);
   write_all(file, content, path);
 }

@@ -17,7 +17,9 @@ using Path = std::filesystem::path;
 Blob read_bytes(const Path& path, Int limit_bytes = limits::global_memory_bytes);
 std::string read_text(const Path& path, Int limit_bytes = limits::text_file_bytes);
 
-inline std::string_view as_text(ByteView bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline std::string_view as_text(ByteView bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 [[noreturn]] void fail_in(const Path& file, Id id, std::string message, Notes notes = {}, Where where = {});
 

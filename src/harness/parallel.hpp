@@ -22,7 +22,8 @@ void for_each_index(Int count, Int jobs, const Work& work) {
   };
   std::vector<std::future<void>> others;
   // Allowing `deferred` lets the run go on where the system refuses another thread.
-  for (Int job = 1; job < std::min(jobs, count); ++job) others.push_back(std::async(std::launch::async | std::launch::deferred, worker));
+  for (Int job = 1; job < std::min(jobs, count); ++job)
+    others.push_back(std::async(std::launch::async | std::launch::deferred, worker));
   worker();
   for (std::future<void>& other : others) other.get();
 }

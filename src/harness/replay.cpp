@@ -13,7 +13,8 @@ run::Job job_of(const run::Kernel& kernel, const RunSpec& spec) {
     const auto [entry, is_new] = job.inputs.try_emplace(port.slot, load_input(source, port));
     require(is_new, Id::bad_input, "%{} is bound twice", port.value->name);
     total_bytes += entry->second.bytes.size();
-    require(total_bytes <= job.max_global_bytes, Id::limit, "the inputs together pass the limit of {} MiB", job.max_global_bytes / limits::mib);
+    require(total_bytes <= job.max_global_bytes, Id::limit, "the inputs together pass the limit of {} MiB",
+            job.max_global_bytes / limits::mib);
     if (spec.on_input) spec.on_input(port, entry->second);
   }
   if (!spec.ub_in.empty()) job.ub_image = read_bytes(spec.ub_in);
@@ -26,7 +27,8 @@ run::Job job_of(const run::Kernel& kernel, const RunSpec& spec) {
   return job;
 }
 
-/// Adds the job's outputs, and returns their names: those asked for, those with goldens, then the kernel's results.
+/// Adds the job's outputs, and returns their names: those asked for, those with goldens, then the kernel's
+/// results.
 std::vector<std::string> add_outputs(const run::Kernel& kernel, const RunSpec& spec, run::Job& job) {
   std::vector<std::string> names = spec.outputs;
   for (const auto& [name, source] : spec.goldens) names.push_back(name);
@@ -42,10 +44,15 @@ std::vector<std::string> add_outputs(const run::Kernel& kernel, const RunSpec& s
 
 void compare_ub(const RunSpec& spec, const Blob& image, const run::Outcome& outcome, Record& record) {
   if (image.size() != outcome.ub.size()) {
-    fail_in(spec.ub_golden, Id::bad_input, fmt::format("this image has {} bytes, but the UB of {} has {}", image.size(), record.profile, outcome.ub.size()));
+    fail_in(spec.ub_golden, Id::bad_input,
+            fmt::format("this image has {} bytes, but the UB of {} has {}", image.size(), record.profile,
+                        outcome.ub.size()));
   }
-  const Comparison& result = record.outputs.emplace_back(compare("UB", {Elem::u8, outcome.ub}, {Elem::u8, image}));
-  if (result.mismatches > 0) record.diagnostics.push_back(ub_mismatch(result, outcome.ub, image, outcome.map, spec.ub_golden.string()));
+  const Comparison& result =
+      record.outputs.emplace_back(compare("UB", {Elem::u8, outcome.ub}, {Elem::u8, image}));
+  if (result.mismatches > 0)
+    record.diagnostics.push_back(
+        ub_mismatch(result, outcome.ub, image, outcome.map, spec.ub_golden.string()));
 }
 
 void replay_or_throw(const run::Trace& trace, const RunSpec& spec, Replay& result) {
@@ -61,7 +68,8 @@ void replay_or_throw(const run::Trace& trace, const RunSpec& spec, Replay& resul
   run::Job job = job_of(kernel, spec);
   const std::vector<std::string> names = add_outputs(kernel, spec, job);
   std::vector<Data> goldens;
-  for (const auto& [name, source] : spec.goldens) goldens.push_back(load_data(source, kernel.output(name).type().elem));
+  for (const auto& [name, source] : spec.goldens)
+    goldens.push_back(load_data(source, kernel.output(name).type().elem));
   const Blob ub_golden = spec.ub_golden.empty() ? Blob() : read_bytes(spec.ub_golden);
 
   run::Outcome outcome = kernel.run(job);
@@ -72,7 +80,8 @@ void replay_or_throw(const run::Trace& trace, const RunSpec& spec, Replay& resul
     const run::Output& output = outcome.outputs[position];
     const ir::Value& value = *job.outputs[position].value;
     const std::string origin = spec.goldens[i].second.origin();
-    Comparison& comparison = record.outputs.emplace_back(compare(value.name, output.data, golden_for(output, value.name, goldens[i], origin)));
+    Comparison& comparison = record.outputs.emplace_back(
+        compare(value.name, output.data, golden_for(output, value.name, goldens[i], origin)));
     comparison.cols = output.valid && output.valid->rows > 1 ? output.valid->cols : 0;
     if (comparison.mismatches == 0) continue;
     Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
@@ -82,7 +91,8 @@ void replay_or_throw(const run::Trace& trace, const RunSpec& spec, Replay& resul
   }
   if (!spec.ub_golden.empty()) compare_ub(spec, ub_golden, outcome, record);
 
-  for (std::size_t i = 0; i < names.size(); ++i) result.outputs.push_back({names[i], std::move(outcome.outputs[i])});
+  for (std::size_t i = 0; i < names.size(); ++i)
+    result.outputs.push_back({names[i], std::move(outcome.outputs[i])});
   record.map = std::move(outcome.map);
   result.ub = outcome.ub;
   result.finished = true;
@@ -90,7 +100,10 @@ void replay_or_throw(const run::Trace& trace, const RunSpec& spec, Replay& resul
 
 }  // namespace
 
-std::unique_ptr<run::Trace> load_trace(const Path& path) { return std::make_unique<run::Trace>(path.string(), as_text(read_bytes(path, limits::text_file_bytes).view())); }
+std::unique_ptr<run::Trace> load_trace(const Path& path) {
+  return std::make_unique<run::Trace>(path.string(),
+                                      as_text(read_bytes(path, limits::text_file_bytes).view()));
+}
 
 Replay replay(const run::Trace& trace, const RunSpec& spec) {
   Replay result;
@@ -103,7 +116,10 @@ Replay replay(const run::Trace& trace, const RunSpec& spec) {
 }
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_-./:=,+@%").find(c) != std::string_view::npos; };
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-./:=,+@%").find(c) != std::string_view::npos;
+  };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   return "'" + join(split(text, '\''), "'\\''") + "'";
 }
@@ -126,21 +142,29 @@ std::string run_command(const RunSpec& spec) {
     for (const auto& [name, source] : *sources) {
       if (source.numbers) return {};
       std::error_code ignored;
-      add(true, sources == &spec.inputs ? "--in" : "--expect", name + "=" + (std::filesystem::exists(source.path(), ignored) ? source.path().string() : source.text));
+      add(true, sources == &spec.inputs ? "--in" : "--expect",
+          name + "=" +
+              (std::filesystem::exists(source.path(), ignored) ? source.path().string() : source.text));
     }
   }
   std::ranges::transform(words, words.begin(), shell_word);
   return join(words, " ");
 }
 
-std::size_t parse_choice(std::string_view what, std::string_view text, const std::vector<std::string>& choices) {
+std::size_t parse_choice(std::string_view what, std::string_view text,
+                         const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, lower_case(trim(text)));
-  if (found == choices.end()) fail(Id::bad_input, fmt::format("{} cannot be {}", what, quote(text)), suggest(text, choices));
+  if (found == choices.end())
+    fail(Id::bad_input, fmt::format("{} cannot be {}", what, quote(text)), suggest(text, choices));
   return found - choices.begin();
 }
 
-Semantics parse_semantics(std::string_view text) { return parse_choice("semantics", text, {"device", "manual"}) == 0 ? Semantics::device : Semantics::manual; }
+Semantics parse_semantics(std::string_view text) {
+  return parse_choice("semantics", text, {"device", "manual"}) == 0 ? Semantics::device : Semantics::manual;
+}
 
-Sync parse_sync(std::string_view text) { return parse_choice("sync", text, {"auto", "manual"}) == 0 ? Sync::automatic : Sync::manual; }
+Sync parse_sync(std::string_view text) {
+  return parse_choice("sync", text, {"auto", "manual"}) == 0 ? Sync::automatic : Sync::manual;
+}
 
 }  // namespace tilesim::harness

@@ -56,6 +56,7 @@ Semantics parse_semantics(std::string_view text);
 Sync parse_sync(std::string_view text);
 
 /// The position of `text`, in any letter case, among the choices. Fails with `bad-input`.
-std::size_t parse_choice(std::string_view what, std::string_view text, const std::vector<std::string>& choices);
+std::size_t parse_choice(std::string_view what, std::string_view text,
+                         const std::vector<std::string>& choices);
 
 }  // namespace tilesim::harness

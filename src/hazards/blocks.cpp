@@ -4,7 +4,8 @@
 
 namespace tilesim::hazards {
 
-void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& memory, const Reporter& report) {
+void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& memory,
+                   const Reporter& report) {
   bool reported = false;
   for (const Access& access : footprint.accesses) {
     if (access.tile != nullptr || !memory.buffers[access.buffer].may_be_stored_to) continue;
@@ -12,10 +13,14 @@ void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& me
     const auto check_against = [&](const RangeMap<User>& users, Range run, std::string_view verb) {
       users.visit(run, [&](Range part, const User& user) {
         if (user.block == block || std::exchange(reported, true)) return;
-        report(Id::sync_race,
-               fmt::format("block {} {} bytes {} of %{} at line {}, and block {} {} them at line {}", block, access.writes() ? "writes" : "reads",
-                           to_string(part), memory.buffers[access.buffer].name, report.where.line, user.block, verb, user.line),
-               {"nothing orders blocks; derive each one's offsets from pto.get_block_idx, so that their outputs are disjoint"}, "blocks");
+        report(
+            Id::sync_race,
+            fmt::format("block {} {} bytes {} of %{} at line {}, and block {} {} them at line {}", block,
+                        access.writes() ? "writes" : "reads", to_string(part),
+                        memory.buffers[access.buffer].name, report.where.line, user.block, verb, user.line),
+            {"nothing orders blocks; derive each one's offsets from pto.get_block_idx, so that their outputs "
+             "are disjoint"},
+            "blocks");
       });
     };
     RangeMap<User>& own = access.writes() ? writers : readers;
@@ -23,7 +28,9 @@ void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& me
       check_against(writers, run, "writes");
       if (access.writes()) check_against(readers, run, "reads");
       std::vector<Range> fresh;
-      own.visit(run, [&](Range part, const User&) { fresh.push_back({std::exchange(run.begin, part.end), part.begin}); });
+      own.visit(run, [&](Range part, const User&) {
+        fresh.push_back({std::exchange(run.begin, part.end), part.begin});
+      });
       fresh.push_back(run);
       for (const Range bytes : fresh) own.assign(bytes, {block, report.where.line});
     };

@@ -8,7 +8,8 @@
 
 namespace tilesim::hazards {
 
-/// Blocks run side by side and nothing orders them, so any two that share a byte of global memory, one writing, race.
+/// Blocks run side by side and nothing orders them, so any two that share a byte of global memory, one
+/// writing, race.
 class Blocks {
  public:
   void check(const Footprint& footprint, int block, const GlobalMemory& memory, const Reporter& report);

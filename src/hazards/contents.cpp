@@ -20,13 +20,15 @@ std::string first_gap(const Tile& tile, Range gap) {
   const Int offset = gap.begin - tile.address;
   const Int line = offset / tile.as_nd().pitch_bytes();
   const Int within = offset % tile.as_nd().pitch_bytes() / tile.elem_bytes();
-  return text + fmt::format(", from element [{}, {}] of {}", tile.is_dn() ? within : line, tile.is_dn() ? line : within, declared(tile));
+  return text + fmt::format(", from element [{}, {}] of {}", tile.is_dn() ? within : line,
+                            tile.is_dn() ? line : within, declared(tile));
 }
 
 /// Where bytes of `from` arrive when its runs are copied to `to`.
 template <typename Visit>
 void for_each_image(Range bytes, const Strided& from, const Strided& to, const Visit& visit) {
-  for (Int run = from.count > 1 ? (bytes.begin - from.start) / from.pitch : 0; run < from.count && from.run(run).begin < bytes.end; ++run) {
+  for (Int run = from.count > 1 ? (bytes.begin - from.start) / from.pitch : 0;
+       run < from.count && from.run(run).begin < bytes.end; ++run) {
     const Range part = common(bytes, from.run(run));
     const Int shift = to.run(run).begin - from.run(run).begin;
     if (!part.empty()) visit(Range{part.begin + shift, part.end + shift});
@@ -54,17 +56,20 @@ void Contents::check_clobbered(const Tile& tile, const Strided& bytes) {
       if (std::exchange(reported, true)) return;
       Tile victim = tile;
       victim.role = {};
-      findings_.add(diagnose(Id::tile_clobber, fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
-                             {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
-                              fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
-                             by.where),
-                    tile.name);
+      findings_.add(
+          diagnose(
+              Id::tile_clobber, fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
+              {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
+               fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
+              by.where),
+          tile.name);
     });
   });
   for_each_run(bytes, [&](Range run) { overruns_.erase(run); });
 }
 
-void Contents::check_store(const Footprint& footprint, const Access& carry, Where where, GlobalMemory& memory) {
+void Contents::check_store(const Footprint& footprint, const Access& carry, Where where,
+                           GlobalMemory& memory) {
   check_clobbered(*carry.tile, carry.bytes);
   const std::vector<Range> gaps = unwritten(carry.bytes);
   // Without data, where the store goes may not be known.
@@ -72,19 +77,24 @@ void Contents::check_store(const Footprint& footprint, const Access& carry, Wher
     const Access& store = footprint.accesses[carry.carried_to];
     RangeSet& undefined = memory.buffers[store.buffer].undefined;
     if (!undefined.empty()) for_each_run(store.bytes, [&](Range run) { undefined.erase(run); });
-    for (const Range gap : gaps) for_each_image(gap, carry.bytes, store.bytes, [&](Range image) { undefined.assign(image); });
+    for (const Range gap : gaps)
+      for_each_image(gap, carry.bytes, store.bytes, [&](Range image) { undefined.assign(image); });
   }
   if (gaps.empty()) return;
-  findings_.add(diagnose(Id::undefined_output, fmt::format("{} copies {} of {} that nothing has written", footprint.op, byte_count(gaps), *carry.tile),
-                         {first_gap(*carry.tile, gaps.front()), "a board leaves stale data there; store only the valid region, or fill the tile first"},
-                         where));
+  findings_.add(diagnose(
+      Id::undefined_output,
+      fmt::format("{} copies {} of {} that nothing has written", footprint.op, byte_count(gaps), *carry.tile),
+      {first_gap(*carry.tile, gaps.front()),
+       "a board leaves stale data there; store only the valid region, or fill the tile first"},
+      where));
 }
 
 void Contents::apply_write(const Footprint& footprint, const Access& write, Where where) {
   const std::vector<Range> outside = overrun(write);
   if (outside.empty()) {
     const Range all = write.bytes.hull();
-    if (written_.find(all, false) < all.end || overruns_.touches(all)) for_each_run(write.bytes, [&](Range run) { set(run, true); });
+    if (written_.find(all, false) < all.end || overruns_.touches(all))
+      for_each_run(write.bytes, [&](Range run) { set(run, true); });
     return;
   }
   // An overrun spoils data, but gives unwritten bytes none.
@@ -108,22 +118,29 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
   const Tile* reported = nullptr;
   for (const Access& access : footprint.accesses) {
     if (access.tile == nullptr) {
-      if (access.writes() && footprint.pipe == Pipe::s) memory.buffers[access.buffer].undefined.erase(access.bytes.hull());
+      if (access.writes() && footprint.pipe == Pipe::s)
+        memory.buffers[access.buffer].undefined.erase(access.bytes.hull());
     } else if (access.use == Use::carry && footprint.pipe == Pipe::mte3) {
       check_store(footprint, access, where, memory);
     } else if (access.use == Use::carry) {
       for (const Range gap : unwritten(access.bytes)) {
-        for_each_image(gap, access.bytes, footprint.accesses[access.carried_to].bytes, [&](Range image) { carried_gaps.push_back(image); });
+        for_each_image(gap, access.bytes, footprint.accesses[access.carried_to].bytes,
+                       [&](Range image) { carried_gaps.push_back(image); });
       }
     } else if (access.use == Use::read) {
       check_clobbered(*access.tile, access.bytes);
       const std::vector<Range> gaps = unwritten(access.bytes);
       if (gaps.empty() || std::exchange(reported, access.tile) == access.tile) continue;
-      findings_.add(diagnose(Id::uninit_read, fmt::format("{} reads {} of {} that nothing has written", footprint.op, byte_count(gaps), *access.tile),
-                             {first_gap(*access.tile, gaps.front()),
-                              fmt::format("load or fill it first, shrink its valid region, or bind it with --in {}=FILE", access.tile->name)},
-                             where),
-                    access.tile->role);
+      findings_.add(
+          diagnose(
+              Id::uninit_read,
+              fmt::format("{} reads {} of {} that nothing has written", footprint.op, byte_count(gaps),
+                          *access.tile),
+              {first_gap(*access.tile, gaps.front()),
+               fmt::format("load or fill it first, shrink its valid region, or bind it with --in {}=FILE",
+                           access.tile->name)},
+              where),
+          access.tile->role);
     }
   }
   for (const Access& access : footprint.accesses) {

@@ -8,7 +8,8 @@ namespace tilesim::hazards {
 
 /// Follows what each byte of the UB holds: nothing, a tile's data, or another tile's overrun.
 ///
-/// A tile is live if it is read later, so `tile-clobber` is reported at that read, against the line that wrote.
+/// A tile is live if it is read later, so `tile-clobber` is reported at that read, against the line that
+/// wrote.
 class Contents {
  public:
   Contents(Int ub_bytes, Findings& findings) : written_(ub_bytes), findings_(findings) {}
@@ -28,7 +29,9 @@ class Contents {
     Where where;
     std::string_view op;
     std::string writer;
-    bool operator==(const Overrun& other) const { return where.line == other.where.line && where.column == other.where.column; }
+    bool operator==(const Overrun& other) const {
+      return where.line == other.where.line && where.column == other.where.column;
+    }
   };
 
   [[nodiscard]] std::vector<Range> unwritten(const Strided& bytes) const;

@@ -17,38 +17,48 @@ std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
 /// The first other operand that the instruction uses and that lies on `bytes`.
 const Tile* operand_on(const Footprint& footprint, const Tile& writer, Range bytes) {
   for (const Access& access : footprint.accesses) {
-    if (access.tile != nullptr && access.tile != &writer && !common(access.tile->window, as_strided(bytes)).empty()) return access.tile;
+    if (access.tile != nullptr && access.tile != &writer &&
+        !common(access.tile->window, as_strided(bytes)).empty())
+      return access.tile;
   }
   return nullptr;
 }
 
-void check_clobbered_operands(const Footprint& footprint, const Access& write, const Reporter& report, std::vector<const Tile*>& named) {
+void check_clobbered_operands(const Footprint& footprint, const Access& write, const Reporter& report,
+                              std::vector<const Tile*>& named) {
   for (const Range bytes : overrun(write)) {
     const Tile* victim = operand_on(footprint, *write.tile, bytes);
     if (victim == nullptr || std::ranges::count(named, victim) > 0) continue;
     named.push_back(victim);
     const Tile& writer = *write.tile;
-    report(Id::tile_clobber, fmt::format("{} writes past {}, onto {}", footprint.op, writer, declared(*victim)),
-           {fmt::format("{} needs {} bytes and has {}; UB bytes {} of {} are overwritten", writer, footprint.written(writer).end - writer.address,
-                        writer.declared_bytes(), to_string(common(victim->window, as_strided(bytes))), *victim),
-            writer.is_tmp() ? tmp_advice(footprint, writer) + ", and keep other tiles off it" : "move one of the two tiles"},
+    report(Id::tile_clobber,
+           fmt::format("{} writes past {}, onto {}", footprint.op, writer, declared(*victim)),
+           {fmt::format("{} needs {} bytes and has {}; UB bytes {} of {} are overwritten", writer,
+                        footprint.written(writer).end - writer.address, writer.declared_bytes(),
+                        to_string(common(victim->window, as_strided(bytes))), *victim),
+            writer.is_tmp() ? tmp_advice(footprint, writer) + ", and keep other tiles off it"
+                            : "move one of the two tiles"},
            victim->role);
   }
 }
 
 }  // namespace
 
-std::string declared(const Tile& tile) { return fmt::format("{}, declared at line {}", tile, tile.where.line); }
+std::string declared(const Tile& tile) {
+  return fmt::format("{}, declared at line {}", tile, tile.where.line);
+}
 
 void check_bounds(const Footprint& footprint, Int ub_bytes) {
   for (const Access& access : footprint.accesses) {
     if (access.tile == nullptr) continue;
     const Tile& tile = *access.tile;
     require(footprint.pipe == Pipe::s || tile.address % block_bytes == 0, Id::misaligned,
-            "{}: {} starts at UB address {}, which is not a multiple of 32", footprint.op, tile, tile.address);
+            "{}: {} starts at UB address {}, which is not a multiple of 32", footprint.op, tile,
+            tile.address);
     if (const Range bytes = access.bytes.hull(); bytes.end > ub_bytes) {
-      fail(Id::out_of_range, fmt::format("{} {} bytes {} through {}, past the end of the {}-byte UB", footprint.op,
-                                         access.writes() ? "writes" : "reads", to_string(bytes), tile, ub_bytes),
+      fail(Id::out_of_range,
+           fmt::format("{} {} bytes {} through {}, past the end of the {}-byte UB", footprint.op,
+                       access.writes() ? "writes" : "reads", to_string(bytes), tile, ub_bytes),
            tile.is_tmp() ? Notes{tmp_advice(footprint, tile) + ", and place it lower"} : Notes{});
     }
   }
@@ -73,9 +83,12 @@ void check_tmp_size(const Footprint& footprint, const Tile& tmp, const Reporter&
   if (rest.empty()) return;
   const Tile* victim = operand_on(footprint, tmp, rest);
   const Int unbroken = tmp.window.merged().bytes;
-  report(Id::tmp_overrun, fmt::format("{} needs {} bytes of tmp, and {} has {}", footprint.op, footprint.written(tmp).end - tmp.address, tmp, unbroken),
-         {victim != nullptr ? fmt::format("the rest, UB bytes {}, lands on {}", to_string(rest), declared(*victim))
-                            : fmt::format("the other {} bytes overwrite whatever is placed behind it", rest.size()),
+  report(Id::tmp_overrun,
+         fmt::format("{} needs {} bytes of tmp, and {} has {}", footprint.op,
+                     footprint.written(tmp).end - tmp.address, tmp, unbroken),
+         {victim != nullptr
+              ? fmt::format("the rest, UB bytes {}, lands on {}", to_string(rest), declared(*victim))
+              : fmt::format("the other {} bytes overwrite whatever is placed behind it", rest.size()),
           tmp_advice(footprint, tmp)});
 }
 
@@ -86,20 +99,25 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
     if (!write.writes() || write.tile == nullptr) continue;
     check_clobbered_operands(footprint, write, report, clobbered);
     for (const Access& other : footprint.accesses) {
-      if (other.tile == nullptr || other.tile == write.tile || common(write.bytes.hull(), other.bytes.hull()).empty()) continue;
+      if (other.tile == nullptr || other.tile == write.tile ||
+          common(write.bytes.hull(), other.bytes.hull()).empty())
+        continue;
       const std::pair<const Tile*, const Tile*> pair = std::minmax(write.tile, other.tile);
-      if (footprint.may_overlap(write.tile, other.tile) || std::ranges::count(overlapping, pair) > 0) continue;
+      if (footprint.may_overlap(write.tile, other.tile) || std::ranges::count(overlapping, pair) > 0)
+        continue;
       const Range shared = common(write.bytes, other.bytes);
       if (shared.empty()) continue;
       overlapping.push_back(pair);
       const auto extent = [&](const Tile& tile) {
-        return fmt::format("{}, lies at {}", declared(tile), to_string(hull(tile.window.hull(), footprint.written(tile))));
+        return fmt::format("{}, lies at {}", declared(tile),
+                           to_string(hull(tile.window.hull(), footprint.written(tile))));
       };
-      report(Id::operand_overlap,
-             fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op, to_string(shared), *write.tile,
-                         other.writes() ? "writes" : "reads", *other.tile),
-             {extent(*write.tile), extent(*other.tile), "move one of them, so that the two ranges do not meet"},
-             fmt::format("{} {}", pair.first->role, pair.second->role));
+      report(
+          Id::operand_overlap,
+          fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op,
+                      to_string(shared), *write.tile, other.writes() ? "writes" : "reads", *other.tile),
+          {extent(*write.tile), extent(*other.tile), "move one of them, so that the two ranges do not meet"},
+          fmt::format("{} {}", pair.first->role, pair.second->role));
     }
   }
   return !overlapping.empty();

@@ -23,7 +23,9 @@ Pipes::Clock Pipes::once_done(Pipe pipe) const {
 void Pipes::set_flag(Flag flag, const Reporter& report) {
   const auto [pending, is_new] = flags_.try_emplace(flag);
   if (!is_new) {
-    report(Id::sync_race, fmt::format("this flag is set twice with no wait between; it was set at line {}", pending->second.where.line),
+    report(Id::sync_race,
+           fmt::format("this flag is set twice with no wait between; it was set at line {}",
+                       pending->second.where.line),
            {fmt::format("put {} between the two, or use another event id", flag_op("wait_flag", flag))});
   }
   pending->second = {once_done(flag.from), report.where};
@@ -34,9 +36,13 @@ void Pipes::wait_flag(Flag flag) {
   if (pending == flags_.end()) {
     Notes notes = {fmt::format("put {} before it; each set serves one wait", flag_op("set_flag", flag))};
     if (!flags_.empty()) {
-      notes.push_back(fmt::format("line {} has {}, which nothing has waited for", flags_.begin()->second.where.line, flag_op("set_flag", flags_.begin()->first)));
+      notes.push_back(fmt::format("line {} has {}, which nothing has waited for",
+                                  flags_.begin()->second.where.line,
+                                  flag_op("set_flag", flags_.begin()->first)));
     }
-    fail(Id::sync_deadlock, fmt::format("{} waits for a flag that is not set, so the device would hang", name_of(flag.to)), notes);
+    fail(Id::sync_deadlock,
+         fmt::format("{} waits for a flag that is not set, so the device would hang", name_of(flag.to)),
+         notes);
   }
   advance(known_[index_of(flag.to)], pending->second.clock);
   flags_.erase(pending);
@@ -70,19 +76,25 @@ Pipes::History* Pipes::history_of(const Access& access) {
   return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
 }
 
-void Pipes::check_access(const Footprint& footprint, const Access& access, const History& history, const Reporter& report, std::vector<Int>& named) {
+void Pipes::check_access(const Footprint& footprint, const Access& access, const History& history,
+                         const Reporter& report, std::vector<Int>& named) {
   const Pipe pipe = footprint.pipe;
   const auto report_race = [&](Pipe other, bool other_writes, const Stamp& stamp, Range bytes) {
     Flag free = {other, pipe, 0};
     while (free.id < 7 && flags_.contains(free)) ++free.id;
-    const std::string place = access.tile != nullptr ? fmt::format("UB bytes {} of {}", to_string(bytes), *access.tile)
-                                                     : fmt::format("bytes {} of %{}", to_string(bytes), memory_.buffers[access.buffer].name);
+    const std::string place =
+        access.tile != nullptr
+            ? fmt::format("UB bytes {} of {}", to_string(bytes), *access.tile)
+            : fmt::format("bytes {} of %{}", to_string(bytes), memory_.buffers[access.buffer].name);
     report(Id::sync_race,
-           fmt::format("{} at line {} {} {}, which {} at line {} may still be {}", footprint.op, report.where.line, access.writes() ? "writes" : "reads", place,
-                       stamp.op, stamp.where.line, other_writes ? "writing" : "reading"),
-           {fmt::format("{}-after-{}: nothing orders {} behind {}", access.writes() ? "write" : "read", other_writes ? "write" : "read", name_of(pipe), name_of(other)),
+           fmt::format("{} at line {} {} {}, which {} at line {} may still be {}", footprint.op,
+                       report.where.line, access.writes() ? "writes" : "reads", place, stamp.op,
+                       stamp.where.line, other_writes ? "writing" : "reading"),
+           {fmt::format("{}-after-{}: nothing orders {} behind {}", access.writes() ? "write" : "read",
+                        other_writes ? "write" : "read", name_of(pipe), name_of(other)),
             other == pipe ? fmt::format("put pto.barrier <{}> between the two", name_of(pipe))
-                          : fmt::format("put {} and {} between the two", flag_op("set_flag", free), flag_op("wait_flag", free))},
+                          : fmt::format("put {} and {} between the two", flag_op("set_flag", free),
+                                        flag_op("wait_flag", free))},
            fmt::format("{}:{}", stamp.where.line, stamp.where.column));
   };
 
@@ -90,7 +102,10 @@ void Pipes::check_access(const Footprint& footprint, const Access& access, const
     const Int done = known_[index_of(pipe)][other];
     for (const bool other_writes : {true, false}) {
       const RangeMap<Stamp>& stamps = history[other][other_writes ? 1 : 0];
-      if (done == issued_[other] || !conflicts(static_cast<Pipe>(other), other_writes, pipe, access.writes()) || !stamps.touches(access.bytes.hull())) continue;
+      if (done == issued_[other] ||
+          !conflicts(static_cast<Pipe>(other), other_writes, pipe, access.writes()) ||
+          !stamps.touches(access.bytes.hull()))
+        continue;
       Stamp racer{};
       Range bytes;
       for_each_run(access.bytes, [&](Range run) {
@@ -117,7 +132,9 @@ void Pipes::check(const Footprint& footprint, const Reporter& report) {
   for (const Access& access : footprint.accesses) {
     History* const history = history_of(access);
     if (history == nullptr) continue;
-    for_each_run(access.bytes, [&](Range run) { (*history)[index_of(footprint.pipe)][access.writes() ? 1 : 0].assign(run, stamp); });
+    for_each_run(access.bytes, [&](Range run) {
+      (*history)[index_of(footprint.pipe)][access.writes() ? 1 : 0].assign(run, stamp);
+    });
   }
 }
 

@@ -16,8 +16,8 @@ struct Flag {
   auto operator<=>(const Flag&) const = default;
 };
 
-/// Happens-before over the pipes, as vector clocks. The trace runs in program order; an access that conflicts with an
-/// earlier one which its pipe does not know to be done is a race.
+/// Happens-before over the pipes, as vector clocks. The trace runs in program order; an access that conflicts
+/// with an earlier one which its pipe does not know to be done is a race.
 class Pipes {
  public:
   Pipes(const Profile& profile, const GlobalMemory& memory) : profile_(profile), memory_(memory) {}
@@ -55,7 +55,8 @@ class Pipes {
   [[nodiscard]] Clock once_done(Pipe pipe) const;
   [[nodiscard]] bool conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const;
   [[nodiscard]] History* history_of(const Access& access);
-  void check_access(const Footprint& footprint, const Access& access, const History& history, const Reporter& report, std::vector<Int>& named);
+  void check_access(const Footprint& footprint, const Access& access, const History& history,
+                    const Reporter& report, std::vector<Int>& named);
 
   const Profile& profile_;
   const GlobalMemory& memory_;

@@ -35,7 +35,8 @@ std::vector<Type> dps_syntax(FunctionParser& parser, Op& op) {
 
 /// `: (A, B) -> (R, S)`; the parentheses are optional.
 std::vector<Type> signature(FunctionParser& parser, Op& op) {
-  if (!parser.in.accept(":")) parser.in.expected("':' and the types, as in ': !pto.tile<16x64xf32> -> !pto.tile<1x64xi32>'");
+  if (!parser.in.accept(":"))
+    parser.in.expected("':' and the types, as in ': !pto.tile<16x64xf32> -> !pto.tile<1x64xi32>'");
   const Where where = parser.in.where();
   parser.check_types(op, 0, parser.types.type_group(), where);
   parser.in.expect("->");
@@ -59,7 +60,8 @@ bool at_results(Scanner& in) {
 
 bool at_op_name(const Scanner& in) {
   const std::string_view word = in.peek_word();
-  if (word.find('.') != std::string_view::npos || word == "return" || word == "call" || word == "module") return true;
+  if (word.find('.') != std::string_view::npos || word == "return" || word == "call" || word == "module")
+    return true;
   Scanner after = in;
   after.skip();
   if (in.at("\"")) return after.at("(");

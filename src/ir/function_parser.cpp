@@ -47,8 +47,10 @@ void FunctionParser::statement(Region& region) {
   } else {
     for (Value& result : results) op.results.push_back(define(std::move(result)));
   }
-  if (const std::string* value = find(op.attributes, "value"); op.name == "arith.constant" && value != nullptr) {
-    if (const auto number = parse_integer(*value); number && op.results.size() == 1) literals_[op.results[0]] = *number;
+  if (const std::string* value = find(op.attributes, "value");
+      op.name == "arith.constant" && value != nullptr) {
+    if (const auto number = parse_integer(*value); number && op.results.size() == 1)
+      literals_[op.results[0]] = *number;
   }
   region.ops.push_back(std::move(op));
 }
@@ -64,7 +66,8 @@ std::vector<Value> FunctionParser::result_names() {
       fail(Id::limit, fmt::format("this op passes the limit of {} results", most_results), {}, result.where);
     }
     results.push_back(result);
-    for (Int i = 1; i < count; ++i) results.push_back({fmt::format("{}#{}", result.name, i), {}, result.where});
+    for (Int i = 1; i < count; ++i)
+      results.push_back({fmt::format("{}#{}", result.name, i), {}, result.where});
   } while (in.accept(","));
   in.expect("=");
   return results;
@@ -246,16 +249,19 @@ void FunctionParser::check_type(ValueId value, const Type& written, Where where)
   if (known.type.kind == Kind::untyped) known.type = written;
   if (!agree(known.type, written)) {
     fail(Id::syntax, fmt::format("%{} is not of the type written here", known.name),
-         {"written:  " + to_string(written), fmt::format("declared: {}, at line {}", to_string(known.type), known.where.line)},
+         {"written:  " + to_string(written),
+          fmt::format("declared: {}, at line {}", to_string(known.type), known.where.line)},
          where);
   }
   if (written.kind == Kind::unmodelled && known.type.kind != Kind::unmodelled) known.type = written;
 }
 
-void FunctionParser::check_types(const Op& op, std::size_t first, const std::vector<Type>& written, Where where) {
+void FunctionParser::check_types(const Op& op, std::size_t first, const std::vector<Type>& written,
+                                 Where where) {
   if (first + written.size() != op.operands.size()) {
     fail(Id::syntax,
-         fmt::format("{} for {}", counted(length(written), "type"), counted(static_cast<Int>(op.operands.size() - first), "operand")),
+         fmt::format("{} for {}", counted(length(written), "type"),
+                     counted(static_cast<Int>(op.operands.size() - first), "operand")),
          {}, where);
   }
   for (std::size_t i = 0; i < written.size(); ++i) check_type(op.operands[first + i], written[i], where);

@@ -9,13 +9,13 @@
 
 namespace tilesim::ir {
 
-/// Parses the statements of one function and resolves their names. The syntax of each op is written in terms of
-/// the public members.
+/// Parses the statements of one function and resolves their names. The syntax of each op is written in terms
+/// of the public members.
 class FunctionParser {
  public:
   /// In a `bare` trace, a value that is used before any definition is an input.
-  FunctionParser(Scanner& scanner, TypeParser& type_parser, Function& function, const IsInstruction& is_instruction,
-                 bool bare);
+  FunctionParser(Scanner& scanner, TypeParser& type_parser, Function& function,
+                 const IsInstruction& is_instruction, bool bare);
 
   void statement(Region& region);
   /// `{ ... }`, whose arguments are `arguments` or those of a `^label(...):`.

@@ -88,11 +88,13 @@ void carried_values(FunctionParser& parser, Op& op, std::vector<Value>& argument
 }
 
 /// Parses the types of the carried values, which are the last operands and the last arguments.
-Types carried_types(FunctionParser& parser, Op& op, std::size_t first_operand, std::vector<Value>& arguments) {
+Types carried_types(FunctionParser& parser, Op& op, std::size_t first_operand,
+                    std::vector<Value>& arguments) {
   const Where where = parser.in.where();
   Types types = parser.types.type_group();
   parser.check_types(op, first_operand, types, where);
-  for (std::size_t i = 0; i < types.size(); ++i) arguments[arguments.size() - types.size() + i].type = types[i];
+  for (std::size_t i = 0; i < types.size(); ++i)
+    arguments[arguments.size() - types.size() + i].type = types[i];
   return types;
 }
 
@@ -146,13 +148,19 @@ Types while_syntax(FunctionParser& parser, Op& op) {
 
 OpSyntax find_mlir_syntax(std::string_view name) {
   static const auto table = [] {
-    std::map<std::string, OpSyntax, std::less<>> ops = {
-        {"arith.constant", constant_syntax}, {"arith.cmpi", compare_syntax}, {"arith.select", select_syntax},
-        {"func.call", call_syntax},          {"func.return", terminator_syntax}, {"scf.yield", terminator_syntax},
-        {"scf.condition", condition_syntax}, {"scf.for", for_syntax},        {"scf.if", if_syntax},
-        {"scf.while", while_syntax}};
-    for (const std::string& op : split(
-             "addi subi muli divsi divui remsi remui ceildivsi floordivsi maxsi minsi maxui minui andi ori xori", ' ')) {
+    std::map<std::string, OpSyntax, std::less<>> ops = {{"arith.constant", constant_syntax},
+                                                        {"arith.cmpi", compare_syntax},
+                                                        {"arith.select", select_syntax},
+                                                        {"func.call", call_syntax},
+                                                        {"func.return", terminator_syntax},
+                                                        {"scf.yield", terminator_syntax},
+                                                        {"scf.condition", condition_syntax},
+                                                        {"scf.for", for_syntax},
+                                                        {"scf.if", if_syntax},
+                                                        {"scf.while", while_syntax}};
+    for (const std::string& op : split("addi subi muli divsi divui remsi remui ceildivsi floordivsi maxsi "
+                                       "minsi maxui minui andi ori xori",
+                                       ' ')) {
       ops["arith." + op] = binary_syntax;
     }
     for (const std::string& op : split("index_cast index_castui trunci extsi extui fptosi sitofp", ' ')) {

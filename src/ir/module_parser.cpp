@@ -10,7 +10,10 @@ namespace {
 class ModuleParser {
  public:
   ModuleParser(const Source& source, const IsInstruction& is_instruction)
-      : in_(source), types_(in_), is_instruction_(is_instruction), bare_parser_(in_, types_, bare_, is_instruction, true) {}
+      : in_(source),
+        types_(in_),
+        is_instruction_(is_instruction),
+        bare_parser_(in_, types_, bare_, is_instruction, true) {}
 
   Module file() {
     while (!in_.at_end()) item();
@@ -65,7 +68,8 @@ class ModuleParser {
     types_.optional_location();
     const std::string* arch = find(attributes, "pto.target_arch");
     const std::string* device = find(attributes, "pto.device-spec");
-    const bool a5_device = device != nullptr && (device->starts_with("Ascend950") || device->starts_with("Ascend910_95"));
+    const bool a5_device =
+        device != nullptr && (device->starts_with("Ascend950") || device->starts_with("Ascend910_95"));
     const auto adopt = [&](Function& function) {
       if (a5_device) function.target = "a5";
       if (function.target.empty() && arch != nullptr) function.target = arch->substr(0, 64);
@@ -96,7 +100,9 @@ class ModuleParser {
     function.where = in_.where();
     in_.string();
     Attributes attributes;
-    generic_shell(attributes, [&] { function.body = FunctionParser(in_, types_, function, is_instruction_, false).region(); });
+    generic_shell(attributes, [&] {
+      function.body = FunctionParser(in_, types_, function, is_instruction_, false).region();
+    });
     const std::string* name = find(attributes, "sym_name");
     if (name == nullptr) fail(Id::syntax, "this function has no sym_name", {}, function.where);
     const std::string* visibility = find(attributes, "sym_visibility");
@@ -144,8 +150,8 @@ class ModuleParser {
 
 Module parse(const Source& source, const IsInstruction& is_instruction) {
   return source.locating([&] {
-    require(length(source.text()) <= limits::text_file_bytes, Id::limit, "this trace passes the limit of {} MiB",
-            limits::text_file_bytes / limits::mib);
+    require(length(source.text()) <= limits::text_file_bytes, Id::limit,
+            "this trace passes the limit of {} MiB", limits::text_file_bytes / limits::mib);
     return ModuleParser(source, is_instruction).file();
   });
 }

@@ -18,7 +18,8 @@ void colon(FunctionParser& parser, Op& op) {
 std::size_t indices(FunctionParser& parser, Op& op) {
   const std::size_t count = parser.operands(op, "[", "]");
   for (std::size_t i = op.operands.size() - count; i < op.operands.size(); ++i) {
-    if (parser.type(op.operands[i]).kind == Kind::untyped) parser.check_type(op.operands[i], scalar_type(Kind::index), op.where);
+    if (parser.type(op.operands[i]).kind == Kind::untyped)
+      parser.check_type(op.operands[i], scalar_type(Kind::index), op.where);
   }
   return count;
 }
@@ -110,7 +111,8 @@ Results subview_syntax(FunctionParser& parser, Op& op) {
   const Int cols = in.decimal();
   in.expect("]");
   if (rows < 1 || cols < 1 || std::max(rows, cols) > limits::tile_extent) {
-    fail(Id::syntax, fmt::format("the sizes of a subview must be from 1 to {}", limits::tile_extent), {}, op.where);
+    fail(Id::syntax, fmt::format("the sizes of a subview must be from 1 to {}", limits::tile_extent), {},
+         op.where);
   }
   op.attributes.emplace_back("sizes", fmt::format("{},{}", rows, cols));
   const bool has_valid = in.accept_word("valid") && indices(parser, op) == 2;
@@ -140,7 +142,8 @@ std::size_t two_lists(FunctionParser& parser, Op& op, std::string_view first, st
   op.operands.push_back(parser.operand());
   const std::size_t rank = list(first);
   if (const std::size_t other = list(second); other != rank) {
-    fail(Id::syntax, fmt::format("{} has {} entries, but {} has {}", first, rank, second, other), {}, op.where);
+    fail(Id::syntax, fmt::format("{} has {} entries, but {} has {}", first, rank, second, other), {},
+         op.where);
   }
   colon(parser, op);
   return rank;
@@ -172,7 +175,8 @@ Results block_query_syntax(FunctionParser& parser, Op& op) {
   return {parser.in.accept(":") ? parser.types.type() : scalar_type(Kind::number)};
 }
 
-/// `[a, b, c]`, with or without the brackets. The items become attributes under the names that PTOAS gives them.
+/// `[a, b, c]`, with or without the brackets. The items become attributes under the names that PTOAS gives
+/// them.
 Results sync_syntax(FunctionParser& parser, Op& op) {
   std::vector<std::string_view> keys = {"src_pipe", "dst_pipe", "event_id"};
   if (op.name.ends_with("_event")) keys = {"src_op", "dst_op", "event_id"};

@@ -17,7 +17,9 @@ bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 Scanner::Scanner(const Source& source) : source_(&source), text_(source.text()) { take(0); }
 
-char Scanner::peek(std::size_t ahead) const { return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0'; }
+char Scanner::peek(std::size_t ahead) const {
+  return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0';
+}
 
 std::string_view Scanner::take(std::size_t count) {
   const std::string_view token = text_.substr(position_, count);
@@ -38,13 +40,16 @@ std::string_view Scanner::take(std::size_t count) {
 std::size_t Scanner::word_end(std::size_t from, bool with_dash) const {
   const auto belongs = [&](std::size_t i) {
     const char c = peek(i);
-    return is_letter(c) || is_digit(c) || c == '$' || c == '.' || (with_dash && c == '-' && peek(i + 1) != '>');
+    return is_letter(c) || is_digit(c) || c == '$' || c == '.' ||
+           (with_dash && c == '-' && peek(i + 1) != '>');
   };
   while (belongs(from)) ++from;
   return from;
 }
 
-std::string_view Scanner::peek_word() const { return is_letter(peek()) ? text_.substr(position_, word_end(0, false)) : ""; }
+std::string_view Scanner::peek_word() const {
+  return is_letter(peek()) ? text_.substr(position_, word_end(0, false)) : "";
+}
 
 bool Scanner::accept(std::string_view punctuation) {
   if (!at(punctuation)) return false;
@@ -88,7 +93,8 @@ std::string_view Scanner::string() {
   if (peek() != '"') expected("a string");
   std::size_t end = 1;
   for (; peek(end) != '"'; end += peek(end) == '\\' ? 2U : 1U) {
-    if (peek(end) == '\0' || peek(end) == '\n') fail(Id::syntax, "this string has no closing quote", {}, where());
+    if (peek(end) == '\0' || peek(end) == '\n')
+      fail(Id::syntax, "this string has no closing quote", {}, where());
   }
   return take(end + 1).substr(1, end - 1);
 }
@@ -148,11 +154,13 @@ void Scanner::expected(std::string_view what) const {
   std::string found = "the end of the file";
   if (!is_ascii(peek())) {
     found = "a character that is not ASCII";
-    notes.emplace_back("non-breaking spaces, curly quotes and full-width punctuation come from pasting; retype it");
+    notes.emplace_back(
+        "non-breaking spaces, curly quotes and full-width punctuation come from pasting; retype it");
   } else if (!at_end()) {
     found = quote(text_.substr(position_, word_end(1, false)));
   }
-  if (at("...")) notes.emplace_back("the manual's '...' stands for a shape and a type, as in !pto.tile<16x64xf32>");
+  if (at("..."))
+    notes.emplace_back("the manual's '...' stands for a shape and a type, as in !pto.tile<16x64xf32>");
   // A file that stops short is blamed on its last token, not on the empty line after it.
   const std::size_t blamed = at_end() ? text_.find_last_not_of(" \t\r\n") + 1 : position_;
   fail(Id::syntax, fmt::format("expected {}, found {}", what, found), notes, source_->where(blamed));
@@ -160,7 +168,8 @@ void Scanner::expected(std::string_view what) const {
 
 Scanner::Nested::Nested(Scanner& scanner) : scanner_(scanner) {
   if (scanner.depth_ >= limits::nesting) {
-    fail(Id::limit, fmt::format("nesting passes the limit of {} levels", limits::nesting), {}, scanner.where());
+    fail(Id::limit, fmt::format("nesting passes the limit of {} levels", limits::nesting), {},
+         scanner.where());
   }
   ++scanner.depth_;
 }

@@ -16,7 +16,9 @@ class Scanner {
 
   [[nodiscard]] bool at_end() const { return position_ >= text_.size(); }
   [[nodiscard]] char peek(std::size_t ahead = 0) const;
-  [[nodiscard]] bool at(std::string_view punctuation) const { return text_.substr(position_).starts_with(punctuation); }
+  [[nodiscard]] bool at(std::string_view punctuation) const {
+    return text_.substr(position_).starts_with(punctuation);
+  }
   [[nodiscard]] bool at_digit() const { return peek() >= '0' && peek() <= '9'; }
   [[nodiscard]] bool starts_line() const { return starts_line_; }
   [[nodiscard]] Where where() const { return source_->where(position_); }

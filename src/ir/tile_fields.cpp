@@ -18,7 +18,8 @@ const std::vector<std::string>& field_keys() {
 }  // namespace
 
 bool TileFields::is_location(std::string_view word) {
-  constexpr std::array<std::string_view, 9> spaces = {"vec", "ub", "mat", "left", "right", "acc", "bias", "scaling", "gm"};
+  constexpr std::array<std::string_view, 9> spaces = {"vec", "ub",   "mat",     "left", "right",
+                                                      "acc", "bias", "scaling", "gm"};
   return std::find(spaces.begin(), spaces.end(), lower_case(word)) != spaces.end();
 }
 
@@ -50,10 +51,12 @@ Int TileFields::number(const std::string& key, std::optional<Int> fallback, Int 
   }
   const auto value = parse_integer(field->second.value);
   if (!value || *value < least) {
-    fail(Id::syntax, fmt::format("{} must be a {}", key, least > 0 ? "positive constant" : "constant or '?'"), {},
-         field->second.where);
+    fail(Id::syntax, fmt::format("{} must be a {}", key, least > 0 ? "positive constant" : "constant or '?'"),
+         {}, field->second.where);
   }
-  if (*value > most) fail(Id::limit, fmt::format("{} = {} passes the limit of {}", key, *value, most), {}, field->second.where);
+  if (*value > most)
+    fail(Id::limit, fmt::format("{} = {} passes the limit of {}", key, *value, most), {},
+         field->second.where);
   return *value;
 }
 
@@ -63,19 +66,22 @@ int TileFields::choice(const std::string& key, const std::vector<std::string>& c
   std::vector<std::string> spellings;
   for (const std::string& synonyms : choices) {
     const std::vector<std::string> words = split(synonyms, ' ');
-    if (std::find(words.begin(), words.end(), field->second.value) != words.end()) return static_cast<int>(spellings.size());
+    if (std::find(words.begin(), words.end(), field->second.value) != words.end())
+      return static_cast<int>(spellings.size());
     spellings.push_back(words[0]);
   }
-  fail(Id::syntax, fmt::format("{} cannot be {}", key, quote(field->second.value)), suggest(field->second.value, spellings),
-       field->second.where);
+  fail(Id::syntax, fmt::format("{} cannot be {}", key, quote(field->second.value)),
+       suggest(field->second.value, spellings), field->second.where);
 }
 
 TileType TileFields::geometry(Elem elem) const {
   constexpr std::array<std::array<Layout, 3>, 2> layouts = {
       {{Layout::nd, Layout::zz, Layout::zn}, {Layout::dn, Layout::nz, Layout::nn}}};
   constexpr std::array<Int, 3> fractal_bytes = {512, 1024, 32};
-  const auto outer = static_cast<std::size_t>(choice("blayout", {"row_major rowmajor", "col_major colmajor"}));
-  const auto inner = static_cast<std::size_t>(choice("slayout", {"none_box nonebox", "row_major rowmajor", "col_major colmajor"}));
+  const auto outer =
+      static_cast<std::size_t>(choice("blayout", {"row_major rowmajor", "col_major colmajor"}));
+  const auto inner = static_cast<std::size_t>(
+      choice("slayout", {"none_box nonebox", "row_major rowmajor", "col_major colmajor"}));
 
   TileType tile;
   tile.elem = elem;
@@ -90,7 +96,8 @@ TileType TileFields::geometry(Elem elem) const {
 }
 
 Type TileFields::finish(Kind kind) const {
-  if (!element_) fail(Id::syntax, "this tile type lacks its shape and element type, as in 16x64xf32", {}, where_);
+  if (!element_)
+    fail(Id::syntax, "this tile type lacks its shape and element type, as in 16x64xf32", {}, where_);
   Type type = *element_;
   if (type.kind == Kind::unmodelled) return type;
   if (type.kind == Kind::number) {
@@ -101,7 +108,8 @@ Type TileFields::finish(Kind kind) const {
   type.kind = kind;
   if (kind == Kind::multi_tile) type.count = number("count", std::nullopt, 1, limits::rotating_buffers);
 
-  if (const auto loc = fields_.find("loc"); loc != fields_.end() && loc->second.value != "vec" && loc->second.value != "ub") {
+  if (const auto loc = fields_.find("loc");
+      loc != fields_.end() && loc->second.value != "vec" && loc->second.value != "ub") {
     return unmodelled_type("a tile in the memory space " + quote(loc->second.value));
   }
   if (const int compact = choice("compact", {"0", "1", "2"}); compact != 0) {

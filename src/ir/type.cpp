@@ -38,7 +38,8 @@ std::string to_string(const Type& type) {
     case Kind::view: return fmt::format("!pto.tensor_view<{}>", shaped);
     case Kind::partition: return fmt::format("!pto.partition_tensor_view<{}>", shaped);
     case Kind::tile: return fmt::format("!pto.tile_buf<vec, {}>", to_string(type.tile));
-    case Kind::multi_tile: return fmt::format("!pto.multi_tile_buf<vec, {}, count={}>", to_string(type.tile), type.count);
+    case Kind::multi_tile:
+      return fmt::format("!pto.multi_tile_buf<vec, {}, count={}>", to_string(type.tile), type.count);
     case Kind::unmodelled: return type.gap;
     default: return "no type";
   }

@@ -29,9 +29,13 @@ struct Type {
   std::vector<Int> shape;  ///< Of a view.
   std::string gap;         ///< What is not modelled, in words.
 
-  [[nodiscard]] bool is_scalar() const { return kind == Kind::boolean || kind == Kind::index || kind == Kind::number; }
+  [[nodiscard]] bool is_scalar() const {
+    return kind == Kind::boolean || kind == Kind::index || kind == Kind::number;
+  }
   [[nodiscard]] bool is_integer() const { return is_scalar() && !is_float(elem); }
-  [[nodiscard]] bool is_memory() const { return kind == Kind::pointer || kind == Kind::view || kind == Kind::partition; }
+  [[nodiscard]] bool is_memory() const {
+    return kind == Kind::pointer || kind == Kind::view || kind == Kind::partition;
+  }
   [[nodiscard]] bool holds_tiles() const { return kind == Kind::tile || kind == Kind::multi_tile; }
   [[nodiscard]] Int width() const { return kind == Kind::boolean ? 1 : 8 * size_of(elem); }
 };

@@ -73,8 +73,9 @@ std::vector<Type> TypeParser::type_group() {
 
 Type TypeParser::element() {
   Type result = type();
-  return result.kind == Kind::number || result.kind == Kind::unmodelled ? result
-                                                                        : unmodelled_type("the element type " + to_string(result));
+  return result.kind == Kind::number || result.kind == Kind::unmodelled
+             ? result
+             : unmodelled_type("the element type " + to_string(result));
 }
 
 Type TypeParser::pointer() {
@@ -149,7 +150,9 @@ Type TypeParser::tile(Kind kind) {
 
 std::string TypeParser::attribute() {
   const Scanner::Nested nested(in_);
-  const auto last_word = [](std::string_view text) { return std::string(text.substr(text.find_last_of(" \t\r\n") + 1)); };
+  const auto last_word = [](std::string_view text) {
+    return std::string(text.substr(text.find_last_of(" \t\r\n") + 1));
+  };
   const auto list = [&](std::string_view closer) {
     std::vector<std::string> items;
     while (!in_.accept(closer)) {

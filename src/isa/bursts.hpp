@@ -18,7 +18,8 @@ class Bursts {
       for (Int i1 = 0; i1 < groups_[1]; ++i1) {
         for (Int i2 = 0; i2 < groups_[2]; ++i2, address += per_group * in_ub.pitch) {
           const Int offset = offset_bytes_ + (i0 * strides[0] + i1 * strides[1] + i2 * strides[2]) * size_;
-          visit(Strided{address, in_ub.bytes, per_group, in_ub.pitch}, Strided{offset, in_ub.bytes, per_group, step_bytes});
+          visit(Strided{address, in_ub.bytes, per_group, in_ub.pitch},
+                Strided{offset, in_ub.bytes, per_group, step_bytes});
         }
       }
     }

@@ -21,7 +21,8 @@ class Snapshot {
   }
 
   void restore(Ub& ub) const {
-    for (const Part& part : parts_) std::ranges::copy(part.bytes, ub.image().data() + part.access->bytes.start);
+    for (const Part& part : parts_)
+      std::ranges::copy(part.bytes, ub.image().data() + part.access->bytes.start);
   }
 
   struct Difference {
@@ -45,8 +46,9 @@ class Snapshot {
           const Bits there = load_bits(ub.image().data() + at, size);
           if (here == there || difference.count++ > 0) continue;
           const Int offset = at - tile.address;
-          difference = {&tile, fmt::format("[{}, {}]", offset / tile.pitch_bytes(), offset % tile.pitch_bytes() / size),
-                        value_and_hex(tile.elem(), here), value_and_hex(tile.elem(), there), 1};
+          difference = {
+              &tile, fmt::format("[{}, {}]", offset / tile.pitch_bytes(), offset % tile.pitch_bytes() / size),
+              value_and_hex(tile.elem(), here), value_and_hex(tile.elem(), there), 1};
         }
       });
     }
@@ -69,7 +71,8 @@ Call under_manual(Call call) {
 /// Runs the body again from the earlier state, in another way, and says how its outputs differ.
 class Trials {
  public:
-  Trials(const Footprint& footprint, const Snapshot& before, const Execution& on) : on_(on), before_(before), after_(on.ub, footprint) {}
+  Trials(const Footprint& footprint, const Snapshot& before, const Execution& on)
+      : on_(on), before_(before), after_(on.ub, footprint) {}
 
   Snapshot::Difference run(Call call, std::optional<Assumption> denied) {
     Touches* const recorder = std::exchange(on_.ub.recorder, nullptr);
@@ -97,11 +100,13 @@ void check_assumptions(const Call& call, const Arithmetic& arithmetic, Trials& t
     const auto assumption = static_cast<Assumption>(i);
     const auto [tile, position, here, there, count] = trials.run(call, assumption);
     if (count == 0) continue;
-    call.report(Id::assumed_behaviour, fmt::format("the result of {} assumes that {}", call.name(), describe(assumption)),
-                {fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}", counted(count, "element"), *tile,
-                             count == 1 ? "s" : "", position, here, there),
-                 "no document states this; `tilesim explain assumed-behaviour` says how a board can settle it"},
-                describe(assumption));
+    call.report(
+        Id::assumed_behaviour,
+        fmt::format("the result of {} assumes that {}", call.name(), describe(assumption)),
+        {fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
+                     counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
+         "no document states this; `tilesim explain assumed-behaviour` says how a board can settle it"},
+        describe(assumption));
   }
 }
 
@@ -109,14 +114,17 @@ void check_result_against_manual(const Call& call, Trials& trials) {
   const auto [tile, position, here, there, count] = trials.run(under_manual(call), std::nullopt);
   if (count == 0) return;
   call.report(Id::device_quirk,
-              fmt::format("{} on {} differs from the manual in {} of {}", call.name(), call.model.profile->name, counted(count, "element"), *tile),
-              {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there)}, "result");
+              fmt::format("{} on {} differs from the manual in {} of {}", call.name(),
+                          call.model.profile->name, counted(count, "element"), *tile),
+              {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there)},
+              "result");
 }
 
 RangeSet written_through(const Footprint& footprint, std::string_view role) {
   RangeSet bytes;
   for (const Access& access : footprint.accesses) {
-    if (access.writes() && access.tile->role == role) for_each_run(access.bytes, [&](Range run) { bytes.assign(run); });
+    if (access.writes() && access.tile->role == role)
+      for_each_run(access.bytes, [&](Range run) { bytes.assign(run); });
   }
   return bytes;
 }
@@ -128,8 +136,8 @@ std::string excess_text(RangeSet all, const RangeSet& others, const Tile& tile) 
   Int bytes = 0;
   for (const Range range : all.ranges()) bytes += range.size();
   const Int offset = all.ranges().front().begin - tile.address;
-  return fmt::format("{}, from [{}, {}] on", counted(bytes / tile.elem_bytes(), "element"), offset / tile.pitch_bytes(),
-                     offset % tile.pitch_bytes() / tile.elem_bytes());
+  return fmt::format("{}, from [{}, {}] on", counted(bytes / tile.elem_bytes(), "element"),
+                     offset / tile.pitch_bytes(), offset % tile.pitch_bytes() / tile.elem_bytes());
 }
 
 bool same_output_accesses(const Footprint& a, const Footprint& b) {
@@ -139,7 +147,8 @@ bool same_output_accesses(const Footprint& a, const Footprint& b) {
   for (;; ++left, ++right) {
     left = std::find_if(left, a.accesses.end(), is_output);
     right = std::find_if(right, b.accesses.end(), is_output);
-    if (left == a.accesses.end() || right == b.accesses.end()) return left == a.accesses.end() && right == b.accesses.end();
+    if (left == a.accesses.end() || right == b.accesses.end())
+      return left == a.accesses.end() && right == b.accesses.end();
     if (left->bytes.merged() != right->bytes.merged()) return false;
   }
 }
@@ -165,11 +174,15 @@ bool check_footprint_against_manual(const Call& call, const Footprint& footprint
     const RangeSet expected = written_through(documented, tile.role);
     if (device == expected) continue;
     Notes notes;
-    if (const std::string more = excess_text(device, expected, tile); !more.empty()) notes.push_back("it also writes " + more);
-    if (const std::string less = excess_text(expected, device, tile); !less.empty()) notes.push_back("it leaves out " + less);
-    notes.emplace_back("`tilesim explain device-quirk` lists each instruction's quirks and how to avoid them");
+    if (const std::string more = excess_text(device, expected, tile); !more.empty())
+      notes.push_back("it also writes " + more);
+    if (const std::string less = excess_text(expected, device, tile); !less.empty())
+      notes.push_back("it leaves out " + less);
+    notes.emplace_back(
+        "`tilesim explain device-quirk` lists each instruction's quirks and how to avoid them");
     call.report(Id::device_quirk,
-                fmt::format("{} on {} writes other elements of {} than the manual says", call.name(), call.model.profile->name, tile),
+                fmt::format("{} on {} writes other elements of {} than the manual says", call.name(),
+                            call.model.profile->name, tile),
                 std::move(notes), "footprint");
     return true;
   }
@@ -179,9 +192,11 @@ bool check_footprint_against_manual(const Call& call, const Footprint& footprint
 Bits execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known) {
   const Behaviour& behaviour = *call.instruction->behaviour;
   const bool is_device_vector_op = call.model.is_device() && behaviour.pipe == Pipe::v;
-  if (is_device_vector_op && call.model.profile->bf16 == Support::assumed && behaviour.roles[0].kind == ir::Kind::tile &&
-      call[0].elem() == Elem::bf16) {
-    call.report(Id::assumed_behaviour, fmt::format("the result of {} assumes that {} can compute on bf16", call.name(), call.model.profile->name),
+  if (is_device_vector_op && call.model.profile->bf16 == Support::assumed &&
+      behaviour.roles[0].kind == ir::Kind::tile && call[0].elem() == Elem::bf16) {
+    call.report(Id::assumed_behaviour,
+                fmt::format("the result of {} assumes that {} can compute on bf16", call.name(),
+                            call.model.profile->name),
                 {"its headers admit the type, but no document or test does"}, "bf16");
   }
   if (on.kernels != nullptr && behaviour.fast != nullptr) {
@@ -189,13 +204,15 @@ Bits execute(const Call& call, const Footprint& footprint, const Execution& on, 
     if (behaviour.fast(call, core)) return 0;
   }
 
-  const std::optional<Snapshot> before = is_device_vector_op ? std::optional<Snapshot>({on.ub, footprint}) : std::nullopt;
+  const std::optional<Snapshot> before =
+      is_device_vector_op ? std::optional<Snapshot>({on.ub, footprint}) : std::nullopt;
   Arithmetic arithmetic(call.model);
   VectorUnit unit(on.ub, arithmetic, on.log);
   Core core{on.ub, on.memory, unit, arithmetic, on.log};
   behaviour.body(call, core);
 
-  const bool is_unusual = core.may_differ_from_manual || arithmetic.met_nan || arithmetic.leaned_on.any() || call.model.saturate;
+  const bool is_unusual =
+      core.may_differ_from_manual || arithmetic.met_nan || arithmetic.leaned_on.any() || call.model.saturate;
   if (before && is_unusual) {
     Trials trials(footprint, *before, on);
     check_assumptions(call, arithmetic, trials);

@@ -16,7 +16,8 @@ inline constexpr std::size_t most_operands = 6;
 
 struct Role {
   std::string_view name;
-  ir::Kind kind = ir::Kind::tile;  ///< `number` and `index` stand for any scalar; the footprint depends on an `index`.
+  ir::Kind kind =
+      ir::Kind::tile;  ///< `number` and `index` stand for any scalar; the footprint depends on an `index`.
   bool is_out = false;
   bool is_optional = false;
 };
@@ -115,7 +116,8 @@ void for_each_chunk(Int total, Int size, const Visit& visit) {
 /// Calls `visit(row, col, count)` for each repeat of a region, row by row.
 template <typename Visit>
 void for_each_repeat(Int rows, Int cols, Elem elem, const Visit& visit) {
-  for (Int row = 0; row < rows; ++row) for_each_chunk(cols, lanes_of(elem), [&](Int col, Int count) { visit(row, col, count); });
+  for (Int row = 0; row < rows; ++row)
+    for_each_chunk(cols, lanes_of(elem), [&](Int col, Int count) { visit(row, col, count); });
 }
 
 }  // namespace tilesim::isa

@@ -18,7 +18,8 @@ ElemSet on_profile(const Model& model, ElemSet types) {
 ElemSet any_vector_type(const Model& model) { return on_profile(model, vector_elems); }
 
 ElemSet arithmetic_types(const Model& model) {
-  return model.has_memory_unit() ? ElemSet{Elem::i16, Elem::i32, Elem::f16, Elem::f32} : any_vector_type(model);
+  return model.has_memory_unit() ? ElemSet{Elem::i16, Elem::i32, Elem::f16, Elem::f32}
+                                 : any_vector_type(model);
 }
 
 void require_type(const Call& call, const Tile& tile) {
@@ -33,22 +34,26 @@ void require_type(const Call& call, const Tile& tile) {
 }
 
 void require_same_type(const Call& call, const Tile& a, const Tile& b) {
-  rule(call, a.elem() == b.elem(), "{} must have the element type of {}, {}, not {}", b, a, a.elem(), b.elem());
+  rule(call, a.elem() == b.elem(), "{} must have the element type of {}, {}, not {}", b, a, a.elem(),
+       b.elem());
 }
 
 void require_same_size(const Call& call, const Tile& a, const Tile& b) {
   require_type(call, a);
   require_type(call, b);
-  rule(call, a.elem_bytes() == b.elem_bytes(), "{} ({}) and {} ({}) must have the same element size", a, a.elem(), b, b.elem());
+  rule(call, a.elem_bytes() == b.elem_bytes(), "{} ({}) and {} ({}) must have the same element size", a,
+       a.elem(), b, b.elem());
 }
 
 void require_same_valid_region(const Call& call, const Tile& a, const Tile& b) {
   rule(call, a.valid_rows == b.valid_rows && a.valid_cols == b.valid_cols,
-       "{} must have the valid region of {}, {}x{}, not {}x{}", b, a, a.valid_rows, a.valid_cols, b.valid_rows, b.valid_cols);
+       "{} must have the valid region of {}, {}x{}, not {}x{}", b, a, a.valid_rows, a.valid_cols,
+       b.valid_rows, b.valid_cols);
 }
 
 void require_nd(const Call& call, const Tile& tile) {
-  rule(call, !tile.type.is_boxed(), "{} must not be fractal (slayout=none_box), but its layout is {}", tile, name_of(tile.type.layout));
+  rule(call, !tile.type.is_boxed(), "{} must not be fractal (slayout=none_box), but its layout is {}", tile,
+       name_of(tile.type.layout));
   rule(call, !tile.is_dn(), "{} must have the layout ND (row_major), not DN (col_major)", tile);
 }
 
@@ -57,12 +62,14 @@ void refuse_if_boxed(const Call& call, const Tile& tile) {
 }
 
 void refuse_unless_nd(const Call& call, const Tile& tile) {
-  refuse_if(call, tile.type.layout != Layout::nd, "with {} in the layout {}", tile, name_of(tile.type.layout));
+  refuse_if(call, tile.type.layout != Layout::nd, "with {} in the layout {}", tile,
+            name_of(tile.type.layout));
 }
 
 void require_element(const Call& call, const ir::Type& scalar, Elem elem) {
   // MLIR's integer constants have no sign, so the width is all that can agree.
-  const bool fits = scalar.kind == ir::Kind::number && (is_float(elem) ? scalar.elem == elem : is_index_type(scalar.elem, size_of(elem)));
+  const bool fits = scalar.kind == ir::Kind::number &&
+                    (is_float(elem) ? scalar.elem == elem : is_index_type(scalar.elem, size_of(elem)));
   if (!fits) rule(call, false, "the scalar must have the element type, {}, not {}", elem, to_string(scalar));
 }
 

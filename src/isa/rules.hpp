@@ -9,7 +9,8 @@ namespace tilesim::isa {
 template <typename... Args>
 void rule(const Call& call, bool holds, fmt::format_string<Args...> message, Args&&... args) {
   if (!holds) [[unlikely]] {
-    fail(Id::illegal_operand, fmt::format("{}: {}", call.name(), fmt::format(message, std::forward<Args>(args)...)));
+    fail(Id::illegal_operand,
+         fmt::format("{}: {}", call.name(), fmt::format(message, std::forward<Args>(args)...)));
   }
 }
 
@@ -17,8 +18,9 @@ void rule(const Call& call, bool holds, fmt::format_string<Args...> message, Arg
 template <typename... Args>
 void refuse_if(const Call& call, bool applies, fmt::format_string<Args...> what, Args&&... args) {
   if (applies) [[unlikely]] {
-    fail(Id::unsupported, fmt::format("{} {} is not modelled on {}", call.name(), fmt::format(what, std::forward<Args>(args)...),
-                                      call.model.profile->name));
+    fail(Id::unsupported,
+         fmt::format("{} {} is not modelled on {}", call.name(),
+                     fmt::format(what, std::forward<Args>(args)...), call.model.profile->name));
   }
 }
 

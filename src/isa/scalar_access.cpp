@@ -1,5 +1,5 @@
-// The scalar pipe's access to one element: TGETVAL and TSETVAL in the UB, load_scalar and store_scalar in global
-// memory. Offsets count elements as they lie in memory.
+// The scalar pipe's access to one element: TGETVAL and TSETVAL in the UB, load_scalar and store_scalar in
+// global memory. Offsets count elements as they lie in memory.
 #include "isa/rules.hpp"
 
 namespace tilesim::isa {
@@ -32,27 +32,34 @@ struct ElementAccess {
     }
     if (!call.shapes_known || call.operands[at.memory].view != nullptr) return;
     const Tile& tile = call[at.memory];
-    require(offset_bytes(call) >= 0 && offset_bytes(call) < tile.declared_bytes(), Id::out_of_range, "{}: element {} lies outside the {} of {}",
-            call.name(), offset_bytes(call) / tile.elem_bytes(), tile.declared_bytes() / tile.elem_bytes(), tile);
+    require(offset_bytes(call) >= 0 && offset_bytes(call) < tile.declared_bytes(), Id::out_of_range,
+            "{}: element {} lies outside the {} of {}", call.name(), offset_bytes(call) / tile.elem_bytes(),
+            tile.declared_bytes() / tile.elem_bytes(), tile);
   }
 
   static Strided element(const Call& call) {
     const View* view = call.operands[at.memory].view;
-    return {(view != nullptr ? view->offset_bytes.value_or(0) : call[at.memory].address) + offset_bytes(call), size_of(elem(call))};
+    return {(view != nullptr ? view->offset_bytes.value_or(0) : call[at.memory].address) + offset_bytes(call),
+            size_of(elem(call))};
   }
 
   static void footprint(const Call& call, Footprint& bytes) {
     const View* view = call.operands[at.memory].view;
-    if (view == nullptr) return writes ? bytes.writes(call[at.memory], element(call)) : bytes.reads(call[at.memory], element(call));
+    if (view == nullptr)
+      return writes ? bytes.writes(call[at.memory], element(call))
+                    : bytes.reads(call[at.memory], element(call));
     if (view->is_located()) bytes.global(writes ? Use::write : Use::read, view->buffer, element(call));
   }
 
   static void body(const Call& call, Core& core) {
     const View* view = call.operands[at.memory].view;
     const Strided bytes = element(call);
-    const auto global = [&] { return core.memory.buffers[view->buffer].contents().bytes.data() + bytes.start; };
+    const auto global = [&] {
+      return core.memory.buffers[view->buffer].contents().bytes.data() + bytes.start;
+    };
     if constexpr (writes) {
-      store_bits(view != nullptr ? global() : core.ub.write(bytes), bytes.bytes, call.operands[at.value].scalar);
+      store_bits(view != nullptr ? global() : core.ub.write(bytes), bytes.bytes,
+                 call.operands[at.value].scalar);
     } else {
       core.result = load_bits(view != nullptr ? global() : core.ub.read(bytes), bytes.bytes);
     }
@@ -76,9 +83,11 @@ constexpr Role value_role = input("value", ir::Kind::number);
 }  // namespace
 
 extern const Behaviour get_element = ElementAccess<Positions{0, 1}>::with_roles({input("src"), offset_role});
-extern const Behaviour set_element = ElementAccess<Positions{2, 0, 1}>::with_roles({offset_role, value_role, output("dst")});
-extern const Behaviour load_scalar = ElementAccess<Positions{0, 1}>::with_roles({input("src", ir::Kind::pointer), offset_role});
-extern const Behaviour store_scalar =
-    ElementAccess<Positions{0, 1, 2}>::with_roles({output("dst", ir::Kind::pointer), offset_role, value_role});
+extern const Behaviour set_element =
+    ElementAccess<Positions{2, 0, 1}>::with_roles({offset_role, value_role, output("dst")});
+extern const Behaviour load_scalar =
+    ElementAccess<Positions{0, 1}>::with_roles({input("src", ir::Kind::pointer), offset_role});
+extern const Behaviour store_scalar = ElementAccess<Positions{0, 1, 2}>::with_roles(
+    {output("dst", ir::Kind::pointer), offset_role, value_role});
 
 }  // namespace tilesim::isa

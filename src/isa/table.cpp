@@ -5,8 +5,9 @@
 
 namespace tilesim::isa {
 
-extern const Behaviour load, store, column_arg_reduce, column_reduce, partial_arg_merge, row_reduce, row_arg_reduce,
-    elementwise_extreme, add_scalar, expand_scalar, move, fill_pad, get_element, set_element, load_scalar, store_scalar;
+extern const Behaviour load, store, column_arg_reduce, column_reduce, partial_arg_merge, row_reduce,
+    row_arg_reduce, elementwise_extreme, add_scalar, expand_scalar, move, fill_pad, get_element, set_element,
+    load_scalar, store_scalar;
 
 std::span<const Instruction> instructions() {
   static constexpr auto table = std::to_array<Instruction>({

@@ -9,7 +9,8 @@ enum Operands : std::size_t { src, scalar, dst };
 
 /// The device ignores the layout. That works for DN only if the valid elements are one unbroken run.
 bool is_unbroken_dn(const Tile& tile) {
-  return tile.is_dn() && tile.type.valid_cols == tile.type.cols && (tile.type.cols == 1 || tile.valid_rows == tile.type.rows);
+  return tile.is_dn() && tile.type.valid_cols == tile.type.cols &&
+         (tile.type.cols == 1 || tile.valid_rows == tile.type.rows);
 }
 
 void verify(const Call& call) {
@@ -19,7 +20,8 @@ void verify(const Call& call) {
   require_same_type(call, from, to);
   require_element(call, *call.operands[scalar].type, to.elem());
   for (const Tile* tile : {&from, &to}) {
-    rule(call, call.model.is_device() || tile->type.is_row_major(), "by the manual {} must be row_major", *tile);
+    rule(call, call.model.is_device() || tile->type.is_row_major(), "by the manual {} must be row_major",
+         *tile);
     refuse_if_boxed(call, *tile);
   }
   if (!call.shapes_known) return;
@@ -31,7 +33,8 @@ void verify(const Call& call) {
   refuse_if(call, to.valid_row_bytes() >= 65536 && std::max(from.type.rows, to.type.rows) > 1,
             "on several rows of 64 KiB or more, where a counter overflows,");
   refuse_if(call,
-            to.valid_row_bytes() > repeat_bytes && from.pitch_bytes() != to.pitch_bytes() && std::max(from.pitch_bytes(), to.pitch_bytes()) >= 8192,
+            to.valid_row_bytes() > repeat_bytes && from.pitch_bytes() != to.pitch_bytes() &&
+                std::max(from.pitch_bytes(), to.pitch_bytes()) >= 8192,
             "with two different pitches, one of 8192 bytes or more, where a counter overflows,");
 }
 
@@ -40,7 +43,8 @@ void compiler_rules(const Call& call) { compiler_wants_same_spelling(call, src, 
 void footprint(const Call& call, Footprint& bytes) {
   bytes.reads(call[src], call[src].as_nd().valid_bytes());
   bytes.writes(call[dst], call[dst].as_nd().valid_bytes());
-  if (call[src].address == call[dst].address && call[src].pitch_bytes() == call[dst].pitch_bytes()) bytes.allow_overlap(call[src], call[dst]);
+  if (call[src].address == call[dst].address && call[src].pitch_bytes() == call[dst].pitch_bytes())
+    bytes.allow_overlap(call[src], call[dst]);
 }
 
 void body(const Call& call, Core& core) {

@@ -18,12 +18,17 @@ class Regions {
   /// The index of a 16-bit source goes through f16 on its way to a 32-bit destination.
   [[nodiscard]] bool widens() const { return call_[src].elem_bytes() == 2 && !call_.has(val); }
   /// The manual keeps the best value of a 32-bit source out of tmp.
-  [[nodiscard]] bool best_is_in_tmp() const { return call_.model.is_device() || call_[src].elem_bytes() == 2; }
+  [[nodiscard]] bool best_is_in_tmp() const {
+    return call_.model.is_device() || call_[src].elem_bytes() == 2;
+  }
 
   [[nodiscard]] Lanes counter(Int count) const { return {"COUNTER", row_elem(), count, call_[tmp].address}; }
-  [[nodiscard]] Lanes best(Int count) const { return {"BEST", float_elem(), count, call_[tmp].address + gap_bytes_}; }
+  [[nodiscard]] Lanes best(Int count) const {
+    return {"BEST", float_elem(), count, call_[tmp].address + gap_bytes_};
+  }
   [[nodiscard]] Lanes index(Int col, Int count) const {
-    return {"INDEX", row_elem(), count, widens() ? call_[tmp].address + 2 * gap_bytes_ : lanes(call_[idx], 0, col, count).address};
+    return {"INDEX", row_elem(), count,
+            widens() ? call_[tmp].address + 2 * gap_bytes_ : lanes(call_[idx], 0, col, count).address};
   }
 
   /// The unit has no unsigned compare, and uses the float one.
@@ -48,7 +53,8 @@ struct Textbook {
 };
 
 std::vector<Textbook> consult_textbook(const Call& call, const Ub& ub);
-void report_departures(const Call& call, const std::vector<Textbook>& textbook, const Rows& found, const Ub& ub);
+void report_departures(const Call& call, const std::vector<Textbook>& textbook, const Rows& found,
+                       const Ub& ub);
 void report_rounding(const Call& call, const Rows& found);
 
 bool fast(const Call& call, FastCore& core);

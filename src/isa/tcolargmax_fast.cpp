@@ -1,4 +1,5 @@
-// The column arg-reduce for plain data and operands that do not overlap: only the last state of each byte is written.
+// The column arg-reduce for plain data and operands that do not overlap: only the last state of each byte is
+// written.
 #include "isa/column_extremes.hpp"
 #include "isa/tcolargmax.hpp"
 #include "numeric/floats.hpp"
@@ -9,23 +10,28 @@ namespace {
 template <typename T, typename Convert>
 void store_rows(Ub& ub, Int address, std::span<const std::uint16_t> rows, const Convert& convert) {
   std::uint8_t* to = ub.write({address, length(rows) * Int{sizeof(T)}});
-  for (std::size_t i = 0; i < rows.size(); ++i) store_as(to + i * sizeof(T), static_cast<T>(convert(rows[i])));
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    store_as(to + i * sizeof(T), static_cast<T>(convert(rows[i])));
 }
 
 std::uint16_t as_f16(std::uint16_t row) { return s16_to_f16(static_cast<std::int16_t>(row)); }
 
 /// Leaves in tmp what the chunk's lanes from `first` on would.
-void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& found, Int col, Int first, Int count) {
+void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& found, Int col, Int first,
+                  Int count) {
   const Regions regions(call);
   const Int size = call[src].elem_bytes();
   const auto rows = std::span(found).subspan(col + first, count);
   const auto last_row = [row = call[src].valid_rows - 1](std::uint16_t) { return row; };
   const Int counter = regions.counter(0).address + first * size;
-  size == 2 ? store_rows<std::uint16_t>(ub, counter, rows, last_row) : store_rows<std::uint32_t>(ub, counter, rows, last_row);
+  size == 2 ? store_rows<std::uint16_t>(ub, counter, rows, last_row)
+            : store_rows<std::uint32_t>(ub, counter, rows, last_row);
   if (regions.best_is_in_tmp()) {
-    std::copy_n(values.bytes.data() + (col + first) * size, count * size, ub.write({regions.best(0).address + first * size, count * size}));
+    std::copy_n(values.bytes.data() + (col + first) * size, count * size,
+                ub.write({regions.best(0).address + first * size, count * size}));
   }
-  if (regions.widens()) store_rows<std::uint16_t>(ub, regions.index(0, 0).address + first * size, rows, as_f16);
+  if (regions.widens())
+    store_rows<std::uint16_t>(ub, regions.index(0, 0).address + first * size, rows, as_f16);
 }
 
 }  // namespace
@@ -39,7 +45,8 @@ bool fast(const Call& call, FastCore& core) {
 
   const bool rounds = call.model.has_memory_unit() && Regions(call).widens() && source.valid_rows > 2048;
   if (rounds) {
-    store_rows<std::int32_t>(core.ub, call[idx].address, found, [](std::uint16_t row) { return f16_to_s32(as_f16(row)); });
+    store_rows<std::int32_t>(core.ub, call[idx].address, found,
+                             [](std::uint16_t row) { return f16_to_s32(as_f16(row)); });
     report_rounding(call, found);
   } else if (call[idx].elem_bytes() == 4) {
     store_rows<std::uint32_t>(core.ub, call[idx].address, found, std::identity{});

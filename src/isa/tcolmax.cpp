@@ -14,8 +14,9 @@ void verify(const Call& call) {
   require_nd(call, call[src]);
   require_nd(call, call[dst]);
   if (!call.shapes_known) return;
-  rule(call, call[dst].valid_cols == call[src].valid_cols, "{} must have as many valid columns as {}, {}, not {}", call[dst],
-       call[src], call[src].valid_cols, call[dst].valid_cols);
+  rule(call, call[dst].valid_cols == call[src].valid_cols,
+       "{} must have as many valid columns as {}, {}, not {}", call[dst], call[src], call[src].valid_cols,
+       call[dst].valid_cols);
 }
 
 void compiler_rules(const Call& call) {
@@ -32,15 +33,17 @@ void footprint(const Call& call, Footprint& bytes) {
   if (call[src].is_empty()) return;
   const Int copied = first_copy_bytes(call);
   bytes.reads(call[src], call[src].valid_bytes());
-  bytes.copies(call[src], call[src].rows(1, copied), call[dst], call[dst].rows(1, copied), call[src].valid_row_bytes());
+  bytes.copies(call[src], call[src].rows(1, copied), call[dst], call[dst].rows(1, copied),
+               call[src].valid_row_bytes());
   if (call[src].address == call[dst].address) bytes.allow_overlap(call[src], call[dst]);
 }
 
 void reduce_in_memory(const Call& call, VectorUnit& unit) {
   const Tile& source = call[src];
-  for_each_repeat(1, first_copy_bytes(call) / source.elem_bytes(), source.elem(), [&](Int, Int col, Int count) {
-    unit.vcopy(lanes(call[dst], 0, col, count), lanes(source, 0, col, count));
-  });
+  for_each_repeat(1, first_copy_bytes(call) / source.elem_bytes(), source.elem(),
+                  [&](Int, Int col, Int count) {
+                    unit.vcopy(lanes(call[dst], 0, col, count), lanes(source, 0, col, count));
+                  });
   for_each_repeat(source.valid_rows - 1, source.valid_cols, source.elem(), [&](Int row, Int col, Int count) {
     const Lanes result = lanes(call[dst], 0, col, count);
     unit.vextreme(call.direction(), result, result, lanes(source, row + 1, col, count));
@@ -68,7 +71,8 @@ void reduce_in_registers(const Call& call, VectorUnit& unit) {
 }
 
 void body(const Call& call, Core& core) {
-  if (!call[src].is_empty()) (call.model.runs_in_memory() ? reduce_in_memory : reduce_in_registers)(call, core.unit);
+  if (!call[src].is_empty())
+    (call.model.runs_in_memory() ? reduce_in_memory : reduce_in_registers)(call, core.unit);
 }
 
 bool fast(const Call& call, FastCore& core) {

@@ -36,9 +36,11 @@ void footprint(const Call& call, Footprint& bytes) { bytes.writes(call[dst], fil
 void body(const Call& call, Core& core) {
   const Tile& tile = call[dst];
   const Strided bytes = filled_bytes(call);
-  for_each_repeat(bytes.count, bytes.bytes / tile.elem_bytes(), tile.elem(), [&](Int run, Int first, Int count) {
-    core.unit.vdup({tile.role, tile.elem(), count, bytes.run(run).begin + first * tile.elem_bytes()}, call.operands[scalar].scalar);
-  });
+  for_each_repeat(
+      bytes.count, bytes.bytes / tile.elem_bytes(), tile.elem(), [&](Int run, Int first, Int count) {
+        core.unit.vdup({tile.role, tile.elem(), count, bytes.run(run).begin + first * tile.elem_bytes()},
+                       call.operands[scalar].scalar);
+      });
 }
 
 }  // namespace

@@ -13,16 +13,20 @@ void verify(const Call& call) {
   require_same_size(call, from, to);
   refuse_unless_nd(call, from);
   refuse_unless_nd(call, to);
-  rule(call, to.type.rows >= from.type.rows && to.type.cols >= from.type.cols, "{} ({}x{}) must be at least as large as {} ({}x{})", to,
-       to.type.rows, to.type.cols, from, from.type.rows, from.type.cols);
+  rule(call, to.type.rows >= from.type.rows && to.type.cols >= from.type.cols,
+       "{} ({}x{}) must be at least as large as {} ({}x{})", to, to.type.rows, to.type.cols, from,
+       from.type.rows, from.type.cols);
   rule(call, to.type.pad != Pad::null, "{} must have a pad other than 0 (null)", to);
   if (!call.shapes_known || !call.model.is_device()) return;
   if (call.model.has_memory_unit()) {
-    refuse_if(call, from.valid_rows > 510 && from.type.pad != to.type.pad && from.elem_bytes() > 1 && from.valid_row_bytes() % block_bytes != 0,
+    refuse_if(call,
+              from.valid_rows > 510 && from.type.pad != to.type.pad && from.elem_bytes() > 1 &&
+                  from.valid_row_bytes() % block_bytes != 0,
               "on more than 510 rows that end inside a block, where a repeat count overflows,");
   } else {
-    rule(call, to.valid_rows >= from.valid_rows, "{} must have at least the {} valid rows of {}, not {}: a count would wrap", to,
-         from.valid_rows, from, to.valid_rows);
+    rule(call, to.valid_rows >= from.valid_rows,
+         "{} must have at least the {} valid rows of {}, not {}: a count would wrap", to, from.valid_rows,
+         from, to.valid_rows);
   }
 }
 
@@ -49,7 +53,9 @@ void footprint(const Call& call, Footprint& bytes) {
   const Tile& to = call[dst];
   const Plan plan(call);
   const Int copied = plan.first_pad_col * to.elem_bytes();
-  if (!plan.in_place) bytes.copies(call[src], call[src].rows(plan.rows, copied), to, to.rows(plan.rows, copied), call[src].valid_row_bytes());
+  if (!plan.in_place)
+    bytes.copies(call[src], call[src].rows(plan.rows, copied), to, to.rows(plan.rows, copied),
+                 call[src].valid_row_bytes());
   bytes.writes(to, {to.address + copied, to.pitch_bytes() - copied, plan.rows, to.pitch_bytes()});
   bytes.writes(to, to.rows(plan.pad_rows, to.pitch_bytes(), plan.rows));
 }
@@ -62,9 +68,10 @@ void body(const Call& call, Core& core) {
       core.unit.vdup(lanes(to, first_row + row, first_col + col, count), to.type.pad_bits());
     });
   };
-  for_each_repeat(plan.in_place ? 0 : plan.rows, plan.first_pad_col, to.elem(), [&](Int row, Int col, Int count) {
-    core.unit.vcopy(lanes(to, row, col, count), lanes(call[src], row, col, count));
-  });
+  for_each_repeat(plan.in_place ? 0 : plan.rows, plan.first_pad_col, to.elem(),
+                  [&](Int row, Int col, Int count) {
+                    core.unit.vcopy(lanes(to, row, col, count), lanes(call[src], row, col, count));
+                  });
   pad(0, plan.rows, plan.first_pad_col);
   pad(plan.rows, plan.pad_rows, 0);
   core.may_differ_from_manual = plan.first_pad_col != call[src].valid_cols;

@@ -17,8 +17,10 @@ void verify(const Call& call) {
   if (!call.shapes_known) return;
   for (const std::size_t role : {a, b, dst}) {
     require_same_valid_region(call, call[dst], call[role]);
-    refuse_if(call, call.model.runs_in_memory() && call[role].type.rows > 1 && call[role].valid_row_bytes() >= 65536,
-              "on several rows of 64 KiB or more, where a counter overflows,");
+    refuse_if(
+        call,
+        call.model.runs_in_memory() && call[role].type.rows > 1 && call[role].valid_row_bytes() >= 65536,
+        "on several rows of 64 KiB or more, where a counter overflows,");
   }
 }
 
@@ -37,9 +39,11 @@ void footprint(const Call& call, Footprint& bytes) {
 }
 
 void body(const Call& call, Core& core) {
-  for_each_repeat(call[dst].valid_rows, call[dst].valid_cols, call[dst].elem(), [&](Int row, Int col, Int count) {
-    core.unit.vextreme(call.direction(), lanes(call[dst], row, col, count), lanes(call[a], row, col, count), lanes(call[b], row, col, count));
-  });
+  for_each_repeat(call[dst].valid_rows, call[dst].valid_cols, call[dst].elem(),
+                  [&](Int row, Int col, Int count) {
+                    core.unit.vextreme(call.direction(), lanes(call[dst], row, col, count),
+                                       lanes(call[a], row, col, count), lanes(call[b], row, col, count));
+                  });
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ enum Operands : std::size_t { a, b, a_idx, b_idx, val, idx };
 
 ElemSet types(const Model& /*model*/) { return {Elem::f16, Elem::f32}; }
 
-bool fits_in(const Tile& small, const Tile& big) { return small.valid_rows <= big.valid_rows && small.valid_cols <= big.valid_cols; }
+bool fits_in(const Tile& small, const Tile& big) {
+  return small.valid_rows <= big.valid_rows && small.valid_cols <= big.valid_cols;
+}
 
 void verify(const Call& call) {
   require_type(call, call[a]);
@@ -25,16 +27,24 @@ void verify(const Call& call) {
   require_same_valid_region(call, call[a], call[a_idx]);
   require_same_valid_region(call, call[b], call[b_idx]);
   require_same_valid_region(call, call[val], call[idx]);
-  if (call[val].is_empty()) return rule(call, !call.model.runs_in_memory(), "{} must not be empty on {}", call[val], call.model.profile->name);
-  rule(call, fits_in(call[a], call[val]) && fits_in(call[b], call[val]) && (fits_in(call[val], call[a]) || fits_in(call[val], call[b])),
-       "one source must have the valid region of {}, {}x{}, and the other must fit inside it, but they have {}x{} and {}x{}", call[val],
-       call[val].valid_rows, call[val].valid_cols, call[a].valid_rows, call[a].valid_cols, call[b].valid_rows, call[b].valid_cols);
+  if (call[val].is_empty())
+    return rule(call, !call.model.runs_in_memory(), "{} must not be empty on {}", call[val],
+                call.model.profile->name);
+  rule(call,
+       fits_in(call[a], call[val]) && fits_in(call[b], call[val]) &&
+           (fits_in(call[val], call[a]) || fits_in(call[val], call[b])),
+       "one source must have the valid region of {}, {}x{}, and the other must fit inside it, but they have "
+       "{}x{} and {}x{}",
+       call[val], call[val].valid_rows, call[val].valid_cols, call[a].valid_rows, call[a].valid_cols,
+       call[b].valid_rows, call[b].valid_cols);
 }
 
 void compiler_rules(const Call& call) {
   compiler_rule(call, call[idx].elem_bytes() == 4, "takes only 32-bit indices");
   const TileType& first = call.operands[a].type->tile;
-  const auto same_shape = [&](const Operand& operand) { return operand.type->tile.rows == first.rows && operand.type->tile.cols == first.cols; };
+  const auto same_shape = [&](const Operand& operand) {
+    return operand.type->tile.rows == first.rows && operand.type->tile.cols == first.cols;
+  };
   compiler_rule(call, std::ranges::all_of(call.operands, same_shape), "wants six equal physical shapes");
   compiler_wants_same_spelling(call, a_idx, idx);
   compiler_wants_same_spelling(call, b_idx, idx);
@@ -69,20 +79,25 @@ class Plan {
   [[nodiscard]] const Tile& small() const { return call_[a_is_big_ ? b : a]; }
 
   /// Where the widths differ, a2a3 copies all of `big` before it merges.
-  [[nodiscard]] bool copies_first() const { return call_.model.runs_in_memory() && small().valid_cols != call_[val].valid_cols; }
+  [[nodiscard]] bool copies_first() const {
+    return call_.model.runs_in_memory() && small().valid_cols != call_[val].valid_cols;
+  }
 
   [[nodiscard]] std::array<Copy, 2> copies(const Side& side) const {
     const Int merged_rows = copies_first() ? 0 : small().valid_rows;
     Copy below = {merged_rows, side.dst.valid_rows - merged_rows, 0, side.dst.valid_cols};
     if (call_.model.runs_in_memory()) {
       const bool whole_rows = side.big.pitch_bytes() == side.dst.pitch_bytes();
-      below.cols = (whole_rows ? side.dst.pitch_bytes() : up32(side.dst.valid_row_bytes())) / side.dst.elem_bytes();
+      below.cols =
+          (whole_rows ? side.dst.pitch_bytes() : up32(side.dst.valid_row_bytes())) / side.dst.elem_bytes();
     }
     return {below, Copy{0, merged_rows, small().valid_cols, side.dst.valid_cols - small().valid_cols}};
   }
 
   /// A 32-bit step on a2a3 has 64 lanes, half of an f16 chunk.
-  [[nodiscard]] bool loses_lanes() const { return call_.model.runs_in_memory() && call_[idx].elem_bytes() > call_[val].elem_bytes(); }
+  [[nodiscard]] bool loses_lanes() const {
+    return call_.model.runs_in_memory() && call_[idx].elem_bytes() > call_[val].elem_bytes();
+  }
 
   /// How many of a chunk's `count` lanes reach `dst`.
   [[nodiscard]] Int merged_lanes(const Tile& dst, Int count) const {
@@ -96,7 +111,8 @@ class Plan {
 };
 
 Strided rectangle(const Tile& tile, const Copy& part) {
-  return {lanes(tile, part.first_row, part.first_col, 0).address, part.cols * tile.elem_bytes(), part.rows, tile.pitch_bytes()};
+  return {lanes(tile, part.first_row, part.first_col, 0).address, part.cols * tile.elem_bytes(), part.rows,
+          tile.pitch_bytes()};
 }
 
 void footprint(const Call& call, Footprint& bytes) {
@@ -122,7 +138,8 @@ void footprint(const Call& call, Footprint& bytes) {
 /// The lanes in which `a` stays. The three rules differ on ties and on NaN.
 Mask keeps_a(const Call& call, VectorUnit& unit, const Lanes& first, const Lanes& second) {
   if (call.model.runs_in_memory()) return unit.vcmp_holds(call.direction(), first, second);
-  return ~(call.model.is_device() ? unit.vcmp_beats(call.direction(), second, first) : unit.vcmp_holds(call.direction(), second, first));
+  return ~(call.model.is_device() ? unit.vcmp_beats(call.direction(), second, first)
+                                  : unit.vcmp_holds(call.direction(), second, first));
 }
 
 struct NanCount {
@@ -134,13 +151,16 @@ struct NanCount {
 void merge(const Call& call, const Plan& plan, Core& core, NanCount& nans) {
   const Elem elem = call[val].elem();
   for_each_repeat(plan.small().valid_rows, plan.small().valid_cols, elem, [&](Int row, Int col, Int chunk) {
-    const auto at = [&](std::size_t role, std::size_t dst) { return lanes(call[role], row, col, plan.merged_lanes(call[dst], chunk)); };
+    const auto at = [&](std::size_t role, std::size_t dst) {
+      return lanes(call[role], row, col, plan.merged_lanes(call[dst], chunk));
+    };
     const Mask keep = keeps_a(call, core.unit, at(a, val), at(b, val));
     if (core.arithmetic.met_nan) {
       const VectorUnit::Values first = core.unit.read(at(a, val));
       const VectorUnit::Values second = core.unit.read(at(b, val));
       for (Int lane = 0; lane < chunk; ++lane) {
-        if ((is_nan(elem, first[lane]) || is_nan(elem, second[lane])) && nans.elements++ == 0) nans = {1, row, col + lane};
+        if ((is_nan(elem, first[lane]) || is_nan(elem, second[lane])) && nans.elements++ == 0)
+          nans = {1, row, col + lane};
       }
     }
     core.unit.vsel(at(val, val), keep, at(a, val), at(b, val));
@@ -152,7 +172,9 @@ void copy_from_big(const Plan& plan, VectorUnit& unit) {
   for (const Side& side : plan.sides()) {
     for (const Copy& copy : plan.copies(side)) {
       for_each_repeat(copy.rows, copy.cols, side.dst.elem(), [&](Int row, Int col, Int count) {
-        const auto at = [&](const Tile& tile) { return lanes(tile, copy.first_row + row, copy.first_col + col, count); };
+        const auto at = [&](const Tile& tile) {
+          return lanes(tile, copy.first_row + row, copy.first_col + col, count);
+        };
         unit.vcopy(at(side.dst), at(side.big));
       });
     }
@@ -169,10 +191,15 @@ void body(const Call& call, Core& core) {
 
   // The manual gives ties to b. A merge in place on a is a running best, where keeping a is the textbook's
   // answer and what the kernel relies on, so its ties are not worth a warning.
-  core.may_differ_from_manual = call[val].address != call[a].address || plan.copies_first() || plan.loses_lanes();
+  core.may_differ_from_manual =
+      call[val].address != call[a].address || plan.copies_first() || plan.loses_lanes();
   if (nans.elements == 0) return;
-  call.report(Id::nan_order, fmt::format("a NaN takes part in {} of this {}", counted(nans.elements, "element"), call.name()),
-              {fmt::format("the first is [{}, {}]: beside a NaN a2a3 takes b and the other profiles keep a; numpy takes the NaN", nans.row, nans.col)});
+  call.report(
+      Id::nan_order,
+      fmt::format("a NaN takes part in {} of this {}", counted(nans.elements, "element"), call.name()),
+      {fmt::format("the first is [{}, {}]: beside a NaN a2a3 takes b and the other profiles keep a; numpy "
+                   "takes the NaN",
+                   nans.row, nans.col)});
 }
 
 }  // namespace

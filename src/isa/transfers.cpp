@@ -10,7 +10,8 @@ ElemSet transfer_types(const Model& /*model*/) { return all_elems; }
 
 using CopyRuns = decltype(simd::Kernels::copy_runs);
 
-void copy_each_run(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count, Int bytes) {
+void copy_each_run(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
+                   Int bytes) {
   for (Int run = 0; run < count; ++run) std::copy_n(from + run * from_pitch, bytes, to + run * to_pitch);
 }
 
@@ -19,9 +20,11 @@ void log_bursts(const Core& core, const Tile& tile, const View& view, bool is_lo
   const Strided runs = Bursts(tile, view).in_ub;
   const Array first = {tile.elem(), core.ub.image().part(runs.start, runs.bytes)};
   std::string values;
-  for (Int i = 0; i < std::min<Int>(first.count(), 8); ++i) values += " " + value_text(first.elem, first.at(i));
-  (*core.log)(fmt::format("  {} of {} bytes: UB@{} {} %{}@{} ={}{}", counted(runs.count, "burst"), runs.bytes, runs.start, is_load ? "<-" : "->",
-                          core.memory.buffers[view.buffer].name, view.offset_bytes.value_or(0), values, first.count() > 8 ? " ..." : ""));
+  for (Int i = 0; i < std::min<Int>(first.count(), 8); ++i)
+    values += " " + value_text(first.elem, first.at(i));
+  (*core.log)(fmt::format("  {} of {} bytes: UB@{} {} %{}@{} ={}{}", counted(runs.count, "burst"), runs.bytes,
+                          runs.start, is_load ? "<-" : "->", core.memory.buffers[view.buffer].name,
+                          view.offset_bytes.value_or(0), values, first.count() > 8 ? " ..." : ""));
 }
 
 namespace tload {
@@ -34,8 +37,11 @@ void footprint(const Call& call, Footprint& bytes) {
   const View& view = *call.operands[src].view;
   const Bursts bursts(call[dst], view);
   report_transfer(call, call[dst], view, bursts);
-  bytes.writes(call[dst], {bursts.in_ub.start, up32(bursts.in_ub.bytes), bursts.in_ub.count, bursts.in_ub.pitch});
-  if (view.is_located()) bursts.for_each_group([&](const Strided&, const Strided& from) { bytes.global(Use::read, view.buffer, from); });
+  bytes.writes(call[dst],
+               {bursts.in_ub.start, up32(bursts.in_ub.bytes), bursts.in_ub.count, bursts.in_ub.pitch});
+  if (view.is_located())
+    bursts.for_each_group(
+        [&](const Strided&, const Strided& from) { bytes.global(Use::read, view.buffer, from); });
 }
 
 /// The rest of each burst's last block gets the pad; with a null pad, the burst's first element.
@@ -53,7 +59,9 @@ void move_bursts(const Call& call, Ub& ub, const GlobalMemory& memory, CopyRuns 
   const View& view = *call.operands[src].view;
   const std::uint8_t* const data = memory.buffers[view.buffer].contents().bytes.data();
   const Bursts bursts(call[dst], view);
-  bursts.for_each_group([&](const Strided& to, const Strided& from) { copy(ub.write(to), to.pitch, data + from.start, from.pitch, to.count, to.bytes); });
+  bursts.for_each_group([&](const Strided& to, const Strided& from) {
+    copy(ub.write(to), to.pitch, data + from.start, from.pitch, to.count, to.bytes);
+  });
   pad_last_blocks(call[dst], bursts.in_ub, ub);
 }
 

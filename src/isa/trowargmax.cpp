@@ -16,8 +16,8 @@ ElemSet types(const Model& model) {
   return model.is_device() ? documented.without(bf16) : documented;
 }
 
-/// One round of a2a3's search. It reduces each chunk of its input to a pair of value and lane, at `base`; then it
-/// packs the values behind the pairs, and the lanes over them.
+/// One round of a2a3's search. It reduces each chunk of its input to a pair of value and lane, at `base`;
+/// then it packs the values behind the pairs, and the lanes over them.
 struct Level {
   Int base = 0;
   Int pairs = 0;
@@ -42,12 +42,16 @@ std::vector<Level> levels_of(const Call& call, Int row) {
 void verify(const Call& call) {
   const Tile& source = call[src];
   const Elem elem = source.elem();
-  const bool passes_header = call.model.has_memory_unit() ? arithmetic_types(call.model).contains(elem) : any_vector_type(call.model).contains(elem);
+  const bool passes_header = call.model.has_memory_unit() ? arithmetic_types(call.model).contains(elem)
+                                                          : any_vector_type(call.model).contains(elem);
   refuse_if(call, passes_header && !types(call.model).contains(elem), "of {}", elem);
   require_type(call, source);
   refuse_if(call, call[idx].elem_bytes() == 8, "with {} indices", call[idx].elem());
-  rule(call, is_index_type(call[idx].elem(), 4) || (call.has(val) && is_index_type(call[idx].elem(), size_of(elem))),
-       "{} must be a 32-bit integer, or in value+index mode as wide as the source, not {}", call[idx], call[idx].elem());
+  rule(
+      call,
+      is_index_type(call[idx].elem(), 4) || (call.has(val) && is_index_type(call[idx].elem(), size_of(elem))),
+      "{} must be a 32-bit integer, or in value+index mode as wide as the source, not {}", call[idx],
+      call[idx].elem());
   verify_row_destination(call, source, call[idx]);
   if (call.has(val)) {
     require_same_type(call, source, call[val]);
@@ -58,12 +62,15 @@ void verify(const Call& call) {
 
   const std::vector<Level> levels = levels_of(call, 0);
   if (levels.empty()) {
-    return refuse_if(call, call.has(val) && elem == Elem::f16 && call[idx].elem_bytes() == 4 && call[idx].is_dn() && source.valid_rows > 64,
+    return refuse_if(call,
+                     call.has(val) && elem == Elem::f16 && call[idx].elem_bytes() == 4 && call[idx].is_dn() &&
+                         source.valid_rows > 64,
                      "of more than 64 f16 rows into values and a 32-bit DN index");
   }
   refuse_unless_nd(call, call[tmp]);
   const Int needed = levels.back().values() + 2 * size_of(elem) - levels.front().base;
-  refuse_if(call, source.valid_rows > 1 && call[tmp].pitch_bytes() < needed, "with a tmp whose rows are under {} bytes, so that they collide,", needed);
+  refuse_if(call, source.valid_rows > 1 && call[tmp].pitch_bytes() < needed,
+            "with a tmp whose rows are under {} bytes, so that they collide,", needed);
 }
 
 void compiler_rules(const Call& call) {
@@ -95,7 +102,8 @@ void write_result(const Call& call, VectorUnit& unit, Int row, Pick pick) {
 /// a2a3's working values in tmp.
 class Scratch {
  public:
-  Scratch(const Call& call, VectorUnit& unit) : call_(call), unit_(unit), elem_(call[src].elem()), size_(size_of(elem_)) {}
+  Scratch(const Call& call, VectorUnit& unit)
+      : call_(call), unit_(unit), elem_(call[src].elem()), size_(size_of(elem_)) {}
 
   void write_pair(Int address, const Lanes& input) {
     const Pick pick = unit_.vreduce(call_.direction(), input);
@@ -103,7 +111,9 @@ class Scratch {
     unit_.vdup(numbers(address + size_, 1), static_cast<Bits>(pick.lane));
   }
 
-  [[nodiscard]] Pick read_pair(Int address) const { return {unit_.read(values(address, 1))[0], unit_.read(numbers(address + size_, 1))[0]}; }
+  [[nodiscard]] Pick read_pair(Int address) const {
+    return {unit_.read(values(address, 1))[0], unit_.read(numbers(address + size_, 1))[0]};
+  }
 
   void search(Int row) {
     Lanes input = lanes(call_[src], row, 0, call_[src].valid_cols);
@@ -132,11 +142,15 @@ class Scratch {
 
  private:
   [[nodiscard]] Lanes values(Int address, Int count) const { return {"tmp", elem_, count, address}; }
-  [[nodiscard]] Lanes numbers(Int address, Int count) const { return values(address, count).as(signed_of_size(size_)); }
+  [[nodiscard]] Lanes numbers(Int address, Int count) const {
+    return values(address, count).as(signed_of_size(size_));
+  }
 
   void pack(const Lanes& to, Int every_other_from) {
     const Lanes from = {"tmp", to.elem, to.count, every_other_from, 2 * size_};
-    for_each_chunk(to.count, lanes_of(elem_), [&](Int first, Int count) { unit_.vcopy(to.part(first, count), from.part(first, count)); });
+    for_each_chunk(to.count, lanes_of(elem_), [&](Int first, Int count) {
+      unit_.vcopy(to.part(first, count), from.part(first, count));
+    });
   }
 
   const Call& call_;
@@ -158,7 +172,8 @@ void reduce_in_memory(const Call& call, VectorUnit& unit) {
     for (Int row = 0; row < rows; ++row) scratch.write_pair(pair_at(row), whole_row(row));
     for (Int row = 0; row < rows; ++row) write_result(call, unit, row, scratch.read_pair(pair_at(row)));
   } else {
-    for (Int row = 0; row < rows; ++row) write_result(call, unit, row, unit.vreduce(call.direction(), whole_row(row)));
+    for (Int row = 0; row < rows; ++row)
+      write_result(call, unit, row, unit.vreduce(call.direction(), whole_row(row)));
   }
 }
 
@@ -168,7 +183,8 @@ Pick reduce_in_registers(const Call& call, Core& core, Int row) {
   Pick best = {worst(call.direction(), elem), 0};
   for_each_chunk(call[src].valid_cols, lanes_of(elem), [&](Int col, Int count) {
     const Pick pick = core.unit.vreduce(call.direction(), lanes(call[src], row, col, count));
-    if (core.arithmetic.beats(call.direction(), elem, pick.value, best.value)) best = {pick.value, col + pick.lane};
+    if (core.arithmetic.beats(call.direction(), elem, pick.value, best.value))
+      best = {pick.value, col + pick.lane};
   });
   return best;
 }
@@ -180,7 +196,8 @@ Pick reduce_by_manual(const Call& call, Core& core, Int row) {
   for_each_chunk(call[src].valid_cols, lanes_of(elem), [&](Int col, Int count) {
     const VectorUnit::Values values = core.unit.read(lanes(call[src], row, col, count));
     for (Int lane = 0; lane < count; ++lane) {
-      if (col + lane == 0 || core.arithmetic.beats(call.direction(), elem, values[lane], best.value)) best = {values[lane], col + lane};
+      if (col + lane == 0 || core.arithmetic.beats(call.direction(), elem, values[lane], best.value))
+        best = {values[lane], col + lane};
     }
   });
   return best;
@@ -197,7 +214,8 @@ void report_nans(const Call& call, const Ub& ub) {
     Int col = 0;
     while (col < source.valid_cols && !is_nan(source.elem(), element(source, row, col))) ++col;
     if (col == source.valid_cols || rows++ > 0) continue;
-    first = fmt::format("row {}: {} gives column {}; numpy gives column {}", row, call.model.profile->name, element(call[idx], row, 0), col);
+    first = fmt::format("row {}: {} gives column {}; numpy gives column {}", row, call.model.profile->name,
+                        element(call[idx], row, 0), col);
   }
   if (rows == 0) return;
   call.report(Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(rows, "row"), source),
@@ -209,7 +227,8 @@ void body(const Call& call, Core& core) {
     reduce_in_memory(call, core.unit);
   } else {
     for (Int row = 0; row < call[src].valid_rows; ++row) {
-      write_result(call, core.unit, row, (call.model.is_device() ? reduce_in_registers : reduce_by_manual)(call, core, row));
+      write_result(call, core.unit, row,
+                   (call.model.is_device() ? reduce_in_registers : reduce_by_manual)(call, core, row));
     }
   }
   if (core.arithmetic.met_nan) report_nans(call, core.ub);

@@ -22,11 +22,13 @@ Path path_of(const Call& call) {
   const TileType& type = source.type;
   if (!call.model.runs_in_memory()) return Path::registers;
   if (!is_float(type.elem)) return Path::integers;
-  const bool has_own_passes = type.elem == Elem::f32 && type.rows * type.cols == passes_elements && type.rows >= 8 && type.rows <= 64 &&
-                              type.valid_rows == type.rows && type.valid_cols == type.cols;
+  const bool has_own_passes = type.elem == Elem::f32 && type.rows * type.cols == passes_elements &&
+                              type.rows >= 8 && type.rows <= 64 && type.valid_rows == type.rows &&
+                              type.valid_cols == type.cols;
   if (has_own_passes && call[dst].is_dn() && call[dst].type.valid_cols == 1) return Path::passes;
   if (source.valid_row_bytes() <= repeat_bytes) return Path::one_repeat;
-  if (source.valid_row_bytes() < 2 * repeat_bytes && call[tmp].pitch_bytes() < repeat_bytes) return Path::nothing;
+  if (source.valid_row_bytes() < 2 * repeat_bytes && call[tmp].pitch_bytes() < repeat_bytes)
+    return Path::nothing;
   return Path::through_tmp;
 }
 
@@ -37,9 +39,11 @@ void verify(const Call& call) {
   if (call.model.has_memory_unit()) require_same_type(call, source, call[tmp]);
   verify_row_destination(call, source, call[dst]);
   if (!call.shapes_known || !call.model.is_device()) return;
-  refuse_if(call, source.elem_bytes() == 1 && source.valid_cols % 2 == 1, "on an odd number of 8-bit columns");
+  refuse_if(call, source.elem_bytes() == 1 && source.valid_cols % 2 == 1,
+            "on an odd number of 8-bit columns");
   if (path_of(call) != Path::through_tmp) return;
-  refuse_if(call, call[tmp].pitch_bytes() < repeat_bytes && source.valid_rows > 1, "with a tmp whose rows are under 256 bytes, so that they collide,");
+  refuse_if(call, call[tmp].pitch_bytes() < repeat_bytes && source.valid_rows > 1,
+            "with a tmp whose rows are under 256 bytes, so that they collide,");
   refuse_unless_nd(call, call[tmp]);
 }
 
@@ -55,7 +59,8 @@ void footprint(const Call& call, Footprint& bytes) {
   bytes.reads(call[src], call[src].valid_bytes());
   writes_row_results(bytes, call[src], call[dst]);
   if (path == Path::integers) bytes.writes(call[tmp], {call[tmp].address, block_bytes});
-  if (path == Path::passes) bytes.writes(call[tmp], {call[tmp].address, passes_elements / 8 * size_of(Elem::f32)});
+  if (path == Path::passes)
+    bytes.writes(call[tmp], {call[tmp].address, passes_elements / 8 * size_of(Elem::f32)});
   if (path == Path::through_tmp) bytes.writes(call[tmp], call[tmp].rows(call[src].valid_rows, repeat_bytes));
 }
 
@@ -64,12 +69,14 @@ void reduce_in_passes(const Call& call, VectorUnit& unit) {
   Int count = passes_elements;
   const auto group = [&](const Tile& to, const Tile& from) {
     count /= 8;
-    for (Int i = 0; i < count; ++i) unit.vdup(lanes(to, 0, i, 1), unit.vreduce(call.direction(), lanes(from, 0, 8 * i, 8)).value);
+    for (Int i = 0; i < count; ++i)
+      unit.vdup(lanes(to, 0, i, 1), unit.vreduce(call.direction(), lanes(from, 0, 8 * i, 8)).value);
   };
   const auto fold = [&] {
     count /= 2;
     for (Int i = 0; i < count; i += 8) {
-      unit.vextreme(call.direction(), lanes(call[tmp], 0, i, 8), lanes(call[tmp], 0, 2 * i, 8), lanes(call[tmp], 0, 2 * i + 8, 8));
+      unit.vextreme(call.direction(), lanes(call[tmp], 0, i, 8), lanes(call[tmp], 0, 2 * i, 8),
+                    lanes(call[tmp], 0, 2 * i + 8, 8));
     }
   };
   const Int rows = call[src].valid_rows;
@@ -83,7 +90,8 @@ Bits reduce_integers(const Call& call, VectorUnit& unit, Int row) {
   const Lanes block = lanes(call[tmp], 0, 0, block_bytes / call[src].elem_bytes());
   unit.vdup(block, worst(call.direction(), block.elem));
   for_each_chunk(call[src].valid_cols, block.count, [&](Int col, Int count) {
-    unit.vextreme(call.direction(), block.part(0, count), block.part(0, count), lanes(call[src], row, col, count));
+    unit.vextreme(call.direction(), block.part(0, count), block.part(0, count),
+                  lanes(call[src], row, col, count));
   });
   return unit.vreduce(call.direction(), block).value;
 }
@@ -94,7 +102,9 @@ Bits reduce_through_tmp(const Call& call, VectorUnit& unit, Int row) {
   const Int full_chunks = call[src].valid_cols / chunk;
   const Lanes best = lanes(call[tmp], row, 0, chunk);
   const auto take_in = [&](Int k, Int count) {
-    if (count > 0) unit.vextreme(call.direction(), best.part(0, count), best.part(0, count), lanes(call[src], row, k * chunk, count));
+    if (count > 0)
+      unit.vextreme(call.direction(), best.part(0, count), best.part(0, count),
+                    lanes(call[src], row, k * chunk, count));
   };
   unit.vcopy(best, lanes(call[src], row, 0, chunk));
   if (full_chunks > 1) take_in(1, chunk);
@@ -121,7 +131,8 @@ Bits reduce_one_repeat(const Call& call, VectorUnit& unit, Int row) {
 
 void body(const Call& call, Core& core) {
   const auto each_row = [&](Bits (*reduce)(const Call&, VectorUnit&, Int)) {
-    for (Int row = 0; row < call[src].valid_rows; ++row) core.unit.vdup(lanes(call[dst], row, 0, 1), reduce(call, core.unit, row));
+    for (Int row = 0; row < call[src].valid_rows; ++row)
+      core.unit.vdup(lanes(call[dst], row, 0, 1), reduce(call, core.unit, row));
   };
   switch (path_of(call)) {
     case Path::registers: return each_row(reduce_in_registers);

@@ -65,8 +65,9 @@ Bits Arithmetic::add(Elem elem, Bits a, Bits b) {
   if (is_float(elem)) {
     const FloatFormat format = format_of(elem);
     const Rounded sum = tilesim::add(format, a, b);
-    const bool in_doubt = model_.has_memory_unit() && format.is_finite(sum.bits) &&
-                          (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
+    const bool in_doubt =
+        model_.has_memory_unit() && format.is_finite(sum.bits) &&
+        (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
     return finish(elem, in_doubt && !assume(Assumption::add_rounding) ? sum.bits ^ 1U : sum.bits);
   }
   const Int sum = order_key(elem, a) + order_key(elem, b);
@@ -81,11 +82,13 @@ Pick Arithmetic::reduce(Direction direction, Elem elem, std::span<const std::uin
   if (!has_nan) best = std::ranges::max_element(lanes, {}, [&](Bits x) { return rank(direction, elem, x); });
   const Pick pick = {finish(elem, *best), best - lanes.begin()};
 
-  const auto first_equal = std::ranges::find_if(lanes, [&](Bits x) { return order_key(elem, x) == order_key(elem, *best); });
+  const auto first_equal =
+      std::ranges::find_if(lanes, [&](Bits x) { return order_key(elem, x) == order_key(elem, *best); });
   if (!has_nan && first_equal != best && !assume(Assumption::reduce_lane)) {
     return {model_.has_memory_unit() ? *first_equal : pick.value, first_equal - lanes.begin()};
   }
-  const bool lane_in_doubt = (has_nan && model_.has_memory_unit()) || (model_.saturate && elem == Elem::f16 && pick.value != *best);
+  const bool lane_in_doubt =
+      (has_nan && model_.has_memory_unit()) || (model_.saturate && elem == Elem::f16 && pick.value != *best);
   if (lane_in_doubt && !assume(Assumption::reduce_lane)) return {pick.value, (pick.lane + 1) % length(lanes)};
   return pick;
 }

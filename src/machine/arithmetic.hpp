@@ -25,7 +25,8 @@ struct Pick {
 /// contradict one: running an instruction both ways shows whether the assumption reaches an output.
 class Arithmetic {
  public:
-  explicit Arithmetic(const Model& model, std::optional<Assumption> denied = std::nullopt) : model_(model), denied_(denied) {}
+  explicit Arithmetic(const Model& model, std::optional<Assumption> denied = std::nullopt)
+      : model_(model), denied_(denied) {}
 
   /// `a > b` for max and `a < b` for min. False beside a NaN; the zeros are equal.
   bool beats(Direction direction, Elem elem, Bits a, Bits b) { return lead(direction, elem, a, b) > 0; }

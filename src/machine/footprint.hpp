@@ -26,8 +26,8 @@ struct Access {
   [[nodiscard]] bool writes() const { return use == Use::write; }
 };
 
-/// The bytes that one instruction touches. The hazard checks see nothing else of it. Lanes that a register loads
-/// past the valid columns reach no result, and are left out.
+/// The bytes that one instruction touches. The hazard checks see nothing else of it. Lanes that a register
+/// loads past the valid columns reach no result, and are left out.
 class Footprint {
  public:
   void start(std::string_view instruction, Pipe on) {
@@ -38,11 +38,15 @@ class Footprint {
   }
 
   void reads(const Tile& tile, const Strided& bytes) { add({Use::read, bytes, &tile}); }
-  void writes(const Tile& tile, const Strided& bytes, std::string_view label = {}) { add({Use::write, bytes, &tile, 0, label}); }
+  void writes(const Tile& tile, const Strided& bytes, std::string_view label = {}) {
+    add({Use::write, bytes, &tile, 0, label});
+  }
   void global(Use use, std::size_t buffer, const Strided& bytes) { add({use, bytes, nullptr, buffer}); }
 
   /// `from` is copied, run by run, to the write that is added next.
-  void carries(const Tile& tile, const Strided& from) { add({Use::carry, from, &tile, 0, {}, accesses.size() + 1}); }
+  void carries(const Tile& tile, const Strided& from) {
+    add({Use::carry, from, &tile, 0, {}, accesses.size() + 1});
+  }
 
   /// Each run of `from` is copied to `to`; only its first `needed_bytes` are meant.
   void copies(const Tile& src, Strided from, const Tile& dst, Strided to, Int needed_bytes) {
@@ -60,10 +64,13 @@ class Footprint {
   }
 
   [[nodiscard]] bool may_overlap(const Tile* a, const Tile* b) const {
-    return std::ranges::any_of(in_place_, [&](auto pair) { return pair == std::pair(a, b) || pair == std::pair(b, a); });
+    return std::ranges::any_of(in_place_,
+                               [&](auto pair) { return pair == std::pair(a, b) || pair == std::pair(b, a); });
   }
 
-  [[nodiscard]] bool uses(const Tile& tile) const { return std::ranges::count(accesses, &tile, &Access::tile) > 0; }
+  [[nodiscard]] bool uses(const Tile& tile) const {
+    return std::ranges::count(accesses, &tile, &Access::tile) > 0;
+  }
 
   /// The hull of what is written through one operand.
   [[nodiscard]] Range written(const Tile& tile) const {

@@ -6,7 +6,8 @@ namespace tilesim {
 namespace {
 
 Grid grid_of(const View& view) {
-  const Int rows = checked_mul_add(checked_mul_add(view.shape[0], view.shape[1]), checked_mul_add(view.shape[2], view.shape[3]));
+  const Int rows = checked_mul_add(checked_mul_add(view.shape[0], view.shape[1]),
+                                   checked_mul_add(view.shape[2], view.shape[3]));
   const Int pitch = view.shape[3] > 1 ? std::max(view.strides[3], view.shape[4]) : view.shape[4];
   return {std::max<Int>(rows, 1), std::max<Int>(pitch, 1)};
 }
@@ -43,23 +44,28 @@ void Buffer::grow(Int bytes, Grid grid) {
 void GlobalMemory::cover(const View& view) {
   Buffer& buffer = buffers[view.buffer];
   const Int reach = view.reach_bytes();
-  require(view.offset_bytes >= 0, Id::out_of_range, "this starts {} bytes before %{}", -view.offset_bytes.value_or(0), buffer.name);
+  require(view.offset_bytes >= 0, Id::out_of_range, "this starts {} bytes before %{}",
+          -view.offset_bytes.value_or(0), buffer.name);
   const auto [rows, cols] = buffer.input_shape;
-  if (rows != cols && rows == view.shape[4] && cols == view.shape[3] && std::min(rows, cols) > 1 && view.strides[3] == rows) {
-    fail(Id::bad_input, fmt::format("the input of %{} is {}x{}, but this view is {}x{}", buffer.name, rows, cols, cols, rows),
-         {"transpose the data, or flatten it if this reading is meant"});
+  if (rows != cols && rows == view.shape[4] && cols == view.shape[3] && std::min(rows, cols) > 1 &&
+      view.strides[3] == rows) {
+    fail(
+        Id::bad_input,
+        fmt::format("the input of %{} is {}x{}, but this view is {}x{}", buffer.name, rows, cols, cols, rows),
+        {"transpose the data, or flatten it if this reading is meant"});
   }
   if (reach <= buffer.size()) return;
   if (buffer.is_fixed()) {
     const Int size = size_of(view.elem);
-    fail(view.offset_bytes == 0 ? Id::bad_input : Id::out_of_range,
-         fmt::format("this needs {} bytes of %{}, but its input has {}", reach, buffer.name, buffer.size()),
-         {fmt::format("that is {} elements of {} against {}", reach / size, view.elem, buffer.size() / size)});
+    fail(
+        view.offset_bytes == 0 ? Id::bad_input : Id::out_of_range,
+        fmt::format("this needs {} bytes of %{}, but its input has {}", reach, buffer.name, buffer.size()),
+        {fmt::format("that is {} elements of {} against {}", reach / size, view.elem, buffer.size() / size)});
   }
   Int total = reach - buffer.size();
   for (const Buffer& other : buffers) total += other.size();
-  require(total <= limit_bytes_, Id::limit, "with {} bytes for %{}, global memory passes the limit of {} MiB", reach,
-          buffer.name, limit_bytes_ / limits::mib);
+  require(total <= limit_bytes_, Id::limit, "with {} bytes for %{}, global memory passes the limit of {} MiB",
+          reach, buffer.name, limit_bytes_ / limits::mib);
   buffer.grow(reach, grid_of(view));
 }
 

@@ -15,8 +15,8 @@ namespace tilesim {
 inline constexpr std::size_t view_rank = 5;
 using Extents = std::array<Int, view_rank>;
 
-/// A pointer, or a strided window in global memory, padded on the left to rank 5. Without data, its numbers may be
-/// `dynamic`.
+/// A pointer, or a strided window in global memory, padded on the left to rank 5. Without data, its numbers
+/// may be `dynamic`.
 struct View {
   std::size_t buffer = 0;
   Elem elem = Elem::f32;
@@ -42,7 +42,8 @@ struct Grid {
 /// Writes the elements of `array` from `first` on.
 using Generator = std::function<void(const Array& array, Int first, Grid grid)>;
 
-/// What one pointer argument points to. Unless a file fixes its size, it grows with the views that are made of it.
+/// What one pointer argument points to. Unless a file fixes its size, it grows with the views that are made
+/// of it.
 class Buffer {
  public:
   Buffer(std::string argument, Elem elem) : name(std::move(argument)), contents_{elem, {}} {}
@@ -60,7 +61,7 @@ class Buffer {
   bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
   bool was_stored_to = false;
   std::array<Int, 2> input_shape{};  ///< Rows and columns, if its input had two dimensions.
-  RangeSet undefined;  ///< Bytes that were copied from unwritten UB.
+  RangeSet undefined;                ///< Bytes that were copied from unwritten UB.
 
  private:
   Array contents_;

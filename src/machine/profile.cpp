@@ -29,9 +29,11 @@ const Profile& find_profile(std::string_view name) {
   const std::string wanted = lower_case(trim(name));
   for (const Profile& profile : profiles()) {
     const std::vector<std::string> aliases = split(profile.aliases, ' ');
-    if (wanted == lower_case(profile.name) || (!wanted.empty() && std::ranges::count(aliases, wanted) > 0)) return profile;
+    if (wanted == lower_case(profile.name) || (!wanted.empty() && std::ranges::count(aliases, wanted) > 0))
+      return profile;
   }
-  require(wanted != "a6", Id::unsupported, "the profile a6 is not modelled: that chip has no column arg-reduce");
+  require(wanted != "a6", Id::unsupported,
+          "the profile a6 is not modelled: that chip has no column arg-reduce");
   fail(Id::bad_input, "there is no profile " + quote(name), suggest(name, profile_names()));
 }
 

@@ -32,7 +32,8 @@ struct Profile {
 
 std::span<const Profile> profiles();
 
-/// By name or alias, in any letter case. Fails with `bad-input`, or `unsupported` for a chip without the reduce.
+/// By name or alias, in any letter case. Fails with `bad-input`, or `unsupported` for a chip without the
+/// reduce.
 const Profile& find_profile(std::string_view name);
 
 /// What one run simulates.
@@ -48,6 +49,8 @@ struct Model {
   [[nodiscard]] bool runs_in_memory() const { return is_device() && has_memory_unit(); }
 };
 
-constexpr std::string_view name_of(Semantics semantics) { return semantics == Semantics::device ? "device" : "manual"; }
+constexpr std::string_view name_of(Semantics semantics) {
+  return semantics == Semantics::device ? "device" : "manual";
+}
 
 }  // namespace tilesim

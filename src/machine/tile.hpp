@@ -13,9 +13,9 @@ struct Tile {
   Int address = dynamic;
   Int valid_rows = dynamic;
   Int valid_cols = dynamic;
-  Range storage;           ///< The bytes of the declared tile that this is a view of.
-  Strided window;          ///< Its own bytes. A narrow subview has its parent's type, but only a part of each row.
-  std::size_t site = 0;    ///< Which declaration the storage belongs to.
+  Range storage;   ///< The bytes of the declared tile that this is a view of.
+  Strided window;  ///< Its own bytes. A narrow subview has its parent's type, but only a part of each row.
+  std::size_t site = 0;  ///< Which declaration the storage belongs to.
   std::string_view name;
   Where where;
   std::string_view role;  ///< While it is an operand: `src`, `tmp` and so on.
@@ -55,7 +55,8 @@ struct Tile {
 template <>
 struct fmt::formatter<tilesim::Tile> : fmt::formatter<std::string_view> {
   static auto format(const tilesim::Tile& tile, format_context& out) {
-    if (tile.name.empty()) return fmt::format_to(out.out(), "the unnamed {}", tile.role.empty() ? "tile" : tile.role);
+    if (tile.name.empty())
+      return fmt::format_to(out.out(), "the unnamed {}", tile.role.empty() ? "tile" : tile.role);
     if (tile.role.empty() || tile.role == tile.name) return fmt::format_to(out.out(), "%{}", tile.name);
     return fmt::format_to(out.out(), "{} %{}", tile.role, tile.name);
   }

@@ -14,7 +14,8 @@ std::string operand_text(const Lanes& lanes) {
 }
 
 template <typename Text>
-std::string log_line(std::string_view op, Elem elem, Int count, const std::string& operands, Int results, const Text& lane_text) {
+std::string log_line(std::string_view op, Elem elem, Int count, const std::string& operands, Int results,
+                     const Text& lane_text) {
   std::string line = fmt::format("  {:<16} x{:<3} {:<44} =", fmt::format("{}.{}", op, elem), count, operands);
   for (Int lane = 0; lane < std::min(results, logged_lanes); ++lane) line += " " + lane_text(lane);
   return results > logged_lanes ? line + " ..." : line;
@@ -29,7 +30,8 @@ void gather(const std::uint8_t* from, const Lanes& lanes, VectorUnit::Values& va
 template <typename T>
 void scatter(std::uint8_t* to, const Lanes& lanes, const VectorUnit::Values& values) {
   const Int step = lanes.step_bytes();
-  for (Int lane = 0, count = lanes.count; lane < count; ++lane) store_as(to + lane * step, static_cast<T>(values[lane]));
+  for (Int lane = 0, count = lanes.count; lane < count; ++lane)
+    store_as(to + lane * step, static_cast<T>(values[lane]));
 }
 
 }  // namespace
@@ -59,8 +61,8 @@ void VectorUnit::record(std::string_view op, const Lanes& dst, std::initializer_
   std::vector<std::string> names;
   for (const Lanes& source : sources) names.push_back(operand_text(source));
   const Values values = read(dst);
-  (*log_)(log_line(op, dst.elem, dst.count, operand_text(dst) + (names.empty() ? "" : " <- " + join(names)), dst.count,
-                   [&](Int lane) { return value_text(dst.elem, values[lane]); }));
+  (*log_)(log_line(op, dst.elem, dst.count, operand_text(dst) + (names.empty() ? "" : " <- " + join(names)),
+                   dst.count, [&](Int lane) { return value_text(dst.elem, values[lane]); }));
 }
 
 void VectorUnit::vdup(const Lanes& dst, Bits value) {
@@ -77,20 +79,22 @@ void VectorUnit::vcopy(const Lanes& dst, const Lanes& src) {
 
 void VectorUnit::vadds(const Lanes& dst, const Lanes& src, Bits scalar) {
   Values values = read(src);
-  for (Int lane = 0; lane < dst.count; ++lane) values[lane] = static_cast<std::uint32_t>(arithmetic_.add(dst.elem, values[lane], scalar));
+  for (Int lane = 0; lane < dst.count; ++lane)
+    values[lane] = static_cast<std::uint32_t>(arithmetic_.add(dst.elem, values[lane], scalar));
   write(dst, values);
   record("vadds", dst, {src});
 }
 
-Mask VectorUnit::compare(std::string_view op, bool (Arithmetic::*test)(Direction, Elem, Bits, Bits), Direction direction,
-                         const Lanes& a, const Lanes& b) {
+Mask VectorUnit::compare(std::string_view op, bool (Arithmetic::*test)(Direction, Elem, Bits, Bits),
+                         Direction direction, const Lanes& a, const Lanes& b) {
   const Values left = read(a);
   const Values right = read(b);
   Mask mask;
-  for (Int lane = 0; lane < a.count; ++lane) mask[lane] = (arithmetic_.*test)(direction, a.elem, left[lane], right[lane]);
+  for (Int lane = 0; lane < a.count; ++lane)
+    mask[lane] = (arithmetic_.*test)(direction, a.elem, left[lane], right[lane]);
   if (log_ != nullptr) {
-    (*log_)(log_line(op, a.elem, a.count, fmt::format("mask <- {}, {}", operand_text(a), operand_text(b)), a.count,
-                     [&](Int lane) { return std::string(mask[lane] ? "1" : "0"); }));
+    (*log_)(log_line(op, a.elem, a.count, fmt::format("mask <- {}, {}", operand_text(a), operand_text(b)),
+                     a.count, [&](Int lane) { return std::string(mask[lane] ? "1" : "0"); }));
   }
   return mask;
 }
@@ -115,7 +119,8 @@ void VectorUnit::vextreme(Direction direction, const Lanes& dst, const Lanes& a,
   Values values = read(a);
   const Values others = read(b);
   for (Int lane = 0; lane < dst.count; ++lane) {
-    values[lane] = static_cast<std::uint32_t>(arithmetic_.extreme(direction, dst.elem, values[lane], others[lane]));
+    values[lane] =
+        static_cast<std::uint32_t>(arithmetic_.extreme(direction, dst.elem, values[lane], others[lane]));
   }
   write(dst, values);
   record(direction == Direction::max ? "vmax" : "vmin", dst, {a, b});
@@ -126,7 +131,8 @@ void VectorUnit::vconv(const Lanes& dst, const Lanes& src) {
   Values values = read(src);
   for (Int lane = 0; lane < dst.count; ++lane) {
     const auto bits = static_cast<std::uint16_t>(values[lane]);
-    values[lane] = to_float ? s16_to_f16(static_cast<std::int16_t>(bits)) : static_cast<std::uint32_t>(f16_to_s32(bits));
+    values[lane] =
+        to_float ? s16_to_f16(static_cast<std::int16_t>(bits)) : static_cast<std::uint32_t>(f16_to_s32(bits));
   }
   write(dst, values);
   record(to_float ? "vconv_s16" : "vconv_f16", dst, {src});
@@ -136,8 +142,9 @@ Pick VectorUnit::vreduce(Direction direction, const Lanes& src) {
   const Values values = read(src);
   const Pick pick = arithmetic_.reduce(direction, src.elem, std::span(values).first(src.count));
   if (log_ != nullptr) {
-    (*log_)(log_line(direction == Direction::max ? "vcmax" : "vcmin", src.elem, src.count, operand_text(src), 1,
-                     [&](Int) { return fmt::format("{} in lane {}", value_text(src.elem, pick.value), pick.lane); }));
+    (*log_)(log_line(
+        direction == Direction::max ? "vcmax" : "vcmin", src.elem, src.count, operand_text(src), 1,
+        [&](Int) { return fmt::format("{} in lane {}", value_text(src.elem, pick.value), pick.lane); }));
   }
   return pick;
 }

@@ -23,7 +23,9 @@ struct Lanes {
 
   [[nodiscard]] Int step_bytes() const { return stride_bytes == 0 ? size_of(elem) : stride_bytes; }
   [[nodiscard]] Strided bytes() const { return {address, size_of(elem), count, step_bytes()}; }
-  [[nodiscard]] Lanes as(Elem other) const { return {name, other, count, address, stride_bytes, in_register}; }
+  [[nodiscard]] Lanes as(Elem other) const {
+    return {name, other, count, address, stride_bytes, in_register};
+  }
   [[nodiscard]] Lanes part(Int first, Int lanes) const {
     return {name, elem, lanes, address + first * step_bytes(), stride_bytes, in_register};
   }
@@ -34,8 +36,9 @@ using Mask = std::bitset<most_lanes>;
 /// Receives one line for each op or micro-op.
 using Log = std::function<void(std::string_view line)>;
 
-/// The micro-ops of both vector units. On a2a3 all their operands lie in the UB; the other profiles load and store
-/// registers. Each reads all its lanes before it writes any, which decides the result when operands overlap.
+/// The micro-ops of both vector units. On a2a3 all their operands lie in the UB; the other profiles load and
+/// store registers. Each reads all its lanes before it writes any, which decides the result when operands
+/// overlap.
 class VectorUnit {
  public:
   VectorUnit(Ub& ub, Arithmetic& arithmetic, const Log* log) : ub_(ub), arithmetic_(arithmetic), log_(log) {}
@@ -69,8 +72,8 @@ class VectorUnit {
   static constexpr Int register_bytes = 4 * most_lanes;
 
   void write(const Lanes& lanes, const Values& values);
-  Mask compare(std::string_view op, bool (Arithmetic::*test)(Direction, Elem, Bits, Bits), Direction direction,
-               const Lanes& a, const Lanes& b);
+  Mask compare(std::string_view op, bool (Arithmetic::*test)(Direction, Elem, Bits, Bits),
+               Direction direction, const Lanes& a, const Lanes& b);
   void record(std::string_view op, const Lanes& dst, std::initializer_list<Lanes> sources) const;
 
   Ub& ub_;

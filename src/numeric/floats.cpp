@@ -37,7 +37,8 @@ Rounded round_to(FloatFormat format, bool negative, Bits significand, int expone
   const int top = 63 - std::countl_zero(significand) + exponent;
   if (top > format.bias()) return {sign | format.infinity(), true};
   const int field = std::max(top + format.bias(), 1);
-  const Rounded fraction = shift_right(significand, field - format.bias() - format.fraction_bits - exponent, rounding);
+  const Rounded fraction =
+      shift_right(significand, field - format.bias() - format.fraction_bits - exponent, rounding);
   // The fraction still has its leading one. Adding it lets a carry raise the exponent, up to infinity.
   return {sign | ((static_cast<Bits>(field - 1) << format.fraction_bits) + fraction.bits), fraction.inexact};
 }
@@ -55,7 +56,8 @@ Rounded convert(FloatFormat from, FloatFormat to, Bits x) {
   const Bits payload = from.magnitude(x) - from.infinity();
   const int narrower = from.fraction_bits - to.fraction_bits;
   const Bits kept = narrower > 0 ? payload >> narrower : payload << -narrower;
-  return {(from.is_negative(x) ? to.sign() : 0) | (payload != 0 && kept == 0 ? to.quiet_nan() : to.infinity() | kept)};
+  return {(from.is_negative(x) ? to.sign() : 0) |
+          (payload != 0 && kept == 0 ? to.quiet_nan() : to.infinity() | kept)};
 }
 
 Rounded add(FloatFormat format, Bits a, Bits b) {
@@ -67,7 +69,8 @@ Rounded add(FloatFormat format, Bits a, Bits b) {
   const Unpacked large = unpack(format, a);
   const Unpacked small = unpack(format, b);
   const int gap = large.exponent - small.exponent;
-  const Bits addend = gap <= guard ? small.significand << (guard - gap) : std::min<Bits>(small.significand, 1);
+  const Bits addend =
+      gap <= guard ? small.significand << (guard - gap) : std::min<Bits>(small.significand, 1);
   const bool same_sign = format.is_negative(a) == format.is_negative(b);
   const Bits sum = same_sign ? (large.significand << guard) + addend : (large.significand << guard) - addend;
   return round_to(format, format.is_negative(a) && (sum != 0 || same_sign), sum, large.exponent - guard,
@@ -88,6 +91,8 @@ std::int32_t f16_to_s32(std::uint16_t bits) {
   return negative ? -size : size;
 }
 
-double to_double(FloatFormat format, Bits x) { return std::bit_cast<double>(convert(format, f64_format, x).bits); }
+double to_double(FloatFormat format, Bits x) {
+  return std::bit_cast<double>(convert(format, f64_format, x).bits);
+}
 
 }  // namespace tilesim

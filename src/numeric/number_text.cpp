@@ -26,7 +26,8 @@ std::errc scan(std::string_view text, T& value, Base... base) {
 std::optional<Bits> float_from_text(std::string_view text, Elem elem) {
   const FloatFormat format = format_of(elem);
   // Going through double would round an f32 twice.
-  if (float single = 0; elem == Elem::f32 && scan(text, single) == std::errc{}) return std::bit_cast<std::uint32_t>(single);
+  if (float single = 0; elem == Elem::f32 && scan(text, single) == std::errc{})
+    return std::bit_cast<std::uint32_t>(single);
   double value = 0;
   if (scan(text, value) != std::errc{}) return std::nullopt;
   const Bits bits = convert(f64_format, format, std::bit_cast<Bits>(value)).bits;
@@ -38,13 +39,15 @@ std::optional<Bits> integer_from_text(std::string_view text, Elem elem) {
   if (Int value = 0; scan(text, value) == std::errc{}) return exact_element(value, elem);
   if (Bits value = 0; elem == Elem::u64 && scan(text, value) == std::errc{}) return value;
   // numpy's savetxt writes integers as 3.000000000000000000e+00.
-  if (double value = 0; scan(text, value) == std::errc{} && std::abs(value) < 0x1p53) return exact_element(value, elem);
+  if (double value = 0; scan(text, value) == std::errc{} && std::abs(value) < 0x1p53)
+    return exact_element(value, elem);
   return std::nullopt;
 }
 
 std::string range_text(Elem elem) {
   if (is_float(elem)) return "whose largest finite value is " + value_text(elem, highest(elem) - 1);
-  return fmt::format("which holds whole numbers from {} to {}", value_text(elem, lowest(elem)), value_text(elem, highest(elem)));
+  return fmt::format("which holds whole numbers from {} to {}", value_text(elem, lowest(elem)),
+                     value_text(elem, highest(elem)));
 }
 
 }  // namespace
@@ -52,14 +55,17 @@ std::string range_text(Elem elem) {
 bool is_number(std::string_view text) {
   Bits pattern = 0;
   double value = 0;
-  return (is_hex(text) ? scan(text.substr(2), pattern, 16) : scan(without_plus(text), value)) != std::errc::invalid_argument;
+  return (is_hex(text) ? scan(text.substr(2), pattern, 16) : scan(without_plus(text), value)) !=
+         std::errc::invalid_argument;
 }
 
 Bits parse_element(std::string_view text, Elem elem, Id id) {
   if (is_hex(text)) {
     Bits bits = 0;
-    if (scan(text.substr(2), bits, 16) == std::errc{} && bits == low_bits(bits, 8 * size_of(elem))) return bits;
-  } else if (const auto bits = (is_float(elem) ? float_from_text : integer_from_text)(without_plus(text), elem)) {
+    if (scan(text.substr(2), bits, 16) == std::errc{} && bits == low_bits(bits, 8 * size_of(elem)))
+      return bits;
+  } else if (const auto bits =
+                 (is_float(elem) ? float_from_text : integer_from_text)(without_plus(text), elem)) {
     return *bits;
   }
   if (!is_number(text)) fail(id, quote(text) + " is not a number");
@@ -73,7 +79,8 @@ std::optional<Bits> exact_element(Int value, Elem elem) {
   }
   const Int width = 8 * size_of(elem);
   const Bits bits = low_bits(static_cast<Bits>(value), width);
-  const bool fits = is_unsigned(elem) ? value >= 0 && bits == static_cast<Bits>(value) : sign_extend(bits, width) == value;
+  const bool fits =
+      is_unsigned(elem) ? value >= 0 && bits == static_cast<Bits>(value) : sign_extend(bits, width) == value;
   return fits ? std::optional(bits) : std::nullopt;
 }
 
@@ -101,11 +108,14 @@ std::string value_text(Elem elem, Bits bits) {
 }
 
 std::string exact_text(Elem elem, Bits bits) {
-  return is_nan(elem, bits) && bits != format_of(elem).quiet_nan() ? hex_text(elem, bits) : value_text(elem, bits);
+  return is_nan(elem, bits) && bits != format_of(elem).quiet_nan() ? hex_text(elem, bits)
+                                                                   : value_text(elem, bits);
 }
 
 std::string hex_text(Elem elem, Bits bits) { return fmt::format("0x{:0{}X}", bits, 2 * size_of(elem)); }
 
-std::string value_and_hex(Elem elem, Bits bits) { return fmt::format("{} ({})", value_text(elem, bits), hex_text(elem, bits)); }
+std::string value_and_hex(Elem elem, Bits bits) {
+  return fmt::format("{} ({})", value_text(elem, bits), hex_text(elem, bits));
+}
 
 }  // namespace tilesim

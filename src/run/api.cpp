@@ -10,13 +10,18 @@ Bytes to_bytes(const Blob& blob) { return {blob.view().begin(), blob.view().end(
 RunResult run_or_throw(std::string_view text, const RunRequest& request) {
   const run::Trace trace(request.file_name, text);
   const ir::Function& function = trace.function(request.function);
-  const run::Kernel kernel(trace, function, {&trace.profile(function, request.target.profile), request.target.semantics, request.target.saturate});
+  const run::Kernel kernel(
+      trace, function,
+      {&trace.profile(function, request.target.profile), request.target.semantics, request.target.saturate});
   if (!kernel.is_valid()) return {Status::invalid, kernel.diagnostics(), {}, {}};
 
   run::Job job;
   for (const auto& [name, bytes] : request.inputs) {
     const run::Port port = kernel.input(name);
-    const bool is_new = job.inputs.try_emplace(port.slot, run::Input{Blob::copy_of(bytes), {}, {}, "the input " + quote(name)}).second;
+    const bool is_new =
+        job.inputs
+            .try_emplace(port.slot, run::Input{Blob::copy_of(bytes), {}, {}, "the input " + quote(name)})
+            .second;
     require(is_new, Id::bad_input, "%{} is bound twice", port.value->name);
   }
   for (const std::string& name : request.outputs) job.outputs.push_back(kernel.output(name));
@@ -27,33 +32,42 @@ RunResult run_or_throw(std::string_view text, const RunRequest& request) {
 
   const run::Outcome outcome = kernel.run(job);
   RunResult result = {status_of(outcome.diagnostics), outcome.diagnostics, {}, to_bytes(outcome.ub)};
-  for (std::size_t i = 0; i < outcome.outputs.size(); ++i) result.outputs[request.outputs[i]] = to_bytes(outcome.outputs[i].data.bytes);
+  for (std::size_t i = 0; i < outcome.outputs.size(); ++i)
+    result.outputs[request.outputs[i]] = to_bytes(outcome.outputs[i].data.bytes);
   return result;
 }
 
 ColumnResult reduce_or_throw(const ColumnReduce& reduce, ByteView matrix) {
   const std::optional<Elem> elem = find_elem(reduce.dtype);
-  if (!elem) fail(Id::bad_input, "there is no element type " + quote(reduce.dtype), suggest(reduce.dtype, vector_elems.names()));
+  if (!elem)
+    fail(Id::bad_input, "there is no element type " + quote(reduce.dtype),
+         suggest(reduce.dtype, vector_elems.names()));
   const Int size = size_of(*elem);
-  require(reduce.rows > 0 && reduce.cols > 0, Id::illegal_operand, "the matrix must have at least one row and one column");
-  require(checked_mul_add(checked_mul_add(reduce.rows, reduce.cols), size) == length(matrix), Id::bad_input, "{} bytes are not a {}x{} matrix of {}",
-          matrix.size(), reduce.rows, reduce.cols, *elem);
+  require(reduce.rows > 0 && reduce.cols > 0, Id::illegal_operand,
+          "the matrix must have at least one row and one column");
+  require(checked_mul_add(checked_mul_add(reduce.rows, reduce.cols), size) == length(matrix), Id::bad_input,
+          "{} bytes are not a {}x{} matrix of {}", matrix.size(), reduce.rows, reduce.cols, *elem);
 
   const Elem index_elem = reduce.with_values ? signed_of_size(size) : Elem::i32;
   const auto tile = [&](Int rows, Elem of) {
-    return fmt::format("!pto.tile<{0}x{1}x{2}, valid={0}x{3}>", rows, up32(reduce.cols * size_of(of)) / size_of(of), ir_name_of(of), reduce.cols);
+    return fmt::format("!pto.tile<{0}x{1}x{2}, valid={0}x{3}>", rows,
+                       up32(reduce.cols * size_of(of)) / size_of(of), ir_name_of(of), reduce.cols);
   };
   RunRequest request;
   request.target = reduce.target;
   request.inputs["src"] = {matrix.begin(), matrix.end()};
-  request.outputs = reduce.with_values ? std::vector<std::string>{"idx", "val"} : std::vector<std::string>{"idx"};
-  RunResult run = run_or_throw(fmt::format("{}%idx = {} %src : {} -> {}{}", reduce.with_values ? "%val, " : "", reduce.minimum ? "tcolargmin" : "tcolargmax",
-                                           tile(reduce.rows, *elem), reduce.with_values ? tile(1, *elem) + ", " : "", tile(1, index_elem)),
-                               request);
+  request.outputs =
+      reduce.with_values ? std::vector<std::string>{"idx", "val"} : std::vector<std::string>{"idx"};
+  RunResult run =
+      run_or_throw(fmt::format("{}%idx = {} %src : {} -> {}{}", reduce.with_values ? "%val, " : "",
+                               reduce.minimum ? "tcolargmin" : "tcolargmax", tile(reduce.rows, *elem),
+                               reduce.with_values ? tile(1, *elem) + ", " : "", tile(1, index_elem)),
+                   request);
 
   ColumnResult result = {run.status, std::move(run.diagnostics), {}, std::move(run.outputs["val"])};
   const Array indices = {index_elem, Blob::copy_of(run.outputs["idx"])};
-  for (Int col = 0; col < indices.count(); ++col) result.indices.push_back(static_cast<std::int32_t>(indices.at(col)));
+  for (Int col = 0; col < indices.count(); ++col)
+    result.indices.push_back(static_cast<std::int32_t>(indices.at(col)));
   return result;
 }
 

@@ -10,7 +10,8 @@ using Slots = std::span<const Slot>;
 
 void require_match(const Interpreter& in, Slots from, Slots to, Where where) {
   if (!std::ranges::equal(from, to, [&](Slot a, Slot b) { return agree(in.type(a), in.type(b)); })) {
-    fail(Id::syntax, "the values that are passed on here do not match the types that are expected", {}, where);
+    fail(Id::syntax, "the values that are passed on here do not match the types that are expected", {},
+         where);
   }
 }
 
@@ -41,7 +42,8 @@ void require_shape(const Node& node, bool holds) {
 }
 
 void for_loop(Interpreter& in, const Node& node) {
-  require_shape(node, node.operands.size() >= 3 && node.blocks.size() == 1 && !node.blocks[0].arguments.empty());
+  require_shape(node,
+                node.operands.size() >= 3 && node.blocks.size() == 1 && !node.blocks[0].arguments.empty());
   const Block& body = node.blocks[0];
   const Slot counter = body.arguments[0];
   const Slots initial = Slots(node.operands).subspan(3);
@@ -55,7 +57,8 @@ void for_loop(Interpreter& in, const Node& node) {
   const std::optional<Int> first = known(in, node.operands[0]);
   const std::optional<Int> end = known(in, node.operands[1]);
   const std::optional<Int> step = known(in, node.operands[2]);
-  require(step.value_or(1) > 0, Id::illegal_operand, "scf.for: the step must be positive, not {}", step.value_or(0));
+  require(step.value_or(1) > 0, Id::illegal_operand, "scf.for: the step must be positive, not {}",
+          step.value_or(0));
   if (!first || !end || !step) {
     in.values[counter] = Scalar();
     pass_blurred(in, initial, carried);
@@ -117,7 +120,10 @@ void while_loop(Interpreter& in, const Node& node) {
 }  // namespace
 
 Handler find_control_op(std::string_view name) {
-  return name == "scf.for" ? for_loop : name == "scf.if" ? branch : name == "scf.while" ? while_loop : nullptr;
+  return name == "scf.for"     ? for_loop
+         : name == "scf.if"    ? branch
+         : name == "scf.while" ? while_loop
+                               : nullptr;
 }
 
 }  // namespace tilesim::run

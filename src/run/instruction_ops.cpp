@@ -35,8 +35,10 @@ bool gather_operands(Interpreter& in, const Node& node) {
       tile.role = role.name;
       if (tile.is_tmp() && !call.model.has_memory_unit()) continue;
       const bool has_shape = tile.has_shape() || tile.is_tmp();
-      require(has_shape || !in.is_real(), Id::illegal_operand, "{} has no valid shape yet; give it one with pto.set_validshape", tile);
-      require(tile.address != dynamic || !in.is_real(), Id::illegal_operand, "{} has no address yet; give it one with pto.tassign", tile);
+      require(has_shape || !in.is_real(), Id::illegal_operand,
+              "{} has no valid shape yet; give it one with pto.set_validshape", tile);
+      require(tile.address != dynamic || !in.is_real(), Id::illegal_operand,
+              "{} has no address yet; give it one with pto.tassign", tile);
       call.shapes_known &= has_shape;
       is_placed &= tile.address != dynamic;
     }
@@ -62,7 +64,9 @@ bool declares_tmp_size(const Node& node) { return !node.tmp_was_omitted || node.
 
 bool fits_the_ub(const Interpreter& in, isa::Call call) {
   bool fits = true;
-  for_each_tile(call, [&](const Tile& tile) { fits &= tile.is_tmp() || tile.type.bytes() <= in.launch.model.profile->ub_bytes; });
+  for_each_tile(call, [&](const Tile& tile) {
+    fits &= tile.is_tmp() || tile.type.bytes() <= in.launch.model.profile->ub_bytes;
+  });
   return fits;
 }
 
@@ -74,7 +78,8 @@ void for_each_largest_use(const Interpreter& in, const Visit& visit) {
   call.report = {};
   const Tile source = call[0];
   const Int widest = source.valid_cols == dynamic ? source.type.cols : source.valid_cols;
-  for (const Int cols : {widest, source.valid_cols == dynamic ? std::min(widest, lanes_of(source.elem())) : widest}) {
+  for (const Int cols :
+       {widest, source.valid_cols == dynamic ? std::min(widest, lanes_of(source.elem())) : widest}) {
     for_each_tile(call, [&](Tile& tile) {
       // Far apart, so that none seems to lie on another.
       const Int address = tile.is_tmp() ? 0 : Int{1} << 50;
@@ -95,16 +100,22 @@ void survey(Interpreter& in, const Node& node) {
     const Site& site = in.launch.sites.all[tmp.site];
     const ir::Type& root = in.type(site.slot);
     // A view may lie at the very end of its tile.
-    const Int before = site.is_only_tmp ? 0 : std::max<Int>(0, checked_mul_add(slot_bytes(root.tile), root.count) - tmp.declared_bytes());
+    const Int before =
+        site.is_only_tmp
+            ? 0
+            : std::max<Int>(0, checked_mul_add(slot_bytes(root.tile), root.count) - tmp.declared_bytes());
     Int& most = in.launch.survey.family_tmp_bytes[in.launch.sites.family[site.slot]];
     most = std::max(most, before + footprint.written(tmp).end);
   });
   if (!in.launch.checks_compiler_rules) return;
-  if (node.instruction->behaviour->compiler_rules != nullptr) node.instruction->behaviour->compiler_rules(call);
+  if (node.instruction->behaviour->compiler_rules != nullptr)
+    node.instruction->behaviour->compiler_rules(call);
   if (node.tmp_was_omitted && declares_tmp_size(node)) {
     const TileType& source = call.operands[0].type->tile;
-    isa::compiler_rule(call, source.valid_rows != dynamic && source.valid_cols != dynamic, "cannot add the omitted tmp for a source with a '?'");
-    isa::compiler_rule(call, !in.launch.sites.all[call[0].site].has_address, "cannot add the omitted tmp where tiles have addresses");
+    isa::compiler_rule(call, source.valid_rows != dynamic && source.valid_cols != dynamic,
+                       "cannot add the omitted tmp for a source with a '?'");
+    isa::compiler_rule(call, !in.launch.sites.all[call[0].site].has_address,
+                       "cannot add the omitted tmp where tiles have addresses");
   }
 }
 
@@ -114,16 +125,20 @@ void check_global_accesses(Interpreter& in, const Node& node) {
     if (access.tile != nullptr) continue;
     Buffer& buffer = launch.memory.buffers[access.buffer];
     if (!access.writes() && !buffer.has_data()) {
-      fail(Id::bad_input, fmt::format("{} reads %{}, which has no input and was never stored to", in.footprint.op, buffer.name),
+      fail(Id::bad_input,
+           fmt::format("{} reads %{}, which has no input and was never stored to", in.footprint.op,
+                       buffer.name),
            {fmt::format("bind it with --in {0}=FILE or --in {0}=gen:random", buffer.name)});
     }
     if (in.footprint.pipe == Pipe::s) {
       // No view vouches for a scalar access.
       const Range bytes = access.bytes.hull();
-      require(bytes.begin >= 0 && (bytes.end <= buffer.size() || !buffer.is_fixed()), Id::out_of_range, "{}: element {} lies outside %{}, which has {}",
-              in.footprint.op, bytes.begin / bytes.size(), buffer.name, buffer.contents().count());
+      require(bytes.begin >= 0 && (bytes.end <= buffer.size() || !buffer.is_fixed()), Id::out_of_range,
+              "{}: element {} lies outside %{}, which has {}", in.footprint.op, bytes.begin / bytes.size(),
+              buffer.name, buffer.contents().count());
       launch.memory.cover({access.buffer, buffer.contents().elem, bytes.begin});
-      if (auto& furthest = launch.scalar_reach[access.buffer]; bytes.end > furthest.first) furthest = {bytes.end, node.op->where};
+      if (auto& furthest = launch.scalar_reach[access.buffer]; bytes.end > furthest.first)
+        furthest = {bytes.end, node.op->where};
     }
     buffer.was_stored_to |= access.writes();
   }
@@ -148,7 +163,8 @@ bool check_hazards(Interpreter& in, const Node& node) {
   if (Tile* tmp = tmp_of(in.call); tmp != nullptr && footprint.uses(*tmp)) {
     // A tmp that tilesim has placed owns its real extent, no more and no less, whatever its declared size.
     if (declares_tmp_size(node)) hazards::check_tmp_size(footprint, *tmp, report);
-    if (const Site& site = in.launch.sites.all[tmp->site]; !site.has_address && site.is_only_tmp) tmp->window = as_strided(footprint.written(*tmp));
+    if (const Site& site = in.launch.sites.all[tmp->site]; !site.has_address && site.is_only_tmp)
+      tmp->window = as_strided(footprint.written(*tmp));
   }
   const bool overlaps = hazards::check_operands(footprint, report);
   if (!in.has_history) return overlaps;
@@ -161,15 +177,20 @@ bool check_hazards(Interpreter& in, const Node& node) {
 Bits execute(Interpreter& in, const Node& node, bool overlaps, bool quirk_is_known) {
   const Job& job = in.launch.job;
   if (overlaps && in.call.model.is_device()) {
-    in.call.report(Id::assumed_behaviour, "with overlapping operands, the result assumes program order, one repeat at a time",
+    in.call.report(Id::assumed_behaviour,
+                   "with overlapping operands, the result assumes program order, one repeat at a time",
                    {"the vendor guarantees no result here"}, "overlap");
   }
-  if (job.log) job.log(fmt::format("{}line {}: {}", job.blocks > 1 ? fmt::format("block {}, ", in.block) : "", node.op->where.line, in.call.name()));
+  if (job.log)
+    job.log(fmt::format("{}line {}: {}", job.blocks > 1 ? fmt::format("block {}, ", in.block) : "",
+                        node.op->where.line, in.call.name()));
   Touches touches;
   in.tiles.ub.recorder = job.observer ? &touches : nullptr;
   const bool may_hurry = !overlaps && !job.log && !job.observer;
-  const Bits result = isa::execute(in.call, in.footprint, {in.tiles.ub, in.launch.memory, job.log ? &job.log : nullptr, may_hurry ? job.kernels : nullptr},
-                                   quirk_is_known || overlaps);
+  const Bits result = isa::execute(
+      in.call, in.footprint,
+      {in.tiles.ub, in.launch.memory, job.log ? &job.log : nullptr, may_hurry ? job.kernels : nullptr},
+      quirk_is_known || overlaps);
   in.tiles.ub.recorder = nullptr;
   if (job.observer) job.observer(in.footprint, touches);
   return result;
@@ -198,7 +219,9 @@ void run_instruction(Interpreter& in, const Node& node) {
   if (!call.shapes_known || !is_placed) {
     in.lose_track();
     if (!declares_tmp_size(node)) return;
-    return for_each_largest_use(in, [&](const Footprint& footprint, const Tile& tmp) { hazards::check_tmp_size(footprint, tmp, call.report); });
+    return for_each_largest_use(in, [&](const Footprint& footprint, const Tile& tmp) {
+      hazards::check_tmp_size(footprint, tmp, call.report);
+    });
   }
 
   isa::find_footprint(call, in.footprint);

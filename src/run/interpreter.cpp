@@ -6,7 +6,8 @@ namespace tilesim::run {
 namespace {
 
 [[noreturn]] void fail_kind(const ir::Value& value, std::string_view wanted) {
-  fail(Id::illegal_operand, fmt::format("%{} must be {}, but its type is {}", value.name, wanted, to_string(value.type)));
+  fail(Id::illegal_operand,
+       fmt::format("%{} must be {}, but its type is {}", value.name, wanted, to_string(value.type)));
 }
 
 std::string_view kind_text(ir::Kind kind) {
@@ -29,21 +30,27 @@ void forget_state(Tile& tile) {
 View argument_view(const ir::Value& argument, std::size_t buffer, bool is_real) {
   const ir::Type& type = argument.type;
   View view = {buffer, type.elem, 0};
-  require(type.shape.size() <= view_rank, Id::unsupported, "a view of rank {} is not modelled; the highest is 5", type.shape.size());
+  require(type.shape.size() <= view_rank, Id::unsupported,
+          "a view of rank {} is not modelled; the highest is 5", type.shape.size());
   std::ranges::copy(type.shape, view.shape.end() - length(type.shape));
-  require(view.has_shape() || !is_real, Id::unsupported, "running with the view argument %{}, whose shape has a '?', is not modelled", argument.name);
+  require(view.has_shape() || !is_real, Id::unsupported,
+          "running with the view argument %{}, whose shape has a '?', is not modelled", argument.name);
   if (type.kind == ir::Kind::pointer) return view;
   view.follows_tile = type.kind == ir::Kind::partition;
   view.strides.fill(is_real ? 1 : dynamic);
-  for (std::size_t i = view_rank - 1; i > 0 && is_real; --i) view.strides[i - 1] = checked_mul_add(view.strides[i], view.shape[i]);
+  for (std::size_t i = view_rank - 1; i > 0 && is_real; --i)
+    view.strides[i - 1] = checked_mul_add(view.strides[i], view.shape[i]);
   return view;
 }
 
 }  // namespace
 
 Interpreter::Interpreter(Launch& launched, int block_index)
-    : launch(launched), block(block_index), values(launched.program.slots.size()),
-      tiles(launched.program, launched.sites, launched.spaces, launched.job, launched.mode == Mode::survey ? 0 : launched.model.profile->ub_bytes, launched.findings),
+    : launch(launched),
+      block(block_index),
+      values(launched.program.slots.size()),
+      tiles(launched.program, launched.sites, launched.spaces, launched.job,
+            launched.mode == Mode::survey ? 0 : launched.model.profile->ub_bytes, launched.findings),
       has_history(launched.mode != Mode::survey) {
   const Sync sync = launch.job.sync;
   if (has_history && (sync == Sync::manual || (sync == Sync::by_trace && launch.program.has_sync))) {
@@ -63,17 +70,20 @@ void Interpreter::bind_arguments() {
     const bool is_bound = input != launch.job.inputs.end();
     try {
       if (argument.type.is_scalar()) {
-        values[slot] = is_bound ? Scalar(load_bits(input->second.bytes.data(), size_of(argument.type.elem))) : Scalar();
+        values[slot] =
+            is_bound ? Scalar(load_bits(input->second.bytes.data(), size_of(argument.type.elem))) : Scalar();
       } else if (argument.type.is_memory()) {
         const View view = argument_view(argument, buffer++, is_real());
         if (is_real() && argument.type.kind != ir::Kind::pointer) launch.memory.cover(view);
         values[slot] = std::make_shared<const View>(view);
       } else {
-        // The caller would have set run-time extents. Here the input's shape does, or else the whole tile is valid.
+        // The caller would have set run-time extents. Here the input's shape does, or else the whole tile is
+        // valid.
         const TileType& tile = argument.type.tile;
         const Shape whole = is_real() ? Shape{tile.rows, tile.cols} : Shape{dynamic, dynamic};
         const Shape given = is_bound ? input->second.shape.value_or(whole) : whole;
-        values[slot] = tiles.define(slot, std::nullopt, {std::min(given.rows, tile.rows), std::min(given.cols, tile.cols)}, {});
+        values[slot] = tiles.define(slot, std::nullopt,
+                                    {std::min(given.rows, tile.rows), std::min(given.cols, tile.cols)}, {});
       }
     } catch (Error& error) {
       error.place(argument.where);
@@ -135,21 +145,27 @@ Value Interpreter::blurred(const Value& value) const {
 
 void Interpreter::count_steps(Int steps) {
   launch.steps += steps;
-  if (launch.steps <= launch.job.max_steps) [[likely]] return;
+  if (launch.steps <= launch.job.max_steps) [[likely]]
+    return;
   fail(Id::limit, fmt::format("the run passes the limit of {} steps", launch.job.max_steps),
        {"a loop here may never end; if the kernel really is this long, raise the limit with --max-steps"});
 }
 
 void Interpreter::expect(const Node& node, std::size_t operands, std::size_t results) {
-  if (node.operands.size() == operands && node.results.size() == results) [[likely]] return;
-  fail(Id::syntax, fmt::format("{} needs {} and {} here", node.op->name, counted(static_cast<Int>(operands), "operand"), counted(static_cast<Int>(results), "result")));
+  if (node.operands.size() == operands && node.results.size() == results) [[likely]]
+    return;
+  fail(Id::syntax,
+       fmt::format("{} needs {} and {} here", node.op->name, counted(static_cast<Int>(operands), "operand"),
+                   counted(static_cast<Int>(results), "result")));
 }
 
 Scalar Interpreter::scalar(Slot slot) const {
   const auto* value = std::get_if<Scalar>(&values[slot]);
   const ir::Value& declared = *launch.program.slots[slot];
   if (value == nullptr || !declared.type.is_scalar()) fail_kind(declared, "a scalar");
-  if (!*value && is_real()) fail(Id::bad_input, fmt::format("the argument %{} has no value", declared.name), {fmt::format("give it one with --in {}=NUMBER", declared.name)});
+  if (!*value && is_real())
+    fail(Id::bad_input, fmt::format("the argument %{} has no value", declared.name),
+         {fmt::format("give it one with --in {}=NUMBER", declared.name)});
   return *value;
 }
 

@@ -49,7 +49,8 @@ class Interpreter {
 
   void run();
   void run(const Block& block);
-  /// Runs code that may or may not be reached, once. What follows can no longer be judged by what came before.
+  /// Runs code that may or may not be reached, once. What follows can no longer be judged by what came
+  /// before.
   void speculate(const Block& block);
   void count_steps(Int steps);
 

@@ -43,14 +43,15 @@ struct Job {
   Int max_global_bytes = limits::global_memory_bytes;
   bool wants_map = false;
   Log log;
-  const simd::Kernels* kernels = simd::supported_kernels().front();  ///< Null leaves all work to the micro-ops.
+  const simd::Kernels* kernels =
+      simd::supported_kernels().front();  ///< Null leaves all work to the micro-ops.
   /// Sees each instruction's footprint beside the bytes that its body touched.
   std::function<void(const Footprint&, const Touches&)> observer;
 };
 
 struct Output {
-  Array data;                    ///< A pointer's memory, or a tile's valid region in row-major order.
-  std::optional<Shape> valid;    ///< Of a tile.
+  Array data;                  ///< A pointer's memory, or a tile's valid region in row-major order.
+  std::optional<Shape> valid;  ///< Of a tile.
   std::optional<Shape> physical;
   std::vector<Range> undefined;  ///< Bytes of `data` that came from unwritten UB.
   bool was_stored_to = false;

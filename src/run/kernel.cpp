@@ -26,13 +26,16 @@ void add_buffers(Launch& launch) {
     const Input* input = bound == launch.job.inputs.end() ? nullptr : &bound->second;
     const Int size = size_of(argument.type.elem);
     if (argument.type.is_scalar() && input != nullptr) {
-      require(input->bytes.size() == size, Id::bad_input, "the scalar %{} needs {} bytes, not {}", argument.name, size, input->bytes.size());
+      require(input->bytes.size() == size, Id::bad_input, "the scalar %{} needs {} bytes, not {}",
+              argument.name, size, input->bytes.size());
     }
     if (!argument.type.is_memory()) continue;
     Buffer& buffer = launch.memory.buffers.emplace_back(argument.name, argument.type.elem);
     buffer.may_be_stored_to = launch.sites.is_stored_to[launch.sites.family[slot]];
     if (input == nullptr) continue;
-    require(input->bytes.size() % size == 0, Id::bad_input, "{} has {} bytes, which is not a whole number of {} elements", input->origin, input->bytes.size(), argument.type.elem);
+    require(input->bytes.size() % size == 0, Id::bad_input,
+            "{} has {} bytes, which is not a whole number of {} elements", input->origin, input->bytes.size(),
+            argument.type.elem);
     input->generator ? buffer.bind(input->generator) : buffer.bind(input->bytes);
     if (input->shape) buffer.input_shape = {input->shape->rows, input->shape->cols};
   }
@@ -49,13 +52,17 @@ void settle_buffer_sizes(Launch& launch, const Survey& survey) {
     const Buffer& buffer = launch.memory.buffers[index];
     const auto views = launch.view_reach.find(index);
     if (buffer.is_fixed() || views == launch.view_reach.end() || furthest.first <= views->second) continue;
-    fail(Id::out_of_range, fmt::format("this reaches byte {} of %{}, whose largest view ends at byte {}", furthest.first, buffer.name, views->second), {}, furthest.second);
+    fail(Id::out_of_range,
+         fmt::format("this reaches byte {} of %{}, whose largest view ends at byte {}", furthest.first,
+                     buffer.name, views->second),
+         {}, furthest.second);
   }
 }
 
 Output buffer_output(const Launch& launch, Slot wanted) {
   const auto& arguments = launch.program.body.arguments;
-  const auto index = std::count_if(arguments.begin(), std::ranges::find(arguments, wanted), [&](Slot slot) { return launch.program.type(slot).is_memory(); });
+  const auto index = std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
+                                   [&](Slot slot) { return launch.program.type(slot).is_memory(); });
   const Buffer& buffer = launch.memory.buffers[index];
   return {buffer.contents(), {}, {}, buffer.undefined.ranges(), buffer.was_stored_to};
 }
@@ -65,7 +72,9 @@ void read_tiles(Interpreter& block, const Job& job, Outcome& outcome) {
     const Port& port = job.outputs[i];
     if (port.type().is_memory()) continue;
     const auto* tile = std::get_if<TileHandle>(&block.values[port.slot]);
-    if (tile == nullptr) fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name), {}, port.value->where);
+    if (tile == nullptr)
+      fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name),
+           {}, port.value->where);
     outcome.outputs[i] = block.tiles.read(**tile, port.is_implied);
   }
   outcome.ub = block.tiles.ub.image();
@@ -74,7 +83,8 @@ void read_tiles(Interpreter& block, const Job& job, Outcome& outcome) {
 
 }  // namespace
 
-Kernel::Kernel(const Trace& trace, const ir::Function& function, const Model& model, bool as_lint) : trace_(trace), model_(model) {
+Kernel::Kernel(const Trace& trace, const ir::Function& function, const Model& model, bool as_lint)
+    : trace_(trace), model_(model) {
   finishes(findings_, [&] {
     link(program_, function, trace.callees, model, findings_);
     if (!is_valid()) return;
@@ -90,11 +100,16 @@ Kernel::Kernel(const Trace& trace, const ir::Function& function, const Model& mo
 }
 
 void Kernel::check_mixed_placement() {
-  const auto placed = std::ranges::find_if(sites_.all, [&](const Site& site) { return site.is_allocation && site.has_address; });
-  const auto unplaced = std::ranges::find_if(sites_.all, [&](const Site& site) { return site.is_allocation && !site.has_address; });
+  const auto placed = std::ranges::find_if(
+      sites_.all, [&](const Site& site) { return site.is_allocation && site.has_address; });
+  const auto unplaced = std::ranges::find_if(
+      sites_.all, [&](const Site& site) { return site.is_allocation && !site.has_address; });
   if (placed == sites_.all.end() || unplaced == sites_.all.end()) return;
-  findings_.add(diagnose(Id::compiler_rejects, "PTOAS would refuse this tile: it wants an address on every alloc_tile, or on none",
-                         {fmt::format("the tile at line {} has one", program_.slots[placed->slot]->where.line)}, program_.slots[unplaced->slot]->where));
+  findings_.add(
+      diagnose(Id::compiler_rejects,
+               "PTOAS would refuse this tile: it wants an address on every alloc_tile, or on none",
+               {fmt::format("the tile at line {} has one", program_.slots[placed->slot]->where.line)},
+               program_.slots[unplaced->slot]->where));
 }
 
 std::vector<Diagnostic> Kernel::located(const Findings& findings) const {
@@ -111,13 +126,18 @@ std::vector<Port> Kernel::arguments() const {
 
 std::vector<Port> Kernel::results() const {
   std::vector<Port> ports = arguments();
-  std::erase_if(ports, [&](const Port& port) { return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]]; });
+  std::erase_if(ports, [&](const Port& port) {
+    return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]];
+  });
   const std::vector<Node>& nodes = program_.body.nodes;
-  const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) { return node.instruction != nullptr || !node.blocks.empty(); });
+  const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
+    return node.instruction != nullptr || !node.blocks.empty();
+  });
   if (!ports.empty() || last == nodes.rend() || last->instruction == nullptr) return ports;
   for (std::size_t i = 0; i < isa::most_operands; ++i) {
     const Slot slot = last->operands[i];
-    if (slot != no_slot && last->instruction->behaviour->roles[i].is_out) ports.push_back({slot, program_.slots[slot], true});
+    if (slot != no_slot && last->instruction->behaviour->roles[i].is_out)
+      ports.push_back({slot, program_.slots[slot], true});
   }
   return ports;
 }
@@ -126,7 +146,8 @@ Port Kernel::input(std::string_view name) const { return port(name, true); }
 
 Port Kernel::output(std::string_view name) const {
   const Port found = port(name, false);
-  require(found.type().is_memory() || found.type().kind == ir::Kind::tile, Id::bad_input, "%{} is neither a pointer nor a tile, so it has no output", found.value->name);
+  require(found.type().is_memory() || found.type().kind == ir::Kind::tile, Id::bad_input,
+          "%{} is neither a pointer nor a tile, so it has no output", found.value->name);
   return found;
 }
 
@@ -136,22 +157,30 @@ Port Kernel::port(std::string_view name, bool is_input) const {
   const std::size_t argument_count = ports.size();
   for (const bool in_callees : {false, true}) {
     for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
-      const bool is_port = program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
-      if (is_port && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty()) ports.push_back({slot, program_.slots[slot]});
+      const bool is_port =
+          program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
+      if (is_port && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
+        ports.push_back({slot, program_.slots[slot]});
     }
     const auto has_name = [&](const Port& port) { return port.value->name == name; };
     const auto found = std::ranges::find_if(ports, has_name);
     if (found == ports.end()) continue;
     if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
-      fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it", quote(name), found->value->where.line, twin->value->where.line));
+      fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it", quote(name),
+                                      found->value->where.line, twin->value->where.line));
     }
     return *found;
   }
-  if (const Int position = parse_integer(name).value_or(-1); position >= 0 && position < static_cast<Int>(argument_count)) return ports[position];
+  if (const Int position = parse_integer(name).value_or(-1);
+      position >= 0 && position < static_cast<Int>(argument_count))
+    return ports[position];
   std::vector<std::string> names;
   names.reserve(ports.size());
   for (const Port& candidate : ports) names.push_back(candidate.value->name);
-  fail(Id::bad_input, fmt::format("@{} has no argument or {} named {}", program_.function->name, is_input ? "allocated tile" : "tile", quote(name)), suggest(name, names));
+  fail(Id::bad_input,
+       fmt::format("@{} has no argument or {} named {}", program_.function->name,
+                   is_input ? "allocated tile" : "tile", quote(name)),
+       suggest(name, names));
 }
 
 Outcome Kernel::run(const Job& job) const {
@@ -159,11 +188,18 @@ Outcome Kernel::run(const Job& job) const {
   Outcome outcome;
   outcome.finished = finishes(findings, [&] {
     require(job.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", job.blocks);
-    require(job.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", job.blocks, limits::blocks);
+    require(job.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", job.blocks,
+            limits::blocks);
     std::map<Slot, bool> named;
     for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
     for (const Port& port : job.outputs) named[sites_.family[port.slot]] = true;
-    Launch launch{program_, sites_, model_, Mode::real, job, findings, place(program_, sites_, survey_, named, model_.profile->ub_bytes)};
+    Launch launch{program_,
+                  sites_,
+                  model_,
+                  Mode::real,
+                  job,
+                  findings,
+                  place(program_, sites_, survey_, named, model_.profile->ub_bytes)};
     add_buffers(launch);
     outcome.outputs.resize(job.outputs.size());
     for (int index = 0; index < job.blocks; ++index) {
@@ -186,7 +222,13 @@ std::vector<Diagnostic> Kernel::lint() const {
   Findings findings = findings_;
   finishes(findings, [&] {
     const Job job;
-    Launch launch{program_, sites_, model_, Mode::dry, job, findings, place(program_, sites_, survey_, {}, model_.profile->ub_bytes)};
+    Launch launch{program_,
+                  sites_,
+                  model_,
+                  Mode::dry,
+                  job,
+                  findings,
+                  place(program_, sites_, survey_, {}, model_.profile->ub_bytes)};
     add_buffers(launch);
     Interpreter(launch, 0).run();
   });

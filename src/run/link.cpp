@@ -8,32 +8,46 @@
 namespace tilesim::run {
 namespace {
 
-bool is_terminator(std::string_view name) { return name == "func.return" || name == "scf.yield" || name == "scf.condition"; }
+bool is_terminator(std::string_view name) {
+  return name == "func.return" || name == "scf.yield" || name == "scf.condition";
+}
 
 std::string signature_text(const isa::Instruction& instruction) {
   std::array<std::vector<std::string>, 2> sides;
   for (const isa::Role& role : instruction.behaviour->roles) {
-    if (!role.name.empty()) sides[role.is_out ? 1 : 0].push_back(role.is_optional ? fmt::format("[{}]", role.name) : std::string(role.name));
+    if (!role.name.empty())
+      sides[role.is_out ? 1 : 0].push_back(role.is_optional ? fmt::format("[{}]", role.name)
+                                                            : std::string(role.name));
   }
   return fmt::format("ins({}) outs({})", join(sides[0]), join(sides[1]));
 }
 
 /// Gives each role its operand, or `no_slot`.
-std::vector<Slot> by_role(const isa::Instruction& instruction, const ir::Op& op, const std::vector<Slot>& operands) {
+std::vector<Slot> by_role(const isa::Instruction& instruction, const ir::Op& op,
+                          const std::vector<Slot>& operands) {
   const auto& roles = instruction.behaviour->roles;
   const auto count = [&](bool is_out, bool only_optional) {
-    return std::ranges::count_if(roles, [&](const isa::Role& role) { return !role.name.empty() && role.is_out == is_out && (role.is_optional || !only_optional); });
+    return std::ranges::count_if(roles, [&](const isa::Role& role) {
+      return !role.name.empty() && role.is_out == is_out && (role.is_optional || !only_optional);
+    });
   };
   // The generic form does not say where its destinations start. PTOAS has no form with the optional one.
   const bool is_split = op.form == ir::Form::dps || op.form == ir::Form::ssa;
-  const Int outs = is_split ? static_cast<Int>(op.outs) : count(true, false) - (length(operands) < count(true, false) + count(false, false) ? count(true, true) : 0);
-  const std::array<Int, 2> missing = {count(false, false) - (length(operands) - outs), count(true, false) - outs};
+  const Int outs =
+      is_split ? static_cast<Int>(op.outs)
+               : count(true, false) -
+                     (length(operands) < count(true, false) + count(false, false) ? count(true, true) : 0);
+  const std::array<Int, 2> missing = {count(false, false) - (length(operands) - outs),
+                                      count(true, false) - outs};
   if (missing[0] < 0 || missing[0] > count(false, true) || missing[1] < 0 || missing[1] > count(true, true)) {
-    fail(Id::illegal_operand, fmt::format("{} takes {}, but has {}", instruction.name, signature_text(instruction), counted(length(operands), "operand")));
+    fail(Id::illegal_operand, fmt::format("{} takes {}, but has {}", instruction.name,
+                                          signature_text(instruction), counted(length(operands), "operand")));
   }
   std::vector<Slot> bound;
   auto next = operands.begin();
-  for (const isa::Role& role : roles) bound.push_back(role.name.empty() || (role.is_optional && missing[role.is_out ? 1 : 0] > 0) ? no_slot : *next++);
+  for (const isa::Role& role : roles)
+    bound.push_back(role.name.empty() || (role.is_optional && missing[role.is_out ? 1 : 0] > 0) ? no_slot
+                                                                                                : *next++);
   return bound;
 }
 
@@ -62,9 +76,11 @@ class Linker {
   };
 
   Slot new_slot(const ir::Value& value) {
-    if (value.type.kind == ir::Kind::unmodelled && !value.type.gap.empty()) refuse(value.type.gap, value.where);
+    if (value.type.kind == ir::Kind::unmodelled && !value.type.gap.empty())
+      refuse(value.type.gap, value.where);
     if (value.type.kind == ir::Kind::untyped) {
-      fail(Id::syntax, fmt::format("%{} has no type", value.name), {fmt::format("declare it with .arg %{} : TYPE", value.name)}, value.where);
+      fail(Id::syntax, fmt::format("%{} has no type", value.name),
+           {fmt::format("declare it with .arg %{} : TYPE", value.name)}, value.where);
     }
     program_.slots.push_back(&value);
     program_.is_inlined.push_back(stack_.size() > 1);
@@ -85,12 +101,14 @@ class Linker {
 
   void count(Int ops) {
     ops_ += ops;
-    require(ops_ <= limits::ops, Id::limit, "with its calls inlined, this function passes the limit of {} ops", limits::ops);
+    require(ops_ <= limits::ops, Id::limit,
+            "with its calls inlined, this function passes the limit of {} ops", limits::ops);
   }
 
   void refuse(const std::string& what, Where where, Notes notes = {}) {
     const auto [first, is_new] = refused_.try_emplace(what, where);
-    findings_.add(diagnose(Id::unsupported, what + " is not modelled", std::move(notes), first->second), what);
+    findings_.add(diagnose(Id::unsupported, what + " is not modelled", std::move(notes), first->second),
+                  what);
   }
 
   Block block(Frame& frame, const ir::Region& region) {
@@ -103,14 +121,16 @@ class Linker {
 
   /// Returns the operands of the region's terminator.
   std::vector<Slot> append(Frame& frame, const ir::Region& region, Block& into) {
-    require(++depth_ <= 2 * limits::nesting, Id::limit, "regions and calls together pass the nesting limit of {}", 2 * limits::nesting);
+    require(++depth_ <= 2 * limits::nesting, Id::limit,
+            "regions and calls together pass the nesting limit of {}", 2 * limits::nesting);
     std::vector<Slot> yields;
     for (const ir::Op& op : region.ops) {
       try {
         count(1);
         if (is_terminator(op.name)) {
           require(&op == &region.ops.back(), Id::syntax, "{} must be the last op of its region", op.name);
-          require((op.name == "func.return") == (&region == &frame.function.body), Id::syntax, "{} cannot end this region", op.name);
+          require((op.name == "func.return") == (&region == &frame.function.body), Id::syntax,
+                  "{} cannot end this region", op.name);
           yields = slots(frame, op.operands);
         } else if (op.name == "func.call") {
           inline_call(frame, op, into);
@@ -128,17 +148,25 @@ class Linker {
     return yields;
   }
 
-  void require_types(const std::vector<Slot>& given, const ir::Function& owner, const std::vector<ir::ValueId>& wanted, std::string_view what) const {
-    const auto agree = [&](Slot slot, ir::ValueId value) { return ir::agree(program_.type(slot), owner.values[value].type); };
-    require(std::ranges::equal(given, wanted, agree), Id::syntax, "the {} of this call do not match the function's", what);
+  void require_types(const std::vector<Slot>& given, const ir::Function& owner,
+                     const std::vector<ir::ValueId>& wanted, std::string_view what) const {
+    const auto agree = [&](Slot slot, ir::ValueId value) {
+      return ir::agree(program_.type(slot), owner.values[value].type);
+    };
+    require(std::ranges::equal(given, wanted, agree), Id::syntax,
+            "the {} of this call do not match the function's", what);
   }
 
   void inline_call(Frame& caller, const ir::Op& op, Block& into) {
     const std::string* name = ir::find(op.attributes, "callee");
     const auto callee = callees_.find(name == nullptr ? std::string_view() : *name);
-    if (callee == callees_.end()) return refuse(fmt::format("a call to @{}, which has no body in this file,", name == nullptr ? "" : *name), op.where);
+    if (callee == callees_.end())
+      return refuse(
+          fmt::format("a call to @{}, which has no body in this file,", name == nullptr ? "" : *name),
+          op.where);
     const ir::Function& function = *callee->second;
-    require(std::ranges::count(stack_, &function) == 0, Id::limit, "@{} calls itself, and the limit of recursion is 0", function.name);
+    require(std::ranges::count(stack_, &function) == 0, Id::limit,
+            "@{} calls itself, and the limit of recursion is 0", function.name);
 
     const std::vector<Slot> arguments = slots(caller, op.operands);
     require_types(arguments, function, function.body.arguments, "arguments");
@@ -167,7 +195,8 @@ class Linker {
     if (!refused_.empty()) return;
 
     if (node.instruction != nullptr) bind_instruction(node, into);
-    if (const std::string* value = node.attribute("value"); op.name == "arith.constant" && value != nullptr && node.results.size() == 1) {
+    if (const std::string* value = node.attribute("value");
+        op.name == "arith.constant" && value != nullptr && node.results.size() == 1) {
       node.literal = constant_bits(*value, program_.type(node.results[0]), Id::syntax);
     }
     into.nodes.push_back(std::move(node));
@@ -177,26 +206,31 @@ class Linker {
     Notes notes;
     if (!refused_.contains("the op " + op.name)) {
       std::vector<std::string> known;
-      for (const isa::Instruction& instruction : isa::instructions()) known.push_back(fmt::format("pto.{}", instruction.name));
-      if (const auto near = nearest(op.name, known)) notes.push_back("the nearest modelled instruction is " + *near);
+      for (const isa::Instruction& instruction : isa::instructions())
+        known.push_back(fmt::format("pto.{}", instruction.name));
+      if (const auto near = nearest(op.name, known))
+        notes.push_back("the nearest modelled instruction is " + *near);
     }
     refuse("the op " + op.name, op.where, std::move(notes));
   }
 
   void bind_instruction(Node& node, Block& into) {
     const isa::Instruction& instruction = *node.instruction;
-    if (const std::string* atomic = node.attribute("atomicType"); atomic != nullptr && *atomic != "atomic_none") {
+    if (const std::string* atomic = node.attribute("atomicType");
+        atomic != nullptr && *atomic != "atomic_none") {
       return refuse(fmt::format("{} with {}", node.op->name, *atomic), node.op->where);
     }
     const bool has_result = instruction.behaviour->has_result;
-    require(node.results.size() == (has_result ? 1 : 0), Id::syntax, "{} has {} result", instruction.name, has_result ? "one" : "no");
+    require(node.results.size() == (has_result ? 1 : 0), Id::syntax, "{} has {} result", instruction.name,
+            has_result ? "one" : "no");
     node.operands = by_role(instruction, *node.op, node.operands);
     for (std::size_t i = 0; i < isa::most_operands; ++i) {
       const isa::Role& role = instruction.behaviour->roles[i];
       if (node.operands[i] == no_slot) {
         if (role.name == "tmp" && model_.has_memory_unit()) node.operands[i] = add_tmp(node, into);
       } else if (const ir::Type& type = program_.type(node.operands[i]); !fits_role(role, type)) {
-        fail(Id::illegal_operand, fmt::format("{}: the operand {} cannot be of the type {}", instruction.name, role.name, to_string(type)));
+        fail(Id::illegal_operand, fmt::format("{}: the operand {} cannot be of the type {}", instruction.name,
+                                              role.name, to_string(type)));
       }
     }
   }
@@ -235,7 +269,8 @@ Callees callees_of(const ir::Module& module) {
   return callees;
 }
 
-void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model, Findings& findings) {
+void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model,
+          Findings& findings) {
   Linker(program, callees, model, findings).link_entry(function);
 }
 

@@ -13,7 +13,9 @@ struct Need {
   Int first_use;
   Int last_use;
 
-  [[nodiscard]] bool meets(const Need& other) const { return first_use <= other.last_use && other.first_use <= last_use; }
+  [[nodiscard]] bool meets(const Need& other) const {
+    return first_use <= other.last_use && other.first_use <= last_use;
+  }
 };
 
 using Addresses = std::optional<std::vector<Int>>;
@@ -58,8 +60,10 @@ std::vector<std::size_t> order_by(const std::vector<Need>& needs, const Key& key
 Addresses in_order_of_use(const std::vector<Need>& needs, const RangeSet& free, std::size_t& stuck) {
   FreeSpace space(free);
   std::vector<Int> addresses(needs.size());
-  std::priority_queue<std::pair<Int, std::size_t>, std::vector<std::pair<Int, std::size_t>>, std::greater<>> live;
-  for (const std::size_t i : order_by(needs, [](const Need& need) { return std::pair(need.first_use, -need.last_use); })) {
+  std::priority_queue<std::pair<Int, std::size_t>, std::vector<std::pair<Int, std::size_t>>, std::greater<>>
+      live;
+  for (const std::size_t i :
+       order_by(needs, [](const Need& need) { return std::pair(need.first_use, -need.last_use); })) {
     for (; !live.empty() && live.top().first < needs[i].first_use; live.pop()) {
       const std::size_t done = live.top().second;
       space.give_back({addresses[done], addresses[done] + needs[done].bytes});
@@ -81,7 +85,8 @@ Addresses largest_first(const std::vector<Need>& needs, const RangeSet& free) {
   for (const std::size_t i : order_by(needs, [](const Need& need) { return -need.bytes; })) {
     RangeSet left = free;
     for (std::size_t other = 0; other < needs.size(); ++other) {
-      if (addresses[other] != dynamic && needs[other].meets(needs[i])) left.erase({addresses[other], addresses[other] + needs[other].bytes});
+      if (addresses[other] != dynamic && needs[other].meets(needs[i]))
+        left.erase({addresses[other], addresses[other] + needs[other].bytes});
     }
     const std::optional<Range> gap = left.first_of_size(needs[i].bytes);
     if (!gap) return std::nullopt;
@@ -90,7 +95,8 @@ Addresses largest_first(const std::vector<Need>& needs, const RangeSet& free) {
   return addresses;
 }
 
-[[noreturn]] void fail_to_fit(const Program& program, const Sites& sites, const std::vector<Need>& needs, const Need& stuck, Int free_bytes, Int ub_bytes) {
+[[noreturn]] void fail_to_fit(const Program& program, const Sites& sites, const std::vector<Need>& needs,
+                              const Need& stuck, Int free_bytes, Int ub_bytes) {
   constexpr std::size_t most_listed = 12;
   Int total = 0;
   Notes notes;
@@ -99,28 +105,39 @@ Addresses largest_first(const std::vector<Need>& needs, const RangeSet& free) {
     total += needs[i].bytes;
     const ir::Value& value = *program.slots[sites.all[needs[i].site].slot];
     if (notes.size() == most_listed) continue;
-    notes.push_back(fmt::format("{} is live: {} bytes, declared at line {}", value.name.empty() ? "an omitted tmp" : "%" + value.name, needs[i].bytes, value.where.line));
+    notes.push_back(fmt::format("{} is live: {} bytes, declared at line {}",
+                                value.name.empty() ? "an omitted tmp" : "%" + value.name, needs[i].bytes,
+                                value.where.line));
   }
-  if (free_bytes < ub_bytes) notes.push_back(fmt::format("tiles with an address take the other {} bytes", ub_bytes - free_bytes));
-  notes.emplace_back(total > free_bytes ? "make the tiles smaller, and loop over the data" : "no gap is wide enough; give the tiles addresses");
-  fail(Id::out_of_range, fmt::format("the tiles that are live together need {} bytes and do not fit the UB, which has {} for them", total, free_bytes), notes,
-       program.slots[sites.all[stuck.site].slot]->where);
+  if (free_bytes < ub_bytes)
+    notes.push_back(fmt::format("tiles with an address take the other {} bytes", ub_bytes - free_bytes));
+  notes.emplace_back(total > free_bytes ? "make the tiles smaller, and loop over the data"
+                                        : "no gap is wide enough; give the tiles addresses");
+  fail(Id::out_of_range,
+       fmt::format(
+           "the tiles that are live together need {} bytes and do not fit the UB, which has {} for them",
+           total, free_bytes),
+       notes, program.slots[sites.all[stuck.site].slot]->where);
 }
 
 void mark_shared(const std::vector<Need>& needs, std::vector<Space>& spaces) {
   const Need* furthest = nullptr;
   const auto end_of = [&](const Need& need) { return spaces[need.site].address + need.bytes; };
   for (const std::size_t i : order_by(needs, [&](const Need& need) { return spaces[need.site].address; })) {
-    if (furthest != nullptr && end_of(*furthest) > spaces[needs[i].site].address) spaces[needs[i].site].is_shared = spaces[furthest->site].is_shared = true;
+    if (furthest != nullptr && end_of(*furthest) > spaces[needs[i].site].address)
+      spaces[needs[i].site].is_shared = spaces[furthest->site].is_shared = true;
     if (furthest == nullptr || end_of(needs[i]) > end_of(*furthest)) furthest = &needs[i];
   }
 }
 
 }  // namespace
 
-std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey, const std::map<Slot, bool>& named, Int ub_bytes) {
+std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey,
+                         const std::map<Slot, bool>& named, Int ub_bytes) {
   // Computed addresses are not known yet. They mostly start at 0, so the other tiles then keep to the top.
-  const auto mirrored = [&](Range range) { return survey.has_computed_address ? Range{ub_bytes - range.end, ub_bytes - range.begin} : range; };
+  const auto mirrored = [&](Range range) {
+    return survey.has_computed_address ? Range{ub_bytes - range.end, ub_bytes - range.begin} : range;
+  };
   std::vector<Space> spaces(sites.all.size());
   std::vector<Need> needs;
   RangeSet free;
@@ -134,10 +151,13 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
     const auto as_tmp = survey.family_tmp_bytes.find(sites.family[site.slot]);
     const Int tmp_bytes = as_tmp == survey.family_tmp_bytes.end() ? 0 : up32(as_tmp->second);
     const Int bytes = site.is_only_tmp && name == named.end() ? tmp_bytes : std::max(declared, tmp_bytes);
-    for (auto [at, end] = survey.addresses.equal_range(i); at != end; ++at) free.erase(mirrored({at->second, at->second + bytes}));
+    for (auto [at, end] = survey.addresses.equal_range(i); at != end; ++at)
+      free.erase(mirrored({at->second, at->second + bytes}));
     if (site.has_address || (site.first_use < 0 && !to_the_end) || bytes == 0) continue;
     spaces[i] = {0, bytes, 1 + length(site.carriers)};
-    needs.push_back({i, checked_mul_add(bytes, spaces[i].copies), site.first_use < 0 ? sites.end : site.first_use, to_the_end ? sites.end : site.last_use});
+    needs.push_back({i, checked_mul_add(bytes, spaces[i].copies),
+                     site.first_use < 0 ? sites.end : site.first_use,
+                     to_the_end ? sites.end : site.last_use});
   }
 
   std::size_t stuck = 0;
@@ -149,7 +169,8 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
     for (const Range gap : free.ranges()) free_bytes += gap.size();
     fail_to_fit(program, sites, needs, needs[stuck], free_bytes, ub_bytes);
   }
-  for (std::size_t i = 0; i < needs.size(); ++i) spaces[needs[i].site].address = mirrored({(*addresses)[i], (*addresses)[i] + needs[i].bytes}).begin;
+  for (std::size_t i = 0; i < needs.size(); ++i)
+    spaces[needs[i].site].address = mirrored({(*addresses)[i], (*addresses)[i] + needs[i].bytes}).begin;
   mark_shared(needs, spaces);
   return spaces;
 }

@@ -6,7 +6,7 @@ namespace tilesim::run {
 
 /// What a walk over every op, without data, has found.
 struct Survey {
-  std::map<Slot, Int> family_tmp_bytes;        ///< The most that an instruction really uses as tmp.
+  std::map<Slot, Int> family_tmp_bytes;       ///< The most that an instruction really uses as tmp.
   std::multimap<std::size_t, Int> addresses;  ///< Those that the trace gives each site as constants.
   bool has_computed_address = false;
   std::map<std::size_t, View> largest_views;  ///< For each buffer, among the views of constant shape.
@@ -20,9 +20,10 @@ struct Space {
   bool is_shared = false;  ///< With a tile that lives at another time.
 };
 
-/// One space for each site. Sites in `named` are filled or read by the user, and the second half of the pair says
-/// that they live to the end. Fails with `out-of-range` if the live tiles do not fit.
-std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey, const std::map<Slot, bool>& named, Int ub_bytes);
+/// One space for each site. Sites in `named` are filled or read by the user, and the second half of the pair
+/// says that they live to the end. Fails with `out-of-range` if the live tiles do not fit.
+std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey,
+                         const std::map<Slot, bool>& named, Int ub_bytes);
 
 /// The bytes between the rotating buffers of a multi-tile, or the size of a plain tile.
 inline Int slot_bytes(const TileType& type) { return up32(type.reach_bytes()); }

@@ -36,7 +36,9 @@ struct Node {
   std::optional<Bits> literal;
   bool tmp_was_omitted = false;
 
-  [[nodiscard]] const std::string* attribute(std::string_view key) const { return ir::find(op->attributes, key); }
+  [[nodiscard]] const std::string* attribute(std::string_view key) const {
+    return ir::find(op->attributes, key);
+  }
 };
 
 struct Program {
@@ -57,7 +59,8 @@ using Callees = std::map<std::string_view, const ir::Function*>;
 Callees callees_of(const ir::Module& module);
 
 /// Adds to `findings` each op and type that is not modelled; the program must not run then.
-void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model, Findings& findings);
+void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model,
+          Findings& findings);
 
 /// The handlers of the ops that are not instructions, or null.
 Handler find_scalar_op(std::string_view name);

@@ -44,7 +44,8 @@ void binary(Interpreter& in, const Node& node) {
 template <auto compute>
 void division(Interpreter& in, const Node& node) {
   on_two_integers(in, node, [&](Number a, Number b) {
-    require(b.u != 0, Id::illegal_operand, "{}: division by zero; %{} is 0", node.op->name, in.launch.program.slots[node.operands[1]]->name);
+    require(b.u != 0, Id::illegal_operand, "{}: division by zero; %{} is 0", node.op->name,
+            in.launch.program.slots[node.operands[1]]->name);
     return compute(a, b);
   });
 }
@@ -52,8 +53,12 @@ void division(Interpreter& in, const Node& node) {
 // Dividing the lowest value by -1 would trap on the host.
 Int quotient(Number a, Number b) { return b.s == -1 ? static_cast<Int>(-static_cast<Bits>(a.s)) : a.s / b.s; }
 Int remainder(Number a, Number b) { return b.s == -1 ? 0 : a.s % b.s; }
-Int ceiling(Number a, Number b) { return quotient(a, b) + (remainder(a, b) != 0 && (a.s < 0) == (b.s < 0) ? 1 : 0); }
-Int floor(Number a, Number b) { return quotient(a, b) - (remainder(a, b) != 0 && (a.s < 0) != (b.s < 0) ? 1 : 0); }
+Int ceiling(Number a, Number b) {
+  return quotient(a, b) + (remainder(a, b) != 0 && (a.s < 0) == (b.s < 0) ? 1 : 0);
+}
+Int floor(Number a, Number b) {
+  return quotient(a, b) - (remainder(a, b) != 0 && (a.s < 0) != (b.s < 0) ? 1 : 0);
+}
 
 void compare(Interpreter& in, const Node& node) {
   // In the order of their numbers in the generic form.
@@ -62,9 +67,12 @@ void compare(Interpreter& in, const Node& node) {
   const std::string_view name = written == nullptr ? std::string_view() : *written;
   const Int position = std::ranges::find(predicates, name) - predicates.begin();
   const Int which = position < length(predicates) ? position : parse_integer(name).value_or(-1);
-  if (which < 0 || which >= length(predicates)) fail(Id::syntax, "arith.cmpi has no predicate " + quote(name), suggest(name, predicates));
+  if (which < 0 || which >= length(predicates))
+    fail(Id::syntax, "arith.cmpi has no predicate " + quote(name), suggest(name, predicates));
   on_two_integers(in, node, [&](Number a, Number b) {
-    return std::array{a.u == b.u, a.u != b.u, a.s < b.s, a.s <= b.s, a.s > b.s, a.s >= b.s, a.u < b.u, a.u <= b.u, a.u > b.u, a.u >= b.u}[which];
+    return std::array{
+        a.u == b.u, a.u != b.u, a.s<b.s, a.s <= b.s, a.s> b.s, a.s >= b.s, a.u<b.u, a.u <= b.u, a.u> b.u,
+        a.u >= b.u}[which];
   });
 }
 
@@ -82,17 +90,22 @@ void float_to_integer(Interpreter& in, const Node& node) {
   require(is_float(elem), Id::illegal_operand, "the operand of arith.fptosi must be a float");
   if (!bits || in.launch.mode == Mode::survey) return set_integer(in, node, {});
   const ir::Type& result = in.type(node.results[0]);
-  const Scalar value = exact_element(std::trunc(to_double(format_of(elem), *bits)), signed_of_size(size_of(result.elem)));
-  if (!value) fail(Id::illegal_operand, fmt::format("arith.fptosi: {} does not fit {}", value_text(elem, *bits), to_string(result)));
+  const Scalar value =
+      exact_element(std::trunc(to_double(format_of(elem), *bits)), signed_of_size(size_of(result.elem)));
+  if (!value)
+    fail(Id::illegal_operand,
+         fmt::format("arith.fptosi: {} does not fit {}", value_text(elem, *bits), to_string(result)));
   set_integer(in, node, value);
 }
 
 void integer_to_float(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 1, 1);
   const ir::Type& result = in.type(node.results[0]);
-  require(result.kind == ir::Kind::number && is_float(result.elem), Id::illegal_operand, "the result of arith.sitofp must be a float");
+  require(result.kind == ir::Kind::number && is_float(result.elem), Id::illegal_operand,
+          "the result of arith.sitofp must be a float");
   const std::optional<Number> value = number(in, node.operands[0]);
-  in.values[node.results[0]] = value ? Scalar(float_from_integer(format_of(result.elem), value->s).bits) : Scalar();
+  in.values[node.results[0]] =
+      value ? Scalar(float_from_integer(format_of(result.elem), value->s).bits) : Scalar();
 }
 
 void constant(Interpreter& in, const Node& node) {
@@ -104,9 +117,11 @@ void constant(Interpreter& in, const Node& node) {
 void select(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 3, 1);
   const ir::Type& result = in.type(node.results[0]);
-  require(agree(in.type(node.operands[1]), result) && agree(in.type(node.operands[2]), result), Id::syntax, "the choices of arith.select must have the result's type");
+  require(agree(in.type(node.operands[1]), result) && agree(in.type(node.operands[2]), result), Id::syntax,
+          "the choices of arith.select must have the result's type");
   const std::optional<Number> condition = number(in, node.operands[0]);
-  in.values[node.results[0]] = condition ? in.values[node.operands[condition->u != 0 ? 1 : 2]] : in.blurred(in.values[node.operands[1]]);
+  in.values[node.results[0]] = condition ? in.values[node.operands[condition->u != 0 ? 1 : 2]]
+                                         : in.blurred(in.values[node.operands[1]]);
 }
 
 template <auto answer>
@@ -121,12 +136,15 @@ Bits constant_bits(std::string_view literal, const ir::Type& type, Id id) {
   require(type.is_scalar(), Id::unsupported, "a constant that is not a scalar is not modelled");
   if (type.kind == ir::Kind::boolean) {
     const std::string word = lower_case(literal);
-    require(word == "true" || word == "false" || word == "1" || word == "0" || word == "-1", id, "an i1 is true or false, not {}", quote(literal));
+    require(word == "true" || word == "false" || word == "1" || word == "0" || word == "-1", id,
+            "an i1 is true or false, not {}", quote(literal));
     return word == "false" || word == "0" ? 0 : 1;
   }
   // In a trace an integer type has no sign, so `255 : i8` is as good as `-1 : i8`.
-  const std::optional<Int> value = type.is_integer() && id == Id::syntax ? parse_integer(literal) : std::nullopt;
-  if (value && (*value < 0 ? sign_extend(static_cast<Bits>(*value), type.width()) == *value : low_bits(*value, type.width()) == static_cast<Bits>(*value))) {
+  const std::optional<Int> value =
+      type.is_integer() && id == Id::syntax ? parse_integer(literal) : std::nullopt;
+  if (value && (*value < 0 ? sign_extend(static_cast<Bits>(*value), type.width()) == *value
+                           : low_bits(*value, type.width()) == static_cast<Bits>(*value))) {
     return low_bits(static_cast<Bits>(*value), type.width());
   }
   return parse_element(literal, type.elem, id);

@@ -9,7 +9,8 @@ namespace {
 
 bool allocates(const Node& node) {
   const std::string& name = node.op->name;
-  return node.results.size() == 1 && (name == "pto.alloc_tile" || name == "pto.alloc_multi_tile" || name == "pto.declare_tile");
+  return node.results.size() == 1 &&
+         (name == "pto.alloc_tile" || name == "pto.alloc_multi_tile" || name == "pto.declare_tile");
 }
 
 class SiteFinder {
@@ -95,7 +96,8 @@ class SiteFinder {
     site.is_allocation = node != nullptr && node->op->name == "pto.alloc_tile";
     for (const Loop& loop : loops_) {
       for (const Block& block : loop.node->blocks) {
-        std::ranges::copy_if(block.arguments, std::back_inserter(site.carriers), [&](Slot carrier) { return sites_.family[carrier] == sites_.family[slot]; });
+        std::ranges::copy_if(block.arguments, std::back_inserter(site.carriers),
+                             [&](Slot carrier) { return sites_.family[carrier] == sites_.family[slot]; });
       }
     }
   }
@@ -105,7 +107,8 @@ class SiteFinder {
     family.is_only_tmp &= as_tmp;
     family.last_use = position_;
     Int from = position_;
-    const auto loop = std::ranges::find_if(loops_, [&](const Loop& candidate) { return candidate.begin > family.defined; });
+    const auto loop =
+        std::ranges::find_if(loops_, [&](const Loop& candidate) { return candidate.begin > family.defined; });
     if (loop != loops_.end()) {
       from = loop->begin;
       loop->outer_families.push_back(sites_.family[slot]);
@@ -168,7 +171,8 @@ class SiteFinder {
 std::array<bool, 3> allocation_operands(const Node& node) {
   const std::string* sizes = node.attribute("operandSegmentSizes");
   std::array<bool, 3> present = {sizes == nullptr && !node.operands.empty(), false, false};
-  for (std::size_t i = 0; sizes != nullptr && i < present.size() && 2 * i < sizes->size(); ++i) present[i] = (*sizes)[2 * i] == '1';
+  for (std::size_t i = 0; sizes != nullptr && i < present.size() && 2 * i < sizes->size(); ++i)
+    present[i] = (*sizes)[2 * i] == '1';
   return present;
 }
 

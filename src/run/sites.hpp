@@ -10,7 +10,7 @@ struct Site {
   Slot slot = 0;
   Int first_use = -1;  ///< Positions in program order, stretched over loops; -1 if nothing uses it.
   Int last_use = -1;
-  bool has_address = false;    ///< The trace places it, with `addr` or with a `tassign` before any use.
+  bool has_address = false;  ///< The trace places it, with `addr` or with a `tassign` before any use.
   bool is_assigned_first = false;
   bool is_allocation = false;  ///< An `alloc_tile`.
   bool is_only_tmp = true;     ///< Then it needs only the bytes that are really used.
@@ -20,9 +20,9 @@ struct Site {
 struct Sites {
   std::vector<Site> all;
   std::vector<std::size_t> made_by;  ///< For each slot that is a site, its index in `all`.
-  std::vector<Slot> family;          ///< For each slot, one slot that stands for all that may share its storage.
-  std::vector<bool> is_stored_to;    ///< For each family.
-  Int end = 0;                       ///< The position after the last op.
+  std::vector<Slot> family;  ///< For each slot, one slot that stands for all that may share its storage.
+  std::vector<bool> is_stored_to;  ///< For each family.
+  Int end = 0;                     ///< The position after the last op.
 };
 
 Sites find_sites(const Program& program);

@@ -7,13 +7,15 @@
 namespace tilesim::run {
 namespace {
 
-/// Calls `visit(in_ub, offset)` for runs of elements that lie together both in the UB and in a row-major array.
+/// Calls `visit(in_ub, offset)` for runs of elements that lie together both in the UB and in a row-major
+/// array.
 template <typename Visit>
 void for_each_piece(const Tile& tile, Shape shape, const Visit& visit) {
   const Int run = tile.type.layout == Layout::nd ? shape.cols : 1;
   for (Int row = 0; row < shape.rows; ++row) {
     for (Int col = 0; col < shape.cols; col += run) {
-      visit(Strided{tile.address + tile.type.offset_bytes(row, col), run * tile.elem_bytes()}, (row * shape.cols + col) * tile.elem_bytes());
+      visit(Strided{tile.address + tile.type.offset_bytes(row, col), run * tile.elem_bytes()},
+            (row * shape.cols + col) * tile.elem_bytes());
     }
   }
 }
@@ -23,12 +25,20 @@ Shape shape_of_input(const Tile& tile, const Input& input) {
   const Shape valid = tile.has_shape() ? Shape{tile.valid_rows, tile.valid_cols} : physical;
   for (const Shape shape : {physical, valid}) {
     const bool is_line = input.shape && std::min(input.shape->rows, input.shape->cols) == 1;
-    if (input.bytes.size() == shape.rows * shape.cols * tile.elem_bytes() && (is_line || input.shape.value_or(shape) == shape)) return shape;
+    if (input.bytes.size() == shape.rows * shape.cols * tile.elem_bytes() &&
+        (is_line || input.shape.value_or(shape) == shape))
+      return shape;
   }
-  const auto describe = [&](Shape shape) { return fmt::format("{}x{} ({} bytes)", shape.rows, shape.cols, shape.rows * shape.cols * tile.elem_bytes()); };
+  const auto describe = [&](Shape shape) {
+    return fmt::format("{}x{} ({} bytes)", shape.rows, shape.cols,
+                       shape.rows * shape.cols * tile.elem_bytes());
+  };
   fail(Id::bad_input,
-       fmt::format("{} has the wrong size for {}: {}", input.origin, tile, input.shape ? describe(*input.shape) : counted(input.bytes.size(), "byte")),
-       {fmt::format("it must have the physical shape, {}, or the valid one, {}", describe(physical), describe(valid))}, tile.where);
+       fmt::format("{} has the wrong size for {}: {}", input.origin, tile,
+                   input.shape ? describe(*input.shape) : counted(input.bytes.size(), "byte")),
+       {fmt::format("it must have the physical shape, {}, or the valid one, {}", describe(physical),
+                    describe(valid))},
+       tile.where);
 }
 
 }  // namespace
@@ -39,15 +49,24 @@ void set_address(Tile& tile, Int address, Int count) {
   tile.storage = tile.window.hull();
 }
 
-TileStore::TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces, const Job& job, Int ub_bytes, Findings& findings)
-    : ub(ub_bytes, job.ub_fill), contents(ub_bytes, findings), program_(program), sites_(sites), spaces_(spaces), job_(job), findings_(findings),
+TileStore::TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces,
+                     const Job& job, Int ub_bytes, Findings& findings)
+    : ub(ub_bytes, job.ub_fill),
+      contents(ub_bytes, findings),
+      program_(program),
+      sites_(sites),
+      spaces_(spaces),
+      job_(job),
+      findings_(findings),
       states_(sites.all.size()) {
-  require(job.ub_image.size() <= ub_bytes, Id::bad_input, "the UB image has {} bytes, but this profile's UB has {}", job.ub_image.size(), ub_bytes);
+  require(job.ub_image.size() <= ub_bytes, Id::bad_input,
+          "the UB image has {} bytes, but this profile's UB has {}", job.ub_image.size(), ub_bytes);
   std::ranges::copy(job.ub_image.view(), ub.image().data());
   contents.set({0, job.ub_image.size()}, true);
 }
 
-std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, Shape valid, const std::vector<Int>& busy) {
+std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, Shape valid,
+                                        const std::vector<Int>& busy) {
   const ir::Value& value = *program_.slots[slot];
   const TileType& type = value.type.tile;
   auto tile = std::make_shared<Tile>();
@@ -65,7 +84,8 @@ std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, S
     const Space& space = spaces_[tile->site];
     address = space.address;
     const auto is_busy = [&](Int at) { return at >= *address && at < *address + space.bytes; };
-    for (Int copy = 1; copy < space.copies && std::ranges::any_of(busy, is_busy); ++copy) *address += space.bytes;
+    for (Int copy = 1; copy < space.copies && std::ranges::any_of(busy, is_busy); ++copy)
+      *address += space.bytes;
   }
   if (address) set_address(*tile, *address, value.type.count);
   if (!site.has_address || site.is_assigned_first) {
@@ -106,7 +126,8 @@ void TileStore::fill(const Tile& tile) {
   Blob bytes = input.bytes;
   if (input.generator) {
     bytes = Blob::zeros(tile.type.bytes());
-    input.generator({tile.elem(), bytes}, 0, {tile.valid_rows > 0 ? tile.valid_rows : shape.rows, shape.cols});
+    input.generator({tile.elem(), bytes}, 0,
+                    {tile.valid_rows > 0 ? tile.valid_rows : shape.rows, shape.cols});
   } else {
     shape = shape_of_input(tile, input);
   }
@@ -119,14 +140,22 @@ void TileStore::fill(const Tile& tile) {
 Output TileStore::read(const Tile& tile, bool quietly) {
   prepare(tile);
   if (tile.address == dynamic || !tile.has_shape()) {
-    fail(Id::bad_input, fmt::format("{} cannot be read back: it was never given {}", tile, tile.has_shape() ? "an address" : "its valid shape"), {}, tile.where);
+    fail(Id::bad_input,
+         fmt::format("{} cannot be read back: it was never given {}", tile,
+                     tile.has_shape() ? "an address" : "its valid shape"),
+         {}, tile.where);
   }
   const Shape shape = {tile.valid_rows, tile.valid_cols};
-  Output output = {Array::zeros(tile.elem(), shape.rows * shape.cols), shape, Shape{tile.type.rows, tile.type.cols}, {}, true};
+  Output output = {Array::zeros(tile.elem(), shape.rows * shape.cols),
+                   shape,
+                   Shape{tile.type.rows, tile.type.cols},
+                   {},
+                   true};
   RangeSet undefined;
   Int undefined_bytes = 0;
   for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
-    if (from.hull().end > ub.size()) fail(Id::out_of_range, fmt::format("{} reaches past the end of the UB", tile), {}, tile.where);
+    if (from.hull().end > ub.size())
+      fail(Id::out_of_range, fmt::format("{} reaches past the end of the UB", tile), {}, tile.where);
     std::copy_n(ub.read(from), from.bytes, output.data.bytes.data() + offset);
     for (const Range gap : contents.check_output(tile, from)) {
       undefined.assign({gap.begin - from.start + offset, gap.end - from.start + offset});
@@ -136,8 +165,12 @@ Output TileStore::read(const Tile& tile, bool quietly) {
   output.undefined = undefined.ranges();
   if (undefined_bytes > 0 && !quietly) {
     const Int first = output.undefined.front().begin / tile.elem_bytes();
-    findings_.add(diagnose(Id::undefined_output, fmt::format("the output {} has {} that nothing has written", tile, counted(undefined_bytes, "byte")),
-                           {fmt::format("the first is element [{}, {}]; a board leaves stale data there", first / shape.cols, first % shape.cols)}, tile.where));
+    findings_.add(diagnose(
+        Id::undefined_output,
+        fmt::format("the output {} has {} that nothing has written", tile, counted(undefined_bytes, "byte")),
+        {fmt::format("the first is element [{}, {}]; a board leaves stale data there", first / shape.cols,
+                     first % shape.cols)},
+        tile.where));
   }
   return output;
 }
@@ -151,9 +184,16 @@ void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
   MapEntry& entry = position->second;
   if (is_new) {
     const ir::Value& value = *program_.slots[sites_.all[tile.site].slot];
-    const bool has_real_extent = !sites_.all[tile.site].has_address && spaces_[tile.site].bytes < tile.storage.size();
-    const Range declared = has_real_extent ? Range{tile.address, tile.address + spaces_[tile.site].bytes} : tile.storage;
-    entry = {value.name.empty() ? "(tmp)" : "%" + value.name, to_string(value.type.tile), value.where.line, declared, {}, {}};
+    const bool has_real_extent =
+        !sites_.all[tile.site].has_address && spaces_[tile.site].bytes < tile.storage.size();
+    const Range declared =
+        has_real_extent ? Range{tile.address, tile.address + spaces_[tile.site].bytes} : tile.storage;
+    entry = {value.name.empty() ? "(tmp)" : "%" + value.name,
+             to_string(value.type.tile),
+             value.where.line,
+             declared,
+             {},
+             {}};
   }
   for (std::size_t i = 0; footprint != nullptr && i < footprint->accesses.size(); ++i) {
     const Access& access = footprint->accesses[i];

@@ -12,14 +12,16 @@ namespace tilesim::run {
 class TileStore {
  public:
   /// With no `ub_bytes`, tiles get no addresses.
-  TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces, const Job& job, Int ub_bytes, Findings& findings);
+  TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces, const Job& job,
+            Int ub_bytes, Findings& findings);
 
-  /// A new tile from its site. `valid` gives the extents that the type leaves open, and `busy` the addresses of the
-  /// site's earlier tiles that a loop still carries.
-  std::shared_ptr<Tile> define(Slot slot, std::optional<Int> address, Shape valid, const std::vector<Int>& busy);
+  /// A new tile from its site. `valid` gives the extents that the type leaves open, and `busy` the addresses
+  /// of the site's earlier tiles that a loop still carries.
+  std::shared_ptr<Tile> define(Slot slot, std::optional<Int> address, Shape valid,
+                               const std::vector<Int>& busy);
   void move(Tile& tile, Int address);
-  /// Call before an instruction uses the tile. One without an address takes over its space only now, because an
-  /// earlier tile may have lived there since it was declared.
+  /// Call before an instruction uses the tile. One without an address takes over its space only now, because
+  /// an earlier tile may have lived there since it was declared.
   void prepare(const Tile& tile);
 
   Output read(const Tile& tile, bool quietly);

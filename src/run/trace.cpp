@@ -19,7 +19,12 @@ std::vector<const ir::Function*> entry_candidates(const ir::Module& module) {
   for (const ir::Function& function : module.functions) collect_calls(function.body, called);
   std::map<int, std::vector<const ir::Function*>> by_rank;
   for (const ir::Function& function : module.functions) {
-    if (function.has_body) by_rank[function.is_entry ? 0 : called.contains(function.name) ? 3 : function.is_private ? 2 : 1].push_back(&function);
+    if (function.has_body)
+      by_rank[function.is_entry                ? 0
+              : called.contains(function.name) ? 3
+              : function.is_private            ? 2
+                                               : 1]
+          .push_back(&function);
   }
   return by_rank.begin()->second;
 }
@@ -30,7 +35,8 @@ Trace::Trace(std::string file_name, std::string_view text)
     : source(std::move(file_name), text),
       module(ir::parse(source, [](std::string_view name) { return isa::find_instruction(name) != nullptr; })),
       callees(callees_of(module)) {
-  source.locating([&] { require(!callees.empty(), Id::bad_input, "this trace has no function and no statement"); });
+  source.locating(
+      [&] { require(!callees.empty(), Id::bad_input, "this trace has no function and no statement"); });
 }
 
 const ir::Function& Trace::function(std::string_view name) const {
@@ -42,7 +48,9 @@ const ir::Function& Trace::function(std::string_view name) const {
     std::vector<std::string> names;
     if (name.empty()) {
       for (const ir::Function* candidate : candidates) names.push_back(candidate->name);
-      fail(Id::bad_input, fmt::format("this trace has {} functions to choose from; name one with --func", names.size()), {"they are " + join(names)});
+      fail(Id::bad_input,
+           fmt::format("this trace has {} functions to choose from; name one with --func", names.size()),
+           {"they are " + join(names)});
     }
     for (const auto& [known, body] : callees) names.emplace_back(known);
     fail(Id::bad_input, "this trace has no function " + quote(name), suggest(name, names));
@@ -53,7 +61,8 @@ const Profile& Trace::profile(const ir::Function& function, std::string_view nam
   if (!name.empty()) return find_profile(name);
   return *source.locating([&] {
     if (function.target.empty()) {
-      fail(Id::bad_input, "this trace names no target, and no profile was given", {"choose one with --profile: " + join(profile_names())});
+      fail(Id::bad_input, "this trace names no target, and no profile was given",
+           {"choose one with --profile: " + join(profile_names())});
     }
     return &find_profile(function.target);
   });

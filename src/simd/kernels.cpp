@@ -9,7 +9,8 @@
 #include "numeric/floats.hpp"
 
 // Vectors wider than a block would gain nothing, and those of run-time size cannot be kept in an array.
-#define HWY_DISABLED_TARGETS ((HWY_AVX2 - 1) | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#define HWY_DISABLED_TARGETS \
+  ((HWY_AVX2 - 1) | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #ifndef __x86_64__
 #define HWY_COMPILE_ONLY_STATIC
 #endif
@@ -45,7 +46,8 @@ class Reduction {
     } else {
       const Int end = up32(matrix.cols * size) / size;
       Int col = 0;
-      for (; col + strip_lanes <= end; col += strip_lanes) reduction.template columns<strip_vectors>(col, 1, values, rows);
+      for (; col + strip_lanes <= end; col += strip_lanes)
+        reduction.template columns<strip_vectors>(col, 1, values, rows);
       for (; col < matrix.cols; col += lanes) reduction.template columns<1>(col, 1, values, rows);
     }
     std::array<T, lanes> peaks;
@@ -112,7 +114,8 @@ class Reduction {
       step = hn::Add(step, hn::Set(D(), 1));
       for (Int i = 0; i < vectors; ++i) {
         const V key = key_of(from + i * lanes * size, peak);
-        if constexpr (with_rows) at[i] = hn::IfThenElse(seek_max ? hn::Gt(key, best[i]) : hn::Lt(key, best[i]), step, at[i]);
+        if constexpr (with_rows)
+          at[i] = hn::IfThenElse(seek_max ? hn::Gt(key, best[i]) : hn::Lt(key, best[i]), step, at[i]);
         best[i] = seek_max ? hn::Max(key, best[i]) : hn::Min(key, best[i]);
       }
     }
@@ -146,7 +149,8 @@ class Reduction {
           continue;
         }
         const T old = keys[first + i];
-        const bool wins = (seek_max ? new_keys[i] > old : new_keys[i] < old) | ((new_keys[i] == old) & (at < found[first + i]));
+        const bool wins = (seek_max ? new_keys[i] > old : new_keys[i] < old) |
+                          ((new_keys[i] == old) & (at < found[first + i]));
         keys[first + i] = wins ? new_keys[i] : old;
         found[first + i] = wins ? at : found[first + i];
       }
@@ -181,8 +185,11 @@ class Reduction {
 template <typename T, Order order>
 Bits reduce_in_order(const Matrix& matrix, Direction direction, std::uint8_t* values, std::uint16_t* rows) {
   const bool max = direction == Direction::max;
-  if (rows == nullptr) return (max ? Reduction<T, order, true, false>::run : Reduction<T, order, false, false>::run)(matrix, values, rows);
-  return (max ? Reduction<T, order, true, true>::run : Reduction<T, order, false, true>::run)(matrix, values, rows);
+  if (rows == nullptr)
+    return (max ? Reduction<T, order, true, false>::run : Reduction<T, order, false, false>::run)(
+        matrix, values, rows);
+  return (max ? Reduction<T, order, true, true>::run : Reduction<T, order, false, true>::run)(matrix, values,
+                                                                                              rows);
 }
 
 Bits column_extremes(const Matrix& matrix, Direction direction, std::uint8_t* values, std::uint16_t* rows) {
@@ -218,7 +225,8 @@ bool has_tiny_values(const Matrix& matrix) {
   return matrix.elem == Elem::f32 ? has_tiny<std::int32_t>(matrix) : has_tiny<std::int16_t>(matrix);
 }
 
-void copy_runs(std::uint8_t* first_to, Int to_pitch, const std::uint8_t* first_from, Int from_pitch, Int count, Int bytes) {
+void copy_runs(std::uint8_t* first_to, Int to_pitch, const std::uint8_t* first_from, Int from_pitch,
+               Int count, Int bytes) {
   const Block<std::uint8_t> d;
   constexpr Int step = hn::MaxLanes(Block<std::uint8_t>());
   if (to_pitch == bytes && from_pitch == bytes) bytes *= std::exchange(count, 1);

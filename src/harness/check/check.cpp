@@ -5,13 +5,16 @@
 namespace tilesim::harness {
 namespace {
 
-/// A file that is missing must not pass for the `bad-input` that a case expects, or hide behind another refusal.
+/// A file that is missing must not pass for the `bad-input` that a case expects, or hide behind another
+/// refusal.
 void require_files(const RunSpec& spec) {
   std::error_code ignored;
   for (const auto& [name, source] : spec.goldens) {
-    if (!source.numbers && !std::filesystem::exists(source.path(), ignored)) fail_in(source.path(), Id::bad_input, fmt::format("the golden for %{} is missing", name));
+    if (!source.numbers && !std::filesystem::exists(source.path(), ignored))
+      fail_in(source.path(), Id::bad_input, fmt::format("the golden for %{} is missing", name));
   }
-  if (!std::filesystem::exists(spec.trace, ignored)) fail_in(spec.trace, Id::bad_input, "the trace is missing");
+  if (!std::filesystem::exists(spec.trace, ignored))
+    fail_in(spec.trace, Id::bad_input, "the trace is missing");
 }
 
 Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
@@ -56,12 +59,17 @@ Record check_case(const CaseRun& run, TraceCache& traces, bool strict) {
       diagnostic.file = record.file;
       std::tie(diagnostic.line, diagnostic.column) = std::pair(run.where.line, run.where.column);
     }
-    if (std::ranges::count(record.expected, diagnostic.id) == 0) record.status = std::max(record.status, status_of(diagnostic, strict));
+    if (std::ranges::count(record.expected, diagnostic.id) == 0)
+      record.status = std::max(record.status, status_of(diagnostic, strict));
   }
   std::vector<std::string> absent;
-  std::ranges::copy_if(record.expected, std::back_inserter(absent), [&](const std::string& id) { return std::ranges::count(record.diagnostics, id, &Diagnostic::id) == 0; });
+  std::ranges::copy_if(record.expected, std::back_inserter(absent), [&](const std::string& id) {
+    return std::ranges::count(record.diagnostics, id, &Diagnostic::id) == 0;
+  });
   if (!absent.empty() && record.status != Status::invalid) {
-    record.diagnostics.push_back(diagnose(Id::mismatch, fmt::format("the case lists {}, which did not appear", join(absent, " and ")), {}, run.where));
+    record.diagnostics.push_back(
+        diagnose(Id::mismatch, fmt::format("the case lists {}, which did not appear", join(absent, " and ")),
+                 {}, run.where));
     record.diagnostics.back().file = record.file;
     std::erase(record.expected, name_of(Id::mismatch));
     record.status = Status::fail;
@@ -69,10 +77,13 @@ Record check_case(const CaseRun& run, TraceCache& traces, bool strict) {
   if (record.status == Status::pass) return record;
 
   std::string command = fmt::format("tilesim check {}", shell_word(record.file));
-  if (!run.problem) command += fmt::format(" --profile {} --filter={}{}", record.profile, shell_word(run.name), strict ? " --strict" : "");
+  if (!run.problem)
+    command += fmt::format(" --profile {} --filter={}{}", record.profile, shell_word(run.name),
+                           strict ? " --strict" : "");
   record.commands = {command};
   if (record.status == Status::invalid) return record;
-  if (const std::string direct = run_command(run.spec); !direct.empty() && absent.empty()) record.commands.push_back(direct + (strict ? " --strict" : ""));
+  if (const std::string direct = run_command(run.spec); !direct.empty() && absent.empty())
+    record.commands.push_back(direct + (strict ? " --strict" : ""));
   record.map = attempt_case(run, traces, true).map;
   return record;
 }

@@ -19,27 +19,34 @@ std::vector<Path> case_files_under(const std::vector<Path>& roots) {
     try {
       if (!fs::exists(root)) fail_in(root, Id::bad_input, "there is no such file or folder");
       if (!fs::is_directory(root)) found.push_back(root);
-      for (const fs::directory_entry& entry : found.empty() ? fs::recursive_directory_iterator(root) : fs::recursive_directory_iterator()) {
+      for (const fs::directory_entry& entry :
+           found.empty() ? fs::recursive_directory_iterator(root) : fs::recursive_directory_iterator()) {
         // macOS leaves a binary `._` twin beside each file that it copies.
         const std::string name = lower_case(entry.path().filename().string());
         if (name.ends_with(".case.toml") && !name.starts_with("._")) found.push_back(entry.path());
       }
     } catch (const fs::filesystem_error& error) {
-      fail_in(error.path1().empty() ? root : error.path1(), Id::bad_input, "cannot search this folder: " + error.code().message());
+      fail_in(error.path1().empty() ? root : error.path1(), Id::bad_input,
+              "cannot search this folder: " + error.code().message());
     }
     if (found.empty()) fail_in(root, Id::bad_input, "there is no *.case.toml under this folder");
     std::ranges::sort(found, {}, &Path::native);
-    std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) { return roots.size() == 1 || seen.insert(identity_of(file)).second; });
+    std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) {
+      return roots.size() == 1 || seen.insert(identity_of(file)).second;
+    });
   }
   return files;
 }
 
 bool is_selected(const CaseRun& run, const CheckOptions& options) {
-  const auto matches = [&](const std::string& filter) { return run.name.find(filter) != std::string::npos || ::fnmatch(filter.c_str(), run.name.c_str(), 0) == 0; };
+  const auto matches = [&](const std::string& filter) {
+    return run.name.find(filter) != std::string::npos || ::fnmatch(filter.c_str(), run.name.c_str(), 0) == 0;
+  };
   const bool by_name = options.filters.empty() || std::ranges::any_of(options.filters, matches);
   // A broken file or a case without a name might hide what was asked for.
   if (run.problem) return by_name || run.name == run.file.filename().string();
-  return by_name && (options.profiles.empty() || std::ranges::count(options.profiles, run.spec.target.profile) > 0);
+  return by_name &&
+         (options.profiles.empty() || std::ranges::count(options.profiles, run.spec.target.profile) > 0);
 }
 
 /// FNV-1a.
@@ -57,9 +64,14 @@ void absorb(Bits& hash, std::string_view text) {
   }
   std::string message = "the selection is empty: no case";
   if (!options.filters.empty()) message += " matches the filter " + join(options.filters, " or ");
-  if (!options.profiles.empty()) message += fmt::format("{} has goldens for the profile {}", options.filters.empty() ? "" : " and", join(options.profiles, " or "));
-  Notes notes = {fmt::format("the {} here are for {}", counted(length(names), "case"), join({profiles.begin(), profiles.end()}))};
-  if (const auto near = options.filters.empty() ? std::nullopt : nearest(options.filters[0], {names.begin(), names.end()})) notes.push_back("did you mean " + quote(*near) + "?");
+  if (!options.profiles.empty())
+    message += fmt::format("{} has goldens for the profile {}", options.filters.empty() ? "" : " and",
+                           join(options.profiles, " or "));
+  Notes notes = {fmt::format("the {} here are for {}", counted(length(names), "case"),
+                             join({profiles.begin(), profiles.end()}))};
+  if (const auto near =
+          options.filters.empty() ? std::nullopt : nearest(options.filters[0], {names.begin(), names.end()}))
+    notes.push_back("did you mean " + quote(*near) + "?");
   fail(Id::bad_input, message, notes);
 }
 
@@ -80,11 +92,13 @@ Selection select_cases(const CheckOptions& options) {
     for (CaseRun& run : file.runs) {
       const bool selected = is_selected(run, options);
       if (selected) absorb(fingerprint, run.name + run.spec.target.profile);
-      (selected && total++ % shard.count == shard.index - 1 ? selection.runs : selection.others).push_back(std::move(run));
+      (selected && total++ % shard.count == shard.index - 1 ? selection.runs : selection.others)
+          .push_back(std::move(run));
     }
   }
   if (total == 0) fail_empty(options, selection.others);
-  require(!selection.runs.empty(), Id::bad_input, "shard {}/{} is empty: the selection has only {}", shard.index, shard.count, counted(total, "run"));
+  require(!selection.runs.empty(), Id::bad_input, "shard {}/{} is empty: the selection has only {}",
+          shard.index, shard.count, counted(total, "run"));
   if (options.shard) selection.shard = {shard.index, shard.count, total, fmt::format("{:016x}", fingerprint)};
   return selection;
 }

@@ -38,14 +38,18 @@ std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
   std::vector<Proposal> proposals;
   Record().attempt([&] {
     const Replay result = replay(traces.get(spec.trace), spec);
-    const auto is_unlisted_error = [&](const Diagnostic& found) { return found.severity == Severity::error && std::ranges::count(run.diagnostics, found.id) == 0; };
+    const auto is_unlisted_error = [&](const Diagnostic& found) {
+      return found.severity == Severity::error && std::ranges::count(run.diagnostics, found.id) == 0;
+    };
     if (!result.finished || std::ranges::any_of(result.record.diagnostics, is_unlisted_error)) return;
     for (std::size_t i = 0; i < spec.outputs.size(); ++i) {
-      if (const DataSource& source = run.spec.goldens[i].second; !source.numbers) proposals.push_back(propose(source.path(), result.outputs[i], run));
+      if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
+        proposals.push_back(propose(source.path(), result.outputs[i], run));
     }
     if (const Path& image = run.spec.ub_golden; !image.empty()) {
       const std::string content(as_text(result.ub.view()));
-      proposals.push_back({image, content, !std::filesystem::is_regular_file(image) || read_text(image) != content, &run});
+      proposals.push_back(
+          {image, content, !std::filesystem::is_regular_file(image) || read_text(image) != content, &run});
     }
   });
   return proposals;
@@ -68,7 +72,9 @@ std::map<Path, const CaseRun*> protected_files(const Selection& selection) {
   return files;
 }
 
-std::string run_title(const CaseRun& run) { return fmt::format("{} on {}", run.name, run.spec.target.profile); }
+std::string run_title(const CaseRun& run) {
+  return fmt::format("{} on {}", run.name, run.spec.target.profile);
+}
 
 }  // namespace
 
@@ -84,13 +90,18 @@ std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces,
     for (const Proposal& proposal : proposals) {
       const auto [first, is_new] = by_file.try_emplace(identity_of(proposal.path), &proposal);
       if (first->second->content != proposal.content) {
-        fail_in(proposal.path, Id::bad_input, fmt::format("{} and {} share this golden, but their results differ", run_title(*first->second->run), run_title(*proposal.run)),
+        fail_in(proposal.path, Id::bad_input,
+                fmt::format("{} and {} share this golden, but their results differ",
+                            run_title(*first->second->run), run_title(*proposal.run)),
                 {"nothing was updated; give one of them its own file, under [case.on.PROFILE]"});
       }
       if (!is_new || !proposal.differs) continue;
       if (const auto user = kept.find(first->first); user != kept.end()) {
-        fail_in(proposal.path, Id::bad_input, fmt::format("{} would rewrite this file, which {} uses too", run_title(*proposal.run), run_title(*user->second)),
-                {"nothing was updated; a file is rewritten only if it serves just the selected cases whose origin is simulator"});
+        fail_in(proposal.path, Id::bad_input,
+                fmt::format("{} would rewrite this file, which {} uses too", run_title(*proposal.run),
+                            run_title(*user->second)),
+                {"nothing was updated; a file is rewritten only if it serves just the selected cases whose "
+                 "origin is simulator"});
       }
       make_folder(identity_of(proposal.path).parent_path());
       files.add(proposal.path, proposal.content);

@@ -11,13 +11,17 @@ Format format_of_file(const Path& path) {
   static const std::vector<std::string> extensions = {".bin", ".npy", ".csv", ".txt"};
   const std::string extension = path.has_extension() ? lower_case(path.extension().string()) : extensions[0];
   const auto found = std::ranges::find(extensions, extension);
-  if (found == extensions.end()) fail_in(path, Id::bad_input, "there is no data format " + quote(extension), suggest(extension, extensions));
+  if (found == extensions.end())
+    fail_in(path, Id::bad_input, "there is no data format " + quote(extension),
+            suggest(extension, extensions));
   return static_cast<Format>(found - extensions.begin());
 }
 
 Data parse_raw(const Blob& file, Elem elem) {
-  require(!as_text(file.view()).starts_with("\x93NUMPY"), Id::bad_input, "this is a numpy file with a header; give it the extension .npy");
-  require(file.size() % size_of(elem) == 0, Id::bad_input, "its {} bytes are not a whole number of {} elements", file.size(), elem);
+  require(!as_text(file.view()).starts_with("\x93NUMPY"), Id::bad_input,
+          "this is a numpy file with a header; give it the extension .npy");
+  require(file.size() % size_of(elem) == 0, Id::bad_input,
+          "its {} bytes are not a whole number of {} elements", file.size(), elem);
   return {{elem, file}, std::nullopt};
 }
 
@@ -27,7 +31,8 @@ void check_data_extension(const Path& path) { format_of_file(path); }
 
 Data read_data(const Path& path, Elem elem) {
   const Format format = format_of_file(path);
-  const Blob file = read_bytes(path, format >= Format::csv ? limits::table_file_bytes : limits::global_memory_bytes);
+  const Blob file =
+      read_bytes(path, format >= Format::csv ? limits::table_file_bytes : limits::global_memory_bytes);
   try {
     require(file.size() > 0, Id::bad_input, "this file is empty");
     if (format == Format::bin) return parse_raw(file, elem);

@@ -47,15 +47,18 @@ Data load_data(const DataSource& source, Elem elem) {
 run::Input load_input(const DataSource& source, const run::Port& port) {
   return at_its_place(source, [&]() -> run::Input {
     if (port.type().is_scalar()) return {scalar_bytes(source, *port.value), {}, {}, source.text};
-    require(port.type().kind != ir::Kind::multi_tile, Id::unsupported, "filling the multi-tile %{} is not modelled", port.value->name);
+    require(port.type().kind != ir::Kind::multi_tile, Id::unsupported,
+            "filling the multi-tile %{} is not modelled", port.value->name);
     if (lower_case(source.text).starts_with("gen:")) {
       const std::vector<std::string> parts = split(source.text, ':');
-      require(parts.size() == 2 || parts.size() == 3, Id::bad_input, "{} is not of the form gen:KIND or gen:KIND:SEED", quote(source.text));
+      require(parts.size() == 2 || parts.size() == 3, Id::bad_input,
+              "{} is not of the form gen:KIND or gen:KIND:SEED", quote(source.text));
       return {{}, {}, make_generator(parts[1], parts.size() == 3 ? parse_seed(parts[2]) : 1), source.text};
     }
     std::error_code ignored;
     require(!is_number(source.text) || std::filesystem::exists(source.path(), ignored), Id::bad_input,
-            "%{} is not a scalar: it takes a file or gen:KIND, not the number {}", port.value->name, source.text);
+            "%{} is not a scalar: it takes a file or gen:KIND, not the number {}", port.value->name,
+            source.text);
     const Data data = load_data(source, port.type().elem);
     return {data.array.bytes, data.shape, {}, source.origin()};
   });

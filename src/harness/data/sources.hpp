@@ -7,7 +7,7 @@ namespace tilesim::harness {
 /// Where data comes from: what `--in` takes, or a case file's inline array.
 struct DataSource {
   std::string text = {};  ///< A file, a number or `gen:KIND[:SEED]`.
-  Path folder = {};  ///< What a relative file name starts from.
+  Path folder = {};       ///< What a relative file name starts from.
   std::optional<std::vector<std::string>> numbers = {};
   std::optional<Shape> shape = {};
   Path written_in = {};  ///< The case file, and the place in it.

@@ -13,7 +13,8 @@ using Cells = std::vector<std::string_view>;
 /// A space stands for any run of blanks.
 char separator_of(std::string_view line) {
   for (const char candidate : {';', '\t', ',', '|'}) {
-    if (trim(line).find(candidate) != std::string_view::npos) return candidate == '\t' && line.find(',') == std::string_view::npos ? ' ' : candidate;
+    if (trim(line).find(candidate) != std::string_view::npos)
+      return candidate == '\t' && line.find(',') == std::string_view::npos ? ' ' : candidate;
   }
   return ' ';
 }
@@ -26,9 +27,11 @@ Cells cells_of(std::string_view line, char separator) {
   std::size_t start = 0;
   for (std::size_t at = 0; at <= line.size(); ++at) {
     if (at < line.size() && line[at] == '"') in_quotes = !in_quotes;
-    if (at < line.size() && (in_quotes || !(line[at] == separator || (separator == ' ' && line[at] == '\t')))) continue;
+    if (at < line.size() && (in_quotes || !(line[at] == separator || (separator == ' ' && line[at] == '\t'))))
+      continue;
     std::string_view cell = trim(line.substr(start, at - start));
-    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) cell = trim(cell.substr(1, cell.size() - 2));
+    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
+      cell = trim(cell.substr(1, cell.size() - 2));
     if (!cell.empty() || separator != ' ') cells.push_back(cell.empty() ? line.substr(start, 0) : cell);
     start = at + 1;
   }
@@ -64,21 +67,30 @@ class TableReader {
       for (const std::string_view cell : cells) append(cell, line);
       if (shape.rows++ == 0) shape.cols = length(cells);
       if (length(cells) != shape.cols) {
-        fail(Id::bad_input, fmt::format("this row has {}, but line {} has {}", counted(length(cells), "value"), first_line, shape.cols), {}, {line, 1});
+        fail(Id::bad_input,
+             fmt::format("this row has {}, but line {} has {}", counted(length(cells), "value"), first_line,
+                         shape.cols),
+             {}, {line, 1});
       }
     }
-    if (doubtful_comma_ && !has_decimal_comma_) fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {}, *doubtful_comma_);
+    if (doubtful_comma_ && !has_decimal_comma_)
+      fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {},
+           *doubtful_comma_);
     return {{elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape};
   }
 
  private:
-  [[nodiscard]] Cells cells_at(int line) const { return cells_of(source_.line(line), separator_of(source_.line(line))); }
+  [[nodiscard]] Cells cells_at(int line) const {
+    return cells_of(source_.line(line), separator_of(source_.line(line)));
+  }
 
-  /// Passes titles and headers: lines that do not start with a number, unless they look like a spoilt row of data.
+  /// Passes titles and headers: lines that do not start with a number, unless they look like a spoilt row of
+  /// data.
   int first_data_line() {
     const auto starts_data = [&](int line) {
       const Cells cells = cells_at(line);
-      return !cells.empty() && is_numeric(cells[0]) && 2 * std::ranges::count_if(cells, is_numeric) >= length(cells);
+      return !cells.empty() && is_numeric(cells[0]) &&
+             2 * std::ranges::count_if(cells, is_numeric) >= length(cells);
     };
     int line = 1;
     while (line <= source_.line_count() && !starts_data(line)) ++line;
@@ -89,9 +101,14 @@ class TableReader {
       const Cells cells = cells_at(above);
       if (cells.size() < 2 || (found && cells.size() != first.size())) continue;
       if (cells[0].empty() && found && above == line - 1 && (first[0] == "0" || first[0] == "1")) {
-        fail(Id::bad_input, "the first column has no header, so it seems to hold row labels; save without them (index=False)", {}, {above, 1});
+        fail(
+            Id::bad_input,
+            "the first column has no header, so it seems to hold row labels; save without them (index=False)",
+            {}, {above, 1});
       }
-      if (2 * std::ranges::count_if(cells, is_numeric) >= length(cells) && separator_of(source_.line(above)) == (found ? separator_ : ',')) append(cells[0], above);
+      if (2 * std::ranges::count_if(cells, is_numeric) >= length(cells) &&
+          separator_of(source_.line(above)) == (found ? separator_ : ','))
+        append(cells[0], above);
     }
     require(found, Id::bad_input, "this table has no row of numbers");
     if (is_numbered_header(first, cells_at(line + 1))) {
@@ -104,8 +121,11 @@ class TableReader {
   /// 0, 1, 2 and so on, above a row of decimals.
   static bool is_numbered_header(const Cells& first, const Cells& second) {
     Int expected = 0;
-    return first.size() > 1 && first.size() == second.size() && std::ranges::all_of(first, [&](std::string_view cell) { return cell == std::to_string(expected++); }) &&
-           std::ranges::all_of(second, [](std::string_view cell) { return cell.find('.') != std::string_view::npos; });
+    return first.size() > 1 && first.size() == second.size() &&
+           std::ranges::all_of(first,
+                               [&](std::string_view cell) { return cell == std::to_string(expected++); }) &&
+           std::ranges::all_of(
+               second, [](std::string_view cell) { return cell.find('.') != std::string_view::npos; });
   }
 
   void append(std::string_view cell, int line) {
@@ -115,7 +135,8 @@ class TableReader {
       const bool has_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
       if (has_comma && might_group_thousands(cell) && !doubtful_comma_) doubtful_comma_ = where;
       has_decimal_comma_ |= has_comma && !might_group_thousands(cell);
-      const Bits bits = has_comma ? parse_element(with_decimal_point(cell), elem_) : parse_element(cell, elem_);
+      const Bits bits =
+          has_comma ? parse_element(with_decimal_point(cell), elem_) : parse_element(cell, elem_);
       bytes_->resize(bytes_->size() + size_of(elem_));
       store_bits(&(*bytes_)[bytes_->size() - size_of(elem_)], size_of(elem_), bits);
     } catch (Error& error) {

@@ -15,16 +15,21 @@ Elem elem_in(const Json& object, const std::string& key) {
 
 /// A name from index.json, which must not lead out of the folder.
 Path inside(const Path& folder, const std::string& name) {
-  require(!name.empty() && name != ".." && name.find('/') == std::string::npos, Id::bad_input, "index.json names {}, which is not a plain file name", quote(name));
+  require(!name.empty() && name != ".." && name.find('/') == std::string::npos, Id::bad_input,
+          "index.json names {}, which is not a plain file name", quote(name));
   return folder / name;
 }
 
 Array read_exactly(const Path& path, std::string_view what, Elem elem, Int count) {
   std::error_code ignored;
-  if (!std::filesystem::exists(path, ignored)) fail_in(path, Id::bad_input, fmt::format("the {} is missing", what));
+  if (!std::filesystem::exists(path, ignored))
+    fail_in(path, Id::bad_input, fmt::format("the {} is missing", what));
   Array array = {elem, read_bytes(path)};
   if (const Int size = array.bytes.size(); size == 0 || size != checked_mul_add(count, size_of(elem))) {
-    fail_in(path, Id::bad_input, fmt::format("the {} {}, but {} elements of {} take {} bytes", what, size == 0 ? "is empty" : "has " + counted(size, "byte"), count, elem, count * size_of(elem)));
+    fail_in(path, Id::bad_input,
+            fmt::format("the {} {}, but {} elements of {} take {} bytes", what,
+                        size == 0 ? "is empty" : "has " + counted(size, "byte"), count, elem,
+                        count * size_of(elem)));
   }
   return array;
 }
@@ -53,7 +58,9 @@ Compared compare_output(const Path& folder, const Json& output, bool is_probe, R
     }
     Bits defined = ~Bits{0};
     const Int first = difference.index * size_of(elem);
-    undefined.visit({first, first + size_of(elem)}, [&](Range part, bool) { defined &= ~(low_bits(~Bits{0}, 8 * part.size()) << (8 * (part.begin - first))); });
+    undefined.visit({first, first + size_of(elem)}, [&](Range part, bool) {
+      defined &= ~(low_bits(~Bits{0}, 8 * part.size()) << (8 * (part.begin - first)));
+    });
     return ((difference.got ^ difference.want) & defined) == 0;
   };
   const Comparison& comparison = record.outputs.emplace_back(compare(output.at("name"), got, want, ignores));
@@ -63,17 +70,23 @@ Compared compare_output(const Path& folder, const Json& output, bool is_probe, R
   };
   if (comparison.mismatches > 0) add(mismatch(comparison, output.at("golden")));
   if (other_nan) {
-    add(diagnose(Id::assumed_behaviour, fmt::format("only an assumed fact differs in some NaN values, which are ignored: the board's NaN bits are {}, not {}",
-                                                    hex_text(elem, *other_nan), hex_text(elem, format.sign() - 1))));
+    add(diagnose(Id::assumed_behaviour,
+                 fmt::format("only an assumed fact differs in some NaN values, which are ignored: the "
+                             "board's NaN bits are {}, not {}",
+                             hex_text(elem, *other_nan), hex_text(elem, format.sign() - 1))));
   }
   return {want, got, comparison};
 }
 
-void add_explanation(const Path& folder, const Json& entry, const std::vector<Compared>& outputs, Record& record) {
+void add_explanation(const Path& folder, const Json& entry, const std::vector<Compared>& outputs,
+                     Record& record) {
   const Compared& rows = outputs.back();
   const Comparison& first = rows.comparison.mismatches > 0 ? rows.comparison : outputs.front().comparison;
-  const Array input = read_exactly(folder / "input.bin", "input", elem_in(entry, "dtype"), checked_mul_add(entry.at("rows"), entry.at("cols")));
-  const Notes notes = explain_reduce(entry, input, rows.want, rows.got, outputs.size() > 1 ? std::optional(outputs.front().got) : std::nullopt, first.first[0].index);
+  const Array input = read_exactly(folder / "input.bin", "input", elem_in(entry, "dtype"),
+                                   checked_mul_add(entry.at("rows"), entry.at("cols")));
+  const Notes notes = explain_reduce(entry, input, rows.want, rows.got,
+                                     outputs.size() > 1 ? std::optional(outputs.front().got) : std::nullopt,
+                                     first.first[0].index);
   Notes& all = std::ranges::find(record.diagnostics, name_of(Id::mismatch), &Diagnostic::id)->notes;
   all.insert(all.end(), notes.begin(), notes.end());
 }
@@ -83,14 +96,19 @@ std::string what_the_board_wrote(const Json& entry, const std::vector<Compared>&
   std::vector<std::string> parts;
   for (const Compared& output : outputs) {
     const Int first = output.comparison.first.empty() ? 0 : output.comparison.first[0].index;
-    const Int end = std::min({first + shown, output.got.count(), std::max<Int>(first + 1, entry.at("valid_cols"))});
+    const Int end =
+        std::min({first + shown, output.got.count(), std::max<Int>(first + 1, entry.at("valid_cols"))});
     const auto list = [&](const Array& array) {
       std::vector<std::string> values;
-      for (Int i = first; i < end; ++i) values.push_back(is_float(array.elem) ? hex_text(array.elem, array.at(i)) : value_text(array.elem, array.at(i)));
+      for (Int i = first; i < end; ++i)
+        values.push_back(is_float(array.elem) ? hex_text(array.elem, array.at(i))
+                                              : value_text(array.elem, array.at(i)));
       return join(values, " ");
     };
-    parts.push_back(fmt::format("{}{} = {}{}", output.comparison.name, first == 0 ? "" : fmt::format(" from column {}", first), list(output.got),
-                                output.comparison.mismatches == 0 ? "" : fmt::format(" (assumed: {})", list(output.want))));
+    parts.push_back(fmt::format(
+        "{}{} = {}{}", output.comparison.name, first == 0 ? "" : fmt::format(" from column {}", first),
+        list(output.got),
+        output.comparison.mismatches == 0 ? "" : fmt::format(" (assumed: {})", list(output.want))));
   }
   return join(parts, "; ");
 }
@@ -102,9 +120,11 @@ void diff_or_throw(const Path& root, const Json& entry, Record& record) {
   const Path folder = inside(root, record.name);
   const bool is_probe = entry.contains("assumption");
   std::vector<Compared> outputs;
-  for (const Json& output : entry.at("outputs")) outputs.push_back(compare_output(folder, output, is_probe, record));
+  for (const Json& output : entry.at("outputs"))
+    outputs.push_back(compare_output(folder, output, is_probe, record));
   require(!outputs.empty(), Id::bad_input, "index.json lists no output for this case");
-  const bool matches = std::ranges::all_of(outputs, [](const Compared& output) { return output.comparison.mismatches == 0; });
+  const bool matches =
+      std::ranges::all_of(outputs, [](const Compared& output) { return output.comparison.mismatches == 0; });
   if (is_probe) record.probe = {entry.at("assumption"), matches, what_the_board_wrote(entry, outputs)};
   if (!matches && entry.contains("op")) add_explanation(folder, entry, outputs, record);
 }
@@ -118,7 +138,8 @@ Record diff_case(const Path& folder, const Json& entry) {
     try {
       diff_or_throw(folder, entry, record);
     } catch (const Json::exception& error) {
-      fail_in(record.file, Id::bad_input, "this case's entry is not as tilesim golden wrote it", {error.what()});
+      fail_in(record.file, Id::bad_input, "this case's entry is not as tilesim golden wrote it",
+              {error.what()});
     }
   });
   record.status = status_of(record.diagnostics);

@@ -9,29 +9,36 @@ namespace tilesim::harness {
 std::string safe_file_name(std::string_view name) {
   constexpr std::size_t longest = 100;
   std::string safe;
-  for (const char c : name.substr(0, longest)) safe += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' ? c : '_';
+  for (const char c : name.substr(0, longest))
+    safe += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' ? c : '_';
   return safe.empty() ? "_" : safe;
 }
 
 Json read_index(const Path& folder) {
   const Path path = folder / "index.json";
   Json index = read_json(path);
-  if (!index.is_object() || !index.contains("cases") || !index["cases"].is_array()) fail_in(path, Id::bad_input, "this is not an index that tilesim golden wrote");
+  if (!index.is_object() || !index.contains("cases") || !index["cases"].is_array())
+    fail_in(path, Id::bad_input, "this is not an index that tilesim golden wrote");
   if (index["format"] != 1) fail_in(path, Id::bad_input, "this release reads only \"format\": 1");
   for (const Json& entry : index["cases"]) {
-    if (!entry.is_object() || !entry.contains("dir") || !entry["dir"].is_string()) fail_in(path, Id::bad_input, "one of the cases has no \"dir\"");
+    if (!entry.is_object() || !entry.contains("dir") || !entry["dir"].is_string())
+      fail_in(path, Id::bad_input, "one of the cases has no \"dir\"");
   }
   return std::move(index["cases"]);
 }
 
-GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, bool force) : path_(std::move(path)) {
+GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, bool force)
+    : path_(std::move(path)) {
   std::error_code ignored;
   std::set<std::string> seen;
   for (const std::string& name : names) {
     require(seen.insert(name).second, Id::bad_input, "the case {} is asked for twice", name);
     const std::filesystem::file_status status = std::filesystem::symlink_status(path_ / name, ignored);
-    if (std::filesystem::is_symlink(status)) fail_in(path_ / name, Id::bad_input, "this is a link, and might lead out of the output folder");
-    if (!force && std::filesystem::exists(status)) fail_in(path_ / name, Id::bad_input, "this case exists already", {"nothing was written; --force replaces it"});
+    if (std::filesystem::is_symlink(status))
+      fail_in(path_ / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+    if (!force && std::filesystem::exists(status))
+      fail_in(path_ / name, Id::bad_input, "this case exists already",
+              {"nothing was written; --force replaces it"});
   }
   if (std::filesystem::exists(path_ / "index.json", ignored)) earlier_ = read_index(path_);
 }
@@ -44,7 +51,8 @@ void GoldenFolder::write(const GoldenCase& golden) const {
   try {
     NewFiles files;
     for (const auto& [name, content] : golden.files) {
-      if (std::filesystem::is_symlink(folder / name, ignored)) fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+      if (std::filesystem::is_symlink(folder / name, ignored))
+        fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
       files.add(folder / name, content);
     }
     files.commit();
@@ -57,7 +65,8 @@ void GoldenFolder::write(const GoldenCase& golden) const {
 void GoldenFolder::write_index(const std::vector<Json>& entries) {
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < earlier_.size(); ++i) positions[earlier_[i]["dir"]] = i;
-  for (const Json& entry : entries) earlier_[positions.try_emplace(entry["dir"], earlier_.size()).first->second] = entry;
+  for (const Json& entry : entries)
+    earlier_[positions.try_emplace(entry["dir"], earlier_.size()).first->second] = entry;
   write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", earlier_}}));
 }
 

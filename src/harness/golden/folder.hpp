@@ -46,6 +46,7 @@ std::string safe_file_name(std::string_view name);
 Record diff_case(const Path& folder, const Json& entry);
 
 /// Says, for a column arg-reduce that differs, what the board did instead.
-Notes explain_reduce(const Json& entry, const Array& input, const Array& want_rows, const Array& got_rows, const std::optional<Array>& got_values, Int column);
+Notes explain_reduce(const Json& entry, const Array& input, const Array& want_rows, const Array& got_rows,
+                     const std::optional<Array>& got_values, Int column);
 
 }  // namespace tilesim::harness

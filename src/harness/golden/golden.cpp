@@ -25,7 +25,8 @@ void watch_input(const run::Port& port, run::Input& input, std::vector<SeenInput
   if (port.type().is_scalar()) {
     entry.scalar = exact_text(port.type().elem, Array{port.type().elem, input.bytes}.at(0));
   } else if (input.generator) {
-    input.generator = [generate = input.generator, bytes = entry.bytes](const Array& array, Int first, Grid grid) {
+    input.generator = [generate = input.generator, bytes = entry.bytes](const Array& array, Int first,
+                                                                        Grid grid) {
       generate(array, first, grid);
       bytes->resize(first * size_of(array.elem));
       bytes->insert(bytes->end(), array.bytes.view().begin() + length(*bytes), array.bytes.view().end());
@@ -40,9 +41,12 @@ std::vector<std::array<std::string, 2>> file_names(const std::vector<NamedOutput
   if (outputs.size() == 1) return {{"golden.bin", "output.bin"}};
   const auto index_likeness = [](const NamedOutput& named) {
     const std::string name = lower_case(named.name);
-    return is_float(named.output.data.elem) ? 0 : name.find("idx") != std::string::npos || name.find("ind") != std::string::npos ? 2 : 1;
+    return is_float(named.output.data.elem)                                                 ? 0
+           : name.find("idx") != std::string::npos || name.find("ind") != std::string::npos ? 2
+                                                                                            : 1;
   };
-  std::vector<std::array<std::string, 2>> names = {{"golden.bin", "output_val.bin"}, {"idx.bin", "output_idx.bin"}};
+  std::vector<std::array<std::string, 2>> names = {{"golden.bin", "output_val.bin"},
+                                                   {"idx.bin", "output_idx.bin"}};
   if (outputs.size() == 2 && index_likeness(outputs[0]) != index_likeness(outputs[1])) {
     if (index_likeness(outputs[0]) > index_likeness(outputs[1])) std::swap(names[0], names[1]);
     return names;
@@ -63,11 +67,18 @@ std::vector<std::string> ids_of(const Record& record) {
   return {ids.begin(), ids.end()};
 }
 
-std::string case_file_text(const RunSpec& spec, const Record& record, toml::table inputs, toml::table goldens) {
+std::string case_file_text(const RunSpec& spec, const Record& record, toml::table inputs,
+                           toml::table goldens) {
   inputs.is_inline(true);
   goldens.is_inline(true);
-  toml::table entry{{"name", record.name},   {"trace", kernel_file}, {"profiles", toml::array{record.profile}}, {"made_for", record.profile},
-                    {"origin", "simulator"}, {"in", std::move(inputs)},         {"expect", std::move(goldens)},                      {"semantics", tilesim::name_of(record.semantics)}};
+  toml::table entry{{"name", record.name},
+                    {"trace", kernel_file},
+                    {"profiles", toml::array{record.profile}},
+                    {"made_for", record.profile},
+                    {"origin", "simulator"},
+                    {"in", std::move(inputs)},
+                    {"expect", std::move(goldens)},
+                    {"semantics", tilesim::name_of(record.semantics)}};
   if (!spec.function.empty()) entry.insert("func", spec.function);
   if (spec.target.saturate) entry.insert("saturate", true);
   if (spec.sync != Sync::by_trace) entry.insert("sync", spec.sync == Sync::manual ? "manual" : "auto");
@@ -83,7 +94,9 @@ std::string case_file_text(const RunSpec& spec, const Record& record, toml::tabl
 }
 
 void describe_outputs(const Replay& result, GoldenCase& golden, toml::table& goldens) {
-  const bool assumes_nan_bits = std::ranges::any_of(result.record.diagnostics, [](const Diagnostic& found) { return found.message.ends_with(describe(Assumption::nan_bits)); });
+  const bool assumes_nan_bits = std::ranges::any_of(result.record.diagnostics, [](const Diagnostic& found) {
+    return found.message.ends_with(describe(Assumption::nan_bits));
+  });
   const auto names = file_names(result.outputs);
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto& [name, output] = result.outputs[i];
@@ -94,12 +107,19 @@ void describe_outputs(const Replay& result, GoldenCase& golden, toml::table& gol
     for (const Range bytes : output.undefined) undefined.push_back({bytes.begin, bytes.end});
     // On a2a3 an unsigned value goes through the float max too. No index can have a NaN's bits there.
     const bool may_be_nan = is_float(output.data.elem) || is_unsigned(output.data.elem);
-    golden.entry["outputs"].push_back({{"name", name}, {"dtype", tilesim::name_of(output.data.elem)}, {"count", output.data.count()}, {"golden", names[i][0]},
-                                       {"dump", names[i][1]}, {"undefined_bytes", undefined}, {"nan_bits_assumed", assumes_nan_bits && may_be_nan && names[i][0] != "idx.bin"}});
+    golden.entry["outputs"].push_back(
+        {{"name", name},
+         {"dtype", tilesim::name_of(output.data.elem)},
+         {"count", output.data.count()},
+         {"golden", names[i][0]},
+         {"dump", names[i][1]},
+         {"undefined_bytes", undefined},
+         {"nan_bits_assumed", assumes_nan_bits && may_be_nan && names[i][0] != "idx.bin"}});
   }
 }
 
-GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::string& name, Json details, bool allows_hazards) {
+GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::string& name, Json details,
+                          bool allows_hazards) {
   std::vector<SeenInput> seen;
   spec.wants_all_results = spec.outputs.empty();
   spec.on_input = [&](const run::Port& port, run::Input& input) { watch_input(port, input, seen); };
@@ -108,16 +128,25 @@ GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::stri
   golden.record.name = name;
   if (result.finished && allows_hazards) golden.record.status = Status::pass;
   if (golden.record.status != Status::pass) return golden;
-  require(!result.outputs.empty(), Id::bad_input, "this kernel stores nothing; name the tiles to keep with --keep");
+  require(!result.outputs.empty(), Id::bad_input,
+          "this kernel stores nothing; name the tiles to keep with --keep");
 
-  golden.entry = {{"dir", name}, {"profile", result.record.profile}, {"semantics", tilesim::name_of(spec.target.semantics)}};
+  golden.entry = {{"dir", name},
+                  {"profile", result.record.profile},
+                  {"semantics", tilesim::name_of(spec.target.semantics)}};
   golden.entry.update(details);
-  golden.entry.update({{"saturate", spec.target.saturate}, {"diagnostics", ids_of(result.record)}, {"kernel", kernel_file}, {"blocks", spec.blocks}});
+  golden.entry.update({{"saturate", spec.target.saturate},
+                       {"diagnostics", ids_of(result.record)},
+                       {"kernel", kernel_file},
+                       {"blocks", spec.blocks}});
   toml::table inputs;
-  const auto file_count = std::ranges::count_if(seen, [](const SeenInput& input) { return !input.bytes->empty(); });
+  const auto file_count =
+      std::ranges::count_if(seen, [](const SeenInput& input) { return !input.bytes->empty(); });
   for (const SeenInput& input : seen) {
     if (input.scalar.empty() && input.bytes->empty()) continue;
-    const std::string source = !input.scalar.empty() ? input.scalar : file_count == 1 ? "input.bin" : fmt::format("input{}.bin", golden.files.size() + 1);
+    const std::string source = !input.scalar.empty() ? input.scalar
+                               : file_count == 1     ? "input.bin"
+                                                     : fmt::format("input{}.bin", golden.files.size() + 1);
     if (input.scalar.empty()) golden.files[source] = as_text(*input.bytes);
     inputs.insert(input.name, source);
     golden.entry["inputs"][input.name] = source;
@@ -125,7 +154,8 @@ GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::stri
   toml::table goldens;
   describe_outputs(result, golden, goldens);
   golden.files[std::string(kernel_file)] = trace.source.text();
-  golden.files["golden.case.toml"] = case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
+  golden.files["golden.case.toml"] =
+      case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
   return golden;
 }
 
@@ -136,12 +166,14 @@ void verify_case(const ReduceCase& reduce) {
     verify(TileType{reduce.elem, reduce.shape.rows, reduce.shape.cols, reduce.valid.rows, reduce.valid.cols});
     const Int bytes = ReduceLayout(reduce).end;
     const Profile& profile = *reduce.model.profile;
-    require(bytes <= profile.ub_bytes, Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}", bytes, profile.name, profile.ub_bytes);
+    require(bytes <= profile.ub_bytes, Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}",
+            bytes, profile.name, profile.ub_bytes);
     const run::Trace trace({}, kernel_text(reduce));
     const run::Kernel kernel(trace, trace.function({}), reduce.model);
     if (!kernel.is_valid()) throw Error(kernel.diagnostics().front());
   } catch (const Error& error) {
-    Diagnostic cause = {error.diagnostic.id, Severity::error, fmt::format("the case {}: {}", reduce.name, error.diagnostic.message)};
+    Diagnostic cause = {error.diagnostic.id, Severity::error,
+                        fmt::format("the case {}: {}", reduce.name, error.diagnostic.message)};
     cause.notes = error.diagnostic.notes;
     throw Error(cause);
   }
@@ -149,10 +181,20 @@ void verify_case(const ReduceCase& reduce) {
 
 GoldenCase golden_of(const ReduceCase& reduce) {
   const ReduceLayout layout(reduce);
-  Json details = {{"op", reduce.op()},           {"mode", reduce.mode()},         {"dtype", tilesim::name_of(reduce.elem)}, {"idx_dtype", tilesim::name_of(reduce.idx_elem())},
-                  {"rows", reduce.shape.rows},   {"cols", reduce.shape.cols},     {"valid_rows", reduce.valid.rows},        {"valid_cols", reduce.valid.cols},
-                  {"dst_cols", reduce.dst_cols}, {"tmp_bytes", layout.tmp_declared_bytes}, {"seed", reduce.seed},
-                  {"src_addr", layout.src},      {"idx_addr", layout.idx},        {"tmp_addr", layout.tmp}};
+  Json details = {{"op", reduce.op()},
+                  {"mode", reduce.mode()},
+                  {"dtype", tilesim::name_of(reduce.elem)},
+                  {"idx_dtype", tilesim::name_of(reduce.idx_elem())},
+                  {"rows", reduce.shape.rows},
+                  {"cols", reduce.shape.cols},
+                  {"valid_rows", reduce.valid.rows},
+                  {"valid_cols", reduce.valid.cols},
+                  {"dst_cols", reduce.dst_cols},
+                  {"tmp_bytes", layout.tmp_declared_bytes},
+                  {"seed", reduce.seed},
+                  {"src_addr", layout.src},
+                  {"idx_addr", layout.idx},
+                  {"tmp_addr", layout.tmp}};
   if (reduce.with_values) details["val_addr"] = layout.val;
   if (reduce.loaded_cols) details["loaded_cols"] = *reduce.loaded_cols;
   if (!reduce.assumption.empty()) details["assumption"] = reduce.assumption;
@@ -161,9 +203,12 @@ GoldenCase golden_of(const ReduceCase& reduce) {
   spec.trace = Path(reduce.name) / kernel_file;
   spec.target = {std::string(reduce.model.profile->name), reduce.model.semantics, reduce.model.saturate};
   spec.inputs = {{"src", {.bytes = reduce.input().bytes}}};
-  return run_for_golden(run::Trace(spec.trace.string(), kernel_text(reduce)), spec, reduce.name, std::move(details), !reduce.assumption.empty());
+  return run_for_golden(run::Trace(spec.trace.string(), kernel_text(reduce)), spec, reduce.name,
+                        std::move(details), !reduce.assumption.empty());
 }
 
-GoldenCase golden_of(const RunSpec& spec, const std::string& name) { return run_for_golden(*load_trace(spec.trace), spec, name, Json::object(), false); }
+GoldenCase golden_of(const RunSpec& spec, const std::string& name) {
+  return run_for_golden(*load_trace(spec.trace), spec, name, Json::object(), false);
+}
 
 }  // namespace tilesim::harness

@@ -18,7 +18,8 @@ class KernelWriter {
   }
 
   /// Declares a tile, and returns it as an operand with its type.
-  std::pair<std::string, std::string> tile(const std::string& name, Int address, Elem elem, Shape shape, Shape valid) {
+  std::pair<std::string, std::string> tile(const std::string& name, Int address, Elem elem, Shape shape,
+                                           Shape valid) {
     addresses_.insert(address);
     const std::string type = to_string(ir::tile_type({elem, shape.rows, shape.cols, valid.rows, valid.cols}));
     add(fmt::format("%{} = pto.alloc_tile addr = %at{} : {}", name, address, type));
@@ -26,22 +27,26 @@ class KernelWriter {
   }
 
   void view(const std::string& pointer, Elem elem, Shape shape) {
-    add(fmt::format("%{0}_view = pto.make_tensor_view %{0}, shape = [{1}, {2}], strides = [{2}, {3}] : {4}", pointer, index(shape.rows), index(shape.cols), index(1),
+    add(fmt::format("%{0}_view = pto.make_tensor_view %{0}, shape = [{1}, {2}], strides = [{2}, {3}] : {4}",
+                    pointer, index(shape.rows), index(shape.cols), index(1),
                     view_type("tensor_view", elem, shape)));
   }
 
   /// A load or a store of `part`, from `first_row` of the pointer's view.
-  void transfer(bool is_load, const std::string& pointer, Elem elem, Shape whole, Int first_row, Shape part, const std::pair<std::string, std::string>& tile) {
+  void transfer(bool is_load, const std::string& pointer, Elem elem, Shape whole, Int first_row, Shape part,
+                const std::pair<std::string, std::string>& tile) {
     const std::string name = fmt::format("%{}_part{}", pointer, first_row / rows_per_load);
     const std::string type = view_type("partition_tensor_view", elem, part);
-    add(fmt::format("{} = pto.partition_view %{}_view, offsets = [{}, {}], sizes = [{}, {}] : {} -> {}", name, pointer, index(first_row), index(0), index(part.rows),
-                    index(part.cols), view_type("tensor_view", elem, whole), type));
+    add(fmt::format("{} = pto.partition_view %{}_view, offsets = [{}, {}], sizes = [{}, {}] : {} -> {}", name,
+                    pointer, index(first_row), index(0), index(part.rows), index(part.cols),
+                    view_type("tensor_view", elem, whole), type));
     add(is_load ? fmt::format("pto.tload ins({} : {}) outs({} : {})", name, type, tile.first, tile.second)
                 : fmt::format("pto.tstore ins({} : {}) outs({} : {})", tile.first, tile.second, name, type));
   }
 
   void hand_over(std::string_view from, std::string_view to) {
-    for (const std::string_view op : {"set", "wait"}) add(fmt::format("pto.{}_flag[<PIPE_{}>, <PIPE_{}>, <EVENT_ID0>]", op, from, to));
+    for (const std::string_view op : {"set", "wait"})
+      add(fmt::format("pto.{}_flag[<PIPE_{}>, <PIPE_{}>, <EVENT_ID0>]", op, from, to));
   }
 
   void add(const std::string& statement) { body_ += fmt::format("    {}\n", statement); }
@@ -54,7 +59,9 @@ class KernelWriter {
   }
 
  private:
-  static std::string view_type(std::string_view kind, Elem elem, Shape shape) { return fmt::format("!pto.{}<{}x{}x{}>", kind, shape.rows, shape.cols, ir_name_of(elem)); }
+  static std::string view_type(std::string_view kind, Elem elem, Shape shape) {
+    return fmt::format("!pto.{}<{}x{}x{}>", kind, shape.rows, shape.cols, ir_name_of(elem));
+  }
 
   std::set<Int> indices_;
   std::set<Int> addresses_;
@@ -62,14 +69,17 @@ class KernelWriter {
 };
 
 /// All of the physical tile is loaded, so that what lies outside the valid region really is in the UB.
-void write_loads(KernelWriter& kernel, const ReduceCase& reduce, Int address, const std::pair<std::string, std::string>& source) {
+void write_loads(KernelWriter& kernel, const ReduceCase& reduce, Int address,
+                 const std::pair<std::string, std::string>& source) {
   const Shape whole = reduce.shape;
   kernel.view("src", reduce.elem, whole);
   for (Int row = 0; row < whole.rows; row += rows_per_load) {
     const Shape part = {std::min(rows_per_load, whole.rows - row), reduce.loaded_cols.value_or(whole.cols)};
     const bool is_the_source = part == whole && reduce.valid == whole;
     const auto tile = is_the_source ? source
-                                    : kernel.tile(fmt::format("rows_from_{}", row), address + row * whole.cols * size_of(reduce.elem), reduce.elem, {part.rows, whole.cols}, part);
+                                    : kernel.tile(fmt::format("rows_from_{}", row),
+                                                  address + row * whole.cols * size_of(reduce.elem),
+                                                  reduce.elem, {part.rows, whole.cols}, part);
     kernel.transfer(true, "src", reduce.elem, whole, row, part, tile);
   }
 }
@@ -108,8 +118,10 @@ std::string kernel_text(const ReduceCase& reduce) {
     std::pair<std::string, std::string> tile;
   };
   std::vector<Result> results;
-  if (reduce.with_values) results.push_back({"val", reduce.elem, kernel.tile("val_tile", layout.val, reduce.elem, row, valid_row)});
-  results.push_back({reduce.with_values ? "idx" : "dst", reduce.idx_elem(), kernel.tile("idx_tile", layout.idx, reduce.idx_elem(), row, valid_row)});
+  if (reduce.with_values)
+    results.push_back({"val", reduce.elem, kernel.tile("val_tile", layout.val, reduce.elem, row, valid_row)});
+  results.push_back({reduce.with_values ? "idx" : "dst", reduce.idx_elem(),
+                     kernel.tile("idx_tile", layout.idx, reduce.idx_elem(), row, valid_row)});
 
   std::vector<std::string> arguments = {fmt::format("%src: !pto.ptr<{}>", ir_name_of(reduce.elem))};
   std::vector<std::string> outs;
@@ -121,7 +133,8 @@ std::string kernel_text(const ReduceCase& reduce) {
   }
   write_loads(kernel, reduce, layout.src, source);
   kernel.hand_over("MTE2", "V");
-  kernel.add(fmt::format("pto.{} ins({}, {} : {}, {}) outs({} : {})", reduce.op(), source.first, tmp.first, source.second, tmp.second, join(outs), join(out_types)));
+  kernel.add(fmt::format("pto.{} ins({}, {} : {}, {}) outs({} : {})", reduce.op(), source.first, tmp.first,
+                         source.second, tmp.second, join(outs), join(out_types)));
   kernel.hand_over("V", "MTE3");
   for (const Result& result : results) {
     kernel.view(result.pointer, result.elem, row);
@@ -131,10 +144,14 @@ std::string kernel_text(const ReduceCase& reduce) {
 
   // PTOAS has no name for the Kirin chips, and a wrong target is worse than none.
   const Profile& profile = *reduce.model.profile;
-  const std::string target = profile.intrinsics == Support::assumed ? "" : fmt::format("attributes {{pto.target_arch = \"{}\"}} ", reduce.model.has_memory_unit() ? "a3" : "a5");
-  return fmt::format("// Written by tilesim golden for {}. The tiles have addresses, so PTOAS needs --pto-level=level3.\n"
-                     "module {}{{\n  func.func @{}({}) attributes {{pto.entry}} {{\n{}    return\n  }}\n}}\n",
-                     profile.name, target, reduce.op(), join(arguments), kernel.statements());
+  const std::string target = profile.intrinsics == Support::assumed
+                                 ? ""
+                                 : fmt::format("attributes {{pto.target_arch = \"{}\"}} ",
+                                               reduce.model.has_memory_unit() ? "a3" : "a5");
+  return fmt::format(
+      "// Written by tilesim golden for {}. The tiles have addresses, so PTOAS needs --pto-level=level3.\n"
+      "module {}{{\n  func.func @{}({}) attributes {{pto.entry}} {{\n{}    return\n  }}\n}}\n",
+      profile.name, target, reduce.op(), join(arguments), kernel.statements());
 }
 
 }  // namespace tilesim::harness

@@ -9,7 +9,8 @@ namespace {
 /// A type's ordinary numbers, ranked from the worst, 0, to the best, which only decoys get.
 class Ranks {
  public:
-  explicit Ranks(const ReduceCase& reduce) : elem_(reduce.elem), seeks_max_(reduce.direction == Direction::max) {
+  explicit Ranks(const ReduceCase& reduce)
+      : elem_(reduce.elem), seeks_max_(reduce.direction == Direction::max) {
     const Bits largest_float = format_of(elem_).infinity() - 1;
     const bool compared_as_float = is_unsigned(elem_) && reduce.model.has_memory_unit();
     high_ = order_key(elem_, is_float(elem_) || compared_as_float ? largest_float : highest(elem_));
@@ -39,7 +40,8 @@ Array with_decoys(const ReduceCase& reduce, const Value& value) {
     for (Int col = 0; col < reduce.shape.cols; ++col) {
       // Beside the valid columns the decoy lies below row 0, so that reducing there gives no innocent zero.
       const bool is_valid = row < reduce.valid.rows && col < reduce.valid.cols;
-      array.set(row * reduce.shape.cols + col, is_valid ? value(row, col) : ranks.value(ranks.best() - (row == 0 ? 1 : 0)));
+      array.set(row * reduce.shape.cols + col,
+                is_valid ? value(row, col) : ranks.value(ranks.best() - (row == 0 ? 1 : 0)));
     }
   }
   return array;
@@ -48,7 +50,9 @@ Array with_decoys(const ReduceCase& reduce, const Value& value) {
 /// Draws for one case. Row -1 stands for the column as a whole.
 struct Dice {
   Bits seed;
-  [[nodiscard]] Int below(Int bound, Int row, Int col, Int draw = 0) const { return static_cast<Int>(random_word(seed, row, col, draw) % static_cast<Bits>(bound)); }
+  [[nodiscard]] Int below(Int bound, Int row, Int col, Int draw = 0) const {
+    return static_cast<Int>(random_word(seed, row, col, draw) % static_cast<Bits>(bound));
+  }
 };
 
 Dice dice_of(const ReduceCase& reduce) {
@@ -71,7 +75,9 @@ struct Planned {
 
 Planned plan_column(const Ranks& ranks, const Dice& dice, Int col, Int winner, Int tie) {
   const Int best = ranks.best();
-  const std::array<Int, 4> tops = {best - 1, 1 + dice.below(best - 1, -1, col, 1), best / 2 + 1 + dice.below(best / 2 - 1, -1, col, 1), 1 + dice.below(best / 2 - 1, -1, col, 1)};
+  const std::array<Int, 4> tops = {best - 1, 1 + dice.below(best - 1, -1, col, 1),
+                                   best / 2 + 1 + dice.below(best / 2 - 1, -1, col, 1),
+                                   1 + dice.below(best / 2 - 1, -1, col, 1)};
   return {winner, tie, tops[dice.below(4, -1, col, 2)], dice.below(2, -1, col, 3) == 0 ? 3 : best};
 }
 
@@ -92,7 +98,18 @@ std::vector<Column> special_triples(Elem elem) {
     const FloatFormat format = format_of(elem);
     const Bits one = float_from_integer(format, 1).bits;
     const Bits sign = format.sign();
-    values = {0, sign, 1, sign | 1U, one, sign | one, one + 1, format.infinity() - 1, format.infinity(), sign | format.infinity(), format.quiet_nan() + 1, sign | (format.infinity() + 1)};
+    values = {0,
+              sign,
+              1,
+              sign | 1U,
+              one,
+              sign | one,
+              one + 1,
+              format.infinity() - 1,
+              format.infinity(),
+              sign | format.infinity(),
+              format.quiet_nan() + 1,
+              sign | (format.infinity() + 1)};
   }
   std::vector<Column> columns;
   for (const Bits first : values) {
@@ -111,7 +128,8 @@ std::vector<Column> one_bit_pairs(Elem elem, Bits seed) {
   for (Int bit = 0; bit < width; ++bit) {
     // Without its second bit from the top, a float stays finite whichever other bit is set.
     const Bits drawn = low_bits(random_word(seed, bit, width), width - 2);
-    for (const Bits base : {Bits{0}, sign / 2, drawn, drawn | sign, low_bits(pattern, width - 1), low_bits(~pattern, width), sign / 2 | (sign / 16 - 1)}) {
+    for (const Bits base : {Bits{0}, sign / 2, drawn, drawn | sign, low_bits(pattern, width - 1),
+                            low_bits(~pattern, width), sign / 2 | (sign / 16 - 1)}) {
       const Bits other = base ^ (Bits{1} << bit);
       columns.push_back({base, other});
       columns.push_back({other, base});
@@ -129,7 +147,8 @@ Array special_mix(const ReduceCase& reduce) {
   const Dice dice = dice_of(reduce);
   // Half of the columns draw from two values only, so that they are not all decided by a NaN.
   return with_decoys(reduce, [&](Int row, Int col) {
-    return values[dice.below(length(values), dice.below(2, -1, col) == 0 ? row : -2 - dice.below(2, row, col, 1), col)];
+    return values[dice.below(length(values),
+                             dice.below(2, -1, col) == 0 ? row : -2 - dice.below(2, row, col, 1), col)];
   });
 }
 
@@ -141,12 +160,15 @@ Array mixed_columns(const ReduceCase& reduce) {
   std::vector<Planned> plans;
   for (Int col = 0; col < reduce.valid.cols; ++col) {
     // A dropped lane reads as row 0, so the lanes at the edges of blocks never have their winner there.
-    const bool at_an_edge = col % per_block == 0 || (col + 1) % per_block == 0 || col + 2 >= reduce.valid.cols;
+    const bool at_an_edge =
+        col % per_block == 0 || (col + 1) % per_block == 0 || col + 2 >= reduce.valid.cols;
     const Int below_first = std::min(rows - 1, 1 + dice.below(std::max<Int>(rows - 1, 1), -1, col, 4));
-    const std::array<Int, 6> winners = {rows - 1, below_first, below_first, below_first, std::min<Int>(rows - 1, 1), 0};
+    const std::array<Int, 6> winners = {
+        rows - 1, below_first, below_first, below_first, std::min<Int>(rows - 1, 1), 0};
     const bool is_outer = col == 0 || col + 1 == reduce.valid.cols;
     const Int winner = is_outer ? rows - 1 : winners[dice.below(at_an_edge ? 5 : 6, -1, col, 5)];
-    const std::array<Int, 5> ties = {-1, -1, winner + 1, rows - 1, winner + dice.below(rows - winner, -1, col, 6)};
+    const std::array<Int, 5> ties = {-1, -1, winner + 1, rows - 1,
+                                     winner + dice.below(rows - winner, -1, col, 6)};
     plans.push_back(plan_column(ranks, dice, col, winner, ties[dice.below(5, -1, col, 7)]));
   }
   return with_decoys(reduce, [&](Int row, Int col) {
@@ -159,9 +181,11 @@ Array tall_columns(const ReduceCase& reduce, Int first) {
   const Int last = reduce.valid.rows - 1;
   // The winner's row, and a later row that ties with it.
   const std::vector<std::array<Int, 2>> rows = {
-      {last, -1},     {2049, -1},  {4098, -1},   {255, 2304}, {4097, last}, {256, 257}, {0, last},    {2051, 2052}, {4095, 4096}, {512, 768}, {2048, 2049},
-      {last - 1, -1}, {130, 386},  {1025, 1026}, {4096, -1},  {4102, -1},   {1, 256},   {2047, 2048}, {4099, -1},   {15, 16},     {257, -1},  {1023, 1024},
-      {3071, -1},     {127, 128},  {4094, 4095}, {511, -1},   {4101, -1},   {254, 255}, {2050, -1},   {1024, -1},   {128, -1},    {last - 2, last}};
+      {last, -1},   {2049, -1},   {4098, -1}, {255, 2304},     {4097, last},   {256, 257}, {0, last},
+      {2051, 2052}, {4095, 4096}, {512, 768}, {2048, 2049},    {last - 1, -1}, {130, 386}, {1025, 1026},
+      {4096, -1},   {4102, -1},   {1, 256},   {2047, 2048},    {4099, -1},     {15, 16},   {257, -1},
+      {1023, 1024}, {3071, -1},   {127, 128}, {4094, 4095},    {511, -1},      {4101, -1}, {254, 255},
+      {2050, -1},   {1024, -1},   {128, -1},  {last - 2, last}};
   const Ranks ranks(reduce);
   const Dice dice = dice_of(reduce);
   std::vector<Planned> plans;

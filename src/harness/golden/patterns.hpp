@@ -1,4 +1,5 @@
-// The inputs of the suites. Each fills the physical tile, with a decoy that would win wherever it is not valid.
+// The inputs of the suites. Each fills the physical tile, with a decoy that would win wherever it is not
+// valid.
 #pragma once
 
 #include "harness/golden/reduce_case.hpp"

@@ -25,7 +25,9 @@ struct ReduceCase {
   std::optional<Int> idx_address;
   std::optional<Int> loaded_cols;
 
-  [[nodiscard]] std::string_view op() const { return direction == Direction::max ? "tcolargmax" : "tcolargmin"; }
+  [[nodiscard]] std::string_view op() const {
+    return direction == Direction::max ? "tcolargmax" : "tcolargmin";
+  }
   [[nodiscard]] std::string_view mode() const { return with_values ? "value-index" : "index"; }
   [[nodiscard]] Elem idx_elem() const { return with_values ? signed_of_size(size_of(elem)) : Elem::i32; }
 };
@@ -43,7 +45,8 @@ struct ReduceLayout {
   Int end = 0;
 };
 
-/// The case as PTO IR, with addresses and flags of its own. Its arguments are `src`, then `dst` or `val` and `idx`.
+/// The case as PTO IR, with addresses and flags of its own. Its arguments are `src`, then `dst` or `val` and
+/// `idx`.
 std::string kernel_text(const ReduceCase& reduce);
 
 std::vector<ReduceCase> smoke_suite(const Model& model, Bits seed);

@@ -11,27 +11,35 @@ namespace {
 class KernelCases {
  public:
   KernelCases(ReduceCase kernel, std::vector<ReduceCase>& cases)
-      : block(block_bytes / size_of(kernel.elem)), chunk(lanes_of(kernel.elem)), kernel_(std::move(kernel)), cases_(cases) {}
+      : block(block_bytes / size_of(kernel.elem)),
+        chunk(lanes_of(kernel.elem)),
+        kernel_(std::move(kernel)),
+        cases_(cases) {}
 
   /// `spare` rows and blocks of decoys lie outside the valid region.
   template <typename Fill>
   void add(std::string_view kind, Shape valid, Shape spare, Fill fill) {
     ReduceCase reduce = sized(valid, spare);
-    reduce.name = fmt::format("{}_{}_{}x{}_{}{}", reduce.op(), reduce.elem, valid.rows, valid.cols, kind, reduce.with_values ? "_value-index" : "");
+    reduce.name = fmt::format("{}_{}_{}x{}_{}{}", reduce.op(), reduce.elem, valid.rows, valid.cols, kind,
+                              reduce.with_values ? "_value-index" : "");
     reduce.input = [reduce, fill] { return fill(reduce); };
     cases_.push_back(std::move(reduce));
   }
 
   void add_columns(std::string_view kind, const std::vector<Column>& columns) {
-    add(kind, {length(columns[0]), length(columns)}, {}, [columns](const ReduceCase& reduce) { return from_columns(reduce, columns); });
+    add(kind, {length(columns[0]), length(columns)}, {},
+        [columns](const ReduceCase& reduce) { return from_columns(reduce, columns); });
   }
 
   void add_tall(std::string_view kind, Int cols, Int spare_rows, Int first) {
     const Int rows = largest([&](Int n) { return sized({n, cols}, {spare_rows, 0}); });
-    add(kind, {rows, cols}, {spare_rows, 0}, [first](const ReduceCase& reduce) { return tall_columns(reduce, first); });
+    add(kind, {rows, cols}, {spare_rows, 0},
+        [first](const ReduceCase& reduce) { return tall_columns(reduce, first); });
   }
 
-  void add_widest() { add("widest", {3, largest([&](Int n) { return sized({3, n}, {}); })}, {}, mixed_columns); }
+  void add_widest() {
+    add("widest", {3, largest([&](Int n) { return sized({3, n}, {}); })}, {}, mixed_columns);
+  }
 
   void add_chunks() { add("chunks", {19, 2 * chunk + chunk * 3 / 4 + 5}, {2, 3}, mixed_columns); }
 
@@ -83,8 +91,9 @@ std::vector<ReduceCase> kernels_of(const Model& model, Bits seed) {
 /// The valid widths around each boundary. 64 lanes are one repeat of 32-bit indices.
 std::vector<Int> boundary_widths(Int block, Int chunk) {
   std::vector<Int> widths;
-  for (const Int width : {Int{1}, chunk + 1, block + 1, chunk - 1, chunk + 64, chunk, block - 1, chunk + 65, 2 * chunk - 1, block, chunk + block, 2 * chunk + 1, 2 * chunk,
-                          Int{63}, Int{64}, Int{65}, Int{2}, 3 * chunk - block}) {
+  for (const Int width : {Int{1}, chunk + 1, block + 1, chunk - 1, chunk + 64, chunk, block - 1, chunk + 65,
+                          2 * chunk - 1, block, chunk + block, 2 * chunk + 1, 2 * chunk, Int{63}, Int{64},
+                          Int{65}, Int{2}, 3 * chunk - block}) {
     if (std::ranges::count(widths, width) == 0) widths.push_back(width);
   }
   return widths;
@@ -96,7 +105,9 @@ std::vector<ReduceCase> smoke_suite(const Model& model, Bits seed) {
   std::vector<ReduceCase> cases;
   for (const ReduceCase& kernel : kernels_of(model, seed)) {
     KernelCases of(kernel, cases);
-    if (kernel.elem == Elem::f16 || kernel.elem == Elem::f32 || (kernel.direction == Direction::max && !kernel.with_values)) of.add_chunks();
+    if (kernel.elem == Elem::f16 || kernel.elem == Elem::f32 ||
+        (kernel.direction == Direction::max && !kernel.with_values))
+      of.add_chunks();
     if (kernel.elem != Elem::f16 || kernel.direction != Direction::max || kernel.with_values) continue;
     of.add_columns("special-pairs", special_pairs(kernel.elem));
     of.add_tall("tallest", of.block, 0, 0);
