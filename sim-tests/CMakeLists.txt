@@ -1,17 +1,46 @@
+function(tilesim_test_program name)
+  add_executable(${name} ${ARGN})
+  tilesim_target(${name})
+  target_include_directories(${name} PRIVATE .)
+  target_compile_definitions(${name} PRIVATE TILESIM_CLI="$<TARGET_FILE:tilesim_cli>"
+                                             TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE tilesim_harness)
+  add_dependencies(${name} tilesim_cli)
+endfunction()
+
 if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)
 
-  # Each folder is one test for CTest. Its files' tests are tagged with their names, which selects them.
-  set(folders oracle spec faults interleavings)
-  tilesim_sources(test_sources support ${folders})
-  add_executable(tilesim_tests ${test_sources})
-  tilesim_target(tilesim_tests)
-  target_include_directories(tilesim_tests PRIVATE .)
-  target_compile_definitions(tilesim_tests PRIVATE TILESIM_CLI="$<TARGET_FILE:tilesim_cli>"
-                                                   TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  tilesim_sources(test_sources support oracle spec faults interleavings base numeric ir isa hazards run harness cli vendor)
+  tilesim_test_program(tilesim_tests ${test_sources})
   # Tests take longer to optimise than to run.
   target_compile_options(tilesim_tests PRIVATE -O1 -Wno-conversion)
-  target_link_libraries(tilesim_tests PRIVATE tilesim_harness pugixml::pugixml Catch2::Catch2)
+  target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2)
   set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
-  add_dependencies(tilesim_tests tilesim_cli)
+
+  # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
+  set(groups faults oracle cli browser vendor)
+  set(rest "")
+  foreach(group IN LISTS groups)
+    add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")
+    string(APPEND rest "~[${group}]")
+  endforeach()
+  add_test(NAME rest COMMAND tilesim_tests "${rest}")
+  add_test(NAME traces COMMAND tilesim_cli check --strict ${PROJECT_SOURCE_DIR}/traces)
+  if(NOT TILESIM_SANITIZE)
+    add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/test.sh ${PROJECT_SOURCE_DIR}
+                                  ${PROJECT_BINARY_DIR})
+  endif()
+endif()
+
+if(TILESIM_BUILD_BENCHMARKS)
+  tilesim_sources(benchmark_sources benchmark)
+  tilesim_test_program(tilesim_benchmark ${benchmark_sources} support/cli.cpp)
+endif()
+
+if(TILESIM_BUILD_FUZZERS)
+  foreach(reader trace npy table)
+    tilesim_test_program(fuzz_${reader} fuzz/${reader}.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  endforeach()
 endif()

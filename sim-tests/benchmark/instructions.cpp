@@ -1,0 +1,102 @@
+// One instruction on a 128 KiB tile, as the interpreter runs it: verifier, hazard and race checks included.
+#include "benchmark/measure.hpp"
+#include "harness/data/generators.hpp"
+#include "run/kernel.hpp"
+#include "support/cli.hpp"
+
+namespace benchmark {
+namespace {
+
+using namespace tilesim;
+
+constexpr Int tile_bytes = Int{128} * 1024;
+constexpr int trips = 2000;
+
+struct Work {
+  std::string profile;
+  Elem elem;
+  Int rows;
+  Int cols;
+  bool with_transfers;
+};
+
+std::string loop_trace(const Work& work) {
+  const std::string reduce = "pto.tcolargmax ins(%t, %tmp : !src, !tmp) outs(%i : !idx)\npto.barrier <PIPE_ALL>\n";
+  const std::string load = "pto.tload ins(%xp : !xp) outs(%t : !src)\npto.barrier <PIPE_ALL>\n";
+  const std::string store = "pto.tstore ins(%i : !idx) outs(%yp : !yp)\npto.barrier <PIPE_ALL>\n";
+  return fmt::format(R"(
+!src = !pto.tile_buf<vec, {0}x{1}x{2}>
+!tmp = !pto.tile_buf<vec, 1x384x{2}>
+!idx = !pto.tile_buf<vec, 1x{1}xi32>
+!xp = !pto.partition_tensor_view<{0}x{1}x{2}>
+!yp = !pto.partition_tensor_view<1x{1}xi32>
+func.func @loop(%xp: !xp, %yp: !yp, %t: !src, %trips: index) {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %tmp = pto.alloc_tile : !tmp
+  %i = pto.alloc_tile : !idx
+  scf.for %trip = %c0 to %trips step %c1 {{ {3} }}
+  return
+}})",
+                     work.rows, work.cols, ir_name_of(work.elem), work.with_transfers ? load + reduce + store : reduce);
+}
+
+double seconds_per_memcpy() {
+  // Both are aligned as the UB is, which is memcpy's best case.
+  const Ub from(tile_bytes, 1);
+  const Ub to(tile_bytes, 2);
+  void* (*volatile const copy)(void*, const void*, std::size_t) = std::memcpy;
+  return seconds_of([&] {
+           for (int i = 0; i < trips; ++i) copy(to.image().data(), from.image().data(), tile_bytes);
+         }) /
+         trips;
+}
+
+double seconds_in_numpy(const std::string& python, const Work& work) {
+  const std::string script = fmt::format(
+      "import numpy, timeit\n"
+      "x = numpy.random.default_rng(1).standard_normal(({}, {})).astype('f{}')\n"
+      "print(sorted(timeit.repeat(lambda: numpy.argmax(x, axis=0), number=50, repeat=15))[7] / 50)",
+      work.rows, work.cols, size_of(work.elem));
+  return std::stod(support::run_program({python, "-c", script}).out);
+}
+
+void measure(const std::string& python, const Work& work) {
+  const run::Trace trace("loop", loop_trace(work));
+  const run::Kernel kernel(trace, trace.function({}), {&find_profile(work.profile)});
+  if (!kernel.is_valid()) throw Error(kernel.diagnostics()[0]);
+  const Array data = {work.elem, Ub(work.rows * work.cols * size_of(work.elem), 0).image()};
+  harness::make_generator("normal", 1)(data, 0, {work.rows, work.cols});
+  const auto run_trips = [&](Int count) {
+    run::Job job;
+    const Array scalar = Array::zeros(Elem::i64, 1);
+    scalar.set(0, static_cast<Bits>(count));
+    job.inputs = {{kernel.input("xp").slot, {data.bytes}}, {kernel.input("t").slot, {data.bytes}}, {kernel.input("trips").slot, {scalar.bytes}}};
+    return seconds_of([&] {
+      if (const run::Outcome outcome = kernel.run(job); status_of(outcome.diagnostics) != Status::pass) throw Error(outcome.diagnostics[0]);
+    });
+  };
+  const std::vector<double> times = medians({[&] { return (run_trips(trips + 1) - run_trips(1)) / trips; }, seconds_per_memcpy}, 15);
+  const std::string name = fmt::format("{} {} {}x{}x{}", work.with_transfers ? "tload, tcolargmax, tstore" : "tcolargmax", work.profile, work.rows, work.cols, work.elem);
+  print_row(name, "times a memcpy of the source", times[0] / times[1]);
+  if (!work.with_transfers && is_float(work.elem)) print_row(name, "times faster than numpy", seconds_in_numpy(python, work) / times[0]);
+}
+
+}  // namespace
+
+void measure_instructions(const std::string& python) {
+  for (const bool with_transfers : {false, true}) {
+    for (const std::string profile : {"a2a3", "a5"}) {
+      for (const Elem elem : {Elem::f32, Elem::f16, Elem::u8}) {
+        if (elem == Elem::u8 && profile == "a2a3") continue;
+        for (const Int row_bytes : {1024, 32}) {
+          // One load moves at most 4095 rows.
+          const Int rows = std::min<Int>(tile_bytes / row_bytes, with_transfers ? 4095 : tile_bytes);
+          measure(python, {profile, elem, rows, row_bytes / size_of(elem), with_transfers});
+        }
+      }
+    }
+  }
+}
+
+}  // namespace benchmark

@@ -1,0 +1,33 @@
+// Every figure is a ratio of times that were taken side by side, so it says little about this machine's speed.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace benchmark {
+
+/// Returns the seconds that one piece of work took.
+using Timed = std::function<double()>;
+
+double seconds_of(const std::function<void()>& work);
+
+/// The median of each, over rounds in which they take turns.
+std::vector<double> medians(const std::vector<Timed>& timed, int rounds);
+
+struct Process {
+  double seconds = 0;
+  double peak_mib = 0;
+};
+
+/// Throws unless the program exits with 0.
+Process run_process(std::vector<std::string> words);
+Timed process(const std::vector<std::string>& words);
+
+void print_row(const std::string& work, const std::string& against, double ratio);
+
+void measure_instructions(const std::string& python);
+void measure_processes(const std::string& python);
+void measure_scaling();
+
+}  // namespace benchmark
