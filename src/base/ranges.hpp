@@ -86,6 +86,12 @@ class RangeMap {
     return std::nullopt;
   }
 
+  /// Whether one piece holds all of `range`.
+  [[nodiscard]] bool covers(Range range) const {
+    const auto after = pieces_.upper_bound(range.begin);
+    return after != pieces_.begin() && std::prev(after)->second.end >= range.end;
+  }
+
   [[nodiscard]] bool touches(Range range) const {
     const auto after = pieces_.lower_bound(range.end);
     return !range.empty() && after != pieces_.begin() && std::prev(after)->second.end > range.begin;

@@ -3,7 +3,10 @@
 namespace tilesim::hazards {
 
 void WrittenBytes::set(Range range, bool written) {
+  constexpr Int long_bytes = 2048;
   if (range.empty()) return;
+  if (!written) long_stretches_.erase(range);
+  if (written && range.size() >= long_bytes) long_stretches_.assign(range);
   const Bits fill = written ? ~Bits{0} : 0;
   const auto set_part = [&](Int word, Bits mask) { words_[word] = (words_[word] & ~mask) | (fill & mask); };
   const Int first = range.begin / 64;
@@ -17,7 +20,7 @@ void WrittenBytes::set(Range range, bool written) {
 }
 
 Int WrittenBytes::find(Range range, bool written) const {
-  if (range.empty()) return range.end;
+  if (range.empty() || (!written && long_stretches_.covers(range))) return range.end;
   const Bits other = written ? 0 : ~Bits{0};
   const Int last = range.end / 64;
   Int word = range.begin / 64;

@@ -12,6 +12,7 @@ namespace {
 class Snapshot {
  public:
   Snapshot(const Ub& ub, const Footprint& footprint) {
+    parts_.reserve(footprint.accesses.size());
     for (const Access& access : footprint.accesses) {
       if (!access.writes() || access.tile == nullptr) continue;
       const Range range = access.bytes.hull();
@@ -160,11 +161,11 @@ void find_footprint(const Call& call, Footprint& footprint) {
   call.instruction->behaviour->footprint(call, footprint);
 }
 
-bool check_footprint_against_manual(const Call& call, const Footprint& footprint) {
+bool check_footprint_against_manual(Call& call, const Footprint& footprint, Footprint& documented) {
   if (!call.instruction->behaviour->is_companion || !call.model.is_device()) return false;
-  const Call manual = under_manual(call);
-  Footprint documented;
-  find_footprint(manual, documented);
+  call.model.semantics = Semantics::manual;
+  find_footprint(call, documented);
+  call.model.semantics = Semantics::device;
   if (same_output_accesses(footprint, documented)) return false;
 
   for (std::size_t role = 0; role < most_operands; ++role) {
@@ -205,7 +206,7 @@ Bits execute(const Call& call, const Footprint& footprint, const Execution& on, 
   }
 
   const std::optional<Snapshot> before =
-      is_device_vector_op ? std::optional<Snapshot>({on.ub, footprint}) : std::nullopt;
+      is_device_vector_op ? std::make_optional<Snapshot>(on.ub, footprint) : std::nullopt;
   Arithmetic arithmetic(call.model);
   VectorUnit unit(on.ub, arithmetic, on.log);
   Core core{on.ub, on.memory, unit, arithmetic, on.log};

@@ -14,7 +14,8 @@ struct Execution {
 void find_footprint(const Call& call, Footprint& footprint);
 
 /// Reports a `device-quirk` if the device writes other bytes of a destination than the manual does.
-bool check_footprint_against_manual(const Call& call, const Footprint& footprint);
+/// `documented` is scratch space.
+bool check_footprint_against_manual(Call& call, const Footprint& footprint, Footprint& documented);
 
 /// Runs the body and returns its scalar result. Reports where an output leans on an assumption, and, unless
 /// `quirk_is_known`, where it is not the manual's.

@@ -14,7 +14,15 @@ void store_rows(Ub& ub, Int address, std::span<const std::uint16_t> rows, const 
     store_as(to + i * sizeof(T), static_cast<T>(convert(rows[i])));
 }
 
-std::uint16_t as_f16(std::uint16_t row) { return s16_to_f16(static_cast<std::int16_t>(row)); }
+/// Each row that fits a UB, as f16.
+const std::vector<std::uint16_t>& rows_as_f16() {
+  static const std::vector<std::uint16_t> table = [] {
+    std::vector<std::uint16_t> rows(std::ranges::max(profiles(), {}, &Profile::ub_bytes).ub_bytes / block_bytes);
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = s16_to_f16(static_cast<std::int16_t>(row));
+    return rows;
+  }();
+  return table;
+}
 
 /// Leaves in tmp what the chunk's lanes from `first` on would.
 void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& found, Int col, Int first,
@@ -30,8 +38,8 @@ void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& fou
     std::copy_n(values.bytes.data() + (col + first) * size, count * size,
                 ub.write({regions.best(0).address + first * size, count * size}));
   }
-  if (regions.widens())
-    store_rows<std::uint16_t>(ub, regions.index(0, 0).address + first * size, rows, as_f16);
+  if (!regions.widens()) return;
+  store_rows<std::uint16_t>(ub, regions.index(0, 0).address + first * size, rows, [&table = rows_as_f16()](std::uint16_t row) { return table[row]; });
 }
 
 }  // namespace
@@ -46,7 +54,7 @@ bool fast(const Call& call, FastCore& core) {
   const bool rounds = call.model.has_memory_unit() && Regions(call).widens() && source.valid_rows > 2048;
   if (rounds) {
     store_rows<std::int32_t>(core.ub, call[idx].address, found,
-                             [](std::uint16_t row) { return f16_to_s32(as_f16(row)); });
+                             [](std::uint16_t row) { return f16_to_s32(rows_as_f16()[row]); });
     report_rounding(call, found);
   } else if (call[idx].elem_bytes() == 4) {
     store_rows<std::uint32_t>(core.ub, call[idx].address, found, std::identity{});

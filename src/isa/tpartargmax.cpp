@@ -135,11 +135,10 @@ void footprint(const Call& call, Footprint& bytes) {
   }
 }
 
-/// The lanes in which `a` stays. The three rules differ on ties and on NaN.
-Mask keeps_a(const Call& call, VectorUnit& unit, const Lanes& first, const Lanes& second) {
+/// The lanes that go to the challenger, which is `a` on a2a3 and otherwise `b`. The three rules differ on ties and on NaN.
+Mask challenge(const Call& call, VectorUnit& unit, const Lanes& first, const Lanes& second) {
   if (call.model.runs_in_memory()) return unit.vcmp_holds(call.direction(), first, second);
-  return ~(call.model.is_device() ? unit.vcmp_beats(call.direction(), second, first)
-                                  : unit.vcmp_holds(call.direction(), second, first));
+  return call.model.is_device() ? unit.vcmp_beats(call.direction(), second, first) : unit.vcmp_holds(call.direction(), second, first);
 }
 
 struct NanCount {
@@ -154,17 +153,18 @@ void merge(const Call& call, const Plan& plan, Core& core, NanCount& nans) {
     const auto at = [&](std::size_t role, std::size_t dst) {
       return lanes(call[role], row, col, plan.merged_lanes(call[dst], chunk));
     };
-    const Mask keep = keeps_a(call, core.unit, at(a, val), at(b, val));
+    const Mask won = challenge(call, core.unit, at(a, val), at(b, val));
     if (core.arithmetic.met_nan) {
       const VectorUnit::Values first = core.unit.read(at(a, val));
       const VectorUnit::Values second = core.unit.read(at(b, val));
-      for (Int lane = 0; lane < chunk; ++lane) {
+      for (Int lane = 0; lane < at(a, val).count; ++lane) {
         if ((is_nan(elem, first[lane]) || is_nan(elem, second[lane])) && nans.elements++ == 0)
           nans = {1, row, col + lane};
       }
     }
-    core.unit.vsel(at(val, val), keep, at(a, val), at(b, val));
-    core.unit.vsel(at(idx, idx), keep, at(a_idx, idx), at(b_idx, idx));
+    const bool by_a = call.model.runs_in_memory();
+    core.unit.vsel(at(val, val), won, at(by_a ? a : b, val), at(by_a ? b : a, val));
+    core.unit.vsel(at(idx, idx), won, at(by_a ? a_idx : b_idx, idx), at(by_a ? b_idx : a_idx, idx));
   });
 }
 

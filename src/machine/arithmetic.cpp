@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "numeric/floats.hpp"
-
 namespace tilesim {
 namespace {
 
@@ -33,18 +31,6 @@ bool Arithmetic::assume(Assumption assumption) {
 
 bool Arithmetic::saturates() { return model_.saturate || !assume(Assumption::float_mode); }
 
-Int Arithmetic::lead(Direction direction, Elem elem, Bits a, Bits b) {
-  if (is_nan(elem, a) || is_nan(elem, b)) {
-    met_nan = true;
-    return -1;
-  }
-  const auto key = [&](Bits x) {
-    const bool at_risk = is_float(elem) && !model_.has_memory_unit() && format_of(elem).is_subnormal(x);
-    return at_risk && !assume(Assumption::subnormal_compare) ? 0 : order_key(elem, x);
-  };
-  return direction == Direction::max ? key(a) - key(b) : key(b) - key(a);
-}
-
 Bits Arithmetic::finish(Elem elem, Bits result) {
   const FloatFormat format = format_of(elem);
   if (!is_float(elem) || format.is_finite(result)) return result;
@@ -61,19 +47,12 @@ Bits Arithmetic::extreme(Direction direction, Elem elem, Bits a, Bits b) {
   return finish(elem, rank(direction, elem, b) > rank(direction, elem, a) ? b : a);
 }
 
-Bits Arithmetic::add(Elem elem, Bits a, Bits b) {
-  if (is_float(elem)) {
-    const FloatFormat format = format_of(elem);
-    const Rounded sum = tilesim::add(format, a, b);
-    const bool in_doubt =
-        model_.has_memory_unit() && format.is_finite(sum.bits) &&
-        (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
-    return finish(elem, in_doubt && !assume(Assumption::add_rounding) ? sum.bits ^ 1U : sum.bits);
-  }
-  const Int sum = order_key(elem, a) + order_key(elem, b);
-  const Bits wrapped = low_bits(static_cast<Bits>(sum), 8 * size_of(elem));
-  if (order_key(elem, wrapped) == sum || !model_.has_memory_unit() || !saturates()) return wrapped;
-  return sum < 0 ? lowest(elem) : highest(elem);
+Bits Arithmetic::add_floats(Elem elem, Bits a, Bits b) {
+  const FloatFormat format = format_of(elem);
+  const Rounded sum = tilesim::add(format, a, b);
+  const bool in_doubt = model_.has_memory_unit() && format.is_finite(sum.bits) &&
+                        (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
+  return finish(elem, in_doubt && !assume(Assumption::add_rounding) ? sum.bits ^ 1U : sum.bits);
 }
 
 Pick Arithmetic::reduce(Direction direction, Elem elem, std::span<const std::uint32_t> lanes) {

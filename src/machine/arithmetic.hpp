@@ -5,6 +5,7 @@
 #include <span>
 
 #include "machine/profile.hpp"
+#include "numeric/floats.hpp"
 
 namespace tilesim {
 
@@ -35,7 +36,14 @@ class Arithmetic {
 
   /// max or min. NaN if either is NaN, and -0 is below +0.
   Bits extreme(Direction direction, Elem elem, Bits a, Bits b);
-  Bits add(Elem elem, Bits a, Bits b);
+  /// Integers wrap, but clamp on a2a3 in saturating mode.
+  Bits add(Elem elem, Bits a, Bits b) {
+    if (is_float(elem)) return add_floats(elem, a, b);
+    const Int sum = order_key(elem, a) + order_key(elem, b);
+    const Bits wrapped = low_bits(static_cast<Bits>(sum), 8 * size_of(elem));
+    if (order_key(elem, wrapped) == sum || !model_.has_memory_unit() || !saturates()) return wrapped;
+    return sum < 0 ? lowest(elem) : highest(elem);
+  }
   /// The extreme of the lanes and its first lane, or NaN and the first NaN's lane.
   Pick reduce(Direction direction, Elem elem, std::span<const std::uint32_t> lanes);
 
@@ -44,7 +52,19 @@ class Arithmetic {
 
  private:
   /// Positive if `a` is ahead of `b`, and negative if it is behind or either is NaN.
-  Int lead(Direction direction, Elem elem, Bits a, Bits b);
+  Int lead(Direction direction, Elem elem, Bits a, Bits b) {
+    if (is_nan(elem, a) || is_nan(elem, b)) {
+      met_nan = true;
+      return -1;
+    }
+    const Int difference = compare_key(elem, a) - compare_key(elem, b);
+    return direction == Direction::max ? difference : -difference;
+  }
+  Int compare_key(Elem elem, Bits x) {
+    const bool at_risk = is_float(elem) && format_of(elem).is_subnormal(x) && !model_.has_memory_unit();
+    return at_risk && !assume(Assumption::subnormal_compare) ? 0 : order_key(elem, x);
+  }
+  Bits add_floats(Elem elem, Bits a, Bits b);
   /// Notes the assumption, and says whether it stands.
   bool assume(Assumption assumption);
   bool saturates();

@@ -50,6 +50,7 @@ class Footprint {
 
   /// Each run of `from` is copied to `to`; only its first `needed_bytes` are meant.
   void copies(const Tile& src, Strided from, const Tile& dst, Strided to, Int needed_bytes) {
+    if (from.empty()) return;
     reads(src, {from.start, needed_bytes, from.count, from.pitch});
     writes(dst, {to.start, needed_bytes, to.count, to.pitch});
     carries(src, {from.start + needed_bytes, from.bytes - needed_bytes, from.count, from.pitch});

@@ -21,24 +21,40 @@ std::string log_line(std::string_view op, Elem elem, Int count, const std::strin
   return results > logged_lanes ? line + " ..." : line;
 }
 
+/// Gives the loop the commonest types as constants, which makes it several times faster.
+template <typename Loop>
+void with_constant(Elem elem, const Loop& loop) {
+  if (elem == Elem::f32) return loop(std::integral_constant<Elem, Elem::f32>());
+  if (elem == Elem::f16) return loop(std::integral_constant<Elem, Elem::f16>());
+  if (elem == Elem::i32) return loop(std::integral_constant<Elem, Elem::i32>());
+  loop(elem);
+}
+
+/// Packed lanes get their step as a constant, so that the compiler can vectorise the loop.
+template <typename T, typename Loop>
+void with_step(const Lanes& lanes, const Loop& loop) {
+  lanes.stride_bytes == 0 ? loop(lanes.count, std::integral_constant<Int, sizeof(T)>()) : loop(lanes.count, lanes.stride_bytes);
+}
+
 template <typename T>
 void gather(const std::uint8_t* from, const Lanes& lanes, VectorUnit::Values& values) {
-  const Int step = lanes.step_bytes();
-  for (Int lane = 0, count = lanes.count; lane < count; ++lane) values[lane] = load_as<T>(from + lane * step);
+  with_step<T>(lanes, [&](Int count, auto step) {
+    for (Int lane = 0; lane < count; ++lane) values[lane] = load_as<T>(from + lane * step);
+  });
 }
 
 template <typename T>
 void scatter(std::uint8_t* to, const Lanes& lanes, const VectorUnit::Values& values) {
-  const Int step = lanes.step_bytes();
-  for (Int lane = 0, count = lanes.count; lane < count; ++lane)
-    store_as(to + lane * step, static_cast<T>(values[lane]));
+  with_step<T>(lanes, [to, from = values.data()](Int count, auto step) {
+    for (Int lane = 0; lane < count; ++lane) store_as(to + lane * step, static_cast<T>(from[lane]));
+  });
 }
 
 }  // namespace
 
 VectorUnit::Values VectorUnit::read(const Lanes& lanes) const {
   const std::uint8_t* from = lanes.in_register ? &registers_[lanes.address] : ub_.read(lanes.bytes());
-  Values values{};
+  Values values;
   switch (size_of(lanes.elem)) {
     case 1: gather<std::uint8_t>(from, lanes, values); break;
     case 2: gather<std::uint16_t>(from, lanes, values); break;
@@ -79,19 +95,23 @@ void VectorUnit::vcopy(const Lanes& dst, const Lanes& src) {
 
 void VectorUnit::vadds(const Lanes& dst, const Lanes& src, Bits scalar) {
   Values values = read(src);
-  for (Int lane = 0; lane < dst.count; ++lane)
-    values[lane] = static_cast<std::uint32_t>(arithmetic_.add(dst.elem, values[lane], scalar));
+  with_constant(dst.elem, [&](auto elem) {
+    for (Int lane = 0; lane < dst.count; ++lane) values[lane] = static_cast<std::uint32_t>(arithmetic_.add(elem, values[lane], scalar));
+  });
   write(dst, values);
   record("vadds", dst, {src});
 }
 
-Mask VectorUnit::compare(std::string_view op, bool (Arithmetic::*test)(Direction, Elem, Bits, Bits),
-                         Direction direction, const Lanes& a, const Lanes& b) {
+template <bool or_equal>
+Mask VectorUnit::compare(std::string_view op, Direction direction, const Lanes& a, const Lanes& b) {
   const Values left = read(a);
   const Values right = read(b);
-  Mask mask;
-  for (Int lane = 0; lane < a.count; ++lane)
-    mask[lane] = (arithmetic_.*test)(direction, a.elem, left[lane], right[lane]);
+  Mask mask{};
+  with_constant(a.elem, [&](auto elem) {
+    for (Int lane = 0; lane < a.count; ++lane) {
+      mask[lane] = or_equal ? arithmetic_.holds(direction, elem, left[lane], right[lane]) : arithmetic_.beats(direction, elem, left[lane], right[lane]);
+    }
+  });
   if (log_ != nullptr) {
     (*log_)(log_line(op, a.elem, a.count, fmt::format("mask <- {}, {}", operand_text(a), operand_text(b)),
                      a.count, [&](Int lane) { return std::string(mask[lane] ? "1" : "0"); }));
@@ -100,17 +120,17 @@ Mask VectorUnit::compare(std::string_view op, bool (Arithmetic::*test)(Direction
 }
 
 Mask VectorUnit::vcmp_beats(Direction direction, const Lanes& a, const Lanes& b) {
-  return compare(direction == Direction::max ? "vcmp_gt" : "vcmp_lt", &Arithmetic::beats, direction, a, b);
+  return compare<false>(direction == Direction::max ? "vcmp_gt" : "vcmp_lt", direction, a, b);
 }
 
 Mask VectorUnit::vcmp_holds(Direction direction, const Lanes& a, const Lanes& b) {
-  return compare(direction == Direction::max ? "vcmp_ge" : "vcmp_le", &Arithmetic::holds, direction, a, b);
+  return compare<true>(direction == Direction::max ? "vcmp_ge" : "vcmp_le", direction, a, b);
 }
 
 void VectorUnit::vsel(const Lanes& dst, const Mask& mask, const Lanes& if_set, const Lanes& if_clear) {
   const Values chosen = read(if_set);
   Values values = read(if_clear);
-  for (Int lane = 0; lane < dst.count; ++lane) values[lane] = mask[lane] ? chosen[lane] : values[lane];
+  for (Int lane = 0; lane < dst.count; ++lane) values[lane] ^= (values[lane] ^ chosen[lane]) * static_cast<std::uint32_t>(mask[lane]);
   write(dst, values);
   record("vsel", dst, {if_set, if_clear});
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <bitset>
+
 #include <functional>
 #include <string_view>
 
@@ -31,7 +31,7 @@ struct Lanes {
   }
 };
 
-using Mask = std::bitset<most_lanes>;
+using Mask = std::array<bool, most_lanes>;
 
 /// Receives one line for each op or micro-op.
 using Log = std::function<void(std::string_view line)>;
@@ -65,21 +65,21 @@ class VectorUnit {
 
   using Values = std::array<std::uint32_t, most_lanes>;
 
-  /// Looks at lanes without a micro-op.
+  /// Looks at lanes without a micro-op. Only the first `lanes.count` values are set.
   [[nodiscard]] Values read(const Lanes& lanes) const;
 
  private:
   static constexpr Int register_bytes = 4 * most_lanes;
 
   void write(const Lanes& lanes, const Values& values);
-  Mask compare(std::string_view op, bool (Arithmetic::*test)(Direction, Elem, Bits, Bits),
-               Direction direction, const Lanes& a, const Lanes& b);
+  template <bool or_equal>
+  Mask compare(std::string_view op, Direction direction, const Lanes& a, const Lanes& b);
   void record(std::string_view op, const Lanes& dst, std::initializer_list<Lanes> sources) const;
 
   Ub& ub_;
   Arithmetic& arithmetic_;
   const Log* log_;
-  std::array<std::uint8_t, 4 * register_bytes> registers_{};
+  std::array<std::uint8_t, 4 * register_bytes> registers_;
 };
 
 }  // namespace tilesim

@@ -62,7 +62,7 @@ Tile* tmp_of(isa::Call& call) {
 /// The manual's forms leave tmp to the compiler altogether, so it cannot be too small there.
 bool declares_tmp_size(const Node& node) { return !node.tmp_was_omitted || node.op->form != ir::Form::ssa; }
 
-bool fits_the_ub(const Interpreter& in, isa::Call call) {
+bool fits_the_ub(const Interpreter& in, isa::Call& call) {
   bool fits = true;
   for_each_tile(call, [&](const Tile& tile) {
     fits &= tile.is_tmp() || tile.type.bytes() <= in.launch.model.profile->ub_bytes;
@@ -227,7 +227,7 @@ void run_instruction(Interpreter& in, const Node& node) {
   isa::find_footprint(call, in.footprint);
   in.count_steps(steps_of(in.footprint));
   const bool overlaps = check_hazards(in, node);
-  const bool quirk_is_known = isa::check_footprint_against_manual(call, in.footprint);
+  const bool quirk_is_known = isa::check_footprint_against_manual(call, in.footprint, in.manual_footprint);
   if (!in.is_real()) return;
   if (in.launch.job.wants_map) {
     for_each_tile(call, [&](const Tile& tile) {

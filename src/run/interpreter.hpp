@@ -81,8 +81,9 @@ class Interpreter {
   TileStore tiles;
   std::optional<hazards::Pipes> pipes;  ///< Present while synchronisation is checked.
   bool has_history;
-  isa::Call call;  ///< Kept between instructions, with the footprint, to spare allocations.
+  isa::Call call;  ///< Kept between instructions, with the footprints, to spare allocations.
   Footprint footprint;
+  Footprint manual_footprint;
 
  private:
   void bind_arguments();

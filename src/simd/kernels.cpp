@@ -42,13 +42,13 @@ class Reduction {
     // Narrow rows are folded: several of them fill one strip.
     const Int pitch = matrix.pitch_bytes;
     if (pitch < strip_bytes && strip_bytes % pitch == 0) {
-      reduction.template columns<strip_vectors>(0, strip_bytes / pitch, values, rows);
+      reduction.template columns_in_parts<strip_vectors>(0, strip_bytes / pitch, values, rows);
     } else {
       const Int end = up32(matrix.cols * size) / size;
       Int col = 0;
       for (; col + strip_lanes <= end; col += strip_lanes)
-        reduction.template columns<strip_vectors>(col, 1, values, rows);
-      for (; col < matrix.cols; col += lanes) reduction.template columns<1>(col, 1, values, rows);
+        reduction.template columns<strip_vectors>(col, values, rows);
+      for (; col < matrix.cols; col += lanes) reduction.template columns<1>(col, values, rows);
     }
     std::array<T, lanes> peaks;
     hn::StoreU(reduction.peak_, D(), peaks.data());
@@ -98,29 +98,64 @@ class Reduction {
     }
   }
 
+  /// Once a float's best is on the sought side of zero, all that lies on the other side loses, in whatever order. The
+  /// key then needs no conversion, and only that other side must be watched: the best is the largest of its own.
+  static HWY_INLINE V settled_key_of(const std::uint8_t* from, V& losers) {
+    const hn::RebindToUnsigned<D> du;
+    const V bits = hn::LoadU(D(), reinterpret_cast<const T*>(from));
+    losers = seek_max ? hn::BitCast(D(), hn::Max(hn::BitCast(du, losers), hn::BitCast(du, bits))) : hn::Max(losers, bits);
+    return seek_max ? bits : hn::Xor(bits, hn::Set(D(), magnitude_mask));
+  }
+
   /// The best key in each lane of `count` loads that lie `step_bytes` apart, and the first step that has it.
+  /// Only unrolled loops let the arrays live in registers.
   template <Int vectors>
-  HWY_INLINE Best<vectors> scan(const std::uint8_t* from, Int count, Int step_bytes) {
+  HWY_NOINLINE HWY_FLATTEN Best<vectors> scan(const std::uint8_t* from, Int count, Int step_bytes) {
+    constexpr Int steps_between_looks = 8;
     V best[vectors];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the vectors' alignment
     V at[vectors];    // NOLINT(modernize-avoid-c-arrays)
     V peak = peak_;
     V step = hn::Zero(D());
+#pragma GCC unroll 4
     for (Int i = 0; i < vectors; ++i) {
       best[i] = key_of(from + i * lanes * size, peak);
       at[i] = step;
     }
-    while (--count > 0) {
-      from += step_bytes;
-      step = hn::Add(step, hn::Set(D(), 1));
-      for (Int i = 0; i < vectors; ++i) {
-        const V key = key_of(from + i * lanes * size, peak);
-        if constexpr (with_rows)
-          at[i] = hn::IfThenElse(seek_max ? hn::Gt(key, best[i]) : hn::Lt(key, best[i]), step, at[i]);
-        best[i] = seek_max ? hn::Max(key, best[i]) : hn::Min(key, best[i]);
+    const auto advance = [&](Int steps, const auto& key_at, V& watched) HWY_ATTR {
+      for (count -= steps; steps > 0; --steps) {
+        from += step_bytes;
+        step = hn::Add(step, hn::Set(D(), 1));
+#pragma GCC unroll 4
+        for (Int i = 0; i < vectors; ++i) {
+          const V key = key_at(from + i * lanes * size, watched);
+          const V better = seek_max ? hn::Max(key, best[i]) : hn::Min(key, best[i]);
+          if constexpr (with_rows) at[i] = hn::IfThenElse(hn::Eq(better, best[i]), at[i], step);
+          best[i] = better;
+        }
       }
+    };
+    const auto is_settled = [&]() HWY_ATTR {
+      V last = best[0];
+#pragma GCC unroll 4
+      for (Int i = 1; i < vectors; ++i) last = seek_max ? hn::Min(last, best[i]) : hn::Max(last, best[i]);
+      const auto negative = hn::Lt(last, hn::Zero(D()));
+      return seek_max ? hn::AllFalse(D(), negative) : hn::AllTrue(D(), negative);
+    };
+
+    --count;
+    if constexpr (order == Order::floating) {
+      while (count > 0 && !is_settled()) advance(std::min(count, steps_between_looks), key_of, peak);
+      V losers = hn::Zero(D());
+      advance(count, settled_key_of, losers);
+      peak = hn::Max(peak, hn::And(losers, hn::Set(D(), magnitude_mask)));
+#pragma GCC unroll 4
+      for (Int i = 0; i < vectors; ++i) peak = hn::Max(peak, hn::Xor(best[i], hn::BroadcastSignBit(best[i])));
+    } else {
+      advance(count, key_of, peak);
     }
     peak_ = peak;
     Best<vectors> result;
+#pragma GCC unroll 4
     for (Int i = 0; i < vectors; ++i) {
       hn::StoreU(best[i], D(), &result.keys[i * lanes]);
       hn::StoreU(at[i], D(), &result.steps[i * lanes]);
@@ -128,29 +163,35 @@ class Reduction {
     return result;
   }
 
-  /// Reduces the columns that `vectors` cover from `col` on. Each load spans `fold` rows.
+  /// The common case, which needs no merging: all rows in one scan.
   template <Int vectors>
-  void columns(Int col, Int fold, std::uint8_t* values, std::uint16_t* rows) {
+  void columns(Int col, std::uint8_t* values, std::uint16_t* rows) {
+    if (matrix_.rows > most_steps) return columns_in_parts<vectors>(col, 1, values, rows);
+    const Best<vectors> best = scan<vectors>(matrix_.data + col * size, matrix_.rows, matrix_.pitch_bytes);
+    const auto finish = [&](Int count) HWY_ATTR {
+      for (Int i = 0; i < count; ++i) store_as(values + (col + i) * size, bits_of(best.keys[i]));
+      for (Int i = 0; i < count && with_rows; ++i) rows[col + i] = static_cast<std::uint16_t>(static_cast<U>(best.steps[i]));
+    };
+    col + vectors * lanes <= matrix_.cols ? finish(vectors * lanes) : finish(matrix_.cols - col);
+  }
+
+  /// Merges several scans: each load spans `fold` rows, or there are more rows than a lane can count.
+  template <Int vectors>
+  HWY_NOINLINE void columns_in_parts(Int col, Int fold, std::uint8_t* values, std::uint16_t* rows) {
     const Int pitch = matrix_.pitch_bytes;
     const Int width = vectors * lanes / fold;
+    const Int count = std::min(width, matrix_.cols - col);
     const std::uint8_t* const top = matrix_.data + col * size;
-    std::array<T, vectors * lanes> keys{};
-    std::array<std::uint16_t, vectors * lanes> found{};
-    bool is_first = true;
-    // Takes `count` lanes of a scan whose step 0 was `row`.
-    const auto take = [&](const T* new_keys, const T* steps, Int first, Int count, Int row) {
-      const auto base = static_cast<std::uint16_t>(row);
-      const auto scale = static_cast<std::uint16_t>(fold);
-      for (Int i = 0; i < count; ++i) {
-        const auto at = static_cast<std::uint16_t>(base + static_cast<U>(steps[i]) * scale);
-        if (is_first) {
-          keys[first + i] = new_keys[i];
-          found[first + i] = at;
-          continue;
-        }
+    std::array<T, vectors * lanes> keys;
+    std::array<std::uint16_t, vectors * lanes> found;
+    keys.fill(seek_max ? sign : magnitude_mask);
+    found.fill(std::numeric_limits<std::uint16_t>::max());
+    // Takes `taken` lanes of a scan whose step 0 was `row`.
+    const auto take = [&](const T* new_keys, const T* steps, Int first, Int taken, Int row) HWY_ATTR {
+      for (Int i = 0; i < taken; ++i) {
+        const auto at = static_cast<std::uint16_t>(static_cast<std::uint16_t>(row) + static_cast<U>(steps[i]) * static_cast<std::uint16_t>(fold));
         const T old = keys[first + i];
-        const bool wins = (seek_max ? new_keys[i] > old : new_keys[i] < old) |
-                          ((new_keys[i] == old) & (at < found[first + i]));
+        const bool wins = (seek_max ? new_keys[i] > old : new_keys[i] < old) | ((new_keys[i] == old) & (at < found[first + i]));
         keys[first + i] = wins ? new_keys[i] : old;
         found[first + i] = wins ? at : found[first + i];
       }
@@ -160,15 +201,12 @@ class Reduction {
     const Int whole_rows = fold > 1 && up32(matrix_.cols * size) < pitch ? matrix_.rows - 1 : matrix_.rows;
     Int row = 0;
     while (row + fold <= whole_rows) {
-      const Int count = std::min((whole_rows - row) / fold, most_steps);
-      const Best<vectors> best = scan<vectors>(top + row * pitch, count, fold * pitch);
-      for (Int part = 0; part < fold; ++part, is_first = false) {
-        take(&best.keys[part * width], &best.steps[part * width], 0, width, row + part);
-      }
-      row += count * fold;
+      const Int steps = std::min((whole_rows - row) / fold, most_steps);
+      const Best<vectors> best = scan<vectors>(top + row * pitch, steps, fold * pitch);
+      for (Int part = 0; part < fold; ++part) take(&best.keys[part * width], &best.steps[part * width], 0, width, row + part);
+      row += steps * fold;
     }
-    const Int count = std::min(width, matrix_.cols - col);
-    for (; row < matrix_.rows; ++row, is_first = false) {
+    for (; row < matrix_.rows; ++row) {
       for (Int first = 0; first < count; first += lanes) {
         const Best<1> best = scan<1>(top + row * pitch + first * size, 1, 0);
         take(best.keys.data(), best.steps.data(), first, lanes, row);
