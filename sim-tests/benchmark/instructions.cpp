@@ -21,7 +21,8 @@ struct Work {
 };
 
 std::string loop_trace(const Work& work) {
-  const std::string reduce = "pto.tcolargmax ins(%t, %tmp : !src, !tmp) outs(%i : !idx)\npto.barrier <PIPE_ALL>\n";
+  const std::string reduce =
+      "pto.tcolargmax ins(%t, %tmp : !src, !tmp) outs(%i : !idx)\npto.barrier <PIPE_ALL>\n";
   const std::string load = "pto.tload ins(%xp : !xp) outs(%t : !src)\npto.barrier <PIPE_ALL>\n";
   const std::string store = "pto.tstore ins(%i : !idx) outs(%yp : !yp)\npto.barrier <PIPE_ALL>\n";
   return fmt::format(R"(
@@ -38,7 +39,8 @@ func.func @loop(%xp: !xp, %yp: !yp, %t: !src, %trips: index) {{
   scf.for %trip = %c0 to %trips step %c1 {{ {3} }}
   return
 }})",
-                     work.rows, work.cols, ir_name_of(work.elem), work.with_transfers ? load + reduce + store : reduce);
+                     work.rows, work.cols, ir_name_of(work.elem),
+                     work.with_transfers ? load + reduce + store : reduce);
 }
 
 double seconds_per_memcpy() {
@@ -71,15 +73,22 @@ void measure(const std::string& python, const Work& work) {
     run::Job job;
     const Array scalar = Array::zeros(Elem::i64, 1);
     scalar.set(0, static_cast<Bits>(count));
-    job.inputs = {{kernel.input("xp").slot, {data.bytes}}, {kernel.input("t").slot, {data.bytes}}, {kernel.input("trips").slot, {scalar.bytes}}};
+    job.inputs = {{kernel.input("xp").slot, {data.bytes}},
+                  {kernel.input("t").slot, {data.bytes}},
+                  {kernel.input("trips").slot, {scalar.bytes}}};
     return seconds_of([&] {
-      if (const run::Outcome outcome = kernel.run(job); status_of(outcome.diagnostics) != Status::pass) throw Error(outcome.diagnostics[0]);
+      if (const run::Outcome outcome = kernel.run(job); status_of(outcome.diagnostics) != Status::pass)
+        throw Error(outcome.diagnostics[0]);
     });
   };
-  const std::vector<double> times = medians({[&] { return (run_trips(trips + 1) - run_trips(1)) / trips; }, seconds_per_memcpy}, 15);
-  const std::string name = fmt::format("{} {} {}x{}x{}", work.with_transfers ? "tload, tcolargmax, tstore" : "tcolargmax", work.profile, work.rows, work.cols, work.elem);
+  const std::vector<double> times =
+      medians({[&] { return (run_trips(trips + 1) - run_trips(1)) / trips; }, seconds_per_memcpy}, 15);
+  const std::string name =
+      fmt::format("{} {} {}x{}x{}", work.with_transfers ? "tload, tcolargmax, tstore" : "tcolargmax",
+                  work.profile, work.rows, work.cols, work.elem);
   print_row(name, "times a memcpy of the source", times[0] / times[1]);
-  if (!work.with_transfers && is_float(work.elem)) print_row(name, "times faster than numpy", seconds_in_numpy(python, work) / times[0]);
+  if (!work.with_transfers && is_float(work.elem))
+    print_row(name, "times faster than numpy", seconds_in_numpy(python, work) / times[0]);
 }
 
 }  // namespace

@@ -42,7 +42,8 @@ Process run_process(std::vector<std::string> words) {
   rusage usage = {};
   const double seconds = seconds_of([&] {
     pid_t child = 0;
-    if (posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0) wait4(child, &status, 0, &usage);
+    if (posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0)
+      wait4(child, &status, 0, &usage);
   });
   posix_spawn_file_actions_destroy(&actions);
   if (status != 0) throw std::runtime_error(fmt::format("{} {} failed", words[0], words[1]));
@@ -61,7 +62,8 @@ void print_row(const std::string& work, const std::string& against, double ratio
 }  // namespace benchmark
 
 int main(int argc, char** argv) try {
-  if (argc < 2) throw std::runtime_error("usage: tilesim_benchmark PYTHON_WITH_NUMPY [instructions|processes|scaling]");
+  if (argc < 2)
+    throw std::runtime_error("usage: tilesim_benchmark PYTHON_WITH_NUMPY [instructions|processes|scaling]");
   const std::string part = argc > 2 ? argv[2] : "";
   // A child starts with its parent's peak memory, so those that measure it come first.
   if (part.empty() || part == "scaling") benchmark::measure_scaling();

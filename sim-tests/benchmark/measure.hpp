@@ -1,4 +1,5 @@
-// Every figure is a ratio of times that were taken side by side, so it says little about this machine's speed.
+// Every figure is a ratio of times that were taken side by side, so it says little about this machine's
+// speed.
 #pragma once
 
 #include <functional>

@@ -81,12 +81,6 @@ void Findings::add(Diagnostic diagnostic, std::string_view subject) {
   }
 }
 
-void Findings::merge(const Findings& other) {
-  for (const auto& [key, index] : other.seen_) {
-    if (seen_.try_emplace(key, all_.size()).second) all_.push_back(other.all_[index]);
-  }
-}
-
 void Reporter::operator()(Id id, std::string message, Notes notes, std::string_view subject) const {
   if (findings != nullptr) findings->add(diagnose(id, std::move(message), std::move(notes), where), subject);
 }

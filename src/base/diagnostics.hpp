@@ -77,8 +77,7 @@ void require(bool holds, Id id, fmt::format_string<Args...> message, Args&&... a
 class Findings {
  public:
   void add(Diagnostic diagnostic, std::string_view subject = {});
-  /// Adds those that are not here yet, and leaves all counts alone.
-  void merge(const Findings& other);
+
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
 
  private:

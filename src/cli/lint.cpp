@@ -9,16 +9,20 @@ namespace {
 void declare_lint(Flags& flags) {
   flags.target("one profile, a comma list or all (default: the trace's target)");
   flags.value("func", "NAME", "only this function");
+  flags.value("max-steps", "N", "stop following a runaway loop after N steps");
   flags.toggle("strict", "warnings fail");
 }
 
-struct Linted {
+struct FileVerdict {
   harness::Record record;
   Json functions = Json::array();
+  int needs_data_from_line = 0;
   std::set<std::tuple<int, int, std::string>> seen;  ///< A callee's findings come up again in each caller.
 
-  void add(const ir::Function& function, const Profile& profile, std::vector<Diagnostic> diagnostics,
-           bool names_profile, bool strict) {
+  void add(const ir::Function& function, const Profile& profile, run::Linted result, bool names_profile,
+           bool strict) {
+    std::vector<Diagnostic>& diagnostics = result.diagnostics;
+    if (needs_data_from_line == 0) needs_data_from_line = result.needs_data_from_line;
     functions.push_back({{"name", function.name},
                          {"profile", profile.name},
                          {"status", harness::name_of(status_of(diagnostics, strict))}});
@@ -33,7 +37,7 @@ struct Linted {
 };
 
 void lint_file(const Path& path, const Options& options, const Target& target,
-               std::vector<std::string> profiles, Linted& linted) {
+               std::vector<std::string> profiles, FileVerdict& linted) {
   const std::unique_ptr<run::Trace> trace = harness::load_trace(path);
   const ir::Function* const only = options.has("func") ? &trace->function(options.text("func")) : nullptr;
   if (profiles.empty()) profiles.emplace_back();
@@ -42,8 +46,8 @@ void lint_file(const Path& path, const Options& options, const Target& target,
     for (const std::string& name : profiles) {
       const Profile& profile = trace->profile(function, name);
       const run::Kernel kernel(*trace, function, {&profile, target.semantics, target.saturate}, true);
-      linted.add(function, profile, kernel.is_valid() ? kernel.lint() : kernel.diagnostics(),
-                 profiles.size() > 1, options.has("strict"));
+      linted.add(function, profile, kernel.lint(options.run_spec({}).max_steps), profiles.size() > 1,
+                 options.has("strict"));
       if (profiles.size() == 1) linted.record.profile = profile.name;
     }
   }
@@ -54,7 +58,7 @@ Json execute_lint(const Options& options, const Console& console) {
   const std::vector<std::string> profiles = options.profiles();
   Json runs = Json::array();
   for (const Path& path : options.operands("the trace", 1, any_number)) {
-    Linted linted;
+    FileVerdict linted;
     harness::Record& record = linted.record;
     record.name = record.file = path.string();
     record.profile = join(profiles, ",");
@@ -64,6 +68,12 @@ Json execute_lint(const Options& options, const Console& console) {
     std::ranges::for_each(record.diagnostics, Console::report);
     console.print(printable(fmt::format("{}: {}{}\n", record.name, harness::name_of(record.status),
                                         record.profile.empty() ? "" : " on " + record.profile)));
+    if (linted.needs_data_from_line > 0) {
+      console.print(
+          fmt::format("  from line {} on, races and unwritten reads depend on run-time values; `tilesim run` "
+                      "checks those\n",
+                      linted.needs_data_from_line));
+    }
     runs.push_back(to_json(record));
     runs.back()["functions"] = std::move(linted.functions);
   }

@@ -121,7 +121,9 @@ std::string shell_word(std::string_view text) {
            std::string_view("_-./:=,+@%").find(c) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  return "'" + join(split(text, '\''), "'\\''") + "'";
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
 }
 
 std::string run_command(const RunSpec& spec) {

@@ -24,11 +24,22 @@ const Tile* operand_on(const Footprint& footprint, const Tile& writer, Range byt
   return nullptr;
 }
 
+bool clobbers(const Access& write, const Access& victim) {
+  const auto lands_on_it = [&](Range bytes) {
+    return !common(victim.tile->window, as_strided(bytes)).empty();
+  };
+  return write.writes() && std::ranges::any_of(overrun(write), lands_on_it);
+}
+
 void check_clobbered_operands(const Footprint& footprint, const Access& write, const Reporter& report,
                               std::vector<const Tile*>& named) {
-  for (const Range bytes : overrun(write)) {
-    const Tile* victim = operand_on(footprint, *write.tile, bytes);
-    if (victim == nullptr || std::ranges::count(named, victim) > 0) continue;
+  if (overrun(write).empty()) return;
+  for (const Access& other : footprint.accesses) {
+    const Tile* victim = other.tile;
+    if (victim == nullptr || victim == write.tile || std::ranges::count(named, victim) > 0 ||
+        !clobbers(write, other))
+      continue;
+    const Range bytes = footprint.written(*write.tile);
     named.push_back(victim);
     const Tile& writer = *write.tile;
     report(Id::tile_clobber,
@@ -108,6 +119,7 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
       const Range shared = common(write.bytes, other.bytes);
       if (shared.empty()) continue;
       overlapping.push_back(pair);
+      const bool is_overrun = common(write.tile->window, other.tile->window).empty() && (clobbers(write, other) || clobbers(other, write));
       const auto extent = [&](const Tile& tile) {
         return fmt::format("{}, lies at {}", declared(tile),
                            to_string(hull(tile.window.hull(), footprint.written(tile))));
@@ -116,7 +128,8 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
           Id::operand_overlap,
           fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op,
                       to_string(shared), *write.tile, other.writes() ? "writes" : "reads", *other.tile),
-          {extent(*write.tile), extent(*other.tile), "move one of them, so that the two ranges do not meet"},
+          is_overrun ? Notes{"this follows from the overrun, and goes with it"}
+ : Notes{extent(*write.tile), extent(*other.tile), "move one of them, so that the two ranges do not meet"},
           fmt::format("{} {}", pair.first->role, pair.second->role));
     }
   }

@@ -71,6 +71,18 @@ bool Pipes::conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_
   return later != Pipe::s;
 }
 
+std::string Pipes::advice(Pipe earlier, Int tick, Pipe later) const {
+  if (earlier == later) return fmt::format("put pto.barrier <{}> between the two", name_of(later));
+  for (const auto& [flag, pending] : flags_) {
+    if (flag.to != later || pending.clock[index_of(earlier)] < tick) continue;
+    return fmt::format("line {} has {}; put {} before this", pending.where.line, flag_op("set_flag", flag),
+                       flag_op("wait_flag", flag));
+  }
+  Flag free = {earlier, later, 0};
+  while (free.id < 7 && flags_.contains(free)) ++free.id;
+  return fmt::format("put {} and {} between the two", flag_op("set_flag", free), flag_op("wait_flag", free));
+}
+
 Pipes::History* Pipes::history_of(const Access& access) {
   if (access.tile != nullptr) return &ub_;
   return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
@@ -80,8 +92,6 @@ void Pipes::check_access(const Footprint& footprint, const Access& access, const
                          const Reporter& report, std::vector<Int>& named) {
   const Pipe pipe = footprint.pipe;
   const auto report_race = [&](Pipe other, bool other_writes, const Stamp& stamp, Range bytes) {
-    Flag free = {other, pipe, 0};
-    while (free.id < 7 && flags_.contains(free)) ++free.id;
     const std::string place =
         access.tile != nullptr
             ? fmt::format("UB bytes {} of {}", to_string(bytes), *access.tile)
@@ -90,11 +100,11 @@ void Pipes::check_access(const Footprint& footprint, const Access& access, const
            fmt::format("{} at line {} {} {}, which {} at line {} may still be {}", footprint.op,
                        report.where.line, access.writes() ? "writes" : "reads", place, stamp.op,
                        stamp.where.line, other_writes ? "writing" : "reading"),
-           {fmt::format("{}-after-{}: nothing orders {} behind {}", access.writes() ? "write" : "read",
-                        other_writes ? "write" : "read", name_of(pipe), name_of(other)),
-            other == pipe ? fmt::format("put pto.barrier <{}> between the two", name_of(pipe))
-                          : fmt::format("put {} and {} between the two", flag_op("set_flag", free),
-                                        flag_op("wait_flag", free))},
+           {fmt::format(
+                "{}-after-{}: {}", access.writes() ? "write" : "read", other_writes ? "write" : "read",
+                other == pipe ? fmt::format("the instructions of {} overlap in time", name_of(pipe))
+                              : fmt::format("nothing makes {} wait for {}", name_of(pipe), name_of(other))),
+            advice(other, stamp.tick, pipe)},
            fmt::format("{}:{}", stamp.where.line, stamp.where.column));
   };
 

@@ -54,6 +54,8 @@ class Pipes {
 
   [[nodiscard]] Clock once_done(Pipe pipe) const;
   [[nodiscard]] bool conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const;
+  /// The ops that would order an instruction behind an earlier one.
+  [[nodiscard]] std::string advice(Pipe earlier, Int tick, Pipe later) const;
   [[nodiscard]] History* history_of(const Access& access);
   void check_access(const Footprint& footprint, const Access& access, const History& history,
                     const Reporter& report, std::vector<Int>& named);

@@ -34,12 +34,12 @@ class Snapshot {
     Int count = 0;
   };
 
-  /// The destination elements in which the UB differs from this copy. tmp is no output.
+  /// The first destination in which the UB differs from this copy. tmp is no output.
   [[nodiscard]] Difference compare(const Ub& ub) const {
     Difference difference;
     for (const auto& [access, bytes] : parts_) {
       const Tile& tile = *access->tile;
-      if (tile.is_tmp()) continue;
+      if (tile.is_tmp() || (difference.count > 0 && difference.tile != &tile)) continue;
       const Int size = tile.elem_bytes();
       for_each_run(access->bytes, [&, start = access->bytes.start, data = bytes.data()](Range run) {
         for (Int at = run.begin; at + size <= run.end; at += size) {
@@ -101,23 +101,25 @@ void check_assumptions(const Call& call, const Arithmetic& arithmetic, Trials& t
     const auto assumption = static_cast<Assumption>(i);
     const auto [tile, position, here, there, count] = trials.run(call, assumption);
     if (count == 0) continue;
-    call.report(
-        Id::assumed_behaviour,
-        fmt::format("the result of {} assumes that {}", call.name(), describe(assumption)),
-        {fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
-                     counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
-         "no document states this; `tilesim explain assumed-behaviour` says how a board can settle it"},
-        describe(assumption));
+    call.report(Id::assumed_behaviour,
+                fmt::format("the result of {} assumes that {}", call.name(), describe(assumption)),
+                {fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
+                             counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
+                 "the documents do not settle this; `tilesim explain assumed-behaviour` says how a board can "
+                 "settle it"},
+                describe(assumption));
   }
 }
 
-void check_result_against_manual(const Call& call, Trials& trials) {
+void check_result_against_manual(const Call& call, std::string_view cause, Trials& trials) {
   const auto [tile, position, here, there, count] = trials.run(under_manual(call), std::nullopt);
   if (count == 0) return;
   call.report(Id::device_quirk,
               fmt::format("{} on {} differs from the manual in {} of {}", call.name(),
                           call.model.profile->name, counted(count, "element"), *tile),
-              {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there)},
+              {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there),
+               cause.empty() ? "NaN, signed zero and saturation depend on the order of the device's steps"
+                             : std::string(cause)},
               "result");
 }
 
@@ -213,11 +215,12 @@ Bits execute(const Call& call, const Footprint& footprint, const Execution& on, 
   behaviour.body(call, core);
 
   const bool is_unusual =
-      core.may_differ_from_manual || arithmetic.met_nan || arithmetic.leaned_on.any() || call.model.saturate;
+      !core.possible_quirk.empty() || arithmetic.met_nan || arithmetic.leaned_on.any() || call.model.saturate;
   if (before && is_unusual) {
     Trials trials(footprint, *before, on);
     check_assumptions(call, arithmetic, trials);
-    if (behaviour.is_companion && !quirk_is_known) check_result_against_manual(call, trials);
+    if (behaviour.is_companion && !quirk_is_known)
+      check_result_against_manual(call, core.possible_quirk, trials);
   }
   return core.result;
 }

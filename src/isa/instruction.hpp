@@ -59,7 +59,8 @@ struct Core {
   Arithmetic& arithmetic;
   const Log* log;
   Bits result = 0;
-  bool may_differ_from_manual = false;  ///< For what ordinary numbers bring about, such as a tie.
+  std::string_view possible_quirk =
+      {};  ///< How even ordinary numbers might give another result than the manual's.
 };
 
 /// What a fast path works on.

@@ -17,8 +17,10 @@ void store_rows(Ub& ub, Int address, std::span<const std::uint16_t> rows, const 
 /// Each row that fits a UB, as f16.
 const std::vector<std::uint16_t>& rows_as_f16() {
   static const std::vector<std::uint16_t> table = [] {
-    std::vector<std::uint16_t> rows(std::ranges::max(profiles(), {}, &Profile::ub_bytes).ub_bytes / block_bytes);
-    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = s16_to_f16(static_cast<std::int16_t>(row));
+    std::vector<std::uint16_t> rows(std::ranges::max(profiles(), {}, &Profile::ub_bytes).ub_bytes /
+                                    block_bytes);
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      rows[row] = s16_to_f16(static_cast<std::int16_t>(row));
     return rows;
   }();
   return table;
@@ -39,7 +41,8 @@ void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& fou
                 ub.write({regions.best(0).address + first * size, count * size}));
   }
   if (!regions.widens()) return;
-  store_rows<std::uint16_t>(ub, regions.index(0, 0).address + first * size, rows, [&table = rows_as_f16()](std::uint16_t row) { return table[row]; });
+  store_rows<std::uint16_t>(ub, regions.index(0, 0).address + first * size, rows,
+                            [&table = rows_as_f16()](std::uint16_t row) { return table[row]; });
 }
 
 }  // namespace

@@ -70,7 +70,8 @@ void report_departures(const Call& call, const std::vector<Textbook>& textbook, 
     const auto with = [&](Bits value) {
       return call.has(val) ? ", value " + value_and_hex(elem, value) : "";
     };
-    return fmt::format("column {}: {} gives row {}{}; numpy gives row {}{}", col, call.model.profile->name,
+    return fmt::format("column {}: {} gives row {}{}; numpy gives row {}{}", col,
+                       call.model.is_device() ? call.model.profile->name : "the manual",
                        reported_row(call, found[col]), call.has(val) ? with(value_at(col)) : "",
                        textbook[col].row, with(textbook[col].value));
   };

@@ -74,7 +74,8 @@ void body(const Call& call, Core& core) {
                   });
   pad(0, plan.rows, plan.first_pad_col);
   pad(plan.rows, plan.pad_rows, 0);
-  core.may_differ_from_manual = plan.first_pad_col != call[src].valid_cols;
+  if (plan.first_pad_col != call[src].valid_cols)
+    core.possible_quirk = "with equal pad fields, the source's last block is copied, not padded";
 }
 
 }  // namespace

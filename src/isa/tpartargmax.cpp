@@ -135,10 +135,12 @@ void footprint(const Call& call, Footprint& bytes) {
   }
 }
 
-/// The lanes that go to the challenger, which is `a` on a2a3 and otherwise `b`. The three rules differ on ties and on NaN.
+/// The lanes that go to the challenger, which is `a` on a2a3 and otherwise `b`. The three rules differ on
+/// ties and on NaN.
 Mask challenge(const Call& call, VectorUnit& unit, const Lanes& first, const Lanes& second) {
   if (call.model.runs_in_memory()) return unit.vcmp_holds(call.direction(), first, second);
-  return call.model.is_device() ? unit.vcmp_beats(call.direction(), second, first) : unit.vcmp_holds(call.direction(), second, first);
+  return call.model.is_device() ? unit.vcmp_beats(call.direction(), second, first)
+                                : unit.vcmp_holds(call.direction(), second, first);
 }
 
 struct NanCount {
@@ -191,8 +193,8 @@ void body(const Call& call, Core& core) {
 
   // The manual gives ties to b. A merge in place on a is a running best, where keeping a is the textbook's
   // answer and what the kernel relies on, so its ties are not worth a warning.
-  core.may_differ_from_manual =
-      call[val].address != call[a].address || plan.copies_first() || plan.loses_lanes();
+  if (call[val].address != call[a].address)
+    core.possible_quirk = "the device gives a tie to a, as numpy does, but the manual gives it to b";
   if (nans.elements == 0) return;
   call.report(
       Id::nan_order,

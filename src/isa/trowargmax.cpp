@@ -214,7 +214,8 @@ void report_nans(const Call& call, const Ub& ub) {
     Int col = 0;
     while (col < source.valid_cols && !is_nan(source.elem(), element(source, row, col))) ++col;
     if (col == source.valid_cols || rows++ > 0) continue;
-    first = fmt::format("row {}: {} gives column {}; numpy gives column {}", row, call.model.profile->name,
+    first = fmt::format("row {}: {} gives column {}; numpy gives column {}", row,
+                        call.model.is_device() ? call.model.profile->name : "the manual",
                         element(call[idx], row, 0), col);
   }
   if (rows == 0) return;

@@ -50,8 +50,9 @@ Bits Arithmetic::extreme(Direction direction, Elem elem, Bits a, Bits b) {
 Bits Arithmetic::add_floats(Elem elem, Bits a, Bits b) {
   const FloatFormat format = format_of(elem);
   const Rounded sum = tilesim::add(format, a, b);
-  const bool in_doubt = model_.has_memory_unit() && format.is_finite(sum.bits) &&
-                        (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
+  const bool in_doubt =
+      model_.has_memory_unit() && format.is_finite(sum.bits) &&
+      (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
   return finish(elem, in_doubt && !assume(Assumption::add_rounding) ? sum.bits ^ 1U : sum.bits);
 }
 

@@ -51,13 +51,13 @@ struct Tile {
 
 }  // namespace tilesim
 
-/// `%a`, or as an operand `src %a`.
+/// `%a`, or as an operand `%a (as src)`.
 template <>
 struct fmt::formatter<tilesim::Tile> : fmt::formatter<std::string_view> {
   static auto format(const tilesim::Tile& tile, format_context& out) {
     if (tile.name.empty())
       return fmt::format_to(out.out(), "the unnamed {}", tile.role.empty() ? "tile" : tile.role);
     if (tile.role.empty() || tile.role == tile.name) return fmt::format_to(out.out(), "%{}", tile.name);
-    return fmt::format_to(out.out(), "{} %{}", tile.role, tile.name);
+    return fmt::format_to(out.out(), "%{} (as {})", tile.name, tile.role);
   }
 };

@@ -33,7 +33,8 @@ void with_constant(Elem elem, const Loop& loop) {
 /// Packed lanes get their step as a constant, so that the compiler can vectorise the loop.
 template <typename T, typename Loop>
 void with_step(const Lanes& lanes, const Loop& loop) {
-  lanes.stride_bytes == 0 ? loop(lanes.count, std::integral_constant<Int, sizeof(T)>()) : loop(lanes.count, lanes.stride_bytes);
+  lanes.stride_bytes == 0 ? loop(lanes.count, std::integral_constant<Int, sizeof(T)>())
+                          : loop(lanes.count, lanes.stride_bytes);
 }
 
 template <typename T>
@@ -96,7 +97,8 @@ void VectorUnit::vcopy(const Lanes& dst, const Lanes& src) {
 void VectorUnit::vadds(const Lanes& dst, const Lanes& src, Bits scalar) {
   Values values = read(src);
   with_constant(dst.elem, [&](auto elem) {
-    for (Int lane = 0; lane < dst.count; ++lane) values[lane] = static_cast<std::uint32_t>(arithmetic_.add(elem, values[lane], scalar));
+    for (Int lane = 0; lane < dst.count; ++lane)
+      values[lane] = static_cast<std::uint32_t>(arithmetic_.add(elem, values[lane], scalar));
   });
   write(dst, values);
   record("vadds", dst, {src});
@@ -109,7 +111,8 @@ Mask VectorUnit::compare(std::string_view op, Direction direction, const Lanes& 
   Mask mask{};
   with_constant(a.elem, [&](auto elem) {
     for (Int lane = 0; lane < a.count; ++lane) {
-      mask[lane] = or_equal ? arithmetic_.holds(direction, elem, left[lane], right[lane]) : arithmetic_.beats(direction, elem, left[lane], right[lane]);
+      mask[lane] = or_equal ? arithmetic_.holds(direction, elem, left[lane], right[lane])
+                            : arithmetic_.beats(direction, elem, left[lane], right[lane]);
     }
   });
   if (log_ != nullptr) {
@@ -130,7 +133,8 @@ Mask VectorUnit::vcmp_holds(Direction direction, const Lanes& a, const Lanes& b)
 void VectorUnit::vsel(const Lanes& dst, const Mask& mask, const Lanes& if_set, const Lanes& if_clear) {
   const Values chosen = read(if_set);
   Values values = read(if_clear);
-  for (Int lane = 0; lane < dst.count; ++lane) values[lane] ^= (values[lane] ^ chosen[lane]) * static_cast<std::uint32_t>(mask[lane]);
+  for (Int lane = 0; lane < dst.count; ++lane)
+    values[lane] ^= (values[lane] ^ chosen[lane]) * static_cast<std::uint32_t>(mask[lane]);
   write(dst, values);
   record("vsel", dst, {if_set, if_clear});
 }

@@ -80,6 +80,7 @@ void Interpreter::bind_arguments() {
         // The caller would have set run-time extents. Here the input's shape does, or else the whole tile is
         // valid.
         const TileType& tile = argument.type.tile;
+        verify(tile);
         const Shape whole = is_real() ? Shape{tile.rows, tile.cols} : Shape{dynamic, dynamic};
         const Shape given = is_bound ? input->second.shape.value_or(whole) : whole;
         values[slot] = tiles.define(slot, std::nullopt,
@@ -100,6 +101,7 @@ void Interpreter::run() {
 void Interpreter::run(const Block& code) {
   for (const Node& node : code.nodes) {
     try {
+      current = node.op->where;
       count_steps(1);
       node.handler(*this, node);
     } catch (Error& error) {
@@ -124,6 +126,7 @@ void Interpreter::will_change(const TileHandle& handle) {
 }
 
 void Interpreter::lose_track() {
+  if (has_history) launch.lost_track_at_line = current.line;
   has_history = false;
   pipes.reset();
 }

@@ -37,6 +37,7 @@ struct Launch {
   hazards::Blocks conflicts = {};
   Int steps = 0;
   bool checks_compiler_rules = false;
+  int lost_track_at_line = 0;
   /// For each buffer, how far its views reach, and where a scalar access reached furthest.
   std::map<std::size_t, Int> view_reach = {};
   std::map<std::size_t, std::pair<Int, Where>> scalar_reach = {};
@@ -81,6 +82,7 @@ class Interpreter {
   TileStore tiles;
   std::optional<hazards::Pipes> pipes;  ///< Present while synchronisation is checked.
   bool has_history;
+  Where current;   ///< Of the op that is running.
   isa::Call call;  ///< Kept between instructions, with the footprints, to spare allocations.
   Footprint footprint;
   Footprint manual_footprint;

@@ -68,6 +68,11 @@ Output buffer_output(const Launch& launch, Slot wanted) {
 }
 
 void read_tiles(Interpreter& block, const Job& job, Outcome& outcome) {
+  // An input that nothing uses must still fit its tile.
+  for (const Site& site : block.launch.sites.all) {
+    const auto* tile = std::get_if<TileHandle>(&block.values[site.slot]);
+    if (tile != nullptr && site.first_use < 0 && job.inputs.contains(site.slot)) block.tiles.prepare(**tile);
+  }
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     const Port& port = job.outputs[i];
     if (port.type().is_memory()) continue;
@@ -218,10 +223,13 @@ Outcome Kernel::run(const Job& job) const {
   return outcome;
 }
 
-std::vector<Diagnostic> Kernel::lint() const {
+Linted Kernel::lint(Int max_steps) const {
+  if (!is_valid()) return {diagnostics()};
   Findings findings = findings_;
+  int lost_track_at_line = 0;
   finishes(findings, [&] {
-    const Job job;
+    Job job;
+    job.max_steps = max_steps;
     Launch launch{program_,
                   sites_,
                   model_,
@@ -231,8 +239,9 @@ std::vector<Diagnostic> Kernel::lint() const {
                   place(program_, sites_, survey_, {}, model_.profile->ub_bytes)};
     add_buffers(launch);
     Interpreter(launch, 0).run();
+    lost_track_at_line = launch.lost_track_at_line;
   });
-  return located(findings);
+  return {located(findings), lost_track_at_line};
 }
 
 }  // namespace tilesim::run

@@ -25,6 +25,11 @@ class Trace {
   Callees callees;
 };
 
+struct Linted {
+  std::vector<Diagnostic> diagnostics;
+  int needs_data_from_line = 0;  ///< From there on, races and unwritten reads could not be followed.
+};
+
 /// One function, verified for one model.
 class Kernel {
  public:
@@ -33,7 +38,7 @@ class Kernel {
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
 
-  /// What verifying found. Nothing else may be called unless the kernel is valid.
+  /// What verifying found. Only a valid kernel can be bound and run.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const { return located(findings_); }
   [[nodiscard]] bool is_valid() const { return status_of(findings_.all()) != Status::invalid; }
 
@@ -45,7 +50,7 @@ class Kernel {
 
   [[nodiscard]] Outcome run(const Job& job) const;
   /// Everything that can be found without data.
-  [[nodiscard]] std::vector<Diagnostic> lint() const;
+  [[nodiscard]] Linted lint(Int max_steps = limits::default_steps) const;
 
  private:
   [[nodiscard]] std::vector<Port> arguments() const;

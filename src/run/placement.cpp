@@ -153,11 +153,11 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
     const Int bytes = site.is_only_tmp && name == named.end() ? tmp_bytes : std::max(declared, tmp_bytes);
     for (auto [at, end] = survey.addresses.equal_range(i); at != end; ++at)
       free.erase(mirrored({at->second, at->second + bytes}));
-    if (site.has_address || (site.first_use < 0 && !to_the_end) || bytes == 0) continue;
+    if (site.has_address || (site.first_use < 0 && name == named.end()) || bytes == 0) continue;
     spaces[i] = {0, bytes, 1 + length(site.carriers)};
     needs.push_back({i, checked_mul_add(bytes, spaces[i].copies),
                      site.first_use < 0 ? sites.end : site.first_use,
-                     to_the_end ? sites.end : site.last_use});
+                     to_the_end || site.first_use < 0 ? sites.end : site.last_use});
   }
 
   std::size_t stuck = 0;

@@ -42,7 +42,7 @@ std::optional<Int> id_of(Interpreter& in, const Node& node, std::string_view key
   }
   require(id.value_or(0) >= 0 && id.value_or(0) < count, Id::illegal_operand,
           "{}: the id must be from 0 to {}, not {}", node.op->name, count - 1, id.value_or(0));
-  if (!id) in.pipes.reset();
+  if (!id) in.lose_track();
   return id;
 }
 

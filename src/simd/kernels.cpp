@@ -77,6 +77,11 @@ class Reduction {
 
   explicit Reduction(const Matrix& matrix) : peak_(hn::Set(D(), sign)), matrix_(matrix) {}
 
+  static HWY_INLINE V unsigned_max(V a, V b) {
+    const hn::RebindToUnsigned<D> du;
+    return hn::BitCast(D(), hn::Max(hn::BitCast(du, a), hn::BitCast(du, b)));
+  }
+
   /// Undoes `key_of`.
   static U bits_of(T key) {
     if (order == Order::floating) return static_cast<U>(key < 0 ? key ^ magnitude_mask : key);
@@ -98,12 +103,12 @@ class Reduction {
     }
   }
 
-  /// Once a float's best is on the sought side of zero, all that lies on the other side loses, in whatever order. The
-  /// key then needs no conversion, and only that other side must be watched: the best is the largest of its own.
+  /// Once a float's best is on the sought side of zero, all that lies on the other side loses, in whatever
+  /// order. The key then needs no conversion, and only that other side must be watched: the best is the
+  /// largest of its own.
   static HWY_INLINE V settled_key_of(const std::uint8_t* from, V& losers) {
-    const hn::RebindToUnsigned<D> du;
     const V bits = hn::LoadU(D(), reinterpret_cast<const T*>(from));
-    losers = seek_max ? hn::BitCast(D(), hn::Max(hn::BitCast(du, losers), hn::BitCast(du, bits))) : hn::Max(losers, bits);
+    losers = seek_max ? unsigned_max(losers, bits) : hn::Max(losers, bits);
     return seek_max ? bits : hn::Xor(bits, hn::Set(D(), magnitude_mask));
   }
 
@@ -128,9 +133,9 @@ class Reduction {
 #pragma GCC unroll 4
         for (Int i = 0; i < vectors; ++i) {
           const V key = key_at(from + i * lanes * size, watched);
-          const V better = seek_max ? hn::Max(key, best[i]) : hn::Min(key, best[i]);
-          if constexpr (with_rows) at[i] = hn::IfThenElse(hn::Eq(better, best[i]), at[i], step);
-          best[i] = better;
+          if constexpr (with_rows)
+            at[i] = hn::IfThenElse(seek_max ? hn::Gt(key, best[i]) : hn::Lt(key, best[i]), step, at[i]);
+          best[i] = seek_max ? hn::Max(key, best[i]) : hn::Min(key, best[i]);
         }
       }
     };
@@ -170,9 +175,10 @@ class Reduction {
     const Best<vectors> best = scan<vectors>(matrix_.data + col * size, matrix_.rows, matrix_.pitch_bytes);
     const auto finish = [&](Int count) HWY_ATTR {
       for (Int i = 0; i < count; ++i) store_as(values + (col + i) * size, bits_of(best.keys[i]));
-      for (Int i = 0; i < count && with_rows; ++i) rows[col + i] = static_cast<std::uint16_t>(static_cast<U>(best.steps[i]));
+      for (Int i = 0; i < count && with_rows; ++i)
+        rows[col + i] = static_cast<std::uint16_t>(static_cast<U>(best.steps[i]));
     };
-    col + vectors * lanes <= matrix_.cols ? finish(vectors * lanes) : finish(matrix_.cols - col);
+    col + vectors* lanes <= matrix_.cols ? finish(vectors * lanes) : finish(matrix_.cols - col);
   }
 
   /// Merges several scans: each load spans `fold` rows, or there are more rows than a lane can count.
@@ -189,9 +195,11 @@ class Reduction {
     // Takes `taken` lanes of a scan whose step 0 was `row`.
     const auto take = [&](const T* new_keys, const T* steps, Int first, Int taken, Int row) HWY_ATTR {
       for (Int i = 0; i < taken; ++i) {
-        const auto at = static_cast<std::uint16_t>(static_cast<std::uint16_t>(row) + static_cast<U>(steps[i]) * static_cast<std::uint16_t>(fold));
+        const auto at = static_cast<std::uint16_t>(
+            static_cast<std::uint16_t>(row) + static_cast<U>(steps[i]) * static_cast<std::uint16_t>(fold));
         const T old = keys[first + i];
-        const bool wins = (seek_max ? new_keys[i] > old : new_keys[i] < old) | ((new_keys[i] == old) & (at < found[first + i]));
+        const bool wins = (seek_max ? new_keys[i] > old : new_keys[i] < old) |
+                          ((new_keys[i] == old) & (at < found[first + i]));
         keys[first + i] = wins ? new_keys[i] : old;
         found[first + i] = wins ? at : found[first + i];
       }
@@ -203,7 +211,8 @@ class Reduction {
     while (row + fold <= whole_rows) {
       const Int steps = std::min((whole_rows - row) / fold, most_steps);
       const Best<vectors> best = scan<vectors>(top + row * pitch, steps, fold * pitch);
-      for (Int part = 0; part < fold; ++part) take(&best.keys[part * width], &best.steps[part * width], 0, width, row + part);
+      for (Int part = 0; part < fold; ++part)
+        take(&best.keys[part * width], &best.steps[part * width], 0, width, row + part);
       row += steps * fold;
     }
     for (; row < matrix_.rows; ++row) {

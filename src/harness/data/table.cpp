@@ -89,8 +89,11 @@ class TableReader {
   int first_data_line() {
     const auto starts_data = [&](int line) {
       const Cells cells = cells_at(line);
-      return !cells.empty() && is_numeric(cells[0]) &&
-             2 * std::ranges::count_if(cells, is_numeric) >= length(cells);
+      const Int numbers = std::ranges::count_if(cells, is_numeric);
+      // Between blanks, a word makes the line a title, such as "2026 results".
+      return numbers > 0 && is_numeric(cells[0]) &&
+             (separator_of(source_.line(line)) == ' ' ? numbers == length(cells)
+                                                      : 2 * numbers >= length(cells));
     };
     int line = 1;
     while (line <= source_.line_count() && !starts_data(line)) ++line;
@@ -107,8 +110,9 @@ class TableReader {
             {}, {above, 1});
       }
       if (2 * std::ranges::count_if(cells, is_numeric) >= length(cells) &&
-          separator_of(source_.line(above)) == (found ? separator_ : ','))
-        append(cells[0], above);
+          separator_of(source_.line(above)) == (found ? separator_ : ',')) {
+        for (const std::string_view cell : cells) append(cell, above);
+      }
     }
     require(found, Id::bad_input, "this table has no row of numbers");
     if (is_numbered_header(first, cells_at(line + 1))) {

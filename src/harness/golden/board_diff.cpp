@@ -1,5 +1,6 @@
 // `diff`: a board's dumps against the goldens.
 #include "base/text.hpp"
+#include "harness/check/case_file.hpp"
 #include "harness/golden/folder.hpp"
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
@@ -113,11 +114,22 @@ std::string what_the_board_wrote(const Json& entry, const std::vector<Compared>&
   return join(parts, "; ");
 }
 
+/// Suites name their cases alike on every profile, so one profile's folder can land on another's.
+void check_profile(const Path& folder, const std::string& profile) {
+  for (const CaseRun& run : read_case_file(folder / golden_case_file).runs) {
+    if (run.problem || run.spec.target.profile == profile) continue;
+    fail_in(run.file, Id::bad_input,
+            fmt::format("these goldens were made for the profile {}, but index.json says {}",
+                        run.spec.target.profile, profile));
+  }
+}
+
 void diff_or_throw(const Path& root, const Json& entry, Record& record) {
   record.name = entry.at("dir");
   record.profile = find_profile(entry.at("profile").get<std::string>()).name;
   record.semantics = parse_semantics(entry.at("semantics").get<std::string>());
   const Path folder = inside(root, record.name);
+  check_profile(folder, record.profile);
   const bool is_probe = entry.contains("assumption");
   std::vector<Compared> outputs;
   for (const Json& output : entry.at("outputs"))

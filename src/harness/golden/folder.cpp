@@ -9,9 +9,11 @@ namespace tilesim::harness {
 std::string safe_file_name(std::string_view name) {
   constexpr std::size_t longest = 100;
   std::string safe;
-  for (const char c : name.substr(0, longest))
-    safe += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' ? c : '_';
-  return safe.empty() ? "_" : safe;
+  for (const char c : name.substr(0, longest)) {
+    const auto byte = static_cast<unsigned char>(c);
+    safe += std::isalnum(byte) != 0 || c == '-' || byte >= 0x80 ? c : '_';
+  }
+  return safe.empty() ? "_" : valid_utf8(safe);
 }
 
 Json read_index(const Path& folder) {

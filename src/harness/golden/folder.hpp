@@ -7,6 +7,8 @@
 
 namespace tilesim::harness {
 
+inline constexpr std::string_view golden_case_file = "golden.case.toml";
+
 /// One case, ready to be written.
 struct GoldenCase {
   Record record;  ///< Named as its folder is.

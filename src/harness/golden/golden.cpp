@@ -154,7 +154,7 @@ GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::stri
   toml::table goldens;
   describe_outputs(result, golden, goldens);
   golden.files[std::string(kernel_file)] = trace.source.text();
-  golden.files["golden.case.toml"] =
+  golden.files[std::string(golden_case_file)] =
       case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
   return golden;
 }

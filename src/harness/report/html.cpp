@@ -34,7 +34,7 @@ std::string escaped(const std::string& text) {
                   ? std::string(1, c)
                   : fmt::format("&#{};", static_cast<int>(c));
   }
-  return Json::parse(json_text(result));
+  return valid_utf8(result);
 }
 
 Range range_in(const Json& pair) {

@@ -8,8 +8,8 @@
 namespace tilesim::harness {
 namespace {
 
-/// XML takes no control characters and no broken UTF-8. A round trip through JSON mends the second.
-std::string xml_safe(const std::string& text) { return Json::parse(json_text(printable(text))); }
+/// XML takes no control characters and no broken UTF-8.
+std::string xml_safe(const std::string& text) { return valid_utf8(printable(text)); }
 
 void count_in(pugi::xml_node node, Status status) {
   for (const auto& [name, applies] : {std::pair("tests", true),

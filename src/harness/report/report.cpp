@@ -27,9 +27,8 @@ Json comparison_json(const Comparison& comparison) {
                {"ignored", comparison.ignored}};
   if (comparison.first.empty()) return json;
   const auto& [index, got, want] = comparison.first[0];
-  json["first"] = {{"index", index},
-                   {"got", lower_case(hex_text(comparison.elem, got))},
-                   {"want", lower_case(hex_text(comparison.elem, want))}};
+  json["first"] = {
+      {"index", index}, {"got", hex_text(comparison.elem, got)}, {"want", hex_text(comparison.elem, want)}};
   json["columns"] = comparison.cols == 0 ? comparison.compared : comparison.cols;
   for (const Range stretch : comparison.stretches) json["stretches"].push_back(range_json(stretch));
   return json;

@@ -22,6 +22,8 @@ std::vector<Diagnostic> unexpected_in(const Json& run);
 std::string title_of(const Json& run);
 
 std::string json_text(const Json& json);
+/// `text` with each broken character replaced.
+inline std::string valid_utf8(const std::string& text) { return Json::parse(json_text(text)); }
 /// Fails with the file and the place.
 Json read_json(const Path& path);
 

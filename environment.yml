@@ -1,0 +1,16 @@
+# The toolchain and libraries from conda-forge, for machines without apt or without root.
+name: tilesim
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake
+  - make
+  - libboost-devel
+  - fmt
+  - catch2
+  - tomlplusplus
+  - nlohmann_json
+  - pugixml
+  - libhwy

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Gets the dependencies, builds build/tilesim and runs it: with the given arguments, or else `check traces`.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+get_dependencies
+build build tilesim_cli -DCMAKE_TARGET_MESSAGES=OFF
+if (($# == 0)); then
+  cd "$root"
+  set -- check traces
+fi
+exec "$root/build/tilesim" "$@"

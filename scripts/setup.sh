@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# What the other scripts share: gets the dependencies, and builds. It writes only to stderr.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=$(($(nproc) < 8 ? $(nproc) : 8))
+toolchain=()
+
+# Installs those of the Debian packages that are missing. Fails if there is no apt, or no way to be root.
+install_packages() {
+  command -v apt-get >/dev/null || return 1
+  local missing=() as_root=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing Debian packages: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null && sudo true || return 1
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+use_conda() {
+  local prefix=$root/.conda-env manager
+  manager=$(command -v micromamba || command -v mamba || command -v conda) || {
+    echo "Without apt and root, tilesim needs micromamba, mamba or conda on the PATH." >&2
+    exit 2
+  }
+  if ! cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
+    echo "Installing the packages of environment.yml from conda-forge into $prefix" >&2
+    rm -rf "$prefix"
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$manager" env create --quiet --prefix "$prefix" --file "$root/environment.yml" >&2
+    cp "$root/environment.yml" "$prefix/"
+  fi
+  toolchain=("$manager" run --prefix "$prefix")
+}
+
+# A checkout stays with conda-forge once it has used it. TILESIM_USE_CONDA=1 chooses it from the start.
+get_dependencies() {
+  if [[ -n ${TILESIM_USE_CONDA:-} || -d $root/.conda-env ]] ||
+    ! install_packages g++ make cmake catch2 libboost-program-options-dev libfmt-dev libhwy-dev libpugixml-dev \
+      libtomlplusplus-dev nlohmann-json3-dev; then
+    use_conda
+  fi
+}
+
+# build FOLDER TARGET [CMAKE_FLAG...]
+build() {
+  "${toolchain[@]}" cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release "${@:3}" >/dev/null
+  "${toolchain[@]}" cmake --build "$root/$1" --parallel "$jobs" --target "$2" >&2
+}

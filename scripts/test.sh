@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Gets the dependencies, builds, and runs every test. Arguments go to CMake.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+get_dependencies
+install_packages git chromium dpkg-dev file || echo "The browser and .deb tests are left out if their tools are missing." >&2
+build build all -DTILESIM_BUILD_TESTS=ON "$@"
+"${toolchain[@]}" ctest --test-dir "$root/build" --parallel "$jobs" --output-on-failure

@@ -1,0 +1,150 @@
+#include "cli/workspace.hpp"
+
+namespace cli_test {
+
+const std::string run_k = "tilesim run k.pto --profile a5 --in src=x.csv ";
+
+TEST_CASE("run prints its result, and diffs it bit for bit", "[cli]") {
+  const Workspace dir;
+  dir.expect(0, run_k, "idx (1x3 i32): 1 0 0");
+  dir.expect(0, run_k + "--expect idx=right.csv", "idx matches in all 3 elements");
+  dir.expect(1, run_k + "--expect idx=wrong.csv --json r.json",
+             "[2]: got 0 (0x00000000), want 1 (0x00000001)");
+  const nlohmann::json report = dir.json("r.json");
+  CHECK((report["format"] == 1 && report["status"] == "fail" && report["runs"][0]["profile"] == "a5"));
+  CHECK(report["runs"][0]["outputs"][0]["first"] ==
+        nlohmann::json{{"index", 2}, {"got", "0x00000000"}, {"want", "0x00000001"}});
+  dir.expect(0, "echo 1,0,0,0,0 > padded.csv; " + run_k + "--expect idx=padded.csv");
+}
+
+TEST_CASE("outputs round-trip through each format, under any path", "[cli]") {
+  const Workspace dir;
+  for (const std::string file : {"'a b.bin'", "\xE7\xBB\x93\xE6\x9E\x9C.npy", "I.CSV", "i.txt"}) {
+    dir.expect(0, run_k + "--out idx=" + file + " && " + run_k + "--expect 'idx'=" + file);
+  }
+  CHECK(dir.read("i.txt") == "1 0 0\n");
+}
+
+TEST_CASE("wrong input exits with 2, names the cause, writes its report and no output", "[cli]") {
+  const Workspace dir;
+  dir.write("short.csv", "1,0\n");
+  dir.write("excess.csv", "1,0,0,7\n");
+  dir.write("empty.bin", "");
+  const std::vector<std::pair<std::string, std::string>> lines = {
+      {run_k + "--expect idx=short.csv", "wrong size"},
+      {run_k + "--expect idx=excess.csv", "must be zero"},
+      {run_k + "--expect idx=empty.bin", "empty"},
+      {run_k + "--expect idx=none.bin", "none.bin: error: cannot read"},
+      {run_k + "--expect ixd=right.csv", "did you mean 'idx'"},
+      {run_k + "--in 0=x.csv", "bound twice"},
+      {run_k + "--semantics manaul", "did you mean 'manual'"},
+      {run_k + "--stirct", "did you mean '--strict'"},
+      {run_k + "--ub-fill 256", "from 0 to 255"},
+      {run_k + "--blocks 70000", "[limit]"},
+      {run_k + "--out src=s.xlsx", "no data format"},
+      {run_k + "--out src=no/such/folder.bin", "cannot write"},
+      {run_k + "--expect idx=right.csv --ub-out right.csv", "would overwrite"},
+      {run_k + "--ub-expect x.csv", "the UB of a5 has 262144"},
+      {"tilesim run k.pto --profile a5 --in src=short.csv", "wrong size"},
+      {"tilesim run k.pto --profile a5 --in src=gen:tie", "did you mean 'ties'"},
+      {"tilesim run k.pto --profile kirin903", "did you mean 'kirin9030'"},
+      {"tilesim run k.pto --profile all", "one profile"},
+      {"tilesim run k.pto", "names no target"},
+      {"tilesim run /dev/zero --profile a5", "limit of 64 MiB"},
+      {"tilesim rnu k.pto", "did you mean 'run'"},
+  };
+  for (const auto& [line, says] : lines) {
+    dir.expect(2, "rm -f r.json; " + line + " --out idx=o.bin --json r.json", says);
+    CHECK(
+        (dir.json("r.json")["status"] == "invalid" && !dir.json("r.json")["runs"][0]["diagnostics"].empty()));
+    CHECK(!dir.has("o.bin"));
+  }
+  CHECK(dir.expect(0, "ls -A | grep -c tilesim; cat right.csv") == "0\n1,0,0\n");
+}
+
+TEST_CASE("a full disk and a closed pipe are errors that lose nothing", "[cli]") {
+  const Workspace dir;
+  dir.expect(2, run_k + "> /dev/full", "No space left");
+  dir.expect(2, "echo old > ub.bin; ulimit -f 8; " + run_k + "--ub-out ub.bin", "cannot write");
+  CHECK(dir.read("ub.bin") == "old\n");
+  dir.write("tall.pto", "%i = tcolargmax %s : !pto.tile<4000x8xf32> -> !pto.tile<1x8xi32>");
+  dir.expect(2, "set -o pipefail; tilesim run tall.pto --profile a5 --in s=gen:ties --log | head -1",
+             "Broken pipe");
+}
+
+TEST_CASE("a runaway loop ends with a located error", "[cli]") {
+  const Workspace dir;
+  dir.write("loop.pto", ".const %t = true\nscf.while : () -> () { scf.condition(%t) } do { scf.yield }");
+  dir.expect(2, "tilesim run loop.pto --profile a5 --max-steps 100000",
+             "loop.pto:2:1: error: the run passes the limit of 100000 steps [limit]");
+}
+
+TEST_CASE("the whole UB can be saved, restored and compared", "[cli]") {
+  const Workspace dir;
+  dir.expect(0, run_k + "--ub-fill 0xA5 --ub-out ub.bin");
+  dir.expect(0, "tilesim run k.pto --profile a5 --ub-in ub.bin --ub-expect ub.bin --expect idx=right.csv");
+  dir.expect(
+      1,
+      "printf '\\7' | dd of=ub.bin bs=1 seek=64 conv=notrunc; " + run_k + "--ub-fill 165 --ub-expect ub.bin",
+      "in 1 byte: 1 in %idx");
+}
+
+TEST_CASE("all profiles run side by side, and warnings fail only under --strict", "[cli]") {
+  const Workspace dir;
+  dir.write("nan.csv", "3,1,1\nnan,0,0\n");
+  dir.expect(0, "tilesim run k.pto --profile ALL --in src=nan.csv", "differs from a2a3 in 1 element");
+  dir.expect(1, "tilesim run k.pto --profile a5 --in src=nan.csv --strict",
+             "column 0: a5 gives row 0; numpy gives row 1");
+  dir.expect(0, "tilesim run k.pto --profile all --in src=nan.csv --json - > r.json");
+  CHECK(dir.json("r.json")["runs"].size() == 5);
+}
+
+TEST_CASE("the log follows a column through tmp, and the map shows the overrun", "[cli]") {
+  const Workspace dir;
+  dir.write("f16.pto", "%i = tcolargmax %s : !pto.tile<2x16xf16> -> !pto.tile<1x16xi32>");
+  const std::string log = dir.expect(0, "tilesim run f16.pto --profile a2a3 --in s=gen:diagonal --log");
+  std::size_t at = 0;
+  for (const char* step : {"COUNTER@", "INDEX@", "BEST@", "vadds.i16", "vcmp_ge.f16", "vsel", "vmax",
+                           "vconv_s16.f16", "vconv_f16.i32", "= 0 1 0 1"}) {
+    at = log.find(step, at);
+    REQUIRE(at != std::string::npos);
+  }
+  const std::string trace = (support::source_dir() / "traces/hazards/tmp_too_small.pto").string();
+  dir.expect(1, "tilesim run '" + trace + "' --profile a2a3 --in src=gen:diagonal --map",
+             "overlap: %tmp and %dst share [4352, 4608)");
+}
+
+TEST_CASE("each command has help with an example, and each id an explanation", "[cli]") {
+  const Workspace dir;
+  for (const std::string command :
+       {"run", "lint", "check", "golden", "diff", "merge", "profiles", "explain"}) {
+    dir.expect(0, "tilesim " + command + " --help", "Example:\n  tilesim " + command);
+  }
+  for (const std::string& id : tilesim::id_names()) {
+    const std::string text = dir.expect(0, "tilesim explain " + id);
+    CHECK((text.starts_with(id + "\n") && contains(text, "```") && contains(text, "Fix:")));
+  }
+  dir.expect(0, "tilesim --version", fmt::format("tilesim {}", tilesim::version()));
+  dir.expect(0, "tilesim profiles", "kirinDev0000");
+}
+
+TEST_CASE("lint gives one entry for each file", "[cli]") {
+  const Workspace dir;
+  dir.write("bad.pto", "%i = tcolargmax %s :");
+  dir.expect(2, "tilesim lint k.pto bad.pto none.pto --profile a2a3 --json r.json", "k.pto: pass on a2a3");
+  const nlohmann::json runs = dir.json("r.json")["runs"];
+  REQUIRE(runs.size() == 3);
+  CHECK((runs[0]["status"] == "pass" && runs[1]["diagnostics"][0]["id"] == "syntax" &&
+         runs[2]["diagnostics"][0]["id"] == "bad-input"));
+}
+
+TEST_CASE("the README's finding is what tilesim prints", "[cli]") {
+  const support::CliResult result =
+      support::shell("tilesim run traces/hazards/tmp_too_small.pto --profile a2a3 --in src=gen:diagonal",
+                     support::source_dir());
+  const std::string first = result.err.substr(0, result.err.find("\ntraces/"));
+  REQUIRE(contains(first, "[tmp-overrun]"));
+  CHECK(contains(support::read_file(support::source_dir() / "README.md"), first));
+}
+
+}  // namespace cli_test

@@ -1,0 +1,11 @@
+// The .npy reader. The first byte picks the element type.
+#include "fuzz/round_trip.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
+                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+  using namespace tilesim;
+  fuzz::round_trip(
+      {data, size}, [](ByteView bytes, Elem elem) { return harness::parse_npy(Blob::copy_of(bytes), elem); },
+      [](const harness::Data& read) { return harness::npy_bytes(read); });
+  return 0;
+}

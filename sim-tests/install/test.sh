@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Installs and packs a build, runs its main job from outside the checkout, and builds a client both ways.
+set -euo pipefail
+source_dir=$1
+build_dir=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+cmake --install "$build_dir" --prefix "$work/in stalled" >/dev/null
+"in stalled/bin/tilesim" check "in stalled/share/tilesim/traces" --filter tmp
+test -s "in stalled/share/man/man1/tilesim.1"
+
+cpack --config "$build_dir/CPackConfig.cmake" -G TGZ -B packages >/dev/null
+tar -xzf packages/tilesim-*.tar.gz
+tilesim-*/bin/tilesim explain tmp-overrun >/dev/null
+# A .deb can only name libraries that came from Debian packages.
+if [[ -z ${CONDA_PREFIX:-} ]] && command -v dpkg-shlibdeps >/dev/null; then
+  cpack --config "$build_dir/CPackConfig.cmake" -G DEB -B packages >/dev/null
+  dpkg-deb --field packages/tilesim_*.deb Depends | grep libboost-program-options
+  dpkg-deb --extract packages/tilesim_*.deb deb
+  deb/usr/bin/tilesim check deb/usr/share/tilesim/traces --filter tmp
+fi
+
+build_client() {
+  cmake -S "$source_dir/sim-tests/install/client" -B "$@" >/dev/null
+  cmake --build "$1" --parallel 2 >/dev/null
+  "$1/client"
+}
+build_client found -DCMAKE_PREFIX_PATH="$work/in stalled"
+
+# A repository of the files as they are now, since the source may be unpacked or have changes.
+mkdir repository
+cp -r "$source_dir"/{CMakeLists.txt,cmake,include,src} repository
+git -C repository init --quiet --initial-branch main
+git -C repository add .
+git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --quiet -m Snapshot
+build_client fetched -DTILESIM_GIT_URL="file://$work/repository"

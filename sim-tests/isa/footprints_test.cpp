@@ -1,0 +1,81 @@
+#include "support/drawn.hpp"
+
+namespace footprints_test {
+
+using namespace tilesim;
+
+RangeSet bytes_with(const Footprint& footprint, std::initializer_list<Use> uses) {
+  RangeSet bytes;
+  for (const Access& access : footprint.accesses) {
+    if (access.tile != nullptr && std::ranges::count(uses, access.use) > 0)
+      for_each_run(access.bytes, [&](Range run) { bytes.assign(run); });
+  }
+  return bytes;
+}
+
+bool includes(const RangeSet& all, const RangeSet& part) {
+  return std::ranges::all_of(part.ranges(), [&](Range range) { return all.covers(range); });
+}
+
+TEST_CASE("each footprint is what its body really reads and writes") {
+  std::set<std::string> seen;
+  const auto observe = [&](const Footprint& footprint, const Touches& touches) {
+    seen.emplace(footprint.op);
+    REQUIRE(touches.writes == bytes_with(footprint, {Use::write}));
+    REQUIRE(includes(touches.reads, bytes_with(footprint, {Use::read, Use::carry})));
+    REQUIRE(includes(bytes_with(footprint, {Use::read, Use::carry, Use::write}), touches.reads));
+  };
+  support::for_each_drawn(50000, 60, [&](const oracle::Case& drawn) {
+    REQUIRE(support::run_drawn(drawn, [&](const run::Kernel&, run::Job& job) {
+              job.observer = observe;
+            }).finished);
+  });
+
+  oracle::Case scalars;
+  scalars.profile = "a5";
+  scalars.inputs["p"] = Bytes(16);
+  scalars.trace = R"(
+    .arg %p : !pto.ptr<i32>
+    .const %c3 = 3 : index
+    %x = pto.load_scalar %p[%c3] : !pto.ptr<i32> -> i32
+    pto.tsetval ins(%c3, %x : index, i32) outs(%t : !pto.tile<1x8xi32>)
+    %y = pto.tgetval ins(%t, %c3 : !pto.tile<1x8xi32>, index) outs : i32
+    pto.store_scalar %y, %p[%c3] : !pto.ptr<i32>, i32)";
+  support::run_drawn(scalars, [&](const run::Kernel&, run::Job& job) { job.observer = observe; });
+  CHECK(seen.size() == isa::instructions().size());
+}
+
+TEST_CASE("a run with no hazard and no undefined output does not depend on what unwritten UB holds") {
+  int clean = 0;
+  int caught = 0;
+  support::for_each_drawn(60000, 60, [&](const oracle::Case& drawn) {
+    // Only the bytes up to a point inside one of the accesses start out written.
+    std::vector<Range> hulls;
+    support::run_drawn(drawn, [&](const run::Kernel&, run::Job& job) {
+      job.observer = [&](const Footprint& footprint, const Touches&) {
+        for (const Access& access : footprint.accesses)
+          hulls.push_back(access.tile != nullptr ? access.bytes.hull() : Range{0, 1});
+      };
+    });
+    if (hulls.empty()) return;
+    const Range chosen = hulls[drawn.seed % hulls.size()];
+    const Int written =
+        drawn.seed % 3 == 0 ? chosen.end : chosen.end - 1 - static_cast<Int>(drawn.seed) % chosen.size();
+    const auto run_with = [&](std::uint8_t fill) {
+      return support::run_drawn(drawn, [&](const run::Kernel&, run::Job& job) {
+        job.ub_image = job.ub_image.part(0, written);
+        job.ub_fill = fill;
+      });
+    };
+    const run::Outcome first = run_with(0x00);
+    const bool is_clean = status_of(first.diagnostics) == Status::pass &&
+                          !support::ids_of(first.diagnostics).contains("undefined-output");
+    ++(is_clean ? clean : caught);
+    if (is_clean)
+      REQUIRE((support::same_outputs(first, run_with(0x7B)) && support::same_outputs(first, run_with(0xFF))));
+  });
+  CHECK(clean > 100);
+  CHECK(caught > 100);
+}
+
+}  // namespace footprints_test
