@@ -20,7 +20,7 @@ struct Workspace : support::TempDir {
   }
 
   /// Runs the script and requires its exit code. Returns what it printed on both streams.
-  std::string expect(int exit_code, const std::string& script) const {  // NOLINT(modernize-use-nodiscard)
+  std::string expect(int exit_code, const std::string& script) const {
     const support::CliResult result = support::shell(script, path());
     INFO(script << "\n" << result.out << result.err);
     REQUIRE(result.exit_code == exit_code);

@@ -70,7 +70,8 @@ TEST_CASE("the full suite passes a healthy board and exposes every fault", "[fau
     const Verdict& verdict = judge_full_suite(profile);
     CHECK(verdict.cases < 500);
     CHECK(verdict.bytes < std::uintmax_t{50} * 1024 * 1024);
-    CHECK(verdict.false_alarms == std::string());
+    INFO(verdict.false_alarms);
+    CHECK(verdict.false_alarms.empty());
     check_none_missed(verdict.named);
     check_none_missed(verdict.confined);
   }
@@ -83,7 +84,9 @@ TEST_CASE("the full suite exposes more faults than the vendor's cases", "[faults
     INFO(profile.name);
     const auto cases = read_vendor_cases(*data / "vendor-cases", profile);
     REQUIRE_FALSE(cases.empty());
-    CHECK(false_alarms(cases) == std::string());
+    const std::string alarms = false_alarms(cases);
+    INFO(alarms);
+    CHECK(alarms.empty());
 
     const Score vendor = score(catalogue(), profile, cases);
     const Score& full = judge_full_suite(profile).named;

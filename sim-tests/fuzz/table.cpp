@@ -1,8 +1,7 @@
 // The table reader. The first byte picks the element type.
 #include "fuzz/round_trip.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tilesim;
   fuzz::round_trip(
       {data, size},

@@ -31,8 +31,7 @@ void try_function(const run::Trace& trace, const ir::Function& function, const M
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) try {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const run::Trace trace("fuzz", {reinterpret_cast<const char*>(data), size});
   const Model model = {&profiles()[size % 3 == 0 ? 1 + size % 4 : 0],
                        size % 5 == 0 ? Semantics::manual : Semantics::device, size % 7 == 0};

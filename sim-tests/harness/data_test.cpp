@@ -15,10 +15,8 @@ const Bytes clean = bytes_of<float>({1.5, -2, 3, 4, 5, 6});
 
 TEST_CASE("a table reads the same however it was saved") {
   for (const std::string text :
-       {"1.5,-2,3\n4,5,6",
-        "\xEF\xBB\xBF"
-        "1.5,-2,3\r\n4,5,6\r\n",
-        "1.5,-2,3\r4,5,6\r", "1,5;-2;3\n4;5;6\n", "1.5\t-2\t3\n4\t5\t6\n", "  1.5  -2 3\n\n  4   5 6  \n\n",
+       {"1.5,-2,3\n4,5,6", "\uFEFF1.5,-2,3\r\n4,5,6\r\n", "1.5,-2,3\r4,5,6\r", "1,5;-2;3\n4;5;6\n",
+        "1.5\t-2\t3\n4\t5\t6\n", "  1.5  -2 3\n\n  4   5 6  \n\n",
         "Scores of run 7\n\na,b,c\n1.5,-2,3\n,,\n4,5,6\n", "\"1.5\",\"-2\",\"3\",\n\"4\",\"5\",\"6\",\n",
         "# made by numpy\n1.5e+00 -2.0E0 +3\n4 5 0x40C00000\n", "sep=;\n1.5;-2;3\n4;5;6\n",
         "\"1,5\",-2,3\n4,5,6\n", "2026 results\n1.5,-2,3\n4,5,6\n"}) {

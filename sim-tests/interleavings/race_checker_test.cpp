@@ -5,15 +5,13 @@
 
 #include "interleavings/draw.hpp"
 #include "interleavings/enumerate.hpp"
+#include "oracle/cases.hpp"
 #include "support/catch.hpp"
 #include "tilesim/tilesim.hpp"
 
 namespace interleavings::race_checker_test {
 
-int draws() {
-  const char* scale = std::getenv("TILESIM_TEST_SCALE");
-  return 1000 * (scale == nullptr ? 1 : std::max(std::stoi(scale), 1));
-}
+int draws() { return oracle::scaled(1000); }
 
 /// Every byte starts out written, so that ordering is all that can be wrong with a read.
 tilesim::RunRequest request_for(Chip chip) {

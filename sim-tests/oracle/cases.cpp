@@ -74,7 +74,7 @@ Case draw_case(Family family, std::uint64_t seed) {
 }
 
 int scaled(int draws) {
-  const char* scale = std::getenv("TILESIM_TEST_SCALE");
+  const char* scale = std::getenv("TILESIM_TEST_SCALE");  // NOLINT(concurrency-mt-unsafe)
   return draws * std::max(1, scale == nullptr ? 1 : std::atoi(scale));
 }
 

@@ -61,6 +61,7 @@ std::string Trace::constant(int value, const std::string& type) {
 
 std::string Trace::constants(const std::vector<int>& values) {
   std::vector<std::string> names;
+  names.reserve(values.size());
   for (const int value : values) names.push_back(constant(value));
   return fmt::format("[{}]", fmt::join(names, ", "));
 }

@@ -79,6 +79,7 @@ std::vector<Burst> bursts_of(const Machine& machine, const Tile& tile, const Glo
     starts = finer;
   }
   std::vector<Burst> bursts;
+  bursts.reserve(starts.size());
   for (int k = 0; k < std::ssize(starts); ++k) {
     bursts.push_back({starts[k] * tile.elem_bytes(), tile.address + k * plan.ub_step, plan.burst_bytes});
   }

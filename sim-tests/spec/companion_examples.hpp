@@ -18,7 +18,7 @@ struct Example {
   Contents on_registers;
   std::optional<Contents> by_the_manual = std::nullopt;  ///< If it is not the register outcome.
   bool saturate = false;
-  std::string a2a3_error = "";
+  std::string a2a3_error = {};
   bool manual_holds_on_a2a3 = true;
 };
 

@@ -35,8 +35,7 @@ class TempDir {
   /// The path of `name` in this folder.
   [[nodiscard]] std::string operator/(std::string_view name) const;
   /// Writes a file, making its folders, and returns its path.
-  std::string write(std::string_view name,
-                    std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+  std::string write(std::string_view name, std::string_view content) const;
 
  private:
   std::filesystem::path path_;

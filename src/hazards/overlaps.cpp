@@ -119,18 +119,19 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
       const Range shared = common(write.bytes, other.bytes);
       if (shared.empty()) continue;
       overlapping.push_back(pair);
-      const bool is_overrun = common(write.tile->window, other.tile->window).empty() && (clobbers(write, other) || clobbers(other, write));
+      const bool is_overrun = common(write.tile->window, other.tile->window).empty() &&
+                              (clobbers(write, other) || clobbers(other, write));
       const auto extent = [&](const Tile& tile) {
         return fmt::format("{}, lies at {}", declared(tile),
                            to_string(hull(tile.window.hull(), footprint.written(tile))));
       };
-      report(
-          Id::operand_overlap,
-          fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op,
-                      to_string(shared), *write.tile, other.writes() ? "writes" : "reads", *other.tile),
-          is_overrun ? Notes{"this follows from the overrun, and goes with it"}
- : Notes{extent(*write.tile), extent(*other.tile), "move one of them, so that the two ranges do not meet"},
-          fmt::format("{} {}", pair.first->role, pair.second->role));
+      report(Id::operand_overlap,
+             fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op,
+                         to_string(shared), *write.tile, other.writes() ? "writes" : "reads", *other.tile),
+             is_overrun ? Notes{"this follows from the overrun, and goes with it"}
+                        : Notes{extent(*write.tile), extent(*other.tile),
+                                "move one of them, so that the two ranges do not meet"},
+             fmt::format("{} {}", pair.first->role, pair.second->role));
     }
   }
   return !overlapping.empty();

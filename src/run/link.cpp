@@ -44,6 +44,7 @@ std::vector<Slot> by_role(const isa::Instruction& instruction, const ir::Op& op,
                                           signature_text(instruction), counted(length(operands), "operand")));
   }
   std::vector<Slot> bound;
+  bound.reserve(roles.size());
   auto next = operands.begin();
   for (const isa::Role& role : roles)
     bound.push_back(role.name.empty() || (role.is_optional && missing[role.is_out ? 1 : 0] > 0) ? no_slot

@@ -23,7 +23,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace tilesim::simd::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
+namespace tilesim::simd::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -117,8 +117,8 @@ class Reduction {
   template <Int vectors>
   HWY_NOINLINE HWY_FLATTEN Best<vectors> scan(const std::uint8_t* from, Int count, Int step_bytes) {
     constexpr Int steps_between_looks = 8;
-    V best[vectors];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the vectors' alignment
-    V at[vectors];    // NOLINT(modernize-avoid-c-arrays)
+    V best[vectors];  // std::array would drop the vectors' alignment
+    V at[vectors];
     V peak = peak_;
     V step = hn::Zero(D());
 #pragma GCC unroll 4

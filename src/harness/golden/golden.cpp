@@ -118,7 +118,7 @@ void describe_outputs(const Replay& result, GoldenCase& golden, toml::table& gol
   }
 }
 
-GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::string& name, Json details,
+GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::string& name, const Json& details,
                           bool allows_hazards) {
   std::vector<SeenInput> seen;
   spec.wants_all_results = spec.outputs.empty();
@@ -203,8 +203,8 @@ GoldenCase golden_of(const ReduceCase& reduce) {
   spec.trace = Path(reduce.name) / kernel_file;
   spec.target = {std::string(reduce.model.profile->name), reduce.model.semantics, reduce.model.saturate};
   spec.inputs = {{"src", {.bytes = reduce.input().bytes}}};
-  return run_for_golden(run::Trace(spec.trace.string(), kernel_text(reduce)), spec, reduce.name,
-                        std::move(details), !reduce.assumption.empty());
+  return run_for_golden(run::Trace(spec.trace.string(), kernel_text(reduce)), spec, reduce.name, details,
+                        !reduce.assumption.empty());
 }
 
 GoldenCase golden_of(const RunSpec& spec, const std::string& name) {
