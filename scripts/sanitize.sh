@@ -6,10 +6,13 @@ source "$(dirname "$0")/setup.sh"
 cd "$root"
 
 get_dependencies
-build build-asan all -DTILESIM_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None
+# clang instruments much faster, and shows that a second compiler takes the code without a warning.
+install_packages clang libclang-rt-dev
+unoptimised=(-DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DTILESIM_WERROR=ON)
+build build-asan all "${unoptimised[@]}" -DTILESIM_SANITIZE=address,undefined
 "${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure --exclude-regex faults
 
-build build-tsan tilesim_cli -DTILESIM_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DTILESIM_BUILD_TESTS=OFF
+build build-tsan tilesim_cli "${unoptimised[@]}" -DTILESIM_SANITIZE=thread -DTILESIM_BUILD_TESTS=OFF
 # TSan cannot start where the kernel randomises addresses too widely, unless that may be switched off.
 threaded=(build-tsan/tilesim)
 "${threaded[@]}" --version >/dev/null 2>&1 || threaded=(setarch -R build-tsan/tilesim)

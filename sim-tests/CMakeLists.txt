@@ -14,7 +14,7 @@ if(TILESIM_BUILD_TESTS)
   tilesim_sources(test_sources support oracle spec faults interleavings base numeric ir isa hazards run harness cli vendor)
   tilesim_test_program(tilesim_tests ${test_sources})
   # Tests take longer to optimise than to run.
-  target_compile_options(tilesim_tests PRIVATE -O1 -Wno-conversion)
+  target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
   target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2)
   set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 

@@ -28,10 +28,15 @@ TEST_CASE("a table reads the same however it was saved") {
 
 TEST_CASE("a doubtful table gets a message with its line") {
   const std::vector<std::tuple<std::string, int, std::string>> tables = {
-      {"1,2\n3\n", 2, "has 1 value"},        {"1,2,3\n4,,6\n", 2, "empty"},
-      {"1,2\n3,x\n", 2, "not a number"},     {"l,2\n3,4\n", 1, "not a number"},
-      {"1,500;2\n3;4\n", 1, "thousands"},    {",a,b\n0,1,2\n1,3,4\n", 1, "index=False"},
-      {"0,1\n0.5,2.0\n", 1, "header=False"}, {"1,1e99\n", 1, "does not fit"},
+      {"1,2\n3\n", 2, "has 1 value"},
+      {"1,2,3\n4,,6\n", 2, "empty"},
+      {"1,2\n3,x\n", 2, "not a number"},
+      {"l,2\n3,4\n", 1, "not a number"},
+      {"1,2\n#DIV/0!,4\n", 2, "not a number"},
+      {"1,500;2\n3;4\n", 1, "thousands"},
+      {",a,b\n0,1,2\n1,3,4\n", 1, "index=False"},
+      {"0,1\n0.5,2.0\n", 1, "header=False"},
+      {"1,1e99\n", 1, "does not fit"},
       {"a,b\n", 0, "no row of numbers"}};
   for (const auto& table : tables) {
     const Diagnostic diagnostic =

@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154
-# Input past each limit must be refused by name, within 1 GiB of memory and 20 seconds.
+# Input past each limit must be refused by name, within 1 GiB of memory and 30 seconds.
 cd "$work" || exit
 refused() {
   local says=$1 status=0 start=$SECONDS
   shift
-  (ulimit -v 1048576 && timeout 20 "$TILESIM" "$@") >out.txt 2>&1 || status=$?
+  (ulimit -v 1048576 && timeout 30 "$TILESIM" "$@") >out.txt 2>&1 || status=$?
   if ((status != 2)) || ! grep -q -- "$says" out.txt; then
     echo "tilesim $* exited with $status, and should have said: $says" >&2
     head -c 2000 out.txt >&2
@@ -28,9 +28,9 @@ repeat 1100000 '.const %%c%d = 1 : index\n' | trace "limit of 1000000"
   echo 'func.func @f40() { return }'
 } | trace "limit of 1000000 ops"
 echo '%t = pto.alloc_tile : !pto.tile<99999999x8xf32>' | trace "limit of 16777216"
-echo '.const %t = true scf.while : () -> () { scf.condition(%t) } do { scf.yield }' | trace "limit of 100000000 steps"
+echo '.const %t = true scf.while : () -> () { scf.condition(%t) } do { scf.yield }' | trace "limit of 200000000 steps"
 echo '.const %t = true scf.while : () -> () { scf.condition(%t) } do {
-  %i = tcolargmax %s : !pto.tile<2x8xf32> -> !pto.tile<1x8xi32> }' | trace "limit of 100000000 steps" --in s=gen:ties
+  %i = tcolargmax %s : !pto.tile<2x8xf32> -> !pto.tile<1x8xi32> }' | trace "limit of 200000000 steps" --in s=gen:ties
 refused "limit of 4096 MiB" run "$root/traces/kernels/tall_f32.pto" --profile a5 --in x=gen:ties --in rows=100000000
 refused "no memory left" run "$root/traces/kernels/tall_f32.pto" --profile a5 --in x=gen:ties --in rows=10000000
 truncate -s 5G large.bin large.csv

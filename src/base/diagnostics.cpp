@@ -81,6 +81,12 @@ void Findings::add(Diagnostic diagnostic, std::string_view subject) {
   }
 }
 
+bool Findings::repeat(Id id, Where where) {
+  const auto entry = seen_.find({where.line, where.column, name_of(id), {}});
+  if (entry != seen_.end()) ++all_[entry->second].count;
+  return entry != seen_.end();
+}
+
 void Reporter::operator()(Id id, std::string message, Notes notes, std::string_view subject) const {
   if (findings != nullptr) findings->add(diagnose(id, std::move(message), std::move(notes), where), subject);
 }

@@ -78,6 +78,8 @@ class Findings {
  public:
   void add(Diagnostic diagnostic, std::string_view subject = {});
 
+  /// Counts a finding again, if it is here already.
+  bool repeat(Id id, Where where);
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
 
  private:
@@ -92,6 +94,8 @@ struct Reporter {
   Where where;
 
   void operator()(Id id, std::string message, Notes notes = {}, std::string_view subject = {}) const;
+  /// Spares a loop the wording of a finding that has been made before.
+  [[nodiscard]] bool repeats(Id id) const { return findings == nullptr || findings->repeat(id, where); }
 };
 
 }  // namespace tilesim

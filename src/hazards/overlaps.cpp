@@ -91,7 +91,7 @@ void check_tmp_size(const Footprint& footprint, const Tile& tmp, const Reporter&
     if (access.tile != &tmp) continue;
     for (const Range bytes : overrun(access)) rest = hull(rest, bytes);
   }
-  if (rest.empty()) return;
+  if (rest.empty() || report.repeats(Id::tmp_overrun)) return;
   const Tile* victim = operand_on(footprint, tmp, rest);
   const Int unbroken = tmp.window.merged().bytes;
   report(Id::tmp_overrun,
@@ -107,8 +107,11 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
   std::vector<const Tile*> clobbered;
   std::vector<std::pair<const Tile*, const Tile*>> overlapping;
   for (const Access& write : footprint.accesses) {
+    if (write.writes() && write.tile != nullptr)
+      check_clobbered_operands(footprint, write, report, clobbered);
+  }
+  for (const Access& write : footprint.accesses) {
     if (!write.writes() || write.tile == nullptr) continue;
-    check_clobbered_operands(footprint, write, report, clobbered);
     for (const Access& other : footprint.accesses) {
       if (other.tile == nullptr || other.tile == write.tile ||
           common(write.bytes.hull(), other.bytes.hull()).empty())

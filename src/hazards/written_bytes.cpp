@@ -2,8 +2,9 @@
 
 namespace tilesim::hazards {
 
+constexpr Int long_bytes = 2048;
+
 void WrittenBytes::set(Range range, bool written) {
-  constexpr Int long_bytes = 2048;
   if (range.empty()) return;
   if (!written) long_stretches_.erase(range);
   if (written && range.size() >= long_bytes) long_stretches_.assign(range);
@@ -31,7 +32,9 @@ Int WrittenBytes::find(Range range, bool written) const {
     word = last - 1;
   }
   while (found == 0 && word < last) found = words_[++word] ^ other;
-  return std::min(range.end, word * 64 + std::countr_zero(found));
+  const Int first = std::min(range.end, word * 64 + std::countr_zero(found));
+  if (!written && first - range.begin >= long_bytes) long_stretches_.assign({range.begin, first});
+  return first;
 }
 
 }  // namespace tilesim::hazards

@@ -29,7 +29,8 @@ class WrittenBytes {
 
  private:
   std::vector<Bits> words_;
-  RangeSet long_stretches_;  ///< Known to be written, so that checking a large tile does not cost its size.
+  mutable RangeSet
+      long_stretches_;  ///< Known to be written, so that checking a large tile does not cost its size.
 };
 
 }  // namespace tilesim::hazards

@@ -192,7 +192,7 @@ bool check_footprint_against_manual(Call& call, const Footprint& footprint, Foot
   return false;
 }
 
-Bits execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known) {
+Executed execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known) {
   const Behaviour& behaviour = *call.instruction->behaviour;
   const bool is_device_vector_op = call.model.is_device() && behaviour.pipe == Pipe::v;
   if (is_device_vector_op && call.model.profile->bf16 == Support::assumed &&
@@ -204,7 +204,7 @@ Bits execute(const Call& call, const Footprint& footprint, const Execution& on, 
   }
   if (on.kernels != nullptr && behaviour.fast != nullptr) {
     FastCore core{on.ub, on.memory, *on.kernels};
-    if (behaviour.fast(call, core)) return 0;
+    if (behaviour.fast(call, core)) return {0, true};
   }
 
   const std::optional<Snapshot> before =
@@ -222,7 +222,7 @@ Bits execute(const Call& call, const Footprint& footprint, const Execution& on, 
     if (behaviour.is_companion && !quirk_is_known)
       check_result_against_manual(call, core.possible_quirk, trials);
   }
-  return core.result;
+  return {core.result, false};
 }
 
 }  // namespace tilesim::isa

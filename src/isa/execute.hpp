@@ -17,8 +17,13 @@ void find_footprint(const Call& call, Footprint& footprint);
 /// `documented` is scratch space.
 bool check_footprint_against_manual(Call& call, const Footprint& footprint, Footprint& documented);
 
-/// Runs the body and returns its scalar result. Reports where an output leans on an assumption, and, unless
+struct Executed {
+  Bits result = 0;
+  bool was_fast = false;
+};
+
+/// Runs the body or its fast path. Reports where an output leans on an assumption, and, unless
 /// `quirk_is_known`, where it is not the manual's.
-Bits execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known);
+Executed execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known);
 
 }  // namespace tilesim::isa

@@ -106,7 +106,7 @@ void report_rounding(const Call& call, const Rows& found) {
   if (!call.model.has_memory_unit() || !Regions(call).widens() || call[src].valid_rows <= exact_rows) return;
   const auto [first, count] =
       affected_columns(found, [&](Int col) { return reported_row(call, found[col]) != found[col]; });
-  if (count == 0) return;
+  if (count == 0 || call.report.repeats(Id::index_rounded)) return;
   call.report(Id::index_rounded,
               fmt::format("rounding through f16 changes the index in {}", counted(count, "column")),
               {fmt::format("column {}: the winner is in row {}, but {} reports row {}", first, found[first],

@@ -66,6 +66,11 @@ void for_loop(Interpreter& in, const Node& node) {
     return pass_blurred(in, carried, node.results);
   }
 
+  // A loop that cannot end within the limit is refused before it starts.
+  const Bits trips =
+      *first < *end ? (static_cast<Bits>(*end) - static_cast<Bits>(*first) - 1) / static_cast<Bits>(*step)
+                    : 0;
+  if (trips > static_cast<Bits>(in.launch.job.max_steps)) in.count_steps(in.launch.job.max_steps + 1);
   pass(in, initial, carried);
   for (Int i = *first; i < *end;) {
     in.count_steps(1 + length(carried));

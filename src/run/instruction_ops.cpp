@@ -174,7 +174,7 @@ bool check_hazards(Interpreter& in, const Node& node) {
   return overlaps;
 }
 
-Bits execute(Interpreter& in, const Node& node, bool overlaps, bool quirk_is_known) {
+isa::Executed execute(Interpreter& in, const Node& node, bool overlaps, bool quirk_is_known) {
   const Job& job = in.launch.job;
   if (overlaps && in.call.model.is_device()) {
     in.call.report(Id::assumed_behaviour,
@@ -187,21 +187,23 @@ Bits execute(Interpreter& in, const Node& node, bool overlaps, bool quirk_is_kno
   Touches touches;
   in.tiles.ub.recorder = job.observer ? &touches : nullptr;
   const bool may_hurry = !overlaps && !job.log && !job.observer;
-  const Bits result = isa::execute(
+  const isa::Executed executed = isa::execute(
       in.call, in.footprint,
       {in.tiles.ub, in.launch.memory, job.log ? &job.log : nullptr, may_hurry ? job.kernels : nullptr},
       quirk_is_known || overlaps);
   in.tiles.ub.recorder = nullptr;
   if (job.observer) job.observer(in.footprint, touches);
-  return result;
+  return executed;
 }
 
-Int steps_of(const Footprint& footprint) {
-  constexpr Int steps_to_start = 20;
+/// Steps stand for time, so that the limit ends any runaway loop soon and no long kernel early.
+Int steps_of(const Footprint& footprint, bool by_micro_ops) {
+  constexpr Int steps_to_start = 10;
+  const Int bytes_per_step = by_micro_ops ? 64 : 2048;
   Int steps = steps_to_start;
   for (const Access& access : footprint.accesses) {
     const Strided bytes = access.bytes.merged();
-    steps += bytes.count * ceil_div(bytes.bytes, repeat_bytes);
+    steps += bytes.count / (by_micro_ops ? 1 : 4) + bytes.count * bytes.bytes / bytes_per_step;
   }
   return steps;
 }
@@ -225,17 +227,17 @@ void run_instruction(Interpreter& in, const Node& node) {
   }
 
   isa::find_footprint(call, in.footprint);
-  in.count_steps(steps_of(in.footprint));
   const bool overlaps = check_hazards(in, node);
   const bool quirk_is_known = isa::check_footprint_against_manual(call, in.footprint, in.manual_footprint);
-  if (!in.is_real()) return;
+  if (!in.is_real()) return in.count_steps(steps_of(in.footprint, false));
   if (in.launch.job.wants_map) {
     for_each_tile(call, [&](const Tile& tile) {
       if (in.footprint.uses(tile)) in.tiles.note_on_map(tile, &in.footprint);
     });
   }
-  const Bits result = execute(in, node, overlaps, quirk_is_known);
+  const auto [result, was_fast] = execute(in, node, overlaps, quirk_is_known);
   if (!node.results.empty()) in.values[node.results[0]] = Scalar(result);
+  in.count_steps(steps_of(in.footprint, !was_fast));
 }
 
 }  // namespace tilesim::run

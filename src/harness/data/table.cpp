@@ -19,10 +19,18 @@ char separator_of(std::string_view line) {
   return ' ';
 }
 
+/// A spreadsheet's error values start with `#` too, and their row must not vanish.
+bool is_comment(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(",;\t "));
+  const bool is_error_value =
+      word == "#N/A" || (word.size() > 2 && (word.ends_with('!') || word.ends_with('?')));
+  return line.starts_with('#') && !is_error_value;
+}
+
 /// Without quotes and outer blanks, and without the empty cells that end the line. A comment has none.
 Cells cells_of(std::string_view line, char separator) {
   Cells cells;
-  if (trim(line).starts_with('#')) return cells;
+  if (is_comment(trim(line))) return cells;
   bool in_quotes = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at <= line.size(); ++at) {

@@ -89,7 +89,8 @@ std::string column_note(const BoardAnswer& board, Elem elem, Int column, Bits wa
                        describe_row(got));
   const bool tie = is_row(want) && is_row(got) && !is_nan(elem, value(want)) &&
                    order_key(elem, value(want)) == order_key(elem, value(got));
-  return fmt::format("column {}: the winner is {}; the board reports {}{}", column, describe_row(want),
+  return fmt::format("column {}: the {} is {}; the board reports {}{}", column,
+                     is_row(want) ? "winner" : "golden, rounded through f16,", describe_row(want),
                      describe_row(got), tie ? "; they tie, and the first row should win" : "");
 }
 

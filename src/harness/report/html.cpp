@@ -19,7 +19,7 @@ th.file, thead th { background: #f3f5f7 }
 th.file, small { color: #57606a }
 thead th { position: sticky; top: 0 }
 .pass { background: #dff5e3 } .fail { background: #ffdcd7 } .invalid { background: #fff0c2 }
-pre { background: #f3f5f7; padding: .6rem; overflow-x: auto }
+pre { background: #f3f5f7; padding: .6rem; white-space: pre-wrap; overflow-wrap: anywhere }
 section { border-top: 1px solid #d0d7de; margin-top: 2rem }
 h3, h4 { margin-bottom: .3rem; overflow-wrap: anywhere }
 svg { display: block; width: 100%; height: 1.1rem; background: #eaeef2 }
@@ -124,13 +124,15 @@ std::string grid(const Json& runs) {
   for (const std::string& profile : profiles)
     html += fmt::format("<th scope=\"col\">{}</th>", profile.empty() ? "no profile" : escaped(profile));
   html += "</tr></thead><tbody>\n";
-  const std::string* file = nullptr;
+  std::string heading;
   for (const auto& [key, positions] : cases) {
-    if ((file == nullptr || *file != key.first) && cases_in_file[key.first] > 1) {
+    // A golden folder has a file for each case, which would double the rows.
+    if (const std::string group = cases_in_file[key.first] > 1 ? key.first : "Files of one case";
+        group != heading) {
+      heading = group;
       html += fmt::format("<tr><th class=\"file\" colspan=\"{}\">{}</th></tr>\n", profiles.size() + 1,
-                          escaped(key.first));
+                          escaped(heading));
     }
-    file = &key.first;
     html += fmt::format(R"(<tr><th scope="row" title="{}">{}</th>)", escaped(key.first), escaped(key.second));
     for (const std::string& profile : profiles) {
       const auto position = positions.find(profile);
