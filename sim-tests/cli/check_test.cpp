@@ -10,7 +10,7 @@ TEST_CASE("nothing passes emptily", "[cli]") {
       {"", "expects nothing"},
       {"expect = {}", "expects nothing"},
       {"expect.idx = 'none.bin'", "golden for %idx is missing"},
-      {"expect.idx = 'none.bin'\ndiagnostics = ['bad-input']", "golden for %idx is missing"},
+      {"expect.idx = 'none.bin'\ndiagnostics = ['bad-input']", "never compared"},
       {"expect.idx = 'empty.csv'", "is empty"},
       {"expect.idx = []", "is empty"},
       {"expect.idx = 'short.csv'", "wrong size"},
@@ -75,6 +75,7 @@ TEST_CASE("only --update rewrites goldens, and only the simulator's", "[cli]") {
                                one_case("sim", "origin = 'simulator'\nexpect.idx = 'wrong.csv'") +
                                one_case("board", "origin = 'hardware'\nexpect.idx = 'wrong.csv'"));
   dir.expect(2, "tilesim check . --update --filter sim", "board on a2a3 uses too");
+  dir.expect(2, "echo 'typo = 1' >> c.case.toml; tilesim check . --update", "nothing was updated");
   dir.write(
       "c.case.toml",
       "format = 1\n" +

@@ -113,6 +113,25 @@ TEST_CASE("diff ignores assumed NaN bits and undefined bytes, and nothing else",
   dir.expect(1, "tilesim diff g");
 }
 
+TEST_CASE("diff passes no case that has not run", "[cli]") {
+  const Workspace dir;
+  const std::string command = "tilesim golden --dtype f32 --shape 4x8 --data ties -o g --force --profile ";
+  dir.expect(0, command + "a2a3; " + healthy_board + command + "a2a3; tilesim diff g");
+  dir.expect(2, command + "a5; tilesim diff g", "dump is missing");
+  CHECK(dir.has("g/tcolargmax_f32_4x8_ties/output.bin.old"));
+  dir.expect(2, healthy_board + "cp -r g/tcol* g/stray; tilesim diff g", "does not list this case");
+}
+
+TEST_CASE("a trace's golden replays, whatever shape its input had", "[cli]") {
+  const Workspace dir;
+  dir.write("open.pto",
+            "%idx = tcolargmax %src : !pto.tile<4x8xf32, valid=?x3> -> !pto.tile<1x8xi32, valid=1x3>");
+  dir.expect(
+      0, "for k in k open; do tilesim golden $k.pto --profile a5 --in src=x.csv -o g; done; tilesim check g",
+      "2 passed");
+  CHECK(dir.read("g/k/input.bin").size() == 64);
+}
+
 TEST_CASE("each probe is confirmed by the assumed result and refuted by another", "[cli]") {
   const Workspace dir;
   dir.expect(0, "tilesim golden --profile all --suite probes -o g && tilesim check g && " + healthy_board +

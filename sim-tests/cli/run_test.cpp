@@ -72,6 +72,23 @@ TEST_CASE("a full disk and a closed pipe are errors that lose nothing", "[cli]")
              "Broken pipe");
 }
 
+TEST_CASE("a report overwrites nothing that has another use", "[cli]") {
+  const Workspace dir;
+  dir.write("x.txt", "1 5 2\n3 4 2\n");
+  dir.expect(2, "tilesim run k.pto --profile a5 --in src=x.txt --json ./x.txt", "would overwrite");
+  dir.expect(2, "tilesim lint --json k.pto", "would overwrite");
+  dir.expect(0, "tilesim run k.pto --profile a5 --in src=x.txt --expect idx=right.csv");
+}
+
+TEST_CASE("a matrix for a pointer must have its view's width", "[cli]") {
+  const Workspace dir;
+  const std::string run = "tilesim run '" + (support::source_dir() / "traces/kernels/tall_f32.pto").string() +
+                          "' --profile a5 --in x=m.csv --in rows=2";
+  dir.expect(0, "(seq -s, 64; seq -s, 64) > m.csv; " + run);
+  dir.expect(2, "(seq -s, 65; seq -s, 65) > m.csv; " + run, "is 2x65");
+  dir.expect(2, "(seq -s, 0 63; seq -s, 64; seq -s, 64) > m.csv; " + run, "header=False");
+}
+
 TEST_CASE("a runaway loop ends with a located error", "[cli]") {
   const Workspace dir;
   dir.write("loop.pto", ".const %t = true\nscf.while : () -> () { scf.condition(%t) } do { scf.yield }");

@@ -116,6 +116,10 @@ TEST_CASE("lint finds what needs no data, and takes an untouched tile for an inp
       Ids{"tmp-overrun"});
   CHECK(ids_of(lint_on("a5", head + "pto.tcolargmax ins(%s : !s) outs(%v, %i : !pto.tile<1x64xf32>, !i)")) ==
         Ids{"compiler-rejects"});
+  CHECK(ids_of(lint_on(
+            "a2a3", head + "pto.tassign %t, @tile(0)\npto.tassign %next, @tile(256)\npto.tcolargmax ins(%s, "
+                           "%t : !s, !pto.tile<1x64xf32>) outs(%i : !i)\n%j = tmov %next : !i -> !i")) ==
+        Ids{"tmp-overrun", "tile-clobber"});
   CHECK(ids_of(lint_on("a5", head + "pto.wait_flag[<PIPE_V>, <PIPE_MTE3>, <EVENT_ID0>]")) ==
         Ids{"sync-deadlock"});
   CHECK(ids_of(lint_on("a2a3", head + "pto.tcolargmax ins(%s, %t : !pto.tile<8x64xf32, valid=?x64>, "

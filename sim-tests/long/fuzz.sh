@@ -8,7 +8,7 @@ done
 
 cd build-fuzz || exit
 mkdir -p corpus/{trace,npy,table}
-cp "$root"/traces/*/*.pto corpus/trace
+cp --backup=numbered "$root"/traces/*/*.pto corpus/trace
 # The first byte of a data seed picks the element type: 4 is i32 and 10 is f32.
 for format in npy csv; do
   "$TILESIM" run "$root/traces/forms/sync_index.pto" --profile a5 --in src=gen:edge --out "src=$work/10.$format" --out "idx=$work/4.$format" >/dev/null 2>&1
@@ -16,5 +16,5 @@ for format in npy csv; do
     { printf '%b' "\\x$(printf %02x $elem)"; cat "$work/$elem.$format"; } >"corpus/${format/csv/table}/seed-$elem"
   done
 done
-printf '%s\n' trace npy table | xargs -P "$jobs" -I {} sh -c \
+printf '%s\n' trace npy table | xargs -P 3 -I {} sh -c \
   "sim-tests/fuzz_{} corpus/{} -max_total_time=${FUZZ_SECONDS:-600} -timeout=20 -max_len=8192 2>{}.log; status=\$?; tail -1 {}.log; exit \$status"

@@ -28,9 +28,9 @@ repeat 1100000 '.const %%c%d = 1 : index\n' | trace "limit of 1000000"
   echo 'func.func @f40() { return }'
 } | trace "limit of 1000000 ops"
 echo '%t = pto.alloc_tile : !pto.tile<99999999x8xf32>' | trace "limit of 16777216"
-echo '.const %t = true scf.while : () -> () { scf.condition(%t) } do { scf.yield }' | trace "limit of 200000000 steps"
+echo '.const %t = true scf.while : () -> () { scf.condition(%t) } do { scf.yield }' | trace "limit of 100000000 steps"
 echo '.const %t = true scf.while : () -> () { scf.condition(%t) } do {
-  %i = tcolargmax %s : !pto.tile<2x8xf32> -> !pto.tile<1x8xi32> }' | trace "limit of 200000000 steps" --in s=gen:ties
+  %i = tcolargmax %s : !pto.tile<2x8xf32> -> !pto.tile<1x8xi32> }' | trace "limit of 100000000 steps" --in s=gen:ties
 refused "limit of 4096 MiB" run "$root/traces/kernels/tall_f32.pto" --profile a5 --in x=gen:ties --in rows=100000000
 refused "no memory left" run "$root/traces/kernels/tall_f32.pto" --profile a5 --in x=gen:ties --in rows=10000000
 truncate -s 5G large.bin large.csv

@@ -58,6 +58,36 @@ TEST_CASE("a tile that a loop carries keeps its data while the next one is made"
   CHECK(result.outputs.at("last") == bytes_of(std::vector<std::int32_t>(8, 3)));
 }
 
+TEST_CASE("automatic tiles keep clear of an address that the trace computes") {
+  const auto run_at = [](const std::string& address) {
+    return run_on(
+        "a5",
+        constants +
+            R"(!t = !pto.tile<1x8xi32> .arg %below : i64 .arg %p : !pto.ptr<i64> .const %top = 262144 : i64
+      %loaded = pto.load_scalar %p[%c0] : !pto.ptr<i64> -> i64
+      %at = arith.subi %top, )" +
+            address + R"( : i64
+      %placed = pto.alloc_tile addr = %at : !t
+      pto.texpands ins(%one : i32) outs(%placed : !t)
+      %sum = tadds %placed, %one : !t, i32 -> !t)",
+        {{"below", bytes_of<std::int64_t>({32})}, {"p", bytes_of<std::int64_t>({32})}}, {"placed"});
+  };
+  CHECK(run_at("%below").outputs.at("placed") == bytes_of(std::vector<std::int32_t>(8, 1)));
+  CHECK(ids_of(run_at("%loaded")) == Ids{"unsupported"});
+}
+
+TEST_CASE("reusing space hides no race between the trips of a loop") {
+  const std::string trace = big + "!v = !pto.partition_tensor_view<80x256xi32>\n" + fill_and_reduce(1) +
+                            R"(scf.for %i = %c0 to %c4 step %c1 {
+    %t = pto.alloc_tile : !big
+    pto.tload ins(%x : !v) outs(%t : !big)
+    pto.set_flag[<PIPE_MTE2>, <PIPE_V>, <EVENT_ID0>]
+    pto.wait_flag[<PIPE_MTE2>, <PIPE_V>, <EVENT_ID0>]
+    %m = tcolmax %t : !big -> !row })";
+  CHECK(contains(text_of(run_on("kirin9030", trace, {{"x", tilesim::Bytes(81920)}}).diagnostics),
+                 "write-after-read"));
+}
+
 TEST_CASE("an automatic tmp takes its real extent, and none where it is unused") {
   const std::string trace =
       "!s = !pto.tile<480x64xf32>\npto.tcolargmax ins(%s, %t : !s, !s) outs(%i : !pto.tile<1x64xi32>)";

@@ -16,7 +16,7 @@ inline constexpr std::int64_t ops = 1'000'000;                   // of one funct
 inline constexpr std::int64_t tile_extent = std::int64_t{1} << 24;
 inline constexpr std::int64_t rotating_buffers = 8192;
 inline constexpr int blocks = 65'535;
-inline constexpr std::int64_t default_steps = 200'000'000;
+inline constexpr std::int64_t default_steps = 100'000'000;
 inline constexpr std::int64_t most_steps = std::int64_t{1} << 60;
 inline constexpr std::int64_t golden_cases = 10'000;
 

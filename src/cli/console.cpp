@@ -6,12 +6,16 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "harness/files.hpp"
+
 namespace tilesim::cli {
 namespace {
 
 void check_stdout() {
-  require(std::ferror(stdout) == 0, Id::bad_input, "cannot write to standard output: {}",
-          std::generic_category().message(errno));
+  if (std::ferror(stdout) == 0) return;
+  std::clearerr(stdout);
+  harness::fail_in("standard output", Id::bad_input,
+                   "cannot write: " + std::generic_category().message(errno));
 }
 
 bool has_colour() {

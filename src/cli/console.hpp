@@ -11,8 +11,8 @@ namespace tilesim::cli {
 /// Results go to stdout, and diagnostics to stderr.
 class Console {
  public:
-  /// When stdout carries the JSON report, the other results move to stderr.
-  void keep_stdout_for_json() { results_ = stderr; }
+  /// When stdout carries a report, the other results move to stderr.
+  void keep_stdout_for_report() { results_ = stderr; }
 
   /// Fails if nobody reads it any more, or the disk is full.
   void print(std::string_view text) const;

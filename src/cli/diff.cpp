@@ -20,7 +20,8 @@ Json execute_diff(const Options& options, const Console& console) {
   std::vector<harness::Record> records;
   std::set<std::string> others;
   Int ignored = 0;
-  for (const Json& entry : harness::read_index(folder)) {
+  const Json cases = harness::read_index(folder);
+  for (const Json& entry : cases) {
     harness::Record record = harness::diff_case(folder, entry);
     if (!profiles.empty() && !record.profile.empty() && std::ranges::count(profiles, record.profile) == 0) {
       others.insert(record.profile);
@@ -40,6 +41,7 @@ Json execute_diff(const Options& options, const Console& console) {
                                     : fmt::format("these goldens were made for the profile {}, not for {}",
                                                   join({others.begin(), others.end()}), join(profiles)));
   }
+  std::ranges::move(harness::unlisted_cases(folder, cases), std::back_inserter(records));
   if (ignored > 0)
     console.print(fmt::format("ignored {}: undefined bytes, or NaN bits that are assumed\n",
                               counted(ignored, "differing element")));

@@ -93,7 +93,7 @@ Json execute_golden(const Options& options, const Console& console) {
   const std::vector<Planned> cases = plan(options);
   std::vector<std::string> names;
   std::ranges::transform(cases, std::back_inserter(names), &Planned::name);
-  harness::GoldenFolder folder(options.text("output"), names, options.has("force"));
+  const harness::GoldenFolder folder(options.text("output"), names, options.has("force"));
 
   std::vector<harness::Record> records(cases.size());
   std::vector<Json> entries(cases.size());

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/report_files.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -34,38 +35,6 @@ const Command& find_command(const std::string& word) {
   fail(Id::bad_input, "there is no command " + quote(word), suggest(word, names));
 }
 
-/// The value of a report flag. It is looked for by hand, because a wrong command line gets its report too.
-std::string report_path(const std::vector<std::string>& words, const std::string& flag) {
-  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    if (words[i] == flag && i + 1 < words.size() && !words[i + 1].starts_with("--")) return words[i + 1];
-    if (words[i].starts_with(flag + "=")) return words[i].substr(flag.size() + 1);
-  }
-  return {};
-}
-
-/// A slip such as `--json kernel.pto` must not cost the user a trace, a case or a golden.
-void refuse_to_overwrite(const Path& path) {
-  const std::string name = lower_case(path.filename().string());
-  for (const std::string_view ending : {".pto", ".case.toml", ".bin", ".npy", ".csv"}) {
-    if (name.ends_with(ending) && std::filesystem::exists(path))
-      harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which is not one");
-  }
-}
-
-void write_reports(const Json& report, const std::vector<std::string>& words) {
-  using Form = std::string (*)(const Json&);
-  harness::NewFiles files;
-  for (const auto& [flag, form] : {std::pair<std::string, Form>("--json", harness::json_text),
-                                   {"--junit", harness::junit_text},
-                                   {"--html", harness::html_text}}) {
-    const std::string path = report_path(words, flag);
-    if (path.empty()) continue;
-    refuse_to_overwrite(path);
-    path == "-" ? Console::write_stdout(form(report)) : files.add(path, form(report));
-    files.commit();
-  }
-}
-
 /// Returns nothing if the words only asked for help or the version.
 std::optional<Json> dispatch(std::vector<std::string> words, const Console& console) {
   if (words.empty()) {
@@ -91,7 +60,7 @@ std::optional<Json> dispatch(std::vector<std::string> words, const Console& cons
   return std::nullopt;
 }
 
-/// Runs one stage. If it fails, the failure is printed and becomes the report.
+/// Runs one stage. If it fails, the failure is printed and joins the report.
 template <typename Stage>
 void attempt(std::optional<Json>& report, const Stage& stage) {
   harness::Record failure;
@@ -99,44 +68,58 @@ void attempt(std::optional<Json>& report, const Stage& stage) {
   failure.attempt(stage);
   if (failure.diagnostics.empty()) return;
   Console::report(failure.diagnostics[0]);
-  report = harness::make_report(std::vector{failure});
+  Json runs = report ? std::move(report->at("runs")) : Json::array();
+  runs.push_back(to_json(failure));
+  report = harness::make_report(std::move(runs));
 }
 
 int run_words(const std::vector<std::string>& words) {
   Console console;
-  if (report_path(words, "--json") == "-") console.keep_stdout_for_json();
   std::optional<Json> report;
-  attempt(report, [&] {
-    report = dispatch(words, console);
-    Console::flush();
-  });
-  attempt(report, [&] {
-    if (report) write_reports(*report, words);
-    if (report_path(words, "--json") == "-") Console::flush();
-  });
-  return report ? static_cast<int>(harness::status_in(*report)) : 0;
+  const ReportFiles files(words);
+  if (files.use_stdout()) console.keep_stdout_for_report();
+  int exit_code = 0;
+  try {
+    attempt(report, [&] {
+      files.check();
+      report = dispatch(words, console);
+      Console::flush();
+    });
+  } catch (const std::exception& error) {
+    harness::Record bug;
+    bug.diagnostics = {
+        {"internal-error", Severity::error, fmt::format("this is a bug in tilesim: {}", error.what())}};
+    Console::report(bug.diagnostics[0]);
+    report = harness::make_report(std::vector{bug});
+    exit_code = exit_code_of_a_bug;
+  }
+  if (!report) return 0;
+  for (const ReportFiles::File& file : files.all()) attempt(report, [&] { file.write(*report); });
+  return std::max(exit_code, static_cast<int>(harness::status_in(*report)));
 }
 
-int report_bug(const std::vector<std::string>& words, std::string_view what) {
-  harness::Record bug;
-  bug.diagnostics = {{"internal-error", Severity::error, fmt::format("this is a bug in tilesim: {}", what)}};
-  Console::report(bug.diagnostics[0]);
-  std::optional<Json> ignored;
-  attempt(ignored, [&] { write_reports(harness::make_report(std::vector{bug}), words); });
-  return exit_code_of_a_bug;
+/// Memory can run out where no exception may be thrown, such as in a destructor.
+[[noreturn]] void end_abruptly() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    Console::remark(
+        "tilesim: error: this passes the memory that the machine allows; try fewer --jobs [limit]\n");
+    std::_Exit(static_cast<int>(Status::invalid));
+  } catch (const std::exception& error) {
+    Console::remark(error.what());
+  }
+  Console::remark("\ntilesim: error: this is a bug in tilesim\n");
+  std::_Exit(exit_code_of_a_bug);
 }
 
 }  // namespace
 }  // namespace tilesim::cli
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only reporting a bug can still throw
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): end_abruptly reports it
   // A closed pipe or a file size limit then fails a write, which is reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  const std::vector<std::string> words(argv + 1, argv + argc);
-  try {
-    return tilesim::cli::run_words(words);
-  } catch (const std::exception& error) {
-    return tilesim::cli::report_bug(words, error.what());
-  }
+  std::set_terminate(tilesim::cli::end_abruptly);
+  return tilesim::cli::run_words({argv + 1, argv + argc});
 }

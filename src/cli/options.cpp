@@ -32,7 +32,7 @@ void Flags::launch() {
   value("sync", "MODE",
         "manual checks synchronisation, auto does not (default: manual if there is a sync op)");
   value("ub-fill", "BYTE", "what unwritten UB holds (default 0xCD)");
-  value("max-steps", "N", "stop a runaway loop after N steps (default 200000000)");
+  value("max-steps", "N", "stop a runaway loop after N steps (default 100000000)");
 }
 
 void Flags::report_forms() {

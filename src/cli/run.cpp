@@ -57,8 +57,13 @@ std::vector<std::string> preview(const NamedOutput& named) {
   std::vector<std::string> lines;
   for (Int row = 0; row < std::min(shape.rows, shown_rows); ++row) {
     std::vector<std::string> values;
-    for (Int col = 0; col < std::min(shape.cols, shown_cols); ++col)
-      values.push_back(value_text(data.elem, data.at(row * shape.cols + col)));
+    for (Int col = 0; col < std::min(shape.cols, shown_cols); ++col) {
+      const Int index = row * shape.cols + col;
+      const Range bytes = {index * size_of(data.elem), (index + 1) * size_of(data.elem)};
+      const bool is_undefined =
+          std::ranges::any_of(named.output.undefined, [&](Range gap) { return !common(gap, bytes).empty(); });
+      values.push_back(is_undefined ? "_" : value_text(data.elem, data.at(index)));
+    }
     lines.push_back(join(values, " ") + (shape.cols > shown_cols ? " ..." : ""));
   }
   if (shape.rows > shown_rows) lines.emplace_back("...");

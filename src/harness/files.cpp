@@ -1,6 +1,7 @@
 #include "harness/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -116,6 +117,12 @@ void NewFiles::commit() {
   }
   staged_.clear();
 }
+
+FolderLock::FolderLock(const Path& folder) : descriptor_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  ::flock(descriptor_, LOCK_EX);
+}
+
+FolderLock::~FolderLock() { ::close(descriptor_); }
 
 void write_file(const Path& path, std::string_view content) {
   NewFiles file;

@@ -41,6 +41,18 @@ class NewFiles {
   std::vector<std::pair<Path, Path>> staged_;  ///< The temporary name, and the real one.
 };
 
+/// Makes other tilesim processes wait, where the file system can.
+class FolderLock {
+ public:
+  explicit FolderLock(const Path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
 void write_file(const Path& path, std::string_view content);
 void make_folder(const Path& path);
 

@@ -103,6 +103,7 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
   const Overrun mark = {where, footprint.op, fmt::format("{}", *write.tile)};
   for (const Range bytes : outside) {
     inside.erase(bytes);
+    if (presumes_inputs) overruns_.assign(bytes, mark);
     written_.for_each(as_strided(bytes), true, [&](Range spoilt) { overruns_.assign(spoilt, mark); });
   }
   for (const Range bytes : inside.ranges()) set(bytes, true);
@@ -113,7 +114,16 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
   }
 }
 
+void Contents::presume_inputs(const Footprint& footprint) {
+  for (const Access& access : footprint.accesses) {
+    if (access.tile == nullptr || access.writes()) continue;
+    const Range storage = common(access.tile->storage, {0, written_.size()});
+    if (written_.find(storage, true) == storage.end) written_.set(storage, true);
+  }
+}
+
 void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memory) {
+  if (presumes_inputs) presume_inputs(footprint);
   std::vector<Range> carried_gaps;
   const Tile* reported = nullptr;
   for (const Access& access : footprint.accesses) {

@@ -16,13 +16,15 @@ class Contents {
 
   /// Data arrives from outside the trace, or the space is given to a new tile.
   void set(Range range, bool written);
-  [[nodiscard]] bool is_untouched(Range range) const { return written_.find(range, true) == range.end; }
 
   /// Reports `uninit-read`, `undefined-output` and `tile-clobber`, and applies the writes.
   void apply(const Footprint& footprint, Where where, GlobalMemory& memory);
 
   /// The same for bytes that the user asked to see. Returns those that were never written.
   std::vector<Range> check_output(const Tile& tile, const Strided& bytes);
+
+  /// Without data, a tile that nothing has written stands for one that the user will fill.
+  bool presumes_inputs = false;
 
  private:
   struct Overrun {
@@ -35,6 +37,7 @@ class Contents {
   };
 
   [[nodiscard]] std::vector<Range> unwritten(const Strided& bytes) const;
+  void presume_inputs(const Footprint& footprint);
   void check_clobbered(const Tile& tile, const Strided& bytes);
   void check_store(const Footprint& footprint, const Access& carry, Where where, GlobalMemory& memory);
   void apply_write(const Footprint& footprint, const Access& write, Where where);

@@ -11,6 +11,7 @@ class WrittenBytes {
  public:
   explicit WrittenBytes(Int size) : words_(size / 64 + 1) {}
 
+  [[nodiscard]] Int size() const { return 64 * (length(words_) - 1); }
   void set(Range range, bool written);
   /// Calls `visit(range)` for each stretch of `bytes` that is in the given state.
   template <typename Visit>

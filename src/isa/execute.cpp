@@ -204,7 +204,7 @@ Executed execute(const Call& call, const Footprint& footprint, const Execution& 
   }
   if (on.kernels != nullptr && behaviour.fast != nullptr) {
     FastCore core{on.ub, on.memory, *on.kernels};
-    if (behaviour.fast(call, core)) return {0, true};
+    if (behaviour.fast(call, core)) return {};
   }
 
   const std::optional<Snapshot> before =
@@ -221,8 +221,9 @@ Executed execute(const Call& call, const Footprint& footprint, const Execution& 
     check_assumptions(call, arithmetic, trials);
     if (behaviour.is_companion && !quirk_is_known)
       check_result_against_manual(call, core.possible_quirk, trials);
+    return {core.result, 2 + static_cast<int>(arithmetic.leaned_on.count())};
   }
-  return {core.result, false};
+  return {core.result, 1};
 }
 
 }  // namespace tilesim::isa

@@ -19,7 +19,7 @@ bool check_footprint_against_manual(Call& call, const Footprint& footprint, Foot
 
 struct Executed {
   Bits result = 0;
-  bool was_fast = false;
+  int passes = 0;  ///< How often the micro-ops ran; 0 on the fast path.
 };
 
 /// Runs the body or its fast path. Reports where an output leans on an assumption, and, unless

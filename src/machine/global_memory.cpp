@@ -1,6 +1,7 @@
 #include "machine/global_memory.hpp"
 
 #include "base/limits.hpp"
+#include "numeric/number_text.hpp"
 
 namespace tilesim {
 namespace {
@@ -10,6 +11,29 @@ Grid grid_of(const View& view) {
                                    checked_mul_add(view.shape[2], view.shape[3]));
   const Int pitch = view.shape[3] > 1 ? std::max(view.strides[3], view.shape[4]) : view.shape[4];
   return {std::max<Int>(rows, 1), std::max<Int>(pitch, 1)};
+}
+
+/// A matrix that is read at another width is sheared, and nothing later would show that.
+void check_input_shape(const Buffer& buffer, const View& view) {
+  const Int rows = buffer.input_shape[0];
+  const Int cols = buffer.input_shape[1];
+  if (std::min(rows, cols) <= 1 || view.offset_bytes != 0 || view.shape[3] <= 1 || view.strides[4] != 1)
+    return;
+  const Grid grid = grid_of(view);
+  const auto refuse = [&](std::string advice) {
+    fail(Id::bad_input,
+         fmt::format("the input of %{} is {}x{}, but this view has {} rows that are {} apart", buffer.name,
+                     rows, cols, grid.rows, grid.pitch),
+         {std::move(advice)});
+  };
+  const bool is_reshaped = view.reach_bytes() == buffer.size() && rows != grid.pitch;
+  if (cols != grid.pitch && view.strides[3] >= view.shape[4] && !is_reshaped)
+    refuse("transpose or cut the data, or flatten it if this reading is meant");
+  if (rows != grid.rows + 1) return;
+  Int numbered = 0;
+  while (numbered < cols && exact_element(numbered, view.elem) == buffer.contents().at(numbered)) ++numbered;
+  if (numbered == cols)
+    refuse("its first row counts from 0, like the header that pandas writes; save it with header=False");
 }
 
 }  // namespace
@@ -46,14 +70,7 @@ void GlobalMemory::cover(const View& view) {
   const Int reach = view.reach_bytes();
   require(view.offset_bytes >= 0, Id::out_of_range, "this starts {} bytes before %{}",
           -view.offset_bytes.value_or(0), buffer.name);
-  const auto [rows, cols] = buffer.input_shape;
-  if (rows != cols && rows == view.shape[4] && cols == view.shape[3] && std::min(rows, cols) > 1 &&
-      view.strides[3] == rows) {
-    fail(
-        Id::bad_input,
-        fmt::format("the input of %{} is {}x{}, but this view is {}x{}", buffer.name, rows, cols, cols, rows),
-        {"transpose the data, or flatten it if this reading is meant"});
-  }
+  check_input_shape(buffer, view);
   if (reach <= buffer.size()) return;
   if (buffer.is_fixed()) {
     const Int size = size_of(view.elem);

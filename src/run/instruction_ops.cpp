@@ -145,15 +145,6 @@ void check_global_accesses(Interpreter& in, const Node& node) {
   if (launch.job.blocks > 1) launch.conflicts.check(in.footprint, in.block, launch.memory, in.call.report);
 }
 
-/// Without data, a tile that nothing has touched stands for one that the user will fill.
-void presume_inputs(Interpreter& in) {
-  for (const Access& access : in.footprint.accesses) {
-    if (access.tile == nullptr || access.writes()) continue;
-    const Range storage = common(access.tile->storage, {0, in.tiles.ub.size()});
-    if (in.tiles.contents.is_untouched(storage)) in.tiles.contents.set(storage, true);
-  }
-}
-
 /// Returns whether operands overlap.
 bool check_hazards(Interpreter& in, const Node& node) {
   const Footprint& footprint = in.footprint;
@@ -168,7 +159,7 @@ bool check_hazards(Interpreter& in, const Node& node) {
   }
   const bool overlaps = hazards::check_operands(footprint, report);
   if (!in.has_history) return overlaps;
-  if (!in.is_real()) presume_inputs(in);
+
   in.tiles.contents.apply(footprint, node.op->where, in.launch.memory);
   if (in.pipes) in.pipes->check(footprint, report);
   return overlaps;
@@ -197,13 +188,13 @@ isa::Executed execute(Interpreter& in, const Node& node, bool overlaps, bool qui
 }
 
 /// Steps stand for time, so that the limit ends any runaway loop soon and no long kernel early.
-Int steps_of(const Footprint& footprint, bool by_micro_ops) {
+Int steps_of(const Footprint& footprint, int passes) {
   constexpr Int steps_to_start = 10;
-  const Int bytes_per_step = by_micro_ops ? 64 : 2048;
+  const Int bytes_per_step = passes > 0 ? 64 / passes : 2048;
   Int steps = steps_to_start;
   for (const Access& access : footprint.accesses) {
     const Strided bytes = access.bytes.merged();
-    steps += bytes.count / (by_micro_ops ? 1 : 4) + bytes.count * bytes.bytes / bytes_per_step;
+    steps += bytes.count / (passes > 0 ? 1 : 4) + bytes.count * bytes.bytes / bytes_per_step;
   }
   return steps;
 }
@@ -229,15 +220,15 @@ void run_instruction(Interpreter& in, const Node& node) {
   isa::find_footprint(call, in.footprint);
   const bool overlaps = check_hazards(in, node);
   const bool quirk_is_known = isa::check_footprint_against_manual(call, in.footprint, in.manual_footprint);
-  if (!in.is_real()) return in.count_steps(steps_of(in.footprint, false));
+  if (!in.is_real()) return in.count_steps(steps_of(in.footprint, 0));
   if (in.launch.job.wants_map) {
     for_each_tile(call, [&](const Tile& tile) {
       if (in.footprint.uses(tile)) in.tiles.note_on_map(tile, &in.footprint);
     });
   }
-  const auto [result, was_fast] = execute(in, node, overlaps, quirk_is_known);
+  const auto [result, passes] = execute(in, node, overlaps, quirk_is_known);
   if (!node.results.empty()) in.values[node.results[0]] = Scalar(result);
-  in.count_steps(steps_of(in.footprint, !was_fast));
+  in.count_steps(steps_of(in.footprint, passes));
 }
 
 }  // namespace tilesim::run

@@ -60,6 +60,7 @@ Interpreter::Interpreter(Launch& launched, int block_index)
     pipes.emplace(*launch.model.profile, launch.memory);
   }
   call.model = launch.model;
+  tiles.contents.presumes_inputs = !is_real();
 }
 
 void Interpreter::bind_arguments() {

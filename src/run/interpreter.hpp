@@ -33,6 +33,7 @@ struct Launch {
   Findings& findings;
   std::vector<Space> spaces;
   GlobalMemory memory{job.max_global_bytes};
+  RangeMap<std::size_t> placed = {};  ///< The site that has each of those spaces.
   Survey survey = {};
   hazards::Blocks conflicts = {};
   Int steps = 0;

@@ -188,6 +188,34 @@ Port Kernel::port(std::string_view name, bool is_input) const {
        suggest(name, names));
 }
 
+std::vector<Space> Kernel::place_tiles(const Job& job) const {
+  std::map<Slot, bool> named;
+  for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
+  for (const Port& port : job.outputs) named[sites_.family[port.slot]] = true;
+  const Int ub_bytes = model_.profile->ub_bytes;
+  std::vector<Space> spaces = place(program_, sites_, survey_, named, ub_bytes);
+  if (!survey_.has_computed_address ||
+      std::ranges::all_of(spaces, [](const Space& space) { return space.bytes == 0; }))
+    return spaces;
+
+  // A rehearsal with only the scalar arguments finds the addresses that the trace computes.
+  Job scalars;
+  scalars.max_steps = job.max_steps;
+  scalars.sync = Sync::automatic;
+  std::ranges::copy_if(job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()),
+                       [&](const auto& input) { return program_.type(input.first).is_scalar(); });
+  Findings ignored;
+  Launch rehearsal{program_, sites_, model_, Mode::dry, scalars, ignored, std::move(spaces)};
+  const bool finished = finishes(ignored, [&] {
+    add_buffers(rehearsal);
+    Interpreter(rehearsal, 0).run();
+  });
+  Survey survey = survey_;
+  survey.addresses.merge(rehearsal.survey.addresses);
+  survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
+  return place(program_, sites_, survey, named, ub_bytes);
+}
+
 Outcome Kernel::run(const Job& job) const {
   Findings findings;
   Outcome outcome;
@@ -195,16 +223,11 @@ Outcome Kernel::run(const Job& job) const {
     require(job.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", job.blocks);
     require(job.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", job.blocks,
             limits::blocks);
-    std::map<Slot, bool> named;
-    for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
-    for (const Port& port : job.outputs) named[sites_.family[port.slot]] = true;
-    Launch launch{program_,
-                  sites_,
-                  model_,
-                  Mode::real,
-                  job,
-                  findings,
-                  place(program_, sites_, survey_, named, model_.profile->ub_bytes)};
+    Launch launch{program_, sites_, model_, Mode::real, job, findings, place_tiles(job)};
+    for (std::size_t site = 0; site < launch.spaces.size(); ++site) {
+      const Space& space = launch.spaces[site];
+      launch.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
+    }
     add_buffers(launch);
     outcome.outputs.resize(job.outputs.size());
     for (int index = 0; index < job.blocks; ++index) {
@@ -230,13 +253,7 @@ Linted Kernel::lint(Int max_steps) const {
   finishes(findings, [&] {
     Job job;
     job.max_steps = max_steps;
-    Launch launch{program_,
-                  sites_,
-                  model_,
-                  Mode::dry,
-                  job,
-                  findings,
-                  place(program_, sites_, survey_, {}, model_.profile->ub_bytes)};
+    Launch launch{program_, sites_, model_, Mode::dry, job, findings, place_tiles(job)};
     add_buffers(launch);
     Interpreter(launch, 0).run();
     lost_track_at_line = launch.lost_track_at_line;

@@ -56,6 +56,7 @@ class Kernel {
   [[nodiscard]] std::vector<Port> arguments() const;
   [[nodiscard]] Port port(std::string_view name, bool is_input) const;
   [[nodiscard]] std::vector<Diagnostic> located(const Findings& findings) const;
+  [[nodiscard]] std::vector<Space> place_tiles(const Job& job) const;
   void check_mixed_placement();
 
   const Trace& trace_;

@@ -134,7 +134,8 @@ void mark_shared(const std::vector<Need>& needs, std::vector<Space>& spaces) {
 
 std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey,
                          const std::map<Slot, bool>& named, Int ub_bytes) {
-  // Computed addresses are not known yet. They mostly start at 0, so the other tiles then keep to the top.
+  // Addresses that depend on data are not known yet. They mostly start at 0, so the other tiles then keep to
+  // the top.
   const auto mirrored = [&](Range range) {
     return survey.has_computed_address ? Range{ub_bytes - range.end, ub_bytes - range.begin} : range;
   };
@@ -151,8 +152,10 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
     const auto as_tmp = survey.family_tmp_bytes.find(sites.family[site.slot]);
     const Int tmp_bytes = as_tmp == survey.family_tmp_bytes.end() ? 0 : up32(as_tmp->second);
     const Int bytes = site.is_only_tmp && name == named.end() ? tmp_bytes : std::max(declared, tmp_bytes);
-    for (auto [at, end] = survey.addresses.equal_range(i); at != end; ++at)
+    for (auto at = survey.addresses.lower_bound({i, 0}); at != survey.addresses.end() && at->first == i;
+         ++at) {
       free.erase(mirrored({at->second, at->second + bytes}));
+    }
     if (site.has_address || (site.first_use < 0 && name == named.end()) || bytes == 0) continue;
     spaces[i] = {0, bytes, 1 + length(site.carriers)};
     needs.push_back({i, checked_mul_add(bytes, spaces[i].copies),

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <set>
+
 #include "run/sites.hpp"
 
 namespace tilesim::run {
 
 /// What a walk over every op, without data, has found.
 struct Survey {
-  std::map<Slot, Int> family_tmp_bytes;       ///< The most that an instruction really uses as tmp.
-  std::multimap<std::size_t, Int> addresses;  ///< Those that the trace gives each site as constants.
+  std::map<Slot, Int> family_tmp_bytes;             ///< The most that an instruction really uses as tmp.
+  std::set<std::pair<std::size_t, Int>> addresses;  ///< Each site, with each address that the trace gives it.
   bool has_computed_address = false;
   std::map<std::size_t, View> largest_views;  ///< For each buffer, among the views of constant shape.
 };

@@ -15,12 +15,21 @@ Int valid_extent(const Interpreter& in, Slot slot, Int physical, std::string_vie
   return in.launch.mode == Mode::survey ? dynamic : value.value_or(dynamic);
 }
 
+/// Placement keeps clear of every address that can be known without data. This catches the others.
+void require_free(const Launch& launch, Range bytes) {
+  launch.placed.visit(bytes, [&](Range shared, std::size_t site) {
+    const ir::Value& tile = *launch.program.slots[launch.sites.all[site].slot];
+    fail(Id::unsupported,
+         "an address that depends on data or on the block, and meets a tile that tilesim placed, is not "
+         "modelled",
+         {fmt::format("UB bytes {} hold the tile of line {}; give that one an address too", to_string(shared),
+                      tile.where.line)});
+  });
+}
+
 std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site, Int bytes) {
   const std::optional<Int> address = in.integer(slot);
-  if (in.launch.mode == Mode::survey) {
-    in.launch.survey.has_computed_address |= !address;
-    if (address) in.launch.survey.addresses.emplace(site, *address);
-  }
+  in.launch.survey.has_computed_address |= !address;
   if (!address) return address;
   const Profile& profile = *in.launch.model.profile;
   if (*address >= 0 && *address % block_bytes != 0) {
@@ -31,6 +40,9 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
   require(*address >= 0 && *address <= profile.ub_bytes - bytes, Id::out_of_range,
           "a tile of {} bytes at address {} does not lie within the {}-byte UB of {}", bytes, *address,
           profile.ub_bytes, profile.name);
+  const bool is_new = in.launch.survey.addresses.emplace(site, *address).second;
+  if (is_new && in.is_real() && !in.launch.sites.all[site].is_only_tmp)
+    require_free(in.launch, {*address, *address + bytes});
   return address;
 }
 

@@ -113,7 +113,12 @@ void TileStore::prepare(const Tile& tile) {
   const Space& space = spaces_[tile.site];
   const Range bytes = {root->address, root->address + space.bytes};
   if (std::exchange(state.was_used, true) || space.is_shared) contents.set(bytes, false);
-  if (space.is_shared && on_reuse) on_reuse(bytes);
+  if (space.is_shared && on_reuse) {
+    owners_.visit(bytes, [&](Range part, std::size_t owner) {
+      if (owner != tile.site) on_reuse(part);
+    });
+    owners_.assign(bytes, tile.site);
+  }
   if (space.bytes > 0) fill(*root);
 }
 

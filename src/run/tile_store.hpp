@@ -30,7 +30,7 @@ class TileStore {
 
   Ub ub;
   hazards::Contents contents;
-  std::function<void(Range)> on_reuse;
+  std::function<void(Range)> on_reuse;  ///< Hears of bytes that pass from one site to another.
 
  private:
   struct State {
@@ -46,6 +46,7 @@ class TileStore {
   const Job& job_;
   Findings& findings_;
   std::vector<State> states_;
+  RangeMap<std::size_t> owners_;  ///< The site that last took over each shared byte.
   std::map<std::pair<Int, std::size_t>, MapEntry> map_;
 };
 

@@ -60,6 +60,12 @@ std::map<Path, const CaseRun*> protected_files(const Selection& selection) {
   std::map<Path, const CaseRun*> files;
   for (const std::vector<CaseRun>* runs : {&selection.runs, &selection.others}) {
     for (const CaseRun& run : *runs) {
+      if (run.problem) {
+        Diagnostic cause = *run.problem;
+        cause.notes.emplace_back(
+            "nothing was updated, because it is not known which goldens this case needs");
+        throw Error(cause);
+      }
       const auto protect = [&](const Path& path) { files.emplace(identity_of(path), &run); };
       for (const auto& [name, source] : run.spec.inputs) protect(source.path());
       protect(run.spec.trace);

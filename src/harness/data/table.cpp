@@ -10,8 +10,18 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
+/// A spreadsheet's error values start with `#` too, and their row must not vanish.
+std::string_view without_comment(std::string_view line) {
+  const std::string_view rest = line.substr(std::min(line.find('#'), line.size()));
+  const std::string_view word = rest.substr(0, rest.find_first_of(",;\t \""));
+  const bool is_error_value =
+      word == "#N/A" || (word.size() > 2 && (word.ends_with('!') || word.ends_with('?')));
+  return is_error_value ? line : line.substr(0, line.size() - rest.size());
+}
+
 /// A space stands for any run of blanks.
 char separator_of(std::string_view line) {
+  line = without_comment(line);
   for (const char candidate : {';', '\t', ',', '|'}) {
     if (trim(line).find(candidate) != std::string_view::npos)
       return candidate == '\t' && line.find(',') == std::string_view::npos ? ' ' : candidate;
@@ -19,18 +29,10 @@ char separator_of(std::string_view line) {
   return ' ';
 }
 
-/// A spreadsheet's error values start with `#` too, and their row must not vanish.
-bool is_comment(std::string_view line) {
-  const std::string_view word = line.substr(0, line.find_first_of(",;\t "));
-  const bool is_error_value =
-      word == "#N/A" || (word.size() > 2 && (word.ends_with('!') || word.ends_with('?')));
-  return line.starts_with('#') && !is_error_value;
-}
-
 /// Without quotes and outer blanks, and without the empty cells that end the line. A comment has none.
 Cells cells_of(std::string_view line, char separator) {
   Cells cells;
-  if (is_comment(trim(line))) return cells;
+  line = without_comment(line);
   bool in_quotes = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at <= line.size(); ++at) {
@@ -110,7 +112,8 @@ class TableReader {
     const Cells first = cells_at(line);
     for (int above = 1; above < line; ++above) {
       const Cells cells = cells_at(above);
-      if (cells.size() < 2 || (found && cells.size() != first.size())) continue;
+      const bool starts_like_data = cells.size() > 2 && is_numeric(cells[0]) && is_numeric(cells[1]);
+      if (cells.size() < 2 || (found && cells.size() != first.size() && !starts_like_data)) continue;
       if (cells[0].empty() && found && above == line - 1 && (first[0] == "0" || first[0] == "1")) {
         fail(
             Id::bad_input,

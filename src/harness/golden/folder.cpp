@@ -5,6 +5,26 @@
 #include "base/text.hpp"
 
 namespace tilesim::harness {
+namespace {
+
+/// What a board wrote for other files must not be judged against these. It is kept under another name.
+void set_dumps_aside(const Path& folder, const GoldenCase& golden) {
+  std::error_code ignored;
+  const auto is_unchanged = [&](const auto& file) {
+    return std::filesystem::is_regular_file(folder / file.first, ignored) &&
+           as_text(read_bytes(folder / file.first).view()) == file.second;
+  };
+  if (std::ranges::all_of(golden.files, is_unchanged)) return;
+  for (const Json& output : golden.entry.at("outputs")) {
+    const Path dump = folder / output.at("dump").get<std::string>();
+    Path aside = dump;
+    while (std::filesystem::exists(aside, ignored)) aside += ".old";
+    if (aside != dump && std::rename(dump.c_str(), aside.c_str()) != 0)
+      fail_in(dump, Id::bad_input, "cannot set this dump of an older case aside");
+  }
+}
+
+}  // namespace
 
 std::string safe_file_name(std::string_view name) {
   constexpr std::size_t longest = 100;
@@ -42,7 +62,7 @@ GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, boo
       fail_in(path_ / name, Id::bad_input, "this case exists already",
               {"nothing was written; --force replaces it"});
   }
-  if (std::filesystem::exists(path_ / "index.json", ignored)) earlier_ = read_index(path_);
+  if (std::filesystem::exists(path_ / "index.json", ignored)) read_index(path_);
 }
 
 void GoldenFolder::write(const GoldenCase& golden) const {
@@ -57,6 +77,7 @@ void GoldenFolder::write(const GoldenCase& golden) const {
         fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
       files.add(folder / name, content);
     }
+    if (!is_new) set_dumps_aside(folder, golden);
     files.commit();
   } catch (const Error&) {
     if (is_new) std::filesystem::remove(folder, ignored);
@@ -64,12 +85,33 @@ void GoldenFolder::write(const GoldenCase& golden) const {
   }
 }
 
-void GoldenFolder::write_index(const std::vector<Json>& entries) {
+void GoldenFolder::write_index(const std::vector<Json>& entries) const {
+  const FolderLock lock(path_);
+  Json cases = std::filesystem::exists(path_ / "index.json") ? read_index(path_) : Json::array();
   std::map<std::string, std::size_t> positions;
-  for (std::size_t i = 0; i < earlier_.size(); ++i) positions[earlier_[i]["dir"]] = i;
+  for (std::size_t i = 0; i < cases.size(); ++i) positions[cases[i]["dir"]] = i;
   for (const Json& entry : entries)
-    earlier_[positions.try_emplace(entry["dir"], earlier_.size()).first->second] = entry;
-  write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", earlier_}}));
+    cases[positions.try_emplace(entry["dir"], cases.size()).first->second] = entry;
+  write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", cases}}));
+}
+
+std::vector<Record> unlisted_cases(const Path& folder, const Json& cases) {
+  std::set<std::string> unlisted;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (std::filesystem::exists(entry.path() / golden_case_file, ignored))
+      unlisted.insert(entry.path().filename().string());
+  }
+  for (const Json& entry : cases) unlisted.erase(entry["dir"].get<std::string>());
+  std::vector<Record> records;
+  for (const std::string& name : unlisted) {
+    records.emplace_back().name = name;
+    records.back().attempt([&] {
+      fail_in(folder / name, Id::bad_input, "index.json does not list this case",
+              {"write it again with golden --force, or remove it"});
+    });
+  }
+  return records;
 }
 
 }  // namespace tilesim::harness

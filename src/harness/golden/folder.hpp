@@ -31,15 +31,17 @@ class GoldenFolder {
   /// May be called from several threads.
   void write(const GoldenCase& golden) const;
   /// Adds the entries to index.json, which keeps those of other cases.
-  void write_index(const std::vector<Json>& entries);
+  void write_index(const std::vector<Json>& entries) const;
 
  private:
   Path path_;
-  Json earlier_ = Json::array();
 };
 
 /// The `cases` of a folder's index.json.
 Json read_index(const Path& folder);
+
+/// A failure for each case folder that the index lacks, as an interrupted `golden` leaves them.
+std::vector<Record> unlisted_cases(const Path& folder, const Json& cases);
 
 /// A name that can only be a file in one folder.
 std::string safe_file_name(std::string_view name);

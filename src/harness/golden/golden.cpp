@@ -15,13 +15,37 @@ constexpr std::string_view kernel_file = "kernel.pto";
 
 struct SeenInput {
   std::string name;
+  std::string extension = "bin";
   std::string scalar;                                        ///< Its value, if it is one.
   std::shared_ptr<Bytes> bytes = std::make_shared<Bytes>();  ///< As they were before the run.
 };
 
+void widen_to_physical(const TileType& tile, run::Input& input) {
+  const Shape valid = {tile.valid_rows, tile.valid_cols};
+  const Int row_bytes = valid.cols * size_of(tile.elem);
+  if (std::min(valid.rows, valid.cols) <= 0 || input.bytes.size() != valid.rows * row_bytes ||
+      input.shape.value_or(valid) != valid)
+    return;
+  const Blob whole = Blob::zeros(tile.bytes());
+  for (Int row = 0; row < valid.rows; ++row)
+    std::copy_n(input.bytes.data() + row * row_bytes, row_bytes, whole.data() + row * tile.pitch_bytes());
+  input.bytes = whole;
+  input.shape.reset();
+}
+
 void watch_input(const run::Port& port, run::Input& input, std::vector<SeenInput>& seen) {
   SeenInput& entry = seen.emplace_back();
   entry.name = port.value->name;
+  const TileType& tile = port.type().tile;
+  const bool is_tile_data = port.type().kind == ir::Kind::tile && !input.generator;
+  if (is_tile_data && input.shape && std::min(tile.valid_rows, tile.valid_cols) == dynamic) {
+    // Its shape sets the tile's valid region, and only a .npy file keeps one.
+    const std::string file = npy_bytes({{tile.elem, input.bytes}, input.shape});
+    entry.bytes->assign(file.begin(), file.end());
+    entry.extension = "npy";
+    return;
+  }
+  if (is_tile_data) widen_to_physical(tile, input);
   if (port.type().is_scalar()) {
     entry.scalar = exact_text(port.type().elem, Array{port.type().elem, input.bytes}.at(0));
   } else if (input.generator) {
@@ -144,9 +168,11 @@ GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::stri
       std::ranges::count_if(seen, [](const SeenInput& input) { return !input.bytes->empty(); });
   for (const SeenInput& input : seen) {
     if (input.scalar.empty() && input.bytes->empty()) continue;
-    const std::string source = !input.scalar.empty() ? input.scalar
-                               : file_count == 1     ? "input.bin"
-                                                     : fmt::format("input{}.bin", golden.files.size() + 1);
+    const std::string source =
+        !input.scalar.empty()
+            ? input.scalar
+            : fmt::format("input{}.{}", file_count == 1 ? "" : std::to_string(golden.files.size() + 1),
+                          input.extension);
     if (input.scalar.empty()) golden.files[source] = as_text(*input.bytes);
     inputs.insert(input.name, source);
     golden.entry["inputs"][input.name] = source;

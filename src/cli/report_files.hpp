@@ -1,0 +1,31 @@
+#pragma once
+
+#include "harness/report/report.hpp"
+
+namespace tilesim::cli {
+
+/// Where `--junit`, `--html` and `--json` ask for the report. The words are searched by hand, because a wrong
+/// command line gets its report too.
+class ReportFiles {
+ public:
+  struct File {
+    harness::Path path;
+    std::string (*text)(const harness::Json& report);
+
+    void write(const harness::Json& report) const;
+  };
+
+  explicit ReportFiles(const std::vector<std::string>& words);
+
+  /// Fails if a report would have overwritten something else. Such a one is not among `all`.
+  void check() const;
+  [[nodiscard]] bool use_stdout() const;
+  /// The JSON comes last, so that it can tell of the others' failures.
+  [[nodiscard]] const std::vector<File>& all() const { return files_; }
+
+ private:
+  std::vector<File> files_;
+  harness::Path refused_;
+};
+
+}  // namespace tilesim::cli
