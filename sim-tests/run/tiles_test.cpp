@@ -151,6 +151,11 @@ TEST_CASE("each rule for a constant holds for a computed value too") {
       {head + ".const %huge = 1000000 : index\n%v = pto.make_tensor_view %p, shape = [%huge, %huge], strides "
               "= [%huge, %c1] : !pto.tensor_view<?x?xf32>",
        "limit", 4, "4096 MiB"},
+      {head +
+           "%v = pto.make_tensor_view %p, shape = [%c4], strides = [%c0] : !pto.tensor_view<4xf32>\n%w = "
+           "pto.partition_view %v, offsets = [%c0], sizes = [%c4] : !pto.tensor_view<4xf32>\n"
+           "pto.tstore ins(%t : !pto.tile<1x8xf32, valid=1x4>) outs(%w : !pto.partition_tensor_view<4xf32>)",
+       "out-of-range", 5, "reaches byte 16"},
       {head + "%u = pto.treshape %t : !pto.tile<4x8xf32> -> !pto.tile<1x8xf32>", "illegal-operand", 3,
        "equal size"},
       {"%i = tcolargmax %t : !pto.tile<4x10xf32> -> !pto.tile<1x16xi32, valid=1x10>", "illegal-operand", 1,

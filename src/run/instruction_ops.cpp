@@ -140,6 +140,10 @@ void check_global_accesses(Interpreter& in, const Node& node) {
       if (auto& furthest = launch.scalar_reach[access.buffer]; bytes.end > furthest.first)
         furthest = {bytes.end, node.op->where};
     }
+    // A burst ignores the strides inside it, so it can pass the end of its view.
+    require(access.bytes.hull().end <= buffer.size(), Id::out_of_range,
+            "{} reaches byte {} of %{}, which has {}", in.footprint.op, access.bytes.hull().end, buffer.name,
+            buffer.size());
     buffer.was_stored_to |= access.writes();
   }
   if (launch.job.blocks > 1) launch.conflicts.check(in.footprint, in.block, launch.memory, in.call.report);

@@ -119,7 +119,7 @@ void TileStore::prepare(const Tile& tile) {
     });
     owners_.assign(bytes, tile.site);
   }
-  if (space.bytes > 0) fill(*root);
+  if (space.bytes > 0 || sites_.all[tile.site].has_address) fill(*root);
 }
 
 void TileStore::fill(const Tile& tile) {
