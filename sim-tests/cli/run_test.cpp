@@ -17,6 +17,17 @@ TEST_CASE("run prints its result, and diffs it bit for bit", "[cli]") {
   dir.expect(0, "echo 1,0,0,0,0 > padded.csv; " + run_k + "--expect idx=padded.csv");
 }
 
+TEST_CASE("no difference is too small or too special to fail", "[cli]") {
+  const Workspace dir;
+  dir.write("copy.pto", "%b = tmov %a : !pto.tile<1x8xf32, valid=1x1> -> !pto.tile<1x8xf32, valid=1x1>");
+  for (const auto& [got, want] :
+       {std::pair("nan", "9"), {"inf", "0"}, {"2049", "2050"}, {"-0", "0"}, {"nan", "0x7FC00001"}}) {
+    dir.write("a.txt", got);
+    dir.write("b.txt", want);
+    dir.expect(1, "tilesim run copy.pto --profile a5 --in a=a.txt --expect b=b.txt", "[mismatch]");
+  }
+}
+
 TEST_CASE("outputs round-trip through each format, under any path", "[cli]") {
   const Workspace dir;
   for (const std::string file : {"'a b.bin'", "\xE7\xBB\x93\xE6\x9E\x9C.npy", "I.CSV", "i.txt"}) {
