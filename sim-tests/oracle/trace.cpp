@@ -1,6 +1,7 @@
 #include "oracle/trace.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace oracle::spelling {
 

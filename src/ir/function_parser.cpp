@@ -47,6 +47,10 @@ void FunctionParser::statement(Region& region) {
   } else {
     for (Value& result : results) op.results.push_back(define(std::move(result)));
   }
+  append(region, std::move(op));
+}
+
+void FunctionParser::append(Region& region, Op op) {
   if (const std::string* value = find(op.attributes, "value");
       op.name == "arith.constant" && value != nullptr) {
     if (const auto number = parse_integer(*value); number && op.results.size() == 1)
@@ -107,7 +111,7 @@ void FunctionParser::directive(Region& region) {
     op.where = before.where();
     result.type = find_mlir_syntax(op.name)(*this, op).front();
     op.results = {define(std::move(result))};
-    region.ops.push_back(std::move(op));
+    append(region, std::move(op));
   } else {
     before.expected("'.arg', '.const' or an op");
   }
