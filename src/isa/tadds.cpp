@@ -28,8 +28,9 @@ void verify(const Call& call) {
   require_same_valid_region(call, from, to);
   refuse_if(call, (from.is_dn() || to.is_dn()) && !(is_unbroken_dn(from) && is_unbroken_dn(to)),
             "with a DN tile, unless both are DN and their valid elements form one run,");
+  rule(call, !call.model.has_memory_unit() || !to.is_empty(), "the valid region must not be empty on {}",
+       call.model.profile->name);
   if (!call.model.runs_in_memory()) return;
-  rule(call, !to.is_empty(), "the valid region must not be empty on {}", call.model.profile->name);
   refuse_if(call, to.valid_row_bytes() >= 65536 && std::max(from.type.rows, to.type.rows) > 1,
             "on several rows of 64 KiB or more, where a counter overflows,");
   refuse_if(call,

@@ -16,8 +16,8 @@ bool fits_in(const Tile& small, const Tile& big) {
 }
 
 void verify(const Call& call) {
-  require_type(call, call[a]);
   for (const std::size_t role : {b, val}) require_same_type(call, call[a], call[role]);
+  require_type(call, call[a]);
   for (const std::size_t role : {b_idx, idx}) require_same_type(call, call[a_idx], call[role]);
   refuse_if(call, call[idx].elem_bytes() == 8, "with {} indices", call[idx].elem());
   rule(call, is_index_type(call[idx].elem(), 4) || is_index_type(call[idx].elem(), call[val].elem_bytes()),
