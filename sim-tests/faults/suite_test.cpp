@@ -1,7 +1,6 @@
 // Proof that the generated suites bite: a faulty board cannot pass them.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fmt/ranges.h>
 
 #include <map>
 

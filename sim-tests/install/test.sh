@@ -12,8 +12,9 @@ cmake --install "$build_dir" --prefix "$work/in stalled" >/dev/null
 test -s "in stalled/share/man/man1/tilesim.1"
 
 cpack --config "$build_dir/CPackConfig.cmake" -G TGZ -B packages >/dev/null
-tar -xzf packages/tilesim-*.tar.gz
-tilesim-*/bin/tilesim explain tmp-overrun >/dev/null
+mkdir unpacked
+tar -xzf packages/tilesim-*.tar.gz -C unpacked --strip-components 1
+unpacked/bin/tilesim explain tmp-overrun >/dev/null
 # A .deb can only name libraries that came from Debian packages.
 if [[ -z ${CONDA_PREFIX:-} ]] && command -v dpkg-shlibdeps >/dev/null; then
   cpack --config "$build_dir/CPackConfig.cmake" -G DEB -B packages >/dev/null

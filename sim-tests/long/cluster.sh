@@ -5,7 +5,11 @@ cd "$work" || exit
 cp -r "$root/traces" cases
 # One golden is spoilt, so that the verdicts are not all alike.
 sed -i 's/ 5, 7, 7, 6,/ 5, 7, 7, 0,/' cases/kernels/kernels.case.toml
-fails() { "$@" >/dev/null 2>&1 && return 1 || (($? == 1)); }
+fails() {
+  local status=0
+  "$@" >/dev/null 2>&1 || status=$?
+  ((status == 1))
+}
 fails "$TILESIM" check cases --json whole.json
 
 parallel --will-cite "$TILESIM" check cases --jobs 1 --shard {}/4 --json shard-{}.json ::: 1 2 3 4 >/dev/null 2>&1 || true
