@@ -26,6 +26,7 @@ if(TILESIM_BUILD_TESTS)
     string(APPEND rest "~[${group}]")
   endforeach()
   add_test(NAME rest COMMAND tilesim_tests "${rest}")
+  set_tests_properties(rest PROPERTIES COST 1) # It takes longest under the sanitizers, so it starts first.
   add_test(NAME traces COMMAND tilesim_cli check --strict ${PROJECT_SOURCE_DIR}/traces)
   if(NOT TILESIM_SANITIZE)
     add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/test.sh ${PROJECT_SOURCE_DIR}
