@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/diagnostics.hpp"
 #include "base/text.hpp"
 
 namespace tilesim {
@@ -37,6 +38,13 @@ std::optional<Elem> find_elem(std::string_view name) {
       return static_cast<Elem>(i);
   }
   return std::nullopt;
+}
+
+Elem parse_elem(std::string_view name) {
+  const std::optional<Elem> elem = find_elem(name);
+  if (!elem)
+    fail(Id::bad_input, "there is no element type " + quote(name), suggest(name, vector_elems.names()));
+  return *elem;
 }
 
 std::vector<Elem> ElemSet::members() const {

@@ -34,6 +34,8 @@ std::string ir_name_of(Elem elem);
 
 /// Takes tilesim's, the IR's and numpy's spellings, in any letter case.
 std::optional<Elem> find_elem(std::string_view name);
+/// The same, but an unknown name fails with `bad-input`.
+Elem parse_elem(std::string_view name);
 
 class ElemSet {
  public:

@@ -12,20 +12,13 @@ using harness::Shape;
 
 Shape parse_shape(std::string_view flag, const std::string& text) {
   const std::vector<std::string> parts = split(lower_case(text), 'x');
-  const Shape shape = {parts.size() == 2 ? parse_integer(trim(parts[0])).value_or(0) : 0,
-                       parts.size() == 2 ? parse_integer(trim(parts[1])).value_or(0) : 0};
+  const Shape shape = {parts.size() == 2 ? parse_integer(parts[0]).value_or(0) : 0,
+                       parts.size() == 2 ? parse_integer(parts[1]).value_or(0) : 0};
   require(shape.rows > 0 && shape.cols > 0, Id::bad_input, "--{} takes ROWSxCOLS, both at least 1, not {}",
           flag, quote(text));
   require(std::max(shape.rows, shape.cols) <= limits::tile_extent, Id::limit,
           "--{} {} passes the limit of {} rows or columns", flag, text, limits::tile_extent);
   return shape;
-}
-
-Elem parse_dtype(const std::string& text) {
-  const std::optional<Elem> elem = find_elem(text);
-  if (!elem)
-    fail(Id::bad_input, "there is no element type " + quote(text), suggest(text, vector_elems.names()));
-  return *elem;
 }
 
 /// Replaces each case by one for each of the flag's values.
@@ -50,16 +43,12 @@ void take_input(ReduceCase& reduce, const Path& path) {
     reduce.shape = {data.shape->rows, round_up(data.shape->cols, block_bytes / size_of(reduce.elem))};
     if (reduce.valid.rows == 0) reduce.valid = *data.shape;
   }
-  const bool is_flat = !data.shape || std::min(data.shape->rows, data.shape->cols) == 1;
-  const auto has = [&](Shape shape) {
-    return is_flat ? data.array.count() == shape.rows * shape.cols : data.shape == shape;
-  };
-  if (!has(reduce.shape) && !has(reduce.valid)) {
+  if (!data.fits(reduce.shape) && !data.fits(reduce.valid)) {
     harness::fail_in(path, Id::bad_input,
                      fmt::format("these {} elements of {} have neither the shape {}x{} nor the valid shape",
                                  data.array.count(), reduce.elem, reduce.shape.rows, reduce.shape.cols));
   }
-  reduce.input = [given = data.array, cols = has(reduce.shape) ? reduce.shape.cols : reduce.valid.cols,
+  reduce.input = [given = data.array, cols = data.fits(reduce.shape) ? reduce.shape.cols : reduce.valid.cols,
                   shape = reduce.shape] {
     Array array = Array::zeros(given.elem, shape.rows * shape.cols);
     for (Int i = 0; i < given.count(); ++i) array.set(i / cols * shape.cols + i % cols, given.at(i));
@@ -84,7 +73,7 @@ std::vector<ReduceCase> sweep(const Options& options, const Model& model) {
     to.with_values = harness::parse_choice("--mode", mode, {"index", "value-index"}) == 1;
   });
   multiply(cases, options.list("dtype"),
-           [](ReduceCase& to, const std::string& dtype) { to.elem = parse_dtype(dtype); });
+           [](ReduceCase& to, const std::string& dtype) { to.elem = parse_elem(dtype); });
   multiply(cases, options.list("shape"), [](ReduceCase& to, const std::string& shape) {
     to.valid = to.shape = parse_shape("shape", shape);
   });

@@ -36,7 +36,7 @@ struct FileVerdict {
   }
 };
 
-void lint_file(const Path& path, const Options& options, const Target& target,
+void lint_file(const Path& path, const Options& options, const harness::RunSpec& spec,
                std::vector<std::string> profiles, FileVerdict& linted) {
   const std::unique_ptr<run::Trace> trace = harness::load_trace(path);
   const ir::Function* const only = options.has("func") ? &trace->function(options.text("func")) : nullptr;
@@ -45,16 +45,16 @@ void lint_file(const Path& path, const Options& options, const Target& target,
     if (!function.has_body || (only != nullptr && only != &function)) continue;
     for (const std::string& name : profiles) {
       const Profile& profile = trace->profile(function, name);
-      const run::Kernel kernel(*trace, function, {&profile, target.semantics, target.saturate}, true);
-      linted.add(function, profile, kernel.lint(options.run_spec({}).max_steps), profiles.size() > 1,
-                 options.has("strict"));
+      const run::Kernel kernel(*trace, function, {&profile, spec.target.semantics, spec.target.saturate},
+                               true);
+      linted.add(function, profile, kernel.lint(spec.max_steps), profiles.size() > 1, options.has("strict"));
       if (profiles.size() == 1) linted.record.profile = profile.name;
     }
   }
 }
 
 Json execute_lint(const Options& options, const Console& console) {
-  const Target target = options.run_spec({}).target;
+  const harness::RunSpec spec = options.run_spec({});
   const std::vector<std::string> profiles = options.profiles();
   Json runs = Json::array();
   for (const Path& path : options.operands("the trace", 1, any_number)) {
@@ -62,8 +62,8 @@ Json execute_lint(const Options& options, const Console& console) {
     harness::Record& record = linted.record;
     record.name = record.file = path.string();
     record.profile = join(profiles, ",");
-    record.semantics = target.semantics;
-    record.attempt([&] { lint_file(path, options, target, profiles, linted); });
+    record.semantics = spec.target.semantics;
+    record.attempt([&] { lint_file(path, options, spec, profiles, linted); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     std::ranges::for_each(record.diagnostics, Console::report);
     console.print(printable(fmt::format("{}: {}{}\n", record.name, harness::name_of(record.status),

@@ -71,10 +71,7 @@ std::vector<std::string> Options::all(const std::string& flag) const {
 
 std::vector<std::string> Options::list(const std::string& flag, const std::string& fallback) const {
   const std::string written = text(flag, fallback);
-  std::vector<std::string> items;
-  for (const std::string& item : written.empty() ? std::vector<std::string>{} : split(written, ','))
-    items.emplace_back(trim(item));
-  return items;
+  return written.empty() ? std::vector<std::string>{} : split(written, ',');
 }
 
 Int Options::number(const std::string& flag, Int least, Int most, Int fallback) const {
@@ -101,15 +98,7 @@ std::vector<Path> Options::operands(std::string_view what, std::size_t least, st
   return {operands_.begin(), operands_.end()};
 }
 
-std::vector<std::string> Options::profiles() const {
-  std::vector<std::string> names;
-  for (const std::string& word : list("profile")) {
-    if (lower_case(word) == "all") return profile_names();
-    if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0)
-      names.push_back(name);
-  }
-  return names;
-}
+std::vector<std::string> Options::profiles() const { return harness::parse_profiles(list("profile")); }
 
 Int Options::jobs() const {
   constexpr Int most_jobs = 1024;

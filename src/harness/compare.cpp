@@ -45,19 +45,15 @@ Array golden_for(const run::Output& output, std::string_view name, const Data& g
 
   const Shape valid = *output.valid;
   const Shape physical = *output.physical;
-  const bool is_flat = !golden.shape || std::min(golden.shape->rows, golden.shape->cols) == 1;
-  const auto has = [&](Shape shape) {
-    return is_flat ? count == shape.rows * shape.cols : golden.shape == shape;
-  };
   require(wanted > 0, Id::bad_input, "%{} has no valid element to compare", name);
-  if (has(valid)) return golden.array;
-  if (valid.rows == 1 && is_flat && count > wanted && count <= physical.cols) {
+  if (golden.fits(valid)) return golden.array;
+  if (valid.rows == 1 && golden.is_flat() && count > wanted && count <= physical.cols) {
     for (Int i = wanted; i < count; ++i) {
       require(golden.array.at(i) == 0, Id::bad_input,
               "element {} of {} lies past the {} valid columns of %{}, so it must be zero", i, origin, wanted,
               name);
     }
-  } else if (!has(physical)) {
+  } else if (!golden.fits(physical)) {
     fail_size(fmt::format("the tile is {}x{}, with {}x{} valid", physical.rows, physical.cols, valid.rows,
                           valid.cols));
   }

@@ -161,6 +161,16 @@ std::size_t parse_choice(std::string_view what, std::string_view text,
   return found - choices.begin();
 }
 
+std::vector<std::string> parse_profiles(const std::vector<std::string>& words) {
+  std::vector<std::string> names;
+  for (const std::string& word : words) {
+    if (lower_case(word) == "all") return profile_names();
+    if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  }
+  return names;
+}
+
 Semantics parse_semantics(std::string_view text) {
   return parse_choice("semantics", text, {"device", "manual"}) == 0 ? Semantics::device : Semantics::manual;
 }

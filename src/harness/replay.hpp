@@ -54,6 +54,8 @@ std::string shell_word(std::string_view text);
 
 Semantics parse_semantics(std::string_view text);
 Sync parse_sync(std::string_view text);
+/// The profiles that the words name, each once. `all` stands for every profile.
+std::vector<std::string> parse_profiles(const std::vector<std::string>& words);
 
 /// The position of `text`, in any letter case, among the choices. Fails with `bad-input`.
 std::size_t parse_choice(std::string_view what, std::string_view text,

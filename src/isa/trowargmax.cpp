@@ -42,8 +42,7 @@ std::vector<Level> levels_of(const Call& call, Int row) {
 void verify(const Call& call) {
   const Tile& source = call[src];
   const Elem elem = source.elem();
-  const bool passes_header = call.model.has_memory_unit() ? arithmetic_types(call.model).contains(elem)
-                                                          : any_vector_type(call.model).contains(elem);
+  const bool passes_header = arithmetic_types(call.model).contains(elem);
   refuse_if(call, passes_header && !types(call.model).contains(elem), "of {}", elem);
   require_type(call, source);
   refuse_if(call, call[idx].elem_bytes() == 8, "with {} indices", call[idx].elem());

@@ -38,15 +38,12 @@ RunResult run_or_throw(std::string_view text, const RunRequest& request) {
 }
 
 ColumnResult reduce_or_throw(const ColumnReduce& reduce, ByteView matrix) {
-  const std::optional<Elem> elem = find_elem(reduce.dtype);
-  if (!elem)
-    fail(Id::bad_input, "there is no element type " + quote(reduce.dtype),
-         suggest(reduce.dtype, vector_elems.names()));
-  const Int size = size_of(*elem);
+  const Elem elem = parse_elem(reduce.dtype);
+  const Int size = size_of(elem);
   require(reduce.rows > 0 && reduce.cols > 0, Id::illegal_operand,
           "the matrix must have at least one row and one column");
   require(checked_mul_add(checked_mul_add(reduce.rows, reduce.cols), size) == length(matrix), Id::bad_input,
-          "{} bytes are not a {}x{} matrix of {}", matrix.size(), reduce.rows, reduce.cols, *elem);
+          "{} bytes are not a {}x{} matrix of {}", matrix.size(), reduce.rows, reduce.cols, elem);
 
   const Elem index_elem = reduce.with_values ? signed_of_size(size) : Elem::i32;
   const auto tile = [&](Int rows, Elem of) {
@@ -60,8 +57,8 @@ ColumnResult reduce_or_throw(const ColumnReduce& reduce, ByteView matrix) {
       reduce.with_values ? std::vector<std::string>{"idx", "val"} : std::vector<std::string>{"idx"};
   RunResult run =
       run_or_throw(fmt::format("{}%idx = {} %src : {} -> {}{}", reduce.with_values ? "%val, " : "",
-                               reduce.minimum ? "tcolargmin" : "tcolargmax", tile(reduce.rows, *elem),
-                               reduce.with_values ? tile(1, *elem) + ", " : "", tile(1, index_elem)),
+                               reduce.minimum ? "tcolargmin" : "tcolargmax", tile(reduce.rows, elem),
+                               reduce.with_values ? tile(1, elem) + ", " : "", tile(1, index_elem)),
                    request);
 
   ColumnResult result = {run.status, std::move(run.diagnostics), {}, std::move(run.outputs["val"])};

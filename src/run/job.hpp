@@ -54,14 +54,12 @@ struct Output {
   std::optional<Shape> valid;  ///< Of a tile.
   std::optional<Shape> physical;
   std::vector<Range> undefined;  ///< Bytes of `data` that came from unwritten UB.
-  bool was_stored_to = false;
 };
 
 /// One tile at one address, for pictures of the UB.
 struct MapEntry {
   std::string name;
   std::string type;
-  int line = 0;
   Range declared;
   Range touched;  ///< The hull of what instructions really read and wrote through it.
   std::map<std::string, Range> regions;

@@ -63,7 +63,7 @@ Output buffer_output(const Launch& launch, Slot wanted) {
   const auto index = std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
                                    [&](Slot slot) { return launch.program.type(slot).is_memory(); });
   const Buffer& buffer = launch.memory.buffers[index];
-  return {buffer.contents(), {}, {}, buffer.undefined.ranges(), buffer.was_stored_to};
+  return {buffer.contents(), {}, {}, buffer.undefined.ranges()};
 }
 
 void read_tiles(Interpreter& block, const Job& job, Outcome& outcome) {

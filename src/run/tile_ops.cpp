@@ -47,8 +47,9 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
 }
 
 void allocate(Interpreter& in, const Node& node) {
-  const auto [has_address, has_rows, has_cols] = allocation_operands(node);
-  Interpreter::expect(node, std::ranges::count(allocation_operands(node), true), 1);
+  const auto given = allocation_operands(node);
+  const auto [has_address, has_rows, has_cols] = given;
+  Interpreter::expect(node, std::ranges::count(given, true), 1);
   const ir::Type& type =
       in.result_type(node, node.op->name == "pto.alloc_multi_tile" ? ir::Kind::multi_tile : ir::Kind::tile);
   const TileType& tile = type.tile;
@@ -142,8 +143,7 @@ void subview(Interpreter& in, const Node& node) {
   Tile& tile = derive(in, node, parent);
   const std::string* written = node.attribute("sizes");
   const std::vector<std::string> sizes = split(written == nullptr ? std::string_view() : *written, ',');
-  const Shape size = {parse_integer(sizes.empty() ? "" : sizes.front()).value_or(0),
-                      parse_integer(sizes.empty() ? "" : sizes.back()).value_or(0)};
+  const Shape size = {parse_integer(sizes.front()).value_or(0), parse_integer(sizes.back()).value_or(0)};
   require(sizes.size() == 2 && size.rows > 0 && size.cols > 0, Id::syntax,
           "a subview needs two positive sizes");
   require(tile.elem() == parent.elem() && tile.type.layout == parent.type.layout, Id::illegal_operand,

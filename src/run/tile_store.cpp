@@ -151,11 +151,8 @@ Output TileStore::read(const Tile& tile, bool quietly) {
          {}, tile.where);
   }
   const Shape shape = {tile.valid_rows, tile.valid_cols};
-  Output output = {Array::zeros(tile.elem(), shape.rows * shape.cols),
-                   shape,
-                   Shape{tile.type.rows, tile.type.cols},
-                   {},
-                   true};
+  Output output = {
+      Array::zeros(tile.elem(), shape.rows * shape.cols), shape, Shape{tile.type.rows, tile.type.cols}, {}};
   RangeSet undefined;
   Int undefined_bytes = 0;
   for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
@@ -193,12 +190,7 @@ void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
         !sites_.all[tile.site].has_address && spaces_[tile.site].bytes < tile.storage.size();
     const Range declared =
         has_real_extent ? Range{tile.address, tile.address + spaces_[tile.site].bytes} : tile.storage;
-    entry = {value.name.empty() ? "(tmp)" : "%" + value.name,
-             to_string(value.type.tile),
-             value.where.line,
-             declared,
-             {},
-             {}};
+    entry = {value.name.empty() ? "(tmp)" : "%" + value.name, to_string(value.type.tile), declared, {}, {}};
   }
   for (std::size_t i = 0; footprint != nullptr && i < footprint->accesses.size(); ++i) {
     const Access& access = footprint->accesses[i];

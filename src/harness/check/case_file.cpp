@@ -171,12 +171,7 @@ std::vector<std::string> profiles_of(const toml::table& table) {
   const toml::node* node = table.get("profiles");
   require(node != nullptr, Id::bad_input, "this case lacks the key profiles");
   return at(*node, [&] {
-    std::vector<std::string> names;
-    for (const std::string& word : words_of(*node, "profiles")) {
-      if (lower_case(word) == "all") return profile_names();
-      if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0)
-        names.push_back(name);
-    }
+    std::vector<std::string> names = parse_profiles(words_of(*node, "profiles"));
     require(!names.empty(), Id::bad_input, "this case lists no profile");
     return names;
   });

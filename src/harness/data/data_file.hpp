@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "base/source.hpp"
@@ -14,6 +15,12 @@ using run::Shape;
 struct Data {
   Array array;
   std::optional<Shape> shape;  ///< If they came as a matrix.
+
+  [[nodiscard]] bool is_flat() const { return !shape || std::min(shape->rows, shape->cols) == 1; }
+  /// Flat data fits any shape with as many elements.
+  [[nodiscard]] bool fits(Shape wanted) const {
+    return is_flat() ? array.count() == wanted.rows * wanted.cols : shape == wanted;
+  }
 };
 
 /// The extension decides the format: `.bin` or none, `.npy`, `.csv` or `.txt`.

@@ -93,7 +93,7 @@ ReduceLayout::ReduceLayout(const ReduceCase& reduce) : src(reduce.src_address.va
   tmp_declared_bytes = block_bytes;
   if (reduce.model.has_memory_unit()) {
     const Int regions = size == 2 && !reduce.with_values ? 3 : 2;
-    tmp_used_bytes = (regions - 1) * up32(chunk_bytes) + chunk_bytes;
+    const Int tmp_used_bytes = (regions - 1) * up32(chunk_bytes) + chunk_bytes;
     tmp_declared_bytes = std::max(up32(tmp_used_bytes), up32(2 * chunks * size) + up32(chunks * size));
   }
   const Int first_free = reduce.src_address ? 0 : up32(reduce.shape.rows * reduce.shape.cols * size);

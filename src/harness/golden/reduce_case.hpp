@@ -40,8 +40,7 @@ struct ReduceLayout {
   Int idx = 0;
   Int val = 0;
   Int tmp = 0;
-  Int tmp_used_bytes = 0;      ///< What the profile really writes.
-  Int tmp_declared_bytes = 0;  ///< Also enough for PTOAS.
+  Int tmp_declared_bytes = 0;  ///< Enough for what the profile really writes, and for PTOAS.
   Int end = 0;
 };
 
