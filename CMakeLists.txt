@@ -24,7 +24,7 @@ include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
-tilesim_sources(library_sources src/base src/numeric src/ir src/machine src/simd src/isa src/hazards src/run)
+tilesim_sources(library_sources src/base src/numeric src/ir src/machine src/isa src/device src/program src/interp src/api)
 add_library(tilesim STATIC ${library_sources})
 add_library(tilesim::tilesim ALIAS tilesim)
 tilesim_target(tilesim)
@@ -36,7 +36,7 @@ target_include_directories(tilesim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_include_directories(tilesim SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(tilesim PRIVATE fmt::fmt)
 # Highway compiles this file once for each instruction set, by including it again.
-set_source_files_properties(src/simd/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/machine/lanes/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TILESIM_BUILD_CLI)
   find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
@@ -45,7 +45,7 @@ if(TILESIM_BUILD_CLI)
   find_package(Threads REQUIRED)
   find_package(tomlplusplus REQUIRED)
 
-  tilesim_sources(harness_sources src/harness)
+  tilesim_sources(harness_sources src/data src/report src/cases src/golden)
   add_library(tilesim_harness STATIC ${harness_sources})
   tilesim_target(tilesim_harness)
   target_link_libraries(

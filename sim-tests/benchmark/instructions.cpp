@@ -1,7 +1,7 @@
 // One instruction on a 128 KiB tile, as the interpreter runs it: verifier, hazard and race checks included.
+#include "api/kernel.hpp"
 #include "benchmark/measure.hpp"
-#include "harness/data/generators.hpp"
-#include "run/kernel.hpp"
+#include "data/generators.hpp"
 #include "support/cli.hpp"
 
 namespace benchmark {

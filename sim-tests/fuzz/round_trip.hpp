@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/data/data_file.hpp"
+#include "data/data_file.hpp"
 
 namespace fuzz {
 

@@ -1,6 +1,6 @@
 // The parser with the interpreter: lints and runs each function. The size of the input picks the model.
-#include "harness/data/generators.hpp"
-#include "run/kernel.hpp"
+#include "api/kernel.hpp"
+#include "data/generators.hpp"
 
 namespace {
 

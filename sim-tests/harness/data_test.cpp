@@ -1,5 +1,5 @@
-#include "harness/data/data_file.hpp"
-#include "harness/data/generators.hpp"
+#include "data/data_file.hpp"
+#include "data/generators.hpp"
 #include "support/traces.hpp"
 
 namespace data_test {

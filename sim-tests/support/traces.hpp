@@ -7,7 +7,7 @@
 #include <cstring>
 #include <set>
 
-#include "run/kernel.hpp"
+#include "api/kernel.hpp"
 #include "support/catch.hpp"
 
 namespace support {

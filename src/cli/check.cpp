@@ -1,8 +1,8 @@
-#include "harness/check/check.hpp"
+#include "cases/check.hpp"
 
 #include "base/text.hpp"
+#include "cases/parallel.hpp"
 #include "cli/command.hpp"
-#include "harness/parallel.hpp"
 
 namespace tilesim::cli {
 namespace {

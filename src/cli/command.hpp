@@ -4,9 +4,9 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/variables_map.hpp>
 
+#include "cases/replay.hpp"
 #include "cli/console.hpp"
-#include "harness/replay.hpp"
-#include "harness/report/report.hpp"
+#include "report/report.hpp"
 
 namespace tilesim::cli {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "harness/files.hpp"
+#include "data/files.hpp"
 
 namespace tilesim::cli {
 namespace {

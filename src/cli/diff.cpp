@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "harness/golden/folder.hpp"
+#include "golden/folder.hpp"
 
 namespace tilesim::cli {
 namespace {

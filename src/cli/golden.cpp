@@ -1,8 +1,8 @@
 #include "base/text.hpp"
+#include "cases/parallel.hpp"
 #include "cli/golden_sweep.hpp"
-#include "harness/data/generators.hpp"
-#include "harness/golden/folder.hpp"
-#include "harness/parallel.hpp"
+#include "data/generators.hpp"
+#include "golden/folder.hpp"
 
 namespace tilesim::cli {
 namespace {

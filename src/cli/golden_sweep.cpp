@@ -1,8 +1,8 @@
 #include "cli/golden_sweep.hpp"
 
 #include "base/text.hpp"
-#include "harness/data/generators.hpp"
-#include "harness/golden/folder.hpp"
+#include "data/generators.hpp"
+#include "golden/folder.hpp"
 
 namespace tilesim::cli {
 namespace {

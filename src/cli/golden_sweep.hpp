@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "harness/golden/reduce_case.hpp"
+#include "golden/reduce_case.hpp"
 
 namespace tilesim::cli {
 

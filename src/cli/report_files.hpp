@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/report/report.hpp"
+#include "report/report.hpp"
 
 namespace tilesim::cli {
 

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "harness/report/ub_map.hpp"
 #include "numeric/number_text.hpp"
+#include "report/ub_map.hpp"
 
 namespace tilesim::cli {
 namespace {

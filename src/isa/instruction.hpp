@@ -7,8 +7,8 @@
 #include "ir/type.hpp"
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
+#include "machine/lanes/kernels.hpp"
 #include "machine/vector_unit.hpp"
-#include "simd/kernels.hpp"
 
 namespace tilesim::isa {
 

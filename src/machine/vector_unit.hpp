@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-#include "machine/arithmetic.hpp"
+#include "machine/lanes/arithmetic.hpp"
 #include "machine/ub.hpp"
 
 namespace tilesim {

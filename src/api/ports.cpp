@@ -1,0 +1,72 @@
+// The names by which users reach a kernel's arguments and tiles.
+#include "api/kernel.hpp"
+#include "base/text.hpp"
+
+namespace tilesim::run {
+
+std::vector<Port> Kernel::arguments() const {
+  std::vector<Port> ports;
+  for (const Slot slot : program_.body.arguments) ports.push_back({slot, program_.slots[slot]});
+  return ports;
+}
+
+std::vector<Port> Kernel::results() const {
+  std::vector<Port> ports = arguments();
+  std::erase_if(ports, [&](const Port& port) {
+    return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]];
+  });
+  const std::vector<Node>& nodes = program_.body.nodes;
+  const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
+    return node.instruction != nullptr || !node.blocks.empty();
+  });
+  if (!ports.empty() || last == nodes.rend() || last->instruction == nullptr) return ports;
+  for (std::size_t i = 0; i < isa::most_operands; ++i) {
+    const Slot slot = last->operands[i];
+    if (slot != no_slot && last->instruction->behaviour->roles[i].is_out)
+      ports.push_back({slot, program_.slots[slot], true});
+  }
+  return ports;
+}
+
+Port Kernel::input(std::string_view name) const { return port(name, true); }
+
+Port Kernel::output(std::string_view name) const {
+  const Port found = port(name, false);
+  require(found.type().is_memory() || found.type().kind == ir::Kind::tile, Id::bad_input,
+          "%{} is neither a pointer nor a tile, so it has no output", found.value->name);
+  return found;
+}
+
+Port Kernel::port(std::string_view name, bool is_input) const {
+  if (name.starts_with('%')) name.remove_prefix(1);
+  std::vector<Port> ports = arguments();
+  const std::size_t argument_count = ports.size();
+  for (const bool in_callees : {false, true}) {
+    for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
+      const bool is_port =
+          program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
+      if (is_port && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
+        ports.push_back({slot, program_.slots[slot]});
+    }
+    const auto has_name = [&](const Port& port) { return port.value->name == name; };
+    const auto found = std::ranges::find_if(ports, has_name);
+    if (found == ports.end()) continue;
+    if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
+      fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it", quote(name),
+                                      found->value->where.line, twin->value->where.line));
+    }
+    return *found;
+  }
+  if (const Int position = parse_integer(name).value_or(-1);
+      position >= 0 && position < static_cast<Int>(argument_count))
+    return ports[position];
+  std::vector<std::string> names;
+  names.reserve(ports.size());
+  for (const Port& candidate : ports) names.push_back(candidate.value->name);
+  fail(Id::bad_input,
+       fmt::format("@{} has no argument or {} named {}", program_.function->name,
+                   is_input ? "allocated tile" : "tile", quote(name)),
+       suggest(name, names));
+}
+
+}  // namespace tilesim::run

@@ -1,0 +1,284 @@
+#include "cases/case_file.hpp"
+
+#include <toml++/toml.h>
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+Where place_of(const toml::source_region& region) {
+  return {static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
+}
+
+/// Runs `work`, and places any error at the node.
+template <typename Work>
+auto at(const toml::node& node, const Work& work) {
+  try {
+    return work();
+  } catch (Error& error) {
+    error.place(place_of(node.source()));
+    throw;
+  }
+}
+
+template <typename T>
+const auto& typed(const toml::node& node, std::string_view key, std::string_view wanted) {
+  const auto* value = node.as<T>();
+  if (value == nullptr)
+    fail(Id::bad_input, fmt::format("{} must be {}", key, wanted), {}, place_of(node.source()));
+  return *value;
+}
+
+const std::string& text_of(const toml::node& node, std::string_view key) {
+  const std::string& text = typed<std::string>(node, key, "a string").get();
+  if (text.empty() || text.find('\0') != std::string::npos)
+    fail(Id::bad_input, fmt::format("{} must not be empty or hold a zero byte", key), {},
+         place_of(node.source()));
+  return text;
+}
+
+Int number_of(const toml::node& node, std::string_view key, Int least, Int most) {
+  const Int value = typed<std::int64_t>(node, key, "a whole number").get();
+  require(value >= least && value <= most, Id::bad_input, "{} must be from {} to {}, not {}", key, least,
+          most, value);
+  return value;
+}
+
+std::vector<std::string> words_of(const toml::node& node, std::string_view key) {
+  if (node.is_string()) return {text_of(node, key)};
+  std::vector<std::string> words;
+  for (const toml::node& item : typed<toml::array>(node, key, "a list of strings"))
+    words.push_back(text_of(item, key));
+  return words;
+}
+
+void check_keys(const toml::table& table, const std::vector<std::string>& known) {
+  for (const auto& [key, value] : table) {
+    if (std::ranges::count(known, key.str()) == 0)
+      fail(Id::bad_input, "unknown key " + quote(key.str()), suggest(key.str(), known),
+           place_of(key.source()));
+  }
+}
+
+std::string element_text(const toml::node& node) {
+  if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
+  return text_of(node, "a value that is not a number");
+}
+
+void read_inline_array(const toml::array& array, DataSource& source) {
+  std::vector<std::string>& numbers = source.numbers.emplace();
+  require(!array.empty(), Id::bad_input, "this array is empty");
+  if (const toml::array* first = array[0].as_array()) source.shape = Shape{length(array), length(*first)};
+  for (const toml::node& item : array) {
+    if (!source.shape) {
+      numbers.push_back(element_text(item));
+      continue;
+    }
+    const toml::array& row = typed<toml::array>(item, "each row", "an array");
+    at(row, [&] {
+      require(length(row) == source.shape->cols, Id::bad_input, "this row has {}, but the first has {}",
+              counted(length(row), "value"), source.shape->cols);
+    });
+    for (const toml::node& element : row) numbers.push_back(element_text(element));
+  }
+}
+
+/// A name that is there already is replaced.
+void read_sources(const toml::node& node, std::string_view key, const Path& file, NamedSources& sources) {
+  for (const auto& [name, value] : typed<toml::table>(node, key, "a table, as in { src = \"x.npy\" }")) {
+    DataSource source = {{}, file.parent_path(), {}, {}, file, place_of(value.source())};
+    if (const toml::array* array = value.as_array()) {
+      at(*array, [&] { read_inline_array(*array, source); });
+    } else {
+      source.text = element_text(value);
+    }
+    std::erase_if(sources, [wanted = name.str()](const auto& entry) { return entry.first == wanted; });
+    sources.emplace_back(name.str(), std::move(source));
+  }
+}
+
+using Setting = void (*)(const toml::node& node, std::string_view key, CaseRun& run);
+
+Path path_of(const toml::node& node, std::string_view key, const CaseRun& run) {
+  return run.file.parent_path() / text_of(node, key);
+}
+
+/// The keys that `[case.on.PROFILE]` may override.
+const std::map<std::string, Setting>& settings() {
+  using Node = const toml::node&;
+  using Key = std::string_view;
+  static const std::map<std::string, Setting> table = {
+      {"trace", [](Node node, Key key, CaseRun& run) { run.spec.trace = path_of(node, key, run); }},
+      {"func", [](Node node, Key key, CaseRun& run) { run.spec.function = text_of(node, key); }},
+      {"semantics", [](Node node, Key key,
+                       CaseRun& run) { run.spec.target.semantics = parse_semantics(text_of(node, key)); }},
+      {"sync", [](Node node, Key key, CaseRun& run) { run.spec.sync = parse_sync(text_of(node, key)); }},
+      {"saturate",
+       [](Node node, Key key, CaseRun& run) {
+         run.spec.target.saturate = typed<bool>(node, key, "true or false").get();
+       }},
+      {"blocks",
+       [](Node node, Key key, CaseRun& run) {
+         run.spec.blocks = static_cast<int>(number_of(node, key, 1, limits::blocks));
+       }},
+      {"max_steps", [](Node node, Key key,
+                       CaseRun& run) { run.spec.max_steps = number_of(node, key, 1, limits::most_steps); }},
+      {"ub_fill",
+       [](Node node, Key key, CaseRun& run) {
+         run.spec.ub_fill = static_cast<std::uint8_t>(number_of(node, key, 0, 255));
+       }},
+      {"ub_in", [](Node node, Key key, CaseRun& run) { run.spec.ub_in = path_of(node, key, run); }},
+      {"ub_expect", [](Node node, Key key, CaseRun& run) { run.spec.ub_golden = path_of(node, key, run); }},
+      {"in", [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.inputs); }},
+      {"expect",
+       [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.goldens); }},
+      {"origin",
+       [](Node node, Key key, CaseRun& run) {
+         run.is_from_simulator =
+             parse_choice(key, text_of(node, key), {"simulator", "derived", "hardware"}) == 0;
+       }},
+      {"made_for",
+       [](Node node, Key key, CaseRun& run) {
+         const std::string_view made_for = find_profile(text_of(node, key)).name;
+         require(made_for == run.spec.target.profile, Id::bad_input,
+                 "these goldens were made for the profile {}, not for {}", made_for, run.spec.target.profile);
+       }},
+      {"diagnostics",
+       [](Node node, Key key, CaseRun& run) {
+         run.diagnostics = words_of(node, key);
+         for (std::string& id : run.diagnostics)
+           id = id_names()[parse_choice("a diagnostic id", id, id_names())];
+       }},
+  };
+  return table;
+}
+
+void apply_settings(const toml::table& table, std::vector<std::string> other_keys, CaseRun& run) {
+  for (const auto& [key, setting] : settings()) other_keys.push_back(key);
+  check_keys(table, other_keys);
+  for (const auto& entry : settings()) {
+    if (const toml::node* node = table.get(entry.first))
+      at(*node, [&] { entry.second(*node, entry.first, run); });
+  }
+}
+
+std::vector<std::string> profiles_of(const toml::table& table) {
+  const toml::node* node = table.get("profiles");
+  require(node != nullptr, Id::bad_input, "this case lacks the key profiles");
+  return at(*node, [&] {
+    std::vector<std::string> names = parse_profiles(words_of(*node, "profiles"));
+    require(!names.empty(), Id::bad_input, "this case lists no profile");
+    return names;
+  });
+}
+
+std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank) {
+  std::vector<CaseRun> runs;
+  for (const std::string& profile : profiles_of(table)) {
+    runs.push_back(blank);
+    runs.back().spec.target.profile = profile;
+    apply_settings(table, {"name", "profiles", "on"}, runs.back());
+  }
+  static const toml::table none;
+  for (const auto& [name, overrides] :
+       table.contains("on") ? typed<toml::table>(*table.get("on"), "on", "a table of profiles") : none) {
+    at(overrides, [&, key = name.str(), &node = overrides] {
+      const auto run = std::ranges::find(runs, find_profile(key).name, [](const CaseRun& candidate) {
+        return candidate.spec.target.profile;
+      });
+      require(run != runs.end(), Id::bad_input, "this overrides {}, which is not among the case's profiles",
+              key);
+      apply_settings(typed<toml::table>(node, key, "a table"), {}, *run);
+    });
+  }
+  for (const CaseRun& run : runs) {
+    require(!run.spec.trace.empty(), Id::bad_input, "this case lacks the key trace");
+    require(!run.spec.goldens.empty() || !run.spec.ub_golden.empty() || !run.diagnostics.empty(),
+            Id::bad_input, "this case expects nothing on {}; give it expect, ub_expect or diagnostics",
+            run.spec.target.profile);
+  }
+  const auto ends_the_run = [](const std::string& id) {
+    return id == name_of(Id::sync_deadlock) || status_of(Diagnostic{id}) == Status::invalid;
+  };
+  const auto never_compares = [&](const CaseRun& run) {
+    return !run.spec.goldens.empty() && std::ranges::any_of(run.diagnostics, ends_the_run);
+  };
+  require(!std::ranges::all_of(runs, never_compares), Id::bad_input,
+          "this case's expect is never compared, because a diagnostic that it lists ends the run");
+  return runs;
+}
+
+toml::table parse_toml(const Source& source) {
+  // The parser limits nested values, but not dotted keys.
+  Int dots = 0;
+  for (const char c : source.text()) {
+    dots = c == '\n' || c == ',' || c == '=' || c == '#' || c == '/' ? 0 : dots + (c == '.' ? 1 : 0);
+    require(dots <= 4 * Int{limits::nesting}, Id::limit, "a key passes the nesting limit of {}",
+            4 * limits::nesting);
+  }
+  try {
+    return toml::parse(source.text());
+  } catch (const toml::parse_error& error) {
+    fail(Id::bad_input, fmt::format("this is not valid TOML: {}", error.description()), {},
+         place_of(error.source()));
+  }
+}
+
+const toml::array& cases_of(const toml::table& root) {
+  const toml::node* format = root.get("format");
+  if (format != nullptr && format->value<Int>() != 1)
+    fail(Id::bad_input, "this release reads only format = 1", {}, place_of(format->source()));
+  check_keys(root, {"format", "case"});
+  require(format != nullptr, Id::bad_input, "this file must start with format = 1");
+  require(root.contains("case"), Id::bad_input, "this file has no [[case]]");
+  const toml::array& cases = typed<toml::array>(*root.get("case"), "case", "written [[case]]");
+  require(!cases.empty(), Id::bad_input, "this file has no [[case]]");
+  return cases;
+}
+
+/// Runs `work`, and makes an error the problem of `run`.
+template <typename Work>
+void attempt(CaseRun& run, std::vector<CaseRun>& runs, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    run.problem = error.diagnostic;
+    runs.push_back(run);
+  }
+}
+
+}  // namespace
+
+CaseFile read_case_file(const Path& path) {
+  CaseFile file;
+  CaseRun whole_file;
+  whole_file.name = path.filename().string();
+  whole_file.file = path;
+  attempt(whole_file, file.runs, [&] {
+    file.text = read_text(path);
+    const Source source(path.string(), file.text);
+    const toml::table root = source.locating([&] { return parse_toml(source); });
+    std::set<std::string> names;
+    for (const toml::node& node : *source.locating([&] { return &cases_of(root); })) {
+      CaseRun blank = whole_file;
+      blank.where = place_of(node.source());
+      const auto read_case = [&] {
+        const toml::table& table = typed<toml::table>(node, "case", "written [[case]]");
+        require(table.contains("name"), Id::bad_input, "this case lacks the key name");
+        blank.name = text_of(*table.get("name"), "name");
+        require(names.insert(blank.name).second, Id::bad_input, "this file has two cases named {}",
+                quote(blank.name));
+        std::ranges::move(runs_of_case(table, blank), std::back_inserter(file.runs));
+      };
+      attempt(blank, file.runs, [&] { source.locating([&] { at(node, read_case); }); });
+    }
+  });
+  return file;
+}
+
+}  // namespace tilesim::harness

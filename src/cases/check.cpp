@@ -1,0 +1,91 @@
+#include "cases/check.hpp"
+
+#include "base/text.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+/// A file that is missing must not pass for the `bad-input` that a case expects, or hide behind another
+/// refusal.
+void require_files(const RunSpec& spec) {
+  std::error_code ignored;
+  for (const auto& [name, source] : spec.goldens) {
+    if (!source.numbers && !std::filesystem::exists(source.path(), ignored))
+      fail_in(source.path(), Id::bad_input, fmt::format("the golden for %{} is missing", name));
+  }
+  if (!std::filesystem::exists(spec.trace, ignored))
+    fail_in(spec.trace, Id::bad_input, "the trace is missing");
+}
+
+Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
+  Record record;
+  record.profile = run.spec.target.profile;
+  record.semantics = run.spec.target.semantics;
+  record.attempt([&] {
+    if (run.problem) throw Error(*run.problem);
+    require_files(run.spec);
+    record.expected = run.diagnostics;
+    RunSpec spec = run.spec;
+    spec.wants_map = wants_map;
+    record = replay(traces.get(spec.trace), spec).record;
+    record.expected = run.diagnostics;
+  });
+  return record;
+}
+
+}  // namespace
+
+const run::Trace& TraceCache::get(const Path& path) {
+  std::unique_lock table_lock(mutex_);
+  Entry& entry = entries_[path.native()];
+  table_lock.unlock();
+  const std::scoped_lock entry_lock(entry.mutex);
+  try {
+    if (!entry.trace && !entry.problem) entry.trace = load_trace(path);
+  } catch (const Error& error) {
+    entry.problem = error.diagnostic;
+  }
+  if (entry.problem) throw Error(*entry.problem);
+  return *entry.trace;
+}
+
+Record check_case(const CaseRun& run, TraceCache& traces, bool strict) {
+  Record record = attempt_case(run, traces, false);
+  record.name = run.name;
+  record.file = run.file.string();
+  record.status = Status::pass;
+  for (Diagnostic& diagnostic : record.diagnostics) {
+    if (diagnostic.file.empty()) {
+      diagnostic.file = record.file;
+      std::tie(diagnostic.line, diagnostic.column) = std::pair(run.where.line, run.where.column);
+    }
+    if (std::ranges::count(record.expected, diagnostic.id) == 0)
+      record.status = std::max(record.status, status_of(diagnostic, strict));
+  }
+  std::vector<std::string> absent;
+  std::ranges::copy_if(record.expected, std::back_inserter(absent), [&](const std::string& id) {
+    return std::ranges::count(record.diagnostics, id, &Diagnostic::id) == 0;
+  });
+  if (!absent.empty() && record.status != Status::invalid) {
+    record.diagnostics.push_back(
+        diagnose(Id::mismatch, fmt::format("the case lists {}, which did not appear", join(absent, " and ")),
+                 {}, run.where));
+    record.diagnostics.back().file = record.file;
+    std::erase(record.expected, name_of(Id::mismatch));
+    record.status = Status::fail;
+  }
+  if (record.status == Status::pass) return record;
+
+  std::string command = fmt::format("tilesim check {}", shell_word(record.file));
+  if (!run.problem)
+    command += fmt::format(" --profile {} --filter={}{}", record.profile, shell_word(run.name),
+                           strict ? " --strict" : "");
+  record.commands = {command};
+  if (record.status == Status::invalid) return record;
+  if (const std::string direct = run_command(run.spec); !direct.empty() && absent.empty())
+    record.commands.push_back(direct + (strict ? " --strict" : ""));
+  record.map = attempt_case(run, traces, true).map;
+  return record;
+}
+
+}  // namespace tilesim::harness

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "cases/case_file.hpp"
+
+namespace tilesim::harness {
+
+struct CheckOptions {
+  std::vector<Path> paths;
+  std::vector<std::string> profiles;  ///< Empty selects all.
+  std::vector<std::string> filters;
+  std::optional<Shard> shard;
+  Int jobs = 1;
+  bool strict = false;
+};
+
+struct Selection {
+  std::vector<CaseRun> runs;
+  std::vector<CaseRun> others;  ///< What the filters and the shard left out.
+  std::optional<Shard> shard;
+};
+
+/// In an order that depends only on the names. Fails if nothing is selected.
+Selection select_cases(const CheckOptions& options);
+
+/// Parses each trace once, for all threads.
+class TraceCache {
+ public:
+  const run::Trace& get(const Path& path);
+
+ private:
+  struct Entry {
+    std::mutex mutex;
+    std::unique_ptr<run::Trace> trace;
+    std::optional<Diagnostic> problem;
+  };
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+Record check_case(const CaseRun& run, TraceCache& traces, bool strict);
+
+/// Rewrites the goldens whose origin is the simulator, and returns those that changed.
+std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces, Int jobs);
+
+}  // namespace tilesim::harness

@@ -1,0 +1,106 @@
+#include <fnmatch.h>
+
+#include <set>
+
+#include "base/text.hpp"
+#include "cases/check.hpp"
+#include "cases/parallel.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Path> case_files_under(const std::vector<Path>& roots) {
+  std::vector<Path> files;
+  std::set<Path> seen;
+  for (const Path& root : roots) {
+    std::vector<Path> found;
+    try {
+      if (!fs::exists(root)) fail_in(root, Id::bad_input, "there is no such file or folder");
+      if (!fs::is_directory(root)) found.push_back(root);
+      for (const fs::directory_entry& entry :
+           found.empty() ? fs::recursive_directory_iterator(root) : fs::recursive_directory_iterator()) {
+        // macOS leaves a binary `._` twin beside each file that it copies.
+        const std::string name = lower_case(entry.path().filename().string());
+        if (name.ends_with(".case.toml") && !name.starts_with("._")) found.push_back(entry.path());
+      }
+    } catch (const fs::filesystem_error& error) {
+      fail_in(error.path1().empty() ? root : error.path1(), Id::bad_input,
+              "cannot search this folder: " + error.code().message());
+    }
+    if (found.empty()) fail_in(root, Id::bad_input, "there is no *.case.toml under this folder");
+    std::ranges::sort(found, {}, &Path::native);
+    std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) {
+      return roots.size() == 1 || seen.insert(identity_of(file)).second;
+    });
+  }
+  return files;
+}
+
+bool is_selected(const CaseRun& run, const CheckOptions& options) {
+  const auto matches = [&](const std::string& filter) {
+    return run.name.find(filter) != std::string::npos || ::fnmatch(filter.c_str(), run.name.c_str(), 0) == 0;
+  };
+  const bool by_name = options.filters.empty() || std::ranges::any_of(options.filters, matches);
+  // A broken file or a case without a name might hide what was asked for.
+  if (run.problem) return by_name || run.name == run.file.filename().string();
+  return by_name &&
+         (options.profiles.empty() || std::ranges::count(options.profiles, run.spec.target.profile) > 0);
+}
+
+/// FNV-1a.
+void absorb(Bits& hash, std::string_view text) {
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  hash = (hash ^ text.size()) * 0x100000001B3;
+}
+
+[[noreturn]] void fail_empty(const CheckOptions& options, const std::vector<CaseRun>& all) {
+  std::set<std::string> names;
+  std::set<std::string> profiles;
+  for (const CaseRun& run : all) {
+    names.insert(run.name);
+    if (!run.problem) profiles.insert(run.spec.target.profile);
+  }
+  std::string message = "the selection is empty: no case";
+  if (!options.filters.empty()) message += " matches the filter " + join(options.filters, " or ");
+  if (!options.profiles.empty())
+    message += fmt::format("{} has goldens for the profile {}", options.filters.empty() ? "" : " and",
+                           join(options.profiles, " or "));
+  Notes notes = {fmt::format("the {} here are for {}", counted(length(names), "case"),
+                             join({profiles.begin(), profiles.end()}))};
+  if (const auto near =
+          options.filters.empty() ? std::nullopt : nearest(options.filters[0], {names.begin(), names.end()}))
+    notes.push_back("did you mean " + quote(*near) + "?");
+  fail(Id::bad_input, message, notes);
+}
+
+}  // namespace
+
+Selection select_cases(const CheckOptions& options) {
+  const std::vector<Path> paths = case_files_under(options.paths);
+  std::vector<CaseFile> files(paths.size());
+  for_each_index(length(paths), options.jobs, [&](Int i) { files[i] = read_case_file(paths[i]); });
+
+  Selection selection;
+  const Shard shard = options.shard.value_or(Shard{});
+  Bits fingerprint = 0xCBF29CE484222325;
+  absorb(fingerprint, fmt::format("{} {}", version(), options.strict));
+  Int total = 0;
+  for (CaseFile& file : files) {
+    if (options.shard) absorb(fingerprint, file.text);
+    for (CaseRun& run : file.runs) {
+      const bool selected = is_selected(run, options);
+      if (selected) absorb(fingerprint, run.name + run.spec.target.profile);
+      (selected && total++ % shard.count == shard.index - 1 ? selection.runs : selection.others)
+          .push_back(std::move(run));
+    }
+  }
+  if (total == 0) fail_empty(options, selection.others);
+  require(!selection.runs.empty(), Id::bad_input, "shard {}/{} is empty: the selection has only {}",
+          shard.index, shard.count, counted(total, "run"));
+  if (options.shard) selection.shard = {shard.index, shard.count, total, fmt::format("{:016x}", fingerprint)};
+  return selection;
+}
+
+}  // namespace tilesim::harness

@@ -1,0 +1,121 @@
+// `check --update`.
+#include <set>
+
+#include "cases/check.hpp"
+#include "cases/parallel.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+/// What one run says that a golden should hold.
+struct Proposal {
+  Path path;
+  std::string content;
+  bool differs = false;
+  const CaseRun* run = nullptr;
+};
+
+Proposal propose(const Path& path, const NamedOutput& named, const CaseRun& run) {
+  Proposal proposal = {path, encode_data(path, named.data()), true, &run};
+  try {
+    const run::Output& output = named.output;
+    const Array old = golden_for(output, named.name, read_data(path, output.data.elem), {});
+    proposal.differs = compare({}, output.data, old).mismatches > 0;
+  } catch (const Error&) {
+    // A golden that is missing or unreadable is simply written.
+    proposal.differs = true;
+  }
+  return proposal;
+}
+
+/// None, if the run has an error that its case does not list: the check that follows reports it.
+std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
+  if (run.problem || !run.is_from_simulator) return {};
+  RunSpec spec = run.spec;
+  spec.goldens.clear();
+  spec.ub_golden.clear();
+  for (const auto& [name, source] : run.spec.goldens) spec.outputs.push_back(name);
+  std::vector<Proposal> proposals;
+  Record().attempt([&] {
+    const Replay result = replay(traces.get(spec.trace), spec);
+    const auto is_unlisted_error = [&](const Diagnostic& found) {
+      return found.severity == Severity::error && std::ranges::count(run.diagnostics, found.id) == 0;
+    };
+    if (!result.finished || std::ranges::any_of(result.record.diagnostics, is_unlisted_error)) return;
+    for (std::size_t i = 0; i < spec.outputs.size(); ++i) {
+      if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
+        proposals.push_back(propose(source.path(), result.outputs[i], run));
+    }
+    if (const Path& image = run.spec.ub_golden; !image.empty()) {
+      const std::string content(as_text(result.ub.view()));
+      proposals.push_back(
+          {image, content, !std::filesystem::is_regular_file(image) || read_text(image) != content, &run});
+    }
+  });
+  return proposals;
+}
+
+/// The files that an update must leave alone, each with a case that needs it as it is.
+std::map<Path, const CaseRun*> protected_files(const Selection& selection) {
+  std::map<Path, const CaseRun*> files;
+  for (const std::vector<CaseRun>* runs : {&selection.runs, &selection.others}) {
+    for (const CaseRun& run : *runs) {
+      if (run.problem) {
+        Diagnostic cause = *run.problem;
+        cause.notes.emplace_back(
+            "nothing was updated, because it is not known which goldens this case needs");
+        throw Error(cause);
+      }
+      const auto protect = [&](const Path& path) { files.emplace(identity_of(path), &run); };
+      for (const auto& [name, source] : run.spec.inputs) protect(source.path());
+      protect(run.spec.trace);
+      protect(run.spec.ub_in);
+      if (run.is_from_simulator && runs == &selection.runs) continue;
+      for (const auto& [name, source] : run.spec.goldens) protect(source.path());
+      protect(run.spec.ub_golden);
+    }
+  }
+  return files;
+}
+
+std::string run_title(const CaseRun& run) {
+  return fmt::format("{} on {}", run.name, run.spec.target.profile);
+}
+
+}  // namespace
+
+std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces, Int jobs) {
+  std::vector<std::vector<Proposal>> by_run(selection.runs.size());
+  for_each_index(length(by_run), jobs, [&](Int i) { by_run[i] = proposals_of(selection.runs[i], traces); });
+
+  const std::map<Path, const CaseRun*> kept = protected_files(selection);
+  std::map<Path, const Proposal*> by_file;
+  NewFiles files;
+  std::vector<Path> changed;
+  for (const std::vector<Proposal>& proposals : by_run) {
+    for (const Proposal& proposal : proposals) {
+      const auto [first, is_new] = by_file.try_emplace(identity_of(proposal.path), &proposal);
+      if (first->second->content != proposal.content) {
+        fail_in(proposal.path, Id::bad_input,
+                fmt::format("{} and {} share this golden, but their results differ",
+                            run_title(*first->second->run), run_title(*proposal.run)),
+                {"nothing was updated; give one of them its own file, under [case.on.PROFILE]"});
+      }
+      if (!is_new || !proposal.differs) continue;
+      if (const auto user = kept.find(first->first); user != kept.end()) {
+        fail_in(proposal.path, Id::bad_input,
+                fmt::format("{} would rewrite this file, which {} uses too", run_title(*proposal.run),
+                            run_title(*user->second)),
+                {"nothing was updated; a file is rewritten only if it serves just the selected cases whose "
+                 "origin is simulator"});
+      }
+      make_folder(identity_of(proposal.path).parent_path());
+      files.add(proposal.path, proposal.content);
+      changed.push_back(proposal.path);
+    }
+  }
+  files.commit();
+  return changed;
+}
+
+}  // namespace tilesim::harness

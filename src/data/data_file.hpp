@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "base/source.hpp"
+#include "data/files.hpp"
+#include "interp/job.hpp"
+
+namespace tilesim::harness {
+
+using run::Shape;
+
+/// Elements in row-major order.
+struct Data {
+  Array array;
+  std::optional<Shape> shape;  ///< If they came as a matrix.
+
+  [[nodiscard]] bool is_flat() const { return !shape || std::min(shape->rows, shape->cols) == 1; }
+  /// Flat data fits any shape with as many elements.
+  [[nodiscard]] bool fits(Shape wanted) const {
+    return is_flat() ? array.count() == wanted.rows * wanted.cols : shape == wanted;
+  }
+};
+
+/// The extension decides the format: `.bin` or none, `.npy`, `.csv` or `.txt`.
+Data read_data(const Path& path, Elem elem);
+std::string encode_data(const Path& path, const Data& data);
+/// Fails unless the extension names a format.
+void check_data_extension(const Path& path);
+
+/// Another element type is converted, if every value survives that.
+Data parse_npy(const Blob& file, Elem elem);
+std::string npy_bytes(const Data& data);
+
+/// A table of numbers, as spreadsheets and numpy save them.
+Data parse_table(const Source& source, Elem elem);
+std::string table_text(const Data& data, char separator);
+
+}  // namespace tilesim::harness

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "data/data_file.hpp"
+
+namespace tilesim::harness {
+
+/// Where data comes from: what `--in` takes, or a case file's inline array.
+struct DataSource {
+  std::string text = {};  ///< A file, a number or `gen:KIND[:SEED]`.
+  Path folder = {};       ///< What a relative file name starts from.
+  std::optional<std::vector<std::string>> numbers = {};
+  std::optional<Shape> shape = {};
+  Path written_in = {};  ///< The case file, and the place in it.
+  Where where = {};
+  std::optional<Blob> bytes = {};  ///< Data that is in memory already.
+
+  [[nodiscard]] Path path() const { return folder / text; }
+  [[nodiscard]] std::string origin() const { return numbers ? "the inline array" : path().string(); }
+};
+
+using NamedSources = std::vector<std::pair<std::string, DataSource>>;
+
+Data load_data(const DataSource& source, Elem elem);
+run::Input load_input(const DataSource& source, const run::Port& port);
+
+}  // namespace tilesim::harness

@@ -1,0 +1,117 @@
+#include "golden/folder.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+/// What a board wrote for other files must not be judged against these. It is kept under another name.
+void set_dumps_aside(const Path& folder, const GoldenCase& golden) {
+  std::error_code ignored;
+  const auto is_unchanged = [&](const auto& file) {
+    return std::filesystem::is_regular_file(folder / file.first, ignored) &&
+           as_text(read_bytes(folder / file.first).view()) == file.second;
+  };
+  if (std::ranges::all_of(golden.files, is_unchanged)) return;
+  for (const Json& output : golden.entry.at("outputs")) {
+    const Path dump = folder / output.at("dump").get<std::string>();
+    Path aside = dump;
+    while (std::filesystem::exists(aside, ignored)) aside += ".old";
+    if (aside != dump && std::rename(dump.c_str(), aside.c_str()) != 0)
+      fail_in(dump, Id::bad_input, "cannot set this dump of an older case aside");
+  }
+}
+
+}  // namespace
+
+std::string safe_file_name(std::string_view name) {
+  constexpr std::size_t longest = 100;
+  std::string safe;
+  for (const char c : name.substr(0, longest)) {
+    const auto byte = static_cast<unsigned char>(c);
+    safe += std::isalnum(byte) != 0 || c == '-' || byte >= 0x80 ? c : '_';
+  }
+  return safe.empty() ? "_" : valid_utf8(safe);
+}
+
+Json read_index(const Path& folder) {
+  const Path path = folder / "index.json";
+  Json index = read_json(path);
+  if (!index.is_object() || !index.contains("cases") || !index["cases"].is_array())
+    fail_in(path, Id::bad_input, "this is not an index that tilesim golden wrote");
+  if (index["format"] != 1) fail_in(path, Id::bad_input, "this release reads only \"format\": 1");
+  for (const Json& entry : index["cases"]) {
+    if (!entry.is_object() || !entry.contains("dir") || !entry["dir"].is_string())
+      fail_in(path, Id::bad_input, "one of the cases has no \"dir\"");
+  }
+  return std::move(index["cases"]);
+}
+
+GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, bool force)
+    : path_(std::move(path)) {
+  std::error_code ignored;
+  std::set<std::string> seen;
+  for (const std::string& name : names) {
+    require(seen.insert(name).second, Id::bad_input, "the case {} is asked for twice", name);
+    const std::filesystem::file_status status = std::filesystem::symlink_status(path_ / name, ignored);
+    if (std::filesystem::is_symlink(status))
+      fail_in(path_ / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+    if (!force && std::filesystem::exists(status))
+      fail_in(path_ / name, Id::bad_input, "this case exists already",
+              {"nothing was written; --force replaces it"});
+  }
+  if (std::filesystem::exists(path_ / "index.json", ignored)) read_index(path_);
+}
+
+void GoldenFolder::write(const GoldenCase& golden) const {
+  const Path folder = path_ / golden.record.name;
+  std::error_code ignored;
+  const bool is_new = !std::filesystem::exists(folder, ignored);
+  make_folder(folder);
+  try {
+    NewFiles files;
+    for (const auto& [name, content] : golden.files) {
+      if (std::filesystem::is_symlink(folder / name, ignored))
+        fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+      files.add(folder / name, content);
+    }
+    if (!is_new) set_dumps_aside(folder, golden);
+    files.commit();
+  } catch (const Error&) {
+    if (is_new) std::filesystem::remove(folder, ignored);
+    throw;
+  }
+}
+
+void GoldenFolder::write_index(const std::vector<Json>& entries) const {
+  const FolderLock lock(path_);
+  Json cases = std::filesystem::exists(path_ / "index.json") ? read_index(path_) : Json::array();
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < cases.size(); ++i) positions[cases[i]["dir"]] = i;
+  for (const Json& entry : entries)
+    cases[positions.try_emplace(entry["dir"], cases.size()).first->second] = entry;
+  write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", cases}}));
+}
+
+std::vector<Record> unlisted_cases(const Path& folder, const Json& cases) {
+  std::set<std::string> unlisted;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (std::filesystem::exists(entry.path() / golden_case_file, ignored))
+      unlisted.insert(entry.path().filename().string());
+  }
+  for (const Json& entry : cases) unlisted.erase(entry["dir"].get<std::string>());
+  std::vector<Record> records;
+  for (const std::string& name : unlisted) {
+    records.emplace_back().name = name;
+    records.back().attempt([&] {
+      fail_in(folder / name, Id::bad_input, "index.json does not list this case",
+              {"write it again with golden --force, or remove it"});
+    });
+  }
+  return records;
+}
+
+}  // namespace tilesim::harness

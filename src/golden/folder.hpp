@@ -1,0 +1,56 @@
+// A folder of goldens, as `golden` writes it and `diff` reads it.
+#pragma once
+
+#include "cases/replay.hpp"
+#include "golden/reduce_case.hpp"
+#include "report/report.hpp"
+
+namespace tilesim::harness {
+
+inline constexpr std::string_view golden_case_file = "golden.case.toml";
+
+/// One case, ready to be written.
+struct GoldenCase {
+  Record record;  ///< Named as its folder is.
+  Json entry;     ///< For index.json.
+  std::map<std::string, std::string> files;
+};
+
+/// The files are there only if the record's status allows it.
+GoldenCase golden_of(const ReduceCase& reduce);
+GoldenCase golden_of(const RunSpec& spec, const std::string& name);
+
+/// Fails unless the case is legal and fits the UB.
+void verify_case(const ReduceCase& reduce);
+
+class GoldenFolder {
+ public:
+  /// Fails if one of the cases is there already, unless `force`.
+  GoldenFolder(Path path, const std::vector<std::string>& names, bool force);
+
+  /// May be called from several threads.
+  void write(const GoldenCase& golden) const;
+  /// Adds the entries to index.json, which keeps those of other cases.
+  void write_index(const std::vector<Json>& entries) const;
+
+ private:
+  Path path_;
+};
+
+/// The `cases` of a folder's index.json.
+Json read_index(const Path& folder);
+
+/// A failure for each case folder that the index lacks, as an interrupted `golden` leaves them.
+std::vector<Record> unlisted_cases(const Path& folder, const Json& cases);
+
+/// A name that can only be a file in one folder.
+std::string safe_file_name(std::string_view name);
+
+/// Compares the board's dumps in the case's folder with its goldens.
+Record diff_case(const Path& folder, const Json& entry);
+
+/// Says, for a column arg-reduce that differs, what the board did instead.
+Notes explain_reduce(const Json& entry, const Array& input, const Array& want_rows, const Array& got_rows,
+                     const std::optional<Array>& got_values, Int column);
+
+}  // namespace tilesim::harness

@@ -1,0 +1,134 @@
+// The scf dialect. Where a condition or a bound is not known, each region is walked once.
+#include <span>
+
+#include "interp/interpreter.hpp"
+
+namespace tilesim::run {
+namespace {
+
+using Slots = std::span<const Slot>;
+
+void require_match(const Interpreter& in, Slots from, Slots to, Where where) {
+  if (!std::ranges::equal(from, to, [&](Slot a, Slot b) { return agree(in.type(a), in.type(b)); })) {
+    fail(Id::syntax, "the values that are passed on here do not match the types that are expected", {},
+         where);
+  }
+}
+
+/// All at once, because a loop may pass its own arguments back in another order.
+void pass(Interpreter& in, Slots from, Slots to) {
+  if (from.empty()) return;
+  std::vector<Value> passed;
+  passed.reserve(from.size());
+  for (const Slot slot : from) {
+    if (in.is_real() && in.type(slot).is_scalar()) static_cast<void>(in.scalar(slot));
+    passed.push_back(in.values[slot]);
+  }
+  for (std::size_t i = 0; i < to.size(); ++i) in.values[to[i]] = std::move(passed[i]);
+}
+
+void pass_blurred(Interpreter& in, Slots from, Slots to) {
+  pass(in, from, to);
+  for (const Slot slot : to) in.values[slot] = in.blurred(in.values[slot]);
+}
+
+std::optional<Int> known(const Interpreter& in, Slot slot) {
+  const std::optional<Int> value = in.integer(slot);
+  return in.launch.mode == Mode::survey ? std::nullopt : value;
+}
+
+void require_shape(const Node& node, bool holds) {
+  require(holds, Id::syntax, "{} lacks an operand or a region", node.op->name);
+}
+
+void for_loop(Interpreter& in, const Node& node) {
+  require_shape(node,
+                node.operands.size() >= 3 && node.blocks.size() == 1 && !node.blocks[0].arguments.empty());
+  const Block& body = node.blocks[0];
+  const Slot counter = body.arguments[0];
+  const Slots initial = Slots(node.operands).subspan(3);
+  const Slots carried = Slots(body.arguments).subspan(1);
+  if (in.launch.mode == Mode::survey) {
+    require_match(in, Slots(node.operands).first(1), {&counter, 1}, node.op->where);
+    require_match(in, initial, carried, node.op->where);
+    require_match(in, carried, node.results, node.op->where);
+    require_match(in, body.yields, carried, body.end);
+  }
+  const std::optional<Int> first = known(in, node.operands[0]);
+  const std::optional<Int> end = known(in, node.operands[1]);
+  const std::optional<Int> step = known(in, node.operands[2]);
+  require(step.value_or(1) > 0, Id::illegal_operand, "scf.for: the step must be positive, not {}",
+          step.value_or(0));
+  if (!first || !end || !step) {
+    in.values[counter] = Scalar();
+    pass_blurred(in, initial, carried);
+    in.speculate(body);
+    return pass_blurred(in, carried, node.results);
+  }
+
+  // A loop that cannot end within the limit is refused before it starts.
+  const Bits trips =
+      *first < *end ? (static_cast<Bits>(*end) - static_cast<Bits>(*first) - 1) / static_cast<Bits>(*step)
+                    : 0;
+  if (trips > static_cast<Bits>(in.launch.job.max_steps)) in.count_steps(in.launch.job.max_steps + 1);
+  pass(in, initial, carried);
+  for (Int i = *first; i < *end;) {
+    in.count_steps(1 + length(carried));
+    in.values[counter] = Scalar(low_bits(static_cast<Bits>(i), in.type(counter).width()));
+    in.run(body);
+    pass(in, body.yields, carried);
+    if (__builtin_add_overflow(i, *step, &i)) break;
+  }
+  pass(in, carried, node.results);
+}
+
+void branch(Interpreter& in, const Node& node) {
+  require_shape(node, node.operands.size() == 1 && node.blocks.size() == 2);
+  if (const std::optional<Int> condition = known(in, node.operands[0])) {
+    const Block& taken = node.blocks[*condition != 0 ? 0 : 1];
+    in.run(taken);
+    return pass(in, taken.yields, node.results);
+  }
+  for (const Block& side : node.blocks) {
+    require_match(in, side.yields, node.results, side.nodes.empty() ? node.op->where : side.end);
+    if (!side.nodes.empty()) in.speculate(side);
+    pass_blurred(in, side.yields, node.results);
+  }
+}
+
+void while_loop(Interpreter& in, const Node& node) {
+  require_shape(node, node.blocks.size() == 2 && !node.blocks[0].yields.empty());
+  const Block& test = node.blocks[0];
+  const Block& body = node.blocks[1];
+  const Slots forwarded = Slots(test.yields).subspan(1);
+  if (in.launch.mode == Mode::survey) {
+    require_match(in, node.operands, test.arguments, node.op->where);
+    require_match(in, forwarded, body.arguments, test.end);
+    require_match(in, forwarded, node.results, test.end);
+    require_match(in, body.yields, test.arguments, body.end);
+  }
+  pass(in, node.operands, test.arguments);
+  for (;; pass(in, body.yields, test.arguments)) {
+    in.count_steps(2 + length(forwarded) + length(body.yields));
+    in.run(test);
+    const std::optional<Int> goes_on = known(in, test.yields[0]);
+    if (!goes_on) break;
+    if (*goes_on == 0) return pass(in, forwarded, node.results);
+    pass(in, forwarded, body.arguments);
+    in.run(body);
+  }
+  pass_blurred(in, forwarded, body.arguments);
+  in.speculate(body);
+  pass_blurred(in, body.arguments, node.results);
+}
+
+}  // namespace
+
+Handler find_control_op(std::string_view name) {
+  return name == "scf.for"     ? for_loop
+         : name == "scf.if"    ? branch
+         : name == "scf.while" ? while_loop
+                               : nullptr;
+}
+
+}  // namespace tilesim::run

@@ -1,0 +1,199 @@
+#include "interp/interpreter.hpp"
+
+#include "base/text.hpp"
+
+namespace tilesim::run {
+namespace {
+
+[[noreturn]] void fail_kind(const ir::Value& value, std::string_view wanted) {
+  fail(Id::illegal_operand,
+       fmt::format("%{} must be {}, but its type is {}", value.name, wanted, to_string(value.type)));
+}
+
+std::string_view kind_text(ir::Kind kind) {
+  switch (kind) {
+    case ir::Kind::pointer: return "a pointer";
+    case ir::Kind::view: return "a tensor view";
+    case ir::Kind::partition: return "a partition view";
+    case ir::Kind::multi_tile: return "a multi-tile";
+    default: return "a tile";
+  }
+}
+
+void forget_state(Tile& tile) {
+  tile.address = dynamic;
+  tile.valid_rows = tile.type.valid_rows;
+  tile.valid_cols = tile.type.valid_cols;
+}
+
+/// A view that arrives as an argument is dense.
+View argument_view(const ir::Value& argument, std::size_t buffer, bool is_real) {
+  const ir::Type& type = argument.type;
+  View view = {buffer, type.elem, 0};
+  require(type.shape.size() <= view_rank, Id::unsupported,
+          "a view of rank {} is not modelled; the highest is 5", type.shape.size());
+  std::ranges::copy(type.shape, view.shape.end() - length(type.shape));
+  require(view.has_shape() || !is_real, Id::unsupported,
+          "running with the view argument %{}, whose shape has a '?', is not modelled", argument.name);
+  if (type.kind == ir::Kind::pointer) return view;
+  view.follows_tile = type.kind == ir::Kind::partition;
+  view.strides.fill(is_real ? 1 : dynamic);
+  for (std::size_t i = view_rank - 1; i > 0 && is_real; --i)
+    view.strides[i - 1] = checked_mul_add(view.strides[i], view.shape[i]);
+  return view;
+}
+
+}  // namespace
+
+Interpreter::Interpreter(Launch& launched, int block_index)
+    : launch(launched),
+      block(block_index),
+      values(launched.program.slots.size()),
+      tiles(launched.program, launched.sites, launched.spaces, launched.job,
+            launched.mode == Mode::survey ? 0 : launched.model.profile->ub_bytes, launched.findings),
+      has_history(launched.mode != Mode::survey) {
+  const Sync sync = launch.job.sync;
+  if (has_history && (sync == Sync::manual || (sync == Sync::by_trace && launch.program.has_sync))) {
+    tiles.on_reuse = [this](Range bytes) {
+      if (pipes) pipes->forget(bytes);
+    };
+    pipes.emplace(*launch.model.profile, launch.memory);
+  }
+  call.model = launch.model;
+  tiles.contents.presumes_inputs = !is_real();
+}
+
+void Interpreter::bind_arguments() {
+  std::size_t buffer = 0;
+  for (const Slot slot : launch.program.body.arguments) {
+    const ir::Value& argument = *launch.program.slots[slot];
+    const auto input = launch.job.inputs.find(slot);
+    const bool is_bound = input != launch.job.inputs.end();
+    try {
+      if (argument.type.is_scalar()) {
+        values[slot] =
+            is_bound ? Scalar(load_bits(input->second.bytes.data(), size_of(argument.type.elem))) : Scalar();
+      } else if (argument.type.is_memory()) {
+        const View view = argument_view(argument, buffer++, is_real());
+        if (is_real() && argument.type.kind != ir::Kind::pointer) launch.memory.cover(view);
+        values[slot] = std::make_shared<const View>(view);
+      } else {
+        // The caller would have set run-time extents. Here the input's shape does, or else the whole tile is
+        // valid.
+        const TileType& tile = argument.type.tile;
+        verify(tile);
+        const Shape whole = is_real() ? Shape{tile.rows, tile.cols} : Shape{dynamic, dynamic};
+        const Shape given = is_bound ? input->second.shape.value_or(whole) : whole;
+        values[slot] = tiles.define(slot, std::nullopt,
+                                    {std::min(given.rows, tile.rows), std::min(given.cols, tile.cols)}, {});
+      }
+    } catch (Error& error) {
+      error.place(argument.where);
+      throw;
+    }
+  }
+}
+
+void Interpreter::run() {
+  bind_arguments();
+  run(launch.program.body);
+}
+
+void Interpreter::run(const Block& code) {
+  for (const Node& node : code.nodes) {
+    try {
+      current = node.op->where;
+      count_steps(1);
+      node.handler(*this, node);
+    } catch (Error& error) {
+      error.place(node.op->where);
+      throw;
+    }
+  }
+}
+
+void Interpreter::speculate(const Block& code) {
+  lose_track();
+  const std::size_t first_change = changed_.size();
+  ++speculation_depth_;
+  run(code);
+  --speculation_depth_;
+  for (std::size_t i = first_change; i < changed_.size(); ++i) forget_state(*changed_[i]);
+  changed_.resize(first_change);
+}
+
+void Interpreter::will_change(const TileHandle& handle) {
+  if (speculation_depth_ > 0) changed_.push_back(handle);
+}
+
+void Interpreter::lose_track() {
+  if (has_history) launch.lost_track_at_line = current.line;
+  has_history = false;
+  pipes.reset();
+}
+
+Value Interpreter::blurred(const Value& value) const {
+  if (const auto* handle = std::get_if<TileHandle>(&value)) {
+    auto copy = std::make_shared<Tile>(**handle);
+    forget_state(*copy);
+    return copy;
+  }
+  if (const auto* known = std::get_if<std::shared_ptr<const View>>(&value)) {
+    View copy = {(*known)->buffer, (*known)->elem, std::nullopt};
+    copy.shape.fill(dynamic);
+    copy.strides.fill(dynamic);
+    return std::make_shared<const View>(copy);
+  }
+  return Scalar();
+}
+
+void Interpreter::count_steps(Int steps) {
+  launch.steps += steps;
+  if (launch.steps <= launch.job.max_steps) [[likely]]
+    return;
+  fail(Id::limit, fmt::format("the run passes the limit of {} steps", launch.job.max_steps),
+       {"a loop here may never end; if the kernel really is this long, raise the limit with --max-steps"});
+}
+
+void Interpreter::expect(const Node& node, std::size_t operands, std::size_t results) {
+  if (node.operands.size() == operands && node.results.size() == results) [[likely]]
+    return;
+  fail(Id::syntax,
+       fmt::format("{} needs {} and {} here", node.op->name, counted(static_cast<Int>(operands), "operand"),
+                   counted(static_cast<Int>(results), "result")));
+}
+
+Scalar Interpreter::scalar(Slot slot) const {
+  const auto* value = std::get_if<Scalar>(&values[slot]);
+  const ir::Value& declared = *launch.program.slots[slot];
+  if (value == nullptr || !declared.type.is_scalar()) fail_kind(declared, "a scalar");
+  if (!*value && is_real())
+    fail(Id::bad_input, fmt::format("the argument %{} has no value", declared.name),
+         {fmt::format("give it one with --in {}=NUMBER", declared.name)});
+  return *value;
+}
+
+std::optional<Int> Interpreter::integer(Slot slot) const {
+  if (!type(slot).is_integer()) fail_kind(*launch.program.slots[slot], "an integer");
+  const Scalar bits = scalar(slot);
+  return bits ? std::optional(sign_extend(*bits, type(slot).width())) : std::nullopt;
+}
+
+const TileHandle& Interpreter::tile(Slot slot, ir::Kind kind) const {
+  const auto* handle = std::get_if<TileHandle>(&values[slot]);
+  if (handle == nullptr || type(slot).kind != kind) fail_kind(*launch.program.slots[slot], kind_text(kind));
+  return *handle;
+}
+
+const View& Interpreter::view(Slot slot, ir::Kind kind) const {
+  const auto* known = std::get_if<std::shared_ptr<const View>>(&values[slot]);
+  if (known == nullptr || type(slot).kind != kind) fail_kind(*launch.program.slots[slot], kind_text(kind));
+  return **known;
+}
+
+const ir::Type& Interpreter::result_type(const Node& node, ir::Kind kind) const {
+  if (type(node.results[0]).kind != kind) fail_kind(*launch.program.slots[node.results[0]], kind_text(kind));
+  return type(node.results[0]);
+}
+
+}  // namespace tilesim::run

@@ -1,0 +1,94 @@
+// Flags, events, barriers and buffer tokens. They change no data.
+#include "base/text.hpp"
+#include "interp/interpreter.hpp"
+
+namespace tilesim::run {
+namespace {
+
+constexpr Int event_ids = 8;
+constexpr Int buffer_tokens = 32;
+
+/// The pipe that one of two attributes names, by its own name or by a class of operation.
+Pipe pipe_of(const Node& node, std::string_view key, std::string_view other_key) {
+  const std::string* name = node.attribute(key);
+  if (name == nullptr) name = node.attribute(other_key);
+  require(name != nullptr, Id::syntax, "{} lacks a pipe", node.op->name);
+  if (const auto* found = std::ranges::find(pipe_names, *name); found != pipe_names.end())
+    return static_cast<Pipe>(found - pipe_names.begin());
+  if (*name == "TLOAD") return Pipe::mte2;
+  if (*name == "TSTORE_VEC") return Pipe::mte3;
+  if (*name == "TVEC") return Pipe::v;
+  std::vector<std::string> choices(pipe_names.begin(), pipe_names.end());
+  choices.insert(choices.end(), {"TLOAD", "TSTORE_VEC", "TVEC"});
+  fail(Id::unsupported, fmt::format("the pipe or operation class {} is not modelled", quote(*name)),
+       suggest(*name, choices));
+}
+
+Pipe single_pipe(const Node& node, std::string_view key, std::string_view other_key) {
+  const Pipe pipe = pipe_of(node, key, other_key);
+  require(pipe != Pipe::all, Id::illegal_operand, "{} needs one pipe, not PIPE_ALL", node.op->name);
+  return pipe;
+}
+
+/// An id from an attribute or an operand. If it is not known, the checks stop.
+std::optional<Int> id_of(Interpreter& in, const Node& node, std::string_view key, Int count) {
+  std::optional<Int> id;
+  if (const std::string* text = node.attribute(key)) {
+    id = parse_integer(text->starts_with("EVENT_ID") ? std::string_view(*text).substr(8) : *text);
+    if (!id) fail(Id::syntax, quote(*text) + " is not an id");
+  } else {
+    Interpreter::expect(node, 1, 0);
+    id = in.integer(node.operands[0]);
+  }
+  require(id.value_or(0) >= 0 && id.value_or(0) < count, Id::illegal_operand,
+          "{}: the id must be from 0 to {}, not {}", node.op->name, count - 1, id.value_or(0));
+  if (!id) in.lose_track();
+  return id;
+}
+
+template <bool sets>
+void flag(Interpreter& in, const Node& node) {
+  const Pipe from = single_pipe(node, "src_pipe", "src_op");
+  const Pipe to = single_pipe(node, "dst_pipe", "dst_op");
+  const std::optional<Int> id = id_of(in, node, "event_id", event_ids);
+  in.count_steps(4);
+  if (in.pipes && id)
+    sets ? in.pipes->set_flag({from, to, *id}, in.reporter(node)) : in.pipes->wait_flag({from, to, *id});
+}
+
+void barrier(Interpreter& in, const Node& node) {
+  const Pipe pipe = pipe_of(node, "pipe", "op_type");
+  const Profile& profile = *in.launch.model.profile;
+  require(std::ranges::count(profile.no_barrier_on, pipe) == 0, Id::illegal_operand,
+          "{} has no barrier on {}", profile.name, name_of(pipe));
+  if (in.pipes) in.pipes->barrier(pipe);
+}
+
+template <bool acquires>
+void token(Interpreter& in, const Node& node) {
+  const Profile& profile = *in.launch.model.profile;
+  require(profile.buffer_tokens != Support::no, Id::illegal_operand,
+          "{} has no buffer tokens; use pto.set_flag and pto.wait_flag", profile.name);
+  require(profile.buffer_tokens == Support::yes, Id::unsupported, "{} is not modelled on {}", node.op->name,
+          profile.name);
+  const std::string* mode = node.attribute("mode");
+  require(mode == nullptr || *mode == "0", Id::unsupported, "{} in a mode other than 0 is not modelled",
+          node.op->name);
+  const Pipe pipe = single_pipe(node, "op_type", "pipe");
+  const std::optional<Int> id = id_of(in, node, "buf_id", buffer_tokens);
+  if (in.pipes && id) acquires ? in.pipes->acquire_token(pipe, *id) : in.pipes->release_token(pipe, *id);
+}
+
+}  // namespace
+
+Handler find_sync_op(std::string_view name) {
+  static const std::map<std::string_view, Handler> table = {
+      {"pto.set_flag", flag<true>},   {"pto.set_flag_dyn", flag<true>},   {"pto.record_event", flag<true>},
+      {"pto.wait_flag", flag<false>}, {"pto.wait_flag_dyn", flag<false>}, {"pto.wait_event", flag<false>},
+      {"pto.barrier", barrier},       {"pto.barrier_sync", barrier},      {"pto.get_buf", token<true>},
+      {"pto.rls_buf", token<false>}};
+  const auto entry = table.find(name);
+  return entry == table.end() ? nullptr : entry->second;
+}
+
+}  // namespace tilesim::run

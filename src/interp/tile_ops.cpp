@@ -1,0 +1,242 @@
+// The ops that declare, place and view tiles. None moves data.
+#include "base/text.hpp"
+#include "interp/interpreter.hpp"
+
+namespace tilesim::run {
+namespace {
+
+/// A valid extent that an operand gives; `dynamic` if it is not known.
+Int valid_extent(const Interpreter& in, Slot slot, Int physical, std::string_view what) {
+  const std::optional<Int> value = in.integer(slot);
+  require(!value || (*value >= 0 && *value <= physical), Id::illegal_operand,
+          "the number of valid {} must be from 0 to {}, but %{} is {}", what, physical,
+          in.launch.program.slots[slot]->name, value.value_or(0));
+  // In a survey, it may change on a path that was not taken.
+  return in.launch.mode == Mode::survey ? dynamic : value.value_or(dynamic);
+}
+
+/// Placement keeps clear of every address that can be known without data. This catches the others.
+void require_free(const Launch& launch, Range bytes) {
+  launch.placed.visit(bytes, [&](Range shared, std::size_t site) {
+    const ir::Value& tile = *launch.program.slots[launch.sites.all[site].slot];
+    fail(Id::unsupported,
+         "an address that depends on data or on the block, and meets a tile that tilesim placed, is not "
+         "modelled",
+         {fmt::format("UB bytes {} hold the tile of line {}; give that one an address too", to_string(shared),
+                      tile.where.line)});
+  });
+}
+
+std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site, Int bytes) {
+  const std::optional<Int> address = in.integer(slot);
+  in.launch.survey.has_computed_address |= !address;
+  if (!address) return address;
+  const Profile& profile = *in.launch.model.profile;
+  if (*address >= 0 && *address % block_bytes != 0) {
+    const Int below = *address / block_bytes * block_bytes;
+    fail(Id::misaligned, fmt::format("the tile address {} is not a multiple of 32", *address),
+         {fmt::format("the nearest below it is {}", below)});
+  }
+  require(*address >= 0 && *address <= profile.ub_bytes - bytes, Id::out_of_range,
+          "a tile of {} bytes at address {} does not lie within the {}-byte UB of {}", bytes, *address,
+          profile.ub_bytes, profile.name);
+  const bool is_new = in.launch.survey.addresses.emplace(site, *address).second;
+  if (is_new && in.is_real() && !in.launch.sites.all[site].is_only_tmp)
+    require_free(in.launch, {*address, *address + bytes});
+  return address;
+}
+
+void allocate(Interpreter& in, const Node& node) {
+  const auto given = allocation_operands(node);
+  const auto [has_address, has_rows, has_cols] = given;
+  Interpreter::expect(node, std::ranges::count(given, true), 1);
+  const ir::Type& type =
+      in.result_type(node, node.op->name == "pto.alloc_multi_tile" ? ir::Kind::multi_tile : ir::Kind::tile);
+  const TileType& tile = type.tile;
+  verify(tile);
+  if (node.op->name == "pto.alloc_tile") {
+    require(has_rows == (tile.valid_rows == dynamic), Id::illegal_operand,
+            "valid_row must be given exactly when the type has '?' valid rows");
+    require(has_cols == (tile.valid_cols == dynamic), Id::illegal_operand,
+            "valid_col must be given exactly when the type has '?' valid columns");
+  }
+  const Slot slot = node.results[0];
+  const std::size_t site = in.launch.sites.made_by[slot];
+  const Int bytes = type.count == 1 ? tile.reach_bytes() : checked_mul_add(slot_bytes(tile), type.count);
+  const std::optional<Int> address =
+      has_address ? checked_address(in, node.operands[0], site, bytes) : std::nullopt;
+  const Shape valid = {
+      has_rows ? valid_extent(in, node.operands[has_address ? 1 : 0], tile.rows, "rows") : dynamic,
+      has_cols ? valid_extent(in, node.operands.back(), tile.cols, "columns") : dynamic};
+  std::vector<Int> busy;
+  for (const Slot carrier : in.launch.sites.all[site].carriers) {
+    if (const auto* held = std::get_if<TileHandle>(&in.values[carrier])) busy.push_back((*held)->address);
+  }
+  in.count_steps(2 + length(busy) + (in.launch.job.inputs.contains(slot) ? bytes / 16 : 0));
+  in.values[slot] = in.tiles.define(slot, address, valid, busy);
+}
+
+void assign(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 2, std::min<std::size_t>(node.results.size(), 1));
+  const TileHandle& tile = in.tile(node.operands[0]);
+  const std::optional<Int> address =
+      checked_address(in, node.operands[1], tile->site, tile->declared_bytes());
+  in.will_change(tile);
+  tile->address = dynamic;
+  if (address) in.tiles.move(*tile, *address);
+  if (node.results.empty()) return;
+  require(agree(in.type(node.results[0]), in.type(node.operands[0])), Id::syntax,
+          "the result of pto.tassign must have the tile's type");
+  in.values[node.results[0]] = tile;
+}
+
+void set_valid_shape(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 3, 0);
+  const TileHandle& tile = in.tile(node.operands[0]);
+  const TileType& type = in.type(node.operands[0]).tile;
+  require(type.valid_rows == dynamic || type.valid_cols == dynamic, Id::illegal_operand,
+          "pto.set_validshape needs a type with '?' in its valid shape");
+  in.will_change(tile);
+  const auto set = [&](Int& extent, Slot slot, Int physical, Int fixed, std::string_view what) {
+    const Int value = valid_extent(in, slot, physical, what);
+    require(fixed == dynamic || value == dynamic || value == fixed, Id::illegal_operand,
+            "the type fixes {} valid {}, which cannot become {}", fixed, what, value);
+    if (fixed == dynamic) extent = value;
+  };
+  set(tile->valid_rows, node.operands[1], type.rows, type.valid_rows, "rows");
+  set(tile->valid_cols, node.operands[2], type.cols, type.valid_cols, "columns");
+}
+
+void get_valid_shape(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 2);
+  const Tile& tile = *in.tile(node.operands[0]);
+  require(tile.has_shape() || !in.is_real(), Id::illegal_operand,
+          "{} has no valid shape yet; give it one with pto.set_validshape", tile);
+  const std::array<Int, 2> extents = {tile.valid_rows, tile.valid_cols};
+  for (std::size_t i = 0; i < 2; ++i) {
+    require(in.type(node.results[i]).kind == ir::Kind::index, Id::syntax,
+            "the results of pto.get_validshape are of the type index");
+    in.values[node.results[i]] =
+        extents[i] == dynamic || in.launch.mode == Mode::survey ? Scalar() : Scalar(extents[i]);
+  }
+}
+
+/// A new handle on the same storage, with the result's name and type.
+Tile& derive(Interpreter& in, const Node& node, const Tile& parent) {
+  const TileType& type = in.result_type(node, ir::Kind::tile).tile;
+  require((!type.is_boxed() && !parent.type.is_boxed()) || node.op->name == "pto.multi_tile_get",
+          Id::unsupported, "{} of a fractal tile is not modelled", node.op->name);
+  auto tile = std::make_shared<Tile>(parent);
+  tile->type = type;
+  tile->valid_rows = type.valid_rows;
+  tile->valid_cols = type.valid_cols;
+  tile->name = in.launch.program.slots[node.results[0]]->name;
+  tile->where = node.op->where;
+  in.values[node.results[0]] = tile;
+  return *tile;
+}
+
+void subview(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, node.operands.size() > 3 ? 5 : 3, 1);
+  const Tile parent = *in.tile(node.operands[0]);
+  const TileType& whole = in.type(node.operands[0]).tile;
+  Tile& tile = derive(in, node, parent);
+  const std::string* written = node.attribute("sizes");
+  const std::vector<std::string> sizes = split(written == nullptr ? std::string_view() : *written, ',');
+  const Shape size = {parse_integer(sizes.front()).value_or(0), parse_integer(sizes.back()).value_or(0)};
+  require(sizes.size() == 2 && size.rows > 0 && size.cols > 0, Id::syntax,
+          "a subview needs two positive sizes");
+  require(tile.elem() == parent.elem() && tile.type.layout == parent.type.layout, Id::illegal_operand,
+          "a subview must have its parent's element type and layout");
+
+  const std::optional<Int> row = in.integer(node.operands[1]);
+  const std::optional<Int> col = in.integer(node.operands[2]);
+  require(row.value_or(0) >= 0 && col.value_or(0) >= 0 && row.value_or(0) <= whole.rows - size.rows &&
+              col.value_or(0) <= whole.cols - size.cols,
+          Id::out_of_range, "a {}x{} window at [{}, {}] does not lie within the {}x{} tile {}", size.rows,
+          size.cols, row.value_or(0), col.value_or(0), whole.rows, whole.cols, parent);
+  const auto set_valid = [&](Int& extent, std::size_t operand, Int window, std::string_view what) {
+    const Int given =
+        node.operands.size() > 3 ? valid_extent(in, node.operands[operand], window, what) : window;
+    require(extent <= window &&
+                (extent == dynamic || given == dynamic || extent == given || node.operands.size() == 3),
+            Id::illegal_operand, "the result type has {} valid {}, but the subview has {}", extent, what,
+            given == dynamic ? window : given);
+    if (extent == dynamic && in.launch.mode != Mode::survey) extent = given;
+  };
+  set_valid(tile.valid_rows, 3, size.rows, "rows");
+  set_valid(tile.valid_cols, 4, size.cols, "columns");
+
+  // A window that is narrower than its parent keeps the parent's physical shape, and so its pitch.
+  const bool is_narrow = parent.is_dn() ? size.rows < parent.type.rows : size.cols < parent.type.cols;
+  tile.type.rows = is_narrow ? parent.type.rows : size.rows;
+  tile.type.cols = is_narrow ? parent.type.cols : size.cols;
+  tile.address = row && col && parent.address != dynamic
+                     ? parent.address + parent.type.offset_bytes(*row, *col)
+                     : dynamic;
+  const Shape lines = parent.is_dn() ? Shape{size.cols, size.rows} : size;
+  tile.window =
+      Strided{tile.address, lines.cols * tile.elem_bytes(), lines.rows, parent.as_nd().pitch_bytes()}
+          .merged();
+}
+
+void reshape(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 1);
+  const Tile parent = *in.tile(node.operands[0]);
+  const TileType& from = in.type(node.operands[0]).tile;
+  Tile& tile = derive(in, node, parent);
+  verify(tile.type);
+  require(tile.type.bytes() == from.bytes(), Id::illegal_operand,
+          "pto.treshape needs types of equal size, not of {} and {} bytes", from.bytes(), tile.type.bytes());
+  tile.window = {tile.address, from.bytes()};
+}
+
+void bitcast(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 1);
+  const Tile parent = *in.tile(node.operands[0]);
+  const TileType& from = in.type(node.operands[0]).tile;
+  Tile& tile = derive(in, node, parent);
+  require(tile.type.rows == from.rows && tile.type.cols == from.cols && tile.type.layout == from.layout,
+          Id::illegal_operand, "pto.bitcast must keep the shape and the layout");
+  require(tile.elem_bytes() <= parent.elem_bytes(), Id::illegal_operand, "pto.bitcast cannot widen {} to {}",
+          parent.elem(), tile.elem());
+  tile.type.rows = parent.type.rows;
+  tile.type.cols = parent.type.cols;
+  verify(tile.type);
+  if (tile.valid_rows == dynamic) tile.valid_rows = parent.valid_rows;
+  if (tile.valid_cols == dynamic) tile.valid_cols = parent.valid_cols;
+}
+
+void rotating_buffer(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 2, 1);
+  const Tile all = *in.tile(node.operands[0], ir::Kind::multi_tile);
+  const Int count = in.type(node.operands[0]).count;
+  Tile& tile = derive(in, node, all);
+  require(tile.type == all.type, Id::illegal_operand,
+          "the result must have the type of the multi-tile's buffers");
+  const std::optional<Int> index = in.integer(node.operands[1]);
+  require(index.value_or(0) >= 0 && index.value_or(0) < count, Id::out_of_range,
+          "there is no buffer {} among the {} of {}", index.value_or(0), count, all);
+  tile.valid_rows = all.valid_rows;
+  tile.valid_cols = all.valid_cols;
+  set_address(tile, index && all.address != dynamic ? all.address + *index * slot_bytes(tile.type) : dynamic);
+}
+
+}  // namespace
+
+Handler find_tile_op(std::string_view name) {
+  static const std::map<std::string_view, Handler> table = {{"pto.alloc_tile", allocate},
+                                                            {"pto.alloc_multi_tile", allocate},
+                                                            {"pto.declare_tile", allocate},
+                                                            {"pto.tassign", assign},
+                                                            {"pto.set_validshape", set_valid_shape},
+                                                            {"pto.get_validshape", get_valid_shape},
+                                                            {"pto.subview", subview},
+                                                            {"pto.treshape", reshape},
+                                                            {"pto.bitcast", bitcast},
+                                                            {"pto.multi_tile_get", rotating_buffer}};
+  const auto entry = table.find(name);
+  return entry == table.end() ? nullptr : entry->second;
+}
+
+}  // namespace tilesim::run

@@ -1,0 +1,210 @@
+#include "interp/tile_store.hpp"
+
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace tilesim::run {
+namespace {
+
+/// Calls `visit(in_ub, offset)` for runs of elements that lie together both in the UB and in a row-major
+/// array.
+template <typename Visit>
+void for_each_piece(const Tile& tile, Shape shape, const Visit& visit) {
+  const Int run = tile.type.layout == Layout::nd ? shape.cols : 1;
+  for (Int row = 0; row < shape.rows; ++row) {
+    for (Int col = 0; col < shape.cols; col += run) {
+      visit(Strided{tile.address + tile.type.offset_bytes(row, col), run * tile.elem_bytes()},
+            (row * shape.cols + col) * tile.elem_bytes());
+    }
+  }
+}
+
+Shape shape_of_input(const Tile& tile, const Input& input) {
+  const Shape physical = {tile.type.rows, tile.type.cols};
+  const Shape valid = tile.has_shape() ? Shape{tile.valid_rows, tile.valid_cols} : physical;
+  for (const Shape shape : {physical, valid}) {
+    const bool is_line = input.shape && std::min(input.shape->rows, input.shape->cols) == 1;
+    if (input.bytes.size() == shape.rows * shape.cols * tile.elem_bytes() &&
+        (is_line || input.shape.value_or(shape) == shape))
+      return shape;
+  }
+  const auto describe = [&](Shape shape) {
+    return fmt::format("{}x{} ({} bytes)", shape.rows, shape.cols,
+                       shape.rows * shape.cols * tile.elem_bytes());
+  };
+  fail(Id::bad_input,
+       fmt::format("{} has the wrong size for {}: {}", input.origin, tile,
+                   input.shape ? describe(*input.shape) : counted(input.bytes.size(), "byte")),
+       {fmt::format("it must have the physical shape, {}, or the valid one, {}", describe(physical),
+                    describe(valid))},
+       tile.where);
+}
+
+}  // namespace
+
+void set_address(Tile& tile, Int address, Int count) {
+  tile.address = address;
+  tile.window = {address, count == 1 ? tile.type.reach_bytes() : count * slot_bytes(tile.type)};
+  tile.storage = tile.window.hull();
+}
+
+TileStore::TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces,
+                     const Job& job, Int ub_bytes, Findings& findings)
+    : ub(ub_bytes, job.ub_fill),
+      contents(ub_bytes, findings),
+      program_(program),
+      sites_(sites),
+      spaces_(spaces),
+      job_(job),
+      findings_(findings),
+      states_(sites.all.size()) {
+  require(job.ub_image.size() <= ub_bytes, Id::bad_input,
+          "the UB image has {} bytes, but this profile's UB has {}", job.ub_image.size(), ub_bytes);
+  std::ranges::copy(job.ub_image.view(), ub.image().data());
+  contents.set({0, job.ub_image.size()}, true);
+}
+
+std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, Shape valid,
+                                        const std::vector<Int>& busy) {
+  const ir::Value& value = *program_.slots[slot];
+  const TileType& type = value.type.tile;
+  auto tile = std::make_shared<Tile>();
+  tile->type = type;
+  tile->valid_rows = type.valid_rows == dynamic ? valid.rows : type.valid_rows;
+  tile->valid_cols = type.valid_cols == dynamic ? valid.cols : type.valid_cols;
+  tile->site = sites_.made_by[slot];
+  tile->name = value.name;
+  tile->where = value.where;
+  set_address(*tile, dynamic);
+  if (ub.size() == 0) return tile;
+
+  const Site& site = sites_.all[tile->site];
+  if (!site.has_address) {
+    const Space& space = spaces_[tile->site];
+    address = space.address;
+    const auto is_busy = [&](Int at) { return at >= *address && at < *address + space.bytes; };
+    for (Int copy = 1; copy < space.copies && std::ranges::any_of(busy, is_busy); ++copy)
+      *address += space.bytes;
+  }
+  if (address) set_address(*tile, *address, value.type.count);
+  if (!site.has_address || site.is_assigned_first) {
+    states_[tile->site].waiting = tile;
+  } else if (address) {
+    fill(*tile);
+  }
+  return tile;
+}
+
+void TileStore::move(Tile& tile, Int address) {
+  if (ub.size() == 0) return;
+  tile.window.start = tile.address = address;
+  tile.storage = tile.window.hull();
+  if (states_[tile.site].waiting.get() == &tile) {
+    states_[tile.site].waiting.reset();
+    fill(tile);
+  }
+}
+
+void TileStore::prepare(const Tile& tile) {
+  State& state = states_[tile.site];
+  if (!state.waiting || state.waiting->address == dynamic) return;
+  const std::shared_ptr<Tile> root = std::exchange(state.waiting, nullptr);
+  const Space& space = spaces_[tile.site];
+  const Range bytes = {root->address, root->address + space.bytes};
+  if (std::exchange(state.was_used, true) || space.is_shared) contents.set(bytes, false);
+  if (space.is_shared && on_reuse) {
+    owners_.visit(bytes, [&](Range part, std::size_t owner) {
+      if (owner != tile.site) on_reuse(part);
+    });
+    owners_.assign(bytes, tile.site);
+  }
+  if (space.bytes > 0 || sites_.all[tile.site].has_address) fill(*root);
+}
+
+void TileStore::fill(const Tile& tile) {
+  if (job_.wants_map) note_on_map(tile, nullptr);
+  const auto entry = job_.inputs.find(sites_.all[tile.site].slot);
+  if (entry == job_.inputs.end()) return;
+  const Input& input = entry->second;
+  Shape shape = {tile.type.rows, tile.type.cols};
+  Blob bytes = input.bytes;
+  if (input.generator) {
+    bytes = Blob::zeros(tile.type.bytes());
+    input.generator({tile.elem(), bytes}, 0,
+                    {tile.valid_rows > 0 ? tile.valid_rows : shape.rows, shape.cols});
+  } else {
+    shape = shape_of_input(tile, input);
+  }
+  for_each_piece(tile, shape, [&](const Strided& to, Int offset) {
+    std::copy_n(bytes.data() + offset, to.bytes, ub.write(to));
+    contents.set(to.hull(), true);
+  });
+}
+
+Output TileStore::read(const Tile& tile, bool quietly) {
+  prepare(tile);
+  if (tile.address == dynamic || !tile.has_shape()) {
+    fail(Id::bad_input,
+         fmt::format("{} cannot be read back: it was never given {}", tile,
+                     tile.has_shape() ? "an address" : "its valid shape"),
+         {}, tile.where);
+  }
+  const Shape shape = {tile.valid_rows, tile.valid_cols};
+  Output output = {
+      Array::zeros(tile.elem(), shape.rows * shape.cols), shape, Shape{tile.type.rows, tile.type.cols}, {}};
+  RangeSet undefined;
+  Int undefined_bytes = 0;
+  for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
+    if (from.hull().end > ub.size())
+      fail(Id::out_of_range, fmt::format("{} reaches past the end of the UB", tile), {}, tile.where);
+    std::copy_n(ub.read(from), from.bytes, output.data.bytes.data() + offset);
+    for (const Range gap : contents.check_output(tile, from)) {
+      undefined.assign({gap.begin - from.start + offset, gap.end - from.start + offset});
+      undefined_bytes += gap.size();
+    }
+  });
+  output.undefined = undefined.ranges();
+  if (undefined_bytes > 0 && !quietly) {
+    const Int first = output.undefined.front().begin / tile.elem_bytes();
+    findings_.add(diagnose(
+        Id::undefined_output,
+        fmt::format("the output {} has {} that nothing has written", tile, counted(undefined_bytes, "byte")),
+        {fmt::format("the first is element [{}, {}]; a board leaves stale data there", first / shape.cols,
+                     first % shape.cols)},
+        tile.where));
+  }
+  return output;
+}
+
+void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
+  // A loop that moves a tile could otherwise list it at every address.
+  constexpr std::size_t most_entries = 512;
+  const std::pair key(tile.storage.begin, tile.site);
+  if (map_.size() >= most_entries && !map_.contains(key)) return;
+  const auto [position, is_new] = map_.try_emplace(key);
+  MapEntry& entry = position->second;
+  if (is_new) {
+    const ir::Value& value = *program_.slots[sites_.all[tile.site].slot];
+    const bool has_real_extent =
+        !sites_.all[tile.site].has_address && spaces_[tile.site].bytes < tile.storage.size();
+    const Range declared =
+        has_real_extent ? Range{tile.address, tile.address + spaces_[tile.site].bytes} : tile.storage;
+    entry = {value.name.empty() ? "(tmp)" : "%" + value.name, to_string(value.type.tile), declared, {}, {}};
+  }
+  for (std::size_t i = 0; footprint != nullptr && i < footprint->accesses.size(); ++i) {
+    const Access& access = footprint->accesses[i];
+    if (access.tile != &tile) continue;
+    entry.touched = hull(entry.touched, access.bytes.hull());
+    if (!access.label.empty()) entry.regions[std::string(access.label)] = access.bytes.hull();
+  }
+}
+
+std::vector<MapEntry> TileStore::map() const {
+  std::vector<MapEntry> entries;
+  entries.reserve(map_.size());
+  for (const auto& [key, entry] : map_) entries.push_back(entry);
+  return entries;
+}
+
+}  // namespace tilesim::run

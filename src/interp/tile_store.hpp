@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "device/hazards/contents.hpp"
+#include "interp/job.hpp"
+#include "program/placement.hpp"
+
+namespace tilesim::run {
+
+/// One block's UB with the tiles in it: gives them their space, and moves the user's data in and out.
+class TileStore {
+ public:
+  /// With no `ub_bytes`, tiles get no addresses.
+  TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces, const Job& job,
+            Int ub_bytes, Findings& findings);
+
+  /// A new tile from its site. `valid` gives the extents that the type leaves open, and `busy` the addresses
+  /// of the site's earlier tiles that a loop still carries.
+  std::shared_ptr<Tile> define(Slot slot, std::optional<Int> address, Shape valid,
+                               const std::vector<Int>& busy);
+  void move(Tile& tile, Int address);
+  /// Call before an instruction uses the tile. One without an address takes over its space only now, because
+  /// an earlier tile may have lived there since it was declared.
+  void prepare(const Tile& tile);
+
+  Output read(const Tile& tile, bool quietly);
+  void note_on_map(const Tile& tile, const Footprint* footprint);
+  [[nodiscard]] std::vector<MapEntry> map() const;
+
+  Ub ub;
+  hazards::Contents contents;
+  std::function<void(Range)> on_reuse;  ///< Hears of bytes that pass from one site to another.
+
+ private:
+  struct State {
+    std::shared_ptr<Tile> waiting;  ///< Defined, but not used yet.
+    bool was_used = false;
+  };
+
+  void fill(const Tile& tile);
+
+  const Program& program_;
+  const Sites& sites_;
+  const std::vector<Space>& spaces_;
+  const Job& job_;
+  Findings& findings_;
+  std::vector<State> states_;
+  RangeMap<std::size_t> owners_;  ///< The site that last took over each shared byte.
+  std::map<std::pair<Int, std::size_t>, MapEntry> map_;
+};
+
+/// Puts the tile at `address`, as the owner of its storage.
+void set_address(Tile& tile, Int address, Int count = 1);
+
+}  // namespace tilesim::run

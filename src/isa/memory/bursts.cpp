@@ -1,0 +1,111 @@
+#include "isa/memory/bursts.hpp"
+
+#include "isa/rules.hpp"
+
+namespace tilesim::isa {
+namespace {
+
+constexpr Int most_bursts = 4095;
+constexpr Int fractal_rows = 16;
+
+/// Whether a view that states no layout can have the tile's.
+bool strides_allow(const Tile& tile, const View& view) {
+  if (view.follows_tile || !view.has_strides()) return true;
+  if (tile.is_dn()) return view.strides[3] == 1 || view.shape[3] == 1;
+  return tile.type.layout == Layout::nd || (view.strides[4] == 1 && view.strides[3] == view.shape[4]);
+}
+
+void verify_shape(const Call& call, const Tile& tile, const View& view) {
+  const auto [n0, n1, n2, n3, n4] = view.shape;
+  const Int outer = checked_mul_add(checked_mul_add(n0, n1), n2);
+  Int rows = checked_mul_add(outer, n3);
+  Int cols = n4;
+  if (tile.is_dn()) {
+    rows = n3;
+    cols = checked_mul_add(outer, n4);
+  } else if (tile.type.layout == Layout::nz) {
+    const Int box_cols = block_bytes / tile.elem_bytes();
+    rule(call, n3 == fractal_rows && n4 == box_cols, "the shape of an NZ view must end in 16x{}, not {}x{}",
+         box_cols, n3, n4);
+    rows = fractal_rows * n2;
+    cols = n0 * n1 * n4;
+  }
+  rule(call, !tile.is_empty(), "the valid region of {} must not be empty", tile);
+  rule(call, rows == tile.valid_rows && cols == tile.valid_cols,
+       "the view's shape gives {}x{} elements, but the valid region of {} is {}x{}", rows, cols, tile,
+       tile.valid_rows, tile.valid_cols);
+}
+
+}  // namespace
+
+Bursts::Bursts(const Tile& tile, const View& view)
+    : strides(view.strides), offset_bytes_(view.offset_bytes.value_or(0)), size_(tile.elem_bytes()) {
+  const auto [n0, n1, n2, n3, n4] = view.shape;
+  groups_ = {n0, n1, n2};
+  std::size_t axis = 3;
+  if (tile.type.layout == Layout::nz) {
+    groups_ = {n0, 1, 1};
+    axis = 1;
+    in_ub = {tile.address, tile.valid_rows * block_bytes, n0 * n1, tile.type.rows * block_bytes};
+  } else {
+    in_ub = tile.as_nd().valid_bytes();
+  }
+  if (tile.is_dn()) {
+    axis = 4;
+    if (view.follows_tile) strides = {strides[0], strides[1], strides[2], 1, n3};
+  }
+  per_group = view.shape[axis];
+  step_bytes = checked_mul_add(strides[axis], size_);
+}
+
+void verify_transfer(const Call& call, const Tile& tile, const View& view, bool is_load) {
+  const Layout layout = tile.type.layout;
+  const std::string_view profile = call.model.profile->name;
+  const bool is_gap = call.model.profile->transfers == TransferFamily::gap;
+  rule(call, size_of(view.elem) == tile.elem_bytes(),
+       "the view ({}) and {} ({}) must have the same element size", view.elem, tile, tile.elem());
+  rule(call, layout <= Layout::nz, "{} must have the layout ND, DN or NZ, not {}", tile, name_of(layout));
+  const bool is_line = !is_load && (tile.type.rows == 1 || tile.type.cols == 1);
+  rule(call, is_line || (view.layout ? view.layout == layout : strides_allow(tile, view)),
+       "{} is {}, but the view is {}: the layouts must match", tile, name_of(layout),
+       name_of(view.layout.value_or(Layout::nd)));
+  if (is_gap) {
+    rule(call, !is_load || layout != Layout::nd || tile.type.rows <= most_bursts,
+         "on {} a loaded tile has at most 4095 physical rows, not {}", profile, tile.type.rows);
+    rule(call, !is_load || layout != Layout::nz || tile.type.fractal_bytes == 512,
+         "on {} a loaded NZ tile must have fractal=512", profile);
+    rule(call, layout != Layout::nz || tile.elem_bytes() < 8, "on {} 64-bit elements move only as ND or DN",
+         profile);
+  } else {
+    rule(call, !is_load || tile.elem_bytes() < 8 || tile.type.pad <= Pad::zero,
+         "on {} 64-bit elements cannot be padded with max or min", profile);
+  }
+  if (!call.shapes_known) return;
+
+  verify_shape(call, tile, view);
+  const Bursts bursts(tile, view);
+  rule(call, !is_gap || bursts.per_group <= most_bursts, "on {} one transfer has at most 4095 bursts, not {}",
+       profile, bursts.per_group);
+  if (bursts.per_group == 1 || bursts.step_bytes < 0 || bursts.step_bytes >= bursts.in_ub.bytes) return;
+  rule(call, !is_gap, "on {} the view's step of {} bytes must not be below the burst length of {}", profile,
+       bursts.step_bytes, bursts.in_ub.bytes);
+  refuse_if(call, !is_load, "with bursts that overlap in global memory");
+}
+
+void report_transfer(const Call& call, const Tile& tile, const View& view, const Bursts& bursts) {
+  if (bursts.per_group > most_bursts && call.model.is_device()) {
+    call.report(Id::assumed_behaviour,
+                fmt::format("this {} assumes that {} bursts work; the documented limit is 4095", call.name(),
+                            bursts.per_group),
+                {"split it into transfers of at most 4095 rows"});
+  }
+  const std::size_t inner = tile.is_dn() ? 3 : 4;
+  if (view.shape[inner] > 1 && bursts.strides[inner] != 1 && bursts.strides[inner] != dynamic) {
+    call.report(
+        Id::device_quirk,
+        fmt::format("{} ignores the view's innermost stride of {}", call.name(), bursts.strides[inner]),
+        {fmt::format("each {} of {} moves as one contiguous burst", tile.is_dn() ? "column" : "row", tile)});
+  }
+}
+
+}  // namespace tilesim::isa

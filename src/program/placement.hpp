@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+
+#include "program/sites.hpp"
+
+namespace tilesim::run {
+
+/// What a walk over every op, without data, has found.
+struct Survey {
+  std::map<Slot, Int> family_tmp_bytes;             ///< The most that an instruction really uses as tmp.
+  std::set<std::pair<std::size_t, Int>> addresses;  ///< Each site, with each address that the trace gives it.
+  bool has_computed_address = false;
+  std::map<std::size_t, View> largest_views;  ///< For each buffer, among the views of constant shape.
+};
+
+/// Where a tile without an address goes.
+struct Space {
+  Int address = 0;
+  Int bytes = 0;  ///< Of one copy. A tile that a loop carries into its next trip has several.
+  Int copies = 1;
+  bool is_shared = false;  ///< With a tile that lives at another time.
+};
+
+/// One space for each site. Sites in `named` are filled or read by the user, and the second half of the pair
+/// says that they live to the end. Fails with `out-of-range` if the live tiles do not fit.
+std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey,
+                         const std::map<Slot, bool>& named, Int ub_bytes);
+
+/// The bytes between the rotating buffers of a multi-tile, or the size of a plain tile.
+inline Int slot_bytes(const TileType& type) { return up32(type.reach_bytes()); }
+
+}  // namespace tilesim::run

@@ -1,0 +1,105 @@
+#include "report/compare.hpp"
+
+#include "base/text.hpp"
+#include "numeric/number_text.hpp"
+
+namespace tilesim::harness {
+
+Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores) {
+  constexpr std::size_t shown = 5;
+  constexpr std::size_t most_stretches = 512;
+  Comparison result = {std::move(name), got.elem, 0, got.count()};
+  if (std::ranges::equal(got.bytes.view(), want.bytes.view())) return result;
+  for (Int i = 0; i < result.compared; ++i) {
+    const Comparison::Difference difference = {i, got.at(i), want.at(i)};
+    if (difference.got == difference.want) continue;
+    if (ignores && ignores(difference)) {
+      ++result.ignored;
+      continue;
+    }
+    ++result.mismatches;
+    if (result.first.size() < shown) result.first.push_back(difference);
+    if (!result.stretches.empty() && result.stretches.back().end == i) {
+      ++result.stretches.back().end;
+    } else if (result.stretches.size() < most_stretches) {
+      result.stretches.push_back({i, i + 1});
+    }
+  }
+  return result;
+}
+
+Array golden_for(const run::Output& output, std::string_view name, const Data& golden,
+                 const std::string& origin) {
+  const Int count = golden.array.count();
+  const Int wanted = output.data.count();
+  const auto fail_size = [&](const std::string& rule) {
+    const std::string size =
+        golden.shape ? fmt::format("{}x{}", golden.shape->rows, golden.shape->cols) : std::to_string(count);
+    fail(Id::bad_input, fmt::format("the golden for %{} has the wrong size: {} has {} elements of {}, but {}",
+                                    name, origin, size, golden.array.elem, rule));
+  };
+  if (!output.valid || !output.physical) {
+    if (count != wanted) fail_size(fmt::format("the output has {}", wanted));
+    return golden.array;
+  }
+
+  const Shape valid = *output.valid;
+  const Shape physical = *output.physical;
+  require(wanted > 0, Id::bad_input, "%{} has no valid element to compare", name);
+  if (golden.fits(valid)) return golden.array;
+  if (valid.rows == 1 && golden.is_flat() && count > wanted && count <= physical.cols) {
+    for (Int i = wanted; i < count; ++i) {
+      require(golden.array.at(i) == 0, Id::bad_input,
+              "element {} of {} lies past the {} valid columns of %{}, so it must be zero", i, origin, wanted,
+              name);
+    }
+  } else if (!golden.fits(physical)) {
+    fail_size(fmt::format("the tile is {}x{}, with {}x{} valid", physical.rows, physical.cols, valid.rows,
+                          valid.cols));
+  }
+  Array region = Array::zeros(golden.array.elem, wanted);
+  for (Int i = 0; i < wanted; ++i)
+    region.set(i, golden.array.at(i / valid.cols * physical.cols + i % valid.cols));
+  return region;
+}
+
+Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
+  Notes notes;
+  for (const auto& [index, got, want] : comparison.first) {
+    const std::string position =
+        comparison.cols == 0 ? std::to_string(index)
+                             : fmt::format("{}, {}", index / comparison.cols, index % comparison.cols);
+    notes.push_back(fmt::format("[{}]: got {}, want {}", position, value_and_hex(comparison.elem, got),
+                                value_and_hex(comparison.elem, want)));
+  }
+  return diagnose(Id::mismatch,
+                  fmt::format("{} differs from {} in {} of {}", comparison.name, origin,
+                              comparison.mismatches, counted(comparison.compared, "element")),
+                  notes);
+}
+
+Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image,
+                       const std::vector<run::MapEntry>& map, const std::string& origin) {
+  constexpr std::size_t most_tiles = 16;
+  Diagnostic diagnostic = mismatch(comparison, origin);
+  std::vector<std::string> tiles;
+  std::vector<bool> in_a_tile(ub.size());
+  for (const run::MapEntry& tile : map) {
+    const Range bytes = common(hull(tile.declared, tile.touched), {0, ub.size()});
+    Int count = 0;
+    for (Int at = bytes.begin; at < bytes.end; ++at) {
+      in_a_tile[at] = true;
+      count += ub.data()[at] != image.data()[at] ? 1 : 0;
+    }
+    if (count > 0 && tiles.size() < most_tiles) tiles.push_back(fmt::format("{} in {}", count, tile.name));
+  }
+  Int elsewhere = 0;
+  for (Int at = 0; at < ub.size(); ++at)
+    elsewhere += !in_a_tile[at] && ub.data()[at] != image.data()[at] ? 1 : 0;
+  if (elsewhere > 0) tiles.push_back(fmt::format("{} outside every tile", elsewhere));
+  diagnostic.message = fmt::format("the UB differs from {} in {}: {}", origin,
+                                   counted(comparison.mismatches, "byte"), join(tiles));
+  return diagnostic;
+}
+
+}  // namespace tilesim::harness

@@ -1,0 +1,173 @@
+#include "report/report.hpp"
+
+#include "base/text.hpp"
+#include "numeric/number_text.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+Json range_json(Range range) { return Json::array({range.begin, range.end}); }
+
+Json diagnostic_json(const Diagnostic& diagnostic) {
+  return {{"id", diagnostic.id},
+          {"severity", diagnostic.severity == Severity::error ? "error" : "warning"},
+          {"message", diagnostic.message},
+          {"file", diagnostic.file},
+          {"line", diagnostic.line},
+          {"column", diagnostic.column},
+          {"notes", diagnostic.notes},
+          {"count", diagnostic.count},
+          {"source", diagnostic.source_line}};
+}
+
+Json comparison_json(const Comparison& comparison) {
+  Json json = {{"name", comparison.name},
+               {"compared", comparison.compared},
+               {"mismatches", comparison.mismatches},
+               {"ignored", comparison.ignored}};
+  if (comparison.first.empty()) return json;
+  const auto& [index, got, want] = comparison.first[0];
+  json["first"] = {
+      {"index", index}, {"got", hex_text(comparison.elem, got)}, {"want", hex_text(comparison.elem, want)}};
+  json["columns"] = comparison.cols == 0 ? comparison.compared : comparison.cols;
+  for (const Range stretch : comparison.stretches) json["stretches"].push_back(range_json(stretch));
+  return json;
+}
+
+Json tile_json(const run::MapEntry& tile) {
+  return {{"name", tile.name},
+          {"type", tile.type},
+          {"declared", range_json(tile.declared)},
+          {"touched", range_json(tile.touched)}};
+}
+
+}  // namespace
+
+std::string_view name_of(Status status) {
+  return status == Status::pass ? "pass" : status == Status::fail ? "fail" : "invalid";
+}
+
+Status status_in(const Json& report_or_run) {
+  const auto& status = report_or_run.at("status").get_ref<const std::string&>();
+  return status == "pass" ? Status::pass : status == "fail" ? Status::fail : Status::invalid;
+}
+
+Json to_json(const Record& record) {
+  Json run = {{"case", record.name},
+              {"profile", record.profile},
+              {"semantics", tilesim::name_of(record.semantics)},
+              {"status", name_of(record.status)},
+              {"file", record.file},
+              {"diagnostics", Json::array()},
+              {"outputs", Json::array()}};
+  for (const Diagnostic& diagnostic : record.diagnostics)
+    run["diagnostics"].push_back(diagnostic_json(diagnostic));
+  for (const Comparison& comparison : record.outputs) run["outputs"].push_back(comparison_json(comparison));
+  if (!record.expected.empty()) run["expected"] = record.expected;
+  if (!record.commands.empty()) run["reproduce"] = record.commands;
+  for (const run::MapEntry& tile : record.map) run["tiles"].push_back(tile_json(tile));
+  if (record.probe) {
+    run["probe"] = {{"assumption", record.probe->assumption},
+                    {"verdict", record.probe->confirmed ? "confirmed" : "refuted"},
+                    {"saw", record.probe->saw}};
+  }
+  return run;
+}
+
+Json make_report(Json runs, const std::optional<Shard>& shard) {
+  Status worst = Status::pass;
+  for (const Json& run : runs) worst = std::max(worst, status_in(run));
+  Json report = {{"format", 1}, {"status", name_of(worst)}};
+  if (shard)
+    report["shard"] = {{"index", shard->index},
+                       {"count", shard->count},
+                       {"total_runs", shard->total_runs},
+                       {"selection", shard->selection}};
+  report["runs"] = std::move(runs);
+  return report;
+}
+
+Json make_report(const std::vector<Record>& records, const std::optional<Shard>& shard) {
+  Json runs = Json::array();
+  for (const Record& record : records) runs.push_back(to_json(record));
+  return make_report(std::move(runs), shard);
+}
+
+Diagnostic diagnostic_in(const Json& diagnostic) {
+  return {diagnostic.at("id"),
+          diagnostic.at("severity") == "error" ? Severity::error : Severity::warning,
+          diagnostic.at("message"),
+          diagnostic.value("file", ""),
+          diagnostic.value("line", 0),
+          diagnostic.value("column", 0),
+          diagnostic.value("source", ""),
+          diagnostic.value("notes", Notes{}),
+          diagnostic.value("count", Int{1})};
+}
+
+std::vector<Diagnostic> unexpected_in(const Json& run) {
+  const std::vector<std::string> expected = run.value("expected", std::vector<std::string>{});
+  std::vector<Diagnostic> found;
+  for (const Json& entry : run.at("diagnostics")) {
+    Diagnostic diagnostic = diagnostic_in(entry);
+    if (std::ranges::count(expected, diagnostic.id) == 0) found.push_back(std::move(diagnostic));
+  }
+  return found;
+}
+
+std::string title_of(const Json& run) {
+  const std::string profile = run.at("profile");
+  return run.at("case").get<std::string>() + (profile.empty() ? "" : " on " + profile);
+}
+
+std::string json_text(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json read_json(const Path& path) {
+  const Source source(path.string(), read_text(path, limits::report_file_bytes));
+  return source.locating([&] {
+    // Copying a value recurses, although parsing it does not.
+    Int depth = 0;
+    bool in_string = false;
+    const std::string_view text = source.text();
+    for (std::size_t at = 0; at < text.size(); at += in_string && text[at] == '\\' ? 2 : 1) {
+      in_string ^= text[at] == '"';
+      if (!in_string)
+        depth += text[at] == '[' || text[at] == '{' ? 1 : text[at] == ']' || text[at] == '}' ? -1 : 0;
+      require(depth <= limits::nesting, Id::limit, "this passes the nesting limit of {}", limits::nesting);
+    }
+    try {
+      return Json::parse(text);
+    } catch (const Json::parse_error& error) {
+      fail(Id::bad_input, "this is not valid JSON", {},
+           source.where(std::min<std::size_t>(error.byte - 1, text.size())));
+    } catch (const Json::exception& error) {
+      fail(Id::bad_input, "this is not valid JSON", {error.what()});
+    }
+  });
+}
+
+std::string summary_text(const Json& report) {
+  std::map<std::string, std::array<Int, 3>> by_profile;
+  std::array<Int, 3> total{};
+  for (const Json& run : report.at("runs")) {
+    const auto status = static_cast<std::size_t>(status_in(run));
+    ++by_profile[run.at("profile").get<std::string>()][status];
+    ++total[status];
+  }
+  const auto counts = [](const std::array<Int, 3>& of) {
+    return fmt::format("{} passed, {} failed", of[0], of[1]) +
+           (of[2] > 0 ? fmt::format(", {} invalid", of[2]) : "");
+  };
+  std::string text;
+  for (const auto& [profile, of] : by_profile)
+    text += fmt::format("{:<14}{}\n", profile.empty() ? "(no profile)" : printable(profile), counts(of));
+  return text + fmt::format("{}: {}\n",
+                            status_in(report) == Status::pass   ? "PASS"
+                            : status_in(report) == Status::fail ? "FAIL"
+                                                                : "INVALID",
+                            counts(total));
+}
+
+}  // namespace tilesim::harness

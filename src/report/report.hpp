@@ -1,0 +1,38 @@
+// The JSON report, and the forms that are made from it. `merge` has only the JSON, so they all start there.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "report/record.hpp"
+
+namespace tilesim::harness {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Record& record);
+/// Around entries that `to_json` made.
+Json make_report(Json runs, const std::optional<Shard>& shard = {});
+Json make_report(const std::vector<Record>& records, const std::optional<Shard>& shard = {});
+
+std::string_view name_of(Status status);
+Status status_in(const Json& report_or_run);
+Diagnostic diagnostic_in(const Json& diagnostic);
+/// What made a run fail: its diagnostics that the case did not list.
+std::vector<Diagnostic> unexpected_in(const Json& run);
+std::string title_of(const Json& run);
+
+std::string json_text(const Json& json);
+/// `text` with each broken character replaced.
+inline std::string valid_utf8(const std::string& text) { return Json::parse(json_text(text)); }
+/// Fails with the file and the place.
+Json read_json(const Path& path);
+
+/// Fails unless the files are all the shards of one selection.
+Json merge_reports(const std::vector<Path>& paths);
+
+std::string junit_text(const Json& report);
+std::string html_text(const Json& report);
+/// One line for each profile, and the verdict.
+std::string summary_text(const Json& report);
+
+}  // namespace tilesim::harness

@@ -1,0 +1,60 @@
+#include "report/ub_map.hpp"
+
+namespace tilesim::harness {
+namespace {
+
+constexpr Int bar_cells = 48;
+
+Range extent_of(const run::MapEntry& tile) { return hull(tile.declared, tile.touched); }
+
+std::string overlap_lines(const std::vector<run::MapEntry>& map) {
+  constexpr int most_lines = 32;
+  std::string text;
+  int lines = 0;
+  for (auto a = map.begin(); a != map.end(); ++a) {
+    for (auto b = a + 1; b != map.end(); ++b) {
+      const Range shared = common(extent_of(*a), extent_of(*b));
+      if (!shared.empty() && ++lines <= most_lines)
+        text += fmt::format("  overlap: {} and {} share {}\n", a->name, b->name, to_string(shared));
+    }
+  }
+  return lines > most_lines ? text + fmt::format("  and {} more overlaps\n", lines - most_lines) : text;
+}
+
+}  // namespace
+
+std::string ub_map_text(const std::vector<run::MapEntry>& map, const Profile& profile) {
+  Range all;
+  std::size_t name_width = 10;
+  for (const run::MapEntry& tile : map) {
+    all = hull(all, extent_of(tile));
+    name_width = std::max(name_width, tile.name.size());
+  }
+  std::string text = fmt::format(
+      "UB of {}, {} bytes; the bars span {}. '#' is used, '-' only declared, '!' beyond the tile.\n",
+      profile.name, profile.ub_bytes, to_string(all));
+  const auto add_line = [&](const std::string& name, Range declared, Range own, Range used,
+                            const std::string& remark) {
+    std::string bar(bar_cells, ' ');
+    for (const auto& [range, mark] :
+         {std::pair(declared, '-'), {used, '#'}, {common(used, {own.end, used.end}), '!'}}) {
+      for (Int cell = (range.begin - all.begin) * bar_cells / all.size();
+           !range.empty() && cell * all.size() < (range.end - all.begin) * bar_cells; ++cell)
+        bar[cell] = mark;
+    }
+    text += fmt::format("  {:<{}} |{}| {}{}\n", name, name_width, bar, to_string(declared), remark);
+  };
+  for (const run::MapEntry& tile : map) {
+    if (extent_of(tile).empty()) continue;
+    const std::string real = tile.touched.empty()            ? ", unused"
+                             : tile.touched == tile.declared ? ""
+                                                             : ", really uses " + to_string(tile.touched);
+    add_line(tile.name, tile.declared, tile.declared, tile.touched, fmt::format(" {}{}", tile.type, real));
+    std::vector<std::pair<std::string, Range>> regions(tile.regions.begin(), tile.regions.end());
+    std::ranges::sort(regions, {}, [](const auto& region) { return region.second.begin; });
+    for (const auto& [name, bytes] : regions) add_line("  " + name, bytes, tile.declared, bytes, "");
+  }
+  return text + overlap_lines(map);
+}
+
+}  // namespace tilesim::harness
