@@ -17,7 +17,7 @@ std::vector<Port> Kernel::results() const {
   });
   const std::vector<Node>& nodes = program_.body.nodes;
   const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
-    return node.instruction != nullptr || !node.blocks.empty();
+    return node.instruction != nullptr || !node.bodies.empty();
   });
   if (!ports.empty() || last == nodes.rend() || last->instruction == nullptr) return ports;
   for (std::size_t i = 0; i < isa::most_operands; ++i) {

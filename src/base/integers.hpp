@@ -16,12 +16,12 @@ using Int = std::int64_t;
 /// The raw bits of one element, zero-extended.
 using Bits = std::uint64_t;
 
-inline constexpr Int block_bytes = 32;
+inline constexpr Int datablock_bytes = 32;
 inline constexpr Int repeat_bytes = 256;  ///< One a2a3 repeat, or one vector register.
 
 constexpr Int ceil_div(Int a, Int b) { return (a + b - 1) / b; }
 constexpr Int round_up(Int a, Int multiple) { return ceil_div(a, multiple) * multiple; }
-constexpr Int up32(Int bytes) { return round_up(bytes, block_bytes); }
+constexpr Int up32(Int bytes) { return round_up(bytes, datablock_bytes); }
 
 constexpr Bits low_bits(Bits value, Int width) {
   return width >= 64 ? value : value & ((Bits{1} << width) - 1);

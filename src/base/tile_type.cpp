@@ -12,7 +12,7 @@ struct Box {
 };
 
 Box box_of(const TileType& type) {
-  const Int narrow = type.fractal_bytes == 512  ? block_bytes / size_of(type.elem)
+  const Int narrow = type.fractal_bytes == 512  ? datablock_bytes / size_of(type.elem)
                      : type.fractal_bytes == 32 ? 2
                                                 : 16;
   const bool inner_row_major = type.layout == Layout::nz || type.layout == Layout::zz;
@@ -67,7 +67,7 @@ void verify(const TileType& type) {
   const bool nd = type.layout == Layout::nd;
   const Int size = size_of(type.elem);
   const Int line_bytes = (nd ? type.cols : type.rows) * size;
-  if (line_bytes % block_bytes != 0) {
+  if (line_bytes % datablock_bytes != 0) {
     fail(
         illegal,
         fmt::format("a {} of an unboxed tile must be a multiple of 32 bytes, not {}", nd ? "row" : "column",

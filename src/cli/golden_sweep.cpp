@@ -40,7 +40,7 @@ void take_input(ReduceCase& reduce, const Path& path) {
   if (reduce.shape.rows == 0) {
     if (!data.shape)
       harness::fail_in(path, Id::bad_input, "this file does not say what shape it has; give --shape");
-    reduce.shape = {data.shape->rows, round_up(data.shape->cols, block_bytes / size_of(reduce.elem))};
+    reduce.shape = {data.shape->rows, round_up(data.shape->cols, datablock_bytes / size_of(reduce.elem))};
     if (reduce.valid.rows == 0) reduce.valid = *data.shape;
   }
   if (!data.fits(reduce.shape) && !data.fits(reduce.valid)) {

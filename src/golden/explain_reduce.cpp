@@ -39,7 +39,7 @@ class BoardAnswer {
 
   /// Block by block, so that a tile from a larger UB fits too.
   [[nodiscard]] bool equals(const Target& target) const {
-    const Int width = block_bytes / size_of(input_.elem);
+    const Int width = datablock_bytes / size_of(input_.elem);
     for (Int first = 0; first < valid.cols; first += width) {
       const Int count = std::min(width, valid.cols - first);
       const Array strip = Array::zeros(input_.elem, valid.rows * count);

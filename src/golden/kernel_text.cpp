@@ -90,7 +90,7 @@ ReduceLayout::ReduceLayout(const ReduceCase& reduce) : src(reduce.src_address.va
   const Int size = size_of(reduce.elem);
   const Int chunk_bytes = std::min(repeat_bytes, reduce.valid.cols * size);
   const Int chunks = ceil_div(reduce.valid.cols * size, repeat_bytes);
-  tmp_declared_bytes = block_bytes;
+  tmp_declared_bytes = datablock_bytes;
   if (reduce.model.has_memory_unit()) {
     const Int regions = size == 2 && !reduce.with_values ? 3 : 2;
     const Int tmp_used_bytes = (regions - 1) * up32(chunk_bytes) + chunk_bytes;

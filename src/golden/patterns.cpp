@@ -156,7 +156,7 @@ Array mixed_columns(const ReduceCase& reduce) {
   const Ranks ranks(reduce);
   const Dice dice = dice_of(reduce);
   const Int rows = reduce.valid.rows;
-  const Int per_block = block_bytes / size_of(reduce.elem);
+  const Int per_block = datablock_bytes / size_of(reduce.elem);
   std::vector<Planned> plans;
   for (Int col = 0; col < reduce.valid.cols; ++col) {
     // A dropped lane reads as row 0, so the lanes at the edges of blocks never have their winner there.

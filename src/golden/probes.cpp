@@ -20,7 +20,7 @@ class Probes {
     probe.elem = elem;
     probe.with_values = with_values;
     probe.valid = {length(columns[0]), length(columns)};
-    probe.shape = {probe.valid.rows, round_up(probe.valid.cols, block_bytes / size_of(elem))};
+    probe.shape = {probe.valid.rows, round_up(probe.valid.cols, datablock_bytes / size_of(elem))};
     probe.dst_cols = probe.shape.cols;
     probe.input = [input = from_columns(probe, columns)] { return input; };
     return probe;
@@ -79,7 +79,7 @@ void add_register_probes(Probes& probes, const Profile& profile) {
   probes
       .add("over-read", "a register load that passes the end of the UB is harmless", Elem::f32,
            rising_columns(8))
-      .src_address = profile.ub_bytes - 2 * block_bytes;
+      .src_address = profile.ub_bytes - 2 * datablock_bytes;
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ std::vector<ReduceCase> probe_suite(const Model& model) {
   ReduceCase& overlap = probes.add(
       "overlap", "overlapping operands are read and written in program order, one repeat at a time",
       Elem::f32, columns);
-  overlap.idx_address = model.has_memory_unit() ? 0 : block_bytes;
+  overlap.idx_address = model.has_memory_unit() ? 0 : datablock_bytes;
   model.has_memory_unit() ? add_memory_probes(probes) : add_register_probes(probes, *model.profile);
   return probes.cases;
 }

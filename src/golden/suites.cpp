@@ -11,7 +11,7 @@ namespace {
 class KernelCases {
  public:
   KernelCases(ReduceCase kernel, std::vector<ReduceCase>& cases)
-      : block(block_bytes / size_of(kernel.elem)),
+      : block(datablock_bytes / size_of(kernel.elem)),
         chunk(lanes_of(kernel.elem)),
         kernel_(std::move(kernel)),
         cases_(cases) {}

@@ -43,8 +43,8 @@ void require_shape(const Node& node, bool holds) {
 
 void for_loop(Interpreter& in, const Node& node) {
   require_shape(node,
-                node.operands.size() >= 3 && node.blocks.size() == 1 && !node.blocks[0].arguments.empty());
-  const Block& body = node.blocks[0];
+                node.operands.size() >= 3 && node.bodies.size() == 1 && !node.bodies[0].arguments.empty());
+  const Body& body = node.bodies[0];
   const Slot counter = body.arguments[0];
   const Slots initial = Slots(node.operands).subspan(3);
   const Slots carried = Slots(body.arguments).subspan(1);
@@ -83,13 +83,13 @@ void for_loop(Interpreter& in, const Node& node) {
 }
 
 void branch(Interpreter& in, const Node& node) {
-  require_shape(node, node.operands.size() == 1 && node.blocks.size() == 2);
+  require_shape(node, node.operands.size() == 1 && node.bodies.size() == 2);
   if (const std::optional<Int> condition = known(in, node.operands[0])) {
-    const Block& taken = node.blocks[*condition != 0 ? 0 : 1];
+    const Body& taken = node.bodies[*condition != 0 ? 0 : 1];
     in.run(taken);
     return pass(in, taken.yields, node.results);
   }
-  for (const Block& side : node.blocks) {
+  for (const Body& side : node.bodies) {
     require_match(in, side.yields, node.results, side.nodes.empty() ? node.op->where : side.end);
     if (!side.nodes.empty()) in.speculate(side);
     pass_blurred(in, side.yields, node.results);
@@ -97,9 +97,9 @@ void branch(Interpreter& in, const Node& node) {
 }
 
 void while_loop(Interpreter& in, const Node& node) {
-  require_shape(node, node.blocks.size() == 2 && !node.blocks[0].yields.empty());
-  const Block& test = node.blocks[0];
-  const Block& body = node.blocks[1];
+  require_shape(node, node.bodies.size() == 2 && !node.bodies[0].yields.empty());
+  const Body& test = node.bodies[0];
+  const Body& body = node.bodies[1];
   const Slots forwarded = Slots(test.yields).subspan(1);
   if (in.launch.mode == Mode::survey) {
     require_match(in, node.operands, test.arguments, node.op->where);

@@ -99,7 +99,7 @@ void Interpreter::run() {
   run(launch.program.body);
 }
 
-void Interpreter::run(const Block& code) {
+void Interpreter::run(const Body& code) {
   for (const Node& node : code.nodes) {
     try {
       current = node.op->where;
@@ -112,7 +112,7 @@ void Interpreter::run(const Block& code) {
   }
 }
 
-void Interpreter::speculate(const Block& code) {
+void Interpreter::speculate(const Body& code) {
   lose_track();
   const std::size_t first_change = changed_.size();
   ++speculation_depth_;

@@ -50,10 +50,10 @@ class Interpreter {
   Interpreter(Launch& launch, int block_index);
 
   void run();
-  void run(const Block& block);
+  void run(const Body& block);
   /// Runs code that may or may not be reached, once. What follows can no longer be judged by what came
   /// before.
-  void speculate(const Block& block);
+  void speculate(const Body& block);
   void count_steps(Int steps);
 
   [[nodiscard]] const ir::Type& type(Slot slot) const { return launch.program.type(slot); }

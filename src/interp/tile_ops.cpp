@@ -32,8 +32,8 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
   in.launch.survey.has_computed_address |= !address;
   if (!address) return address;
   const Profile& profile = *in.launch.model.profile;
-  if (*address >= 0 && *address % block_bytes != 0) {
-    const Int below = *address / block_bytes * block_bytes;
+  if (*address >= 0 && *address % datablock_bytes != 0) {
+    const Int below = *address / datablock_bytes * datablock_bytes;
     fail(Id::misaligned, fmt::format("the tile address {} is not a multiple of 32", *address),
          {fmt::format("the nearest below it is {}", below)});
   }

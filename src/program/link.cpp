@@ -112,8 +112,8 @@ class Linker {
                   what);
   }
 
-  Block block(Frame& frame, const ir::Region& region) {
-    Block result;
+  Body block(Frame& frame, const ir::Region& region) {
+    Body result;
     result.arguments = slots(frame, region.arguments);
     result.yields = append(frame, region, result);
     if (!region.ops.empty()) result.end = region.ops.back().where;
@@ -121,7 +121,7 @@ class Linker {
   }
 
   /// Returns the operands of the region's terminator.
-  std::vector<Slot> append(Frame& frame, const ir::Region& region, Block& into) {
+  std::vector<Slot> append(Frame& frame, const ir::Region& region, Body& into) {
     require(++depth_ <= 2 * limits::nesting, Id::limit,
             "regions and calls together pass the nesting limit of {}", 2 * limits::nesting);
     std::vector<Slot> yields;
@@ -158,7 +158,7 @@ class Linker {
             "the {} of this call do not match the function's", what);
   }
 
-  void inline_call(Frame& caller, const ir::Op& op, Block& into) {
+  void inline_call(Frame& caller, const ir::Op& op, Body& into) {
     const std::string* name = ir::find(op.attributes, "callee");
     const auto callee = callees_.find(name == nullptr ? std::string_view() : *name);
     if (callee == callees_.end())
@@ -180,7 +180,7 @@ class Linker {
     for (std::size_t i = 0; i < returned.size(); ++i) caller.slots[op.results[i]] = returned[i];
   }
 
-  void append_op(Frame& frame, const ir::Op& op, Block& into) {
+  void append_op(Frame& frame, const ir::Op& op, Body& into) {
     Node node;
     node.op = &op;
     node.instruction = isa::find_instruction(op.name);
@@ -191,7 +191,7 @@ class Linker {
     if (node.handler == nullptr) return refuse_op(op);
     program_.has_sync |= find_sync_op(op.name) != nullptr;
     node.operands = slots(frame, op.operands);
-    for (const ir::Region& region : op.regions) node.blocks.push_back(block(frame, region));
+    for (const ir::Region& region : op.regions) node.bodies.push_back(block(frame, region));
     node.results = slots(frame, op.results);
     if (!refused_.empty()) return;
 
@@ -215,7 +215,7 @@ class Linker {
     refuse("the op " + op.name, op.where, std::move(notes));
   }
 
-  void bind_instruction(Node& node, Block& into) {
+  void bind_instruction(Node& node, Body& into) {
     const isa::Instruction& instruction = *node.instruction;
     if (const std::string* atomic = node.attribute("atomicType");
         atomic != nullptr && *atomic != "atomic_none") {
@@ -237,7 +237,7 @@ class Linker {
   }
 
   /// PTOAS gives an omitted tmp the source's type.
-  Slot add_tmp(Node& user, Block& into) {
+  Slot add_tmp(Node& user, Body& into) {
     ir::Op& op = program_.added_ops.emplace_back();
     op.name = "pto.declare_tile";
     op.where = user.op->where;

@@ -19,7 +19,7 @@ using Slot = std::size_t;
 
 inline constexpr Slot no_slot = ~Slot{0};
 
-struct Block {
+struct Body {
   std::vector<Slot> arguments;
   std::vector<Node> nodes;
   std::vector<Slot> yields;  ///< The operands of its terminator.
@@ -32,7 +32,7 @@ struct Node {
   const isa::Instruction* instruction = nullptr;
   std::vector<Slot> operands;  ///< For an instruction, one for each role; `no_slot` if it is left out.
   std::vector<Slot> results;
-  std::vector<Block> blocks;
+  std::vector<Body> bodies;
   std::optional<Bits> literal;
   bool tmp_was_omitted = false;
 
@@ -45,7 +45,7 @@ struct Program {
   const ir::Function* function = nullptr;
   std::vector<const ir::Value*> slots;
   std::vector<bool> is_inlined;  ///< For each slot: whether it belongs to a callee.
-  Block body;
+  Body body;
   bool has_sync = false;
   std::deque<ir::Op> added_ops;  ///< The tmp tiles that the compiler would add.
   std::deque<ir::Value> added_values;

@@ -65,18 +65,18 @@ class SiteFinder {
     for (std::size_t i = 1; i <= std::min(a.size(), b.size()); ++i) unite(a[a.size() - i], b[b.size() - i]);
   }
 
-  void join_families(const Block& block) {
+  void join_families(const Body& block) {
     for (const Node& node : block.nodes) {
-      for (const Block& inner : node.blocks) join_families(inner);
-      if (node.blocks.empty() && node.results.size() == 1 && node.instruction == nullptr) {
+      for (const Body& inner : node.bodies) join_families(inner);
+      if (node.bodies.empty() && node.results.size() == 1 && node.instruction == nullptr) {
         for (const Slot operand : node.operands) unite(operand, node.results[0]);
-      } else if (node.op->name == "scf.while" && node.blocks.size() == 2) {
-        unite(node.operands, node.blocks[0].arguments);
-        unite(node.blocks[1].yields, node.blocks[0].arguments);
-        unite(node.blocks[0].yields, node.results);
-        unite(node.blocks[1].arguments, node.results);
+      } else if (node.op->name == "scf.while" && node.bodies.size() == 2) {
+        unite(node.operands, node.bodies[0].arguments);
+        unite(node.bodies[1].yields, node.bodies[0].arguments);
+        unite(node.bodies[0].yields, node.results);
+        unite(node.bodies[1].arguments, node.results);
       } else {
-        for (const Block& inner : node.blocks) {
+        for (const Body& inner : node.bodies) {
           unite(node.operands, inner.arguments);
           unite(inner.arguments, node.results);
           unite(inner.yields, node.results);
@@ -95,7 +95,7 @@ class SiteFinder {
     site.has_address = node != nullptr && allocation_operands(*node)[0];
     site.is_allocation = node != nullptr && node->op->name == "pto.alloc_tile";
     for (const Loop& loop : loops_) {
-      for (const Block& block : loop.node->blocks) {
+      for (const Body& block : loop.node->bodies) {
         std::ranges::copy_if(block.arguments, std::back_inserter(site.carriers),
                              [&](Slot carrier) { return sites_.family[carrier] == sites_.family[slot]; });
       }
@@ -135,13 +135,13 @@ class SiteFinder {
   void trace_regions(const Node& node) {
     const bool is_loop = node.op->name != "scf.if";
     if (is_loop) loops_.push_back({position_, &node});
-    for (const Block& inner : node.blocks) trace_uses(inner);
+    for (const Body& inner : node.bodies) trace_uses(inner);
     if (!is_loop) return;
     for (const Slot family : loops_.back().outer_families) families_[family].last_use = position_;
     loops_.pop_back();
   }
 
-  void trace_uses(const Block& block) {
+  void trace_uses(const Body& block) {
     for (const Node& node : block.nodes) {
       ++position_;
       if (node.instruction != nullptr) {
@@ -150,7 +150,7 @@ class SiteFinder {
         define(node.results[0], &node);
       } else if (node.op->name == "pto.tassign" && !node.operands.empty()) {
         trace_assignment(node);
-      } else if (!node.blocks.empty()) {
+      } else if (!node.bodies.empty()) {
         trace_regions(node);
       } else if (node.results.size() == 1 && program_.type(node.results[0]).holds_tiles()) {
         // A view may start anywhere in its tile, so the tile keeps its declared size.

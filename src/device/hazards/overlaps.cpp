@@ -63,7 +63,7 @@ void check_bounds(const Footprint& footprint, Int ub_bytes) {
   for (const Access& access : footprint.accesses) {
     if (access.tile == nullptr) continue;
     const Tile& tile = *access.tile;
-    require(footprint.pipe == Pipe::s || tile.address % block_bytes == 0, Id::misaligned,
+    require(footprint.pipe == Pipe::s || tile.address % datablock_bytes == 0, Id::misaligned,
             "{}: {} starts at UB address {}, which is not a multiple of 32", footprint.op, tile,
             tile.address);
     if (const Range bytes = access.bytes.hull(); bytes.end > ub_bytes) {

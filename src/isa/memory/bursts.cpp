@@ -24,7 +24,7 @@ void verify_shape(const Call& call, const Tile& tile, const View& view) {
     rows = n3;
     cols = checked_mul_add(outer, n4);
   } else if (tile.type.layout == Layout::nz) {
-    const Int box_cols = block_bytes / tile.elem_bytes();
+    const Int box_cols = datablock_bytes / tile.elem_bytes();
     rule(call, n3 == fractal_rows && n4 == box_cols, "the shape of an NZ view must end in 16x{}, not {}x{}",
          box_cols, n3, n4);
     rows = fractal_rows * n2;
@@ -46,7 +46,7 @@ Bursts::Bursts(const Tile& tile, const View& view)
   if (tile.type.layout == Layout::nz) {
     groups_ = {n0, 1, 1};
     axis = 1;
-    in_ub = {tile.address, tile.valid_rows * block_bytes, n0 * n1, tile.type.rows * block_bytes};
+    in_ub = {tile.address, tile.valid_rows * datablock_bytes, n0 * n1, tile.type.rows * datablock_bytes};
   } else {
     in_ub = tile.as_nd().valid_bytes();
   }

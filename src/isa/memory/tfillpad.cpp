@@ -21,7 +21,7 @@ void verify(const Call& call) {
   if (call.model.has_memory_unit()) {
     refuse_if(call,
               from.valid_rows > 510 && from.type.pad != to.type.pad && from.elem_bytes() > 1 &&
-                  from.valid_row_bytes() % block_bytes != 0,
+                  from.valid_row_bytes() % datablock_bytes != 0,
               "on more than 510 rows that end inside a block, where a repeat count overflows,");
   } else {
     rule(call, to.valid_rows >= from.valid_rows,

@@ -49,7 +49,7 @@ void verify(const Call& call) {
   verify_destination_shape(call, call[idx]);
 
   if (!source.is_dn() || !call.model.is_device()) return;
-  require(source.valid_rows <= 1 || source.pitch_bytes() % block_bytes == 0, Id::misaligned,
+  require(source.valid_rows <= 1 || source.pitch_bytes() % datablock_bytes == 0, Id::misaligned,
           "{}: the device steps through the DN tile {} as if it were ND, so row 1 starts {} bytes in, off a "
           "32-byte boundary",
           call.name(), source, source.pitch_bytes());
@@ -66,7 +66,7 @@ void compiler_rules(const Call& call) {
       (scratch.valid_rows == source.valid_rows && scratch.valid_cols == source.valid_cols))
     return;
 
-  const Int per_block = block_bytes / size_of(source.elem);
+  const Int per_block = datablock_bytes / size_of(source.elem);
   const Int chunks = ceil_div(source.valid_cols, lanes_of(source.elem));
   const Int wanted =
       source.valid_cols == dynamic ? 0 : round_up(2 * chunks, per_block) + round_up(chunks, per_block);

@@ -18,7 +18,7 @@ void store_rows(Ub& ub, Int address, std::span<const std::uint16_t> rows, const 
 const std::vector<std::uint16_t>& rows_as_f16() {
   static const std::vector<std::uint16_t> table = [] {
     std::vector<std::uint16_t> rows(std::ranges::max(profiles(), {}, &Profile::ub_bytes).ub_bytes /
-                                    block_bytes);
+                                    datablock_bytes);
     for (std::size_t row = 0; row < rows.size(); ++row)
       rows[row] = s16_to_f16(static_cast<std::int16_t>(row));
     return rows;

@@ -58,7 +58,7 @@ void footprint(const Call& call, Footprint& bytes) {
   if (path == Path::nothing) return;
   bytes.reads(call[src], call[src].valid_bytes());
   writes_row_results(bytes, call[src], call[dst]);
-  if (path == Path::integers) bytes.writes(call[tmp], {call[tmp].address, block_bytes});
+  if (path == Path::integers) bytes.writes(call[tmp], {call[tmp].address, datablock_bytes});
   if (path == Path::passes)
     bytes.writes(call[tmp], {call[tmp].address, passes_elements / 8 * size_of(Elem::f32)});
   if (path == Path::through_tmp) bytes.writes(call[tmp], call[tmp].rows(call[src].valid_rows, repeat_bytes));
@@ -87,7 +87,7 @@ void reduce_in_passes(const Call& call, VectorUnit& unit) {
 }
 
 Bits reduce_integers(const Call& call, VectorUnit& unit, Int row) {
-  const Lanes block = lanes(call[tmp], 0, 0, block_bytes / call[src].elem_bytes());
+  const Lanes block = lanes(call[tmp], 0, 0, datablock_bytes / call[src].elem_bytes());
   unit.vdup(block, worst(call.direction(), block.elem));
   for_each_chunk(call[src].valid_cols, block.count, [&](Int col, Int count) {
     unit.vextreme(call.direction(), block.part(0, count), block.part(0, count),

@@ -29,7 +29,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// At most one UB block, so that no load passes a row's last block.
 template <typename T>
-using Block = hn::CappedTag<T, block_bytes / sizeof(T)>;
+using Block = hn::CappedTag<T, datablock_bytes / sizeof(T)>;
 
 enum class Order { signed_integer, unsigned_integer, floating };
 
