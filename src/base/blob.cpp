@@ -5,10 +5,21 @@
 
 namespace tilesim {
 
-Blob Blob::zeros(Int size) {
-  auto* data = static_cast<std::uint8_t*>(std::calloc(static_cast<std::size_t>(size) + 1, 1));
+namespace {
+
+Blob owning(void* data, Int size) {
   require(data != nullptr, Id::limit, "this machine has no memory left for {} more bytes", size);
-  return {{data, [](std::uint8_t* owned) { std::free(owned); }}, size};
+  return {{static_cast<std::uint8_t*>(data), [](std::uint8_t* owned) { std::free(owned); }}, size};
+}
+
+}  // namespace
+
+Blob Blob::zeros(Int size) { return owning(std::calloc(static_cast<std::size_t>(size) + 1, 1), size); }
+
+Blob Blob::filled(Int size, std::uint8_t fill) {
+  Blob blob = owning(std::malloc(static_cast<std::size_t>(size) + 1), size);
+  std::fill_n(blob.data(), size, fill);
+  return blob;
 }
 
 Blob Blob::copy_of(ByteView bytes) {

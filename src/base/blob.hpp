@@ -17,11 +17,17 @@ class Blob {
 
   /// Pages that are never touched cost nothing.
   static Blob zeros(Int size);
+  static Blob filled(Int size, std::uint8_t fill);
   static Blob copy_of(ByteView bytes);
+  /// The bytes of an input or output of the public API. Without an owner they must only be read.
+  static Blob sharing(ByteView bytes, const std::shared_ptr<void>& owner) {
+    return {{owner, const_cast<std::uint8_t*>(bytes.data())}, length(bytes)};
+  }
 
   [[nodiscard]] std::uint8_t* data() const { return data_.get(); }
   [[nodiscard]] Int size() const { return size_; }
   [[nodiscard]] ByteView view() const { return {data(), static_cast<std::size_t>(size_)}; }
+  [[nodiscard]] std::shared_ptr<void> owner() const { return data_; }
   [[nodiscard]] Blob part(Int offset, Int size) const { return {{data_, data() + offset}, size}; }
 
  private:

@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <exception>
 #include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
-#include "tilesim/diagnostic.hpp"
+#include "tilesim/kernel.hpp"
 
 namespace tilesim {
 
@@ -29,6 +28,7 @@ enum class Id {
   dn_misread,
   sync_race,
   sync_deadlock,
+  stray_index,
   tmp_overrun,
   index_rounded,
   unsigned_as_float,
@@ -37,10 +37,14 @@ enum class Id {
   undefined_output,
   assumed_behaviour,
   compiler_rejects,
+  shape_mismatch,
+  unknown_attribute,
+  approximate,
 };
 
 const std::vector<std::string>& id_names();
 const std::string& name_of(Id id);
+std::string_view name_of(Severity severity);
 
 /// The status that one diagnostic, or the worst of several, gives a run.
 Status status_of(const Diagnostic& diagnostic, bool strict = false);
@@ -49,20 +53,20 @@ Status status_of(const std::vector<Diagnostic>& diagnostics, bool strict = false
 struct Where {
   int line = 0;
   int column = 0;
+  std::string_view file = {};  ///< Empty within a trace, which fills in its own name afterwards.
+
+  auto operator<=>(const Where&) const = default;
 };
 
 using Notes = std::vector<std::string>;
 
 Diagnostic diagnose(Id id, std::string message, Notes notes = {}, Where where = {});
 
-/// A diagnostic that ends the work at hand. Whoever knows the file or the line adds it on the way up.
-struct Error : std::exception {
-  explicit Error(Diagnostic cause) : diagnostic(std::move(cause)) {}
-  [[nodiscard]] const char* what() const noexcept override { return diagnostic.message.c_str(); }
-  void place(Where where);
+/// Gives a diagnostic its place, unless it has one. Whoever knows the place does so, on an error's way up.
+void place(Diagnostic& diagnostic, Where where);
 
-  Diagnostic diagnostic;
-};
+/// The diagnostic, with what the caller could give to mend it.
+Diagnostic with_remedy(Diagnostic diagnostic, std::string_view remedy, std::string_view subject = {});
 
 [[noreturn]] void fail(Id id, std::string message, Notes notes = {}, Where where = {});
 
@@ -73,19 +77,32 @@ void require(bool holds, Id id, fmt::format_string<Args...> message, Args&&... a
     fail(id, fmt::format(message, std::forward<Args>(args)...));
 }
 
-/// The findings of one run. Those with the same id, place and subject are kept once, with a count.
+/// The findings of one run. Those with the same id, place and topic are kept once, with a count.
 class Findings {
  public:
-  void add(Diagnostic diagnostic, std::string_view subject = {});
+  void add(Diagnostic diagnostic, std::string_view topic = {});
+  /// Keeps one finding on this topic, wherever it comes up.
+  void add_once(Diagnostic diagnostic, std::string_view topic);
 
   /// Counts a finding again, if it is here already.
-  bool repeat(Id id, Where where);
+  bool repeat(Id id, Where where, std::string_view topic = {});
+  /// Whether it is here, from this place or for the whole run.
+  [[nodiscard]] bool has(Id id, Where where, std::string_view topic) const;
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
 
  private:
-  using Key = std::tuple<int, int, std::string, std::string>;
+  template <typename Text>
+  using Key = std::tuple<int, int, Text, Text, Text>;  ///< Line, column, id, topic and file.
+  /// Finds a key without a copy of its texts.
+  struct Before {
+    using is_transparent = void;
+    bool operator()(const Key<std::string_view>& a, const Key<std::string_view>& b) const { return a < b; }
+  };
+
+  void insert(Key<std::string> key, Diagnostic diagnostic);
+
   std::vector<Diagnostic> all_;
-  std::map<Key, std::size_t> seen_;
+  std::map<Key<std::string>, std::size_t, Before> seen_;
 };
 
 /// Findings, bound to the op that is being executed.
@@ -93,9 +110,17 @@ struct Reporter {
   Findings* findings = nullptr;  ///< Null for a trial run, whose findings are dropped.
   Where where;
 
-  void operator()(Id id, std::string message, Notes notes = {}, std::string_view subject = {}) const;
-  /// Spares a loop the wording of a finding that has been made before.
-  [[nodiscard]] bool repeats(Id id) const { return findings == nullptr || findings->repeat(id, where); }
+  void operator()(Id id, std::string message, Notes notes = {}, std::string_view topic = {}) const;
+  /// With the severity `note`, and once in a run.
+  void note(Id id, std::string message, Notes notes, std::string_view topic) const;
+
+  // These spare a loop the work for a finding that has been made before.
+  [[nodiscard]] bool repeats(Id id, std::string_view topic = {}) const {
+    return findings == nullptr || findings->repeat(id, where, topic);
+  }
+  [[nodiscard]] bool has_made(Id id, std::string_view topic) const {
+    return findings == nullptr || findings->has(id, where, topic);
+  }
 };
 
 }  // namespace tilesim

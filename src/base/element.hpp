@@ -24,8 +24,9 @@ constexpr Elem signed_of_size(Int bytes) {
   return static_cast<Elem>(2 * std::countr_zero(static_cast<Bits>(bytes)));
 }
 
-/// The elements of one repeat or vector register.
-constexpr Int lanes_of(Elem elem) { return repeat_bytes / size_of(elem); }
+constexpr Elem unsigned_of_size(Int bytes) {
+  return static_cast<Elem>(static_cast<int>(signed_of_size(bytes)) + 1);
+}
 
 std::string_view name_of(Elem elem);
 
@@ -48,6 +49,10 @@ class ElemSet {
     result.bits_ &= ~bit(elem);
     return result;
   }
+  [[nodiscard]] constexpr ElemSet operator|(ElemSet other) const {
+    other.bits_ |= bits_;
+    return other;
+  }
   [[nodiscard]] std::vector<Elem> members() const;
   [[nodiscard]] std::vector<std::string> names() const;
 
@@ -60,8 +65,9 @@ class ElemSet {
 inline constexpr ElemSet vector_elems = {Elem::i8,  Elem::u8,  Elem::i16,  Elem::u16, Elem::i32,
                                          Elem::u32, Elem::f16, Elem::bf16, Elem::f32};
 
-inline constexpr ElemSet all_elems = {Elem::i8,  Elem::u8,  Elem::i16, Elem::u16,  Elem::i32, Elem::u32,
-                                      Elem::i64, Elem::u64, Elem::f16, Elem::bf16, Elem::f32};
+inline constexpr ElemSet wide_elems = {Elem::i64, Elem::u64};
+
+inline constexpr ElemSet all_elems = vector_elems | wide_elems;
 
 /// The largest and smallest value; for floats, the infinities.
 Bits highest(Elem elem);

@@ -17,7 +17,7 @@ using Int = std::int64_t;
 using Bits = std::uint64_t;
 
 inline constexpr Int datablock_bytes = 32;
-inline constexpr Int repeat_bytes = 256;  ///< One a2a3 repeat, or one vector register.
+inline constexpr Int repeat_bytes = 256;  ///< The widest repeat or vector register.
 
 constexpr Int ceil_div(Int a, Int b) { return (a + b - 1) / b; }
 constexpr Int round_up(Int a, Int multiple) { return ceil_div(a, multiple) * multiple; }

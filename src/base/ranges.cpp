@@ -4,6 +4,16 @@ namespace tilesim {
 
 std::string to_string(Range range) { return fmt::format("[{}, {})", range.begin, range.end); }
 
+Int elements_in(const std::vector<Range>& ranges, Int elem_bytes) {
+  Int count = 0;
+  Int next = 0;
+  for (const Range range : ranges) {
+    count += ceil_div(range.end, elem_bytes) - std::max(next, range.begin / elem_bytes);
+    next = ceil_div(range.end, elem_bytes);
+  }
+  return count;
+}
+
 Range common(const Strided& a, const Strided& b) {
   if (common(a.hull(), b.hull()).empty()) return {};
   Strided few = a.merged();

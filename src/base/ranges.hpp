@@ -10,19 +10,6 @@
 
 namespace tilesim {
 
-/// The bytes [begin, end).
-struct Range {
-  Int begin = 0;
-  Int end = 0;
-
-  bool operator==(const Range&) const = default;
-  [[nodiscard]] bool empty() const { return end <= begin; }
-  [[nodiscard]] Int size() const { return empty() ? 0 : end - begin; }
-  [[nodiscard]] bool contains(Range other) const {
-    return other.empty() || (begin <= other.begin && other.end <= end);
-  }
-};
-
 inline Range common(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
 
 inline Range hull(Range a, Range b) {
@@ -31,6 +18,9 @@ inline Range hull(Range a, Range b) {
 }
 
 std::string to_string(Range range);
+
+/// How many elements of this size have a byte in one of the ranges, which are in order.
+Int elements_in(const std::vector<Range>& ranges, Int elem_bytes);
 
 /// `count` runs of `bytes`, `pitch` apart.
 struct Strided {

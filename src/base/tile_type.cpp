@@ -51,6 +51,11 @@ Bits TileType::pad_bits() const {
   return pad == Pad::max ? highest(elem) : pad == Pad::min ? lowest(elem) : 0;
 }
 
+bool fits_shape(Int count, std::optional<Shape> given, Shape wanted) {
+  const bool is_flat = !given || std::min(given->rows, given->cols) == 1;
+  return is_flat ? count == wanted.rows * wanted.cols : given == wanted;
+}
+
 void verify(const TileType& type) {
   constexpr Id illegal = Id::illegal_operand;
   require(type.valid_rows <= type.rows, illegal, "{} valid rows do not fit a tile of {} rows",
@@ -91,6 +96,7 @@ std::string to_string(const TileType& type) {
   }
   if (type.fractal_bytes != 512) text += fmt::format(", fractal={}", type.fractal_bytes);
   if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<int>(type.pad));
+  if (type.has_longer_pitch) text += ", compact=2";
   return text;
 }
 

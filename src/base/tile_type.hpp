@@ -23,6 +23,7 @@ struct TileType {
   Layout layout = Layout::nd;
   Int fractal_bytes = 512;
   Pad pad = Pad::null;
+  bool has_longer_pitch = false;  ///< `compact=2`: each box column of an NZ tile has one more row.
 
   bool operator==(const TileType&) const = default;
 
@@ -39,6 +40,10 @@ struct TileType {
   [[nodiscard]] Int reach_bytes() const;
   [[nodiscard]] Bits pad_bits() const;
 };
+
+/// Whether `count` elements fill `wanted`. `given` is their own shape, if they have two dimensions; a
+/// single row or column fits any shape with as many elements.
+bool fits_shape(Int count, std::optional<Shape> given, Shape wanted);
 
 /// Fails with `illegal-operand` if no tile can have this type.
 void verify(const TileType& type);

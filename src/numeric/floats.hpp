@@ -5,7 +5,14 @@
 
 namespace tilesim {
 
-enum class Rounding { ties_to_even, ties_away };
+enum class Rounding : std::uint8_t {
+  ties_to_even,
+  ties_away,
+  down,
+  up,
+  toward_zero,
+  odd,  ///< Truncates, and sets the lowest bit if anything was lost.
+};
 
 struct FloatFormat {
   int exponent_bits;
@@ -22,7 +29,11 @@ struct FloatFormat {
   [[nodiscard]] constexpr bool is_negative(Bits x) const { return (x & sign()) != 0; }
   [[nodiscard]] constexpr bool is_nan(Bits x) const { return magnitude(x) > infinity(); }
   [[nodiscard]] constexpr bool is_finite(Bits x) const { return magnitude(x) < infinity(); }
+  [[nodiscard]] constexpr bool is_zero(Bits x) const { return magnitude(x) == 0; }
   [[nodiscard]] constexpr bool is_subnormal(Bits x) const { return magnitude(x) - 1 < smallest_normal() - 1; }
+
+  /// A subnormal becomes the zero of its sign.
+  [[nodiscard]] constexpr Bits flushed(Bits x) const { return is_subnormal(x) ? x & sign() : x; }
 
   /// Orders numbers as integers; both zeros give 0.
   [[nodiscard]] constexpr Int key(Bits x) const {
@@ -54,16 +65,34 @@ struct Rounded {
   bool inexact = false;
 };
 
-/// The float nearest to `significand * 2^exponent`. Overflow gives infinity.
+/// A finite magnitude as `significand * 2^exponent`.
+struct Unpacked {
+  Bits significand;
+  int exponent;
+};
+
+Unpacked unpack(FloatFormat format, Bits x);
+
+/// Rounds `significand * 2^exponent` as IEEE does, overflow included.
 Rounded round_to(FloatFormat format, bool negative, Bits significand, int exponent, Rounding rounding);
 
 Rounded float_from_integer(FloatFormat format, Int value, Rounding rounding = Rounding::ties_to_even);
 
-/// Ties go to even. A NaN keeps its sign and the top of its payload.
-Rounded convert(FloatFormat from, FloatFormat to, Bits x);
+/// A NaN keeps its sign and the top of its payload.
+Rounded convert(FloatFormat from, FloatFormat to, Bits x, Rounding rounding = Rounding::ties_to_even);
 
-/// IEEE addition, ties to even. A NaN result is `quiet_nan()`.
+/// The whole number that `x` rounds to, in the same format. Infinities and NaN stay.
+Bits round_to_whole(FloatFormat format, Bits x, Rounding rounding);
+
+// The IEEE operations on formats of up to 32 bits, ties to even. A NaN result is `quiet_nan()`.
 Rounded add(FloatFormat format, Bits a, Bits b);
+Rounded multiply(FloatFormat format, Bits a, Bits b);
+/// `a * b + c`, rounded once.
+Rounded multiply_add(FloatFormat format, Bits a, Bits b, Bits c);
+Rounded divide(FloatFormat format, Bits a, Bits b);
+Rounded square_root(FloatFormat format, Bits x);
+/// C's `fmod`, which is always exact.
+Bits truncated_remainder(FloatFormat format, Bits a, Bits b);
 
 /// The device's `vconv`, suffix `a`: nearest, ties away from zero. NaN gives 0, and infinities saturate.
 std::uint16_t s16_to_f16(std::int16_t value);

@@ -72,6 +72,13 @@ Bits parse_element(std::string_view text, Elem elem, Id id) {
   fail(id, fmt::format("{} does not fit {}, {}", quote(text), name_of(elem), range_text(elem)));
 }
 
+bool parse_boolean(std::string_view text, Id id) {
+  const std::string word = lower_case(text);
+  require(word == "true" || word == "false" || word == "1" || word == "0" || word == "-1", id,
+          "an i1 is true or false, not {}", quote(text));
+  return word != "false" && word != "0";
+}
+
 std::optional<Bits> exact_element(Int value, Elem elem) {
   if (is_float(elem)) {
     const Rounded rounded = float_from_integer(format_of(elem), value);

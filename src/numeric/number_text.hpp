@@ -16,6 +16,9 @@ bool is_number(std::string_view text);
 /// Fails with `id` if the text is no number, or if its value does not fit.
 Bits parse_element(std::string_view text, Elem elem, Id id = Id::bad_input);
 
+/// `true` or `false` in any letter case, or 0, 1 or -1. Fails with `id`.
+bool parse_boolean(std::string_view text, Id id = Id::bad_input);
+
 /// The element with this value, or nothing if there is none.
 std::optional<Bits> exact_element(Int value, Elem elem);
 std::optional<Bits> exact_element(double value, Elem elem);

@@ -1,0 +1,15 @@
+// exp, ln and the estimate of 1/sqrt, in integer arithmetic, so that every host gives the same bits.
+#pragma once
+
+#include "numeric/floats.hpp"
+
+namespace tilesim {
+
+// Correctly rounded, ties to even, for formats of up to 32 bits. A NaN result is `quiet_nan()`.
+Bits exponential(FloatFormat format, Bits x);
+Bits logarithm(FloatFormat format, Bits x);
+
+/// Cuts [1, 2) and [2, 4) into 128 cells each, and gives 1/sqrt of the cell's middle to the nearest 1/512.
+Bits reciprocal_root_estimate(FloatFormat format, Bits x);
+
+}  // namespace tilesim
