@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -11,37 +12,65 @@ namespace tilesim {
 
 enum class Use : std::uint8_t {
   read,   ///< The bytes affect the result.
+  peek,   ///< They are read, but may be unwritten: their lanes are not meant, or another finding covers them.
   carry,  ///< They are only copied, so they may be unwritten; their copies then are too.
   write,  ///< The instruction may read them back.
+  clobber,  ///< They are written with values that are not known, and count as unwritten afterwards.
 };
 
 struct Access {
   Use use = Use::read;
-  Strided bytes;
+  Strided bytes;               ///< With a list, its hull.
   const Tile* tile = nullptr;  ///< The operand, or null for global memory.
   std::size_t buffer = 0;
   std::string_view label = {};  ///< Of a region of tmp.
   std::size_t carried_to = 0;   ///< The position of the write that receives a carry.
+  const std::vector<Range>* list = nullptr;
+  bool is_on_scalar_pipe = false;  ///< Before the rest of the instruction starts on its own pipe.
+  bool has_no_view = false;        ///< It goes through a bare pointer, so no view has vouched for it.
+  bool is_atomic = false;
+  bool may_race = true;
 
-  [[nodiscard]] bool writes() const { return use == Use::write; }
+  [[nodiscard]] bool writes() const { return use >= Use::write; }
 };
 
-/// The bytes that one instruction touches. The hazard checks see nothing else of it. Lanes that a register
-/// loads past the valid columns reach no result, and are left out.
+/// Calls `visit(range)` for each run of an access, in ascending order.
+template <typename Visit>
+void for_each_run(const Access& access, const Visit& visit) {
+  if (access.list == nullptr) return for_each_run(access.bytes, visit);
+  for (const Range run : *access.list) visit(run);
+}
+
+/// The bytes that one instruction touches, and its pipes. The hazard checks see nothing else of it. Lanes
+/// that a register loads past the valid columns reach no result, and are left out.
+///
+/// Each call that adds an access returns it, or a dummy if it is empty.
 class Footprint {
  public:
   void start(std::string_view instruction, Pipe on) {
     op = instruction;
     pipe = on;
+    waits_for = holds_back = 0;
+    uses_scalar_flag = false;
     accesses.clear();
     in_place_.clear();
+    if (!lists_.empty()) lists_.clear();
   }
 
-  void reads(const Tile& tile, const Strided& bytes) { add({Use::read, bytes, &tile}); }
-  void writes(const Tile& tile, const Strided& bytes, std::string_view label = {}) {
-    add({Use::write, bytes, &tile, 0, label});
+  Access& reads(const Tile& tile, const Strided& bytes) { return add({Use::read, bytes, &tile}); }
+  Access& peeks(const Tile& tile, const Strided& bytes) { return add({Use::peek, bytes, &tile}); }
+  Access& writes(const Tile& tile, const Strided& bytes, std::string_view label = {}) {
+    return add({Use::write, bytes, &tile, 0, label});
   }
-  void global(Use use, std::size_t buffer, const Strided& bytes) { add({use, bytes, nullptr, buffer}); }
+  Access& clobbers(const Tile& tile, const Strided& bytes) { return add({Use::clobber, bytes, &tile}); }
+  Access& global(Use use, std::size_t buffer, const Strided& bytes) {
+    return add({use, bytes, nullptr, buffer});
+  }
+  /// Bytes that index data chooses, in any order. With no tile they are in global memory.
+  Access& listed(Use use, const Tile* tile, std::vector<Range> ranges, std::size_t buffer = 0);
+
+  /// The first `rows` x `cols` elements of an ND source, of which it only peeks at those that are not valid.
+  void reads_region(const Tile& tile, Int rows, Int cols);
 
   /// `from` is copied, run by run, to the write that is added next.
   void carries(const Tile& tile, const Strided& from) {
@@ -49,19 +78,20 @@ class Footprint {
   }
 
   /// Each run of `from` is copied to `to`; only its first `needed_bytes` are meant.
-  void copies(const Tile& src, Strided from, const Tile& dst, Strided to, Int needed_bytes) {
-    if (from.empty()) return;
-    reads(src, {from.start, needed_bytes, from.count, from.pitch});
-    writes(dst, {to.start, needed_bytes, to.count, to.pitch});
-    carries(src, {from.start + needed_bytes, from.bytes - needed_bytes, from.count, from.pitch});
-    writes(dst, {to.start + needed_bytes, to.bytes - needed_bytes, to.count, to.pitch});
-  }
+  void copies(const Tile& src, Strided from, const Tile& dst, Strided to, Int needed_bytes);
 
   void allow_overlap(const Tile& a, const Tile& b) { in_place_.emplace_back(&a, &b); }
 
   /// Allows the overlap if both have the same address and pitch.
   void allow_in_place(const Tile& a, const Tile& b) {
     if (a.address == b.address && a.as_nd().pitch_bytes() == b.as_nd().pitch_bytes()) allow_overlap(a, b);
+  }
+
+  /// Scalar code between a flag from V and a flag to V.
+  void runs_between_vector_flags() {
+    pipe = Pipe::s;
+    waits_for = holds_back = pipe_set(Pipe::v);
+    uses_scalar_flag = true;
   }
 
   [[nodiscard]] bool may_overlap(const Tile* a, const Tile* b) const {
@@ -74,24 +104,25 @@ class Footprint {
   }
 
   /// The hull of what is written through one operand.
-  [[nodiscard]] Range written(const Tile& tile) const {
-    Range all;
-    for (const Access& access : accesses) {
-      if (access.tile == &tile && access.writes()) all = hull(all, access.bytes.hull());
-    }
-    return all;
-  }
+  [[nodiscard]] Range written(const Tile& tile) const;
 
   std::string_view op;
   Pipe pipe = Pipe::v;
+  PipeSet waits_for = 0;          ///< Their earlier work is done before it starts.
+  PipeSet holds_back = 0;         ///< Their later work starts after it is done.
+  bool uses_scalar_flag = false;  ///< Flag 0 between V and S, inside.
   std::vector<Access> accesses;
 
  private:
-  void add(const Access& access) {
-    if (!access.bytes.empty()) accesses.push_back(access);
-  }
+  Access& add(const Access& access) { return access.bytes.empty() ? dummy_ : accesses.emplace_back(access); }
 
   std::vector<std::pair<const Tile*, const Tile*>> in_place_;
+  std::deque<std::vector<Range>> lists_;
+  Access dummy_;
 };
+
+/// The top 8 KiB of a2a3's UB, where some instructions keep scratch that no operand names. It owns no bytes,
+/// so all that is written through it may land on a tile.
+const Tile& hidden_scratch();
 
 }  // namespace tilesim

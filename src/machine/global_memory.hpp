@@ -9,6 +9,7 @@
 #include "base/blob.hpp"
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
+#include "machine/lanes/lanes.hpp"
 
 namespace tilesim {
 
@@ -22,25 +23,20 @@ struct View {
   Elem elem = Elem::f32;
   std::optional<Int> offset_bytes;
   Extents shape = {1, 1, 1, 1, 1};
-  Extents strides = {0, 0, 0, 0, 1};  ///< In elements.
-  std::optional<Layout> layout;       ///< If it was stated, or if the strides leave no doubt.
-  bool follows_tile = false;          ///< An argument: dense, in the layout of the tile that it meets.
+  Extents strides = {0, 0, 0, 0, 1};      ///< In elements.
+  std::optional<Layout> layout;           ///< If it was stated, or if the strides leave no doubt.
+  std::optional<Layout> compiled_layout;  ///< The one that the compiler gives it, if that can be known.
+  bool follows_tile = false;              ///< An argument: dense, in the layout of the tile that it meets.
 
   [[nodiscard]] bool has_shape() const { return std::ranges::count(shape, dynamic) == 0; }
   [[nodiscard]] bool has_strides() const { return std::ranges::count(strides, dynamic) == 0; }
   [[nodiscard]] bool is_located() const { return offset_bytes && has_shape() && has_strides(); }
   /// One past its last byte, from the start of its buffer.
   [[nodiscard]] Int reach_bytes() const;
+  [[nodiscard]] bool is_empty() const { return std::ranges::count(shape, 0) > 0; }
+  /// Its rows and their pitch in elements, as generated data is laid out.
+  [[nodiscard]] Shape grid() const;
 };
-
-/// How generated data is laid out: rows of `pitch` elements, of which the first `rows` count.
-struct Grid {
-  Int rows = 1;
-  Int pitch = 1;
-};
-
-/// Writes the elements of `array` from `first` on.
-using Generator = std::function<void(const Array& array, Int first, Grid grid)>;
 
 /// What one pointer argument points to. Unless a file fixes its size, it grows with the views that are made
 /// of it.
@@ -48,9 +44,12 @@ class Buffer {
  public:
   Buffer(std::string argument, Elem elem) : name(std::move(argument)), contents_{elem, {}} {}
 
+  /// Borrows the bytes: stores go straight to them.
   void bind(Blob bytes);
   void bind(Generator generator) { generator_ = std::move(generator); }
-  void grow(Int bytes, Grid grid);
+  void grow(Int bytes, Shape grid);
+  /// Call before these bytes are touched. Generated data costs only the pages that a run asks for.
+  void provide(Range bytes);
 
   [[nodiscard]] const Array& contents() const { return contents_; }
   [[nodiscard]] Int size() const { return contents_.bytes.size(); }
@@ -60,14 +59,17 @@ class Buffer {
   std::string name;
   bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
   bool was_stored_to = false;
-  std::array<Int, 2> input_shape{};  ///< Rows and columns, if its input had two dimensions.
-  RangeSet undefined;                ///< Bytes that were copied from unwritten UB.
+  RangeSet undefined;                 ///< Bytes that were copied from unwritten UB.
+  RangeMap<lanes::Mark> approximate;  ///< The marks that are not 0.
 
  private:
+  void generate(Range bytes);
+
   Array contents_;
   Blob capacity_;
   Generator generator_;
-  std::optional<Grid> grid_;
+  std::optional<Shape> grid_;
+  std::vector<bool> provided_;  ///< For each page.
   bool fixed_ = false;
 };
 

@@ -18,4 +18,12 @@ inline constexpr std::array<std::string_view, 8> pipe_names = {
 constexpr std::size_t index_of(Pipe pipe) { return static_cast<std::size_t>(pipe); }
 constexpr std::string_view name_of(Pipe pipe) { return pipe_names[index_of(pipe)]; }
 
+/// A set of pipes, as bits.
+using PipeSet = unsigned;
+
+template <typename... Pipes>
+constexpr PipeSet pipe_set(Pipes... pipes) {
+  return ((1U << index_of(pipes)) | ...);
+}
+
 }  // namespace tilesim

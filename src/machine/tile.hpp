@@ -4,6 +4,7 @@
 
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
+#include "machine/span.hpp"
 
 namespace tilesim {
 
@@ -18,14 +19,19 @@ struct Tile {
   std::size_t site = 0;  ///< Which declaration the storage belongs to.
   std::string_view name;
   Where where;
-  std::string_view role;  ///< While it is an operand: `src`, `tmp` and so on.
+
+  // While it is an operand.
+  std::string_view role;  ///< `src`, `tmp` and so on.
+  bool is_scratch = false;
+  bool has_declared_size = true;  ///< Not if it is scratch that is left to the compiler altogether.
+  bool owns_what_it_uses =
+      false;  ///< Scratch that was placed by its real extent, whatever its declared size.
 
   [[nodiscard]] Elem elem() const { return type.elem; }
   [[nodiscard]] Int elem_bytes() const { return size_of(type.elem); }
   [[nodiscard]] Int pitch_bytes() const { return type.pitch_bytes(); }
   [[nodiscard]] Int valid_row_bytes() const { return valid_cols * elem_bytes(); }
   [[nodiscard]] Int declared_bytes() const { return window.hull().size(); }
-  [[nodiscard]] bool is_tmp() const { return role == "tmp"; }
   [[nodiscard]] bool is_dn() const { return type.layout == Layout::dn; }
   [[nodiscard]] bool is_empty() const { return valid_rows == 0 || valid_cols == 0; }
   [[nodiscard]] bool has_shape() const { return valid_rows != dynamic && valid_cols != dynamic; }
@@ -36,6 +42,20 @@ struct Tile {
   }
   /// The valid region of an ND tile.
   [[nodiscard]] Strided valid_bytes() const { return rows(valid_rows, valid_row_bytes()); }
+
+  /// Rows from the tile's start, as the vector unit steps through them.
+  [[nodiscard]] Span span(Int row_count, Int col_count) const {
+    return {role, elem(), address, col_count, row_count, pitch_bytes()};
+  }
+  [[nodiscard]] Span valid_span() const { return span(valid_rows, valid_cols); }
+
+  /// `[row, column]` of the element at this UB address, in an ND or DN tile.
+  [[nodiscard]] std::string position_of(Int ub_address) const {
+    const Int pitch = as_nd().pitch_bytes();
+    const Int line = (ub_address - address) / pitch;
+    const Int within = (ub_address - address) % pitch / elem_bytes();
+    return fmt::format("[{}, {}]", is_dn() ? within : line, is_dn() ? line : within);
+  }
 
   /// A DN tile as the ND tile that has the same bytes; any other tile as it is.
   [[nodiscard]] Tile as_nd() const {

@@ -1,176 +1,311 @@
+// The micro-ops. Each is given twice: as a call of its vector loop, and repeat by repeat.
 #include "machine/vector_unit.hpp"
-
-#include "base/text.hpp"
-#include "numeric/floats.hpp"
-#include "numeric/number_text.hpp"
 
 namespace tilesim {
 namespace {
 
-constexpr Int logged_lanes = 8;
+using lanes::Op;
 
-std::string operand_text(const Lanes& lanes) {
-  return lanes.in_register ? std::string(lanes.name) : fmt::format("{}@{}", lanes.name, lanes.address);
+Span as_bits(const Span& span) { return span.as(unsigned_of_size(size_of(span.elem))); }
+
+/// Calls `visit(T())` with the unsigned type of this many bytes.
+template <typename Visit>
+void with_type_of_size(Int bytes, const Visit& visit) {
+  if (bytes == 1) return visit(std::uint8_t());
+  if (bytes == 2) return visit(std::uint16_t());
+  bytes == 4 ? visit(std::uint32_t()) : visit(Bits());
 }
 
-template <typename Text>
-std::string log_line(std::string_view op, Elem elem, Int count, const std::string& operands, Int results,
-                     const Text& lane_text) {
-  std::string line = fmt::format("  {:<16} x{:<3} {:<44} =", fmt::format("{}.{}", op, elem), count, operands);
-  for (Int lane = 0; lane < std::min(results, logged_lanes); ++lane) line += " " + lane_text(lane);
-  return results > logged_lanes ? line + " ..." : line;
-}
-
-/// Gives the loop the commonest types as constants, which makes it several times faster.
-template <typename Loop>
-void with_constant(Elem elem, const Loop& loop) {
-  if (elem == Elem::f32) return loop(std::integral_constant<Elem, Elem::f32>());
-  if (elem == Elem::f16) return loop(std::integral_constant<Elem, Elem::f16>());
-  if (elem == Elem::i32) return loop(std::integral_constant<Elem, Elem::i32>());
-  loop(elem);
-}
-
-/// Packed lanes get their step as a constant, so that the compiler can vectorise the loop.
-template <typename T, typename Loop>
-void with_step(const Lanes& lanes, const Loop& loop) {
-  lanes.stride_bytes == 0 ? loop(lanes.count, std::integral_constant<Int, sizeof(T)>())
-                          : loop(lanes.count, lanes.stride_bytes);
-}
-
-template <typename T>
-void gather(const std::uint8_t* from, const Lanes& lanes, VectorUnit::Values& values) {
-  with_step<T>(lanes, [&](Int count, auto step) {
-    for (Int lane = 0; lane < count; ++lane) values[lane] = load_as<T>(from + lane * step);
-  });
-}
-
-template <typename T>
-void scatter(std::uint8_t* to, const Lanes& lanes, const VectorUnit::Values& values) {
-  with_step<T>(lanes, [to, from = values.data()](Int count, auto step) {
-    for (Int lane = 0; lane < count; ++lane) store_as(to + lane * step, static_cast<T>(from[lane]));
+/// Writes `change(element)` for each element, between any widths and steps.
+template <typename Change>
+void copy_lanes(std::uint8_t* to, const Span& dst, const std::uint8_t* from, const Span& src,
+                const Change& change) {
+  with_type_of_size(size_of(dst.elem), [&]<typename To>(To) {
+    with_type_of_size(size_of(src.elem), [&]<typename From>(From) {
+      const auto copy_rows = [=, rows = dst.rows, cols = dst.cols, to_pitch = dst.pitch,
+                              from_pitch = src.pitch](auto to_step, auto from_step) {
+        for (Int row = 0; row < rows; ++row) {
+          for (Int col = 0; col < cols; ++col) {
+            store_as(to + row * to_pitch + col * to_step,
+                     static_cast<To>(change(load_as<From>(from + row * from_pitch + col * from_step))));
+          }
+        }
+      };
+      // With constant steps the compiler vectorises the loop.
+      if (dst.step == 0 && src.step == 0 && dst.cols >= 16)
+        return copy_rows(std::integral_constant<Int, sizeof(To)>(),
+                         std::integral_constant<Int, sizeof(From)>());
+      copy_rows(dst.step_bytes(), src.step_bytes());
+    });
   });
 }
 
 }  // namespace
 
-VectorUnit::Values VectorUnit::read(const Lanes& lanes) const {
-  const std::uint8_t* from = lanes.in_register ? &registers_[lanes.address] : ub_.read(lanes.bytes());
-  Values values;
-  switch (size_of(lanes.elem)) {
-    case 1: gather<std::uint8_t>(from, lanes, values); break;
-    case 2: gather<std::uint16_t>(from, lanes, values); break;
-    default: gather<std::uint32_t>(from, lanes, values);
-  }
-  return values;
-}
-
-void VectorUnit::write(const Lanes& lanes, const Values& values) {
-  std::uint8_t* to = lanes.in_register ? &registers_[lanes.address] : ub_.write(lanes.bytes());
-  switch (size_of(lanes.elem)) {
-    case 1: return scatter<std::uint8_t>(to, lanes, values);
-    case 2: return scatter<std::uint16_t>(to, lanes, values);
-    default: return scatter<std::uint32_t>(to, lanes, values);
-  }
-}
-
-void VectorUnit::record(std::string_view op, const Lanes& dst, std::initializer_list<Lanes> sources) const {
-  if (log_ == nullptr) return;
-  std::vector<std::string> names;
-  for (const Lanes& source : sources) names.push_back(operand_text(source));
-  const Values values = read(dst);
-  (*log_)(log_line(op, dst.elem, dst.count, operand_text(dst) + (names.empty() ? "" : " <- " + join(names)),
-                   dst.count, [&](Int lane) { return value_text(dst.elem, values[lane]); }));
-}
-
-void VectorUnit::vdup(const Lanes& dst, Bits value) {
-  Values values;
-  values.fill(static_cast<std::uint32_t>(value));
-  write(dst, values);
-  record(dst.in_register ? "vdup" : "vector_dup", dst, {});
-}
-
-void VectorUnit::vcopy(const Lanes& dst, const Lanes& src) {
-  write(dst, read(src));
-  record(dst.in_register == src.in_register ? "vcopy" : dst.in_register ? "vlds" : "vsts", dst, {src});
-}
-
-void VectorUnit::vadds(const Lanes& dst, const Lanes& src, Bits scalar) {
-  Values values = read(src);
-  with_constant(dst.elem, [&](auto elem) {
-    for (Int lane = 0; lane < dst.count; ++lane)
-      values[lane] = static_cast<std::uint32_t>(arithmetic_.add(elem, values[lane], scalar));
-  });
-  write(dst, values);
-  record("vadds", dst, {src});
-}
-
-template <bool or_equal>
-Mask VectorUnit::compare(std::string_view op, Direction direction, const Lanes& a, const Lanes& b) {
-  const Values left = read(a);
-  const Values right = read(b);
-  Mask mask{};
-  with_constant(a.elem, [&](auto elem) {
-    for (Int lane = 0; lane < a.count; ++lane) {
-      mask[lane] = or_equal ? arithmetic_.holds(direction, elem, left[lane], right[lane])
-                            : arithmetic_.beats(direction, elem, left[lane], right[lane]);
+/// Calls `visit(at)` for each repeat. `at(span)` gives that repeat of an operand.
+template <typename Visit>
+void VectorUnit::for_each_repeat(const Span& region, Elem widest, const Visit& visit) {
+  const Int repeat = setup_.model.lanes(widest);
+  for (Int row = 0; row < region.rows; ++row) {
+    for (Int col = 0; col < region.cols; col += repeat) {
+      const Int count = std::min(repeat, region.cols - col);
+      visit(count, [&](const Span& span, Int lanes_per_element = 1) {
+        return span.part(row, col / lanes_per_element, 1, ceil_div(count, lanes_per_element));
+      });
     }
+  }
+}
+
+void VectorUnit::map(Op op, const Span& dst, const Span& a, const Span& b, const lanes::Variant& variant) {
+  if (dst.empty()) return;
+  arithmetic_.mode.variant = variant;
+  if (setup_.follows_marks) map_on(Plane::marks, Op::max, as_bits(dst), as_bits(a), as_bits(b));
+  map_on(Plane::data, op, dst, a, b);
+}
+
+void VectorUnit::map_on(Plane plane, Op op, const Span& dst, const Span& a, const Span& b) {
+  const bool raises_marks =
+      plane == Plane::data && setup_.follows_marks && lanes::definition_of(op).may_be_approximate;
+  if (const lanes::MapLoop loop = can_loop({&dst, &a, &b}) ? setup_.loops->find_map(op, dst.elem) : nullptr) {
+    lanes::Task task = task_of(dst, a, b, plane);
+    task.marks = raises_marks ? locate(dst, dst, Plane::marks, true) : nullptr;
+    task.mark = setup_.mark;
+    events() |= loop(task, arithmetic_.mode);
+    return;
+  }
+  const lanes::Definition& definition = lanes::definition_of(op);
+  for_each_repeat(dst, dst.elem, [&](Int count, const auto& at) {
+    Values values;
+    Values others;
+    read(at(a), count, plane, values);
+    read(at(b), count, plane, others);
+    lanes::Mark* const marks = raises_marks ? locate(at(dst), at(dst), Plane::marks, true) : nullptr;
+    for (Int lane = 0; lane < count; ++lane) {
+      arithmetic_.is_approximate = false;
+      values[lane] = definition.compute(arithmetic_, dst.elem, values[lane], others[lane]);
+      for (Int i = 0; marks != nullptr && arithmetic_.is_approximate && i < size_of(dst.elem); ++i)
+        marks[lane * dst.step_bytes() + i] = std::max(marks[lane * dst.step_bytes() + i], setup_.mark);
+    }
+    write(at(dst), plane, values);
+    if (plane == Plane::data) record(definition.name, at(dst), {at(a), at(b)});
   });
-  if (log_ != nullptr) {
-    (*log_)(log_line(op, a.elem, a.count, fmt::format("mask <- {}, {}", operand_text(a), operand_text(b)),
-                     a.count, [&](Int lane) { return std::string(mask[lane] ? "1" : "0"); }));
+}
+
+void VectorUnit::copy(const Span& dst, const Span& src) {
+  if (dst.empty()) return;
+  if (setup_.follows_marks) copy_marks(dst, src);
+  copy_on(Plane::data, dst, src);
+}
+
+void VectorUnit::copy_on(Plane plane, const Span& dst, const Span& src) {
+  const bool is_plain = can_loop({&dst, &src}) && size_of(dst.elem) == size_of(src.elem);
+  if (is_plain && src.period != 0) {
+    setup_.loops->find_map(Op::move, dst.elem)(task_of(dst, src, src, plane), {});
+  } else if (is_plain && dst.cols > 1) {
+    const lanes::Task task = task_of(dst, src, src, plane);
+    setup_.loops->copy_runs(task.dst.data, dst.pitch, task.a.data, src.pitch, task.rows,
+                            task.cols * size_of(dst.elem));
+  } else if (setup_.loops != nullptr && src.period == 0) {
+    copy_lanes(locate(dst, dst, plane, true), dst, locate(src, dst, plane, false), src, std::identity());
+    effort.in_loops += dst.rows * dst.cols;
+  } else {
+    const bool loads = dst.place == Span::Place::registers;
+    const std::string_view op = src.place == Span::Place::scalar ? (loads ? "vdup" : "vector_dup")
+                                : dst.place == src.place         ? "vcopy"
+                                : loads                          ? "vlds"
+                                                                 : "vsts";
+    for_each_repeat(dst, size_of(dst.elem) < size_of(src.elem) ? dst.elem : src.elem,
+                    [&](Int count, const auto& at) {
+                      Values values;
+                      read(at(src), count, plane, values);
+                      write(at(dst), plane, values);
+                      if (plane == Plane::data) record(op, at(dst), {at(src)});
+                    });
   }
-  return mask;
 }
 
-Mask VectorUnit::vcmp_beats(Direction direction, const Lanes& a, const Lanes& b) {
-  return compare<false>(direction == Direction::max ? "vcmp_gt" : "vcmp_lt", direction, a, b);
+void VectorUnit::copy_marks(const Span& dst, const Span& src) {
+  if (size_of(dst.elem) == size_of(src.elem) || src.place == Span::Place::scalar)
+    return copy_on(Plane::marks, dst, src.as(dst.elem));
+  copy_lanes(locate(dst, dst, Plane::marks, true), dst, locate(src, dst, Plane::marks, false), src,
+             [](auto marks) {
+               const auto mark = std::max(static_cast<lanes::Mark>(marks),
+                                          static_cast<lanes::Mark>(marks >> (8 * sizeof marks - 8)));
+               return mark * Bits{0x0101010101010101};
+             });
 }
 
-Mask VectorUnit::vcmp_holds(Direction direction, const Lanes& a, const Lanes& b) {
-  return compare<true>(direction == Direction::max ? "vcmp_ge" : "vcmp_le", direction, a, b);
-}
-
-void VectorUnit::vsel(const Lanes& dst, const Mask& mask, const Lanes& if_set, const Lanes& if_clear) {
-  const Values chosen = read(if_set);
-  Values values = read(if_clear);
-  for (Int lane = 0; lane < dst.count; ++lane)
-    values[lane] ^= (values[lane] ^ chosen[lane]) * static_cast<std::uint32_t>(mask[lane]);
-  write(dst, values);
-  record("vsel", dst, {if_set, if_clear});
-}
-
-void VectorUnit::vextreme(Direction direction, const Lanes& dst, const Lanes& a, const Lanes& b) {
-  Values values = read(a);
-  const Values others = read(b);
-  for (Int lane = 0; lane < dst.count; ++lane) {
-    values[lane] =
-        static_cast<std::uint32_t>(arithmetic_.extreme(direction, dst.elem, values[lane], others[lane]));
+void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
+  if (dst.empty()) return;
+  if (setup_.follows_marks) copy_marks(dst, src);
+  if (const lanes::ConvertLoop loop = can_loop({&dst, &src}) && src.period == 0
+                                          ? setup_.loops->find_convert(src.elem, dst.elem)
+                                          : nullptr) {
+    events() |= loop(task_of(dst, src, src, Plane::data), conversion, setup_.watched);
+    return;
   }
-  write(dst, values);
-  record(direction == Direction::max ? "vmax" : "vmin", dst, {a, b});
+  for_each_repeat(
+      dst, size_of(dst.elem) > size_of(src.elem) ? dst.elem : src.elem, [&](Int count, const auto& at) {
+        Values values;
+        read(at(src), count, Plane::data, values);
+        for (Int lane = 0; lane < count; ++lane)
+          values[lane] = lanes::convert(arithmetic_, src.elem, dst.elem, values[lane], conversion);
+        write(at(dst), Plane::data, values);
+        if (setup_.log != nullptr) record(fmt::format("vconv_{}", src.elem), at(dst), {at(src)});
+      });
 }
 
-void VectorUnit::vconv(const Lanes& dst, const Lanes& src) {
-  const bool to_float = dst.elem == Elem::f16;
-  Values values = read(src);
-  for (Int lane = 0; lane < dst.count; ++lane) {
-    const auto bits = static_cast<std::uint16_t>(values[lane]);
-    values[lane] =
-        to_float ? s16_to_f16(static_cast<std::int16_t>(bits)) : static_cast<std::uint32_t>(f16_to_s32(bits));
+void VectorUnit::compare(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b) {
+  constexpr std::array<std::string_view, 6> names = {"vcmp_eq", "vcmp_ne", "vcmp_lt",
+                                                     "vcmp_le", "vcmp_gt", "vcmp_ge"};
+  if (a.empty()) return;
+  const Span bytes = mask.as(Elem::u8).part(0, 0, a.rows, ceil_div(a.cols, 8));
+  if (setup_.follows_marks) {
+    const Span both = reg("marks", unsigned_of_size(size_of(a.elem)), a.cols, a.rows);
+    const Span eights = reg("marks", both.elem, bytes.cols, a.rows);
+    map_on(Plane::marks, Op::max, both, as_bits(a), as_bits(b));
+    reduce_on(Plane::marks, Op::max, eights, both, 8, nullptr);
+    copy_marks(bytes, eights);
   }
-  write(dst, values);
-  record(to_float ? "vconv_s16" : "vconv_f16", dst, {src});
+  if (can_loop({&a, &b})) {
+    lanes::Task task = {a.rows,
+                        a.cols,
+                        {locate(bytes, bytes, Plane::data, true), mask.pitch},
+                        rows_of(a, a, Plane::data, 0),
+                        rows_of(b, a, Plane::data, 1)};
+    const Int row_bytes = a.cols * size_of(a.elem);
+    if (8 * mask.pitch == a.cols && a.pitch == row_bytes &&
+        (b.pitch == row_bytes || b.place == Span::Place::scalar))
+      task.cols *= std::exchange(task.rows, 1);
+    effort.in_loops += a.rows * a.cols;
+    events() |= setup_.loops->compare(task, a.elem, comparison, setup_.watched);
+    return;
+  }
+  for_each_repeat(a, a.elem, [&](Int count, const auto& at) {
+    Values left;
+    Values right;
+    Values bits{};
+    read(at(a), count, Plane::data, left);
+    read(at(b), count, Plane::data, right);
+    for (Int lane = 0; lane < count; ++lane)
+      bits[lane / 8] |= (arithmetic_.compare(comparison, a.elem, left[lane], right[lane]) ? 1U : 0U)
+                        << (lane % 8);
+    write(at(bytes, 8), Plane::data, bits);
+    effort.by_definition += count;
+    record(names[static_cast<std::size_t>(comparison)], at(bytes, 8), {at(a), at(b)});
+  });
 }
 
-Pick VectorUnit::vreduce(Direction direction, const Lanes& src) {
-  const Values values = read(src);
-  const Pick pick = arithmetic_.reduce(direction, src.elem, std::span(values).first(src.count));
-  if (log_ != nullptr) {
-    (*log_)(log_line(
-        direction == Direction::max ? "vcmax" : "vcmin", src.elem, src.count, operand_text(src), 1,
-        [&](Int) { return fmt::format("{} in lane {}", value_text(src.elem, pick.value), pick.lane); }));
+void VectorUnit::select(const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear) {
+  if (dst.empty()) return;
+  const Span bytes = mask.as(Elem::u8).part(0, 0, dst.rows, ceil_div(dst.cols, 8));
+  if (setup_.follows_marks) {
+    select_on(Plane::marks, dst, bytes, if_set, if_clear);
+    lanes::Mark* const marks = locate(dst, dst, Plane::marks, true);
+    const lanes::Mark* const of_mask = locate(bytes, bytes, Plane::marks, false);
+    const Int eight = 8 * size_of(dst.elem);
+    for (Int row = 0; row < dst.rows; ++row) {
+      for (Int i = 0; i < bytes.cols; ++i) {
+        const lanes::Mark mark = of_mask[row * bytes.pitch + i];
+        const Int end = mark == 0 ? 0 : std::min((i + 1) * eight, dst.cols * size_of(dst.elem));
+        for (Int at = i * eight; at < end; ++at)
+          marks[row * dst.pitch + at] = std::max(marks[row * dst.pitch + at], mark);
+      }
+    }
   }
-  return pick;
+  select_on(Plane::data, dst, bytes, if_set, if_clear);
+}
+
+void VectorUnit::select_on(Plane plane, const Span& dst, const Span& mask, const Span& if_set,
+                           const Span& if_clear) {
+  if (can_loop({&dst, &if_set, &if_clear})) {
+    lanes::Task task = task_of(dst, if_set, if_clear, plane);
+    task.mask = {locate(mask, mask, Plane::data, false), mask.pitch};
+    if (8 * mask.pitch != dst.cols) std::tie(task.rows, task.cols) = std::pair(dst.rows, dst.cols);
+    return setup_.loops->select(task, size_of(dst.elem));
+  }
+  for_each_repeat(dst, dst.elem, [&](Int count, const auto& at) {
+    Values bits;
+    Values chosen;
+    Values values;
+    read(at(mask, 8), ceil_div(count, 8), Plane::data, bits);
+    read(at(if_set), count, plane, chosen);
+    read(at(if_clear), count, plane, values);
+    for (Int lane = 0; lane < count; ++lane)
+      values[lane] = (bits[lane / 8] >> (lane % 8) & 1U) != 0 ? chosen[lane] : values[lane];
+    write(at(dst), plane, values);
+    if (plane == Plane::data) record("vsel", at(dst), {at(if_set), at(if_clear)});
+  });
+}
+
+void VectorUnit::reduce(Op op, const Span& values, const Span& src, Int group, const Span* lanes) {
+  if (src.empty()) return;
+  const Span results = values.part(0, 0, src.rows, ceil_div(src.cols, group));
+  if (setup_.follows_marks) {
+    reduce_on(Plane::marks, Op::max, as_bits(results), as_bits(src), group, nullptr);
+    if (lanes != nullptr) copy_marks(lanes->part(0, 0, results.rows, results.cols), results);
+  }
+  reduce_on(Plane::data, op, results, src, group, lanes);
+}
+
+void VectorUnit::reduce_on(Plane plane, Op op, const Span& values, const Span& src, Int group,
+                           const Span* lanes) {
+  const bool clamps = op == Op::add && !is_float(src.elem) && arithmetic_.mode.clamps_integers;
+  if (!can_loop({&src}) || clamps) return reduce_by_definition(plane, op, values, src, group, lanes);
+  const Int total = values.rows * values.cols;
+  const Int part_bytes = round_up(4 * total, lanes::pattern_bytes) + lanes::slack_bytes;
+  const Int work_bytes =
+      2 * part_bytes + 4 * src.rows * std::min(values.cols * group, 2 * src.cols) + 2 * lanes::slack_bytes;
+  if (length(work_) < work_bytes) work_.resize(work_bytes);
+  std::uint8_t* const work =
+      work_.data() + -reinterpret_cast<std::uintptr_t>(work_.data()) % lanes::pattern_bytes;
+  lanes::Reduction reduction = {
+      {src.rows, src.cols, {}, rows_of(src, src, plane, 0)},
+      src.elem,
+      op == Op::add ? group : std::min(group, src.cols),
+      work,
+      lanes == nullptr ? nullptr : reinterpret_cast<std::uint16_t*>(work + part_bytes),
+      work + 2 * part_bytes};
+  if (src.pitch == src.cols * size_of(src.elem) && src.cols % reduction.group == 0)
+    reduction.task.cols *= std::exchange(reduction.task.rows, 1);
+  effort.in_loops += src.rows * src.cols;
+  events() |= op == Op::add
+                  ? setup_.loops->sums(reduction, arithmetic_.mode)
+                  : setup_.loops->extremes(reduction, op == Op::max ? Direction::max : Direction::min,
+                                           arithmetic_.mode);
+  const auto spread = [&](const Span& to, const std::uint8_t* from, Elem elem) {
+    copy_lanes(locate(to, to, plane, true), to, from,
+               {{}, elem, 0, to.cols, to.rows, to.cols * size_of(elem)}, std::identity());
+  };
+  spread(values, work, src.elem);
+  if (lanes != nullptr) spread(lanes->part(0, 0, values.rows, values.cols), work + part_bytes, Elem::u16);
+}
+
+void VectorUnit::reduce_by_definition(Plane plane, Op op, const Span& values, const Span& src, Int group,
+                                      const Span* lanes) {
+  for (Int row = 0; row < values.rows; ++row) {
+    for (Int k = 0; k < values.cols; ++k) {
+      const Span part = src.part(row, k * group, 1, std::min(group, src.cols - k * group));
+      Values all{};
+      read(part, part.cols, plane, all);
+      const lanes::Pick pick = op == Op::add
+                                   ? lanes::Pick{arithmetic_.tree(src.elem, std::span(all).first(group))}
+                                   : arithmetic_.reduce(op == Op::max ? Direction::max : Direction::min,
+                                                        src.elem, std::span(all).first(part.cols));
+      effort.by_definition += part.cols;
+      all[0] = pick.value;
+      write(values.part(row, k, 1, 1), plane, all);
+      if (plane == Plane::data)
+        record(op == Op::add   ? "vcadd"
+               : op == Op::max ? "vcmax"
+                               : "vcmin",
+               values.part(row, k, 1, 1), {part});
+      all[0] = static_cast<Bits>(pick.lane);
+      if (lanes == nullptr) continue;
+      write(lanes->part(row, k, 1, 1), plane, all);
+      record("vclane", lanes->part(row, k, 1, 1), {part});
+    }
+  }
 }
 
 }  // namespace tilesim

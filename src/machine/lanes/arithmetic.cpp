@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::lanes {
 namespace {
 
 /// Orders numbers from worst to best, with -0 below +0.
@@ -13,33 +13,62 @@ Int rank(Direction direction, Elem elem, Bits x) {
 
 }  // namespace
 
-std::string_view describe(Assumption assumption) {
-  constexpr std::array<std::string_view, assumption_count> facts = {
-      "a NaN result has the bits 0x7FFF or 0x7FFFFFFF",
-      "a kernel starts in the INF/NAN mode, not in the saturating one (see --saturate)",
-      "register compares do not flush subnormals",
-      "float adds on a2a3 round to nearest even and keep subnormals",
-      "a reduce picks the first NaN, ranks +0 above -0, and keeps its lane when it saturates",
-  };
-  return facts[static_cast<std::size_t>(assumption)];
+Bits Arithmetic::finish(Elem elem, Bits result, bool saturates) {
+  const FloatFormat format = format_of(elem);
+  if (format.is_finite(result)) return result;
+  const bool nan = format.is_nan(result);
+  if (nan) raise(event::nan);
+  // The largest finite value lies just below infinity.
+  if (saturates) return nan ? 0 : result - 1;
+  if (!nan) return result;
+  return denied_ == Assumption::nan_bits ? format.quiet_nan() : format.sign() - 1;
 }
-
-bool Arithmetic::assume(Assumption assumption) {
-  leaned_on.set(static_cast<std::size_t>(assumption));
-  return denied_ != assumption;
-}
-
-bool Arithmetic::saturates() { return model_.saturate || !assume(Assumption::float_mode); }
 
 Bits Arithmetic::finish(Elem elem, Bits result) {
+  if (elem == Elem::f16 && !f16_format.is_finite(result)) raise(event::not_finite);
+  return is_float(elem) ? finish(elem, result, elem == Elem::f16 && mode.saturates) : result;
+}
+
+Bits Arithmetic::fitted(Elem elem, Int exact) {
+  const Bits wrapped = low_bits(static_cast<Bits>(exact), 8 * size_of(elem));
+  if (order_key(elem, wrapped) == exact) return wrapped;
+  raise(event::overflow);
+  if (!mode.clamps_integers) return wrapped;
+  return exact < 0 ? lowest(elem) : highest(elem);
+}
+
+template <typename Compute>
+Bits Arithmetic::rounded(Elem elem, Bits a, Bits b, bool is_product, const Compute& compute) {
   const FloatFormat format = format_of(elem);
-  if (!is_float(elem) || format.is_finite(result)) return result;
-  const bool nan = format.is_nan(result);
-  met_nan |= nan;
-  // The largest finite value lies just below infinity.
-  if (elem == Elem::f16 && saturates()) return nan ? 0 : result - 1;
-  if (!nan) return result;
-  return assume(Assumption::nan_bits) ? format.sign() - 1 : format.quiet_nan();
+  if (denied_ == Assumption::subnormals_kept)
+    return finish(elem, format.flushed(compute(format.flushed(a), format.flushed(b)).bits));
+  const auto [bits, inexact] = compute(a, b);
+  const bool has_subnormal = format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(bits);
+  const bool is_tiny = format.magnitude(bits) < beyond_subnormals(format);
+  if (elem == Elem::f16) {
+    if ((inexact || has_subnormal) && format.is_finite(bits)) raise(event::inexact);
+  } else {
+    if (inexact && !is_tiny && format.is_finite(bits)) raise(event::inexact);
+    if (has_subnormal && !format.is_zero(bits) && (is_product || is_tiny)) raise(event::subnormal);
+  }
+  return finish(elem, bits);
+}
+
+Bits Arithmetic::add(Elem elem, Bits a, Bits b) {
+  if (!is_float(elem)) return fitted(elem, order_key(elem, a) + order_key(elem, b));
+  return rounded(elem, a, b, false, [&](Bits x, Bits y) { return tilesim::add(format_of(elem), x, y); });
+}
+
+Bits Arithmetic::subtract(Elem elem, Bits a, Bits b) {
+  if (!is_float(elem)) return fitted(elem, order_key(elem, a) - order_key(elem, b));
+  return add(elem, a, b ^ format_of(elem).sign());
+}
+
+Bits Arithmetic::multiply(Elem elem, Bits a, Bits b) {
+  // Only the product of two u32 can pass 63 bits, and no profile clamps that.
+  if (elem == Elem::u32) return low_bits(a * b, 32);
+  if (!is_float(elem)) return fitted(elem, order_key(elem, a) * order_key(elem, b));
+  return rounded(elem, a, b, true, [&](Bits x, Bits y) { return tilesim::multiply(format_of(elem), x, y); });
 }
 
 Bits Arithmetic::extreme(Direction direction, Elem elem, Bits a, Bits b) {
@@ -47,30 +76,73 @@ Bits Arithmetic::extreme(Direction direction, Elem elem, Bits a, Bits b) {
   return finish(elem, rank(direction, elem, b) > rank(direction, elem, a) ? b : a);
 }
 
-Bits Arithmetic::add_floats(Elem elem, Bits a, Bits b) {
+bool Arithmetic::compare(Comparison comparison, Elem elem, Bits a, Bits b) {
+  if (is_nan(elem, a) || is_nan(elem, b)) {
+    raise(event::unordered);
+    return comparison == Comparison::ne;
+  }
+  Int lead = order_key(elem, a) - order_key(elem, b);
   const FloatFormat format = format_of(elem);
-  const Rounded sum = tilesim::add(format, a, b);
-  const bool in_doubt =
-      model_.has_memory_unit() && format.is_finite(sum.bits) &&
-      (sum.inexact || format.is_subnormal(a) || format.is_subnormal(b) || format.is_subnormal(sum.bits));
-  return finish(elem, in_doubt && !assume(Assumption::add_rounding) ? sum.bits ^ 1U : sum.bits);
+  if (is_float(elem) && lead != 0 && format.magnitude(a | b) < format.smallest_normal()) {
+    raise(event::close_call);
+    if (denied_ == Assumption::subnormal_compare) lead = 0;
+  }
+  switch (comparison) {
+    case Comparison::eq: return lead == 0;
+    case Comparison::ne: return lead != 0;
+    case Comparison::lt: return lead < 0;
+    case Comparison::le: return lead <= 0;
+    case Comparison::gt: return lead > 0;
+    default: return lead >= 0;
+  }
 }
 
-Pick Arithmetic::reduce(Direction direction, Elem elem, std::span<const std::uint32_t> lanes) {
+Pick Arithmetic::reduce(Direction direction, Elem elem, std::span<const Bits> lanes) {
   auto best = std::ranges::find_if(lanes, [&](Bits x) { return is_nan(elem, x); });
   const bool has_nan = best != lanes.end();
   if (!has_nan) best = std::ranges::max_element(lanes, {}, [&](Bits x) { return rank(direction, elem, x); });
   const Pick pick = {finish(elem, *best), best - lanes.begin()};
+  if (!denied_) return pick;
 
+  const bool saturated = mode.saturates && pick.value != *best && elem == Elem::f16;
+  if ((has_nan && denied_ == Assumption::reduce_nan_lane) ||
+      (saturated && denied_ == Assumption::reduce_lane))
+    return {pick.value, (pick.lane + 1) % length(lanes)};
   const auto first_equal =
       std::ranges::find_if(lanes, [&](Bits x) { return order_key(elem, x) == order_key(elem, *best); });
-  if (!has_nan && first_equal != best && !assume(Assumption::reduce_lane)) {
-    return {model_.has_memory_unit() ? *first_equal : pick.value, first_equal - lanes.begin()};
-  }
-  const bool lane_in_doubt =
-      (has_nan && model_.has_memory_unit()) || (model_.saturate && elem == Elem::f16 && pick.value != *best);
-  if (lane_in_doubt && !assume(Assumption::reduce_lane)) return {pick.value, (pick.lane + 1) % length(lanes)};
-  return pick;
+  if (has_nan || first_equal == best) return pick;
+  return {pick.value, denied_ == Assumption::reduce_lane ? first_equal - lanes.begin() : pick.lane};
 }
 
-}  // namespace tilesim
+Bits Arithmetic::tree(Elem elem, std::span<Bits> lanes) {
+  for (std::size_t count = lanes.size() / 2; count > 0; count /= 2) {
+    for (std::size_t i = 0; i < count; ++i) lanes[i] = add(elem, lanes[2 * i], lanes[2 * i + 1]);
+  }
+  return lanes[0];
+}
+
+Bits Arithmetic::function_input(Elem elem, Bits x) {
+  const FloatFormat format = format_of(elem);
+  const bool is_edge = format.magnitude(x) == format.smallest_normal() - 1;
+  if (!format.is_subnormal(x) || !(mode.variant.flushes || (mode.variant.flushes_edge && is_edge))) return x;
+  raise(event::flushed);
+  return format.flushed(x);
+}
+
+Bits Arithmetic::function_result(Elem elem, Bits result, bool is_computed) {
+  const FloatFormat format = format_of(elem);
+  if (mode.variant.flushes && format.is_subnormal(result)) {
+    raise(event::flushed);
+    result = format.flushed(result);
+  }
+  const Bits size = format.magnitude(result);
+  // An exact routine is in doubt only at the ends of the range, where it rescales.
+  const bool is_at_an_end = mode.variant.flushes
+                                ? size == format.smallest_normal() || size == format.infinity() - 1
+                                : format.is_subnormal(size);
+  is_approximate =
+      is_computed && size != 0 && format.is_finite(size) && (!mode.variant.is_exact || is_at_an_end);
+  return finish(elem, result);
+}
+
+}  // namespace tilesim::lanes

@@ -1,0 +1,53 @@
+// The facts graded A that can decide an output bit. docs/model.md lists them for users.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <string_view>
+
+namespace tilesim {
+
+enum class Assumption : std::uint8_t {
+  // The lanes can contradict these, so a finding gives the other answer too.
+  nan_bits,
+  float_mode,
+  subnormal_compare,
+  subnormals_kept,
+  reduce_nan_lane,
+  reduce_lane,
+  // An instruction knows by itself when its result leans on these.
+  reduce_zero,
+  overlap_order,
+  many_bursts,
+  conversion_range,
+  conversion_wraps,
+  conversion_zero_sign,
+  tree_padding,
+  misaligned_mask,
+  sort_order,
+  merge_unsorted,
+  last_duplicate,
+  index_wraps,
+  exact_remainder,
+  // Ordinary data leans on these, so they are notes.
+  rounding,
+  tree_width,
+  axpy_unfused,
+  scalar_unit,
+  conversion_rounding,
+  conversion_in_place,
+  atomic_add,
+  bf16_computes,
+  bf16_reduce,
+  register_width,
+  count,
+};
+
+using Assumptions = std::bitset<static_cast<std::size_t>(Assumption::count)>;
+
+constexpr bool is_ordinary(Assumption assumption) { return assumption >= Assumption::rounding; }
+
+/// Completes "this assumes that ...".
+std::string_view describe(Assumption assumption);
+
+}  // namespace tilesim

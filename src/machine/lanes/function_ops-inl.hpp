@@ -1,0 +1,280 @@
+// The lane operations whose bits the vendor does not publish. Each gives the correctly rounded value, and
+// marks it as approximate.
+#if defined(TILESIM_FUNCTION_OPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILESIM_FUNCTION_OPS_INL
+#undef TILESIM_FUNCTION_OPS_INL
+#else
+#define TILESIM_FUNCTION_OPS_INL
+#endif
+
+#include "machine/lanes/map-inl.hpp"
+#include "numeric/functions.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilesim::lanes::HWY_NAMESPACE {
+
+struct Function {
+  static constexpr bool is_function = true;
+};
+
+/// Integers are exact, and truncate toward zero.
+template <>
+struct Lane<Op::divide> : Function {
+  static constexpr std::string_view name = "vdiv";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    if (!is_float(elem))
+      return b == 0 ? 0
+                    : low_bits(static_cast<Bits>(order_key(elem, a) / order_key(elem, b)), 8 * size_of(elem));
+    const Bits quotient =
+        divide(format_of(elem), unit.function_input(elem, a), unit.function_input(elem, b)).bits;
+    const Bits result = unit.function_result(elem, quotient, true);
+    return unit.mode.variant.has_quiet_nan && (is_nan(elem, a) || is_nan(elem, b))
+               ? format_of(elem).quiet_nan()
+               : result;
+  }
+  static VF floats(VF a, VF b, auto& context) {
+    context.computed = hn::Eq(a, a);
+    context.quiet = hn::Or(hn::IsNaN(a), hn::IsNaN(b));
+    return function_result(hn::Div(function_input(a, context), function_input(b, context)), context);
+  }
+};
+
+template <>
+struct Lane<Op::square_root> : Function {
+  static constexpr std::string_view name = "vsqrt";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
+    return unit.function_result(elem, square_root(format_of(elem), unit.function_input(elem, a)).bits, true);
+  }
+  static VF floats(VF a, VF /*b*/, auto& context) {
+    context.computed = hn::Eq(a, a);
+    return function_result(hn::Sqrt(function_input(a, context)), context);
+  }
+};
+
+template <>
+struct Lane<Op::root_estimate> : Function {
+  static constexpr std::string_view name = "vrsqrt";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
+    return unit.function_result(elem, reciprocal_root_estimate(format_of(elem), unit.function_input(elem, a)),
+                                true);
+  }
+  static VF floats(VF a, VF /*b*/, auto& context) {
+    a = function_input(a, context);
+    const MF is_small = hn::Lt(a, hn::Set(DF(), 1.0F));
+    const VU scaled = hn::BitCast(DU(), hn::IfThenElse(is_small, hn::Mul(a, hn::Set(DF(), 0x1p32F)), a));
+    const VF middle =
+        hn::BitCast(DF(), hn::Or(hn::And(scaled, hn::Set(DU(), 0xFFFF0000)), hn::Set(DU(), 0x8000)));
+    context.computed = hn::And(hn::Gt(a, hn::Zero(DF())), hn::Lt(a, splat(DF(), f32_format.infinity())));
+    const VF root = hn::Div(hn::IfThenElse(is_small, hn::Set(DF(), 0x1p16F), hn::Set(DF(), 1.0F)),
+                            hn::Sqrt(hn::IfThenElse(context.computed, middle, a)));
+    const VU rounded =
+        hn::And(hn::Add(hn::BitCast(DU(), root), hn::Set(DU(), 0x4000)), hn::Set(DU(), 0xFFFF8000));
+    return function_result(hn::IfThenElse(context.computed, hn::BitCast(DF(), rounded), root), context);
+  }
+};
+
+#if TILESIM_HAS_VECTORS
+
+using DD = hn::ScalableTag<double>;
+using DQ = hn::ScalableTag<std::uint64_t>;
+using VD = hn::Vec<DD>;
+
+/// The coefficients are given from the highest power down.
+template <std::size_t count>
+HWY_INLINE VD polynomial(VD x, const std::array<double, count>& coefficients) {
+  VD sum = hn::Set(DD(), coefficients[0]);
+#pragma GCC unroll 12
+  for (std::size_t i = 1; i < count; ++i) sum = hn::MulAdd(sum, x, hn::Set(DD(), coefficients[i]));
+  return sum;
+}
+
+HWY_NOINLINE inline VF settled(VF x, VF result, MF in_doubt, Bits (*definition)(FloatFormat, Bits)) {
+  std::array<std::uint32_t, lanes_in<DF>> inputs;
+  std::array<std::uint32_t, lanes_in<DF>> results;
+  hn::StoreU(hn::BitCast(DU(), x), DU(), inputs.data());
+  hn::StoreU(hn::BitCast(DU(), result), DU(), results.data());
+  for (Bits lanes = bits_of(DF(), in_doubt); lanes != 0; lanes &= lanes - 1)
+    results[std::countr_zero(lanes)] =
+        static_cast<std::uint32_t>(definition(f32_format, inputs[std::countr_zero(lanes)]));
+  return hn::BitCast(DF(), hn::LoadU(DU(), results.data()));
+}
+
+/// Rounds `approximate(x)`, which is good to 2^-41. The one f32 in 30,000 that lies too close to a tie goes
+/// to the definition. No f16 does; it is rounded to odd here, so that its second rounding is harmless.
+template <Elem elem, typename Approximate>
+HWY_INLINE VF through_doubles(VF x, const Approximate& approximate, Bits (*definition)(FloatFormat, Bits)) {
+  const hn::Half<DF> half;
+  const VD low = approximate(hn::PromoteTo(DD(), hn::LowerHalf(half, x)));
+  const VD high = approximate(hn::PromoteTo(DD(), hn::UpperHalf(half, x)));
+  const auto narrowed = [&](const auto& adjust) HWY_ATTR {
+    return hn::Combine(DF(), hn::DemoteTo(half, adjust(high)), hn::DemoteTo(half, adjust(low)));
+  };
+  if constexpr (elem == Elem::f16) {
+    const VF truncated = narrowed([](VD y) HWY_ATTR { return hn::And(y, splat(DD(), ~Bits{0} << 29U)); });
+    return hn::Or(hn::Min(truncated, hn::Set(DF(), 0x1p20F)), splat(DF(), 1));
+  } else {
+    const VF above = narrowed([](VD y) HWY_ATTR { return hn::Mul(y, hn::Set(DD(), 1 + 0x1p-40)); });
+    const MF in_doubt =
+        hn::Ne(above, narrowed([](VD y) HWY_ATTR { return hn::Mul(y, hn::Set(DD(), 1 - 0x1p-40)); }));
+    return HWY_UNLIKELY(any(DF(), in_doubt)) ? settled(x, above, in_doubt, definition) : above;
+  }
+}
+
+/// x = n ln 2 + r, and a Taylor series for e^r. Adding 1.5 * 2^52 leaves n in the low bits.
+HWY_INLINE VD approximate_exp(VD x) {
+  constexpr std::array series = {1 / 3628800., 1 / 362880., 1 / 40320., 1 / 5040., 1 / 720., 1 / 120.,
+                                 1 / 24.,      1 / 6.,      0.5,        1.,        1.};
+  const VD shifted = hn::MulAdd(x, hn::Set(DD(), 0x1.71547652B82FEp0), hn::Set(DD(), 0x1.8p52));
+  const VD rest =
+      hn::NegMulAdd(hn::Sub(shifted, hn::Set(DD(), 0x1.8p52)), hn::Set(DD(), 0x1.62E42FEFA39EFp-1), x);
+  return hn::BitCast(DD(), hn::Add(hn::BitCast(DQ(), polynomial(rest, series)),
+                                   hn::ShiftLeft<52>(hn::BitCast(DQ(), shifted))));
+}
+
+/// x = m 2^n with m within a factor of sqrt 2 of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
+HWY_INLINE VD approximate_ln(VD x) {
+  constexpr std::array series = {2 / 15., 2 / 13., 2 / 11., 2 / 9., 2 / 7., 2 / 5., 2 / 3., 2.};
+  constexpr Bits root_of_half = 0x3FE6A09E667F3BCD;
+  const auto moved = hn::Add(hn::BitCast(DQ(), x), hn::Set(DQ(), std::bit_cast<Bits>(1.0) - root_of_half));
+  const VD twos = hn::Sub(hn::Or(hn::BitCast(DD(), hn::ShiftRight<52>(moved)), hn::Set(DD(), 0x1p52)),
+                          hn::Set(DD(), 0x1p52 + 1023));
+  const VD m = hn::BitCast(DD(), hn::Add(hn::And(moved, hn::Set(DQ(), f64_format.smallest_normal() - 1)),
+                                         hn::Set(DQ(), root_of_half)));
+  const VD z = hn::Div(hn::Sub(m, hn::Set(DD(), 1.0)), hn::Add(m, hn::Set(DD(), 1.0)));
+  return hn::MulAdd(twos, hn::Set(DD(), 0x1.62E42FEFA39EFp-1), hn::Mul(z, polynomial(hn::Mul(z, z), series)));
+}
+
+#endif
+
+template <>
+struct Lane<Op::exp> : Function {
+  static constexpr std::string_view name = "vexp";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
+    a = unit.function_input(elem, a);
+    return unit.function_result(elem, exponential(format_of(elem), a), !format_of(elem).is_zero(a));
+  }
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF /*b*/, Context<elem>& context) {
+    a = function_input(a, context);
+    context.computed = hn::Ne(a, hn::Zero(DF()));
+    // Beyond these bounds every result is zero or infinite.
+    const VF x =
+        hn::Min(hn::Max(hn::IfThenZeroElse(hn::IsNaN(a), a), hn::Set(DF(), -110.0F)), hn::Set(DF(), 90.0F));
+    return function_result(
+        hn::IfThenElse(hn::IsNaN(a), a, through_doubles<elem>(x, approximate_exp, exponential)), context);
+  }
+#endif
+};
+
+template <>
+struct Lane<Op::ln> : Function {
+  static constexpr std::string_view name = "vln";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
+    const Bits result =
+        unit.function_result(elem, logarithm(format_of(elem), unit.function_input(elem, a)), true);
+    unit.is_approximate |= a == float_from_integer(format_of(elem), 1).bits;
+    return result;
+  }
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF /*b*/, Context<elem>& context) {
+    a = function_input(a, context);
+    const VF infinity = splat(DF(), f32_format.infinity());
+    const MF in_domain = context.computed = hn::And(hn::Gt(a, hn::Zero(DF())), hn::Lt(a, infinity));
+    const VF special =
+        hn::IfThenElse(hn::Eq(a, hn::Zero(DF())), hn::Neg(infinity),
+                       hn::IfThenElse(hn::Eq(a, infinity), infinity, splat(DF(), f32_format.quiet_nan())));
+    const VF x = hn::IfThenElse(in_domain, a, hn::Set(DF(), 1.0F));
+    // No logarithm is subnormal or overflows, so there is nothing left for `function_result`.
+    return hn::IfThenElse(in_domain, through_doubles<elem>(x, approximate_ln, logarithm), special);
+  }
+#endif
+};
+
+/// `a - q * b` in f32, with the quotient made whole by `rounding`; f16 then narrows toward zero. The result
+/// is approximate where a quotient that is one step off would give another q.
+template <Rounding rounding>
+struct Remainder : Function {
+  static constexpr std::string_view name = rounding == Rounding::down ? "vrem" : "vfmod";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    constexpr FloatFormat wide = f32_format;
+    const Bits x = tilesim::convert(format_of(elem), wide, a).bits;
+    const Bits y = tilesim::convert(format_of(elem), wide, b).bits;
+    const Bits quotient = unit.function_input(
+        Elem::f32, divide(wide, unit.function_input(Elem::f32, x), unit.function_input(Elem::f32, y)).bits);
+    Bits whole = round_to_whole(wide, quotient, rounding);
+    if (unit.mode.variant.drops_zero_sign && wide.is_zero(whole)) whole = 0;
+    unit.is_approximate = wide.is_finite(quotient) && !wide.is_zero(quotient) &&
+                          wide.key(round_to_whole(wide, quotient + 1, rounding)) !=
+                              wide.key(round_to_whole(wide, quotient - 1, rounding));
+    const Bits rest = add(wide, x, multiply(wide, whole, y).bits ^ wide.sign()).bits;
+    const Bits result =
+        unit.finish(elem, tilesim::convert(wide, format_of(elem), rest, Rounding::toward_zero).bits);
+    return unit.mode.variant.has_quiet_nan && wide.magnitude(x) == wide.infinity()
+               ? format_of(elem).quiet_nan()
+               : result;
+  }
+#if TILESIM_HAS_VECTORS
+  static VF made_whole(VF x) { return rounding == Rounding::down ? hn::Floor(x) : hn::Trunc(x); }
+
+  template <Elem elem>
+  static VF floats(VF a, VF b, Context<elem>& context) {
+    const auto input = [&](VF x) HWY_ATTR {
+      return context.variant.flushes ? flush<Elem::f32>(x, hn::Eq(x, x), context) : x;
+    };
+    const auto stepped = [](VF x, std::int32_t steps) HWY_ATTR {
+      return hn::BitCast(DF(), hn::Add(hn::BitCast(DI(), x), hn::Set(DI(), steps)));
+    };
+    const VF quotient = input(hn::Div(input(a), input(b)));
+    VF whole = made_whole(quotient);
+    if (context.variant.drops_zero_sign) whole = hn::Add(whole, hn::Zero(DF()));
+    context.computed = hn::And(hn::And(is_finite(quotient), hn::Ne(quotient, hn::Zero(DF()))),
+                               hn::Ne(made_whole(stepped(quotient, 1)), made_whole(stepped(quotient, -1))));
+    context.quiet = hn::Eq(hn::Abs(a), splat(DF(), f32_format.infinity()));
+    const VF rest = hn::Sub(a, hn::Mul(whole, b));
+    if constexpr (elem == Elem::f32) return rest;
+    return rounded_to_f16(rest, Rounding::toward_zero);
+  }
+#endif
+};
+
+template <>
+struct Lane<Op::floored_remainder> : Remainder<Rounding::down> {};
+
+template <>
+struct Lane<Op::truncated_remainder> : Remainder<Rounding::toward_zero> {};
+
+template <>
+struct Lane<Op::exact_remainder> {
+  static constexpr std::string_view name = "vfmod_exact";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    return unit.finish(elem, truncated_remainder(format_of(elem), a, b));
+  }
+};
+
+/// Gives the remainder `a` the sign of the divisor `b`: `a + b` if their product is below zero.
+template <>
+struct Lane<Op::match_sign> : Function {
+  static constexpr std::string_view name = "vrem_fix";
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    const FloatFormat format = format_of(elem);
+    const Bits product = multiply(format, a, b).bits;
+    const Bits result =
+        unit.finish(elem, !format.is_nan(product) && format.key(product) < 0 ? add(format, a, b).bits : a);
+    return unit.mode.variant.has_quiet_nan && a == format.quiet_nan() ? a : result;
+  }
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF b, Context<elem>& context) {
+    const VI quiet_nan = hn::BitCast(DI(), constant<elem>(format_of(elem).quiet_nan()));
+    context.quiet = hn::RebindMask(DF(), hn::Eq(hn::BitCast(DI(), a), quiet_nan));
+    return hn::IfThenElse(hn::Lt(nearest<elem>(hn::Mul(a, b)), hn::Zero(DF())), hn::Add(a, b), a);
+  }
+#endif
+};
+
+}  // namespace tilesim::lanes::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

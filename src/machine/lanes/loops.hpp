@@ -1,0 +1,105 @@
+// The vector loops of the micro-ops, over plain memory. Each gives the bits of its scalar definition, on any
+// data. They may touch up to `slack_bytes` past the end of a row, and leave those as they were.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "machine/lanes/arithmetic.hpp"
+
+namespace tilesim::lanes {
+
+inline constexpr Int slack_bytes = 256;
+
+/// The length of a pattern that stands for a whole row.
+inline constexpr Int pattern_bytes = 64;
+
+struct Rows {
+  std::uint8_t* data = nullptr;
+  Int pitch = 0;
+  Int wrap = ~Int{0};  ///< `pattern_bytes - 1` if each row is a pattern that repeats.
+
+  [[nodiscard]] std::uint8_t* at(Int row, Int offset = 0) const {
+    return data + row * pitch + (offset & wrap);
+  }
+};
+
+/// Rows are worked on in order, so a destination with a pitch of 0 accumulates.
+struct Task {
+  Int rows = 0;
+  Int cols = 0;
+  Rows dst;
+  Rows a;
+  Rows b;
+  Rows mask = {};                 ///< Of a select.
+  std::uint8_t* marks = nullptr;  ///< Of `dst`. Approximate results raise them to `mark`.
+  Mark mark = 0;
+};
+
+using MapLoop = Events (*)(const Task& task, const Mode& mode);
+using ConvertLoop = Events (*)(const Task& task, const Conversion& conversion, Events watched);
+
+/// Each row of `task.a` is cut into groups of lanes, and the results are packed.
+struct Reduction {
+  Task task;
+  Elem elem = Elem::f32;
+  Int group = 0;
+  std::uint8_t* values = nullptr;
+  std::uint16_t* lanes = nullptr;  ///< Null if only the values are wanted.
+  std::uint8_t* work = nullptr;    ///< Room for four bytes a lane, each row rounded up to whole groups.
+};
+
+/// For each column, the first row that no later one beats.
+struct ColumnSearch {
+  enum class Order : std::uint8_t { numeric, signed_bits, magnitude };
+
+  const std::uint8_t* data = nullptr;
+  Elem elem = Elem::f32;
+  Int rows = 0;
+  Int cols = 0;
+  Int pitch = 0;
+  Direction direction = Direction::max;
+  /// In numeric order the zeros are equal, and a NaN loses to every number.
+  Order order = Order::numeric;
+};
+
+/// The loops, as compiled for one instruction set.
+struct Loops {
+  std::string_view target;
+
+  /// Null if there is only the scalar definition. So is the next.
+  MapLoop (*find_map)(Op op, Elem elem);
+  ConvertLoop (*find_convert)(Elem from, Elem to);
+  /// Writes a bit for each lane to `dst`, and zeros to the rest of each row's last byte.
+  Events (*compare)(const Task& task, Elem elem, Comparison comparison, Events watched);
+  void (*select)(const Task& task, Int elem_bytes);
+  Events (*extremes)(const Reduction& reduction, Direction direction, const Mode& mode);
+  Events (*sums)(const Reduction& reduction, const Mode& mode);
+  Kinds (*kinds)(const Task& task, Elem elem);
+  /// Writes each column's row and its element, which in numeric order is +0 for a zero and some NaN for a
+  /// NaN, and in magnitude order has no sign. Returns at least the largest magnitude of a float, or the
+  /// largest bits of an integer. Both outputs need slack.
+  Bits (*search_columns)(const ColumnSearch& search, std::uint8_t* values, std::uint16_t* rows);
+  /// Unlike the others, this touches nothing outside its runs, so it can serve global memory.
+  void (*copy_runs)(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
+                    Int bytes);
+};
+
+/// Those that this processor can run, the fastest first. There may be none.
+const std::vector<const Loops*>& supported_loops();
+
+inline const Loops* best_loops() { return supported_loops().empty() ? nullptr : supported_loops().front(); }
+
+// The scalar definitions.
+
+struct Definition {
+  std::string_view name;  ///< As the log shows it.
+  Bits (*compute)(Arithmetic& unit, Elem elem, Bits a, Bits b);
+  bool may_be_approximate;
+};
+
+const Definition& definition_of(Op op);
+Bits convert(Arithmetic& unit, Elem from, Elem to, Bits x, const Conversion& conversion);
+Kinds kind_of(Elem elem, Bits x);
+
+}  // namespace tilesim::lanes

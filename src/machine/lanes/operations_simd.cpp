@@ -1,0 +1,51 @@
+// The tables of the lane operations.
+#include "machine/lanes/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "machine/lanes/operations_simd.cpp"
+#include <hwy/foreach_target.h>
+
+#include "machine/lanes/arithmetic_ops-inl.hpp"
+#include "machine/lanes/function_ops-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilesim::lanes::HWY_NAMESPACE {
+
+using EveryOp = std::make_index_sequence<static_cast<std::size_t>(Op::count)>;
+
+template <std::size_t... op>
+constexpr auto definitions(std::index_sequence<op...> /*ops*/) {
+  return std::array{Definition{Lane<Op{op}>::name, Lane<Op{op}>::define, requires {Lane<Op{op}>::is_function;
+}
+}  // namespace tilesim::lanes::HWY_NAMESPACE
+...
+}
+;
+}
+
+#if TILESIM_HAS_VECTORS
+
+template <Elem elem, std::size_t... op>
+constexpr auto loops_of(std::index_sequence<op...> /*ops*/) {
+  return std::array{loop_of<Lane<Op{op}>, elem>()...};
+}
+
+MapLoop find_map(Op op, Elem elem) {
+  if (size_of(elem) == 8) return nullptr;
+  return with_constant(elem, [op](auto type) {
+    static constexpr auto table = loops_of<type.value>(EveryOp());
+    return table[static_cast<std::size_t>(op)];
+  });
+}
+
+#endif
+
+}  // namespace tilesim::lanes::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+const tilesim::lanes::Definition& tilesim::lanes::definition_of(Op op) {
+  static constexpr auto table = HWY_NAMESPACE::definitions(HWY_NAMESPACE::EveryOp());
+  return table[static_cast<std::size_t>(op)];
+}
+#endif
