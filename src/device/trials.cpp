@@ -1,133 +1,22 @@
-#include "device/execute.hpp"
+#include "device/trials.hpp"
 
 #include <utility>
 
 #include "base/text.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::isa {
+namespace tilesim {
 namespace {
 
-/// A copy of the bytes that an instruction writes.
-class Snapshot {
- public:
-  Snapshot(const Ub& ub, const Footprint& footprint) {
-    parts_.reserve(footprint.accesses.size());
-    for (const Access& access : footprint.accesses) {
-      if (!access.writes() || access.tile == nullptr) continue;
-      const Range range = access.bytes.hull();
-      const ByteView bytes = ub.image().view().subspan(range.begin, range.size());
-      parts_.push_back({&access, {bytes.begin(), bytes.end()}});
-    }
-  }
-
-  void restore(Ub& ub) const {
-    for (const Part& part : parts_)
-      std::ranges::copy(part.bytes, ub.image().data() + part.access->bytes.start);
-  }
-
-  struct Difference {
-    const Tile* tile = nullptr;
-    std::string position;
-    std::string here;
-    std::string there;
-    Int count = 0;
-  };
-
-  /// The first destination in which the UB differs from this copy. tmp is no output.
-  [[nodiscard]] Difference compare(const Ub& ub) const {
-    Difference difference;
-    for (const auto& [access, bytes] : parts_) {
-      const Tile& tile = *access->tile;
-      if (tile.is_tmp() || (difference.count > 0 && difference.tile != &tile)) continue;
-      const Int size = tile.elem_bytes();
-      for_each_run(access->bytes, [&, start = access->bytes.start, data = bytes.data()](Range run) {
-        for (Int at = run.begin; at + size <= run.end; at += size) {
-          const Bits here = load_bits(data + (at - start), size);
-          const Bits there = load_bits(ub.image().data() + at, size);
-          if (here == there || difference.count++ > 0) continue;
-          const Int offset = at - tile.address;
-          difference = {
-              &tile, fmt::format("[{}, {}]", offset / tile.pitch_bytes(), offset % tile.pitch_bytes() / size),
-              value_and_hex(tile.elem(), here), value_and_hex(tile.elem(), there), 1};
-        }
-      });
-    }
-    return difference;
-  }
-
- private:
-  struct Part {
-    const Access* access;
-    Bytes bytes;
-  };
-  std::vector<Part> parts_;
-};
-
-Call under_manual(Call call) {
-  call.model.semantics = Semantics::manual;
-  return call;
+bool is_output(const Access& access) {
+  return access.writes() && access.tile != nullptr && !access.tile->is_scratch;
 }
 
-/// Runs the body again from the earlier state, in another way, and says how its outputs differ.
-class Trials {
- public:
-  Trials(const Footprint& footprint, const Snapshot& before, const Execution& on)
-      : on_(on), before_(before), after_(on.ub, footprint) {}
-
-  Snapshot::Difference run(Call call, std::optional<Assumption> denied) {
-    Touches* const recorder = std::exchange(on_.ub.recorder, nullptr);
-    call.report = {};
-    Arithmetic arithmetic(call.model, denied);
-    VectorUnit unit(on_.ub, arithmetic, nullptr);
-    Core core{on_.ub, on_.memory, unit, arithmetic, nullptr};
-    before_.restore(on_.ub);
-    call.instruction->behaviour->body(call, core);
-    Snapshot::Difference difference = after_.compare(on_.ub);
-    after_.restore(on_.ub);
-    on_.ub.recorder = recorder;
-    return difference;
-  }
-
- private:
-  const Execution& on_;
-  const Snapshot& before_;
-  Snapshot after_;
-};
-
-void check_assumptions(const Call& call, const Arithmetic& arithmetic, Trials& trials) {
-  for (std::size_t i = 0; i < assumption_count; ++i) {
-    if (!arithmetic.leaned_on[i]) continue;
-    const auto assumption = static_cast<Assumption>(i);
-    const auto [tile, position, here, there, count] = trials.run(call, assumption);
-    if (count == 0) continue;
-    call.report(Id::assumed_behaviour,
-                fmt::format("the result of {} assumes that {}", call.name(), describe(assumption)),
-                {fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
-                             counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
-                 "the documents do not settle this; `tilesim explain assumed-behaviour` says how a board can "
-                 "settle it"},
-                describe(assumption));
-  }
-}
-
-void check_result_against_manual(const Call& call, std::string_view cause, Trials& trials) {
-  const auto [tile, position, here, there, count] = trials.run(under_manual(call), std::nullopt);
-  if (count == 0) return;
-  call.report(Id::device_quirk,
-              fmt::format("{} on {} differs from the manual in {} of {}", call.name(),
-                          call.model.profile->name, counted(count, "element"), *tile),
-              {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there),
-               cause.empty() ? "NaN, signed zero and saturation depend on the order of the device's steps"
-                             : std::string(cause)},
-              "result");
-}
-
-RangeSet written_through(const Footprint& footprint, std::string_view role) {
+RangeSet written_through(const Footprint& footprint, const Tile& tile) {
   RangeSet bytes;
   for (const Access& access : footprint.accesses) {
-    if (access.writes() && access.tile->role == role)
-      for_each_run(access.bytes, [&](Range run) { bytes.assign(run); });
+    if (is_output(access) && access.tile == &tile)
+      for_each_run(access, [&](Range run) { bytes.assign(run); });
   }
   return bytes;
 }
@@ -138,13 +27,11 @@ std::string excess_text(RangeSet all, const RangeSet& others, const Tile& tile) 
   if (all.empty()) return {};
   Int bytes = 0;
   for (const Range range : all.ranges()) bytes += range.size();
-  const Int offset = all.ranges().front().begin - tile.address;
-  return fmt::format("{}, from [{}, {}] on", counted(bytes / tile.elem_bytes(), "element"),
-                     offset / tile.pitch_bytes(), offset % tile.pitch_bytes() / tile.elem_bytes());
+  return fmt::format("{}, from {} on", counted(ceil_div(bytes, tile.elem_bytes()), "element"),
+                     tile.position_of(all.ranges().front().begin));
 }
 
 bool same_output_accesses(const Footprint& a, const Footprint& b) {
-  const auto is_output = [](const Access& access) { return access.writes() && !access.tile->is_tmp(); };
   auto left = a.accesses.begin();
   auto right = b.accesses.begin();
   for (;; ++left, ++right) {
@@ -158,23 +45,171 @@ bool same_output_accesses(const Footprint& a, const Footprint& b) {
 
 }  // namespace
 
-void find_footprint(const Call& call, Footprint& footprint) {
-  footprint.start(call.name(), call.instruction->behaviour->pipe);
-  call.instruction->behaviour->footprint(call, footprint);
+void Snapshot::add(const Ub& ub, Range range) {
+  Int used = 0;
+  for (const Range part : parts_) used += part.size();
+  if (length(bytes_) < used + range.size()) bytes_.resize(used + range.size());
+  std::copy_n(ub.image().data() + range.begin, range.size(), bytes_.data() + used);
+  parts_.push_back(range);
 }
 
-bool check_footprint_against_manual(Call& call, const Footprint& footprint, Footprint& documented) {
-  if (!call.instruction->behaviour->is_companion || !call.model.is_device()) return false;
+void Snapshot::restore(Ub& ub) const {
+  const std::uint8_t* from = bytes_.data();
+  for (const Range part : parts_)
+    std::copy_n(std::exchange(from, from + part.size()), part.size(), ub.image().data() + part.begin);
+}
+
+const std::uint8_t* Snapshot::find(Int address) const {
+  const std::uint8_t* from = bytes_.data();
+  auto part = parts_.begin();
+  for (; !part->contains({address, address + 1}); ++part) from += part->size();
+  return from + (address - part->begin);
+}
+
+void Trials::prepare(const Ub& ub, const Footprint& footprint) {
+  before_.clear();
+  for (const Access& write : footprint.accesses) {
+    if (!write.writes() || write.tile == nullptr) continue;
+    const auto reads_it = [&](const Access& read) {
+      return !read.writes() && read.tile != nullptr && !common(read.bytes.hull(), write.bytes.hull()).empty();
+    };
+    if (std::ranges::any_of(footprint.accesses, reads_it)) before_.add(ub, write.bytes.hull());
+  }
+}
+
+Trials::Difference Trials::run(isa::Core& core, const Footprint& footprint, const isa::Call& other,
+                               std::optional<Assumption> denied) {
+  Ub& ub = core.ub;
+  const bool has_own_footprint = other.model.semantics != core.call.model.semantics;
+  if (has_own_footprint) find_footprint(other, other_footprint_);
+  const Footprint& theirs = has_own_footprint ? other_footprint_ : footprint;
+  const auto leaves_the_ub = [&](const Access& access) {
+    return access.tile != nullptr && access.bytes.hull().end > ub.size();
+  };
+  if (std::ranges::any_of(theirs.accesses, leaves_the_ub)) return {};
+  // One copy of everything keeps `find` simple, and outputs mostly lie close together.
+  Range outputs;
+  for (const Access& access : theirs.accesses)
+    outputs = is_output(access) ? hull(outputs, access.bytes.hull()) : outputs;
+  after_.clear();
+  after_.add(ub, outputs);
+  for (const Footprint* either : {&footprint, &theirs}) {
+    for (const Access& access : either->accesses) {
+      if (access.writes() && access.tile != nullptr && !outputs.contains(access.bytes.hull()))
+        after_.add(ub, access.bytes.hull());
+    }
+    if (!has_own_footprint) break;
+  }
+
+  const VectorUnit::Setup setup = core.unit.setup();
+  Touches* const recorder = std::exchange(ub.recorder, nullptr);
+  before_.restore(ub);
+  core.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
+  isa::Core trial = {other, ub, core.memory, core.unit, {}};
+  other.instruction->body(other, trial);
+
+  Difference difference;
+  for (const Access& access : theirs.accesses) {
+    if (!is_output(access) || (difference.count > 0 && difference.tile != access.tile)) continue;
+    const Tile& tile = *access.tile;
+    const Int size = tile.elem_bytes();
+    for_each_run(access, [&](Range bytes) {
+      const std::uint8_t* const ours = after_.find(bytes.begin);
+      const std::uint8_t* const others = ub.image().data() + bytes.begin;
+      if (bytes.size() > 8 && std::memcmp(ours, others, bytes.size()) == 0) return;
+      for (Int at = 0; at < bytes.size(); at += size) {
+        const Int width = at + size <= bytes.size() ? size : 1;
+        const Bits here = load_bits(ours + at, width);
+        const Bits there = load_bits(others + at, width);
+        if (here == there || difference.count++ > 0) continue;
+        difference = {&tile, 1, tile.position_of(bytes.begin + at), value_and_hex(tile.elem(), here),
+                      value_and_hex(tile.elem(), there)};
+      }
+    });
+  }
+  after_.restore(ub);
+  ub.recorder = recorder;
+  core.unit.start(setup);
+  return difference;
+}
+
+bool Trials::deny(isa::Core& core, const Footprint& footprint, Assumption assumption) {
+  if (core.report.repeats(Id::assumed_behaviour, describe(assumption))) return false;
+  isa::Call other = core.call;
+  other.model.saturate |= assumption == Assumption::float_mode;
+  const auto [tile, count, position, here, there] =
+      run(core, footprint, other,
+          assumption == Assumption::float_mode ? std::nullopt : std::optional(assumption));
+  if (count > 0) {
+    core.assume(assumption,
+                fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
+                            counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there));
+  }
+  return true;
+}
+
+bool Trials::hold_against_manual(isa::Core& core, const Footprint& footprint) {
+  const std::string_view cause = core.suspicion;
+  if (core.is_ordinary_suspicion ? core.report.has_made(Id::device_quirk, cause)
+                                 : core.report.repeats(Id::device_quirk, isa::Core::result_topic))
+    return false;
+  isa::Call other = core.call;
+  other.model.semantics = Semantics::manual;
+  other.to_the_letter = true;
+  const auto [tile, count, position, here, there] = run(core, footprint, other, std::nullopt);
+  if (count == 0) return true;
+  std::string message = fmt::format("{} on {} differs from the manual in {} of {}", other.name(),
+                                    other.model.profile->name, counted(count, "element"), *tile);
+  Notes notes = {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there),
+                 std::string(cause)};
+  core.is_ordinary_suspicion
+      ? core.report.note(Id::device_quirk, std::move(message), std::move(notes), cause)
+      : core.report(Id::device_quirk, std::move(message), std::move(notes), isa::Core::result_topic);
+  return true;
+}
+
+int Trials::judge(isa::Core& core, const Footprint& footprint, bool holds_against_manual) {
+  namespace event = lanes::event;
+  const Model& model = core.call.model;
+  const lanes::Events met = core.unit.events();
+  const auto has = [&](lanes::Events any) { return (met & any) != 0; };
+  if (has(event::inexact) && model.is_a2a3()) core.assume(Assumption::rounding);
+  if (has(event::nan) && !(model.saturate && has(event::not_finite))) core.doubt(Assumption::nan_bits);
+  if (has(event::not_finite | event::overflow) && !model.saturate) core.doubt(Assumption::float_mode);
+  if (has(event::close_call) && !model.is_a2a3()) core.doubt(Assumption::subnormal_compare);
+  if (has(event::subnormal)) core.doubt(Assumption::subnormals_kept);
+  if (has(event::flushed)) core.suspect("this profile takes a subnormal input or result for zero");
+
+  int runs = 0;
+  for (std::size_t i = 0; i < core.doubts.size() && core.doubts.any(); ++i)
+    runs += core.doubts[i] && deny(core, footprint, static_cast<Assumption>(i)) ? 1 : 0;
+  return runs +
+         (holds_against_manual && !core.suspicion.empty() && hold_against_manual(core, footprint) ? 1 : 0);
+}
+
+void find_footprint(const isa::Call& call, Footprint& footprint) {
+  footprint.start(call.name(), call.instruction->pipe);
+  call.instruction->footprint(call, footprint);
+}
+
+void check_footprint_against_manual(isa::Call& call, const Footprint& footprint, Footprint& documented,
+                                    const Reporter& report) {
+  constexpr std::string_view topic = "footprint";
+  const isa::Instruction& instruction = *call.instruction;
+  // Transfers have no other form. What index data chooses, the instruction compares by itself.
+  if (!call.model.is_device() || instruction.pipe > Pipe::v || instruction.follows_indices) return;
   call.model.semantics = Semantics::manual;
   find_footprint(call, documented);
   call.model.semantics = Semantics::device;
-  if (same_output_accesses(footprint, documented)) return false;
+  if (same_output_accesses(footprint, documented)) return;
+  if (instruction.pads_its_output ? report.has_made(Id::device_quirk, call.name())
+                                  : report.repeats(Id::device_quirk, topic))
+    return;
 
-  for (std::size_t role = 0; role < most_operands; ++role) {
-    if (!call.has(role) || !call.instruction->behaviour->roles[role].is_out) continue;
+  for (std::size_t role = 0; role < instruction.roles.size(); ++role) {
     const Tile& tile = call[role];
-    const RangeSet device = written_through(footprint, tile.role);
-    const RangeSet expected = written_through(documented, tile.role);
+    const RangeSet device = written_through(footprint, tile);
+    const RangeSet expected = written_through(documented, tile);
     if (device == expected) continue;
     Notes notes;
     if (const std::string more = excess_text(device, expected, tile); !more.empty())
@@ -182,48 +217,13 @@ bool check_footprint_against_manual(Call& call, const Footprint& footprint, Foot
     if (const std::string less = excess_text(expected, device, tile); !less.empty())
       notes.push_back("it leaves out " + less);
     notes.emplace_back(
-        "`tilesim explain device-quirk` lists each instruction's quirks and how to avoid them");
-    call.report(Id::device_quirk,
-                fmt::format("{} on {} writes other elements of {} than the manual says", call.name(),
-                            call.model.profile->name, tile),
-                std::move(notes), "footprint");
-    return true;
+        "the description of device-quirk lists each instruction's quirks, and how to avoid them");
+    std::string message = fmt::format("{} on {} writes other elements of {} than the manual says",
+                                      call.name(), call.model.profile->name, tile);
+    return instruction.pads_its_output
+               ? report.note(Id::device_quirk, std::move(message), std::move(notes), call.name())
+               : report(Id::device_quirk, std::move(message), std::move(notes), topic);
   }
-  return false;
 }
 
-Executed execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known) {
-  const Behaviour& behaviour = *call.instruction->behaviour;
-  const bool is_device_vector_op = call.model.is_device() && behaviour.pipe == Pipe::v;
-  if (is_device_vector_op && call.model.profile->bf16 == Support::assumed &&
-      behaviour.roles[0].kind == ir::Kind::tile && call[0].elem() == Elem::bf16) {
-    call.report(Id::assumed_behaviour,
-                fmt::format("the result of {} assumes that {} can compute on bf16", call.name(),
-                            call.model.profile->name),
-                {"its headers admit the type, but no document or test does"}, "bf16");
-  }
-  if (on.kernels != nullptr && behaviour.fast != nullptr) {
-    FastCore core{on.ub, on.memory, *on.kernels};
-    if (behaviour.fast(call, core)) return {};
-  }
-
-  const std::optional<Snapshot> before =
-      is_device_vector_op ? std::make_optional<Snapshot>(on.ub, footprint) : std::nullopt;
-  Arithmetic arithmetic(call.model);
-  VectorUnit unit(on.ub, arithmetic, on.log);
-  Core core{on.ub, on.memory, unit, arithmetic, on.log};
-  behaviour.body(call, core);
-
-  const bool is_unusual =
-      !core.possible_quirk.empty() || arithmetic.met_nan || arithmetic.leaned_on.any() || call.model.saturate;
-  if (before && is_unusual) {
-    Trials trials(footprint, *before, on);
-    check_assumptions(call, arithmetic, trials);
-    if (behaviour.is_companion && !quirk_is_known)
-      check_result_against_manual(call, core.possible_quirk, trials);
-    return {core.result, 2 + static_cast<int>(arithmetic.leaned_on.count())};
-  }
-  return {core.result, 1};
-}
-
-}  // namespace tilesim::isa
+}  // namespace tilesim

@@ -1,29 +1,58 @@
+// Findings that come from running a body a second time, in another way: with an assumption denied, or by the
+// manual. That happens only after the lanes met a rare value, and only until the line has made that finding.
 #pragma once
 
 #include "isa/instruction.hpp"
 
-namespace tilesim::isa {
+namespace tilesim {
 
-struct Execution {
-  Ub& ub;
-  GlobalMemory& memory;
-  const Log* log = nullptr;
-  const simd::Kernels* kernels = nullptr;  ///< Null keeps the fast path out.
+/// A copy of some parts of the UB.
+class Snapshot {
+ public:
+  void clear() { parts_.clear(); }
+  void add(const Ub& ub, Range range);
+  void restore(Ub& ub) const;
+  /// The copy of a byte that was added.
+  [[nodiscard]] const std::uint8_t* find(Int address) const;
+
+ private:
+  std::vector<Range> parts_;
+  Bytes bytes_;
 };
 
-void find_footprint(const Call& call, Footprint& footprint);
+class Trials {
+ public:
+  /// Call before the body. It keeps what the body both reads and writes, which is mostly nothing.
+  void prepare(const Ub& ub, const Footprint& footprint);
+  /// Call after it. Returns how often the body ran again.
+  int judge(isa::Core& core, const Footprint& footprint, bool holds_against_manual);
+
+ private:
+  struct Difference {
+    const Tile* tile = nullptr;
+    Int count = 0;
+    std::string position = {};
+    std::string here = {};
+    std::string there = {};
+  };
+
+  /// The first destination that `other` leaves differently. tmp is no destination.
+  Difference run(isa::Core& core, const Footprint& footprint, const isa::Call& other,
+                 std::optional<Assumption> denied);
+  bool deny(isa::Core& core, const Footprint& footprint, Assumption assumption);
+  bool hold_against_manual(isa::Core& core, const Footprint& footprint);
+
+  Snapshot before_;
+  Snapshot after_;
+  Footprint other_footprint_;
+};
+
+/// Finds the first stage of a call's footprint.
+void find_footprint(const isa::Call& call, Footprint& footprint);
 
 /// Reports a `device-quirk` if the device writes other bytes of a destination than the manual does.
 /// `documented` is scratch space.
-bool check_footprint_against_manual(Call& call, const Footprint& footprint, Footprint& documented);
+void check_footprint_against_manual(isa::Call& call, const Footprint& footprint, Footprint& documented,
+                                    const Reporter& report);
 
-struct Executed {
-  Bits result = 0;
-  int passes = 0;  ///< How often the micro-ops ran; 0 on the fast path.
-};
-
-/// Runs the body or its fast path. Reports where an output leans on an assumption, and, unless
-/// `quirk_is_known`, where it is not the manual's.
-Executed execute(const Call& call, const Footprint& footprint, const Execution& on, bool quirk_is_known);
-
-}  // namespace tilesim::isa
+}  // namespace tilesim

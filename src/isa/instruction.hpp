@@ -1,124 +1,124 @@
-// An instruction is a verifier, a footprint and a body.
+// An instruction is a declaration, a verifier, a footprint and a body.
 #pragma once
 
 #include <array>
-#include <span>
+#include <memory>
 
-#include "ir/type.hpp"
+#include "isa/declaration.hpp"
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
-#include "machine/lanes/kernels.hpp"
 #include "machine/vector_unit.hpp"
 
 namespace tilesim::isa {
 
-inline constexpr std::size_t most_operands = 6;
-
-struct Role {
-  std::string_view name;
-  ir::Kind kind =
-      ir::Kind::tile;  ///< `number` and `index` stand for any scalar; the footprint depends on an `index`.
-  bool is_out = false;
-  bool is_optional = false;
-};
-
-constexpr Role input(std::string_view name, ir::Kind kind = ir::Kind::tile) { return {name, kind}; }
-constexpr Role output(std::string_view name, ir::Kind kind = ir::Kind::tile) { return {name, kind, true}; }
-constexpr Role optional(Role role) { return {role.name, role.kind, role.is_out, true}; }
-
 struct Operand {
-  const ir::Type* type = nullptr;  ///< As the trace wrote it. Null if the operand was left out.
+  bool is_given = false;
   Tile tile;
   const View* view = nullptr;
+  Elem elem = Elem::i64;  ///< Of a scalar; so are the next two.
   Bits scalar = 0;
+  lanes::Mark mark = 0;
 };
 
-struct Instruction;
+class Instruction;
 
-/// One execution of an instruction. Operands are in the order of its roles.
+/// One execution of an instruction. Operands and attributes are in the order of its declaration.
 struct Call {
   const Instruction* instruction = nullptr;
   Model model;
   std::array<Operand, most_operands> operands;
-  const ir::Type* result = nullptr;
-  bool shapes_known = true;      ///< And offsets. If not, only the types can be verified.
-  bool tmp_was_omitted = false;  ///< tmp is then the one that the compiler would add.
-  Reporter report;
+  std::array<Int, most_attributes> attributes{};
+  Elem result = Elem::i64;
+  Where where;
+  bool shapes_known = true;  ///< And offsets. If not, only the types can be verified.
+  /// Follows the manual even where `--semantics manual` takes the device's way, to compare the two.
+  bool to_the_letter = false;
 
   [[nodiscard]] std::string_view name() const;
-  [[nodiscard]] Direction direction() const;
-  [[nodiscard]] bool has(std::size_t role) const { return operands[role].type != nullptr; }
+  [[nodiscard]] bool has(std::size_t role) const { return operands[role].is_given; }
   [[nodiscard]] const Tile& operator[](std::size_t role) const { return operands[role].tile; }
+  [[nodiscard]] const View& view(std::size_t role) const { return *operands[role].view; }
+  [[nodiscard]] Int integer(std::size_t role) const {
+    return sign_extend(operands[role].scalar, 8 * size_of(operands[role].elem));
+  }
+  /// A scalar operand, converted as a C++ call converts it.
+  [[nodiscard]] Span scalar(std::size_t role, Elem elem) const;
+  [[nodiscard]] Int lanes(Elem elem) const { return model.lanes(elem); }
 };
 
-/// What a body works on.
+/// What a body works on, and what it leaves for the checks that follow it.
 struct Core {
+  static constexpr std::string_view result_topic = "result";
+
+  const Call& call;
   Ub& ub;
   GlobalMemory& memory;
   VectorUnit& unit;
-  Arithmetic& arithmetic;
-  const Log* log;
+  Reporter report;
+
   Bits result = 0;
-  std::string_view possible_quirk =
-      {};  ///< How even ordinary numbers might give another result than the manual's.
+  lanes::Mark result_mark = 0;
+  bool took_fast_path = false;
+  /// The body is run again with each of these denied, beside those that the unit's events point to.
+  Assumptions doubts = {};
+  /// If set, the body is run again by the manual, and this explains any difference.
+  std::string_view suspicion = {};
+  bool is_ordinary_suspicion = false;
+
+  void doubt(Assumption assumption) { doubts.set(static_cast<std::size_t>(assumption)); }
+  /// Reports that the result leans on the assumption.
+  void assume(Assumption assumption, const std::string& detail = {}) const;
+  /// Whether that would be news. It spares a body the search for what to report.
+  [[nodiscard]] bool wonders(Assumption assumption) const;
+  void suspect(std::string_view cause, bool is_ordinary = false);
+  /// Whether a difference from the manual would be news.
+  [[nodiscard]] bool may_suspect() const {
+    return call.model.is_device() && !report.has_made(Id::device_quirk, result_topic);
+  }
+  /// Drops the events that did not reach the results of a reduction.
+  void keep_events_shown_in(const Span& results) const;
+  /// Whether the micro-ops may be skipped: nobody watches them, and no operands overlap.
+  [[nodiscard]] bool may_hurry() const {
+    return unit.setup().loops != nullptr && !unit.setup().follows_marks;
+  }
 };
 
-/// What a fast path works on.
-struct FastCore {
-  Ub& ub;
-  GlobalMemory& memory;
-  const simd::Kernels& kernels;
+class Instruction : public Declaration {
+ public:
+  explicit Instruction(Declaration declaration) : Declaration(std::move(declaration)) {}
+  Instruction(const Instruction&) = delete;
+  Instruction& operator=(const Instruction&) = delete;
+  virtual ~Instruction() = default;
+
+  [[nodiscard]] virtual Types types(const Model& model) const = 0;
+  /// Fails if the call is illegal or not modelled, and reports what needs no data.
+  virtual void verify(const Call& call, const Reporter& report) const = 0;
+  /// Depends on the call alone.
+  virtual void footprint(const Call& call, Footprint& bytes) const = 0;
+  /// The second stage: adds the bytes that index data chooses. The first stage is known to lie in the UB.
+  virtual void follow_indices(Core& /*core*/, Footprint& /*bytes*/) const {}
+  /// Under manual semantics, footprint and body give what the manual says.
+  virtual void body(const Call& call, Core& core) const = 0;
 };
 
-/// What the instructions of one file share.
-struct Behaviour {
-  std::array<Role, most_operands> roles;
-  Pipe pipe = Pipe::v;
-  bool has_result = false;
-  /// Companions of the column arg-reduce are held against the manual, and warn where they leave it.
-  bool is_companion = true;
-  /// The types of the main source.
-  ElemSet (*types)(const Model& model) = nullptr;
-  /// Fails if the call is illegal or not modelled.
-  void (*verify)(const Call& call) = nullptr;
-  /// Reports what PTOAS would refuse in a legal call.
-  void (*compiler_rules)(const Call& call) = nullptr;
-  void (*footprint)(const Call& call, Footprint& footprint) = nullptr;
-  void (*body)(const Call& call, Core& core) = nullptr;
-  /// Leaves the same UB and findings as the body; or changes nothing and returns false.
-  bool (*fast)(const Call& call, FastCore& core) = nullptr;
-};
+using Table = std::vector<std::unique_ptr<const Instruction>>;
 
-struct Instruction {
-  std::string_view name;  ///< Without `pto.`.
-  const Behaviour* behaviour;
-  Direction direction = Direction::max;
-};
+template <typename Member, typename... Row>
+void add(Table& table, Row&&... row) {
+  table.push_back(std::make_unique<const Member>(std::forward<Row>(row)...));
+}
 
-std::span<const Instruction> instructions();
+const Table& instructions();
 
-/// By the op's full name, or null.
-const Instruction* find_instruction(std::string_view op_name);
+/// The declarations with this name, in the order in which a front end should try them.
+const std::vector<const Instruction*>& find_instructions(std::string_view name);
 
 inline std::string_view Call::name() const { return instruction->name; }
-inline Direction Call::direction() const { return instruction->direction; }
-
-/// `count` elements of a tile from (row, col), as the vector unit addresses them.
-inline Lanes lanes(const Tile& tile, Int row, Int col, Int count) {
-  return {tile.role, tile.elem(), count, tile.address + row * tile.pitch_bytes() + col * tile.elem_bytes()};
-}
 
 /// Calls `visit(first, count)` for each piece of `total` that is `size` long, and for the shorter tail.
 template <typename Visit>
 void for_each_chunk(Int total, Int size, const Visit& visit) {
   for (Int first = 0; first < total; first += size) visit(first, std::min(size, total - first));
-}
-
-/// Calls `visit(row, col, count)` for each repeat of a region, row by row.
-template <typename Visit>
-void for_each_repeat(Int rows, Int cols, Elem elem, const Visit& visit) {
-  for (Int row = 0; row < rows; ++row)
-    for_each_chunk(cols, lanes_of(elem), [&](Int col, Int count) { visit(row, col, count); });
 }
 
 }  // namespace tilesim::isa

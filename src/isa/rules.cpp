@@ -4,33 +4,32 @@
 
 namespace tilesim::isa {
 
-void compiler_rule(const Call& call, bool holds, std::string_view wanted) {
-  if (holds) return;
-  call.report(Id::compiler_rejects, fmt::format("PTOAS would refuse this {}: it {}", call.name(), wanted),
-              {"the device can run it through the vendor's C++ library"}, wanted);
+void refuse(const Call& call, const std::string& what, std::string way_round) {
+  fail(Id::unsupported,
+       fmt::format("{} {} is not modelled on {}", call.name(), what, call.model.profile->name),
+       {std::move(way_round)});
 }
 
-ElemSet on_profile(const Model& model, ElemSet types) {
-  const bool lacks_bf16 = !model.has_memory_unit() && model.profile->bf16 == Support::no;
-  return lacks_bf16 ? types.without(Elem::bf16) : types;
-}
-
-ElemSet any_vector_type(const Model& model) { return on_profile(model, vector_elems); }
-
-ElemSet arithmetic_types(const Model& model) {
-  return model.has_memory_unit() ? ElemSet{Elem::i16, Elem::i32, Elem::f16, Elem::f32}
-                                 : any_vector_type(model);
+Types TypesByHeaders::on(const Model& model) const {
+  if (model.is_a2a3()) return {a2a3, refused_on_a2a3};
+  const auto present = [&](ElemSet types) {
+    return model.profile->bf16 == Support::no ? types.without(Elem::bf16) : types;
+  };
+  const bool compiles_wide = model.has(Headers::a5) && others.contains(Elem::i32);
+  return {present(others), present(refused_on_others) | (compiles_wide ? wide_elems : ElemSet{})};
 }
 
 void require_type(const Call& call, const Tile& tile) {
-  const Behaviour& behaviour = *call.instruction->behaviour;
-  const ElemSet types = behaviour.types(call.model);
-  if (types.contains(tile.elem())) return;
-  refuse_if(call, behaviour.is_companion && tile.elem_bytes() == 8, "of {}", tile.elem());
+  const Types types = call.instruction->types(call.model);
+  if (types.taken.contains(tile.elem())) [[likely]]
+    return;
+  const std::string taken = "it takes " + join(types.taken.names());
+  if (types.refused.contains(tile.elem())) refuse(call, fmt::format("of {}", tile.elem()), taken);
+  rule(call, !types.taken.members().empty(), "{} has no such instruction", call.model.profile->name);
   fail(Id::illegal_operand,
        fmt::format("{}: {} has the element type {}, which {} does not take{}", call.name(), tile, tile.elem(),
                    call.model.profile->name, call.model.is_device() ? "" : " by the manual"),
-       {"it takes " + join(types.names())});
+       {taken});
 }
 
 void require_same_type(const Call& call, const Tile& a, const Tile& b) {
@@ -45,12 +44,6 @@ void require_same_size(const Call& call, const Tile& a, const Tile& b) {
        a.elem(), b, b.elem());
 }
 
-void require_same_valid_region(const Call& call, const Tile& a, const Tile& b) {
-  rule(call, a.valid_rows == b.valid_rows && a.valid_cols == b.valid_cols,
-       "{} must have the valid region of {}, {}x{}, not {}x{}", b, a, a.valid_rows, a.valid_cols,
-       b.valid_rows, b.valid_cols);
-}
-
 void require_nd(const Call& call, const Tile& tile) {
   rule(call, !tile.type.is_boxed(), "{} must not be fractal (slayout=none_box), but its layout is {}", tile,
        name_of(tile.type.layout));
@@ -62,20 +55,45 @@ void refuse_if_boxed(const Call& call, const Tile& tile) {
 }
 
 void refuse_unless_nd(const Call& call, const Tile& tile) {
-  refuse_if(call, tile.type.layout != Layout::nd, "with {} in the layout {}", tile,
-            name_of(tile.type.layout));
+  refuse_if_boxed(call, tile);
+  if (!tile.is_dn()) return;
+  refuse(call, fmt::format("with {} in the layout DN", tile),
+         fmt::format("pto.treshape views the same bytes as the row-major tile {}",
+                     to_string(tile.as_nd().type)));
 }
 
-void require_element(const Call& call, const ir::Type& scalar, Elem elem) {
+void require_element(const Call& call, Elem scalar, Elem elem) {
   // MLIR's integer constants have no sign, so the width is all that can agree.
-  const bool fits = scalar.kind == ir::Kind::number &&
-                    (is_float(elem) ? scalar.elem == elem : is_index_type(scalar.elem, size_of(elem)));
-  if (!fits) rule(call, false, "the scalar must have the element type, {}, not {}", elem, to_string(scalar));
+  rule(call, is_float(elem) ? scalar == elem : is_index_type(scalar, size_of(elem)),
+       "the scalar must have the element type, {}, not {}", elem, scalar);
 }
 
-void compiler_wants_same_spelling(const Call& call, std::size_t a, std::size_t b) {
-  compiler_rule(call, call.operands[a].type->spelled_signed == call.operands[b].type->spelled_signed,
-                "takes iN and siN for different types");
+void report_shape_mismatch(const Call& call, const Reporter& report, const Tile& main, const Tile& other) {
+  if (report.repeats(Id::shape_mismatch)) return;
+  report(Id::shape_mismatch,
+         fmt::format("{} works on the {}x{} valid elements of {}, but {} has {}x{}", call.name(),
+                     main.valid_rows, main.valid_cols, main, other, other.valid_rows, other.valid_cols),
+         {"only the vendor's debug build refuses this; the device carries on, past a valid region if need be",
+          "give the tiles valid extents that agree"});
+}
+
+void expect_same_extents(const Call& call, const Reporter& report, const Tile& main, const Tile& other,
+                         Axes axes) {
+  if (main.is_empty()) return;
+  const auto expect = [&](Int Tile::*extent, Int TileType::*declared, std::string_view what) {
+    if (main.*extent == other.*extent || main.*extent == dynamic || other.*extent == dynamic) return;
+    rule(call, main.type.*declared == dynamic || other.type.*declared == dynamic,
+         "{} must have as many valid {} as {}, {}, not {}", other, what, main, main.*extent, other.*extent);
+    if (call.shapes_known) report_shape_mismatch(call, report, main, other);
+  };
+  if (axes != Axes::cols) expect(&Tile::valid_rows, &TileType::valid_rows, "rows");
+  if (axes != Axes::rows) expect(&Tile::valid_cols, &TileType::valid_cols, "columns");
+}
+
+void refuse_rows_without_columns(const Call& call, const Tile& tile) {
+  if (tile.valid_cols == 0 && tile.valid_rows > 0 && call.model.is_device())
+    refuse(call, fmt::format("with valid rows but no valid columns in {}", tile),
+           "make its valid height 0 too; the instruction then does nothing");
 }
 
 }  // namespace tilesim::isa

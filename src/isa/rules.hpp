@@ -24,28 +24,65 @@ void refuse_if(const Call& call, bool applies, fmt::format_string<Args...> what,
   }
 }
 
-/// A rule of PTOAS alone: breaking it is `compiler-rejects`.
-void compiler_rule(const Call& call, bool holds, std::string_view wanted);
+/// The same, where there is a way round.
+[[noreturn]] void refuse(const Call& call, const std::string& what, std::string way_round);
 
-/// `types` without bf16, if the profile lacks it.
-ElemSet on_profile(const Model& model, ElemSet types);
-ElemSet any_vector_type(const Model& model);
-/// The types that the profile has max and add for.
-ElemSet arithmetic_types(const Model& model);
+// The sets in which the tables give their types.
+inline constexpr ElemSet float_elems = {Elem::f16, Elem::f32};
+inline constexpr ElemSet base_elems = {Elem::i16, Elem::i32, Elem::f16, Elem::f32};
+inline constexpr ElemSet narrow_elems = {Elem::i8, Elem::u8};
+inline constexpr ElemSet integer_elems = {Elem::i8, Elem::u8, Elem::i16, Elem::u16, Elem::i32, Elem::u32};
+inline constexpr ElemSet wider_elems = vector_elems.without(Elem::i8).without(Elem::u8);
+
+/// The types of one row of a family.
+struct TypesByHeaders {
+  ElemSet a2a3;
+  ElemSet others;
+  ElemSet refused_on_a2a3 = {};
+  ElemSet refused_on_others = {};
+
+  /// Leaves out bf16 where the chip lacks it. a5 also compiles 64-bit integers wherever it takes i32.
+  [[nodiscard]] Types on(const Model& model) const;
+};
 
 /// The tile has one of the instruction's types.
 void require_type(const Call& call, const Tile& tile);
 void require_same_type(const Call& call, const Tile& a, const Tile& b);
 void require_same_size(const Call& call, const Tile& a, const Tile& b);
-void require_same_valid_region(const Call& call, const Tile& a, const Tile& b);
 void require_nd(const Call& call, const Tile& tile);
 void refuse_unless_nd(const Call& call, const Tile& tile);
 void refuse_if_boxed(const Call& call, const Tile& tile);
-/// The scalar operand can be an element of the tile.
-void require_element(const Call& call, const ir::Type& scalar, Elem elem);
+/// A scalar of this type can be an element of the other.
+void require_element(const Call& call, Elem scalar, Elem elem);
 
-/// PTOAS takes `i32` and `si32` for two types.
-void compiler_wants_same_spelling(const Call& call, std::size_t a, std::size_t b);
+enum class Axes : std::uint8_t { rows, cols, both };
+
+/// `other` should have the valid extents of `main`, over whose region the instruction runs. Two static ones
+/// that differ are illegal; otherwise only debug builds check, so that is `shape-mismatch`. An empty region
+/// is exempt.
+void expect_same_extents(const Call& call, const Reporter& report, const Tile& main, const Tile& other,
+                         Axes axes = Axes::both);
+void report_shape_mismatch(const Call& call, const Reporter& report, const Tile& main, const Tile& other);
+/// Several loops of the vendor's run wild on rows of no columns.
+void refuse_rows_without_columns(const Call& call, const Tile& tile);
+
+inline bool has_same_region(const Tile& a, const Tile& b) {
+  return a.valid_rows == b.valid_rows && a.valid_cols == b.valid_cols;
+}
+
+/// a2a3 copies whole datablocks, where the other profiles and the manual stop at the last element.
+inline Int copied_bytes(const Call& call, Int bytes) {
+  return call.model.runs_in_memory() ? up32(bytes) : bytes;
+}
+
+/// The lanes that lie on these bytes of a tile.
+inline Span span_of(const Tile& tile, const Strided& bytes) {
+  return {tile.role, tile.elem(), bytes.start, bytes.bytes / tile.elem_bytes(), bytes.count, bytes.pitch};
+}
+
+inline Strided bytes_of(const Span& span) {
+  return {span.address, span.cols * size_of(span.elem), span.rows, span.pitch};
+}
 
 inline bool is_index_type(Elem elem, Int bytes) { return !is_float(elem) && size_of(elem) == bytes; }
 

@@ -1,48 +1,42 @@
-// The one list of instructions.
-#include <algorithm>
+// The one list of families. Each adds its own rows.
+#include <map>
 
 #include "isa/instruction.hpp"
 
 namespace tilesim::isa {
 
-extern const Behaviour load, store, column_arg_reduce, column_reduce, partial_arg_merge, row_reduce,
-    row_arg_reduce, elementwise_extreme, add_scalar, expand_scalar, move, fill_pad, get_element, set_element,
-    load_scalar, store_scalar;
+void add_transfers(Table& table);
+void add_scalar_accesses(Table& table);
+void add_moves(Table& table);
+void add_pad_fill(Table& table);
+void add_elementwise(Table& table);
+void add_partial_merges(Table& table);
+void add_fills(Table& table);
+void add_column_arg_reductions(Table& table);
+void add_column_reductions(Table& table);
+void add_row_arg_reductions(Table& table);
+void add_row_reductions(Table& table);
 
-std::span<const Instruction> instructions() {
-  static constexpr auto table = std::to_array<Instruction>({
-      {"tload", &load},
-      {"tstore", &store},
-      {"tcolargmax", &column_arg_reduce, Direction::max},
-      {"tcolargmin", &column_arg_reduce, Direction::min},
-      {"tcolmax", &column_reduce, Direction::max},
-      {"tcolmin", &column_reduce, Direction::min},
-      {"tpartargmax", &partial_arg_merge, Direction::max},
-      {"tpartargmin", &partial_arg_merge, Direction::min},
-      {"trowmax", &row_reduce, Direction::max},
-      {"trowmin", &row_reduce, Direction::min},
-      {"trowargmax", &row_arg_reduce, Direction::max},
-      {"trowargmin", &row_arg_reduce, Direction::min},
-      {"tmax", &elementwise_extreme, Direction::max},
-      {"tmin", &elementwise_extreme, Direction::min},
-      {"tadds", &add_scalar},
-      {"texpands", &expand_scalar},
-      {"tmov", &move},
-      {"tfillpad", &fill_pad},
-      {"tgetval", &get_element},
-      {"tsetval", &set_element},
-      {"load_scalar", &load_scalar},
-      {"store_scalar", &store_scalar},
-  });
-  return table;
+const Table& instructions() {
+  static const Table all = [] {
+    Table table;
+    for (const auto add_family : {add_transfers, add_scalar_accesses, add_moves, add_pad_fill,
+                                  add_elementwise, add_partial_merges, add_fills, add_column_arg_reductions,
+                                  add_column_reductions, add_row_arg_reductions, add_row_reductions})
+      add_family(table);
+    return table;
+  }();
+  return all;
 }
 
-const Instruction* find_instruction(std::string_view op_name) {
-  constexpr std::string_view dialect = "pto.";
-  if (!op_name.starts_with(dialect)) return nullptr;
-  const auto table = instructions();
-  const auto found = std::ranges::find(table, op_name.substr(dialect.size()), &Instruction::name);
-  return found == table.end() ? nullptr : &*found;
+const std::vector<const Instruction*>& find_instructions(std::string_view name) {
+  static const auto by_name = [] {
+    std::map<std::string_view, std::vector<const Instruction*>> names = {{{}, {}}};
+    for (const auto& instruction : instructions()) names[instruction->name].push_back(instruction.get());
+    return names;
+  }();
+  const auto found = by_name.find(name);
+  return (found == by_name.end() ? by_name.begin() : found)->second;
 }
 
 }  // namespace tilesim::isa

@@ -3,38 +3,88 @@
 #include <utility>
 
 namespace tilesim::hazards {
+namespace {
+
+/// Calls `visit(word, mask)` for the bits of a range, until that returns true.
+template <typename Visit>
+void for_each_word(Range range, const Visit& visit) {
+  for (Int word = range.begin / 64; word * 64 < range.end; ++word) {
+    const Bits mask = low_bits(~Bits{0}, range.end - word * 64) &
+                      ~low_bits(~Bits{0}, std::max<Int>(range.begin - word * 64, 0));
+    if (visit(word, mask)) return;
+  }
+}
+
+}  // namespace
+
+bool Blocks::ByteSet::add(Range range) {
+  Bits added = 0;
+  if (const Int pages = ceil_div(range.end, 64 * page_words); length(pages_) < pages) pages_.resize(pages);
+  for_each_word(range, [&](Int word, Bits mask) {
+    std::vector<Bits>& page = pages_[word / page_words];
+    if (page.empty()) page.resize(page_words);
+    added |= mask & ~page[word % page_words];
+    page[word % page_words] |= mask;
+    return false;
+  });
+  return added != 0;
+}
+
+Int Blocks::ByteSet::find(Range range) const {
+  Int first = range.end;
+  for_each_word(common(range, {0, length(pages_) * page_words * 64}), [&](Int word, Bits mask) {
+    const std::vector<Bits>& page = pages_[word / page_words];
+    const Bits found = page.empty() ? 0 : page[word % page_words] & mask;
+    if (found != 0) first = word * 64 + std::countr_zero(found);
+    return found != 0;
+  });
+  return first;
+}
+
+void Blocks::settle() {
+  for (auto& [buffer, kinds] : usage_) {
+    for (Usage& usage : kinds) {
+      for (; usage.settled < usage.users.size(); ++usage.settled)
+        for_each_run(usage.users[usage.settled].bytes,
+                     [&earlier = usage.by_earlier_blocks](Range run) { earlier.add(run); });
+    }
+  }
+}
 
 void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& memory,
                    const Reporter& report) {
+  if (std::exchange(block_, block) != block) settle();
   bool reported = false;
   for (const Access& access : footprint.accesses) {
     if (access.tile != nullptr || !memory.buffers[access.buffer].may_be_stored_to) continue;
-    auto& [readers, writers] = users_[access.buffer];
-    const auto check_against = [&](const RangeMap<User>& users, Range run, std::string_view verb) {
-      users.visit(run, [&](Range part, const User& user) {
-        if (user.block == block || std::exchange(reported, true)) return;
-        report(
-            Id::sync_race,
-            fmt::format("block {} {} bytes {} of %{} at line {}, and block {} {} them at line {}", block,
-                        access.writes() ? "writes" : "reads", to_string(part),
-                        memory.buffers[access.buffer].name, report.where.line, user.block, verb, user.line),
-            {"nothing orders blocks; derive each one's offsets from pto.get_block_idx, so that their outputs "
-             "are disjoint"},
-            "blocks");
+    std::array<Usage, 3>& kinds = usage_[access.buffer];
+    const Kind own = access.is_atomic ? adds : access.writes() ? writes : reads;
+    const auto check_against = [&](Kind kind, Range run) {
+      const Int first = kinds[kind].by_earlier_blocks.find(run);
+      if (first == run.end || std::exchange(reported, true) || report.repeats(Id::sync_race, "blocks"))
+        return;
+      const User& user = *std::ranges::find_if(kinds[kind].users, [&](const User& other) {
+        return !common(other.bytes, Strided{first, 1}).empty();
       });
+      report(Id::sync_race,
+             fmt::format("block {} {} bytes {} of %{} at line {}, and block {} {} them at line {}", block,
+                         access.writes() ? "writes" : "reads", to_string(common(user.bytes, as_strided(run))),
+                         memory.buffers[access.buffer].name, report.where.line, user.block,
+                         kind == reads ? "reads" : "writes", user.line),
+             {"nothing orders blocks; derive each one's offsets from pto.get_block_idx, so that their "
+              "outputs are disjoint"},
+             "blocks");
     };
-    RangeMap<User>& own = access.writes() ? writers : readers;
-    const auto record = [&, &readers = readers, &writers = writers](Range run) {
-      check_against(writers, run, "writes");
-      if (access.writes()) check_against(readers, run, "reads");
-      std::vector<Range> fresh;
-      own.visit(run, [&](Range part, const User&) {
-        fresh.push_back({std::exchange(run.begin, part.end), part.begin});
-      });
-      fresh.push_back(run);
-      for (const Range bytes : fresh) own.assign(bytes, {block, report.where.line});
-    };
-    for_each_run(access.bytes, record);
+    bool is_first = false;
+    for_each_run(access, [&](Range run) {
+      for (const Kind kind : {writes, adds, reads}) {
+        if (kind != own || own == writes) check_against(kind, run);
+      }
+      if (!kinds[own].by_all.add(run)) return;
+      is_first = access.list == nullptr;
+      if (!is_first) kinds[own].users.push_back({as_strided(run), block, report.where.line});
+    });
+    if (is_first) kinds[own].users.push_back({access.bytes.merged(), block, report.where.line});
   }
 }
 

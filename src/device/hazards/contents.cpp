@@ -17,11 +17,7 @@ std::string byte_count(const std::vector<Range>& ranges) {
 std::string first_gap(const Tile& tile, Range gap) {
   std::string text = "the first are UB bytes " + to_string(gap);
   if (tile.type.is_boxed()) return text;
-  const Int offset = gap.begin - tile.address;
-  const Int line = offset / tile.as_nd().pitch_bytes();
-  const Int within = offset % tile.as_nd().pitch_bytes() / tile.elem_bytes();
-  return text + fmt::format(", from element [{}, {}] of {}", tile.is_dn() ? within : line,
-                            tile.is_dn() ? line : within, declared(tile));
+  return text + fmt::format(", from element {} of {}", tile.position_of(gap.begin), declared(tile));
 }
 
 /// Where bytes of `from` arrive when its runs are copied to `to`.
@@ -42,41 +38,51 @@ void Contents::set(Range range, bool written) {
   overruns_.erase(range);
 }
 
-std::vector<Range> Contents::unwritten(const Strided& bytes) const {
+std::vector<Range> Contents::unwritten(const Access& access) const {
   std::vector<Range> gaps;
-  written_.for_each(bytes, false, [&](Range gap) { gaps.push_back(gap); });
+  const auto add = [&](Range gap) { gaps.push_back(gap); };
+  if (access.list == nullptr) {
+    written_.for_each(access.bytes, false, add);
+  } else {
+    for_each_run(access, [&](Range run) { written_.for_each(as_strided(run), false, add); });
+  }
   return gaps;
 }
 
-void Contents::check_clobbered(const Tile& tile, const Strided& bytes) {
-  if (!overruns_.touches(bytes.hull())) return;
+void Contents::check_clobbered(const Access& read) {
+  if (!overruns_.touches(read.bytes.hull())) return;
   bool reported = false;
-  for_each_run(bytes, [&](Range run) {
+  for_each_run(read, [&](Range run) {
     overruns_.visit(run, [&](Range part, const Overrun& by) {
       if (std::exchange(reported, true)) return;
-      Tile victim = tile;
+      Tile victim = *read.tile;
       victim.role = {};
+      const bool is_hidden = by.writer.empty();
       findings_.add(
           diagnose(
-              Id::tile_clobber, fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
+              Id::tile_clobber,
+              is_hidden ? fmt::format("{} keeps scratch at 184 KiB, on {}", by.op, declared(victim))
+                        : fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
               {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
-               fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
+               is_hidden
+                   ? std::string(hidden_scratch_advice)
+                   : fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
               by.where),
-          tile.name);
+          victim.name);
     });
   });
-  for_each_run(bytes, [&](Range run) { overruns_.erase(run); });
+  for_each_run(read, [&](Range run) { overruns_.erase(run); });
 }
 
 void Contents::check_store(const Footprint& footprint, const Access& carry, Where where,
                            GlobalMemory& memory) {
-  check_clobbered(*carry.tile, carry.bytes);
-  const std::vector<Range> gaps = unwritten(carry.bytes);
+  check_clobbered(carry);
+  const std::vector<Range> gaps = unwritten(carry);
   // Without data, where the store goes may not be known.
   if (carry.carried_to < footprint.accesses.size()) {
     const Access& store = footprint.accesses[carry.carried_to];
     RangeSet& undefined = memory.buffers[store.buffer].undefined;
-    if (!undefined.empty()) for_each_run(store.bytes, [&](Range run) { undefined.erase(run); });
+    if (!undefined.empty()) for_each_run(store, [&](Range run) { undefined.erase(run); });
     for (const Range gap : gaps)
       for_each_image(gap, carry.bytes, store.bytes, [&](Range image) { undefined.assign(image); });
   }
@@ -91,22 +97,24 @@ void Contents::check_store(const Footprint& footprint, const Access& carry, Wher
 
 void Contents::apply_write(const Footprint& footprint, const Access& write, Where where) {
   const std::vector<Range> outside = overrun(write);
+  const bool gives_data = write.use != Use::clobber;
   if (outside.empty()) {
     const Range all = write.bytes.hull();
-    if (written_.find(all, false) < all.end || overruns_.touches(all))
-      for_each_run(write.bytes, [&](Range run) { set(run, true); });
+    if (!gives_data || written_.find(all, false) < all.end || overruns_.touches(all))
+      for_each_run(write, [&](Range run) { set(run, gives_data); });
     return;
   }
   // An overrun spoils data, but gives unwritten bytes none.
   RangeSet inside;
-  for_each_run(write.bytes, [&](Range run) { inside.assign(run); });
-  const Overrun mark = {where, footprint.op, fmt::format("{}", *write.tile)};
+  for_each_run(write, [&](Range run) { inside.assign(run); });
+  const Overrun mark = {where, footprint.op,
+                        write.tile == &hidden_scratch() ? "" : fmt::format("{}", *write.tile)};
   for (const Range bytes : outside) {
     inside.erase(bytes);
-    if (presumes_inputs) overruns_.assign(bytes, mark);
+    if (presumes_inputs && write.tile != &hidden_scratch()) overruns_.assign(bytes, mark);
     written_.for_each(as_strided(bytes), true, [&](Range spoilt) { overruns_.assign(spoilt, mark); });
   }
-  for (const Range bytes : inside.ranges()) set(bytes, true);
+  for (const Range bytes : inside.ranges()) set(bytes, gives_data);
   // A clobbered operand has been reported already.
   for (const Access& other : footprint.accesses) {
     if (other.tile == nullptr || other.tile == write.tile) continue;
@@ -126,31 +134,35 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
   if (presumes_inputs) presume_inputs(footprint);
   std::vector<Range> carried_gaps;
   const Tile* reported = nullptr;
+  const auto is_stored = [&](const Access& access) {
+    return access.use == Use::carry && (access.carried_to >= footprint.accesses.size() ||
+                                        footprint.accesses[access.carried_to].tile == nullptr);
+  };
   for (const Access& access : footprint.accesses) {
     if (access.tile == nullptr) {
-      if (access.writes() && footprint.pipe == Pipe::s)
-        memory.buffers[access.buffer].undefined.erase(access.bytes.hull());
-    } else if (access.use == Use::carry && footprint.pipe == Pipe::mte3) {
+      RangeSet& undefined = memory.buffers[access.buffer].undefined;
+      const bool was_carried = &access != footprint.accesses.data() && is_stored((&access)[-1]);
+      if (access.writes() && !was_carried && !undefined.empty())
+        for_each_run(access, [&](Range run) { undefined.erase(run); });
+    } else if (is_stored(access)) {
       check_store(footprint, access, where, memory);
     } else if (access.use == Use::carry) {
-      for (const Range gap : unwritten(access.bytes)) {
+      for (const Range gap : unwritten(access)) {
         for_each_image(gap, access.bytes, footprint.accesses[access.carried_to].bytes,
                        [&](Range image) { carried_gaps.push_back(image); });
       }
     } else if (access.use == Use::read) {
-      check_clobbered(*access.tile, access.bytes);
-      const std::vector<Range> gaps = unwritten(access.bytes);
+      check_clobbered(access);
+      const std::vector<Range> gaps = unwritten(access);
       if (gaps.empty() || std::exchange(reported, access.tile) == access.tile) continue;
-      findings_.add(
-          diagnose(
-              Id::uninit_read,
-              fmt::format("{} reads {} of {} that nothing has written", footprint.op, byte_count(gaps),
-                          *access.tile),
-              {first_gap(*access.tile, gaps.front()),
-               fmt::format("load or fill it first, shrink its valid region, or bind it with --in {}=FILE",
-                           access.tile->name)},
-              where),
-          access.tile->role);
+      findings_.add(with_remedy(diagnose(Id::uninit_read,
+                                         fmt::format("{} reads {} of {} that nothing has written",
+                                                     footprint.op, byte_count(gaps), *access.tile),
+                                         {first_gap(*access.tile, gaps.front()),
+                                          "load or fill it first, or shrink its valid region"},
+                                         where),
+                                "data", access.tile->name),
+                    access.tile->role);
     }
   }
   for (const Access& access : footprint.accesses) {
@@ -160,8 +172,8 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
 }
 
 std::vector<Range> Contents::check_output(const Tile& tile, const Strided& bytes) {
-  check_clobbered(tile, bytes);
-  return unwritten(bytes);
+  check_clobbered({Use::read, bytes, &tile});
+  return unwritten({Use::read, bytes, &tile});
 }
 
 }  // namespace tilesim::hazards

@@ -30,15 +30,15 @@ class Contents {
   struct Overrun {
     Where where;
     std::string_view op;
-    std::string writer;
+    std::string writer;  ///< Empty for the hidden scratch.
     bool operator==(const Overrun& other) const {
       return where.line == other.where.line && where.column == other.where.column;
     }
   };
 
-  [[nodiscard]] std::vector<Range> unwritten(const Strided& bytes) const;
+  [[nodiscard]] std::vector<Range> unwritten(const Access& access) const;
   void presume_inputs(const Footprint& footprint);
-  void check_clobbered(const Tile& tile, const Strided& bytes);
+  void check_clobbered(const Access& read);
   void check_store(const Footprint& footprint, const Access& carry, Where where, GlobalMemory& memory);
   void apply_write(const Footprint& footprint, const Access& write, Where where);
 

@@ -7,10 +7,17 @@ std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
   Int rows = 1;
   Int row_bytes = 0;
   for (const Access& access : footprint.accesses) {
-    if (access.tile != &tmp) continue;
+    if (access.tile != &tmp || !access.writes()) continue;
     rows = std::max(rows, access.bytes.count);
     row_bytes = std::max(row_bytes, access.bytes.run(0).end - tmp.address);
   }
+  if (&tmp == &hidden_scratch()) return "give the instruction a tmp of 8192 bytes";
+  // Rows that do not step by tmp's own pitch need one run that holds them all.
+  if (rows > 1 && row_bytes > tmp.pitch_bytes() &&
+      footprint.written(tmp).end - tmp.address > rows * row_bytes)
+    return fmt::format("declare it 1x{}x{}",
+                       up32(footprint.written(tmp).end - tmp.address) / tmp.elem_bytes(),
+                       ir_name_of(tmp.elem()));
   return fmt::format("declare it {}x{}x{}", rows, up32(row_bytes) / tmp.elem_bytes(), ir_name_of(tmp.elem()));
 }
 
@@ -22,6 +29,17 @@ const Tile* operand_on(const Footprint& footprint, const Tile& writer, Range byt
       return access.tile;
   }
   return nullptr;
+}
+
+/// The hull of the bytes that both touch.
+Range shared_bytes(const Access& a, const Access& b) {
+  if (a.list == nullptr && b.list == nullptr) return common(a.bytes, b.bytes);
+  RangeSet of_a;
+  Range shared;
+  for_each_run(a, [&](Range run) { of_a.assign(run); });
+  for_each_run(b,
+               [&](Range run) { of_a.visit(run, [&](Range part, bool) { shared = hull(shared, part); }); });
+  return shared;
 }
 
 bool clobbers(const Access& write, const Access& victim) {
@@ -42,13 +60,22 @@ void check_clobbered_operands(const Footprint& footprint, const Access& write, c
     const Range bytes = footprint.written(*write.tile);
     named.push_back(victim);
     const Tile& writer = *write.tile;
+    if (&writer == &hidden_scratch()) {
+      report(
+          Id::tile_clobber,
+          fmt::format("{} keeps scratch at 184 KiB, on {}", footprint.op, declared(*victim)),
+          {fmt::format("UB bytes {} are overwritten", to_string(common(victim->window, as_strided(bytes)))),
+           std::string(hidden_scratch_advice)},
+          victim->role);
+      continue;
+    }
     report(Id::tile_clobber,
            fmt::format("{} writes past {}, onto {}", footprint.op, writer, declared(*victim)),
            {fmt::format("{} needs {} bytes and has {}; UB bytes {} of {} are overwritten", writer,
                         footprint.written(writer).end - writer.address, writer.declared_bytes(),
                         to_string(common(victim->window, as_strided(bytes))), *victim),
-            writer.is_tmp() ? tmp_advice(footprint, writer) + ", and keep other tiles off it"
-                            : "move one of the two tiles"},
+            writer.is_scratch ? tmp_advice(footprint, writer) + ", and keep other tiles off it"
+                              : "move one of the two tiles"},
            victim->role);
   }
 }
@@ -56,7 +83,8 @@ void check_clobbered_operands(const Footprint& footprint, const Access& write, c
 }  // namespace
 
 std::string declared(const Tile& tile) {
-  return fmt::format("{}, declared at line {}", tile, tile.where.line);
+  return tile.where.line == 0 ? fmt::format("{}", tile)
+                              : fmt::format("{}, declared at line {}", tile, tile.where.line);
 }
 
 void check_bounds(const Footprint& footprint, Int ub_bytes) {
@@ -70,17 +98,17 @@ void check_bounds(const Footprint& footprint, Int ub_bytes) {
       fail(Id::out_of_range,
            fmt::format("{} {} bytes {} through {}, past the end of the {}-byte UB", footprint.op,
                        access.writes() ? "writes" : "reads", to_string(bytes), tile, ub_bytes),
-           tile.is_tmp() ? Notes{tmp_advice(footprint, tile) + ", and place it lower"} : Notes{});
+           tile.is_scratch ? Notes{tmp_advice(footprint, tile) + ", and place it lower"} : Notes{});
     }
   }
 }
 
 std::vector<Range> overrun(const Access& write) {
   // A tmp owns only its window. Any other view may use all of the tile that it was made from.
-  const Strided own = write.tile->is_tmp() ? write.tile->window.merged() : as_strided(write.tile->storage);
+  const Strided own = write.tile->is_scratch ? write.tile->window.merged() : as_strided(write.tile->storage);
   if (own.count == 1 && own.hull().contains(write.bytes.hull())) return {};
   RangeSet outside;
-  for_each_run(write.bytes, [&](Range run) { outside.assign(run); });
+  for_each_run(write, [&](Range run) { outside.assign(run); });
   for_each_run(own, [&](Range run) { outside.erase(run); });
   return outside.ranges();
 }
@@ -88,7 +116,7 @@ std::vector<Range> overrun(const Access& write) {
 void check_tmp_size(const Footprint& footprint, const Tile& tmp, const Reporter& report) {
   Range rest;
   for (const Access& access : footprint.accesses) {
-    if (access.tile != &tmp) continue;
+    if (access.tile != &tmp || !access.writes()) continue;
     for (const Range bytes : overrun(access)) rest = hull(rest, bytes);
   }
   if (rest.empty() || report.repeats(Id::tmp_overrun)) return;
@@ -119,7 +147,7 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
       const std::pair<const Tile*, const Tile*> pair = std::minmax(write.tile, other.tile);
       if (footprint.may_overlap(write.tile, other.tile) || std::ranges::count(overlapping, pair) > 0)
         continue;
-      const Range shared = common(write.bytes, other.bytes);
+      const Range shared = shared_bytes(write, other);
       if (shared.empty()) continue;
       overlapping.push_back(pair);
       const bool is_overrun = common(write.tile->window, other.tile->window).empty() &&

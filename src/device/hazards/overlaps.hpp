@@ -5,6 +5,9 @@
 
 namespace tilesim::hazards {
 
+inline constexpr std::string_view hidden_scratch_advice =
+    "keep tiles below 184 KiB, or give the instruction a tmp of 8192 bytes";
+
 /// Fails if an operand that the instruction uses is misaligned, or if an access leaves the UB.
 void check_bounds(const Footprint& footprint, Int ub_bytes);
 

@@ -84,13 +84,13 @@ std::string Pipes::advice(Pipe earlier, Int tick, Pipe later) const {
 }
 
 Pipes::History* Pipes::history_of(const Access& access) {
+  if (!access.may_race) return nullptr;
   if (access.tile != nullptr) return &ub_;
   return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
 }
 
-void Pipes::check_access(const Footprint& footprint, const Access& access, const History& history,
+void Pipes::check_access(Pipe pipe, const Footprint& footprint, const Access& access, const History& history,
                          const Reporter& report, std::vector<Int>& named) {
-  const Pipe pipe = footprint.pipe;
   const auto report_race = [&](Pipe other, bool other_writes, const Stamp& stamp, Range bytes) {
     const std::string place =
         access.tile != nullptr
@@ -118,9 +118,11 @@ void Pipes::check_access(const Footprint& footprint, const Access& access, const
         continue;
       Stamp racer{};
       Range bytes;
-      for_each_run(access.bytes, [&](Range run) {
+      for_each_run(access, [&](Range run) {
         stamps.visit(run, [&](Range part, const Stamp& stamp) {
-          if (stamp.tick <= done || !(bytes.empty() || stamp == racer)) return;
+          if (stamp.tick <= done || (stamp.is_atomic && access.is_atomic) ||
+              !(bytes.empty() || stamp == racer))
+            return;
           racer = stamp;
           bytes = hull(bytes, part);
         });
@@ -133,19 +135,40 @@ void Pipes::check_access(const Footprint& footprint, const Access& access, const
   }
 }
 
-void Pipes::check(const Footprint& footprint, const Reporter& report) {
+void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, const Reporter& report) {
+  const auto for_each_access = [&](const auto& visit) {
+    for (const Access& access : footprint.accesses) {
+      if (History* const history = access.is_on_scalar_pipe == scalar_part ? history_of(access) : nullptr)
+        visit(access, *history);
+    }
+  };
   std::vector<Int> named;
-  for (const Access& access : footprint.accesses) {
-    if (const History* history = history_of(access)) check_access(footprint, access, *history, report, named);
-  }
-  const Stamp stamp = {++issued_[index_of(footprint.pipe)], report.where, footprint.op};
-  for (const Access& access : footprint.accesses) {
-    History* const history = history_of(access);
-    if (history == nullptr) continue;
-    for_each_run(access.bytes, [&](Range run) {
-      (*history)[index_of(footprint.pipe)][access.writes() ? 1 : 0].assign(run, stamp);
+  for_each_access([&](const Access& access, const History& history) {
+    check_access(pipe, footprint, access, history, report, named);
+  });
+  const Int tick = ++issued_[index_of(pipe)];
+  for_each_access([&](const Access& access, History& history) {
+    for_each_run(access, [&](Range run) {
+      history[index_of(pipe)][access.writes() ? 1 : 0].assign(
+          run, {tick, report.where, footprint.op, access.is_atomic});
     });
+  });
+}
+
+void Pipes::check(const Footprint& footprint, const Reporter& report) {
+  const auto for_each_pipe = [](PipeSet pipes, const auto& visit) {
+    for (; pipes != 0; pipes &= pipes - 1) visit(static_cast<Pipe>(std::countr_zero(pipes)));
+  };
+  const auto waits = [&](Pipe pipe, Pipe other) { advance(known_[index_of(pipe)], once_done(other)); };
+  const bool starts_on_scalar_pipe = std::ranges::any_of(footprint.accesses, &Access::is_on_scalar_pipe);
+  for_each_pipe(footprint.waits_for,
+                [&](Pipe other) { waits(starts_on_scalar_pipe ? Pipe::s : footprint.pipe, other); });
+  if (starts_on_scalar_pipe) {
+    check_on(Pipe::s, true, footprint, report);
+    waits(footprint.pipe, Pipe::s);
   }
+  check_on(footprint.pipe, false, footprint, report);
+  for_each_pipe(footprint.holds_back, [&](Pipe other) { waits(other, footprint.pipe); });
 }
 
 }  // namespace tilesim::hazards

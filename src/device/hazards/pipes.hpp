@@ -41,6 +41,7 @@ class Pipes {
     Int tick;
     Where where;
     std::string_view op;
+    bool is_atomic = false;
     bool operator==(const Stamp& other) const { return tick == other.tick; }
   };
 
@@ -57,7 +58,8 @@ class Pipes {
   /// The ops that would order an instruction behind an earlier one.
   [[nodiscard]] std::string advice(Pipe earlier, Int tick, Pipe later) const;
   [[nodiscard]] History* history_of(const Access& access);
-  void check_access(const Footprint& footprint, const Access& access, const History& history,
+  void check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, const Reporter& report);
+  void check_access(Pipe pipe, const Footprint& footprint, const Access& access, const History& history,
                     const Reporter& report, std::vector<Int>& named);
 
   const Profile& profile_;

@@ -1,58 +1,55 @@
-// TEXPANDS: fills a tile with a scalar.
-#include "isa/rules.hpp"
+// The instructions that fill a tile and read none.
+#include "isa/broadcast/fills.hpp"
 
 namespace tilesim::isa {
-namespace texpands {
-namespace {
 
-enum Operands : std::size_t { scalar, dst };
-
-void verify(const Call& call) {
-  require_type(call, call[dst]);
-  require_element(call, *call.operands[scalar].type, call[dst].elem());
-  rule(call, call.model.is_device() || call.model.has_memory_unit() || call[dst].type.is_row_major(),
-       "by the manual {} must be row_major on {}", call[dst], call.model.profile->name);
-  refuse_if_boxed(call, call[dst]);
-}
-
-void compiler_rules(const Call& call) {
-  if (!call.model.has_memory_unit()) return;
-  compiler_rule(call, !call[dst].is_dn(), "takes only row_major tiles on A2/A3");
-  compiler_rule(call, call[dst].elem_bytes() > 1, "takes no 8-bit types on A2/A3");
-}
-
-Strided filled_bytes(const Call& call) {
-  const Tile tile = call[dst].as_nd();
-  Strided bytes = tile.valid_bytes();
+Strided filled_bytes(const Call& call, const Tile& tile) {
+  const Tile rows = tile.as_nd();
+  Strided bytes = rows.valid_bytes();
   if (!call.model.runs_in_memory()) return bytes;
   // With a static width, a2a3 takes the valid elements for one run. It fills 8-bit tiles in 16-bit lanes.
-  if (tile.type.valid_cols != dynamic) bytes = {bytes.start, bytes.bytes * bytes.count};
+  if (rows.type.valid_cols != dynamic) bytes = {bytes.start, bytes.bytes * bytes.count};
   bytes.bytes = round_up(bytes.bytes, 2);
   return bytes;
 }
 
-void footprint(const Call& call, Footprint& bytes) { bytes.writes(call[dst], filled_bytes(call)); }
+namespace {
 
-void body(const Call& call, Core& core) {
-  const Tile& tile = call[dst];
-  const Strided bytes = filled_bytes(call);
-  for_each_repeat(
-      bytes.count, bytes.bytes / tile.elem_bytes(), tile.elem(), [&](Int run, Int first, Int count) {
-        core.unit.vdup({tile.role, tile.elem(), count, bytes.run(run).begin + first * tile.elem_bytes()},
-                       call.operands[scalar].scalar);
-      });
-}
+/// TEXPANDS: every element gets one scalar.
+class ScalarFill final : public Instruction {
+ public:
+  enum Operands : std::size_t { scalar, dst };
+
+  ScalarFill()
+      : Instruction({.name = "texpands",
+                     .roles = {input("scalar", Kind::scalar), output("dst")},
+                     .typed = dst,
+                     .region = dst,
+                     .computes = false}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return TypesByHeaders{vector_elems, vector_elems}.on(model);
+  }
+
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    require_type(call, call[dst]);
+    require_element(call, call.operands[scalar].elem, call[dst].elem());
+    rule(call, call.model.is_device() || call.model.is_a2a3() || call[dst].type.is_row_major(),
+         "by the manual {} must be row_major on {}", call[dst], call.model.profile->name);
+    refuse_if_boxed(call, call[dst]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    bytes.writes(call[dst], filled_bytes(call, call[dst]));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    core.unit.copy(span_of(call[dst], filled_bytes(call, call[dst])), call.scalar(scalar, call[dst].elem()));
+  }
+};
 
 }  // namespace
-}  // namespace texpands
 
-extern const Behaviour expand_scalar = {
-    .roles = {input("scalar", ir::Kind::number), output("dst")},
-    .types = any_vector_type,
-    .verify = texpands::verify,
-    .compiler_rules = texpands::compiler_rules,
-    .footprint = texpands::footprint,
-    .body = texpands::body,
-};
+void add_fills(Table& table) { add<ScalarFill>(table); }
 
 }  // namespace tilesim::isa

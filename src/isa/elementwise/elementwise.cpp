@@ -1,61 +1,132 @@
-// TMAX and TMIN: the extreme of two tiles, element by element.
-#include "isa/rules.hpp"
+#include "isa/elementwise/elementwise.hpp"
 
 namespace tilesim::isa {
-namespace tmax {
 namespace {
 
-enum Operands : std::size_t { a, b, dst };
-
-void verify(const Call& call) {
-  require_type(call, call[a]);
-  for (const std::size_t role : {a, b, dst}) {
-    require_same_type(call, call[a], call[role]);
-    rule(call, call[role].type.is_row_major(), "{} must be row_major", call[role]);
-    refuse_if_boxed(call, call[role]);
-  }
-  if (!call.shapes_known) return;
-  for (const std::size_t role : {a, b, dst}) {
-    require_same_valid_region(call, call[dst], call[role]);
-    refuse_if(
-        call,
-        call.model.runs_in_memory() && call[role].type.rows > 1 && call[role].valid_row_bytes() >= 65536,
-        "on several rows of 64 KiB or more, where a counter overflows,");
-  }
+std::vector<Role> roles_of(Form form, bool takes_tmp) {
+  const Role scalar = input("scalar", Kind::scalar);
+  const Role first = form == Form::scalar_and_tile ? scalar : input(form == Form::two_tiles ? "a" : "src");
+  const Role second = form == Form::one_tile          ? Role{}
+                      : form == Form::tile_and_scalar ? scalar
+                                                      : input(form == Form::two_tiles ? "b" : "src");
+  return {first, second, takes_tmp ? tmp_role : Role{}, output("dst")};
 }
 
-void compiler_rules(const Call& call) {
-  compiler_wants_same_spelling(call, a, dst);
-  compiler_wants_same_spelling(call, b, dst);
-  compiler_rule(call, call.direction() == Direction::min || call[a].elem() != Elem::bf16, "has no bf16 tmax");
-}
-
-void footprint(const Call& call, Footprint& bytes) {
-  for (const std::size_t source : {a, b}) {
-    bytes.reads(call[source], call[source].valid_bytes());
-    bytes.allow_in_place(call[source], call[dst]);
-  }
-  bytes.writes(call[dst], call[dst].valid_bytes());
-}
-
-void body(const Call& call, Core& core) {
-  for_each_repeat(call[dst].valid_rows, call[dst].valid_cols, call[dst].elem(),
-                  [&](Int row, Int col, Int count) {
-                    core.unit.vextreme(call.direction(), lanes(call[dst], row, col, count),
-                                       lanes(call[a], row, col, count), lanes(call[b], row, col, count));
-                  });
+/// The scalar forms ignore the layout. That works for DN only if the valid elements are one unbroken run.
+bool is_unbroken_dn(const Tile& tile) {
+  return tile.is_dn() && tile.type.valid_cols == tile.type.cols &&
+         (tile.type.cols == 1 || tile.valid_rows == tile.type.rows);
 }
 
 }  // namespace
-}  // namespace tmax
 
-extern const Behaviour elementwise_extreme = {
-    .roles = {input("a"), input("b"), output("dst")},
-    .types = arithmetic_types,
-    .verify = tmax::verify,
-    .compiler_rules = tmax::compiler_rules,
-    .footprint = tmax::footprint,
-    .body = tmax::body,
-};
+Elementwise::Elementwise(const ElementwiseRow& row, bool takes_tmp, std::vector<Attribute> own_attributes)
+    : Instruction({.name = row.name,
+                   .roles = roles_of(row.form, takes_tmp),
+                   .attributes = std::move(own_attributes),
+                   .typed = row.form == Form::scalar_and_tile ? b : a,
+                   .region = dst,
+                   .may_be_approximate = lanes::definition_of(row.op).may_be_approximate}),
+      row_(row) {}
+
+void Elementwise::verify_types(const Call& call) const {
+  require_type(call, call[typed]);
+  for (const std::size_t role : {a, b, dst}) {
+    if (is_tile(role)) require_same_type(call, call[typed], call[role]);
+  }
+}
+
+void Elementwise::verify_layout(const Call& call, const Tile& tile) const {
+  const bool ignores_layout = row_.form == Form::tile_and_scalar;
+  rule(call, tile.type.is_row_major() || (ignores_layout && call.model.is_device()), "{}{} must be row_major",
+       ignores_layout ? "by the manual " : "", tile);
+  refuse_if_boxed(call, tile);
+}
+
+void Elementwise::verify(const Call& call, const Reporter& report) const {
+  const Tile& to = call[dst];
+  verify_types(call);
+  Int widest = 0;
+  for (const std::size_t role : {a, b, dst}) {
+    if (!is_tile(role)) continue;
+    verify_layout(call, call[role]);
+    expect_same_extents(call, {}, to, call[role]);
+    if (role != dst) widest = std::max(widest, call[role].valid_cols);
+  }
+  if (!call.shapes_known || to.is_empty()) return;
+  rule(call, to.valid_cols <= widest, "{} has {} valid columns, more than every source", to, to.valid_cols);
+  for (const std::size_t role : {a, b}) {
+    if (is_tile(role)) expect_same_extents(call, report, to, call[role]);
+  }
+  const Tile& from = call[typed];
+  if ((from.is_dn() || to.is_dn()) && !(is_unbroken_dn(from) && is_unbroken_dn(to)))
+    refuse_unless_nd(call, from.is_dn() ? from : to);
+  if (call.model.runs_in_memory()) refuse_corners(call);
+}
+
+void Elementwise::refuse_corners(const Call& call) const { refuse_corners_of(call, row_.form); }
+
+void Elementwise::refuse_corners_of(const Call& call, Form form) const {
+  constexpr Int long_pitch = 8192;
+  const Tile& from = call[typed];
+  const Tile& to = call[dst];
+  if (form == Form::one_tile) {
+    return refuse_if(call,
+                     to.valid_cols >= call.lanes(to.elem()) &&
+                         (from.type.rows != to.type.rows || from.type.cols != to.type.cols) &&
+                         (from.type.rows > 255 || from.pitch_bytes() >= long_pitch),
+                     "between two physical shapes, from over 255 rows or a pitch of 8192 bytes or more, "
+                     "where chunks can be skipped,");
+  }
+  for (const std::size_t role : {a, b, dst}) {
+    refuse_if(call, is_tile(role) && call[role].type.rows > 1 && to.valid_row_bytes() >= 65536,
+              "on several rows of 64 KiB or more, where a counter overflows,");
+  }
+  refuse_if(call,
+            form != Form::two_tiles && (to.valid_cols > call.lanes(to.elem()) || to.valid_cols == 128) &&
+                from.pitch_bytes() != to.pitch_bytes() &&
+                std::max(from.pitch_bytes(), to.pitch_bytes()) >= long_pitch,
+            "with two different pitches, one of 8192 bytes or more, where a counter overflows,");
+}
+
+bool Elementwise::is_idle(const Call& call) const {
+  return call[dst].is_empty() ||
+         (row_.idles_on_mismatch && call.model.runs_in_memory() && !has_same_region(call[typed], call[dst]));
+}
+
+Span Elementwise::lanes_of(const Call& call, std::size_t role) const {
+  if (role == b && row_.form == Form::one_tile) role = a;
+  if (roles[role].kind == Kind::scalar) return call.scalar(role, call[typed].elem());
+  const Tile& tile = call[role];
+  const Tile& to = call[dst];
+  if (to.is_dn()) return tile.as_nd().span(to.valid_cols, to.valid_rows);
+  // a2a3 runs its bitwise steps on 16-bit lanes.
+  const bool in_pairs = to.elem_bytes() == 1 && call.model.runs_in_memory() &&
+                        row_.op >= lanes::Op::bit_and && row_.op <= lanes::Op::bit_not;
+  return tile.span(to.valid_rows, in_pairs ? round_up(to.valid_cols, 2) : to.valid_cols);
+}
+
+void Elementwise::footprint(const Call& call, Footprint& bytes) const {
+  if (is_idle(call)) return;
+  const Span result = lanes_of(call, dst);
+  for (const std::size_t role : {a, b}) {
+    if (!is_tile(role)) continue;
+    const Tile& source = call[role];
+    source.is_dn() ? void(bytes.reads(source, bytes_of(lanes_of(call, role))))
+                   : bytes.reads_region(source, result.rows, result.cols);
+    if (source.address == call[dst].address && source.pitch_bytes() == call[dst].pitch_bytes() &&
+        works_in_place(call))
+      bytes.allow_overlap(source, call[dst]);
+  }
+  bytes.writes(call[dst], bytes_of(result));
+}
+
+void Elementwise::body(const Call& call, Core& core) const {
+  if (!is_idle(call)) compute(call, core);
+}
+
+void Elementwise::compute(const Call& call, Core& core) const {
+  core.unit.map(row_.op, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b));
+}
 
 }  // namespace tilesim::isa

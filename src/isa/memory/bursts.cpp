@@ -5,7 +5,7 @@
 namespace tilesim::isa {
 namespace {
 
-constexpr Int most_bursts = 4095;
+constexpr Int most_bursts = Bursts::documented_most;
 constexpr Int fractal_rows = 16;
 
 /// Whether a view that states no layout can have the tile's.
@@ -15,7 +15,8 @@ bool strides_allow(const Tile& tile, const View& view) {
   return tile.type.layout == Layout::nd || (view.strides[4] == 1 && view.strides[3] == view.shape[4]);
 }
 
-void verify_shape(const Call& call, const Tile& tile, const View& view) {
+void verify_shape(const Call& call, const Reporter& report, const Tile& tile, const View& view,
+                  bool is_load) {
   const auto [n0, n1, n2, n3, n4] = view.shape;
   const Int outer = checked_mul_add(checked_mul_add(n0, n1), n2);
   Int rows = checked_mul_add(outer, n3);
@@ -25,12 +26,22 @@ void verify_shape(const Call& call, const Tile& tile, const View& view) {
     cols = checked_mul_add(outer, n4);
   } else if (tile.type.layout == Layout::nz) {
     const Int box_cols = datablock_bytes / tile.elem_bytes();
-    rule(call, n3 == fractal_rows && n4 == box_cols, "the shape of an NZ view must end in 16x{}, not {}x{}",
-         box_cols, n3, n4);
-    rows = fractal_rows * n2;
+    // PTOAS's own lowering puts all the rows in the third extent. The bursts are the same.
+    rule(call, (n3 == fractal_rows || n3 == 1) && n4 == box_cols,
+         "the shape of an NZ view must end in 16x{}, not {}x{}", box_cols, n3, n4);
+    rows = checked_mul_add(n2, n3);
     cols = n0 * n1 * n4;
   }
-  rule(call, !tile.is_empty(), "the valid region of {} must not be empty", tile);
+  const bool may_exceed = is_load && call.model.has(Headers::a5) && tile.type.layout == Layout::nd;
+  if (may_exceed && (rows > tile.valid_rows || cols > tile.valid_cols) && rows >= tile.valid_rows &&
+      cols >= tile.valid_cols && rows <= tile.type.rows && cols <= tile.type.cols) {
+    if (report.repeats(Id::shape_mismatch)) return;
+    return report(
+        Id::shape_mismatch,
+        fmt::format("{} has a view of {}x{} elements, but the valid region of {} is {}x{}", call.name(), rows,
+                    cols, tile, tile.valid_rows, tile.valid_cols),
+        {"a5 loads every row of the view; other profiles cannot", "cut the view down to the valid region"});
+  }
   rule(call, rows == tile.valid_rows && cols == tile.valid_cols,
        "the view's shape gives {}x{} elements, but the valid region of {} is {}x{}", rows, cols, tile,
        tile.valid_rows, tile.valid_cols);
@@ -49,6 +60,9 @@ Bursts::Bursts(const Tile& tile, const View& view)
     in_ub = {tile.address, tile.valid_rows * datablock_bytes, n0 * n1, tile.type.rows * datablock_bytes};
   } else {
     in_ub = tile.as_nd().valid_bytes();
+    // An ND view that exceeds the valid region gives the rows, and with a static width their length too.
+    if (!tile.is_dn()) in_ub.count = n0 * n1 * n2 * n3;
+    if (!tile.is_dn() && tile.type.valid_cols != dynamic) in_ub.bytes = n4 * size_;
   }
   if (tile.is_dn()) {
     axis = 4;
@@ -58,7 +72,9 @@ Bursts::Bursts(const Tile& tile, const View& view)
   step_bytes = checked_mul_add(strides[axis], size_);
 }
 
-void verify_transfer(const Call& call, const Tile& tile, const View& view, bool is_load) {
+void verify_transfer(const Call& call, const Reporter& report, const Tile& tile, const View& view,
+                     bool is_load) {
+  if (is_empty_transfer(tile, view)) return;
   const Layout layout = tile.type.layout;
   const std::string_view profile = call.model.profile->name;
   const bool is_gap = call.model.profile->transfers == TransferFamily::gap;
@@ -82,30 +98,22 @@ void verify_transfer(const Call& call, const Tile& tile, const View& view, bool 
   }
   if (!call.shapes_known) return;
 
-  verify_shape(call, tile, view);
+  verify_shape(call, report, tile, view, is_load);
   const Bursts bursts(tile, view);
+  const std::size_t inner = tile.is_dn() ? 3 : 4;
+  if (view.shape[inner] > 1 && bursts.strides[inner] != 1 && bursts.strides[inner] != dynamic &&
+      !report.repeats(Id::device_quirk)) {
+    report(
+        Id::device_quirk,
+        fmt::format("{} ignores the view's innermost stride of {}", call.name(), bursts.strides[inner]),
+        {fmt::format("each {} of {} moves as one contiguous burst", tile.is_dn() ? "column" : "row", tile)});
+  }
   rule(call, !is_gap || bursts.per_group <= most_bursts, "on {} one transfer has at most 4095 bursts, not {}",
        profile, bursts.per_group);
   if (bursts.per_group == 1 || bursts.step_bytes < 0 || bursts.step_bytes >= bursts.in_ub.bytes) return;
   rule(call, !is_gap, "on {} the view's step of {} bytes must not be below the burst length of {}", profile,
        bursts.step_bytes, bursts.in_ub.bytes);
   refuse_if(call, !is_load, "with bursts that overlap in global memory");
-}
-
-void report_transfer(const Call& call, const Tile& tile, const View& view, const Bursts& bursts) {
-  if (bursts.per_group > most_bursts && call.model.is_device()) {
-    call.report(Id::assumed_behaviour,
-                fmt::format("this {} assumes that {} bursts work; the documented limit is 4095", call.name(),
-                            bursts.per_group),
-                {"split it into transfers of at most 4095 rows"});
-  }
-  const std::size_t inner = tile.is_dn() ? 3 : 4;
-  if (view.shape[inner] > 1 && bursts.strides[inner] != 1 && bursts.strides[inner] != dynamic) {
-    call.report(
-        Id::device_quirk,
-        fmt::format("{} ignores the view's innermost stride of {}", call.name(), bursts.strides[inner]),
-        {fmt::format("each {} of {} moves as one contiguous burst", tile.is_dn() ? "column" : "row", tile)});
-  }
 }
 
 }  // namespace tilesim::isa

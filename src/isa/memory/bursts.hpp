@@ -7,6 +7,8 @@ namespace tilesim::isa {
 /// A transfer as contiguous bursts. They come in groups, within which global memory advances by a fixed step.
 class Bursts {
  public:
+  static constexpr Int documented_most = 4095;
+
   /// The tile's layout decides which strides count.
   Bursts(const Tile& tile, const View& view);
 
@@ -36,10 +38,13 @@ class Bursts {
   Int size_;
 };
 
-/// The rules of a load or a store between these two.
-void verify_transfer(const Call& call, const Tile& tile, const View& view, bool is_load);
+/// No bursts, or bursts of no bytes. It moves nothing, and no rule applies to it.
+inline bool is_empty_transfer(const Tile& tile, const View& view) {
+  return view.is_empty() || (tile.type.layout == Layout::nd ? tile.valid_cols : tile.valid_rows) == 0;
+}
 
-/// Warns where a legal transfer does not do what its view says, or passes a documented limit.
-void report_transfer(const Call& call, const Tile& tile, const View& view, const Bursts& bursts);
+/// The rules of a load or a store between these two.
+void verify_transfer(const Call& call, const Reporter& report, const Tile& tile, const View& view,
+                     bool is_load);
 
 }  // namespace tilesim::isa

@@ -1,93 +1,95 @@
 // The scalar pipe's access to one element: TGETVAL and TSETVAL in the UB, load_scalar and store_scalar in
 // global memory. Offsets count elements as they lie in memory.
+#include "isa/memory/global.hpp"
 #include "isa/rules.hpp"
 
 namespace tilesim::isa {
 namespace {
 
-/// Where an instruction has its operands. A read has no value.
-struct Positions {
-  std::size_t memory;
-  std::size_t offset;
-  std::size_t value = most_operands;
-};
-
-template <Positions at>
-struct ElementAccess {
-  static constexpr bool writes = at.value < most_operands;
-
-  static Elem elem(const Call& call) { return call.operands[at.memory].type->elem; }
-
-  static Int offset_bytes(const Call& call) {
-    const Operand& offset = call.operands[at.offset];
-    return checked_mul_add(sign_extend(offset.scalar, offset.type->width()), size_of(elem(call)));
+class ElementAccess final : public Instruction {
+ public:
+  ElementAccess(std::string_view mnemonic, std::vector<Role> operands)
+      : Instruction({.name = mnemonic, .roles = std::move(operands), .pipe = Pipe::s, .computes = false}),
+        offset_(position_of(Kind::index)),
+        value_(position_of(Kind::scalar)) {
+    typed = region = std::min(position_of(Kind::tile), position_of(Kind::pointer));
+    has_result = value_ == roles.size();
   }
 
-  static void verify(const Call& call) {
-    rule(call, call.operands[at.offset].type->is_integer(), "the offset must be an integer");
-    if constexpr (writes) {
-      require_element(call, *call.operands[at.value].type, elem(call));
-    } else {
-      require_element(call, *call.result, elem(call));
-    }
-    if (!call.shapes_known || call.operands[at.memory].view != nullptr) return;
-    const Tile& tile = call[at.memory];
+  [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
+
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    require_element(call, has_result ? call.result : call.operands[value_].elem, elem(call));
+    if (!call.shapes_known || !is_in_ub()) return;
+    const Tile& tile = call[typed];
     require(offset_bytes(call) >= 0 && offset_bytes(call) < tile.declared_bytes(), Id::out_of_range,
-            "{}: element {} lies outside the {} of {}", call.name(), offset_bytes(call) / tile.elem_bytes(),
+            "{}: element {} lies outside the {} of {}", name, call.integer(offset_),
             tile.declared_bytes() / tile.elem_bytes(), tile);
   }
 
-  static Strided element(const Call& call) {
-    const View* view = call.operands[at.memory].view;
-    return {(view != nullptr ? view->offset_bytes.value_or(0) : call[at.memory].address) + offset_bytes(call),
-            size_of(elem(call))};
-  }
-
-  static void footprint(const Call& call, Footprint& bytes) {
-    const View* view = call.operands[at.memory].view;
-    if (view == nullptr)
-      return writes ? bytes.writes(call[at.memory], element(call))
-                    : bytes.reads(call[at.memory], element(call));
-    if (view->is_located()) bytes.global(writes ? Use::write : Use::read, view->buffer, element(call));
-  }
-
-  static void body(const Call& call, Core& core) {
-    const View* view = call.operands[at.memory].view;
-    const Strided bytes = element(call);
-    const auto global = [&] {
-      return core.memory.buffers[view->buffer].contents().bytes.data() + bytes.start;
-    };
-    if constexpr (writes) {
-      store_bits(view != nullptr ? global() : core.ub.write(bytes), bytes.bytes,
-                 call.operands[at.value].scalar);
-    } else {
-      core.result = load_bits(view != nullptr ? global() : core.ub.read(bytes), bytes.bytes);
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (is_in_ub()) {
+      has_result ? bytes.reads(call[typed], element(call)) : bytes.writes(call[typed], element(call));
+    } else if (call.view(typed).is_located()) {
+      bytes.global(has_result ? Use::read : Use::write, call.view(typed).buffer, element(call)).has_no_view =
+          true;
     }
   }
 
-  static constexpr Behaviour with_roles(const std::array<Role, most_operands>& roles) {
-    return {.roles = roles,
-            .pipe = Pipe::s,
-            .has_result = !writes,
-            .is_companion = false,
-            .types = [](const Model&) { return all_elems; },
-            .verify = verify,
-            .footprint = footprint,
-            .body = body};
+  void body(const Call& call, Core& core) const override {
+    const Strided bytes = element(call);
+    if (is_in_ub()) {
+      const Span lane = span_of(call[typed], bytes);
+      if (!has_result)
+        return core.unit.put(lane, 0, 0, call.operands[value_].scalar, call.operands[value_].mark);
+      core.result = core.unit.at(lane);
+      core.result_mark = core.unit.mark_of(lane);
+      return;
+    }
+    Buffer& buffer = core.memory.buffers[call.view(typed).buffer];
+    std::uint8_t* const data = buffer.contents().bytes.data() + bytes.start;
+    if (has_result) {
+      core.result = load_bits(data, bytes.bytes);
+      core.result_mark = highest_mark(buffer, bytes.hull());
+      return;
+    }
+    store_bits(data, bytes.bytes, call.operands[value_].scalar);
+    const lanes::Mark mark = call.operands[value_].mark;
+    mark == 0 ? buffer.approximate.erase(bytes.hull()) : buffer.approximate.assign(bytes.hull(), mark);
   }
-};
 
-constexpr Role offset_role = input("offset", ir::Kind::index);
-constexpr Role value_role = input("value", ir::Kind::number);
+ private:
+  [[nodiscard]] std::size_t position_of(Kind kind) const {
+    return std::ranges::find(roles, kind, &Role::kind) - roles.begin();
+  }
+  [[nodiscard]] bool is_in_ub() const { return roles[typed].kind == Kind::tile; }
+  [[nodiscard]] Elem elem(const Call& call) const {
+    return is_in_ub() ? call[typed].elem() : call.view(typed).elem;
+  }
+  [[nodiscard]] Int offset_bytes(const Call& call) const {
+    return checked_mul_add(call.integer(offset_), size_of(elem(call)));
+  }
+
+  [[nodiscard]] Strided element(const Call& call) const {
+    return {
+        (is_in_ub() ? call[typed].address : call.view(typed).offset_bytes.value_or(0)) + offset_bytes(call),
+        size_of(elem(call))};
+  }
+
+  std::size_t offset_;
+  std::size_t value_;
+};
 
 }  // namespace
 
-extern const Behaviour get_element = ElementAccess<Positions{0, 1}>::with_roles({input("src"), offset_role});
-extern const Behaviour set_element =
-    ElementAccess<Positions{2, 0, 1}>::with_roles({offset_role, value_role, output("dst")});
-extern const Behaviour load_scalar =
-    ElementAccess<Positions{0, 1}>::with_roles({input("src", ir::Kind::pointer), offset_role});
-extern const Behaviour store_scalar = ElementAccess<Positions{0, 1, 2}>::with_roles(
-    {output("dst", ir::Kind::pointer), offset_role, value_role});
+void add_scalar_accesses(Table& table) {
+  using Roles = std::vector<Role>;
+  const Role offset = input("offset", Kind::index);
+  const Role value = input("value", Kind::scalar);
+  add<ElementAccess>(table, "tgetval", Roles{any_height(any_width(input("src"))), offset});
+  add<ElementAccess>(table, "tsetval", Roles{offset, value, any_height(any_width(output("dst")))});
+  add<ElementAccess>(table, "load_scalar", Roles{input("src", Kind::pointer), offset});
+  add<ElementAccess>(table, "store_scalar", Roles{output("dst", Kind::pointer), offset, value});
+}
 
 }  // namespace tilesim::isa

@@ -1,79 +1,68 @@
-// TMOV: copies the bits of the region that is valid in both tiles.
-#include "isa/rules.hpp"
+// TMOV copies bits.
+#include "isa/memory/tmov.hpp"
 
 namespace tilesim::isa {
-namespace tmov {
+
+Move::Move(const Call& call, const Tile& src, const Tile& dst) : src_(src), dst_(dst) {
+  const Tile from = src.as_nd();
+  const Tile to = dst.as_nd();
+  needed_bytes_ = std::min(from.valid_cols, to.valid_cols) * to.elem_bytes();
+  const Int rows = needed_bytes_ == 0 ? 0 : std::min(from.valid_rows, to.valid_rows);
+  const bool whole_rows = call.model.runs_in_memory() && !dst.is_dn() && to.type.valid_cols == to.type.cols;
+  const Int moved_bytes = whole_rows ? to.pitch_bytes() : copied_bytes(call, needed_bytes_);
+  from_ = from.rows(rows, moved_bytes);
+  to_ = to.rows(rows, moved_bytes);
+}
+
+void Move::verify(const Call& call, const Tile& src, const Tile& dst) {
+  require_same_size(call, src, dst);
+  refuse_if_boxed(call, src);
+  refuse_if_boxed(call, dst);
+  if (src.is_dn() != dst.is_dn()) refuse_unless_nd(call, src.is_dn() ? src : dst);
+  if (!call.model.is_a2a3()) return;
+  rule(call, src.type.rows == dst.type.rows && src.type.cols == dst.type.cols,
+       "{} ({}x{}) and {} ({}x{}) must have the same physical shape on {}", src, src.type.rows, src.type.cols,
+       dst, dst.type.rows, dst.type.cols, call.model.profile->name);
+  if (!call.shapes_known || src.is_empty() || dst.is_empty()) return;
+  const bool is_one_run = std::min(src.valid_cols, dst.valid_cols) == dst.type.cols &&
+                          (dst.type.cols == 1 || std::min(src.valid_rows, dst.valid_rows) == dst.type.rows);
+  if (call.model.is_device() && !is_one_run) refuse_unless_nd(call, dst);
+}
+
+void Move::footprint(Footprint& bytes) const {
+  bytes.copies(src_, from_, dst_, to_, needed_bytes_);
+  bytes.allow_in_place(src_, dst_);
+}
+
 namespace {
 
-enum Operands : std::size_t { src, dst };
+class TileMove final : public Instruction {
+ public:
+  enum Operands : std::size_t { src, dst };
 
-Int common_rows(const Tile& a, const Tile& b) { return std::min(a.valid_rows, b.valid_rows); }
-Int common_cols(const Tile& a, const Tile& b) { return std::min(a.valid_cols, b.valid_cols); }
+  TileMove()
+      : Instruction({.name = "tmov",
+                     .roles = {input("src"), output("dst")},
+                     .region = dst,
+                     .computes = false,
+                     .has_further_operands = true}) {}
 
-void verify(const Call& call) {
-  const Tile& from = call[src];
-  const Tile& to = call[dst];
-  require_same_size(call, from, to);
-  refuse_if_boxed(call, from);
-  refuse_if_boxed(call, to);
-  refuse_if(call, from.is_dn() != to.is_dn(), "between ND and DN");
-  if (!call.model.has_memory_unit()) return;
-  rule(call, from.type.rows == to.type.rows && from.type.cols == to.type.cols,
-       "{} ({}x{}) and {} ({}x{}) must have the same physical shape on {}", from, from.type.rows,
-       from.type.cols, to, to.type.rows, to.type.cols, call.model.profile->name);
-  if (!call.shapes_known) return;
-  rule(call, !from.is_empty() && !to.is_empty(), "the valid regions must not be empty on {}",
-       call.model.profile->name);
-  const bool unbroken =
-      common_cols(from, to) == to.type.cols && (to.type.cols == 1 || common_rows(from, to) == to.type.rows);
-  refuse_if(call, call.model.is_device() && to.is_dn() && !unbroken,
-            "of DN tiles whose valid elements are not one run");
-}
-
-/// DN tiles are moved as their ND transposes.
-struct Plan {
-  explicit Plan(const Call& call)
-      : from(call[src].as_nd()),
-        to(call[dst].as_nd()),
-        rows(common_rows(from, to)),
-        needed_bytes(common_cols(from, to) * to.elem_bytes()),
-        moved_bytes(needed_bytes) {
-    if (!call.model.runs_in_memory()) return;
-    const bool whole_rows = !call[dst].is_dn() && to.type.valid_cols == to.type.cols;
-    moved_bytes = whole_rows ? to.pitch_bytes() : up32(needed_bytes);
+  [[nodiscard]] Types types(const Model& model) const override {
+    return {TypesByHeaders{vector_elems, vector_elems}.on(model).taken,
+            model.is_a2a3() ? wide_elems : ElemSet{}};
   }
 
-  Tile from;
-  Tile to;
-  Int rows;
-  Int needed_bytes;
-  Int moved_bytes;
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    Move::verify(call, call[src], call[dst]);
+  }
+  void footprint(const Call& call, Footprint& bytes) const override {
+    Move(call, call[src], call[dst]).footprint(bytes);
+  }
+  void body(const Call& call, Core& core) const override { Move(call, call[src], call[dst]).run(core.unit); }
 };
-
-void footprint(const Call& call, Footprint& bytes) {
-  const Plan plan(call);
-  bytes.copies(call[src], plan.from.rows(plan.rows, plan.moved_bytes), call[dst],
-               plan.to.rows(plan.rows, plan.moved_bytes), plan.needed_bytes);
-  bytes.allow_in_place(call[src], call[dst]);
-}
-
-void body(const Call& call, Core& core) {
-  const Plan plan(call);
-  for_each_repeat(plan.rows, plan.moved_bytes / plan.to.elem_bytes(), plan.to.elem(),
-                  [&](Int row, Int col, Int count) {
-                    core.unit.vcopy(lanes(plan.to, row, col, count), lanes(plan.from, row, col, count));
-                  });
-}
 
 }  // namespace
-}  // namespace tmov
 
-extern const Behaviour move = {
-    .roles = {input("src"), output("dst")},
-    .types = any_vector_type,
-    .verify = tmov::verify,
-    .footprint = tmov::footprint,
-    .body = tmov::body,
-};
+void add_moves(Table& table) { add<TileMove>(table); }
 
 }  // namespace tilesim::isa

@@ -1,102 +1,185 @@
-// TCOLMAX and TCOLMIN: each column's extreme.
-#include "isa/reduce/column_extremes.hpp"
-#include "isa/rules.hpp"
+// The column reductions: TCOLMAX, TCOLMIN, TCOLSUM and TCOLPROD.
+#include "isa/reduce/column_search.hpp"
+#include "isa/reduce/reduction.hpp"
 
 namespace tilesim::isa {
-namespace tcolmax {
+namespace columns {
 namespace {
 
-enum Operands : std::size_t { src, dst };
+using lanes::Op;
 
-void verify(const Call& call) {
-  require_type(call, call[src]);
-  require_same_type(call, call[src], call[dst]);
-  require_nd(call, call[src]);
-  require_nd(call, call[dst]);
-  if (!call.shapes_known) return;
-  rule(call, call[dst].valid_cols == call[src].valid_cols,
-       "{} must have as many valid columns as {}, {}, not {}", call[dst], call[src], call[src].valid_cols,
-       call[dst].valid_cols);
+enum Operands : std::size_t { src, tmp, dst };
+
+/// `acc = acc op row`, for each of the rows in turn.
+void fold(VectorUnit& unit, Op op, const Span& acc, const Span& rows) {
+  const Span again = acc.with_rows(rows.rows, 0);
+  unit.map(op, again, again, rows);
 }
 
-void compiler_rules(const Call& call) {
-  compiler_wants_same_spelling(call, src, dst);
-  compiler_rule(call, call.model.has_memory_unit() || !call[src].is_empty(), "takes no empty source on A5");
+/// `dst[i] = rows[2i] op rows[2i + 1]`.
+void combine_pairs(VectorUnit& unit, Op op, const Span& to, const Span& rows) {
+  const Int pairs = rows.rows / 2;
+  unit.map(op, to.with_rows(pairs, to.pitch), rows.with_rows(pairs, 2 * rows.pitch),
+           rows.row(1).with_rows(pairs, 2 * rows.pitch));
 }
 
-/// a2a3 starts by copying row 0 in whole blocks.
-Int first_copy_bytes(const Call& call) {
-  return call.model.runs_in_memory() ? up32(call[src].valid_row_bytes()) : call[src].valid_row_bytes();
-}
+class ColumnReduction : public Instruction {
+ public:
+  explicit ColumnReduction(const ReductionRow& row, const Role& scratch = {},
+                           std::vector<Attribute> own_attributes = {})
+      : Instruction({.name = row.name,
+                     .roles = {input("src"), scratch, any_height(output("dst"))},
+                     .attributes = std::move(own_attributes)}),
+        row_(row) {}
 
-void footprint(const Call& call, Footprint& bytes) {
-  if (call[src].is_empty()) return;
-  const Int copied = first_copy_bytes(call);
-  bytes.reads(call[src], call[src].valid_bytes());
-  bytes.copies(call[src], call[src].rows(1, copied), call[dst], call[dst].rows(1, copied),
-               call[src].valid_row_bytes());
-  if (call[src].address == call[dst].address) bytes.allow_overlap(call[src], call[dst]);
-}
+  [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
 
-void reduce_in_memory(const Call& call, VectorUnit& unit) {
-  const Tile& source = call[src];
-  for_each_repeat(1, first_copy_bytes(call) / source.elem_bytes(), source.elem(),
-                  [&](Int, Int col, Int count) {
-                    unit.vcopy(lanes(call[dst], 0, col, count), lanes(source, 0, col, count));
-                  });
-  for_each_repeat(source.valid_rows - 1, source.valid_cols, source.elem(), [&](Int row, Int col, Int count) {
-    const Lanes result = lanes(call[dst], 0, col, count);
-    unit.vextreme(call.direction(), result, result, lanes(source, row + 1, col, count));
-  });
-}
+  void verify(const Call& call, const Reporter& report) const override {
+    require_type(call, call[src]);
+    require_same_type(call, call[src], call[dst]);
+    require_nd(call, call[src]);
+    require_nd(call, call[dst]);
+    rule(call, !call.shapes_known || call[src].is_empty() || call[dst].valid_cols <= call[src].valid_cols,
+         "{} must have as many valid columns as {}, {}, not {}", call[dst], call[src], call[src].valid_cols,
+         call[dst].valid_cols);
+    expect_same_extents(call, report, call[src], call[dst], Axes::cols);
+  }
 
-/// Rows are taken in pairs. That order shows only in saturating mode.
-void reduce_in_registers(const Call& call, VectorUnit& unit) {
-  const Tile& source = call[src];
-  for_each_chunk(source.valid_cols, lanes_of(source.elem()), [&](Int col, Int count) {
-    const Lanes result = VectorUnit::reg(0, "acc", source.elem(), count);
-    const Lanes first = VectorUnit::reg(1, "first", source.elem(), count);
-    const Lanes second = VectorUnit::reg(2, "second", source.elem(), count);
-    unit.vcopy(result, lanes(source, 0, col, count));
-    for (Int row = 1; row < source.valid_rows; row += 2) {
-      unit.vcopy(first, lanes(source, row, col, count));
-      if (row + 1 < source.valid_rows) {
-        unit.vcopy(second, lanes(source, row + 1, col, count));
-        unit.vextreme(call.direction(), first, first, second);
-      }
-      unit.vextreme(call.direction(), result, result, first);
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call[src].is_empty()) return;
+    const Int copied = copied_bytes(call, call[src].valid_row_bytes());
+    bytes.reads(call[src], call[src].valid_bytes());
+    bytes.copies(call[src], call[src].rows(1, copied), call[dst], call[dst].rows(1, copied),
+                 call[src].valid_row_bytes());
+    if (call[src].address == call[dst].address) bytes.allow_overlap(call[src], call[dst]);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (call[src].is_empty()) return;
+    const Span all = call[src].valid_span();
+    const Span later = all.part(1, 0, all.rows - 1, all.cols);
+    const Span result = call[dst].span(1, all.cols);
+    const bool by_pairs = row_.is_extreme() ? !call.model.runs_in_memory() : call.model.runs_in_registers();
+    if (core.may_hurry() && fast(core)) {
+      core.took_fast_path = true;
+    } else if (by_pairs) {
+      const Span acc = core.unit.reg("acc", all.elem, all.cols);
+      const Span pairs = core.unit.reg("pair", all.elem, all.cols, later.rows / 2);
+      core.unit.copy(acc, all);
+      combine_pairs(core.unit, row_.op, pairs, later);
+      fold(core.unit, row_.op, acc, pairs);
+      if (later.rows % 2 == 1) fold(core.unit, row_.op, acc, later.row(later.rows - 1));
+      core.unit.copy(result, acc);
+    } else {
+      copy_first_row(call, core.unit);
+      fold(core.unit, row_.op, result, later);
     }
-    unit.vcopy(lanes(call[dst], 0, col, count), result);
-  });
-}
+    if (row_.is_extreme() && call.model.runs_in_memory()) suspect_saturation(core);
+    if (!row_.is_extreme() && by_pairs && is_float(all.elem) && all.rows > 2)
+      core.suspect(
+          "the device combines the rows in pairs, and the manual one after another, which rounds differently",
+          true);
+    core.keep_events_shown_in(result);
+  }
 
-void body(const Call& call, Core& core) {
-  if (!call[src].is_empty())
-    (call.model.runs_in_memory() ? reduce_in_memory : reduce_in_registers)(call, core.unit);
-}
+ protected:
+  const ReductionRow row_;
 
-bool fast(const Call& call, FastCore& core) {
-  if (call[src].is_empty()) return false;
-  const Array values = Array::zeros(call[src].elem(), call[src].valid_cols);
-  if (!plain_column_extremes(call, call[src], core, values, nullptr)) return false;
-  const Int copied = first_copy_bytes(call);
-  std::uint8_t* const to = core.ub.write(call[dst].rows(1, copied));
-  std::memmove(to, core.ub.read(call[src].rows(1, copied)), static_cast<std::size_t>(copied));
-  std::ranges::copy(values.bytes.view(), to);
-  return true;
-}
+ private:
+  static void copy_first_row(const Call& call, VectorUnit& unit) {
+    unit.copy(call[dst].span(1, copied_bytes(call, call[src].valid_row_bytes()) / call[src].elem_bytes()),
+              call[src].valid_span());
+  }
+
+  /// With few rows the micro-ops are as fast.
+  bool fast(Core& core) const {
+    const Call& call = core.call;
+    if (!row_.is_extreme() || call[src].valid_rows < 8) return false;
+    ColumnWinners winners(core, call[src], call[src].elem(), row_.direction());
+    if (call.model.saturate && call[src].elem() == Elem::f16 && winners.may_be_infinite()) return false;
+    winners.settle_as_max();
+    if (call[src].valid_row_bytes() % datablock_bytes != 0) copy_first_row(call, core.unit);
+    std::copy_n(winners.values.data(), call[src].valid_row_bytes(),
+                core.ub.write(call[dst].rows(1, call[src].valid_row_bytes())));
+    if (winners.may_be_infinite())
+      core.unit.events() |=
+          lanes::event::nan | (call[src].elem() == Elem::f16 ? lanes::event::not_finite : 0);
+    return true;
+  }
+};
+
+/// TCOLSUM, which with `isBinary` and a tmp halves the rows in passes.
+class ColumnSum final : public ColumnReduction {
+ public:
+  explicit ColumnSum(const ReductionRow& row)
+      : ColumnReduction(row, tmp_role, {flag_attribute("isBinary")}) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    ColumnReduction::verify(call, report);
+    if (call.attributes[0] == 0 || !call.has(tmp)) return;
+    require_same_type(call, call[src], call[tmp]);
+    require_nd(call, call[tmp]);
+    rule(call, call[tmp].type.cols >= call[src].valid_cols,
+         "{} must have at least the {} valid columns of {}, not {}", call[tmp], call[src].valid_cols,
+         call[src], call[tmp].type.cols);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (!is_binary(call)) return ColumnReduction::footprint(call, bytes);
+    const Tile& source = call[src];
+    const Int row_bytes = source.valid_row_bytes();
+    bytes.reads(source, source.valid_bytes());
+    if (call.model.is_device()) {
+      const Int used =
+          call.model.runs_in_memory() ? row_bytes : std::min(row_bytes, call.model.profile->register_bytes);
+      bytes.writes(call[tmp], call[tmp].rows(std::max<Int>(source.valid_rows / 2, 1), used));
+    }
+    bytes.writes(call[dst], call[dst].rows(1, row_bytes));
+    bytes.carries(call[tmp], {call[tmp].address + row_bytes, copied_bytes(call, row_bytes) - row_bytes});
+    bytes.writes(call[dst], {call[dst].address + row_bytes, copied_bytes(call, row_bytes) - row_bytes});
+    if (source.address == call[dst].address) bytes.allow_overlap(source, call[dst]);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (!is_binary(call)) return ColumnReduction::body(call, core);
+    const Span all = call[src].valid_span();
+    const Span result = call[dst].span(1, all.cols);
+    const Int chunk = call.model.runs_in_registers() ? call.lanes(all.elem) : all.cols;
+    for_each_chunk(all.cols, chunk, [&](Int col, Int count) {
+      const Span sums = call.model.is_device() ? call[tmp].span(1, count)
+                                               : core.unit.reg("sums", all.elem, count, all.rows);
+      halve(call, core.unit, sums, all.columns(col, count));
+      core.unit.copy(result.columns(col, copied_bytes(call, count * size_of(all.elem)) / size_of(all.elem)),
+                     sums);
+    });
+    core.keep_events_shown_in(result);
+  }
+
+ private:
+  static bool is_binary(const Call& call) {
+    return call.attributes[0] != 0 && call.has(tmp) && !call[src].is_empty() &&
+           (call[src].valid_rows > 1 || !call.model.is_a2a3());
+  }
+
+  static void halve(const Call& call, VectorUnit& unit, const Span& sums, Span rows) {
+    if (rows.rows == 1) unit.map(Op::add, sums.row(0), rows, Span::scalar(rows.elem, 0));
+    for (; rows.rows > 1; rows = sums.with_rows(rows.rows / 2, sums.pitch)) {
+      combine_pairs(unit, Op::add, sums, rows);
+      if (rows.rows % 2 == 1)
+        fold(unit, Op::add, sums.row(call.model.is_a2a3() ? 0 : rows.rows / 2 - 1), rows.row(rows.rows - 1));
+    }
+  }
+};
 
 }  // namespace
-}  // namespace tcolmax
+}  // namespace columns
 
-extern const Behaviour column_reduce = {
-    .roles = {input("src"), output("dst")},
-    .types = arithmetic_types,
-    .verify = tcolmax::verify,
-    .compiler_rules = tcolmax::compiler_rules,
-    .footprint = tcolmax::footprint,
-    .body = tcolmax::body,
-    .fast = tcolmax::fast,
-};
+void add_column_reductions(Table& table) {
+  using lanes::Op;
+  add<columns::ColumnReduction>(table, ReductionRow{"tcolmax", Op::max, {base_elems, vector_elems}});
+  add<columns::ColumnReduction>(table, ReductionRow{"tcolmin", Op::min, {base_elems, vector_elems}});
+  add<columns::ColumnReduction>(table, ReductionRow{"tcolprod", Op::multiply, {base_elems, wider_elems}});
+  add<columns::ColumnSum>(table, ReductionRow{"tcolsum", Op::add, {base_elems, vector_elems}});
+}
 
 }  // namespace tilesim::isa

@@ -1,13 +1,14 @@
 // What the parts of TCOLARGMAX and TCOLARGMIN share.
 #pragma once
 
-#include <vector>
-
-#include "isa/instruction.hpp"
+#include "isa/reduce/column_search.hpp"
 
 namespace tilesim::isa::tcolargmax {
 
 enum Operands : std::size_t { src, tmp, val, idx };
+
+/// Up to this row, an index survives its way through f16.
+inline constexpr Int last_exact_row = 2048;
 
 /// The working values of the memory algorithm, and where they lie.
 class Regions {
@@ -16,19 +17,23 @@ class Regions {
       : call_(call), gap_bytes_(std::min(repeat_bytes, up32(call[src].valid_row_bytes()))) {}
 
   /// The index of a 16-bit source goes through f16 on its way to a 32-bit destination.
-  [[nodiscard]] bool widens() const { return call_[src].elem_bytes() == 2 && !call_.has(val); }
+  [[nodiscard]] bool widens() const {
+    return call_.model.is_a2a3() && call_[src].elem_bytes() == 2 && !call_.has(val);
+  }
   /// The manual keeps the best value of a 32-bit source out of tmp.
   [[nodiscard]] bool best_is_in_tmp() const {
     return call_.model.is_device() || call_[src].elem_bytes() == 2;
   }
 
-  [[nodiscard]] Lanes counter(Int count) const { return {"COUNTER", row_elem(), count, call_[tmp].address}; }
-  [[nodiscard]] Lanes best(Int count) const {
-    return {"BEST", float_elem(), count, call_[tmp].address + gap_bytes_};
+  [[nodiscard]] Span counter(Int count) const { return {"COUNTER", row_elem(), call_[tmp].address, count}; }
+  [[nodiscard]] Span best(Int count) const {
+    return {"BEST", float_elem(), call_[tmp].address + gap_bytes_, count};
   }
-  [[nodiscard]] Lanes index(Int col, Int count) const {
-    return {"INDEX", row_elem(), count,
-            widens() ? call_[tmp].address + 2 * gap_bytes_ : lanes(call_[idx], 0, col, count).address};
+  [[nodiscard]] Span index(Int col, Int count) const {
+    return {
+        "INDEX", row_elem(),
+        widens() ? call_[tmp].address + 2 * gap_bytes_ : call_[idx].address + col * call_[idx].elem_bytes(),
+        count};
   }
 
   /// The unit has no unsigned compare, and uses the float one.
@@ -41,22 +46,22 @@ class Regions {
   Int gap_bytes_;
 };
 
-/// The row that the search found in each column, before any widening.
-using Rows = std::vector<std::uint16_t>;
+/// How far the device's regions reach into tmp.
+Int most_tmp_bytes(Elem elem, Int cols, bool with_values);
 
 /// What a textbook makes of one column.
 struct Textbook {
-  Int row = 0;  ///< numpy's answer: the first NaN, or else the first extreme.
+  Int row = 0;
   Bits value = 0;
-  bool has_nan = false;
   bool leaves_float_order = false;  ///< An unsigned value lies where the float order no longer follows it.
 };
 
-std::vector<Textbook> consult_textbook(const Call& call, const Ub& ub);
-void report_departures(const Call& call, const std::vector<Textbook>& textbook, const Rows& found,
-                       const Ub& ub);
-void report_rounding(const Call& call, const Rows& found);
+/// Empty if the source cannot give a finding.
+std::vector<Textbook> consult_textbook(const Core& core, Direction direction);
+void report_departures(const Core& core, const std::vector<Textbook>& textbook, const FoundRows& found);
+void report_rounding(const Core& core, const FoundRows& found);
 
-bool fast(const Call& call, FastCore& core);
+/// Leaves the same UB and findings as the micro-ops; or changes nothing and returns false.
+bool fast(Core& core, Direction direction);
 
 }  // namespace tilesim::isa::tcolargmax

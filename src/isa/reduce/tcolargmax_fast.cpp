@@ -1,6 +1,5 @@
-// The column arg-reduce for plain data and operands that do not overlap: only the last state of each byte is
+// The column arg-reduce for operands that do not overlap: only the last state of each byte is
 // written.
-#include "isa/reduce/column_extremes.hpp"
 #include "isa/reduce/tcolargmax.hpp"
 #include "numeric/floats.hpp"
 
@@ -27,17 +26,16 @@ const std::vector<std::uint16_t>& rows_as_f16() {
 }
 
 /// Leaves in tmp what the chunk's lanes from `first` on would.
-void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& found, Int col, Int first,
-                  Int count) {
+void leave_in_tmp(const Call& call, Ub& ub, const ColumnWinners& winners, Int col, Int first, Int count) {
   const Regions regions(call);
   const Int size = call[src].elem_bytes();
-  const auto rows = std::span(found).subspan(col + first, count);
+  const auto rows = std::span(winners.rows).subspan(col + first, count);
   const auto last_row = [row = call[src].valid_rows - 1](std::uint16_t) { return row; };
   const Int counter = regions.counter(0).address + first * size;
   size == 2 ? store_rows<std::uint16_t>(ub, counter, rows, last_row)
             : store_rows<std::uint32_t>(ub, counter, rows, last_row);
   if (regions.best_is_in_tmp()) {
-    std::copy_n(values.bytes.data() + (col + first) * size, count * size,
+    std::copy_n(winners.values.data() + (col + first) * size, count * size,
                 ub.write({regions.best(0).address + first * size, count * size}));
   }
   if (!regions.widens()) return;
@@ -45,36 +43,120 @@ void leave_in_tmp(const Call& call, Ub& ub, const Array& values, const Rows& fou
                             [&table = rows_as_f16()](std::uint16_t row) { return table[row]; });
 }
 
+void write_results(Core& core, const ColumnWinners& winners) {
+  const Call& call = core.call;
+  const Int cols = call[src].valid_cols;
+  if (Regions(call).widens() && call[src].valid_rows > last_exact_row) {
+    store_rows<std::int32_t>(core.ub, call[idx].address, winners.rows,
+                             [](std::uint16_t row) { return f16_to_s32(rows_as_f16()[row]); });
+  } else if (call[idx].elem_bytes() == 4) {
+    store_rows<std::uint32_t>(core.ub, call[idx].address, winners.rows, std::identity{});
+  } else {
+    store_rows<std::uint16_t>(core.ub, call[idx].address, winners.rows, std::identity{});
+  }
+  if (call.has(val))
+    std::copy_n(winners.values.data(), call[val].valid_row_bytes(), core.ub.write(call[val].valid_bytes()));
+  if (!call.model.is_a2a3()) return;
+
+  // A tail leaves the chunk before it in the other lanes.
+  const Int chunk = call.lanes(call[src].elem());
+  const Int last = (cols - 1) / chunk * chunk;
+  const Int tail = cols - last;
+  leave_in_tmp(call, core.ub, winners, last, 0, tail);
+  if (last > 0) leave_in_tmp(call, core.ub, winners, last - chunk, tail, chunk - tail);
+}
+
+/// Whether a2a3's f16 search might end in another row if it saturated. An infinity would shrink to 65504, and
+/// then lose to the next, or tie with a real one.
+bool row_leans_on_float_mode(const ColumnWinners& winners, Direction direction, Int rows) {
+  const Bits worst_infinity = worst(direction, Elem::f16);
+  const Bits best_infinity = worst_infinity ^ f16_format.sign();
+  for (Int col = 0; col < length(winners.rows); ++col) {
+    const Bits value = winners.value(col);
+    if (f16_format.is_nan(value) ||
+        (value == worst_infinity - 1 && winners.element(0, col) == worst_infinity))
+      return true;
+    for (Int row = winners.rows[col] + 1; value == best_infinity && row < rows; ++row) {
+      if (winners.element(row, col) == value) return true;
+    }
+  }
+  return false;
+}
+
+/// Whether a compare that flushed subnormals would stay in an earlier row.
+bool row_leans_on_subnormals(Core& core, const ColumnWinners& winners) {
+  constexpr lanes::Kinds small =
+      lanes::kind::subnormal | lanes::kind::positive_zero | lanes::kind::negative_zero;
+  const Tile& source = core.call[src];
+  if ((winners.kinds() & small) == 0 || !core.wonders(Assumption::subnormal_compare) ||
+      (core.unit.kinds(source.valid_span()) & lanes::kind::subnormal) == 0)
+    return false;
+  const auto is_small = [&](Bits x) { return (lanes::kind_of(source.elem(), x) & small) != 0; };
+  for (Int col = 0; col < source.valid_cols; ++col) {
+    for (Int row = 0; row < winners.rows[col] && is_small(winners.value(col)); ++row) {
+      if (is_small(winners.element(row, col))) return true;
+    }
+  }
+  return false;
+}
+
+/// Turns the search's answer into a2a3's, and raises the events that its steps would. Returns whether a NaN
+/// took part.
+bool settle_in_memory(Core& core, ColumnWinners& winners, Direction direction) {
+  const Call& call = core.call;
+  winners.settle_as_max();
+  if (!winners.may_be_infinite()) return false;
+  const lanes::Kinds found = winners.kinds();
+  if (call.has(val) && (found & lanes::kind::nan) != 0) core.unit.events() |= lanes::event::nan;
+  if (call[src].elem_bytes() == 2 && core.wonders(Assumption::float_mode) &&
+      ((call.has(val) && (found & lanes::kind::not_finite) != 0) ||
+       row_leans_on_float_mode(winners, direction, call[src].valid_rows)))
+    core.unit.events() |= lanes::event::not_finite;
+  return (found & lanes::kind::nan) != 0;
+}
+
+bool finish(Core& core, Direction direction, const ColumnWinners& winners, bool leaves_textbook) {
+  write_results(core, winners);
+  if (leaves_textbook) report_departures(core, consult_textbook(core, direction), winners.rows);
+  report_rounding(core, winners.rows);
+  return true;
+}
+
+/// a2a3 compares unsigned elements as floats. That differs from their own order only beyond the infinity.
+bool compare_as_floats(Core& core, Direction direction, const ColumnWinners& in_own_order) {
+  const Call& call = core.call;
+  if (call.model.saturate && call[src].elem_bytes() == 2) return false;
+  ColumnWinners winners(core, call[src], Regions(call).float_elem(), direction);
+  settle_in_memory(core, winners, direction);
+  const bool differs = winners.rows != in_own_order.rows ||
+                       (call.has(val) && !std::equal(winners.values.begin(),
+                                                     winners.values.begin() + call[src].valid_row_bytes(),
+                                                     in_own_order.values.begin()));
+  return finish(core, direction, winners, differs && !core.report.repeats(Id::unsigned_as_float));
+}
+
 }  // namespace
 
-bool fast(const Call& call, FastCore& core) {
+bool fast(Core& core, Direction direction) {
+  const Call& call = core.call;
   const Tile& source = call[src];
-  const Int cols = source.valid_cols;
-  const Array values = Array::zeros(source.elem(), cols);
-  Rows found(cols);
-  if (!plain_column_extremes(call, source, core, values, found.data())) return false;
-
-  const bool rounds = call.model.has_memory_unit() && Regions(call).widens() && source.valid_rows > 2048;
-  if (rounds) {
-    store_rows<std::int32_t>(core.ub, call[idx].address, found,
-                             [](std::uint16_t row) { return f16_to_s32(rows_as_f16()[row]); });
-    report_rounding(call, found);
-  } else if (call[idx].elem_bytes() == 4) {
-    store_rows<std::uint32_t>(core.ub, call[idx].address, found, std::identity{});
-  } else {
-    store_rows<std::uint16_t>(core.ub, call[idx].address, found, std::identity{});
+  if (source.is_dn()) return false;
+  ColumnWinners winners(core, source, source.elem(), direction);
+  if (!call.model.runs_in_memory() || source.valid_rows == 1) {
+    const bool has_nan = source.valid_rows > 1 && winners.may_have_nan() &&
+                         !core.report.repeats(Id::nan_order) && winners.has_nan();
+    winners.settle_as_select();
+    if (is_float(source.elem()) && row_leans_on_subnormals(core, winners))
+      core.unit.events() |= lanes::event::close_call;
+    return finish(core, direction, winners, has_nan);
   }
-  if (call.has(val)) std::ranges::copy(values.bytes.view(), core.ub.write(call[val].valid_bytes()));
-
-  if (call.model.has_memory_unit()) {
-    // A tail leaves the chunk before it in the other lanes.
-    const Int chunk = lanes_of(source.elem());
-    const Int last = (cols - 1) / chunk * chunk;
-    const Int tail = cols - last;
-    leave_in_tmp(call, core.ub, values, found, last, 0, tail);
-    if (last > 0) leave_in_tmp(call, core.ub, values, found, last - chunk, tail, chunk - tail);
+  if (is_unsigned(source.elem())) {
+    return winners.peak < format_of(source.elem()).infinity() ? finish(core, direction, winners, false)
+                                                              : compare_as_floats(core, direction, winners);
   }
-  return true;
+  if (call.model.saturate && source.elem() == Elem::f16 && winners.may_be_infinite()) return false;
+  const bool has_nan = settle_in_memory(core, winners, direction);
+  return finish(core, direction, winners, has_nan && !core.report.repeats(Id::nan_order));
 }
 
 }  // namespace tilesim::isa::tcolargmax

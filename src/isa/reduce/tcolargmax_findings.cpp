@@ -1,8 +1,8 @@
 // Where a column arg-reduce leaves the textbook for the data at hand.
 #include "base/text.hpp"
 #include "isa/reduce/tcolargmax.hpp"
-#include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
+#include "numeric/textbook.hpp"
 
 namespace tilesim::isa::tcolargmax {
 namespace {
@@ -13,7 +13,7 @@ struct Affected {
 };
 
 template <typename Test>
-Affected affected_columns(const Rows& found, const Test& test) {
+Affected affected_columns(const FoundRows& found, const Test& test) {
   Affected affected;
   for (Int col = 0; col < length(found); ++col) {
     if (test(col) && affected.count++ == 0) affected.first = col;
@@ -22,49 +22,42 @@ Affected affected_columns(const Rows& found, const Test& test) {
 }
 
 Int reported_row(const Call& call, std::uint16_t row) {
-  const bool rounds = call.model.has_memory_unit() && Regions(call).widens();
-  return rounds ? f16_to_s32(s16_to_f16(static_cast<std::int16_t>(row))) : row;
+  return Regions(call).widens() ? f16_to_s32(s16_to_f16(static_cast<std::int16_t>(row))) : row;
 }
 
 }  // namespace
 
-std::vector<Textbook> consult_textbook(const Call& call, const Ub& ub) {
+std::vector<Textbook> consult_textbook(const Core& core, Direction direction) {
+  const Call& call = core.call;
   const Tile& source = call[src];
   const Elem elem = source.elem();
   const bool compared_as_float = is_unsigned(elem) && call.model.runs_in_memory();
-  if (source.valid_rows == 1 || !(is_float(elem) || compared_as_float)) return {};
+  if (source.valid_rows == 1 || core.report.findings == nullptr || !(is_float(elem) || compared_as_float))
+    return {};
 
   // A misread DN source has a finding of its own, so this follows the device's addressing.
   TileType layout = source.type;
   if (call.model.is_device()) layout.layout = Layout::nd;
   const Int row_step = layout.offset_bytes(1, 0);
-  const Int col_step = layout.offset_bytes(0, 1);
-  const Int sign = call.direction() == Direction::max ? 1 : -1;
   std::vector<Textbook> columns(source.valid_cols);
-  for (Int row = 0; row < source.valid_rows; ++row) {
-    for (Int col = 0; col < source.valid_cols; ++col) {
-      Textbook& column = columns[col];
-      const Bits value =
-          load_bits(ub.image().data() + source.address + row * row_step + col * col_step, size_of(elem));
-      column.leaves_float_order |= compared_as_float && value >= format_of(elem).infinity();
-      if (column.has_nan) continue;
-      column.has_nan = is_nan(elem, value);
-      if (row == 0 || column.has_nan ||
-          sign * order_key(elem, value) > sign * order_key(elem, column.value)) {
-        column.row = row;
-        column.value = value;
-      }
-    }
+  for (Int col = 0; col < source.valid_cols; ++col) {
+    const std::uint8_t* const top = core.ub.image().data() + source.address + layout.offset_bytes(0, col);
+    const auto at = [&](Int row) { return load_bits(top + row * row_step, size_of(elem)); };
+    Textbook& column = columns[col];
+    column.row = textbook_position(direction, elem, source.valid_rows, at);
+    column.value = at(column.row);
+    for (Int row = 0; row < source.valid_rows && compared_as_float; ++row)
+      column.leaves_float_order |= at(row) >= format_of(elem).infinity();
   }
   return columns;
 }
 
-void report_departures(const Call& call, const std::vector<Textbook>& textbook, const Rows& found,
-                       const Ub& ub) {
+void report_departures(const Core& core, const std::vector<Textbook>& textbook, const FoundRows& found) {
   if (textbook.empty()) return;
+  const Call& call = core.call;
   const Elem elem = call[src].elem();
   const auto value_at = [&](Int col) {
-    return load_bits(ub.image().data() + lanes(call[val], 0, col, 1).address, size_of(elem));
+    return load_bits(core.ub.image().data() + call[val].address + col * size_of(elem), size_of(elem));
   };
   const auto both_answers = [&](Int col) {
     const auto with = [&](Bits value) {
@@ -76,9 +69,10 @@ void report_departures(const Call& call, const std::vector<Textbook>& textbook, 
                        textbook[col].row, with(textbook[col].value));
   };
 
-  if (const auto [first, count] = affected_columns(found, [&](Int col) { return textbook[col].has_nan; });
+  if (const auto [first, count] =
+          affected_columns(found, [&](Int col) { return is_nan(elem, textbook[col].value); });
       count > 0) {
-    call.report(Id::nan_order,
+    core.report(Id::nan_order,
                 fmt::format("a NaN takes part in {} of {}", counted(count, "column"), call[src]),
                 {both_answers(first),
                  call.model.runs_in_memory()
@@ -93,7 +87,7 @@ void report_departures(const Call& call, const std::vector<Textbook>& textbook, 
   };
   if (const auto [first, count] = affected_columns(found, is_changed); count > 0) {
     const Elem as_float = Regions(call).float_elem();
-    call.report(
+    core.report(
         Id::unsigned_as_float,
         fmt::format("comparing {} as {} changes the result in {}", elem, as_float, counted(count, "column")),
         {both_answers(first), fmt::format("the two orders agree only up to {}; keep the values below that",
@@ -101,13 +95,13 @@ void report_departures(const Call& call, const std::vector<Textbook>& textbook, 
   }
 }
 
-void report_rounding(const Call& call, const Rows& found) {
-  constexpr Int exact_rows = 2049;
-  if (!call.model.has_memory_unit() || !Regions(call).widens() || call[src].valid_rows <= exact_rows) return;
+void report_rounding(const Core& core, const FoundRows& found) {
+  const Call& call = core.call;
+  if (!Regions(call).widens() || call[src].valid_rows <= last_exact_row + 1) return;
   const auto [first, count] =
       affected_columns(found, [&](Int col) { return reported_row(call, found[col]) != found[col]; });
-  if (count == 0 || call.report.repeats(Id::index_rounded)) return;
-  call.report(Id::index_rounded,
+  if (count == 0 || core.report.repeats(Id::index_rounded)) return;
+  core.report(Id::index_rounded,
               fmt::format("rounding through f16 changes the index in {}", counted(count, "column")),
               {fmt::format("column {}: the winner is in row {}, but {} reports row {}", first, found[first],
                            call.model.profile->name, reported_row(call, found[first])),

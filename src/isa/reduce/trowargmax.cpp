@@ -1,23 +1,18 @@
 // TROWARGMAX and TROWARGMIN: for each row, the first column that holds its extreme.
 #include "base/text.hpp"
-#include "isa/reduce/row_rules.hpp"
-#include "numeric/floats.hpp"
+#include "isa/reduce/reduction.hpp"
 
 namespace tilesim::isa {
 namespace trowargmax {
 namespace {
 
+namespace event = lanes::event;
+namespace kind = lanes::kind;
+
 enum Operands : std::size_t { src, tmp, val, idx };
 
-ElemSet types(const Model& model) {
-  using enum Elem;
-  if (model.has_memory_unit()) return model.is_device() ? ElemSet{f16, f32} : ElemSet{i16, i32, f16, f32};
-  const ElemSet documented = on_profile(model, {i16, u16, i32, u32, f16, bf16, f32});
-  return model.is_device() ? documented.without(bf16) : documented;
-}
-
-/// One round of a2a3's search. It reduces each chunk of its input to a pair of value and lane, at `base`;
-/// then it packs the values behind the pairs, and the lanes over them.
+/// One round of a2a3's search, from the start of each row of tmp. It reduces each chunk of its input to a
+/// pair of value and lane, at `base`; then it packs the values behind the pairs, and the lanes over them.
 struct Level {
   Int base = 0;
   Int pairs = 0;
@@ -27,223 +22,307 @@ struct Level {
 };
 
 /// Rows wider than one repeat take one level, and those wider than a repeat of repeats take two.
-std::vector<Level> levels_of(const Call& call, Int row) {
-  const Int size = call[src].elem_bytes();
-  const Int chunk = lanes_of(call[src].elem());
-  std::vector<Level> levels;
-  Int base = lanes(call[tmp], row, 0, 0).address;
-  for (Int count = call[src].valid_cols; count > chunk; base += up32(count * size)) {
-    count = ceil_div(count, chunk);
-    levels.push_back({base, count, size});
+struct Levels {
+  explicit Levels(const Call& call) {
+    const Int size = call[src].elem_bytes();
+    const Int chunk = call.lanes(call[src].elem());
+    for (Int inputs = call[src].valid_cols, base = 0; inputs > chunk && count < all.size();
+         base += up32(inputs * size)) {
+      inputs = ceil_div(inputs, chunk);
+      all[count++] = {base, inputs, size};
+    }
   }
-  return levels;
-}
 
-void verify(const Call& call) {
-  const Tile& source = call[src];
-  const Elem elem = source.elem();
-  const bool passes_header = arithmetic_types(call.model).contains(elem);
-  refuse_if(call, passes_header && !types(call.model).contains(elem), "of {}", elem);
-  require_type(call, source);
-  refuse_if(call, call[idx].elem_bytes() == 8, "with {} indices", call[idx].elem());
-  rule(
-      call,
-      is_index_type(call[idx].elem(), 4) || (call.has(val) && is_index_type(call[idx].elem(), size_of(elem))),
-      "{} must be a 32-bit integer, or in value+index mode as wide as the source, not {}", call[idx],
-      call[idx].elem());
-  verify_row_destination(call, source, call[idx]);
-  if (call.has(val)) {
-    require_same_type(call, source, call[val]);
-    verify_row_destination(call, source, call[val]);
-  }
-  if (call.model.has_memory_unit()) require_same_type(call, source, call[tmp]);
-  if (!call.shapes_known || !call.model.runs_in_memory()) return;
+  [[nodiscard]] std::span<const Level> used() const { return std::span(all).first(count); }
+  [[nodiscard]] Int last_pair() const { return all[count - 1].values(); }
 
-  const std::vector<Level> levels = levels_of(call, 0);
-  if (levels.empty()) {
-    return refuse_if(call,
-                     call.has(val) && elem == Elem::f16 && call[idx].elem_bytes() == 4 && call[idx].is_dn() &&
-                         source.valid_rows > 64,
-                     "of more than 64 f16 rows into values and a 32-bit DN index");
-  }
-  refuse_unless_nd(call, call[tmp]);
-  const Int needed = levels.back().values() + 2 * size_of(elem) - levels.front().base;
-  refuse_if(call, source.valid_rows > 1 && call[tmp].pitch_bytes() < needed,
-            "with a tmp whose rows are under {} bytes, so that they collide,", needed);
-}
+  std::array<Level, 2> all;
+  std::size_t count = 0;
+};
 
-void compiler_rules(const Call& call) {
-  compiler_rule(call, !call.has(val), "has no value+index form");
-  compiler_wants_one_column(call, call[idx]);
-}
-
-void footprint(const Call& call, Footprint& bytes) {
-  const Int rows = call[src].valid_rows;
-  const Int size = call[src].elem_bytes();
-  bytes.reads(call[src], call[src].valid_bytes());
-  writes_row_results(bytes, call[src], call[idx]);
-  if (call.has(val)) writes_row_results(bytes, call[src], call[val]);
-  if (!call.model.runs_in_memory()) return;
-
-  const std::vector<Level> levels = levels_of(call, 0);
-  if (levels.empty() && call.has(val)) bytes.writes(call[tmp], {call[tmp].address, 2 * rows * size});
-  for (const Level& level : levels) {
-    bytes.writes(call[tmp], {level.base, 2 * level.pairs * size, rows, call[tmp].pitch_bytes()});
-    bytes.writes(call[tmp], {level.values(), level.pairs * size, rows, call[tmp].pitch_bytes()});
-  }
-}
-
-void write_result(const Call& call, VectorUnit& unit, Int row, Pick pick) {
-  unit.vdup(lanes(call[idx], row, 0, 1), static_cast<Bits>(pick.lane));
-  if (call.has(val)) unit.vdup(lanes(call[val], row, 0, 1), pick.value);
-}
-
-/// a2a3's working values in tmp.
-class Scratch {
+/// One call's search. Each way leaves the winning values in `winners`.
+class Search {
  public:
-  Scratch(const Call& call, VectorUnit& unit)
-      : call_(call), unit_(unit), elem_(call[src].elem()), size_(size_of(elem_)) {}
+  Search(Core& core, Direction direction)
+      : source(core.call[src].valid_span()),
+        winners(core.unit.reg("winner", source.elem, source.rows)),
+        call_(core.call),
+        ub_(core.ub),
+        unit_(core.unit),
+        direction_(direction),
+        size_(size_of(source.elem)),
+        chunk_(call_.lanes(source.elem)) {}
 
-  void write_pair(Int address, const Lanes& input) {
-    const Pick pick = unit_.vreduce(call_.direction(), input);
-    unit_.vdup(values(address, 1), pick.value);
-    unit_.vdup(numbers(address + size_, 1), static_cast<Bits>(pick.lane));
+  void in_memory() {
+    const Levels levels(call_);
+    const Span indices = row_results(call_[src], call_[idx]);
+    if (levels.count > 0) return through_levels(levels);
+    if (!call_.has(val))
+      return unit_.reduce(lanes::extreme(direction_), winners.transposed(), source, chunk_, &indices);
+    const Span pairs = call_[tmp].span(1, 1).with_rows(source.rows, 2 * size_);
+    write_pairs(pairs, source);
+    unit_.copy(winners.transposed(), pairs);
+    unit_.copy(indices, numbers(pairs.columns(1, 1)));
+    unit_.copy(row_results(call_[src], call_[val]), pairs);
   }
 
-  [[nodiscard]] Pick read_pair(Int address) const {
-    return {unit_.read(values(address, 1))[0], unit_.read(numbers(address + size_, 1))[0]};
+  /// A chunk that holds a NaN reduces to NaN, which never wins, so all of it is skipped. By the manual, only
+  /// the NaN is, unless it is the row's first element.
+  void in_registers() {
+    const Int chunks = ceil_div(source.cols, chunk_);
+    const Span values = unit_.reg("chunk", source.elem, chunks, source.rows);
+    const Span places = unit_.reg("lane", Elem::u16, chunks, source.rows);
+    unit_.reduce(lanes::extreme(direction_), values, source, chunk_, &places);
+    const std::uint8_t* const value_bytes = unit_.bytes_of(values);
+    const std::uint8_t* const place_bytes = unit_.bytes_of(places);
+    const std::uint8_t* const elements = unit_.bytes_of(source);
+    const bool by_manual = !call_.model.is_device();
+    write_results([&](Int row) {
+      const auto element = [&](Int col) {
+        return load_bits(elements + row * source.pitch + col * size_, size_);
+      };
+      lanes::Pick best = {by_manual ? element(0) : worst(direction_, source.elem), 0};
+      const auto offer = [&](Bits value, Int col) {
+        best = beats(value, best.value) ? lanes::Pick{value, col} : best;
+      };
+      for (Int k = 0, i = row * chunks; k < chunks; ++k, ++i) {
+        const Bits value = load_bits(value_bytes + i * size_, size_);
+        if (by_manual && hides_the_winner(value)) {
+          for (Int col = k * chunk_; col < std::min(source.cols, (k + 1) * chunk_); ++col)
+            offer(element(col), col);
+        } else {
+          offer(value, k * chunk_ + load_as<std::uint16_t>(place_bytes + 2 * i));
+        }
+      }
+      return best;
+    });
   }
 
-  void search(Int row) {
-    Lanes input = lanes(call_[src], row, 0, call_[src].valid_cols);
-    for (const Level& level : levels_of(call_, row)) {
-      for_each_chunk(input.count, lanes_of(elem_), [&](Int first, Int count) {
-        write_pair(level.base + first / lanes_of(elem_) * 2 * size_, input.part(first, count));
-      });
-      input = values(level.values(), level.pairs);
-      pack(input, level.base);
-      pack(numbers(level.base, level.pairs), level.base + size_);
-    }
-    write_pair(input.address, input);
-  }
-
-  /// Follows the last pair back through the levels.
-  [[nodiscard]] Pick result(Int row) const {
-    const std::vector<Level> levels = levels_of(call_, row);
-    Pick pick = read_pair(levels.back().values());
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-      // Only an overlapping operand can have spoilt the number.
-      const Int chunk = std::min(pick.lane, level->pairs - 1);
-      pick.lane = chunk * lanes_of(elem_) + unit_.read(numbers(level->base + chunk * size_, 1))[0];
-    }
-    return pick;
-  }
+  const Span source;
+  const Span winners;
 
  private:
-  [[nodiscard]] Lanes values(Int address, Int count) const { return {"tmp", elem_, count, address}; }
-  [[nodiscard]] Lanes numbers(Int address, Int count) const {
-    return values(address, count).as(signed_of_size(size_));
+  [[nodiscard]] Span numbers(const Span& span) const { return span.as(unsigned_of_size(size_)); }
+
+  [[nodiscard]] bool beats(Bits a, Bits b) const {
+    const Elem elem = source.elem;
+    if (unit_.setup().denied)
+      return unit_.arithmetic().compare(
+          direction_ == Direction::max ? lanes::Comparison::gt : lanes::Comparison::lt, elem, a, b);
+    const Int lead = order_key(elem, a) - order_key(elem, b);
+    return (direction_ == Direction::max ? lead > 0 : lead < 0) && !is_nan(elem, a) && !is_nan(elem, b);
   }
 
-  void pack(const Lanes& to, Int every_other_from) {
-    const Lanes from = {"tmp", to.elem, to.count, every_other_from, 2 * size_};
-    for_each_chunk(to.count, lanes_of(elem_), [&](Int first, Int count) {
-      unit_.vcopy(to.part(first, count), from.part(first, count));
+  /// Whether a reduce that gave this may have passed over the first element that compares best.
+  [[nodiscard]] bool hides_the_winner(Bits value) const {
+    return is_float(source.elem) &&
+           (call_.model.saturate || is_nan(source.elem, value) || format_of(source.elem).is_zero(value));
+  }
+
+  template <typename PickOf>
+  void write_results(const PickOf& pick_of) {
+    std::vector<Bits> values(source.rows);
+    unit_.put_each_row(row_results(call_[src], call_[idx]), source, [&](Int row) {
+      const lanes::Pick pick = pick_of(row);
+      values[row] = pick.value;
+      return static_cast<Bits>(pick.lane);
+    });
+    const auto value_of = [&](Int row) { return values[row]; };
+    unit_.put_each_row(winners.transposed(), source, value_of);
+    if (call_.has(val)) unit_.copy(row_results(call_[src], call_[val]), winners.transposed());
+  }
+
+  void write_pairs(const Span& pairs, const Span& input) {
+    const Span places = numbers(pairs.columns(1, 1)).with_step(2 * size_);
+    unit_.reduce(lanes::extreme(direction_), pairs.with_step(2 * size_), input, chunk_, &places);
+  }
+
+  void through_levels(const Levels& levels) {
+    const Span scratch = call_[tmp].span(source.rows, 1);
+    // Where one row's values reach into the next row of tmp, that row must wait.
+    const bool rows_are_apart = scratch.pitch >= levels.all[0].values() + levels.all[0].pairs * size_;
+    const Int batch = rows_are_apart && unit_.setup().loops != nullptr ? source.rows : 1;
+    for (Int row = 0; row < source.rows; row += batch) {
+      const auto at = [&](Int offset, Int count) { return scratch.part(row, offset / size_, batch, count); };
+      Span input = source.part(row, 0, batch, source.cols);
+      for (const Level& level : levels.used()) {
+        write_pairs(at(level.base, level.pairs), input);
+        input = at(level.values(), level.pairs);
+        unit_.copy(input, at(level.base, level.pairs).with_step(2 * size_));
+        unit_.copy(numbers(at(level.base, level.pairs)),
+                   numbers(at(level.base + size_, level.pairs)).with_step(2 * size_));
+      }
+      write_pairs(input, input);
+    }
+    // The last pair names a chunk, and each level turns that into a lane of the one before.
+    write_results([&, first = call_[tmp].address, data = ub_.image().data()](Int row) {
+      const auto at = [&](Int offset) {
+        return load_bits(data + first + row * scratch.pitch + offset, size_);
+      };
+      lanes::Pick pick = {at(levels.last_pair()), static_cast<Int>(at(levels.last_pair() + size_))};
+      for (std::size_t i = levels.count; i-- > 0;) {
+        // Only an overlapping operand can have spoilt the number.
+        const Int chunk = std::min(pick.lane, levels.all[i].pairs - 1);
+        pick.lane = chunk * chunk_ + static_cast<Int>(at(levels.all[i].base + chunk * size_));
+      }
+      return pick;
     });
   }
 
   const Call& call_;
+  const Ub& ub_;
   VectorUnit& unit_;
-  Elem elem_;
+  Direction direction_;
   Int size_;
+  Int chunk_;
 };
 
-void reduce_in_memory(const Call& call, VectorUnit& unit) {
-  const Tile& source = call[src];
-  const Int rows = source.valid_rows;
-  const auto whole_row = [&](Int row) { return lanes(source, row, 0, source.valid_cols); };
-  const auto pair_at = [&](Int row) { return call[tmp].address + 2 * row * source.elem_bytes(); };
-  Scratch scratch(call, unit);
-  if (source.valid_row_bytes() > repeat_bytes) {
-    for (Int row = 0; row < rows; ++row) scratch.search(row);
-    for (Int row = 0; row < rows; ++row) write_result(call, unit, row, scratch.result(row));
-  } else if (call.has(val)) {
-    for (Int row = 0; row < rows; ++row) scratch.write_pair(pair_at(row), whole_row(row));
-    for (Int row = 0; row < rows; ++row) write_result(call, unit, row, scratch.read_pair(pair_at(row)));
-  } else {
-    for (Int row = 0; row < rows; ++row)
-      write_result(call, unit, row, unit.vreduce(call.direction(), whole_row(row)));
-  }
-}
-
-/// A chunk that holds a NaN reduces to NaN, which never wins, so all of it is skipped.
-Pick reduce_in_registers(const Call& call, Core& core, Int row) {
-  const Elem elem = call[src].elem();
-  Pick best = {worst(call.direction(), elem), 0};
-  for_each_chunk(call[src].valid_cols, lanes_of(elem), [&](Int col, Int count) {
-    const Pick pick = core.unit.vreduce(call.direction(), lanes(call[src], row, col, count));
-    if (core.arithmetic.beats(call.direction(), elem, pick.value, best.value))
-      best = {pick.value, col + pick.lane};
-  });
-  return best;
-}
-
-/// A later column wins only if it is strictly better.
-Pick reduce_by_manual(const Call& call, Core& core, Int row) {
-  const Elem elem = call[src].elem();
-  Pick best;
-  for_each_chunk(call[src].valid_cols, lanes_of(elem), [&](Int col, Int count) {
-    const VectorUnit::Values values = core.unit.read(lanes(call[src], row, col, count));
-    for (Int lane = 0; lane < count; ++lane) {
-      if (col + lane == 0 || core.arithmetic.beats(call.direction(), elem, values[lane], best.value))
-        best = {values[lane], col + lane};
-    }
-  });
-  return best;
-}
-
-void report_nans(const Call& call, const Ub& ub) {
-  const Tile& source = call[src];
-  const auto element = [&](const Tile& tile, Int row, Int col) {
-    return load_bits(ub.image().data() + lanes(tile, row, col, 1).address, tile.elem_bytes());
-  };
+void report_nans(Core& core, const Span& source) {
+  if (core.report.repeats(Id::nan_order)) return;
+  const Call& call = core.call;
   Int rows = 0;
   std::string first;
-  for (Int row = 0; row < source.valid_rows; ++row) {
+  for (Int row = 0; row < source.rows; ++row) {
+    if ((core.unit.kinds(source.row(row)) & kind::nan) == 0 || rows++ > 0) continue;
     Int col = 0;
-    while (col < source.valid_cols && !is_nan(source.elem(), element(source, row, col))) ++col;
-    if (col == source.valid_cols || rows++ > 0) continue;
+    while (!is_nan(source.elem, core.unit.at(source, row, col))) ++col;
     first = fmt::format("row {}: {} gives column {}; numpy gives column {}", row,
                         call.model.is_device() ? call.model.profile->name : "the manual",
-                        element(call[idx], row, 0), col);
+                        core.unit.at(row_results(call[src], call[idx]), row), col);
   }
   if (rows == 0) return;
-  call.report(Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(rows, "row"), source),
+  core.report(Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(rows, "row"), call[src]),
               {first, "a2a3 takes the first NaN; the other profiles skip the whole chunk that holds one"});
 }
 
-void body(const Call& call, Core& core) {
-  if (call.model.runs_in_memory()) {
-    reduce_in_memory(call, core.unit);
-  } else {
-    for (Int row = 0; row < call[src].valid_rows; ++row) {
-      write_result(call, core.unit, row,
-                   (call.model.is_device() ? reduce_in_registers : reduce_by_manual)(call, core, row));
+/// Whether some row's winner is a zero that has a zero of the other sign before it.
+bool passed_over_a_zero(Core& core, const Search& search) {
+  const FloatFormat format = format_of(search.source.elem);
+  const Span indices = row_results(core.call[src], core.call[idx]);
+  for (Int row = 0; row < search.source.rows; ++row) {
+    if (!format.is_zero(core.unit.at(search.winners, 0, row))) continue;
+    const Int found = std::min(static_cast<Int>(core.unit.at(indices, row)), search.source.cols);
+    if ((core.unit.kinds(search.source.part(row, 0, 1, found)) &
+         (kind::positive_zero | kind::negative_zero)) != 0)
+      return true;
+  }
+  return false;
+}
+
+/// Says which second runs could show something. Most data needs none.
+void judge(Core& core, const Search& search, Direction direction) {
+  constexpr lanes::Kinds zeros = kind::positive_zero | kind::negative_zero;
+  const Call& call = core.call;
+  lanes::Events& events = core.unit.events();
+  const bool met_nan = (events & event::nan) != 0;
+  if (met_nan) report_nans(core, search.source);
+  if (!call.model.is_device()) return;
+  if (met_nan) core.suspect("the device's reduce stops at a NaN, where the manual's search passes it by");
+  if (met_nan && call.model.runs_in_memory()) core.doubt(Assumption::reduce_nan_lane);
+  if (met_nan && call.model.profile->register_bytes < repeat_bytes) core.assume(Assumption::register_width);
+  if (call.model.saturate && (events & event::not_finite) != 0) core.doubt(Assumption::reduce_lane);
+  suspect_saturation(core);
+
+  const lanes::Kinds won = core.unit.kinds(search.winners);
+  // Saturation would turn a skipped chunk into +0, which beats any number on the far side of zero.
+  const bool zero_could_win =
+      met_nan &&
+      core.unit.holds_anywhere(direction == Direction::max ? lanes::Comparison::le : lanes::Comparison::ge,
+                               search.winners, Span::scalar(search.source.elem, 0));
+  if ((won & kind::not_finite) == 0 && !zero_could_win) events &= ~event::not_finite;
+  if (!call.has(val) || (won & kind::nan) == 0) events &= ~event::nan;
+  const bool compares_chunks =
+      call.model.runs_in_registers() && search.source.cols > call.lanes(search.source.elem);
+  const bool asks_of_zeros =
+      (won & zeros) != 0 && (core.wonders(Assumption::reduce_lane) || core.may_suspect());
+  const bool asks_of_subnormals = (won & (zeros | kind::subnormal)) != 0 && compares_chunks &&
+                                  core.wonders(Assumption::subnormal_compare);
+  if (!asks_of_zeros && !asks_of_subnormals) return;
+  const lanes::Kinds all = core.unit.kinds(search.source);
+  if (asks_of_subnormals && (all & kind::subnormal) != 0) events |= event::close_call;
+  if (asks_of_zeros && (all & zeros) == zeros && passed_over_a_zero(core, search)) {
+    core.doubt(Assumption::reduce_lane);
+    core.suspect("the device's reduce ranks +0 above -0, where the manual takes them for equal");
+  }
+}
+
+class RowArgReduction final : public Instruction {
+ public:
+  RowArgReduction(std::string_view mnemonic, Direction direction)
+      : Instruction({.name = mnemonic,
+                     .roles = {input("src"), tmp_role, any_width(optional(output("val"))),
+                               any_width(output("idx"))}}),
+        direction_(direction) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    // The refused ones pass the header, but its reduce intrinsic is not documented for them.
+    const Types listed = TypesByHeaders{model.is_device() ? float_elems : base_elems, wider_elems}.on(model);
+    return {listed.taken, model.is_a2a3() ? base_elems : narrow_elems};
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    const Tile& source = call[src];
+    const Elem elem = source.elem();
+    require_type(call, source);
+    rule(call,
+         is_index_type(call[idx].elem(), 4) ||
+             (call.has(val) && is_index_type(call[idx].elem(), size_of(elem))),
+         "{} must be a 32-bit integer, or in value+index mode as wide as the source, not {}", call[idx],
+         call[idx].elem());
+    if (call.has(val)) require_same_type(call, source, call[val]);
+    if (call.model.is_a2a3()) require_same_type(call, source, call[tmp]);
+    verify_row_destination(call, report, source, call[idx]);
+    if (call.has(val)) verify_row_destination(call, report, source, call[val]);
+    if (!call.shapes_known || !call.model.runs_in_memory() || source.is_empty()) return;
+
+    if (const Levels levels(call); levels.count > 0)
+      return require_tmp_rows(call, source, call[tmp], levels.last_pair() + 2 * size_of(elem));
+    // The lane numbers are widened in place, and the vendor's tests show only this far that the unit reads
+    // ahead.
+    if (call.has(val) && elem == Elem::f16 && call[idx].elem_bytes() == 4 && call[idx].is_dn() &&
+        source.valid_rows > 272)
+      refuse(call, "of more than 272 f16 rows into values and a 32-bit DN index", "use a 16-bit index");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call[src].is_empty()) return;
+    const Int rows = call[src].valid_rows;
+    const Int size = call[src].elem_bytes();
+    bytes.reads(call[src], call[src].valid_bytes());
+    bytes.writes(call[idx], bytes_of(row_results(call[src], call[idx])));
+    if (call.has(val)) bytes.writes(call[val], bytes_of(row_results(call[src], call[val])));
+    if (!call.model.runs_in_memory()) return;
+
+    const Levels levels(call);
+    const Tile& scratch = call[tmp];
+    bytes.uses_scalar_flag = levels.count > 0 || (call.has(val) && !(call[val].is_dn() && call[idx].is_dn()));
+    if (levels.count == 0 && call.has(val)) bytes.writes(scratch, {scratch.address, 2 * rows * size});
+    for (const Level& level : levels.used()) {
+      bytes.writes(scratch,
+                   {scratch.address + level.base, 2 * level.pairs * size, rows, scratch.pitch_bytes()});
+      bytes.writes(scratch,
+                   {scratch.address + level.values(), level.pairs * size, rows, scratch.pitch_bytes()});
     }
   }
-  if (core.arithmetic.met_nan) report_nans(call, core.ub);
-}
+
+  void body(const Call& call, Core& core) const override {
+    if (call[src].is_empty()) return;
+    Search search(core, direction_);
+    call.model.runs_in_memory() ? search.in_memory() : search.in_registers();
+    if (call[src].elem() == Elem::bf16) core.assume(Assumption::bf16_reduce);
+    if (is_float(call[src].elem())) judge(core, search, direction_);
+  }
+
+ private:
+  Direction direction_;
+};
 
 }  // namespace
 }  // namespace trowargmax
 
-extern const Behaviour row_arg_reduce = {
-    .roles = {input("src"), optional(input("tmp")), optional(output("val")), output("idx")},
-    .types = trowargmax::types,
-    .verify = trowargmax::verify,
-    .compiler_rules = trowargmax::compiler_rules,
-    .footprint = trowargmax::footprint,
-    .body = trowargmax::body,
-};
+void add_row_arg_reductions(Table& table) {
+  add<trowargmax::RowArgReduction>(table, "trowargmax", Direction::max);
+  add<trowargmax::RowArgReduction>(table, "trowargmin", Direction::min);
+}
 
 }  // namespace tilesim::isa

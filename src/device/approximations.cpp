@@ -1,0 +1,52 @@
+#include "device/approximations.hpp"
+
+namespace tilesim {
+
+lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
+  const auto position = static_cast<std::size_t>(
+      std::ranges::find(causes_, std::pair(call.where, call.name())) - causes_.begin());
+  if (position == causes_.size() && position < most_marks) causes_.emplace_back(call.where, call.name());
+  return static_cast<lanes::Mark>(most_marks - std::min(position, most_marks - 1));
+}
+
+std::string ApproximateCauses::describe(lanes::Mark mark) const {
+  const auto& [where, name] = causes_[most_marks - mark];
+  // The lowest mark is shared by all that came too late for one of their own.
+  return fmt::format("{} at line {}{}", name, where.line, mark == 1 ? ", or a later instruction" : "");
+}
+
+bool MarkedBytes::begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub,
+                                    GlobalMemory& memory) {
+  const auto marks_of = [&](const Access& access) -> RangeMap<lanes::Mark>& {
+    return memory.buffers[access.buffer].approximate;
+  };
+  const auto is_marked = [&](const Access& access) {
+    return access.tile != nullptr ? ranges_.touches(access.bytes.hull())
+                                  : marks_of(access).touches(access.bytes.hull());
+  };
+  bool follows = call.instruction->may_be_approximate && is_float(call[call.instruction->typed].elem());
+  for (std::size_t role = 0; role < call.instruction->roles.size(); ++role)
+    follows |= call.has(role) && call.operands[role].mark != 0;
+  for (const Access& access : footprint.accesses)
+    follows = follows || ((!access.writes() || access.is_atomic) && is_marked(access));
+
+  for (const Access& access : footprint.accesses) {
+    if (!access.writes()) continue;
+    if (follows) {
+      if (access.tile != nullptr) ranges_.assign(access.bytes.hull(), true);
+    } else if (is_marked(access)) {
+      for_each_run(access,
+                   [&](Range run) { access.tile != nullptr ? clear(run, ub) : marks_of(access).erase(run); });
+    }
+  }
+  return follows;
+}
+
+void MarkedBytes::clear(Range bytes, Ub& ub) {
+  if (!ranges_.touches(bytes)) return;
+  bytes = common(bytes, {0, ub.size()});
+  std::fill_n(ub.marks() + bytes.begin, bytes.size(), 0);
+  ranges_.erase(bytes);
+}
+
+}  // namespace tilesim

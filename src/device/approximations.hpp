@@ -1,0 +1,34 @@
+// Follows which bytes are only approximate. The vector unit moves their marks; this decides when it must.
+#pragma once
+
+#include "isa/instruction.hpp"
+
+namespace tilesim {
+
+/// The instructions that gave approximate results, in the order in which they first ran.
+class ApproximateCauses {
+ public:
+  lanes::Mark mark_of(const isa::Call& call);
+  /// `texp at line 12`.
+  [[nodiscard]] std::string describe(lanes::Mark mark) const;
+  [[nodiscard]] Where where(lanes::Mark mark) const { return causes_[most_marks - mark].first; }
+
+ private:
+  static constexpr std::size_t most_marks = 255;
+
+  std::vector<std::pair<Where, std::string_view>> causes_;
+};
+
+/// The parts of the UB that may hold marks. Most kernels have none, and then pay nothing.
+class MarkedBytes {
+ public:
+  [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  /// Returns whether the instruction must follow marks. If not, what it writes is cleared of them.
+  bool begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub, GlobalMemory& memory);
+  void clear(Range bytes, Ub& ub);
+
+ private:
+  RangeSet ranges_;
+};
+
+}  // namespace tilesim

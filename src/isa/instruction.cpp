@@ -1,0 +1,60 @@
+#include "isa/instruction.hpp"
+
+#include "base/text.hpp"
+
+namespace tilesim::isa {
+
+std::string signature_text(const Declaration& declaration) {
+  std::array<std::vector<std::string>, 2> sides;
+  for (const Role& role : declaration.roles) {
+    if (!role.name.empty())
+      sides[role.is_out ? 1 : 0].push_back(role.is_optional ? fmt::format("[{}]", role.name)
+                                                            : std::string(role.name));
+  }
+  return fmt::format("ins({}) outs({})", join(sides[0]), join(sides[1]));
+}
+
+Span Call::scalar(std::size_t role, Elem elem) const {
+  const Operand& operand = operands[role];
+  if (operand.elem == elem) return Span::scalar(elem, operand.scalar, operand.mark);
+  lanes::Arithmetic host({});
+  const Rounding rounding = is_float(elem) ? Rounding::ties_to_even : Rounding::toward_zero;
+  return Span::scalar(elem, lanes::convert(host, operand.elem, elem, operand.scalar, {rounding}),
+                      operand.mark);
+}
+
+bool Core::wonders(Assumption assumption) const {
+  return call.model.is_device() && !report.has_made(Id::assumed_behaviour, describe(assumption));
+}
+
+void Core::assume(Assumption assumption, const std::string& detail) const {
+  const std::string_view fact = describe(assumption);
+  if (!call.model.is_device() ||
+      (is_ordinary(assumption) ? !wonders(assumption) : report.repeats(Id::assumed_behaviour, fact)))
+    return;
+  std::string message = fmt::format("the result of {} assumes that {}", call.name(), fact);
+  Notes notes = detail.empty() ? Notes{} : Notes{detail};
+  if (is_ordinary(assumption))
+    return report.note(Id::assumed_behaviour, std::move(message), std::move(notes), fact);
+  notes.emplace_back("the vendor's documents do not settle this; only a board can");
+  report(Id::assumed_behaviour, std::move(message), std::move(notes), fact);
+}
+
+void Core::suspect(std::string_view cause, bool is_ordinary) {
+  if (!call.model.is_device() || (!suspicion.empty() && !is_ordinary_suspicion)) return;
+  suspicion = cause;
+  is_ordinary_suspicion = is_ordinary;
+}
+
+void Core::keep_events_shown_in(const Span& results) const {
+  namespace event = lanes::event;
+  namespace kind = lanes::kind;
+  constexpr lanes::Events rare = event::nan | event::not_finite | event::subnormal;
+  if ((unit.events() & rare) == 0) return;
+  const lanes::Kinds found = unit.kinds(results);
+  unit.events() &= ~rare | ((found & kind::nan) != 0 ? event::nan : 0) |
+                   ((found & kind::not_finite) != 0 ? event::not_finite : 0) |
+                   ((found & kind::tiny) != 0 ? event::subnormal : 0);
+}
+
+}  // namespace tilesim::isa
