@@ -35,8 +35,11 @@ target_include_directories(tilesim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(tilesim SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(tilesim PRIVATE fmt::fmt)
-# Highway compiles this file once for each instruction set, by including it again.
-set_source_files_properties(src/machine/lanes/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# IEEE fixes the bits of a product and of a sum, but not of the two fused.
+target_compile_options(tilesim PRIVATE -ffp-contract=off)
+# Highway compiles these files once for each instruction set, by including them again.
+list(FILTER library_sources INCLUDE REGEX "_simd.cpp$")
+set_source_files_properties(${library_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TILESIM_BUILD_CLI)
   find_package(Boost CONFIG REQUIRED COMPONENTS program_options)

@@ -6,7 +6,11 @@
 
 namespace tilesim {
 
-enum class Severity { warning, error };
+enum class Severity {
+  warning,
+  error,
+  note,  ///< Never fails a run, even a strict one.
+};
 
 /// How a run ended. The command line exits with 0, 1 and 2 for these.
 enum class Status {
@@ -26,6 +30,10 @@ struct Diagnostic {
   std::string source_line;
   std::vector<std::string> notes;  ///< The numbers and the fix.
   std::int64_t count = 1;          ///< How often the same finding came up.
+  /// What the caller could give to mend it, for a front end to advise in its own words: `data` or `number`
+  /// for the port named `subject`, `function`, `profile` or `max_steps`. Mostly empty.
+  std::string remedy = {};
+  std::string subject = {};  ///< Of `assumed-behaviour`: the fact.
 };
 
 /// `file:line:column: severity: message [id]`, then the source line with a caret, then the notes.

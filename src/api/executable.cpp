@@ -1,6 +1,7 @@
-#include "api/kernel.hpp"
+#include "api/executable.hpp"
 
-#include "interp/interpreter.hpp"
+#include "base/text.hpp"
+#include "program/compiler_rules.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -21,34 +22,39 @@ bool finishes(Findings& findings, const Work& work) {
 void add_buffers(Launch& launch) {
   for (const Slot slot : launch.program.body.arguments) {
     const ir::Value& argument = *launch.program.slots[slot];
-    const auto bound = launch.job.inputs.find(slot);
-    const Input* input = bound == launch.job.inputs.end() ? nullptr : &bound->second;
+    const Input* const input = launch.job.input(slot);
     const Int size = size_of(argument.type.elem);
-    if (argument.type.is_scalar() && input != nullptr) {
-      require(input->bytes.size() == size, Id::bad_input, "the scalar %{} needs {} bytes, not {}",
+    if (argument.type.is_scalar() && input != nullptr && input->from_launch == Input::FromLaunch::no)
+      require(length(input->bytes) == size, Id::bad_input, "the scalar %{} needs {} bytes, not {}",
               argument.name, size, input->bytes.size());
-    }
     if (!argument.type.is_memory()) continue;
-    Buffer& buffer = launch.memory.buffers.emplace_back(argument.name, argument.type.elem);
+    Buffer& buffer = launch.board.memory.buffers.emplace_back(argument.name, argument.type.elem);
     buffer.may_be_stored_to = launch.sites.is_stored_to[launch.sites.family[slot]];
+    launch.buffer_inputs.push_back(input);
     if (input == nullptr) continue;
-    require(input->bytes.size() % size == 0, Id::bad_input,
-            "{} has {} bytes, which is not a whole number of {} elements", input->origin, input->bytes.size(),
+    require(length(input->bytes) % size == 0, Id::bad_input,
+            "{} has {} bytes, which is not a whole number of {} elements",
+            input->origin.empty() ? "the input of %" + argument.name : input->origin, input->bytes.size(),
             argument.type.elem);
-    input->generator ? buffer.bind(input->generator) : buffer.bind(input->bytes);
-    if (input->shape) buffer.input_shape = {input->shape->rows, input->shape->cols};
+    if (input->generator) {
+      buffer.bind(input->generator);
+    } else {
+      buffer.bind(buffer.may_be_stored_to && !input->owner ? Blob::copy_of(input->bytes)
+                                                           : Blob::sharing(input->bytes, input->owner));
+    }
   }
 }
 
 /// A buffer that no file bounds ends with its largest view, even one on a path that was not taken.
 void settle_buffer_sizes(Launch& launch, const Survey& survey) {
+  GlobalMemory& memory = launch.board.memory;
   for (const auto& [buffer, view] : survey.largest_views) {
-    if (launch.memory.buffers[buffer].is_fixed()) continue;
-    launch.memory.cover(view);
+    if (memory.buffers[buffer].is_fixed()) continue;
+    memory.cover(view);
     launch.view_reach[buffer] = std::max(launch.view_reach[buffer], view.reach_bytes());
   }
-  for (const auto& [index, furthest] : launch.scalar_reach) {
-    const Buffer& buffer = launch.memory.buffers[index];
+  for (const auto& [index, furthest] : launch.board.scalar_reach) {
+    const Buffer& buffer = memory.buffers[index];
     const auto views = launch.view_reach.find(index);
     if (buffer.is_fixed() || views == launch.view_reach.end() || furthest.first <= views->second) continue;
     fail(Id::out_of_range,
@@ -58,141 +64,205 @@ void settle_buffer_sizes(Launch& launch, const Survey& survey) {
   }
 }
 
-Output buffer_output(const Launch& launch, Slot wanted) {
+MarkedOutput buffer_output(Launch& launch, Slot wanted) {
   const auto& arguments = launch.program.body.arguments;
   const auto index = std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
                                    [&](Slot slot) { return launch.program.type(slot).is_memory(); });
-  const Buffer& buffer = launch.memory.buffers[index];
-  return {buffer.contents(), {}, {}, buffer.undefined.ranges()};
+  Buffer& buffer = launch.board.memory.buffers[index];
+  buffer.provide({0, buffer.size()});
+  const Blob& bytes = buffer.contents().bytes;
+  MarkedOutput result = {
+      {{}, bytes.view(), bytes.owner(), {}, buffer.undefined.ranges(), buffer.approximate.ranges()}};
+  buffer.approximate.visit({0, buffer.size()}, [&](Range /*part*/, lanes::Mark mark) {
+    result.mark = std::max(result.mark, mark);
+  });
+  return result;
 }
 
-void read_tiles(Interpreter& block, const Job& job, Outcome& outcome) {
+void read_tiles(Interpreter& block, std::vector<MarkedOutput>& outputs) {
+  const Job& job = block.launch.job;
   // An input that nothing uses must still fit its tile.
   for (const Site& site : block.launch.sites.all) {
     const auto* tile = std::get_if<TileHandle>(&block.values[site.slot]);
     if (tile != nullptr && site.first_use < 0 && job.inputs.contains(site.slot)) block.tiles.prepare(**tile);
   }
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-    const Port& port = job.outputs[i];
+    const Named& port = job.outputs[i];
     if (port.type().is_memory()) continue;
     const auto* tile = std::get_if<TileHandle>(&block.values[port.slot]);
     if (tile == nullptr)
       fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name),
            {}, port.value->where);
-    outcome.outputs[i] = block.tiles.read(**tile, port.is_implied);
+    outputs[i] = block.tiles.read(**tile, port.is_implied);
   }
-  outcome.ub = block.tiles.ub.image();
-  outcome.map = block.tiles.map();
+}
+
+void note_approximate(Board& board, const ir::Value& value, const MarkedOutput& marked) {
+  if (marked.mark == 0) return;
+  const Int size = size_of(value.type.elem);
+  Reporter{&board.findings, board.causes.where(marked.mark)}.note(
+      Id::approximate,
+      fmt::format("%{} is only approximate in {} of {}, from {} on", value.name,
+                  elements_in(marked.output.approximate, size),
+                  counted(length(marked.output.bytes) / size, "element"), board.causes.describe(marked.mark)),
+      {"the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
+       "and a device may be a step off"},
+      value.name);
 }
 
 }  // namespace
 
-Kernel::Kernel(const Trace& trace, const ir::Function& function, const Model& model, bool as_lint)
-    : trace_(trace), model_(model) {
+Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Function& of_function,
+                       const Target& target)
+    : function(of_function), model(trace->model(of_function, target)), trace_(std::move(trace)) {
   finishes(findings_, [&] {
-    link(program_, function, trace.callees, model, findings_);
+    link(program_, function, trace_->callees, model, findings_);
     if (!is_valid()) return;
     sites_ = find_sites(program_);
-    const Job job;
-    Launch launch{program_, sites_, model_, Mode::survey, job, findings_, {}};
-    launch.checks_compiler_rules = as_lint;
-    add_buffers(launch);
+    const Run nothing;
+    const Job job = {nothing};
+    Launch launch = launch_of(Mode::survey, job, findings_);
     Interpreter(launch, 0).run();
     survey_ = std::move(launch.survey);
-    if (as_lint) check_mixed_placement();
+    for (Site& site : sites_.all)
+      site.is_used_as_tmp = survey_.family_tmp_bytes.contains(sites_.family[site.slot]);
   });
 }
 
-void Kernel::check_mixed_placement() {
-  const auto placed = std::ranges::find_if(
-      sites_.all, [&](const Site& site) { return site.is_allocation && site.has_address; });
-  const auto unplaced = std::ranges::find_if(
-      sites_.all, [&](const Site& site) { return site.is_allocation && !site.has_address; });
-  if (placed == sites_.all.end() || unplaced == sites_.all.end()) return;
-  findings_.add(
-      diagnose(Id::compiler_rejects,
-               "PTOAS would refuse this tile: it wants an address on every alloc_tile, or on none",
-               {fmt::format("the tile at line {} has one", program_.slots[placed->slot]->where.line)},
-               program_.slots[unplaced->slot]->where));
+Launch Executable::launch_of(Mode mode, const Job& job, Findings& findings) const {
+  Launch launch = {program_,
+                   sites_,
+                   mode,
+                   job,
+                   {model, findings, GlobalMemory(limits::global_memory_bytes), job.run.blocks}};
+  add_buffers(launch);
+  return launch;
 }
 
-std::vector<Diagnostic> Kernel::located(const Findings& findings) const {
+Job Executable::job_of(const Run& run) const {
+  require(run.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", run.blocks);
+  require(run.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", run.blocks,
+          limits::blocks);
+  require(run.max_steps <= limits::most_steps, Id::limit, "{} steps pass the limit of {}", run.max_steps,
+          limits::most_steps);
+  Job job = {run};
+  for (const auto& [name, data] : run.inputs) {
+    const Named port = input(name);
+    require(job.inputs.try_emplace(port.slot, &data).second, Id::bad_input, "%{} is bound twice",
+            port.value->name);
+    require(port.type().kind != ir::Kind::multi_tile, Id::unsupported,
+            "filling the multi-tile %{} is not modelled", port.value->name);
+    require(port.type().is_scalar() || data.from_launch == Input::FromLaunch::no, Id::bad_input,
+            "%{} is not a scalar, so it cannot be a block's number", port.value->name);
+  }
+  for (const std::string& name : run.outputs) job.outputs.push_back(output(name));
+  for (const Named& port : run.with_results ? results() : std::vector<Named>{}) {
+    if (std::ranges::count(job.outputs, port.slot, &Named::slot) == 0) job.outputs.push_back(port);
+  }
+  return job;
+}
+
+std::vector<Diagnostic> Executable::located(const Findings& findings) const {
   std::vector<Diagnostic> all = findings.all();
-  for (Diagnostic& diagnostic : all) trace_.source.locate(diagnostic);
+  for (Diagnostic& diagnostic : all) trace_->source.locate(diagnostic);
   return all;
 }
 
-std::vector<Space> Kernel::place_tiles(const Job& job) const {
+std::vector<Space> Executable::place_tiles(const Job& job) const {
   std::map<Slot, bool> named;
   for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
-  for (const Port& port : job.outputs) named[sites_.family[port.slot]] = true;
-  const Int ub_bytes = model_.profile->ub_bytes;
+  for (const Named& port : job.outputs) named[sites_.family[port.slot]] = true;
+  const Int ub_bytes = model.profile->ub_bytes;
   std::vector<Space> spaces = place(program_, sites_, survey_, named, ub_bytes);
   if (!survey_.has_computed_address ||
       std::ranges::all_of(spaces, [](const Space& space) { return space.bytes == 0; }))
     return spaces;
 
   // A rehearsal with only the scalar arguments finds the addresses that the trace computes.
-  Job scalars;
-  scalars.max_steps = job.max_steps;
-  scalars.sync = Sync::automatic;
-  std::ranges::copy_if(job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()),
-                       [&](const auto& input) { return program_.type(input.first).is_scalar(); });
+  const Run bare = {.sync = Sync::automatic, .max_steps = job.run.max_steps};
+  Job scalars = {bare};
+  std::ranges::copy_if(
+      job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()), [&](const auto& input) {
+        return program_.type(input.first).is_scalar() && input.second->from_launch == Input::FromLaunch::no;
+      });
   Findings ignored;
-  Launch rehearsal{program_, sites_, model_, Mode::dry, scalars, ignored, std::move(spaces)};
-  const bool finished = finishes(ignored, [&] {
-    add_buffers(rehearsal);
-    Interpreter(rehearsal, 0).run();
-  });
   Survey survey = survey_;
-  survey.addresses.merge(rehearsal.survey.addresses);
-  survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
+  finishes(ignored, [&] {
+    Launch rehearsal = launch_of(Mode::dry, scalars, ignored);
+    rehearsal.spaces = std::move(spaces);
+    const bool finished = finishes(ignored, [&] { Interpreter(rehearsal, 0).run(); });
+    survey.addresses.merge(rehearsal.survey.addresses);
+    survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
+  });
   return place(program_, sites_, survey, named, ub_bytes);
 }
 
-Outcome Kernel::run(const Job& job) const {
-  Findings findings;
-  Outcome outcome;
-  outcome.finished = finishes(findings, [&] {
-    require(job.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", job.blocks);
-    require(job.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", job.blocks,
-            limits::blocks);
-    Launch launch{program_, sites_, model_, Mode::real, job, findings, place_tiles(job)};
-    for (std::size_t site = 0; site < launch.spaces.size(); ++site) {
-      const Space& space = launch.spaces[site];
-      launch.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
-    }
-    add_buffers(launch);
-    outcome.outputs.resize(job.outputs.size());
-    for (int index = 0; index < job.blocks; ++index) {
-      Interpreter block(launch, index);
-      block.count_steps(model_.profile->ub_bytes / 1024 + length(program_.slots) / 8);
-      block.run();
-      if (index == 0) read_tiles(block, job, outcome);
-    }
-    settle_buffer_sizes(launch, survey_);
-    for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-      if (job.outputs[i].type().is_memory()) outcome.outputs[i] = buffer_output(launch, job.outputs[i].slot);
-    }
-  });
-  if (!outcome.finished) outcome = {};
-  outcome.diagnostics = located(findings);
-  return outcome;
+Result Executable::run(const Run& run, const Instruments& instruments) const {
+  Findings findings = findings_;
+  Result result;
+  result.finished =
+      is_valid() && finishes(findings, [&] {
+        Job job = job_of(run);
+        job.instruments = instruments;
+        Launch launch = launch_of(Mode::real, job, findings);
+        launch.spaces = place_tiles(job);
+        for (std::size_t site = 0; site < launch.spaces.size(); ++site) {
+          const Space& space = launch.spaces[site];
+          launch.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
+        }
+        std::vector<MarkedOutput> outputs(job.outputs.size());
+        for (int index = 0; index < run.blocks; ++index) {
+          Interpreter block(launch, index);
+          block.count_steps(model.profile->ub_bytes / 1024 + length(program_.slots) / 8);
+          block.run();
+          if (index > 0) continue;
+          read_tiles(block, outputs);
+          result.ub = {{"UB", Port::Kind::memory, "u8"},
+                       block.device->ub.image().view(),
+                       block.device->ub.image().owner()};
+          result.map = block.tiles.map();
+        }
+        settle_buffer_sizes(launch, survey_);
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+          const Named& port = job.outputs[i];
+          if (port.type().is_memory()) outputs[i] = buffer_output(launch, port.slot);
+          note_approximate(launch.board, *port.value, outputs[i]);
+          result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
+        }
+      });
+  if (!result.finished) result = {};
+  result.diagnostics = located(findings);
+  result.status = status_of(result.diagnostics);
+  return result;
 }
 
-Linted Kernel::lint(Int max_steps) const {
-  if (!is_valid()) return {diagnostics()};
+Result Executable::lint(const Run& run) const {
   Findings findings = findings_;
-  int lost_track_at_line = 0;
-  finishes(findings, [&] {
-    Job job;
-    job.max_steps = max_steps;
-    Launch launch{program_, sites_, model_, Mode::dry, job, findings, place_tiles(job)};
-    add_buffers(launch);
-    Interpreter(launch, 0).run();
-    lost_track_at_line = launch.lost_track_at_line;
-  });
-  return {located(findings), lost_track_at_line};
+  Result result;
+  result.finished = is_valid() && finishes(findings, [&] {
+                      const Run nothing;
+                      const Job literals = {nothing};
+                      Launch compiler = launch_of(Mode::survey, literals, findings);
+                      compiler.checks_compiler_rules = true;
+                      Interpreter(compiler, 0).run();
+                      check_compiler_rules(program_, sites_, survey_, model, findings);
+
+                      Job job = job_of(run);
+                      for (const auto& [slot, input] : job.inputs)
+                        require(program_.type(slot).is_scalar(), Id::bad_input,
+                                "lint takes only scalars, and %{} is none", program_.slots[slot]->name);
+                      Launch launch = launch_of(Mode::dry, job, findings);
+                      launch.spaces = place_tiles(job);
+                      for (int index = 0; index < run.blocks; ++index) {
+                        Interpreter block(launch, index);
+                        block.count_steps(model.profile->ub_bytes / 1024 + length(program_.slots) / 8);
+                        block.run();
+                      }
+                      result.needs_data_from_line = launch.lost_track_at_line;
+                    });
+  result.diagnostics = located(findings);
+  result.status = status_of(result.diagnostics);
+  return result;
 }
 
 }  // namespace tilesim::run

@@ -1,66 +1,59 @@
+// What stands behind the public `Trace` and `Kernel`.
 #pragma once
 
-#include <memory>
-
-#include "interp/job.hpp"
-#include "program/placement.hpp"
+#include "interp/interpreter.hpp"
 
 namespace tilesim::run {
 
-/// A parsed trace file.
-class Trace {
- public:
+struct ParsedTrace {
   /// Fails with `syntax`, `bad-input` or `limit`.
-  Trace(std::string file_name, std::string_view text);
-  Trace(const Trace&) = delete;
-  Trace& operator=(const Trace&) = delete;
+  ParsedTrace(std::string file_name, std::string_view text);
+  ParsedTrace(const ParsedTrace&) = delete;
+  ParsedTrace& operator=(const ParsedTrace&) = delete;
 
   /// The function with this name; with no name, the only candidate.
   [[nodiscard]] const ir::Function& function(std::string_view name) const;
-  /// The profile with this name; with no name, the function's target.
-  [[nodiscard]] const Profile& profile(const ir::Function& function, std::string_view name) const;
+  /// With no profile, the function's target decides.
+  [[nodiscard]] Model model(const ir::Function& function, const Target& target) const;
 
   Source source;
   ir::Module module;
   Callees callees;
 };
 
-struct Linted {
-  std::vector<Diagnostic> diagnostics;
-  int needs_data_from_line = 0;  ///< From there on, races and unwritten reads could not be followed.
-};
-
-/// One function, verified for one model.
-class Kernel {
+/// One function, linked and verified for one model.
+class Executable {
  public:
-  /// `as_lint` adds the compiler's rules.
-  Kernel(const Trace& trace, const ir::Function& function, const Model& model, bool as_lint = false);
-  Kernel(const Kernel&) = delete;
-  Kernel& operator=(const Kernel&) = delete;
+  Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Function& of_function, const Target& target);
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
 
-  /// What verifying found. Only a valid kernel can be bound and run.
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const { return located(findings_); }
   [[nodiscard]] bool is_valid() const { return status_of(findings_.all()) != Status::invalid; }
 
+  [[nodiscard]] std::vector<Named> arguments() const;
   /// An argument by name or position, or a tile by name. Fails with `bad-input`.
-  [[nodiscard]] Port input(std::string_view name) const;
-  [[nodiscard]] Port output(std::string_view name) const;
-  /// The pointers that it may store to; failing those, the tiles that its last instruction writes.
-  [[nodiscard]] std::vector<Port> results() const;
+  [[nodiscard]] Named input(std::string_view name) const;
+  [[nodiscard]] Named output(std::string_view name) const;
 
-  [[nodiscard]] Outcome run(const Job& job) const;
-  /// Everything that can be found without data.
-  [[nodiscard]] Linted lint(Int max_steps = limits::default_steps) const;
+  [[nodiscard]] Port port_of(const Named& named) const;
+
+  [[nodiscard]] Result run(const Run& run, const Instruments& instruments = {}) const;
+  [[nodiscard]] Result lint(const Run& run) const;
+
+  const ir::Function& function;
+  const Model model;
 
  private:
-  [[nodiscard]] std::vector<Port> arguments() const;
-  [[nodiscard]] Port port(std::string_view name, bool is_input) const;
+  /// The pointers that it may store to; failing those, the tiles that its last instruction writes.
+  [[nodiscard]] std::vector<Named> results() const;
+  [[nodiscard]] Named port(std::string_view name, bool is_input) const;
+  [[nodiscard]] Job job_of(const Run& run) const;
+  [[nodiscard]] Launch launch_of(Mode mode, const Job& job, Findings& findings) const;
   [[nodiscard]] std::vector<Diagnostic> located(const Findings& findings) const;
   [[nodiscard]] std::vector<Space> place_tiles(const Job& job) const;
-  void check_mixed_placement();
 
-  const Trace& trace_;
-  Model model_;
+  std::shared_ptr<const ParsedTrace> trace_;
   Program program_;
   Sites sites_;
   Survey survey_;

@@ -1,40 +1,23 @@
-// The public API, on top of `Kernel`.
-#include "api/kernel.hpp"
+// The functions of `tilesim/tilesim.hpp`, on top of `Kernel`.
+#include "base/blob.hpp"
 #include "base/text.hpp"
 
 namespace tilesim {
 namespace {
 
-Bytes to_bytes(const Blob& blob) { return {blob.view().begin(), blob.view().end()}; }
-
 RunResult run_or_throw(std::string_view text, const RunRequest& request) {
-  const run::Trace trace(request.file_name, text);
-  const ir::Function& function = trace.function(request.function);
-  const run::Kernel kernel(
-      trace, function,
-      {&trace.profile(function, request.target.profile), request.target.semantics, request.target.saturate});
-  if (!kernel.is_valid()) return {Status::invalid, kernel.diagnostics(), {}, {}};
-
-  run::Job job;
-  for (const auto& [name, bytes] : request.inputs) {
-    const run::Port port = kernel.input(name);
-    const bool is_new =
-        job.inputs
-            .try_emplace(port.slot, run::Input{Blob::copy_of(bytes), {}, {}, "the input " + quote(name)})
-            .second;
-    require(is_new, Id::bad_input, "%{} is bound twice", port.value->name);
-  }
-  for (const std::string& name : request.outputs) job.outputs.push_back(kernel.output(name));
-  job.ub_image = Blob::copy_of(request.ub_image);
-  job.ub_fill = request.ub_fill.value_or(job.ub_fill);
-  job.sync = request.sync;
-  job.blocks = request.blocks;
-
-  const run::Outcome outcome = kernel.run(job);
-  RunResult result = {status_of(outcome.diagnostics), outcome.diagnostics, {}, to_bytes(outcome.ub)};
-  for (std::size_t i = 0; i < outcome.outputs.size(); ++i)
-    result.outputs[request.outputs[i]] = to_bytes(outcome.outputs[i].data.bytes);
-  return result;
+  Run run = {.outputs = request.outputs,
+             .ub_image = request.ub_image,
+             .ub_fill = request.ub_fill,
+             .sync = request.sync,
+             .blocks = request.blocks};
+  for (const auto& [name, bytes] : request.inputs)
+    run.inputs[name] = {.bytes = bytes, .origin = "the input " + quote(name)};
+  const Result result = Trace(text, request.file_name).kernel(request.target, request.function).run(run);
+  RunResult copy = {result.status, result.diagnostics, {}, {result.ub.bytes.begin(), result.ub.bytes.end()}};
+  for (std::size_t i = 0; i < result.outputs.size(); ++i)
+    copy.outputs[request.outputs[i]].assign(result.outputs[i].bytes.begin(), result.outputs[i].bytes.end());
+  return copy;
 }
 
 ColumnResult reduce_or_throw(const ColumnReduce& reduce, ByteView matrix) {

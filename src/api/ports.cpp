@@ -1,18 +1,39 @@
 // The names by which users reach a kernel's arguments and tiles.
-#include "api/kernel.hpp"
+#include "api/executable.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::run {
 
-std::vector<Port> Kernel::arguments() const {
-  std::vector<Port> ports;
+Port Executable::port_of(const Named& named) const {
+  const ir::Value& value = *named.value;
+  const ir::Type& type = value.type;
+  Port port = {value.name,
+               type.is_scalar()   ? Port::Kind::scalar
+               : type.is_memory() ? Port::Kind::memory
+                                  : Port::Kind::tile,
+               type.kind == ir::Kind::boolean || type.kind == ir::Kind::index
+                   ? to_string(type)
+                   : std::string(name_of(type.elem))};
+  if (type.holds_tiles())
+    std::tie(port.physical, port.valid) =
+        std::pair(Shape{type.tile.rows, type.tile.cols}, Shape{type.tile.valid_rows, type.tile.valid_cols});
+  std::tie(port.line, port.column) = std::pair(value.where.line, value.where.column);
+  port.may_be_stored_to = type.is_memory() && sites_.is_stored_to[sites_.family[named.slot]];
+  return port;
+}
+
+std::vector<Named> Executable::arguments() const {
+  for (const Diagnostic& diagnostic : is_valid() ? std::vector<Diagnostic>{} : diagnostics()) {
+    if (diagnostic.severity == Severity::error) throw Error(diagnostic);
+  }
+  std::vector<Named> ports;
   for (const Slot slot : program_.body.arguments) ports.push_back({slot, program_.slots[slot]});
   return ports;
 }
 
-std::vector<Port> Kernel::results() const {
-  std::vector<Port> ports = arguments();
-  std::erase_if(ports, [&](const Port& port) {
+std::vector<Named> Executable::results() const {
+  std::vector<Named> ports = arguments();
+  std::erase_if(ports, [&](const Named& port) {
     return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]];
   });
   const std::vector<Node>& nodes = program_.body.nodes;
@@ -20,26 +41,27 @@ std::vector<Port> Kernel::results() const {
     return node.instruction != nullptr || !node.bodies.empty();
   });
   if (!ports.empty() || last == nodes.rend() || last->instruction == nullptr) return ports;
-  for (std::size_t i = 0; i < isa::most_operands; ++i) {
+  for (std::size_t i = 0; i < last->operands.size(); ++i) {
     const Slot slot = last->operands[i];
-    if (slot != no_slot && last->instruction->behaviour->roles[i].is_out)
+    const isa::Role& role = last->instruction->roles[i];
+    if (slot != no_slot && role.is_out && role.kind == isa::Kind::tile)
       ports.push_back({slot, program_.slots[slot], true});
   }
   return ports;
 }
 
-Port Kernel::input(std::string_view name) const { return port(name, true); }
+Named Executable::input(std::string_view name) const { return port(name, true); }
 
-Port Kernel::output(std::string_view name) const {
-  const Port found = port(name, false);
+Named Executable::output(std::string_view name) const {
+  const Named found = port(name, false);
   require(found.type().is_memory() || found.type().kind == ir::Kind::tile, Id::bad_input,
           "%{} is neither a pointer nor a tile, so it has no output", found.value->name);
   return found;
 }
 
-Port Kernel::port(std::string_view name, bool is_input) const {
+Named Executable::port(std::string_view name, bool is_input) const {
   if (name.starts_with('%')) name.remove_prefix(1);
-  std::vector<Port> ports = arguments();
+  std::vector<Named> ports = arguments();
   const std::size_t argument_count = ports.size();
   for (const bool in_callees : {false, true}) {
     for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
@@ -48,7 +70,7 @@ Port Kernel::port(std::string_view name, bool is_input) const {
       if (is_port && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
         ports.push_back({slot, program_.slots[slot]});
     }
-    const auto has_name = [&](const Port& port) { return port.value->name == name; };
+    const auto has_name = [&](const Named& port) { return port.value->name == name; };
     const auto found = std::ranges::find_if(ports, has_name);
     if (found == ports.end()) continue;
     if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
@@ -62,7 +84,7 @@ Port Kernel::port(std::string_view name, bool is_input) const {
     return ports[position];
   std::vector<std::string> names;
   names.reserve(ports.size());
-  for (const Port& candidate : ports) names.push_back(candidate.value->name);
+  for (const Named& candidate : ports) names.push_back(candidate.value->name);
   fail(Id::bad_input,
        fmt::format("@{} has no argument or {} named {}", program_.function->name,
                    is_input ? "allocated tile" : "tile", quote(name)),

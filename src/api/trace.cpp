@@ -1,6 +1,6 @@
 #include <set>
 
-#include "api/kernel.hpp"
+#include "api/executable.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::run {
@@ -31,15 +31,15 @@ std::vector<const ir::Function*> entry_candidates(const ir::Module& module) {
 
 }  // namespace
 
-Trace::Trace(std::string file_name, std::string_view text)
+ParsedTrace::ParsedTrace(std::string file_name, std::string_view text)
     : source(std::move(file_name), text),
-      module(ir::parse(source, [](std::string_view name) { return isa::find_instruction(name) != nullptr; })),
+      module(ir::parse(source, [](std::string_view name) { return !instructions_named(name).empty(); })),
       callees(callees_of(module)) {
   source.locating(
       [&] { require(!callees.empty(), Id::bad_input, "this trace has no function and no statement"); });
 }
 
-const ir::Function& Trace::function(std::string_view name) const {
+const ir::Function& ParsedTrace::function(std::string_view name) const {
   if (name.starts_with('@')) name.remove_prefix(1);
   if (const auto found = callees.find(name); found != callees.end()) return *found->second;
   const std::vector<const ir::Function*> candidates = entry_candidates(module);
@@ -48,24 +48,26 @@ const ir::Function& Trace::function(std::string_view name) const {
     std::vector<std::string> names;
     if (name.empty()) {
       for (const ir::Function* candidate : candidates) names.push_back(candidate->name);
-      fail(Id::bad_input,
-           fmt::format("this trace has {} functions to choose from; name one with --func", names.size()),
-           {"they are " + join(names)});
+      throw Error(with_remedy(
+          diagnose(Id::bad_input, fmt::format("this trace has {} functions to choose from", names.size()),
+                   {"they are " + join(names)}),
+          "function"));
     }
     for (const auto& [known, body] : callees) names.emplace_back(known);
     fail(Id::bad_input, "this trace has no function " + quote(name), suggest(name, names));
   });
 }
 
-const Profile& Trace::profile(const ir::Function& function, std::string_view name) const {
-  if (!name.empty()) return find_profile(name);
-  return *source.locating([&] {
-    if (function.target.empty()) {
-      fail(Id::bad_input, "this trace names no target, and no profile was given",
-           {"choose one with --profile: " + join(profile_names())});
-    }
-    return &find_profile(function.target);
-  });
+Model ParsedTrace::model(const ir::Function& function, const Target& target) const {
+  const Profile* const profile =
+      !target.profile.empty() ? &find_profile(target.profile) : source.locating([&] {
+        if (!function.target.empty()) return &find_profile(function.target);
+        throw Error(
+            with_remedy(diagnose(Id::bad_input, "this trace names no target, and no profile was given",
+                                 {"the profiles are " + join(profile_names())}),
+                        "profile"));
+      });
+  return {profile, target.semantics, target.saturate};
 }
 
 }  // namespace tilesim::run

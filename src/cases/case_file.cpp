@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <cmath>
 #include <set>
 
 #include "base/text.hpp"
@@ -19,7 +20,7 @@ auto at(const toml::node& node, const Work& work) {
   try {
     return work();
   } catch (Error& error) {
-    error.place(place_of(node.source()));
+    place(error.diagnostic, place_of(node.source()));
     throw;
   }
 }
@@ -102,6 +103,21 @@ void read_sources(const toml::node& node, std::string_view key, const Path& file
   }
 }
 
+Tolerance tolerance_of(const toml::node& node, std::string_view key) {
+  const toml::table& table =
+      typed<toml::table>(node, key, "a table, as in { rtol = 1e-3, atol = 0, ulp = 1 }");
+  check_keys(table, {"rtol", "atol", "ulp"});
+  const auto bound = [&](std::string_view name) {
+    const std::optional<double> value = table[name].value<double>();
+    require(!table.contains(name) || (value >= 0 && std::isfinite(*value)), Id::bad_input,
+            "{} must be a number that is not negative", name);
+    return value;
+  };
+  return {bound("rtol"), bound("atol"),
+          table.contains("ulp") ? std::optional(number_of(*table.get("ulp"), "ulp", 0, limits::most_steps))
+                                : std::nullopt};
+}
+
 using Setting = void (*)(const toml::node& node, std::string_view key, CaseRun& run);
 
 Path path_of(const toml::node& node, std::string_view key, const CaseRun& run) {
@@ -117,26 +133,29 @@ const std::map<std::string, Setting>& settings() {
       {"func", [](Node node, Key key, CaseRun& run) { run.spec.function = text_of(node, key); }},
       {"semantics", [](Node node, Key key,
                        CaseRun& run) { run.spec.target.semantics = parse_semantics(text_of(node, key)); }},
-      {"sync", [](Node node, Key key, CaseRun& run) { run.spec.sync = parse_sync(text_of(node, key)); }},
+      {"sync", [](Node node, Key key, CaseRun& run) { run.spec.run.sync = parse_sync(text_of(node, key)); }},
       {"saturate",
        [](Node node, Key key, CaseRun& run) {
          run.spec.target.saturate = typed<bool>(node, key, "true or false").get();
        }},
       {"blocks",
        [](Node node, Key key, CaseRun& run) {
-         run.spec.blocks = static_cast<int>(number_of(node, key, 1, limits::blocks));
+         run.spec.run.blocks = static_cast<int>(number_of(node, key, 1, limits::blocks));
        }},
-      {"max_steps", [](Node node, Key key,
-                       CaseRun& run) { run.spec.max_steps = number_of(node, key, 1, limits::most_steps); }},
+      {"max_steps",
+       [](Node node, Key key, CaseRun& run) {
+         run.spec.run.max_steps = number_of(node, key, 1, limits::most_steps);
+       }},
       {"ub_fill",
        [](Node node, Key key, CaseRun& run) {
-         run.spec.ub_fill = static_cast<std::uint8_t>(number_of(node, key, 0, 255));
+         run.spec.run.ub_fill = static_cast<std::uint8_t>(number_of(node, key, 0, 255));
        }},
       {"ub_in", [](Node node, Key key, CaseRun& run) { run.spec.ub_in = path_of(node, key, run); }},
       {"ub_expect", [](Node node, Key key, CaseRun& run) { run.spec.ub_golden = path_of(node, key, run); }},
       {"in", [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.inputs); }},
       {"expect",
        [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.goldens); }},
+      {"tolerance", [](Node node, Key key, CaseRun& run) { run.spec.tolerance = tolerance_of(node, key); }},
       {"origin",
        [](Node node, Key key, CaseRun& run) {
          run.is_from_simulator =
@@ -213,6 +232,23 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
   return runs;
 }
 
+/// The parser drops the sign of `-nan`.
+void restore_nan_signs(toml::node& node, const Source& source) {
+  if (toml::table* table = node.as_table()) {
+    for (auto&& [key, value] : *table) restore_nan_signs(value, source);
+  } else if (toml::array* array = node.as_array()) {
+    for (toml::node& item : *array) restore_nan_signs(item, source);
+  } else if (auto* real = node.as_floating_point(); real != nullptr && std::isnan(real->get())) {
+    // Its columns count characters, not bytes.
+    toml::source_index column = 0;
+    for (const char c : source.line(static_cast<int>(node.source().begin.line))) {
+      if ((static_cast<unsigned char>(c) & 0xC0U) == 0x80 || ++column < node.source().begin.column) continue;
+      real->get() = std::copysign(real->get(), c == '-' ? -1.0 : 1.0);
+      break;
+    }
+  }
+}
+
 toml::table parse_toml(const Source& source) {
   // The parser limits nested values, but not dotted keys.
   Int dots = 0;
@@ -222,7 +258,9 @@ toml::table parse_toml(const Source& source) {
             4 * limits::nesting);
   }
   try {
-    return toml::parse(source.text());
+    toml::table root = toml::parse(source.text());
+    restore_nan_signs(root, source);
+    return root;
   } catch (const toml::parse_error& error) {
     fail(Id::bad_input, fmt::format("this is not valid TOML: {}", error.description()), {},
          place_of(error.source()));

@@ -26,7 +26,7 @@ Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
     require_files(run.spec);
     record.expected = run.diagnostics;
     RunSpec spec = run.spec;
-    spec.wants_map = wants_map;
+    spec.run.with_map = wants_map;
     record = replay(traces.get(spec.trace), spec).record;
     record.expected = run.diagnostics;
   });
@@ -35,7 +35,7 @@ Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
 
 }  // namespace
 
-const run::Trace& TraceCache::get(const Path& path) {
+const Trace& TraceCache::get(const Path& path) {
   std::unique_lock table_lock(mutex_);
   Entry& entry = entries_[path.native()];
   table_lock.unlock();
@@ -49,7 +49,7 @@ const run::Trace& TraceCache::get(const Path& path) {
   return *entry.trace;
 }
 
-Record check_case(const CaseRun& run, TraceCache& traces, bool strict) {
+Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with_map) {
   Record record = attempt_case(run, traces, false);
   record.name = run.name;
   record.file = run.file.string();
@@ -84,7 +84,7 @@ Record check_case(const CaseRun& run, TraceCache& traces, bool strict) {
   if (record.status == Status::invalid) return record;
   if (const std::string direct = run_command(run.spec); !direct.empty() && absent.empty())
     record.commands.push_back(direct + (strict ? " --strict" : ""));
-  record.map = attempt_case(run, traces, true).map;
+  if (with_map) record.map = attempt_case(run, traces, true).map;
   return record;
 }
 

@@ -28,19 +28,20 @@ Selection select_cases(const CheckOptions& options);
 /// Parses each trace once, for all threads.
 class TraceCache {
  public:
-  const run::Trace& get(const Path& path);
+  const Trace& get(const Path& path);
 
  private:
   struct Entry {
     std::mutex mutex;
-    std::unique_ptr<run::Trace> trace;
+    std::optional<Trace> trace;
     std::optional<Diagnostic> problem;
   };
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;
 };
 
-Record check_case(const CaseRun& run, TraceCache& traces, bool strict);
+/// `with_map` runs a case that fails again, for a picture of its UB.
+Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with_map);
 
 /// Rewrites the goldens whose origin is the simulator, and returns those that changed.
 std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces, Int jobs);

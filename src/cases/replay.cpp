@@ -1,111 +1,108 @@
 #include "cases/replay.hpp"
 
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace tilesim::harness {
 namespace {
 
-run::Job job_of(const run::Kernel& kernel, const RunSpec& spec) {
-  run::Job job;
-  Int total_bytes = 0;
-  for (const auto& [name, source] : spec.inputs) {
-    const run::Port port = kernel.input(name);
-    const auto [entry, is_new] = job.inputs.try_emplace(port.slot, load_input(source, port));
-    require(is_new, Id::bad_input, "%{} is bound twice", port.value->name);
-    total_bytes += entry->second.bytes.size();
-    require(total_bytes <= job.max_global_bytes, Id::limit, "the inputs together pass the limit of {} MiB",
-            job.max_global_bytes / limits::mib);
-    if (spec.on_input) spec.on_input(port, entry->second);
-  }
-  if (!spec.ub_in.empty()) job.ub_image = read_bytes(spec.ub_in);
-  job.ub_fill = spec.ub_fill.value_or(job.ub_fill);
-  job.sync = spec.sync;
-  job.blocks = spec.blocks;
-  job.max_steps = spec.max_steps;
-  job.wants_map = spec.wants_map || !spec.ub_golden.empty();
-  job.log = spec.log;
-  return job;
-}
-
-/// Adds the job's outputs, and returns their names: those asked for, those with goldens, then the kernel's
-/// results.
-std::vector<std::string> add_outputs(const run::Kernel& kernel, const RunSpec& spec, run::Job& job) {
-  std::vector<std::string> names = spec.outputs;
-  for (const auto& [name, source] : spec.goldens) names.push_back(name);
-  for (const std::string& name : names) job.outputs.push_back(kernel.output(name));
-  if (!spec.wants_all_results) return names;
-  for (const run::Port& port : kernel.results()) {
-    if (std::ranges::count(job.outputs, port.slot, &run::Port::slot) > 0) continue;
-    job.outputs.push_back(port);
-    names.push_back(port.value->name);
-  }
-  return names;
-}
-
-void compare_ub(const RunSpec& spec, const Blob& image, const run::Outcome& outcome, Record& record) {
-  if (image.size() != outcome.ub.size()) {
+void compare_ub(const RunSpec& spec, const Blob& image, const Result& result, Record& record) {
+  const Array ub = array_of(result.ub);
+  if (image.size() != ub.count())
     fail_in(spec.ub_golden, Id::bad_input,
             fmt::format("this image has {} bytes, but the UB of {} has {}", image.size(), record.profile,
-                        outcome.ub.size()));
-  }
-  const Comparison& result =
-      record.outputs.emplace_back(compare("UB", {Elem::u8, outcome.ub}, {Elem::u8, image}));
-  if (result.mismatches > 0)
+                        ub.count()));
+  const Comparison& comparison = record.outputs.emplace_back(compare("UB", ub, {Elem::u8, image}));
+  if (comparison.mismatches > 0)
     record.diagnostics.push_back(
-        ub_mismatch(result, outcome.ub, image, outcome.map, spec.ub_golden.string()));
+        ub_mismatch(comparison, ub.bytes, image, result.map, spec.ub_golden.string()));
 }
 
-void replay_or_throw(const run::Trace& trace, const RunSpec& spec, Replay& result) {
-  Record& record = result.record;
-  const ir::Function& function = trace.function(spec.function);
-  const Profile& profile = trace.profile(function, spec.target.profile);
-  record.profile = profile.name;
-  if (record.name.empty()) record.name = function.name;
-  const run::Kernel kernel(trace, function, {&profile, spec.target.semantics, spec.target.saturate});
+void compare_output(const Trace& trace, const Output& output, const Data& golden, const std::string& origin,
+                    const Tolerance& tolerance, Record& record) {
+  const Array got = array_of(output);
+  const auto tolerates = [&](const Comparison::Difference& difference) {
+    return tolerance.accepts(got.elem, difference.got, difference.want);
+  };
+  Comparison& comparison = record.outputs.emplace_back(
+      compare(output.port.name, got, golden_for(output, output.port.name, golden, origin), {}, tolerates));
+  comparison.cols = output.shape && output.shape->rows > 1 ? output.shape->cols : 0;
+  comparison.approximate = elements_in(output.approximate, size_of(got.elem));
+  if (comparison.mismatches == 0) return;
+  Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
+  place(diagnostic, {output.port.line, output.port.column});
+  trace.locate(diagnostic);
+}
+
+void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) {
+  Record& record = replayed.record;
+  const Kernel kernel = trace.kernel(spec.target, spec.function);
+  record.profile = kernel.profile();
+  if (record.name.empty()) record.name = kernel.function();
   record.diagnostics = kernel.diagnostics();
   if (!kernel.is_valid()) return;
 
-  run::Job job = job_of(kernel, spec);
-  const std::vector<std::string> names = add_outputs(kernel, spec, job);
+  Run run = with_inputs(kernel, spec);
+  const std::size_t first_golden = run.outputs.size();
   std::vector<Data> goldens;
-  for (const auto& [name, source] : spec.goldens)
-    goldens.push_back(load_data(source, kernel.output(name).type().elem));
-  const Blob ub_golden = spec.ub_golden.empty() ? Blob() : read_bytes(spec.ub_golden);
-
-  run::Outcome outcome = kernel.run(job);
-  record.diagnostics = std::move(outcome.diagnostics);
-  if (!outcome.finished) return;
-  for (std::size_t i = 0; i < goldens.size(); ++i) {
-    const std::size_t position = spec.outputs.size() + i;
-    const run::Output& output = outcome.outputs[position];
-    const ir::Value& value = *job.outputs[position].value;
-    const std::string origin = spec.goldens[i].second.origin();
-    Comparison& comparison = record.outputs.emplace_back(
-        compare(value.name, output.data, golden_for(output, value.name, goldens[i], origin)));
-    comparison.cols = output.valid && output.valid->rows > 1 ? output.valid->cols : 0;
-    if (comparison.mismatches == 0) continue;
-    Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
-    diagnostic.line = value.where.line;
-    diagnostic.column = value.where.column;
-    trace.source.locate(diagnostic);
+  for (const auto& [name, source] : spec.goldens) {
+    run.outputs.push_back(name);
+    goldens.push_back(load_data(source, elem_of(kernel.output(name))));
   }
-  if (!spec.ub_golden.empty()) compare_ub(spec, ub_golden, outcome, record);
+  const Blob ub_image = spec.ub_in.empty() ? Blob() : read_bytes(spec.ub_in);
+  const Blob ub_golden = spec.ub_golden.empty() ? Blob() : read_bytes(spec.ub_golden);
+  run.ub_image = ub_image.view();
+  run.with_map |= !spec.ub_golden.empty();
 
-  for (std::size_t i = 0; i < names.size(); ++i)
-    result.outputs.push_back({names[i], std::move(outcome.outputs[i])});
-  record.map = std::move(outcome.map);
-  result.ub = outcome.ub;
-  result.finished = true;
+  Result result = kernel.run(run);
+  record.diagnostics = std::move(result.diagnostics);
+  if (!result.finished) return;
+  for (std::size_t i = 0; i < goldens.size(); ++i)
+    compare_output(trace, result.outputs[first_golden + i], goldens[i], spec.goldens[i].second.origin(),
+                   spec.tolerance, record);
+  if (!spec.ub_golden.empty()) compare_ub(spec, ub_golden, result, record);
+  record.map = std::move(result.map);
+  replayed.result = std::move(result);
 }
 
 }  // namespace
 
-std::unique_ptr<run::Trace> load_trace(const Path& path) {
-  return std::make_unique<run::Trace>(path.string(),
-                                      as_text(read_bytes(path, limits::text_file_bytes).view()));
+Run with_inputs(const Kernel& kernel, const RunSpec& spec) {
+  Run run = spec.run;
+  std::set<std::string> bound;
+  Int total_bytes = 0;
+  const auto bind = [&](const std::string& name, const Port& port, Input input) {
+    require(bound.insert(port.name).second, Id::bad_input, "%{} is bound twice", port.name);
+    total_bytes += length(input.bytes);
+    require(total_bytes <= limits::global_memory_bytes, Id::limit,
+            "the inputs together pass the limit of {} MiB", limits::global_memory_bytes / limits::mib);
+    if (spec.on_input) spec.on_input(port, input, run);
+    run.inputs[name] = std::move(input);
+  };
+  const DataSource* wildcard = nullptr;
+  for (const auto& [name, source] : spec.inputs) {
+    if (name == "*") {
+      require(std::exchange(wildcard, &source) == nullptr, Id::bad_input, "* is bound twice");
+    } else {
+      const Port port = kernel.input(name);
+      bind(name, port, load_input(source, port));
+    }
+  }
+  const std::vector<Port> arguments = kernel.arguments();
+  for (Int position = 0; wildcard != nullptr && position < length(arguments); ++position) {
+    const Port& port = arguments[position];
+    if (port.kind != Port::Kind::scalar && !bound.contains(port.name))
+      bind(port.name, port, wildcard_input(*wildcard, port, position));
+  }
+  return run;
 }
 
-Replay replay(const run::Trace& trace, const RunSpec& spec) {
+Trace load_trace(const Path& path) {
+  return Trace(as_text(read_bytes(path, limits::text_file_bytes).view()), path.string());
+}
+
+Replay replay(const Trace& trace, const RunSpec& spec) {
   Replay result;
   result.record.profile = spec.target.profile;
   result.record.semantics = spec.target.semantics;
@@ -133,12 +130,16 @@ std::string run_command(const RunSpec& spec) {
   };
   add(!spec.function.empty(), "--func", spec.function);
   add(spec.target.semantics == Semantics::manual, "--semantics", "manual");
-  add(spec.sync != Sync::by_trace, "--sync", spec.sync == Sync::manual ? "manual" : "auto");
-  add(spec.blocks != 1, "--blocks", std::to_string(spec.blocks));
-  add(spec.max_steps != limits::default_steps, "--max-steps", std::to_string(spec.max_steps));
+  add(spec.run.sync != Sync::by_trace, "--sync", spec.run.sync == Sync::manual ? "manual" : "auto");
+  add(spec.run.blocks != 1, "--blocks", std::to_string(spec.run.blocks));
+  add(spec.run.max_steps != limits::default_steps, "--max-steps", std::to_string(spec.run.max_steps));
   add(!spec.ub_in.empty(), "--ub-in", spec.ub_in.string());
-  add(spec.ub_fill.has_value(), "--ub-fill", std::to_string(spec.ub_fill.value_or(0)));
+  add(spec.run.ub_fill.has_value(), "--ub-fill", std::to_string(spec.run.ub_fill.value_or(0)));
   add(!spec.ub_golden.empty(), "--ub-expect", spec.ub_golden.string());
+  for (const auto& [flag, bound] :
+       {std::pair("--rtol", spec.tolerance.rtol), {"--atol", spec.tolerance.atol}})
+    add(bound.has_value(), flag, fmt::format("{}", bound.value_or(0)));
+  add(spec.tolerance.ulp.has_value(), "--ulp", std::to_string(spec.tolerance.ulp.value_or(0)));
   if (spec.target.saturate) words.emplace_back("--saturate");
   for (const NamedSources* sources : {&spec.inputs, &spec.goldens}) {
     for (const auto& [name, source] : *sources) {

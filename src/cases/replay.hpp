@@ -1,50 +1,39 @@
 #pragma once
 
-#include "api/kernel.hpp"
 #include "data/sources.hpp"
 #include "report/record.hpp"
 
 namespace tilesim::harness {
 
-/// One run, as the flags of `run` or a case describe it.
+/// A run whose trace and data are still files, as the flags of `run` or a case give it.
 struct RunSpec {
   Path trace;
   std::string function;
   Target target;
-  Sync sync = Sync::by_trace;
-  int blocks = 1;
-  Int max_steps = limits::default_steps;
+  Run run;  ///< Without its inputs. Its outputs are those wanted back, beside those that have goldens.
   NamedSources inputs;
   NamedSources goldens;
-  std::vector<std::string> outputs;  ///< Wanted back, beside those that have goldens.
-  bool wants_all_results = false;    ///< Also whatever the kernel stores, or else its last result.
+  Tolerance tolerance;
   Path ub_in;
   Path ub_golden;
-  std::optional<std::uint8_t> ub_fill;
-  bool wants_map = false;
-  Log log;
-  /// Sees each input before the run can change it.
-  std::function<void(const run::Port& port, run::Input& input)> on_input;
-};
-
-struct NamedOutput {
-  std::string name;  ///< As it was asked for.
-  run::Output output;
-
-  [[nodiscard]] Data data() const { return {output.data, output.valid}; }
+  /// Sees each input before the run can change it, and may ask for more outputs.
+  std::function<void(const Port& port, Input& input, Run& run)> on_input;
 };
 
 struct Replay {
   Record record;  ///< Its status counts warnings as passing.
-  bool finished = false;
-  std::vector<NamedOutput> outputs;  ///< Those in `RunSpec::outputs` come first, in order.
-  Blob ub;
+  Result result;  ///< The outputs that were asked for come first, in order.
 };
 
-/// Runs and compares. Whatever goes wrong ends up in the record.
-Replay replay(const run::Trace& trace, const RunSpec& spec);
+inline Data data_of(const Output& output) { return {array_of(output), output.shape}; }
 
-std::unique_ptr<run::Trace> load_trace(const Path& path);
+/// Reads a spec's data, and binds it.
+Run with_inputs(const Kernel& kernel, const RunSpec& spec);
+
+/// Runs and compares. Whatever goes wrong ends up in the record.
+Replay replay(const Trace& trace, const RunSpec& spec);
+
+Trace load_trace(const Path& path);
 
 /// The `tilesim run` line for a spec, or nothing if it has inline data.
 std::string run_command(const RunSpec& spec);

@@ -15,12 +15,12 @@ struct Proposal {
   const CaseRun* run = nullptr;
 };
 
-Proposal propose(const Path& path, const NamedOutput& named, const CaseRun& run) {
-  Proposal proposal = {path, encode_data(path, named.data()), true, &run};
+Proposal propose(const Path& path, const Output& output, const CaseRun& run) {
+  Proposal proposal = {path, encode_data(path, data_of(output)), true, &run};
   try {
-    const run::Output& output = named.output;
-    const Array old = golden_for(output, named.name, read_data(path, output.data.elem), {});
-    proposal.differs = compare({}, output.data, old).mismatches > 0;
+    const Array now = array_of(output);
+    proposal.differs =
+        compare({}, now, golden_for(output, output.port.name, read_data(path, now.elem), {})).mismatches > 0;
   } catch (const Error&) {
     // A golden that is missing or unreadable is simply written.
     proposal.differs = true;
@@ -34,20 +34,20 @@ std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
   RunSpec spec = run.spec;
   spec.goldens.clear();
   spec.ub_golden.clear();
-  for (const auto& [name, source] : run.spec.goldens) spec.outputs.push_back(name);
+  for (const auto& [name, source] : run.spec.goldens) spec.run.outputs.push_back(name);
   std::vector<Proposal> proposals;
   Record().attempt([&] {
-    const Replay result = replay(traces.get(spec.trace), spec);
+    const auto [record, result] = replay(traces.get(spec.trace), spec);
     const auto is_unlisted_error = [&](const Diagnostic& found) {
       return found.severity == Severity::error && std::ranges::count(run.diagnostics, found.id) == 0;
     };
-    if (!result.finished || std::ranges::any_of(result.record.diagnostics, is_unlisted_error)) return;
-    for (std::size_t i = 0; i < spec.outputs.size(); ++i) {
+    if (!result.finished || std::ranges::any_of(record.diagnostics, is_unlisted_error)) return;
+    for (std::size_t i = 0; i < spec.run.outputs.size(); ++i) {
       if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
         proposals.push_back(propose(source.path(), result.outputs[i], run));
     }
     if (const Path& image = run.spec.ub_golden; !image.empty()) {
-      const std::string content(as_text(result.ub.view()));
+      const std::string content(as_text(result.ub.bytes));
       proposals.push_back(
           {image, content, !std::filesystem::is_regular_file(image) || read_text(image) != content, &run});
     }
@@ -85,10 +85,10 @@ std::string run_title(const CaseRun& run) {
 }  // namespace
 
 std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces, Int jobs) {
+  const std::map<Path, const CaseRun*> kept = protected_files(selection);
   std::vector<std::vector<Proposal>> by_run(selection.runs.size());
   for_each_index(length(by_run), jobs, [&](Int i) { by_run[i] = proposals_of(selection.runs[i], traces); });
 
-  const std::map<Path, const CaseRun*> kept = protected_files(selection);
   std::map<Path, const Proposal*> by_file;
   NewFiles files;
   std::vector<Path> changed;

@@ -45,7 +45,8 @@ Json execute_check(const Options& options, const Console& console) {
   {
     Progress progress(length(runs));
     harness::for_each_index(length(runs), check.jobs, [&](Int i) {
-      const harness::Record record = check_case(selection.runs[i], traces, check.strict);
+      const harness::Record record =
+          check_case(selection.runs[i], traces, check.strict, options.has("json") || options.has("html"));
       progress.advance(record.status != Status::pass);
       runs[i] = to_json(record);
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
 #include <boost/program_options/variables_map.hpp>
 
 #include "cases/replay.hpp"
@@ -12,6 +13,10 @@ namespace tilesim::cli {
 
 using harness::Json;
 using harness::Path;
+
+/// An abbreviation that works today would break when a flag is added.
+inline constexpr int flag_style = boost::program_options::command_line_style::unix_style ^
+                                  boost::program_options::command_line_style::allow_guessing;
 
 /// Declares a command's flags.
 class Flags {
@@ -24,6 +29,8 @@ class Flags {
   void target(const char* profile_help);
   /// What `run` and `golden TRACE` share.
   void launch();
+  /// `--rtol`, `--atol` and `--ulp`.
+  void tolerance();
   /// `--junit` and `--html`.
   void report_forms();
 
@@ -50,6 +57,7 @@ class Options {
   /// `--profile` as a comma list or `all`, by their proper names. Empty if it is absent.
   [[nodiscard]] std::vector<std::string> profiles() const;
   [[nodiscard]] Int jobs() const;
+  [[nodiscard]] harness::Tolerance tolerance() const;
   /// From the flags of `Flags::target` and `Flags::launch`, without the profile.
   [[nodiscard]] harness::RunSpec run_spec(const Path& trace) const;
 
@@ -71,6 +79,9 @@ struct Command {
 
 extern const Command run_command, lint_command, check_command, golden_command, diff_command, merge_command,
     profiles_command, explain_command;
+
+/// Adds to each diagnostic the flag that would mend it.
+void advise(harness::Record& record);
 
 /// What failed and why, then the summary by profile.
 void print_verdicts(const Json& report, const Console& console);

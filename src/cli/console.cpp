@@ -45,10 +45,12 @@ void Console::remark(std::string_view text) {
 
 void Console::report(const Diagnostic& diagnostic) {
   std::string text = to_string(diagnostic);
-  const bool is_error = diagnostic.severity == Severity::error;
-  const std::string_view word = is_error ? "error:" : "warning:";
+  const std::string word = fmt::format("{}:", name_of(diagnostic.severity));
+  const int colour = diagnostic.severity == Severity::error     ? 31
+                     : diagnostic.severity == Severity::warning ? 35
+                                                                : 36;
   if (has_colour())
-    text.replace(text.find(word), word.size(), fmt::format("\033[1;{}m{}\033[0m", is_error ? 31 : 35, word));
+    text.replace(text.find(word), word.size(), fmt::format("\033[1;{}m{}\033[0m", colour, word));
   remark(text);
 }
 

@@ -11,6 +11,7 @@ void declare_diff(Flags& flags) {
   flags.value("profile", "P",
               "the board's profile: goldens for any other are left out, and there must be some for it");
   flags.toggle("strict", "a difference in an assumed fact fails too");
+  flags.tolerance();
   flags.report_forms();
 }
 
@@ -19,14 +20,18 @@ Json execute_diff(const Options& options, const Console& console) {
   const std::vector<std::string> profiles = options.profiles();
   std::vector<harness::Record> records;
   std::set<std::string> others;
+  const harness::Tolerance tolerance = options.tolerance();
   Int ignored = 0;
   const Json cases = harness::read_index(folder);
   for (const Json& entry : cases) {
-    harness::Record record = harness::diff_case(folder, entry);
-    if (!profiles.empty() && !record.profile.empty() && std::ranges::count(profiles, record.profile) == 0) {
-      others.insert(record.profile);
+    const auto named = entry.find("profile");
+    if (!profiles.empty() && named != entry.end() && named->is_string() &&
+        std::ranges::count(profiles, named->get<std::string>()) == 0) {
+      others.insert(named->get<std::string>());
       continue;
     }
+    harness::Record record = harness::diff_case(folder, entry, tolerance);
+    advise(record);
     record.status = status_of(record.diagnostics, options.has("strict"));
     for (const harness::Comparison& output : record.outputs) ignored += output.ignored;
     if (const auto& probe = record.probe) {

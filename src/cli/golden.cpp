@@ -56,7 +56,7 @@ std::vector<ReduceCase> suite(const Options& options, const Model& model) {
 std::vector<Planned> plan(const Options& options) {
   const std::vector<Path> traces = options.operands("the trace", 0, 1);
   harness::RunSpec spec = options.run_spec(traces.empty() ? Path() : traces[0]);
-  spec.outputs = options.all("keep");
+  spec.run.outputs = options.all("keep");
   std::vector<std::string> profiles = options.profiles();
   if (traces.empty()) {
     refuse_flags(options, "func in blocks sync ub-fill max-steps keep", "without a trace");
@@ -102,6 +102,7 @@ Json execute_golden(const Options& options, const Console& console) {
     Progress progress(length(cases));
     harness::for_each_index(length(cases), options.jobs(), [&](Int i) {
       GoldenCase golden = cases[i].make();
+      advise(golden.record);
       if (options.has("strict")) golden.record.status = status_of(golden.record.diagnostics, true);
       if (golden.record.status == Status::pass) {
         folder.write(golden);

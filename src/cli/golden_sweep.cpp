@@ -8,7 +8,6 @@ namespace tilesim::cli {
 namespace {
 
 using harness::ReduceCase;
-using harness::Shape;
 
 Shape parse_shape(std::string_view flag, const std::string& text) {
   const std::vector<std::string> parts = split(lower_case(text), 'x');
@@ -89,12 +88,9 @@ std::vector<ReduceCase> sweep(const Options& options, const Model& model) {
         if (options.has("input")) {
           take_input(to, data);
         } else {
-          to.input = [generate = harness::make_generator(data, to.seed), elem = to.elem, shape = to.shape,
-                      rows = to.valid.rows] {
-            Array array = Array::zeros(elem, shape.rows * shape.cols);
-            generate(array, 0, {rows, shape.cols});
-            return array;
-          };
+          to.input = [generator = harness::make_generator(data, to.seed, to.elem), elem = to.elem,
+                      shape = to.shape,
+                      rows = to.valid.rows] { return harness::generate(generator, elem, shape, rows); };
         }
         to.dst_cols = to.shape.cols;
         to.name = fmt::format(

@@ -9,6 +9,8 @@ namespace {
 void declare_lint(Flags& flags) {
   flags.target("one profile, a comma list or all (default: the trace's target)");
   flags.value("func", "NAME", "only this function");
+  flags.repeated("in", "NAME=NUMBER", "give a scalar argument a value, so that loops can be followed");
+  flags.value("blocks", "N", "follow each of N blocks");
   flags.value("max-steps", "N", "stop following a runaway loop after N steps");
   flags.toggle("strict", "warnings fail");
 }
@@ -19,17 +21,16 @@ struct FileVerdict {
   int needs_data_from_line = 0;
   std::set<std::tuple<int, int, std::string>> seen;  ///< A callee's findings come up again in each caller.
 
-  void add(const ir::Function& function, const Profile& profile, run::Linted result, bool names_profile,
-           bool strict) {
+  void add(const Kernel& kernel, Result result, bool names_profile, bool strict) {
     std::vector<Diagnostic>& diagnostics = result.diagnostics;
     if (needs_data_from_line == 0) needs_data_from_line = result.needs_data_from_line;
-    functions.push_back({{"name", function.name},
-                         {"profile", profile.name},
+    functions.push_back({{"name", kernel.function()},
+                         {"profile", kernel.profile()},
                          {"status", harness::name_of(status_of(diagnostics, strict))}});
     for (Diagnostic& diagnostic : diagnostics) {
       if (diagnostic.id == name_of(Id::unsupported))
         functions.back()["unsupported"].push_back(diagnostic.message);
-      if (names_profile) diagnostic.notes.push_back(fmt::format("first found on {}", profile.name));
+      if (names_profile) diagnostic.notes.push_back(fmt::format("first found on {}", kernel.profile()));
       if (seen.emplace(diagnostic.line, diagnostic.column, diagnostic.message).second)
         record.diagnostics.push_back(std::move(diagnostic));
     }
@@ -38,19 +39,32 @@ struct FileVerdict {
 
 void lint_file(const Path& path, const Options& options, const harness::RunSpec& spec,
                std::vector<std::string> profiles, FileVerdict& linted) {
-  const std::unique_ptr<run::Trace> trace = harness::load_trace(path);
-  const ir::Function* const only = options.has("func") ? &trace->function(options.text("func")) : nullptr;
+  const Trace trace = harness::load_trace(path);
   if (profiles.empty()) profiles.emplace_back();
-  for (const ir::Function& function : trace->module.functions) {
-    if (!function.has_body || (only != nullptr && only != &function)) continue;
-    for (const std::string& name : profiles) {
-      const Profile& profile = trace->profile(function, name);
-      const run::Kernel kernel(*trace, function, {&profile, spec.target.semantics, spec.target.saturate},
-                               true);
-      linted.add(function, profile, kernel.lint(spec.max_steps), profiles.size() > 1, options.has("strict"));
-      if (profiles.size() == 1) linted.record.profile = profile.name;
+  std::set<std::string> unused;
+  for (const auto& [name, source] : spec.inputs) unused.insert(name);
+  for (const std::string& profile : profiles) {
+    const Target target = {profile, spec.target.semantics, spec.target.saturate};
+    for (const Kernel& kernel :
+         options.has("func") ? std::vector{trace.kernel(target, spec.function)} : trace.kernels(target)) {
+      // A name that only some of the functions have is meant for those.
+      harness::RunSpec own = spec;
+      const std::vector<Port> arguments = kernel.is_valid() ? kernel.arguments() : std::vector<Port>{};
+      std::erase_if(own.inputs, [&](const auto& input) {
+        const std::string_view name =
+            std::string_view(input.first).substr(input.first.starts_with('%') ? 1 : 0);
+        const bool is_its_own = std::ranges::count(arguments, name, &Port::name) > 0 ||
+                                parse_integer(name).value_or(length(arguments)) < length(arguments);
+        if (is_its_own || !kernel.is_valid()) unused.erase(input.first);
+        return !is_its_own;
+      });
+      linted.add(kernel, kernel.lint(kernel.is_valid() ? with_inputs(kernel, own) : own.run),
+                 profiles.size() > 1, options.has("strict"));
+      if (profiles.size() == 1) linted.record.profile = kernel.profile();
     }
   }
+  if (!unused.empty())
+    harness::fail_in(path, Id::bad_input, "no function here has an argument named " + quote(*unused.begin()));
 }
 
 Json execute_lint(const Options& options, const Console& console) {
@@ -65,13 +79,14 @@ Json execute_lint(const Options& options, const Console& console) {
     record.semantics = spec.target.semantics;
     record.attempt([&] { lint_file(path, options, spec, profiles, linted); });
     record.status = status_of(record.diagnostics, options.has("strict"));
+    advise(record);
     std::ranges::for_each(record.diagnostics, Console::report);
     console.print(printable(fmt::format("{}: {}{}\n", record.name, harness::name_of(record.status),
                                         record.profile.empty() ? "" : " on " + record.profile)));
     if (linted.needs_data_from_line > 0) {
       console.print(
-          fmt::format("  from line {} on, races and unwritten reads depend on run-time values; `tilesim run` "
-                      "checks those\n",
+          fmt::format("  from line {} on, races and unwritten reads depend on run-time values; give scalars "
+                      "with --in, or use `tilesim run`\n",
                       linted.needs_data_from_line));
     }
     runs.push_back(to_json(record));

@@ -67,6 +67,7 @@ void attempt(std::optional<Json>& report, const Stage& stage) {
   failure.name = "tilesim";
   failure.attempt(stage);
   if (failure.diagnostics.empty()) return;
+  advise(failure);
   Console::report(failure.diagnostics[0]);
   Json runs = report ? std::move(report->at("runs")) : Json::array();
   runs.push_back(to_json(failure));

@@ -1,4 +1,5 @@
-#include <boost/program_options/parsers.hpp>
+#include <charconv>
+#include <cmath>
 #include <thread>
 
 #include "base/text.hpp"
@@ -27,12 +28,19 @@ void Flags::target(const char* profile_help) {
 void Flags::launch() {
   value("func", "NAME", "the function to run, if the trace has several");
   repeated("in", "NAME=SOURCE",
-           "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, or gen:KIND[:SEED]");
+           "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, block:idx, block:num "
+           "or gen:KIND[:SEED]; the name * generates all that is left");
   value("blocks", "N", "run N blocks, each with its own UB (default 1)");
   value("sync", "MODE",
         "manual checks synchronisation, auto does not (default: manual if there is a sync op)");
   value("ub-fill", "BYTE", "what unwritten UB holds (default 0xCD)");
   value("max-steps", "N", "stop a runaway loop after N steps (default 100000000)");
+}
+
+void Flags::tolerance() {
+  value("rtol", "X", "accept a float within atol + rtol * |golden|");
+  value("atol", "X", "see --rtol");
+  value("ulp", "N", "accept a float within N steps of the golden");
 }
 
 void Flags::report_forms() {
@@ -41,11 +49,9 @@ void Flags::report_forms() {
 }
 
 Options::Options(const Flags& flags, const std::vector<std::string>& words) {
-  // An abbreviation that works today would break when a flag is added.
-  constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   try {
     const po::parsed_options parsed =
-        po::command_line_parser(words).options(flags.description).style(style).run();
+        po::command_line_parser(words).options(flags.description).style(flag_style).run();
     po::store(parsed, values_);
     operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {
@@ -105,6 +111,20 @@ Int Options::jobs() const {
   return number("jobs", 1, most_jobs, std::clamp<Int>(std::thread::hardware_concurrency(), 1, most_jobs));
 }
 
+harness::Tolerance Options::tolerance() const {
+  const auto bound = [&](const std::string& flag) -> std::optional<double> {
+    if (!has(flag)) return std::nullopt;
+    const std::string written(trim(text(flag)));
+    double value = -1;
+    const auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), value);
+    require(end == written.data() + written.size() && value >= 0 && std::isfinite(value), Id::bad_input,
+            "--{} must be a number that is not negative, not {}", flag, quote(written));
+    return value;
+  };
+  return {bound("rtol"), bound("atol"),
+          has("ulp") ? std::optional(number("ulp", 0, limits::most_steps, 0)) : std::nullopt};
+}
+
 harness::RunSpec Options::run_spec(const Path& trace) const {
   harness::RunSpec spec;
   spec.trace = trace;
@@ -113,10 +133,10 @@ harness::RunSpec Options::run_spec(const Path& trace) const {
   spec.inputs = bindings("in");
   const Int blocks = number("blocks", 1, limits::most_steps, 1);
   require(blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", blocks, limits::blocks);
-  spec.blocks = static_cast<int>(blocks);
-  spec.max_steps = number("max-steps", 1, limits::most_steps, limits::default_steps);
-  if (has("sync")) spec.sync = harness::parse_sync(text("sync"));
-  if (has("ub-fill")) spec.ub_fill = static_cast<std::uint8_t>(number("ub-fill", 0, 255, 0));
+  spec.run.blocks = static_cast<int>(blocks);
+  spec.run.max_steps = number("max-steps", 1, limits::most_steps, limits::default_steps);
+  if (has("sync")) spec.run.sync = harness::parse_sync(text("sync"));
+  if (has("ub-fill")) spec.run.ub_fill = static_cast<std::uint8_t>(number("ub-fill", 0, 255, 0));
   return spec;
 }
 

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "isa/instruction.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -16,7 +17,7 @@ Json execute_profiles(const Options& options, const Console& console) {
     const std::string_view algorithm = profile.algorithm == Algorithm::memory ? "memory" : "register";
     const std::string_view transfers = profile.transfers == TransferFamily::gap ? "gap" : "stride";
     const std::vector<std::string> types =
-        isa::find_instruction("pto.tcolargmax")->behaviour->types({&profile}).names();
+        isa::find_instructions("tcolargmax").front()->types({&profile}).taken.names();
     print_row(profile.name, fmt::format("{} KiB", profile.ub_bytes / 1024), algorithm, transfers,
               join(types, " "), profile.aliases);
     harness::Record record;
@@ -24,6 +25,7 @@ Json execute_profiles(const Options& options, const Console& console) {
     record.status = Status::pass;
     runs.push_back(to_json(record));
     runs.back().update({{"ub_bytes", profile.ub_bytes},
+                        {"register_bytes", profile.register_bytes},
                         {"algorithm", algorithm},
                         {"transfers", transfers},
                         {"types", types}});
@@ -31,7 +33,7 @@ Json execute_profiles(const Options& options, const Console& console) {
   console.print(
       "\nThe model was read from the vendor's sources and documents; none of it has run on a device.\n"
       "The Kirin profiles assume that their intrinsics behave like those documented for a2a3 and a5.\n"
-      "kirinDev0000 also assumes 256-byte registers and bf16. a6 is refused: it has no column arg-reduce.\n");
+      "kirinDev0000 also assumes 64-byte registers and bf16. a6 is refused: it has no column arg-reduce.\n");
   return harness::make_report(std::move(runs));
 }
 

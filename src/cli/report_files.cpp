@@ -1,52 +1,51 @@
 #include "cli/report_files.hpp"
 
 #include "base/text.hpp"
-#include "cli/console.hpp"
+#include "cli/command.hpp"
 
 namespace tilesim::cli {
 namespace {
 
-/// The position of the word that holds the flag's value.
-std::optional<std::size_t> value_position(const std::vector<std::string>& words, const std::string& flag) {
-  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    if (words[i] == flag && i + 1 < words.size() && !words[i + 1].starts_with("--")) return i + 1;
-    if (words[i].starts_with(flag + "=")) return i;
-  }
-  return std::nullopt;
-}
-
-/// A slip such as `--json kernel.pto` must not cost the user a file. It counts as taken if its name says that
-/// it is no report, or if another word names it too.
-bool is_taken(const harness::Path& path, const std::vector<std::string>& words, std::size_t own_word) {
-  std::error_code ignored;
-  if (path == "-" || std::filesystem::is_character_file(path, ignored)) return false;
+/// A slip such as `--json kernel.pto` must not cost the user a file.
+bool is_no_report(const harness::Path& path) {
   const std::string name = "/" + lower_case(path.filename().string());
-  for (const std::string_view ending : {".pto", ".case.toml", ".bin", ".npy", ".csv", "/index.json"}) {
-    if (name.ends_with(ending) && std::filesystem::exists(path, ignored)) return true;
-  }
-  const harness::Path identity = harness::identity_of(path);
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    const harness::Path other = words[i].substr(words[i].rfind('=') + 1);
-    if (i != own_word && other.filename() == path.filename() && harness::identity_of(other) == identity)
-      return true;
-  }
-  return false;
+  constexpr std::array endings = {".pto", ".case.toml", ".bin", ".npy", ".csv", "/index.json"};
+  std::error_code ignored;
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); }) &&
+         std::filesystem::exists(path, ignored);
 }
 
 }  // namespace
 
 ReportFiles::ReportFiles(const std::vector<std::string>& words) {
-  using Form = std::pair<std::string, decltype(File::text)>;
-  for (const auto& [flag, text] : {Form("--junit", harness::junit_text), Form("--html", harness::html_text),
-                                   Form("--json", harness::json_text)}) {
-    const std::optional<std::size_t> position = value_position(words, flag);
-    if (!position) continue;
-    const harness::Path path =
-        words[*position].substr(words[*position].starts_with("--") ? flag.size() + 1 : 0);
-    if (is_taken(path, words, *position)) {
+  namespace po = boost::program_options;
+  const std::map<std::string, decltype(File::text)> forms = {
+      {"junit", harness::junit_text}, {"html", harness::html_text}, {"json", harness::json_text}};
+  po::options_description flags;
+  for (const auto& [flag, text] : forms) flags.add_options()(flag.c_str(), po::value<std::string>());
+  std::vector<po::option> options;
+  try {
+    options =
+        po::command_line_parser(words).options(flags).style(flag_style).allow_unregistered().run().options;
+  } catch (const po::error&) {
+    // The command's own parser meets the same fault, and words it.
+    return;
+  }
+  for (const std::string flag : {"junit", "html", "json"}) {
+    const auto own = std::ranges::find(options, flag, &po::option::string_key);
+    if (own == options.end() || own->value.front().starts_with("--")) continue;
+    const harness::Path path = own->value.front();
+    harness::PathClaims claims;
+    for (auto other = options.begin(); other != options.end(); ++other) {
+      const harness::Path named =
+          other->value.empty() ? "" : other->value.front().substr(other->value.front().rfind('=') + 1);
+      if (other != own && other->position_key != 0 && named.filename() == path.filename())
+        claims.claim(named);
+    }
+    if (path != "-" && (is_no_report(path) || !claims.claim(path))) {
       refused_ = path;
     } else {
-      files_.push_back({path, text});
+      files_.push_back({path, forms.at(flag)});
     }
   }
 }

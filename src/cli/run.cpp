@@ -8,7 +8,6 @@
 namespace tilesim::cli {
 namespace {
 
-using harness::NamedOutput;
 using harness::Replay;
 
 void declare_run(Flags& flags) {
@@ -16,6 +15,7 @@ void declare_run(Flags& flags) {
   flags.launch();
   flags.repeated("out", "NAME=FILE", "write a pointer's memory or a tile's valid region");
   flags.repeated("expect", "NAME=FILE", "compare the same with a golden, bit for bit");
+  flags.tolerance();
   flags.value("ub-in", "FILE", "start from this raw UB image");
   flags.value("ub-out", "FILE", "write the whole UB after the run");
   flags.value("ub-expect", "FILE", "compare the whole UB with this image");
@@ -27,17 +27,15 @@ void declare_run(Flags& flags) {
 /// No output may land on a golden, on the trace, or on another output.
 void check_destinations(const harness::RunSpec& spec, const harness::NamedSources& outs,
                         const Options& options) {
-  std::set<Path> taken = {harness::identity_of(spec.trace)};
-  if (!spec.ub_golden.empty()) taken.insert(harness::identity_of(spec.ub_golden));
-  for (const auto& [name, source] : spec.goldens) taken.insert(harness::identity_of(source.path()));
+  harness::PathClaims claims;
+  claims.claim(spec.trace);
+  claims.claim(spec.ub_golden);
+  for (const auto& [name, source] : spec.goldens) claims.claim(source.path());
   const auto claim = [&](const Path& path) {
-    std::error_code ignored;
-    if (path.empty() || std::filesystem::is_character_file(path, ignored) ||
-        taken.insert(harness::identity_of(path)).second)
-      return;
-    harness::fail_in(
-        path, Id::bad_input,
-        "an output would overwrite this file, which is also a golden, the trace or another output");
+    if (!claims.claim(path))
+      harness::fail_in(
+          path, Id::bad_input,
+          "an output would overwrite this file, which is also a golden, the trace or another output");
   };
   for (const auto& [name, file] : outs) {
     harness::check_data_extension(file.path());
@@ -47,13 +45,11 @@ void check_destinations(const harness::RunSpec& spec, const harness::NamedSource
 }
 
 /// The first elements of the first rows.
-std::vector<std::string> preview(const NamedOutput& named) {
+std::vector<std::string> preview(const Output& output) {
   constexpr Int shown_rows = 8;
   constexpr Int shown_cols = 16;
-  const Array& data = named.output.data;
-  const harness::Shape shape = named.output.valid && named.output.valid->cols > 1
-                                   ? *named.output.valid
-                                   : harness::Shape{1, data.count()};
+  const Array data = harness::array_of(output);
+  const Shape shape = output.shape && output.shape->cols > 1 ? *output.shape : Shape{1, data.count()};
   std::vector<std::string> lines;
   for (Int row = 0; row < std::min(shape.rows, shown_rows); ++row) {
     std::vector<std::string> values;
@@ -61,7 +57,7 @@ std::vector<std::string> preview(const NamedOutput& named) {
       const Int index = row * shape.cols + col;
       const Range bytes = {index * size_of(data.elem), (index + 1) * size_of(data.elem)};
       const bool is_undefined =
-          std::ranges::any_of(named.output.undefined, [&](Range gap) { return !common(gap, bytes).empty(); });
+          std::ranges::any_of(output.undefined, [&](Range gap) { return !common(gap, bytes).empty(); });
       values.push_back(is_undefined ? "_" : value_text(data.elem, data.at(index)));
     }
     lines.push_back(join(values, " ") + (shape.cols > shown_cols ? " ..." : ""));
@@ -70,34 +66,35 @@ std::vector<std::string> preview(const NamedOutput& named) {
   return lines;
 }
 
-std::string heading(const NamedOutput& named) {
-  const run::Output& output = named.output;
-  return printable(fmt::format("{} ({} {})", named.name,
-                               output.valid ? fmt::format("{}x{}", output.valid->rows, output.valid->cols)
-                                            : std::to_string(output.data.count()),
-                               output.data.elem));
+std::string heading(const Output& output) {
+  const Array data = harness::array_of(output);
+  return printable(fmt::format("{} ({} {})", output.port.name,
+                               output.shape ? fmt::format("{}x{}", output.shape->rows, output.shape->cols)
+                                            : std::to_string(data.count()),
+                               data.elem));
 }
 
 /// Each output once, with a line for each profile if there are several.
 std::string outputs_text(const std::vector<Replay>& replays) {
-  const auto reference = std::ranges::find(replays, true, &Replay::finished);
+  const auto reference =
+      std::ranges::find(replays, true, [](const Replay& replay) { return replay.result.finished; });
   std::string text;
   std::set<std::string> shown;
-  for (std::size_t i = 0; reference != replays.end() && i < reference->outputs.size(); ++i) {
-    const NamedOutput& first = reference->outputs[i];
-    if (!shown.insert(first.name).second) continue;
+  for (std::size_t i = 0; reference != replays.end() && i < reference->result.outputs.size(); ++i) {
+    const Output& first = reference->result.outputs[i];
+    if (!shown.insert(first.port.name).second) continue;
     const std::vector<std::string> own = preview(first);
     text += heading(first) + (replays.size() == 1
                                   ? fmt::format(":{}{}\n", own.size() > 1 ? "\n  " : " ", join(own, "\n  "))
                                   : ":\n");
     for (const Replay& replay : replays) {
-      if (replays.size() == 1 || !replay.finished) continue;
-      const Array& data = replay.outputs[i].output.data;
-      const harness::Comparison other = data.count() == first.output.data.count()
-                                            ? harness::compare({}, data, first.output.data)
-                                            : harness::Comparison{};
+      if (replays.size() == 1 || !replay.result.finished) continue;
+      const Array data = harness::array_of(replay.result.outputs[i]);
+      const Array theirs = harness::array_of(first);
+      const harness::Comparison other =
+          data.count() == theirs.count() ? harness::compare({}, data, theirs) : harness::Comparison{};
       text += fmt::format("  {:<14}{}\n", replay.record.profile,
-                          join(preview(replay.outputs[i]), "\n                "));
+                          join(preview(replay.result.outputs[i]), "\n                "));
       if (other.mismatches == 0) continue;
       const auto& [index, got, want] = other.first[0];
       text += fmt::format("  {:<14}differs from {} in {}; [{}] is {}, not {}\n", "",
@@ -116,6 +113,9 @@ std::string verdict_text(const harness::Record& record) {
                 ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
                 : fmt::format("; {} differs in {} of {}", output.name, output.mismatches,
                               counted(output.compared, "element"));
+    if (output.tolerated > 0)
+      text += fmt::format(" ({} within the tolerance; at most {} apart)", output.tolerated,
+                          counted(output.max_ulp, "step"));
   }
   return text + "\n";
 }
@@ -124,43 +124,46 @@ void write_outputs(const Replay& replay, const harness::NamedSources& outs, cons
   harness::NewFiles files;
   for (std::size_t i = 0; i < outs.size(); ++i) {
     const Path path = outs[i].second.path();
-    const harness::Data data = replay.outputs[i].data();
+    const harness::Data data = harness::data_of(replay.result.outputs[i]);
     path.extension() == ".bin" ? files.add(path, harness::as_text(data.array.bytes.view()))
                                : files.add(path, encode_data(path, data));
   }
-  if (!ub_out.empty()) files.add(ub_out, harness::as_text(replay.ub.view()));
+  if (!ub_out.empty()) files.add(ub_out, harness::as_text(replay.result.ub.bytes));
   files.commit();
 }
 
 Json execute_run(const Options& options, const Console& console) {
   harness::RunSpec spec = options.run_spec(options.operands("the trace", 1, 1)[0]);
   const harness::NamedSources outs = options.bindings("out");
-  for (const auto& [name, file] : outs) spec.outputs.push_back(name);
+  for (const auto& [name, file] : outs) spec.run.outputs.push_back(name);
   spec.goldens = options.bindings("expect");
-  spec.wants_all_results = true;
+  spec.run.with_results = true;
   spec.ub_in = options.text("ub-in");
   spec.ub_golden = options.text("ub-expect");
-  spec.wants_map = options.has("map");
-  if (options.has("log")) spec.log = [&](std::string_view line) { console.print(fmt::format("{}\n", line)); };
+  spec.run.with_map = options.has("map");
+  spec.tolerance = options.tolerance();
+  spec.run.print = [&](std::string_view line) { console.print(printable(fmt::format("{}\n", line))); };
+  if (options.has("log")) spec.run.log = spec.run.print;
   std::vector<std::string> profiles = options.profiles();
   require(profiles.size() <= 1 || (outs.empty() && !options.has("ub-out")), Id::bad_input,
           "--out and --ub-out need one profile, not several");
   if (profiles.empty()) profiles.emplace_back();
   check_destinations(spec, outs, options);
 
-  const std::unique_ptr<run::Trace> trace = harness::load_trace(spec.trace);
+  const Trace trace = harness::load_trace(spec.trace);
   std::vector<Replay> replays;
   std::vector<harness::Record> records;
   for (const std::string& profile : profiles) {
-    if (profiles.size() > 1 && spec.log) spec.log(profile + ":");
+    if (profiles.size() > 1 && spec.run.log) spec.run.log(profile + ":");
     spec.target.profile = profile;
-    Replay& replay = replays.emplace_back(harness::replay(*trace, spec));
+    Replay& replay = replays.emplace_back(harness::replay(trace, spec));
     harness::Record& record = replay.record;
-    if (replay.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
+    if (replay.result.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     if (profiles.size() > 1 && !record.diagnostics.empty()) Console::remark(fmt::format("on {}:\n", profile));
+    advise(record);
     std::ranges::for_each(record.diagnostics, Console::report);
-    if (spec.wants_map && replay.finished)
+    if (spec.run.with_map && replay.result.finished)
       console.print(harness::ub_map_text(record.map, find_profile(record.profile)));
     records.push_back(record);
   }

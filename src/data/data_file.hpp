@@ -4,24 +4,25 @@
 #include <optional>
 
 #include "base/source.hpp"
+#include "base/tile_type.hpp"
 #include "data/files.hpp"
-#include "interp/job.hpp"
 
 namespace tilesim::harness {
-
-using run::Shape;
 
 /// Elements in row-major order.
 struct Data {
   Array array;
-  std::optional<Shape> shape;  ///< If they came as a matrix.
+  std::optional<Shape> shape;    ///< If they came as a matrix.
+  bool may_have_header = false;  ///< The first row of a table counts from 0.
 
   [[nodiscard]] bool is_flat() const { return !shape || std::min(shape->rows, shape->cols) == 1; }
-  /// Flat data fits any shape with as many elements.
-  [[nodiscard]] bool fits(Shape wanted) const {
-    return is_flat() ? array.count() == wanted.rows * wanted.cols : shape == wanted;
-  }
+  [[nodiscard]] bool fits(Shape wanted) const { return fits_shape(array.count(), shape, wanted); }
 };
+
+/// An output's elements.
+inline Array array_of(const Output& output) {
+  return {parse_elem(output.port.dtype), Blob::sharing(output.bytes, output.owner)};
+}
 
 /// The extension decides the format: `.bin` or none, `.npy`, `.csv` or `.txt`.
 Data read_data(const Path& path, Elem elem);

@@ -89,6 +89,12 @@ Path identity_of(const Path& path) {
   return error ? path : resolved;
 }
 
+bool PathClaims::claim(const Path& path) {
+  std::error_code ignored;
+  return path.empty() || std::filesystem::is_character_file(path, ignored) ||
+         taken_.insert(identity_of(path)).second;
+}
+
 NewFiles::~NewFiles() {
   for (const auto& [temporary, target] : staged_) ::unlink(temporary.c_str());
 }

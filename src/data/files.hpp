@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,16 @@ inline std::string_view as_text(ByteView bytes) {
 
 /// The one spelling of a path, whether or not it exists.
 Path identity_of(const Path& path);
+
+/// Keeps two uses off one file. A device, such as /dev/null, may serve any number.
+class PathClaims {
+ public:
+  /// Returns whether the file was free.
+  bool claim(const Path& path);
+
+ private:
+  std::set<Path> taken_;
+};
 
 /// Files that appear whole, and only once all of them have been written.
 class NewFiles {

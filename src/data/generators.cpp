@@ -42,7 +42,7 @@ Bits normal_value(Elem elem, Bits seed, Int row, Int col) {
 }  // namespace
 
 const std::vector<std::string>& generator_kinds() {
-  static const std::vector<std::string> kinds = {"random", "normal", "ties", "edge", "diagonal"};
+  static const std::vector<std::string> kinds = {"random", "normal", "ties", "edge", "diagonal", "zeros"};
   return kinds;
 }
 
@@ -72,15 +72,15 @@ Bits parse_seed(std::string_view text) {
   return seed;
 }
 
-Generator make_generator(std::string_view kind, Bits seed) {
-  enum Kind { random, normal, ties, edge, diagonal };
+Generator make_generator(std::string_view kind, Bits seed, Elem elem) {
+  enum Kind { random, normal, ties, edge, diagonal, zeros };
   const std::vector<std::string>& kinds = generator_kinds();
   const auto found = std::ranges::find(kinds, lower_case(kind));
   if (found == kinds.end())
     fail(Id::bad_input, "there is no kind of data " + quote(kind), suggest(kind, kinds));
-  return [which = static_cast<Kind>(found - kinds.begin()), seed](const Array& array, Int first, Grid grid) {
-    const Elem elem = array.elem;
-    const std::vector<Bits> edges = edge_values(elem);
+  return [which = static_cast<Kind>(found - kinds.begin()), seed, elem, edges = edge_values(elem)](
+             std::span<std::uint8_t> elements, Int first, Shape grid) {
+    if (which == zeros) return std::fill(elements.begin(), elements.end(), 0);
     const auto value = [&](Int row, Int col) -> Bits {
       switch (which) {
         case random: return random_word(seed, row, col);
@@ -90,9 +90,16 @@ Generator make_generator(std::string_view kind, Bits seed) {
         default: return small_number(elem, row == col % grid.rows ? 9 : 1);
       }
     };
-    for (Int i = first, count = array.count(); i < count; ++i)
-      array.set(i, value(i / grid.pitch, i % grid.pitch));
+    const Int size = size_of(elem);
+    for (Int i = 0; i < length(elements) / size; ++i)
+      store_bits(&elements[i * size], size, value((first + i) / grid.cols, (first + i) % grid.cols));
   };
+}
+
+Array generate(const Generator& generator, Elem elem, Shape shape, Int counted_rows) {
+  Array array = Array::zeros(elem, shape.rows * shape.cols);
+  generator({array.bytes.data(), array.bytes.view().size()}, 0, {counted_rows, shape.cols});
+  return array;
 }
 
 }  // namespace tilesim::harness

@@ -4,14 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "machine/global_memory.hpp"
+#include "base/blob.hpp"
 
 namespace tilesim::harness {
 
 const std::vector<std::string>& generator_kinds();
 
 /// Fails with `bad-input` for an unknown kind.
-Generator make_generator(std::string_view kind, Bits seed);
+Generator make_generator(std::string_view kind, Bits seed, Elem elem);
+/// A whole matrix from a generator, of whose rows the first `counted_rows` count.
+Array generate(const Generator& generator, Elem elem, Shape shape, Int counted_rows);
 Bits parse_seed(std::string_view text);
 
 /// The `draw`th random word of the element at (row, col).

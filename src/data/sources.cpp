@@ -13,23 +13,37 @@ auto at_its_place(const DataSource& source, const Work& work) {
     return work();
   } catch (Error& error) {
     if (error.diagnostic.file.empty() && !source.written_in.empty()) {
-      error.place(source.where);
+      place(error.diagnostic, source.where);
       error.diagnostic.file = source.written_in.string();
     }
     throw;
   }
 }
 
-Blob scalar_bytes(const DataSource& source, const ir::Value& argument) {
-  const Array value = Array::zeros(argument.type.elem, 1);
+Input scalar_input(const DataSource& source, const Port& port) {
+  const std::string text = lower_case(trim(source.text));
+  if (text == "block:idx") return {.from_launch = Input::FromLaunch::block_index};
+  if (text == "block:num") return {.from_launch = Input::FromLaunch::block_count};
+  const Array value = Array::zeros(elem_of(port), 1);
   try {
     require(!source.numbers, Id::bad_input, "it takes one number, not an array");
-    value.set(0, run::constant_bits(trim(source.text), argument.type, Id::bad_input));
+    require(!text.starts_with("block:"), Id::bad_input, "{} is neither block:idx nor block:num",
+            quote(source.text));
+    value.set(0,
+              port.dtype == "i1" ? Bits{parse_boolean(text)} : parse_element(trim(source.text), value.elem));
   } catch (Error& error) {
-    error.diagnostic.message = fmt::format("the scalar %{}: {}", argument.name, error.diagnostic.message);
+    error.diagnostic.message = fmt::format("the scalar %{}: {}", port.name, error.diagnostic.message);
     throw;
   }
-  return value.bytes;
+  return {.bytes = value.bytes.view(), .owner = value.bytes.owner(), .origin = source.text};
+}
+
+/// The kind and the seed of `gen:KIND[:SEED]`.
+std::pair<std::string, Bits> parse_generator(const std::string& text) {
+  const std::vector<std::string> parts = split(text, ':');
+  require(lower_case(parts[0]) == "gen" && (parts.size() == 2 || parts.size() == 3), Id::bad_input,
+          "{} is not of the form gen:KIND or gen:KIND:SEED", quote(text));
+  return {parts[1], parts.size() == 3 ? parse_seed(parts[2]) : 1};
 }
 
 }  // namespace
@@ -44,23 +58,37 @@ Data load_data(const DataSource& source, Elem elem) {
   });
 }
 
-run::Input load_input(const DataSource& source, const run::Port& port) {
-  return at_its_place(source, [&]() -> run::Input {
-    if (port.type().is_scalar()) return {scalar_bytes(source, *port.value), {}, {}, source.text};
-    require(port.type().kind != ir::Kind::multi_tile, Id::unsupported,
-            "filling the multi-tile %{} is not modelled", port.value->name);
+Elem elem_of(const Port& port) {
+  return port.dtype == "index" ? Elem::i64 : port.dtype == "i1" ? Elem::u8 : parse_elem(port.dtype);
+}
+
+Input load_input(const DataSource& source, const Port& port) {
+  return at_its_place(source, [&]() -> Input {
+    if (port.kind == Port::Kind::scalar) return scalar_input(source, port);
     if (lower_case(source.text).starts_with("gen:")) {
-      const std::vector<std::string> parts = split(source.text, ':');
-      require(parts.size() == 2 || parts.size() == 3, Id::bad_input,
-              "{} is not of the form gen:KIND or gen:KIND:SEED", quote(source.text));
-      return {{}, {}, make_generator(parts[1], parts.size() == 3 ? parse_seed(parts[2]) : 1), source.text};
+      const auto [kind, seed] = parse_generator(source.text);
+      return {.generator = make_generator(kind, seed, elem_of(port)), .origin = source.text};
     }
     std::error_code ignored;
-    require(!is_number(source.text) || std::filesystem::exists(source.path(), ignored), Id::bad_input,
-            "%{} is not a scalar: it takes a file or gen:KIND, not the number {}", port.value->name,
+    require(!(is_number(source.text) || lower_case(source.text).starts_with("block:")) ||
+                std::filesystem::exists(source.path(), ignored),
+            Id::bad_input, "%{} is not a scalar: it takes a file or gen:KIND, not the number {}", port.name,
             source.text);
-    const Data data = load_data(source, port.type().elem);
-    return {data.array.bytes, data.shape, {}, source.origin()};
+    const Data data = load_data(source, elem_of(port));
+    return {.bytes = data.array.bytes.view(),
+            .shape = data.shape,
+            .owner = data.array.bytes.owner(),
+            .origin = source.origin(),
+            .may_have_header = data.may_have_header};
+  });
+}
+
+Input wildcard_input(const DataSource& source, const Port& port, Int position) {
+  return at_its_place(source, [&]() -> Input {
+    const auto [kind, seed] = parse_generator(source.text);
+    const Generator floats = make_generator(kind, seed + position, elem_of(port));
+    return {.generator = is_float(elem_of(port)) ? floats : make_generator("zeros", 0, elem_of(port)),
+            .origin = source.text};
   });
 }
 

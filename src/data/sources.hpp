@@ -6,7 +6,7 @@ namespace tilesim::harness {
 
 /// Where data comes from: what `--in` takes, or a case file's inline array.
 struct DataSource {
-  std::string text = {};  ///< A file, a number or `gen:KIND[:SEED]`.
+  std::string text = {};  ///< A file, a number, `gen:KIND[:SEED]`, `block:idx` or `block:num`.
   Path folder = {};       ///< What a relative file name starts from.
   std::optional<std::vector<std::string>> numbers = {};
   std::optional<Shape> shape = {};
@@ -21,6 +21,9 @@ struct DataSource {
 using NamedSources = std::vector<std::pair<std::string, DataSource>>;
 
 Data load_data(const DataSource& source, Elem elem);
-run::Input load_input(const DataSource& source, const run::Port& port);
+Input load_input(const DataSource& source, const Port& port);
+/// What `*=gen:KIND[:SEED]` gives the argument at `position`: floats of that kind, and integers zero.
+Input wildcard_input(const DataSource& source, const Port& port, Int position);
+Elem elem_of(const Port& port);
 
 }  // namespace tilesim::harness

@@ -155,7 +155,7 @@ class TableReader {
       bytes_->resize(bytes_->size() + size_of(elem_));
       store_bits(&(*bytes_)[bytes_->size() - size_of(elem_)], size_of(elem_), bits);
     } catch (Error& error) {
-      error.place(where);
+      place(error.diagnostic, where);
       throw;
     }
   }
@@ -171,7 +171,11 @@ class TableReader {
 }  // namespace
 
 Data parse_table(const Source& source, Elem elem) {
-  return source.locating([&] { return TableReader(source, elem).read(); });
+  Data data = source.locating([&] { return TableReader(source, elem).read(); });
+  data.may_have_header = data.shape.has_value();
+  for (Int col = 0; data.may_have_header && col < data.shape->cols; ++col)
+    data.may_have_header = exact_element(col, elem) == data.array.at(col);
+  return data;
 }
 
 std::string table_text(const Data& data, char separator) {

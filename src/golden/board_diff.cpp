@@ -41,7 +41,8 @@ struct Compared {
   Comparison comparison;
 };
 
-Compared compare_output(const Path& folder, const Json& output, bool is_probe, Record& record) {
+Compared compare_output(const Path& folder, const Json& output, bool is_probe, const Tolerance& tolerance,
+                        Record& record) {
   const Elem elem = elem_in(output, "dtype");
   const Path dump = inside(folder, output.at("dump"));
   const Array want = read_exactly(inside(folder, output.at("golden")), "golden", elem, output.at("count"));
@@ -64,7 +65,16 @@ Compared compare_output(const Path& folder, const Json& output, bool is_probe, R
     });
     return ((difference.got ^ difference.want) & defined) == 0;
   };
-  const Comparison& comparison = record.outputs.emplace_back(compare(output.at("name"), got, want, ignores));
+  RangeSet approximate;
+  for (const Json& bytes : output.value("approximate_bytes", Json::array()))
+    approximate.assign({bytes.at(0), bytes.at(1)});
+  const auto tolerates = [&](const Comparison::Difference& difference) {
+    return approximate.touches({difference.index * size_of(elem), (difference.index + 1) * size_of(elem)}) &&
+           tolerance.accepts(elem, difference.got, difference.want);
+  };
+  Comparison& comparison =
+      record.outputs.emplace_back(compare(output.at("name"), got, want, ignores, tolerates));
+  comparison.approximate = elements_in(approximate.ranges(), size_of(elem));
   const auto add = [&](Diagnostic diagnostic) {
     diagnostic.file = dump.string();
     record.diagnostics.push_back(std::move(diagnostic));
@@ -124,7 +134,7 @@ void check_profile(const Path& folder, const std::string& profile) {
   }
 }
 
-void diff_or_throw(const Path& root, const Json& entry, Record& record) {
+void diff_or_throw(const Path& root, const Json& entry, const Tolerance& tolerance, Record& record) {
   record.name = entry.at("dir");
   record.profile = find_profile(entry.at("profile").get<std::string>()).name;
   record.semantics = parse_semantics(entry.at("semantics").get<std::string>());
@@ -133,7 +143,7 @@ void diff_or_throw(const Path& root, const Json& entry, Record& record) {
   const bool is_probe = entry.contains("assumption");
   std::vector<Compared> outputs;
   for (const Json& output : entry.at("outputs"))
-    outputs.push_back(compare_output(folder, output, is_probe, record));
+    outputs.push_back(compare_output(folder, output, is_probe, tolerance, record));
   require(!outputs.empty(), Id::bad_input, "index.json lists no output for this case");
   const bool matches =
       std::ranges::all_of(outputs, [](const Compared& output) { return output.comparison.mismatches == 0; });
@@ -143,12 +153,12 @@ void diff_or_throw(const Path& root, const Json& entry, Record& record) {
 
 }  // namespace
 
-Record diff_case(const Path& folder, const Json& entry) {
+Record diff_case(const Path& folder, const Json& entry, const Tolerance& tolerance) {
   Record record;
   record.file = (folder / "index.json").string();
   record.attempt([&] {
     try {
-      diff_or_throw(folder, entry, record);
+      diff_or_throw(folder, entry, tolerance, record);
     } catch (const Json::exception& error) {
       fail_in(record.file, Id::bad_input, "this case's entry is not as tilesim golden wrote it",
               {error.what()});

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "golden/folder.hpp"
-#include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
+#include "numeric/textbook.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -27,11 +27,8 @@ class BoardAnswer {
   [[nodiscard]] bool equals_numpy() const {
     const Elem elem = input_.elem;
     for (Int col = 0; col < valid.cols; ++col) {
-      Int best = 0;
-      for (Int row = 1; row < valid.rows && !is_nan(elem, at(best, col)); ++row) {
-        const Int lead = order_key(elem, at(row, col)) - order_key(elem, at(best, col));
-        if (is_nan(elem, at(row, col)) || (minimum_ ? lead < 0 : lead > 0)) best = row;
-      }
+      const Int best = textbook_position(minimum_ ? Direction::min : Direction::max, elem, valid.rows,
+                                         [&](Int row) { return at(row, col); });
       if (!agrees(col, best, at(best, col))) return false;
     }
     return true;

@@ -47,7 +47,7 @@ std::vector<Record> unlisted_cases(const Path& folder, const Json& cases);
 std::string safe_file_name(std::string_view name);
 
 /// Compares the board's dumps in the case's folder with its goldens.
-Record diff_case(const Path& folder, const Json& entry);
+Record diff_case(const Path& folder, const Json& entry, const Tolerance& tolerance = {});
 
 /// Says, for a column arg-reduce that differs, what the board did instead.
 Notes explain_reduce(const Json& entry, const Array& input, const Array& want_rows, const Array& got_rows,

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "golden/folder.hpp"
+#include "machine/assumptions.hpp"
 #include "numeric/number_text.hpp"
 
 namespace tilesim::harness {
@@ -18,54 +19,59 @@ struct SeenInput {
   std::string extension = "bin";
   std::string scalar;                                        ///< Its value, if it is one.
   std::shared_ptr<Bytes> bytes = std::make_shared<Bytes>();  ///< As they were before the run.
+  bool is_read_back = false;
 };
 
-void widen_to_physical(const TileType& tile, run::Input& input) {
-  const Shape valid = {tile.valid_rows, tile.valid_cols};
-  const Int row_bytes = valid.cols * size_of(tile.elem);
-  if (std::min(valid.rows, valid.cols) <= 0 || input.bytes.size() != valid.rows * row_bytes ||
-      input.shape.value_or(valid) != valid)
+void widen_to_physical(const Port& tile, Input& input) {
+  const Int size = size_of(elem_of(tile));
+  const Int row_bytes = tile.valid.cols * size;
+  if (std::min(tile.valid.rows, tile.valid.cols) <= 0 || length(input.bytes) != tile.valid.rows * row_bytes ||
+      input.shape.value_or(tile.valid) != tile.valid)
     return;
-  const Blob whole = Blob::zeros(tile.bytes());
-  for (Int row = 0; row < valid.rows; ++row)
-    std::copy_n(input.bytes.data() + row * row_bytes, row_bytes, whole.data() + row * tile.pitch_bytes());
-  input.bytes = whole;
-  input.shape.reset();
+  const Blob whole = Blob::zeros(tile.physical.rows * tile.physical.cols * size);
+  for (Int row = 0; row < tile.valid.rows; ++row)
+    std::copy_n(&input.bytes[row * row_bytes], row_bytes, whole.data() + row * tile.physical.cols * size);
+  input = {.bytes = whole.view(), .owner = whole.owner(), .origin = input.origin};
 }
 
-void watch_input(const run::Port& port, run::Input& input, std::vector<SeenInput>& seen) {
+/// A generated pointer becomes an output too, so that all of it is generated.
+void watch_input(const Port& port, Input& input, Run& run, std::vector<SeenInput>& seen) {
   SeenInput& entry = seen.emplace_back();
-  entry.name = port.value->name;
-  const TileType& tile = port.type().tile;
-  const bool is_tile_data = port.type().kind == ir::Kind::tile && !input.generator;
-  if (is_tile_data && input.shape && std::min(tile.valid_rows, tile.valid_cols) == dynamic) {
+  entry.name = port.name;
+  const Array given = {elem_of(port), Blob::sharing(input.bytes, input.owner)};
+  const bool is_tile_data = port.kind == Port::Kind::tile && !input.generator;
+  if (is_tile_data && input.shape && std::min(port.valid.rows, port.valid.cols) == dynamic) {
     // Its shape sets the tile's valid region, and only a .npy file keeps one.
-    const std::string file = npy_bytes({{tile.elem, input.bytes}, input.shape});
+    const std::string file = npy_bytes({given, input.shape});
     entry.bytes->assign(file.begin(), file.end());
     entry.extension = "npy";
     return;
   }
-  if (is_tile_data) widen_to_physical(tile, input);
-  if (port.type().is_scalar()) {
-    entry.scalar = exact_text(port.type().elem, Array{port.type().elem, input.bytes}.at(0));
+  if (is_tile_data) widen_to_physical(port, input);
+  if (port.kind == Port::Kind::scalar) {
+    entry.scalar = input.from_launch == Input::FromLaunch::no            ? exact_text(given.elem, given.at(0))
+                   : input.from_launch == Input::FromLaunch::block_index ? "block:idx"
+                                                                         : "block:num";
   } else if (input.generator) {
-    input.generator = [generate = input.generator, bytes = entry.bytes](const Array& array, Int first,
-                                                                        Grid grid) {
-      generate(array, first, grid);
-      bytes->resize(first * size_of(array.elem));
-      bytes->insert(bytes->end(), array.bytes.view().begin() + length(*bytes), array.bytes.view().end());
+    entry.is_read_back = port.kind == Port::Kind::memory;
+    if (entry.is_read_back) run.outputs.push_back(port.name);
+    input.generator = [generate = input.generator, bytes = entry.bytes, size = size_of(given.elem)](
+                          std::span<std::uint8_t> elements, Int first, Shape grid) {
+      generate(elements, first, grid);
+      bytes->resize(std::max(length(*bytes), first * size + length(elements)));
+      std::ranges::copy(elements, bytes->begin() + first * size);
     };
   } else {
-    entry.bytes->assign(input.bytes.view().begin(), input.bytes.view().end());
+    entry.bytes->assign(input.bytes.begin(), input.bytes.end());
   }
 }
 
 /// The golden's file and the board's, for each output. A value and an index get the vendor's names.
-std::vector<std::array<std::string, 2>> file_names(const std::vector<NamedOutput>& outputs) {
+std::vector<std::array<std::string, 2>> file_names(const std::vector<Output>& outputs) {
   if (outputs.size() == 1) return {{"golden.bin", "output.bin"}};
-  const auto index_likeness = [](const NamedOutput& named) {
-    const std::string name = lower_case(named.name);
-    return is_float(named.output.data.elem)                                                 ? 0
+  const auto index_likeness = [](const Output& named) {
+    const std::string name = lower_case(named.port.name);
+    return is_float(elem_of(named.port))                                                    ? 0
            : name.find("idx") != std::string::npos || name.find("ind") != std::string::npos ? 2
                                                                                             : 1;
   };
@@ -77,8 +83,8 @@ std::vector<std::array<std::string, 2>> file_names(const std::vector<NamedOutput
   }
   names.clear();
   std::set<std::string> taken;
-  for (const NamedOutput& named : outputs) {
-    std::string stem = safe_file_name(named.name);
+  for (const Output& named : outputs) {
+    std::string stem = safe_file_name(named.port.name);
     while (!taken.insert(stem).second) stem += '_';
     names.push_back({fmt::format("golden_{}.bin", stem), fmt::format("output_{}.bin", stem)});
   }
@@ -105,10 +111,11 @@ std::string case_file_text(const RunSpec& spec, const Record& record, toml::tabl
                     {"semantics", tilesim::name_of(record.semantics)}};
   if (!spec.function.empty()) entry.insert("func", spec.function);
   if (spec.target.saturate) entry.insert("saturate", true);
-  if (spec.sync != Sync::by_trace) entry.insert("sync", spec.sync == Sync::manual ? "manual" : "auto");
-  if (spec.blocks != 1) entry.insert("blocks", spec.blocks);
-  if (spec.max_steps != limits::default_steps) entry.insert("max_steps", spec.max_steps);
-  if (spec.ub_fill) entry.insert("ub_fill", Int{*spec.ub_fill});
+  if (spec.run.sync != Sync::by_trace)
+    entry.insert("sync", spec.run.sync == Sync::manual ? "manual" : "auto");
+  if (spec.run.blocks != 1) entry.insert("blocks", spec.run.blocks);
+  if (spec.run.max_steps != limits::default_steps) entry.insert("max_steps", spec.run.max_steps);
+  if (spec.run.ub_fill) entry.insert("ub_fill", Int{*spec.run.ub_fill});
   toml::array ids;
   for (const std::string& id : ids_of(record)) ids.push_back(id);
   if (!ids.empty()) entry.insert("diagnostics", std::move(ids));
@@ -117,52 +124,62 @@ std::string case_file_text(const RunSpec& spec, const Record& record, toml::tabl
   return text.str();
 }
 
-void describe_outputs(const Replay& result, GoldenCase& golden, toml::table& goldens) {
-  const bool assumes_nan_bits = std::ranges::any_of(result.record.diagnostics, [](const Diagnostic& found) {
-    return found.message.ends_with(describe(Assumption::nan_bits));
-  });
-  const auto names = file_names(result.outputs);
+Json ranges_json(const std::vector<Range>& ranges) {
+  Json json = Json::array();
+  for (const Range bytes : ranges) json.push_back({bytes.begin, bytes.end});
+  return json;
+}
+
+void describe_outputs(const std::vector<Output>& outputs, GoldenCase& golden, toml::table& goldens) {
+  const bool assumes_nan_bits =
+      std::ranges::count(golden.record.diagnostics, describe(Assumption::nan_bits), &Diagnostic::subject) > 0;
+  const auto names = file_names(outputs);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto& [name, output] = result.outputs[i];
-    require(output.data.count() > 0, Id::bad_input, "the output %{} is empty", name);
-    golden.files[names[i][0]] = as_text(output.data.bytes.view());
+    const std::string& name = outputs[i].port.name;
+    const Array data = array_of(outputs[i]);
+    require(data.count() > 0, Id::bad_input, "the output %{} is empty", name);
+    golden.files[names[i][0]] = as_text(data.bytes.view());
     goldens.insert(name, names[i][0]);
-    Json undefined = Json::array();
-    for (const Range bytes : output.undefined) undefined.push_back({bytes.begin, bytes.end});
     // On a2a3 an unsigned value goes through the float max too. No index can have a NaN's bits there.
-    const bool may_be_nan = is_float(output.data.elem) || is_unsigned(output.data.elem);
+    const bool may_be_nan = is_float(data.elem) || is_unsigned(data.elem);
     golden.entry["outputs"].push_back(
         {{"name", name},
-         {"dtype", tilesim::name_of(output.data.elem)},
-         {"count", output.data.count()},
+         {"dtype", tilesim::name_of(data.elem)},
+         {"count", data.count()},
          {"golden", names[i][0]},
          {"dump", names[i][1]},
-         {"undefined_bytes", undefined},
+         {"undefined_bytes", ranges_json(outputs[i].undefined)},
+         {"approximate_bytes", ranges_json(outputs[i].approximate)},
          {"nan_bits_assumed", assumes_nan_bits && may_be_nan && names[i][0] != "idx.bin"}});
   }
 }
 
-GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::string& name, const Json& details,
+GoldenCase run_for_golden(const Trace& trace, RunSpec spec, const std::string& name, const Json& details,
                           bool allows_hazards) {
   std::vector<SeenInput> seen;
-  spec.wants_all_results = spec.outputs.empty();
-  spec.on_input = [&](const run::Port& port, run::Input& input) { watch_input(port, input, seen); };
-  const Replay result = replay(trace, spec);
-  GoldenCase golden = {result.record, {}, {}};
+  spec.run.with_results = spec.run.outputs.empty();
+  spec.on_input = [&](const Port& port, Input& input, Run& run) { watch_input(port, input, run, seen); };
+  auto [record, result] = replay(trace, spec);
+  GoldenCase golden = {record, {}, {}};
   golden.record.name = name;
   if (result.finished && allows_hazards) golden.record.status = Status::pass;
   if (golden.record.status != Status::pass) return golden;
+  const auto first_read_back = result.outputs.begin() + length(spec.run.outputs);
+  const auto end_of_read_back = first_read_back + std::ranges::count(seen, true, &SeenInput::is_read_back);
+  const auto is_only_an_input = [&](const Output& output) {
+    return !spec.run.with_results || !output.port.may_be_stored_to;
+  };
+  result.outputs.erase(std::remove_if(first_read_back, end_of_read_back, is_only_an_input), end_of_read_back);
   require(!result.outputs.empty(), Id::bad_input,
           "this kernel stores nothing; name the tiles to keep with --keep");
 
-  golden.entry = {{"dir", name},
-                  {"profile", result.record.profile},
-                  {"semantics", tilesim::name_of(spec.target.semantics)}};
+  golden.entry = {
+      {"dir", name}, {"profile", record.profile}, {"semantics", tilesim::name_of(spec.target.semantics)}};
   golden.entry.update(details);
   golden.entry.update({{"saturate", spec.target.saturate},
-                       {"diagnostics", ids_of(result.record)},
+                       {"diagnostics", ids_of(record)},
                        {"kernel", kernel_file},
-                       {"blocks", spec.blocks}});
+                       {"blocks", spec.run.blocks}});
   toml::table inputs;
   const auto file_count =
       std::ranges::count_if(seen, [](const SeenInput& input) { return !input.bytes->empty(); });
@@ -178,8 +195,8 @@ GoldenCase run_for_golden(const run::Trace& trace, RunSpec spec, const std::stri
     golden.entry["inputs"][input.name] = source;
   }
   toml::table goldens;
-  describe_outputs(result, golden, goldens);
-  golden.files[std::string(kernel_file)] = trace.source.text();
+  describe_outputs(result.outputs, golden, goldens);
+  golden.files[std::string(kernel_file)] = trace.text();
   golden.files[std::string(golden_case_file)] =
       case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
   return golden;
@@ -194,8 +211,9 @@ void verify_case(const ReduceCase& reduce) {
     const Profile& profile = *reduce.model.profile;
     require(bytes <= profile.ub_bytes, Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}",
             bytes, profile.name, profile.ub_bytes);
-    const run::Trace trace({}, kernel_text(reduce));
-    const run::Kernel kernel(trace, trace.function({}), reduce.model);
+    const Kernel kernel =
+        Trace(kernel_text(reduce))
+            .kernel({std::string(profile.name), reduce.model.semantics, reduce.model.saturate});
     if (!kernel.is_valid()) throw Error(kernel.diagnostics().front());
   } catch (const Error& error) {
     Diagnostic cause = {error.diagnostic.id, Severity::error,
@@ -229,12 +247,12 @@ GoldenCase golden_of(const ReduceCase& reduce) {
   spec.trace = Path(reduce.name) / kernel_file;
   spec.target = {std::string(reduce.model.profile->name), reduce.model.semantics, reduce.model.saturate};
   spec.inputs = {{"src", {.bytes = reduce.input().bytes}}};
-  return run_for_golden(run::Trace(spec.trace.string(), kernel_text(reduce)), spec, reduce.name, details,
+  return run_for_golden(Trace(kernel_text(reduce), spec.trace.string()), spec, reduce.name, details,
                         !reduce.assumption.empty());
 }
 
 GoldenCase golden_of(const RunSpec& spec, const std::string& name) {
-  return run_for_golden(*load_trace(spec.trace), spec, name, Json::object(), false);
+  return run_for_golden(load_trace(spec.trace), spec, name, Json::object(), false);
 }
 
 }  // namespace tilesim::harness

@@ -2,6 +2,9 @@
 
 #include "base/text.hpp"
 #include "golden/reduce_case.hpp"
+#include "ir/type.hpp"
+#include "isa/reduce/tcolargmax.hpp"
+#include "program/compiler_rules.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -88,14 +91,12 @@ void write_loads(KernelWriter& kernel, const ReduceCase& reduce, Int address,
 
 ReduceLayout::ReduceLayout(const ReduceCase& reduce) : src(reduce.src_address.value_or(0)) {
   const Int size = size_of(reduce.elem);
-  const Int chunk_bytes = std::min(repeat_bytes, reduce.valid.cols * size);
-  const Int chunks = ceil_div(reduce.valid.cols * size, repeat_bytes);
-  tmp_declared_bytes = datablock_bytes;
-  if (reduce.model.has_memory_unit()) {
-    const Int regions = size == 2 && !reduce.with_values ? 3 : 2;
-    const Int tmp_used_bytes = (regions - 1) * up32(chunk_bytes) + chunk_bytes;
-    tmp_declared_bytes = std::max(up32(tmp_used_bytes), up32(2 * chunks * size) + up32(chunks * size));
-  }
+  tmp_declared_bytes =
+      !reduce.model.is_a2a3()
+          ? datablock_bytes
+          : std::max(
+                up32(isa::tcolargmax::most_tmp_bytes(reduce.elem, reduce.valid.cols, reduce.with_values)),
+                size * run::least_arg_tmp_cols(reduce.elem, reduce.valid.cols));
   const Int first_free = reduce.src_address ? 0 : up32(reduce.shape.rows * reduce.shape.cols * size);
   idx = reduce.idx_address.value_or(first_free);
   val = first_free + up32(reduce.dst_cols * size_of(reduce.idx_elem()));
@@ -144,13 +145,14 @@ std::string kernel_text(const ReduceCase& reduce) {
 
   // PTOAS has no name for the Kirin chips, and a wrong target is worse than none.
   const Profile& profile = *reduce.model.profile;
-  const std::string target = profile.intrinsics == Support::assumed
-                                 ? ""
-                                 : fmt::format("attributes {{pto.target_arch = \"{}\"}} ",
-                                               reduce.model.has_memory_unit() ? "a3" : "a5");
+  const std::string target =
+      profile.intrinsics == Support::assumed
+          ? ""
+          : fmt::format("attributes {{pto.target_arch = \"{}\"}} ", reduce.model.is_a2a3() ? "a3" : "a5");
   return fmt::format(
       "// Written by tilesim golden for {}. The tiles have addresses, so PTOAS needs --pto-level=level3.\n"
-      "module {}{{\n  func.func @{}({}) attributes {{pto.entry}} {{\n{}    return\n  }}\n}}\n",
+      "module {}{{\n  func.func @{}({}) attributes {{pto.entry, pto.kernel_kind = #pto.kernel_kind<vector>}} "
+      "{{\n{}    return\n  }}\n}}\n",
       profile.name, target, reduce.op(), join(arguments), kernel.statements());
 }
 

@@ -1,7 +1,7 @@
 // The suite `probes`: for each assumption that a column arg-reduce can show, a small case whose golden holds
 // only if it is true. Apart from the one that it tests, none leans on an assumption.
 #include "golden/patterns.hpp"
-#include "machine/lanes/arithmetic.hpp"
+#include "machine/assumptions.hpp"
 #include "numeric/floats.hpp"
 
 namespace tilesim::harness {
@@ -70,8 +70,12 @@ void add_register_probes(Probes& probes, const Profile& profile) {
         .loaded_cols = 3;
   }
   if (profile.bf16 == Support::assumed) {
-    probes.add("register-width", "a vector register has 256 bytes", Elem::f32,
-               rising_columns(2 * lanes_of(Elem::f32)));
+    // The indices land inside row 0, on columns that a wider register would have read before.
+    const Int lanes = profile.register_bytes / size_of(Elem::f32);
+    probes
+        .add("register-width", describe(Assumption::register_width), Elem::f32,
+             std::vector<Column>(2 * lanes, {number(Elem::f32, 3), number(Elem::f32, 2)}))
+        .idx_address = profile.register_bytes;
     // As f16, both values of the first column would be NaN.
     probes.add("compare", "this chip can compare bf16", Elem::bf16,
                {{0x7D00, 0x7E00}, {number(Elem::bf16, -2), number(Elem::bf16, -1)}});
@@ -88,13 +92,11 @@ std::vector<ReduceCase> probe_suite(const Model& model) {
   Probes probes(model);
   // The indices land on row 0 before all of it has been read, so a row that was larger loses. With registers
   // that takes a second chunk.
-  const Int count = model.has_memory_unit() ? 8 : lanes_of(Elem::f32) + 8;
+  const Int count = model.is_a2a3() ? 8 : model.lanes(Elem::f32) + 8;
   const std::vector<Column> columns(count, {number(Elem::f32, 3), number(Elem::f32, 2)});
-  ReduceCase& overlap = probes.add(
-      "overlap", "overlapping operands are read and written in program order, one repeat at a time",
-      Elem::f32, columns);
-  overlap.idx_address = model.has_memory_unit() ? 0 : datablock_bytes;
-  model.has_memory_unit() ? add_memory_probes(probes) : add_register_probes(probes, *model.profile);
+  ReduceCase& overlap = probes.add("overlap", describe(Assumption::overlap_order), Elem::f32, columns);
+  overlap.idx_address = model.is_a2a3() ? 0 : datablock_bytes;
+  model.is_a2a3() ? add_memory_probes(probes) : add_register_probes(probes, *model.profile);
   return probes.cases;
 }
 

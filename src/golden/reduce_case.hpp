@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "data/data_file.hpp"
+#include "machine/profile.hpp"
 
 namespace tilesim::harness {
 

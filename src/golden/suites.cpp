@@ -12,7 +12,7 @@ class KernelCases {
  public:
   KernelCases(ReduceCase kernel, std::vector<ReduceCase>& cases)
       : block(datablock_bytes / size_of(kernel.elem)),
-        chunk(lanes_of(kernel.elem)),
+        chunk(repeat_bytes / size_of(kernel.elem)),
         kernel_(std::move(kernel)),
         cases_(cases) {}
 
@@ -72,7 +72,7 @@ class KernelCases {
 
 std::vector<ReduceCase> kernels_of(const Model& model, Bits seed) {
   std::vector<ReduceCase> kernels;
-  for (const Elem elem : isa::find_instruction("pto.tcolargmax")->behaviour->types(model).members()) {
+  for (const Elem elem : isa::find_instructions("tcolargmax").front()->types(model).taken.members()) {
     for (const bool with_values : {false, true}) {
       for (const Direction direction : {Direction::max, Direction::min}) {
         if (with_values && size_of(elem) == 1) continue;

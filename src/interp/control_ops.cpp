@@ -18,13 +18,16 @@ void require_match(const Interpreter& in, Slots from, Slots to, Where where) {
 /// All at once, because a loop may pass its own arguments back in another order.
 void pass(Interpreter& in, Slots from, Slots to) {
   if (from.empty()) return;
-  std::vector<Value> passed;
+  std::vector<std::pair<Value, lanes::Mark>> passed;
   passed.reserve(from.size());
   for (const Slot slot : from) {
     if (in.is_real() && in.type(slot).is_scalar()) static_cast<void>(in.scalar(slot));
-    passed.push_back(in.values[slot]);
+    passed.emplace_back(in.values[slot], in.mark(slot));
   }
-  for (std::size_t i = 0; i < to.size(); ++i) in.values[to[i]] = std::move(passed[i]);
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    in.values[to[i]] = std::move(passed[i].first);
+    in.set_mark(to[i], passed[i].second);
+  }
 }
 
 void pass_blurred(Interpreter& in, Slots from, Slots to) {
@@ -34,6 +37,7 @@ void pass_blurred(Interpreter& in, Slots from, Slots to) {
 
 std::optional<Int> known(const Interpreter& in, Slot slot) {
   const std::optional<Int> value = in.integer(slot);
+  in.decides(slot, "a branch or a loop");
   return in.launch.mode == Mode::survey ? std::nullopt : value;
 }
 
@@ -70,7 +74,7 @@ void for_loop(Interpreter& in, const Node& node) {
   const Bits trips =
       *first < *end ? (static_cast<Bits>(*end) - static_cast<Bits>(*first) - 1) / static_cast<Bits>(*step)
                     : 0;
-  if (trips > static_cast<Bits>(in.launch.job.max_steps)) in.count_steps(in.launch.job.max_steps + 1);
+  if (trips > static_cast<Bits>(in.launch.job.run.max_steps)) in.count_steps(in.launch.job.run.max_steps + 1);
   pass(in, initial, carried);
   for (Int i = *first; i < *end;) {
     in.count_steps(1 + length(carried));

@@ -1,6 +1,7 @@
 #include "interp/interpreter.hpp"
 
 #include "base/text.hpp"
+#include "numeric/number_text.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -16,6 +17,7 @@ std::string_view kind_text(ir::Kind kind) {
     case ir::Kind::view: return "a tensor view";
     case ir::Kind::partition: return "a partition view";
     case ir::Kind::multi_tile: return "a multi-tile";
+    case ir::Kind::local_array: return "a local array";
     default: return "a tile";
   }
 }
@@ -49,46 +51,64 @@ Interpreter::Interpreter(Launch& launched, int block_index)
     : launch(launched),
       block(block_index),
       values(launched.program.slots.size()),
-      tiles(launched.program, launched.sites, launched.spaces, launched.job,
-            launched.mode == Mode::survey ? 0 : launched.model.profile->ub_bytes, launched.findings),
-      has_history(launched.mode != Mode::survey) {
-  const Sync sync = launch.job.sync;
-  if (has_history && (sync == Sync::manual || (sync == Sync::by_trace && launch.program.has_sync))) {
-    tiles.on_reuse = [this](Range bytes) {
-      if (pipes) pipes->forget(bytes);
-    };
-    pipes.emplace(*launch.model.profile, launch.memory);
-  }
-  call.model = launch.model;
-  tiles.contents.presumes_inputs = !is_real();
+      tiles(launched.program, launched.sites, launched.spaces, launched.job, launched.board, device) {
+  call.model = model();
+  if (launch.mode == Mode::survey) return;
+  const Run& run = launch.job.run;
+  Device::Options options = {
+      .block = block,
+      .has_data = is_real(),
+      .checks_sync = run.sync == Sync::manual || (run.sync == Sync::by_trace && launch.program.has_sync),
+      .log = run.log ? &run.log : nullptr,
+      .instruments = launch.job.instruments};
+  options.ub_fill = run.ub_fill.value_or(options.ub_fill);
+  device.emplace(launch.board, std::move(options));
+  require(length(run.ub_image) <= device->ub.size(), Id::bad_input,
+          "the UB image has {} bytes, but this profile's UB has {}", run.ub_image.size(), device->ub.size());
+  std::ranges::copy(run.ub_image, device->ub.image().data());
+  device->set_written({0, length(run.ub_image)}, true);
+}
+
+Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input) const {
+  using enum Input::FromLaunch;
+  const Input::FromLaunch source = input != nullptr                            ? input->from_launch
+                                   : argument.name == "__pypto_spmd_block_idx" ? block_index
+                                   : argument.name == "__pypto_spmd_block_num" ? block_count
+                                                                               : no;
+  if (source == no)
+    return input != nullptr ? Scalar(load_bits(input->bytes.data(), size_of(argument.type.elem))) : Scalar();
+  const Int value = source == block_index ? block : launch.board.blocks;
+  const Scalar bits = exact_element(value, argument.type.elem);
+  require(bits.has_value(), Id::bad_input, "%{} is too narrow for the number {}", argument.name, value);
+  return input != nullptr || launch.knows_block() ? bits : Scalar();
 }
 
 void Interpreter::bind_arguments() {
   std::size_t buffer = 0;
   for (const Slot slot : launch.program.body.arguments) {
     const ir::Value& argument = *launch.program.slots[slot];
-    const auto input = launch.job.inputs.find(slot);
-    const bool is_bound = input != launch.job.inputs.end();
+    const Input* const input = launch.job.input(slot);
     try {
       if (argument.type.is_scalar()) {
-        values[slot] =
-            is_bound ? Scalar(load_bits(input->second.bytes.data(), size_of(argument.type.elem))) : Scalar();
+        values[slot] = argument_value(argument, input);
       } else if (argument.type.is_memory()) {
         const View view = argument_view(argument, buffer++, is_real());
-        if (is_real() && argument.type.kind != ir::Kind::pointer) launch.memory.cover(view);
+        if (is_real() && argument.type.kind != ir::Kind::pointer) cover(launch, view);
         values[slot] = std::make_shared<const View>(view);
       } else {
         // The caller would have set run-time extents. Here the input's shape does, or else the whole tile is
         // valid.
+        require(argument.type.holds_tiles(), Id::unsupported, "an argument of the type {} is not modelled",
+                to_string(argument.type));
         const TileType& tile = argument.type.tile;
         verify(tile);
         const Shape whole = is_real() ? Shape{tile.rows, tile.cols} : Shape{dynamic, dynamic};
-        const Shape given = is_bound ? input->second.shape.value_or(whole) : whole;
+        const Shape given = input != nullptr ? input->shape.value_or(whole) : whole;
         values[slot] = tiles.define(slot, std::nullopt,
                                     {std::min(given.rows, tile.rows), std::min(given.cols, tile.cols)}, {});
       }
     } catch (Error& error) {
-      error.place(argument.where);
+      place(error.diagnostic, argument.where);
       throw;
     }
   }
@@ -105,8 +125,9 @@ void Interpreter::run(const Body& code) {
       current = node.op->where;
       count_steps(1);
       node.handler(*this, node);
+      if (!marks_.empty()) follow_marks(node);
     } catch (Error& error) {
-      error.place(node.op->where);
+      place(error.diagnostic, node.op->where);
       throw;
     }
   }
@@ -127,9 +148,37 @@ void Interpreter::will_change(const TileHandle& handle) {
 }
 
 void Interpreter::lose_track() {
-  if (has_history) launch.lost_track_at_line = current.line;
-  has_history = false;
-  pipes.reset();
+  if (!device || !device->has_history()) return;
+  launch.lost_track_at_line = current.line;
+  device->lose_track();
+}
+
+void Interpreter::set_mark(Slot slot, lanes::Mark value) {
+  if (value != 0) marks_.resize(values.size());
+  if (!marks_.empty()) marks_[slot] = value;
+}
+
+void Interpreter::decides(Slot slot, std::string_view what) const {
+  const Reporter report = {&launch.board.findings, current};
+  if (mark(slot) == 0 || report.repeats(Id::approximate, what)) return;
+  report(Id::approximate,
+         fmt::format("%{} is only approximate, and decides {}", launch.program.slots[slot]->name, what),
+         {"it stems from " + launch.board.causes.describe(mark(slot)),
+          "a device that is one step off there may go another way here"},
+         what);
+}
+
+/// Instructions, regions and local arrays see to their own marks.
+void Interpreter::follow_marks(const Node& node) {
+  if (node.instruction != nullptr || !node.bodies.empty() || node.op->name.starts_with("pto.local_array"))
+    return;
+  const bool computes = node.results.size() == 1 && type(node.results[0]).is_scalar();
+  lanes::Mark highest = 0;
+  for (const Slot operand : node.operands) {
+    highest = std::max(highest, mark(operand));
+    if (!computes) decides(operand, "an address, an extent or a flag");
+  }
+  if (computes) set_mark(node.results[0], highest);
 }
 
 Value Interpreter::blurred(const Value& value) const {
@@ -144,15 +193,17 @@ Value Interpreter::blurred(const Value& value) const {
     copy.strides.fill(dynamic);
     return std::make_shared<const View>(copy);
   }
-  return Scalar();
+  return std::holds_alternative<std::shared_ptr<LocalArray>>(value) ? value : Scalar();
 }
 
 void Interpreter::count_steps(Int steps) {
   launch.steps += steps;
-  if (launch.steps <= launch.job.max_steps) [[likely]]
+  if (launch.steps <= launch.job.run.max_steps) [[likely]]
     return;
-  fail(Id::limit, fmt::format("the run passes the limit of {} steps", launch.job.max_steps),
-       {"a loop here may never end; if the kernel really is this long, raise the limit with --max-steps"});
+  throw Error(with_remedy(
+      diagnose(Id::limit, fmt::format("the run passes the limit of {} steps", launch.job.run.max_steps),
+               {"a loop here may never end"}),
+      "max_steps"));
 }
 
 void Interpreter::expect(const Node& node, std::size_t operands, std::size_t results) {
@@ -168,8 +219,9 @@ Scalar Interpreter::scalar(Slot slot) const {
   const ir::Value& declared = *launch.program.slots[slot];
   if (value == nullptr || !declared.type.is_scalar()) fail_kind(declared, "a scalar");
   if (!*value && is_real())
-    fail(Id::bad_input, fmt::format("the argument %{} has no value", declared.name),
-         {fmt::format("give it one with --in {}=NUMBER", declared.name)});
+    throw Error(
+        with_remedy(diagnose(Id::bad_input, fmt::format("the argument %{} has no value", declared.name)),
+                    "number", declared.name));
   return *value;
 }
 

@@ -3,8 +3,6 @@
 #include <memory>
 #include <variant>
 
-#include "device/hazards/blocks.hpp"
-#include "device/hazards/pipes.hpp"
 #include "interp/tile_store.hpp"
 
 namespace tilesim::run {
@@ -21,28 +19,36 @@ using Scalar = std::optional<Bits>;
 /// Tiles are handles: `tassign` and `set_validshape` change every value that holds the same one.
 using TileHandle = std::shared_ptr<Tile>;
 
-using Value = std::variant<std::monostate, Scalar, TileHandle, std::shared_ptr<const View>>;
+/// The elements that have been set, each with its mark.
+struct LocalArray {
+  std::map<Int, std::pair<Scalar, lanes::Mark>> elements;
+};
+
+using Value = std::variant<std::monostate, Scalar, TileHandle, std::shared_ptr<const View>,
+                           std::shared_ptr<LocalArray>>;
 
 /// What the blocks of one run share.
 struct Launch {
   const Program& program;
   const Sites& sites;
-  Model model;
   Mode mode;
   const Job& job;
-  Findings& findings;
-  std::vector<Space> spaces;
-  GlobalMemory memory{job.max_global_bytes};
+  Board board;
+  std::vector<Space> spaces = {};
   RangeMap<std::size_t> placed = {};  ///< The site that has each of those spaces.
+  std::vector<const Input*> buffer_inputs = {};
+  std::map<std::size_t, Int> view_reach = {};  ///< For each buffer, how far its views reach.
   Survey survey = {};
-  hazards::Blocks conflicts = {};
   Int steps = 0;
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
-  /// For each buffer, how far its views reach, and where a scalar access reached furthest.
-  std::map<std::size_t, Int> view_reach = {};
-  std::map<std::size_t, std::pair<Int, Where>> scalar_reach = {};
+
+  /// Without data, blocks are told apart only if there are several.
+  [[nodiscard]] bool knows_block() const { return mode == Mode::real || board.blocks > 1; }
 };
+
+/// Makes a buffer hold all of a view, or fails.
+void cover(Launch& launch, const View& view);
 
 /// Executes one block of a launch. The ops themselves are in the files named `*_ops.cpp`.
 class Interpreter {
@@ -57,7 +63,8 @@ class Interpreter {
   void count_steps(Int steps);
 
   [[nodiscard]] const ir::Type& type(Slot slot) const { return launch.program.type(slot); }
-  [[nodiscard]] Reporter reporter(const Node& node) const { return {&launch.findings, node.op->where}; }
+  [[nodiscard]] Reporter reporter(const Node& node) const { return {&launch.board.findings, node.op->where}; }
+  [[nodiscard]] const Model& model() const { return launch.board.model; }
   [[nodiscard]] bool is_real() const { return launch.mode == Mode::real; }
 
   /// Fails unless the op has this many operands and results.
@@ -77,20 +84,26 @@ class Interpreter {
   /// Stops the checks that need the history of the run.
   void lose_track();
 
+  /// Whether a scalar stems from an approximate result.
+  [[nodiscard]] lanes::Mark mark(Slot slot) const { return marks_.empty() ? 0 : marks_[slot]; }
+  void set_mark(Slot slot, lanes::Mark mark);
+  /// Warns if it does, since the device might then take another path.
+  void decides(Slot slot, std::string_view what) const;
+
   Launch& launch;
   const int block;
   std::vector<Value> values;
+  std::optional<Device> device;  ///< A survey has none.
   TileStore tiles;
-  std::optional<hazards::Pipes> pipes;  ///< Present while synchronisation is checked.
-  bool has_history;
   Where current;   ///< Of the op that is running.
-  isa::Call call;  ///< Kept between instructions, with the footprints, to spare allocations.
-  Footprint footprint;
-  Footprint manual_footprint;
+  isa::Call call;  ///< Kept between instructions, to spare its construction.
 
  private:
   void bind_arguments();
+  [[nodiscard]] Scalar argument_value(const ir::Value& argument, const Input* input) const;
+  void follow_marks(const Node& node);
 
+  std::vector<lanes::Mark> marks_;  ///< For each slot; empty until a scalar has one.
   std::vector<TileHandle> changed_;
   int speculation_depth_ = 0;
 };

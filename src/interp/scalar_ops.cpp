@@ -1,4 +1,5 @@
 // The arith dialect, and the ops that ask which block is running. Integers wrap, as in MLIR.
+#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -108,6 +109,17 @@ void integer_to_float(Interpreter& in, const Node& node) {
       value ? Scalar(float_from_integer(format_of(result.elem), value->s).bits) : Scalar();
 }
 
+/// `arith` has no `uiN` or `siN`, so such scalars come from this cast.
+void change_sign(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 1);
+  const ir::Type& from = in.type(node.operands[0]);
+  const ir::Type& to = in.type(node.results[0]);
+  require(from.kind == ir::Kind::number && to.kind == from.kind && from.is_integer() && to.is_integer() &&
+              from.width() == to.width(),
+          Id::unsupported, "{} from {} to {} is not modelled", node.op->name, to_string(from), to_string(to));
+  in.values[node.results[0]] = in.scalar(node.operands[0]);
+}
+
 void constant(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 0, 1);
   require(node.literal.has_value(), Id::syntax, "arith.constant has no value");
@@ -127,27 +139,35 @@ void select(Interpreter& in, const Node& node) {
 template <auto answer>
 void block_query(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 0, 1);
-  set_integer(in, node, in.is_real() ? Scalar(answer(in)) : Scalar());
+  set_integer(in, node, in.launch.knows_block() ? Scalar(answer(in)) : Scalar());
 }
 
 }  // namespace
 
-Bits constant_bits(std::string_view literal, const ir::Type& type, Id id) {
+Bits constant_bits(std::string_view literal, const ir::Type& type) {
   require(type.is_scalar(), Id::unsupported, "a constant that is not a scalar is not modelled");
-  if (type.kind == ir::Kind::boolean) {
-    const std::string word = lower_case(literal);
-    require(word == "true" || word == "false" || word == "1" || word == "0" || word == "-1", id,
-            "an i1 is true or false, not {}", quote(literal));
-    return word == "false" || word == "0" ? 0 : 1;
+  if (type.kind == ir::Kind::boolean) return parse_boolean(literal, Id::syntax) ? 1 : 0;
+  if (type.kind == ir::Kind::counts) {
+    const std::vector<std::string> parts =
+        split(literal.starts_with('[') ? literal.substr(1, literal.size() - 2) : literal, ',');
+    require(parts.size() == 1 || parts.size() == 4, Id::syntax, "a vector<4xi16> has one value or four");
+    Bits bits = 0;
+    for (std::size_t i = 0; i < 4; ++i)
+      bits |= constant_bits(parts[i % parts.size()], ir::scalar_type(ir::Kind::number, Elem::i16))
+              << (16 * i);
+    return bits;
   }
+  // MLIR rounds a decimal through f64, and lets it overflow to infinity.
+  if (double value = 0; is_float(type.elem) && !literal.starts_with("0x") &&
+                        std::from_chars(literal.data(), literal.data() + literal.size(), value) ==
+                            std::from_chars_result{literal.data() + literal.size(), {}})
+    return convert(f64_format, format_of(type.elem), std::bit_cast<Bits>(value)).bits;
   // In a trace an integer type has no sign, so `255 : i8` is as good as `-1 : i8`.
-  const std::optional<Int> value =
-      type.is_integer() && id == Id::syntax ? parse_integer(literal) : std::nullopt;
+  const std::optional<Int> value = type.is_integer() ? parse_integer(literal) : std::nullopt;
   if (value && (*value < 0 ? sign_extend(static_cast<Bits>(*value), type.width()) == *value
-                           : low_bits(*value, type.width()) == static_cast<Bits>(*value))) {
+                           : low_bits(*value, type.width()) == static_cast<Bits>(*value)))
     return low_bits(static_cast<Bits>(*value), type.width());
-  }
-  return parse_element(literal, type.elem, id);
+  return parse_element(literal, type.elem, Id::syntax);
 }
 
 Handler find_scalar_op(std::string_view name) {
@@ -178,8 +198,9 @@ Handler find_scalar_op(std::string_view name) {
       {"arith.extui", resize<false>},
       {"arith.fptosi", float_to_integer},
       {"arith.sitofp", integer_to_float},
+      {"builtin.unrealized_conversion_cast", change_sign},
       {"pto.get_block_idx", block_query<[](const Interpreter& in) { return in.block; }>},
-      {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.launch.job.blocks; }>},
+      {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.launch.board.blocks; }>},
       {"pto.get_subblock_idx", block_query<[](const Interpreter&) { return 0; }>},
       {"pto.get_subblock_num", block_query<[](const Interpreter&) { return 1; }>},
   };

@@ -52,21 +52,21 @@ void flag(Interpreter& in, const Node& node) {
   const Pipe to = single_pipe(node, "dst_pipe", "dst_op");
   const std::optional<Int> id = id_of(in, node, "event_id", event_ids);
   in.count_steps(4);
-  if (in.pipes && id)
-    sets ? in.pipes->set_flag({from, to, *id}, in.reporter(node)) : in.pipes->wait_flag({from, to, *id});
+  if (in.device && id)
+    sets ? in.device->set_flag({from, to, *id}, node.op->where) : in.device->wait_flag({from, to, *id});
 }
 
 void barrier(Interpreter& in, const Node& node) {
   const Pipe pipe = pipe_of(node, "pipe", "op_type");
-  const Profile& profile = *in.launch.model.profile;
+  const Profile& profile = *in.model().profile;
   require(std::ranges::count(profile.no_barrier_on, pipe) == 0, Id::illegal_operand,
           "{} has no barrier on {}", profile.name, name_of(pipe));
-  if (in.pipes) in.pipes->barrier(pipe);
+  if (in.device) in.device->barrier(pipe);
 }
 
 template <bool acquires>
 void token(Interpreter& in, const Node& node) {
-  const Profile& profile = *in.launch.model.profile;
+  const Profile& profile = *in.model().profile;
   require(profile.buffer_tokens != Support::no, Id::illegal_operand,
           "{} has no buffer tokens; use pto.set_flag and pto.wait_flag", profile.name);
   require(profile.buffer_tokens == Support::yes, Id::unsupported, "{} is not modelled on {}", node.op->name,
@@ -76,7 +76,7 @@ void token(Interpreter& in, const Node& node) {
           node.op->name);
   const Pipe pipe = single_pipe(node, "op_type", "pipe");
   const std::optional<Int> id = id_of(in, node, "buf_id", buffer_tokens);
-  if (in.pipes && id) acquires ? in.pipes->acquire_token(pipe, *id) : in.pipes->release_token(pipe, *id);
+  if (in.device && id) acquires ? in.device->acquire_token(pipe, *id) : in.device->release_token(pipe, *id);
 }
 
 }  // namespace

@@ -5,12 +5,15 @@
 namespace tilesim::run {
 namespace {
 
-/// A valid extent that an operand gives; `dynamic` if it is not known.
-Int valid_extent(const Interpreter& in, Slot slot, Int physical, std::string_view what) {
+/// A valid extent that an operand gives; `dynamic` if it is not known. One that is too large is illegal only
+/// when an instruction uses it.
+Int valid_extent(const Interpreter& in, Slot slot, std::string_view what) {
   const std::optional<Int> value = in.integer(slot);
-  require(!value || (*value >= 0 && *value <= physical), Id::illegal_operand,
-          "the number of valid {} must be from 0 to {}, but %{} is {}", what, physical,
+  require(value.value_or(0) >= 0, Id::illegal_operand,
+          "the number of valid {} must not be negative, but %{} is {}", what,
           in.launch.program.slots[slot]->name, value.value_or(0));
+  require(value.value_or(0) <= limits::valid_extent, Id::limit, "{} valid {} pass the limit of {}",
+          value.value_or(0), what, limits::valid_extent);
   // In a survey, it may change on a path that was not taken.
   return in.launch.mode == Mode::survey ? dynamic : value.value_or(dynamic);
 }
@@ -31,7 +34,7 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
   const std::optional<Int> address = in.integer(slot);
   in.launch.survey.has_computed_address |= !address;
   if (!address) return address;
-  const Profile& profile = *in.launch.model.profile;
+  const Profile& profile = *in.model().profile;
   if (*address >= 0 && *address % datablock_bytes != 0) {
     const Int below = *address / datablock_bytes * datablock_bytes;
     fail(Id::misaligned, fmt::format("the tile address {} is not a multiple of 32", *address),
@@ -65,9 +68,12 @@ void allocate(Interpreter& in, const Node& node) {
   const Int bytes = type.count == 1 ? tile.reach_bytes() : checked_mul_add(slot_bytes(tile), type.count);
   const std::optional<Int> address =
       has_address ? checked_address(in, node.operands[0], site, bytes) : std::nullopt;
-  const Shape valid = {
-      has_rows ? valid_extent(in, node.operands[has_address ? 1 : 0], tile.rows, "rows") : dynamic,
-      has_cols ? valid_extent(in, node.operands.back(), tile.cols, "columns") : dynamic};
+  // A declared tile starts wholly valid.
+  const Shape whole = node.op->name == "pto.declare_tile" && in.launch.mode != Mode::survey
+                          ? Shape{tile.rows, tile.cols}
+                          : Shape{dynamic, dynamic};
+  const Shape valid = {has_rows ? valid_extent(in, node.operands[has_address ? 1 : 0], "rows") : whole.rows,
+                       has_cols ? valid_extent(in, node.operands.back(), "columns") : whole.cols};
   std::vector<Int> busy;
   for (const Slot carrier : in.launch.sites.all[site].carriers) {
     if (const auto* held = std::get_if<TileHandle>(&in.values[carrier])) busy.push_back((*held)->address);
@@ -97,27 +103,30 @@ void set_valid_shape(Interpreter& in, const Node& node) {
   require(type.valid_rows == dynamic || type.valid_cols == dynamic, Id::illegal_operand,
           "pto.set_validshape needs a type with '?' in its valid shape");
   in.will_change(tile);
-  const auto set = [&](Int& extent, Slot slot, Int physical, Int fixed, std::string_view what) {
-    const Int value = valid_extent(in, slot, physical, what);
+  const auto set = [&](Int& extent, Slot slot, Int fixed, std::string_view what) {
+    const Int value = valid_extent(in, slot, what);
     require(fixed == dynamic || value == dynamic || value == fixed, Id::illegal_operand,
             "the type fixes {} valid {}, which cannot become {}", fixed, what, value);
     if (fixed == dynamic) extent = value;
   };
-  set(tile->valid_rows, node.operands[1], type.rows, type.valid_rows, "rows");
-  set(tile->valid_cols, node.operands[2], type.cols, type.valid_cols, "columns");
+  set(tile->valid_rows, node.operands[1], type.valid_rows, "rows");
+  set(tile->valid_cols, node.operands[2], type.valid_cols, "columns");
 }
 
+/// Gives `count` of the two valid extents, from `first` on.
+template <std::size_t first, std::size_t count>
 void get_valid_shape(Interpreter& in, const Node& node) {
-  Interpreter::expect(node, 1, 2);
+  Interpreter::expect(node, 1, count);
   const Tile& tile = *in.tile(node.operands[0]);
   require(tile.has_shape() || !in.is_real(), Id::illegal_operand,
           "{} has no valid shape yet; give it one with pto.set_validshape", tile);
   const std::array<Int, 2> extents = {tile.valid_rows, tile.valid_cols};
-  for (std::size_t i = 0; i < 2; ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     require(in.type(node.results[i]).kind == ir::Kind::index, Id::syntax,
-            "the results of pto.get_validshape are of the type index");
-    in.values[node.results[i]] =
-        extents[i] == dynamic || in.launch.mode == Mode::survey ? Scalar() : Scalar(extents[i]);
+            "the results of {} are of the type index", node.op->name);
+    in.values[node.results[i]] = extents[first + i] == dynamic || in.launch.mode == Mode::survey
+                                     ? Scalar()
+                                     : Scalar(extents[first + i]);
   }
 }
 
@@ -156,8 +165,7 @@ void subview(Interpreter& in, const Node& node) {
           Id::out_of_range, "a {}x{} window at [{}, {}] does not lie within the {}x{} tile {}", size.rows,
           size.cols, row.value_or(0), col.value_or(0), whole.rows, whole.cols, parent);
   const auto set_valid = [&](Int& extent, std::size_t operand, Int window, std::string_view what) {
-    const Int given =
-        node.operands.size() > 3 ? valid_extent(in, node.operands[operand], window, what) : window;
+    const Int given = node.operands.size() > 3 ? valid_extent(in, node.operands[operand], what) : window;
     require(extent <= window &&
                 (extent == dynamic || given == dynamic || extent == given || node.operands.size() == 3),
             Id::illegal_operand, "the result type has {} valid {}, but the subview has {}", extent, what,
@@ -203,8 +211,6 @@ void bitcast(Interpreter& in, const Node& node) {
   tile.type.rows = parent.type.rows;
   tile.type.cols = parent.type.cols;
   verify(tile.type);
-  if (tile.valid_rows == dynamic) tile.valid_rows = parent.valid_rows;
-  if (tile.valid_cols == dynamic) tile.valid_cols = parent.valid_cols;
 }
 
 void rotating_buffer(Interpreter& in, const Node& node) {
@@ -230,7 +236,9 @@ Handler find_tile_op(std::string_view name) {
                                                             {"pto.declare_tile", allocate},
                                                             {"pto.tassign", assign},
                                                             {"pto.set_validshape", set_valid_shape},
-                                                            {"pto.get_validshape", get_valid_shape},
+                                                            {"pto.get_validshape", get_valid_shape<0, 2>},
+                                                            {"pto.tile_valid_rows", get_valid_shape<0, 1>},
+                                                            {"pto.tile_valid_cols", get_valid_shape<1, 1>},
                                                             {"pto.subview", subview},
                                                             {"pto.treshape", reshape},
                                                             {"pto.bitcast", bitcast},

@@ -22,11 +22,12 @@ void for_each_piece(const Tile& tile, Shape shape, const Visit& visit) {
 
 Shape shape_of_input(const Tile& tile, const Input& input) {
   const Shape physical = {tile.type.rows, tile.type.cols};
-  const Shape valid = tile.has_shape() ? Shape{tile.valid_rows, tile.valid_cols} : physical;
+  const Shape valid = tile.has_shape() ? Shape{std::min(tile.valid_rows, physical.rows),
+                                               std::min(tile.valid_cols, physical.cols)}
+                                       : physical;
   for (const Shape shape : {physical, valid}) {
-    const bool is_line = input.shape && std::min(input.shape->rows, input.shape->cols) == 1;
-    if (input.bytes.size() == shape.rows * shape.cols * tile.elem_bytes() &&
-        (is_line || input.shape.value_or(shape) == shape))
+    if (length(input.bytes) % tile.elem_bytes() == 0 &&
+        fits_shape(length(input.bytes) / tile.elem_bytes(), input.shape, shape))
       return shape;
   }
   const auto describe = [&](Shape shape) {
@@ -35,7 +36,7 @@ Shape shape_of_input(const Tile& tile, const Input& input) {
   };
   fail(Id::bad_input,
        fmt::format("{} has the wrong size for {}: {}", input.origin, tile,
-                   input.shape ? describe(*input.shape) : counted(input.bytes.size(), "byte")),
+                   input.shape ? describe(*input.shape) : counted(length(input.bytes), "byte")),
        {fmt::format("it must have the physical shape, {}, or the valid one, {}", describe(physical),
                     describe(valid))},
        tile.where);
@@ -47,22 +48,6 @@ void set_address(Tile& tile, Int address, Int count) {
   tile.address = address;
   tile.window = {address, count == 1 ? tile.type.reach_bytes() : count * slot_bytes(tile.type)};
   tile.storage = tile.window.hull();
-}
-
-TileStore::TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces,
-                     const Job& job, Int ub_bytes, Findings& findings)
-    : ub(ub_bytes, job.ub_fill),
-      contents(ub_bytes, findings),
-      program_(program),
-      sites_(sites),
-      spaces_(spaces),
-      job_(job),
-      findings_(findings),
-      states_(sites.all.size()) {
-  require(job.ub_image.size() <= ub_bytes, Id::bad_input,
-          "the UB image has {} bytes, but this profile's UB has {}", job.ub_image.size(), ub_bytes);
-  std::ranges::copy(job.ub_image.view(), ub.image().data());
-  contents.set({0, job.ub_image.size()}, true);
 }
 
 std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, Shape valid,
@@ -77,7 +62,7 @@ std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, S
   tile->name = value.name;
   tile->where = value.where;
   set_address(*tile, dynamic);
-  if (ub.size() == 0) return tile;
+  if (!device_) return tile;
 
   const Site& site = sites_.all[tile->site];
   if (!site.has_address) {
@@ -97,7 +82,7 @@ std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, S
 }
 
 void TileStore::move(Tile& tile, Int address) {
-  if (ub.size() == 0) return;
+  if (!device_) return;
   tile.window.start = tile.address = address;
   tile.storage = tile.window.hull();
   if (states_[tile.site].waiting.get() == &tile) {
@@ -112,10 +97,10 @@ void TileStore::prepare(const Tile& tile) {
   const std::shared_ptr<Tile> root = std::exchange(state.waiting, nullptr);
   const Space& space = spaces_[tile.site];
   const Range bytes = {root->address, root->address + space.bytes};
-  if (std::exchange(state.was_used, true) || space.is_shared) contents.set(bytes, false);
-  if (space.is_shared && on_reuse) {
+  if (std::exchange(state.was_used, true) || space.is_shared) device_->set_written(bytes, false);
+  if (space.is_shared) {
     owners_.visit(bytes, [&](Range part, std::size_t owner) {
-      if (owner != tile.site) on_reuse(part);
+      if (owner != tile.site) device_->forget_accesses(part);
     });
     owners_.assign(bytes, tile.site);
   }
@@ -123,26 +108,25 @@ void TileStore::prepare(const Tile& tile) {
 }
 
 void TileStore::fill(const Tile& tile) {
-  if (job_.wants_map) note_on_map(tile, nullptr);
-  const auto entry = job_.inputs.find(sites_.all[tile.site].slot);
-  if (entry == job_.inputs.end()) return;
-  const Input& input = entry->second;
+  if (job_.run.with_map) note_on_map(tile, nullptr);
+  if (job_.input(sites_.all[tile.site].slot) == nullptr) return;
+  const Input& input = *job_.input(sites_.all[tile.site].slot);
   Shape shape = {tile.type.rows, tile.type.cols};
-  Blob bytes = input.bytes;
+  Bytes generated;
   if (input.generator) {
-    bytes = Blob::zeros(tile.type.bytes());
-    input.generator({tile.elem(), bytes}, 0,
-                    {tile.valid_rows > 0 ? tile.valid_rows : shape.rows, shape.cols});
+    generated.resize(tile.type.bytes());
+    input.generator(generated, 0, {tile.valid_rows > 0 ? tile.valid_rows : shape.rows, shape.cols});
   } else {
     shape = shape_of_input(tile, input);
   }
   for_each_piece(tile, shape, [&](const Strided& to, Int offset) {
-    std::copy_n(bytes.data() + offset, to.bytes, ub.write(to));
-    contents.set(to.hull(), true);
+    std::copy_n((input.generator ? generated.data() : input.bytes.data()) + offset, to.bytes,
+                device_->ub.write(to));
+    device_->set_written(to.hull(), true);
   });
 }
 
-Output TileStore::read(const Tile& tile, bool quietly) {
+MarkedOutput TileStore::read(const Tile& tile, bool quietly) {
   prepare(tile);
   if (tile.address == dynamic || !tile.has_shape()) {
     fail(Id::bad_input,
@@ -150,21 +134,30 @@ Output TileStore::read(const Tile& tile, bool quietly) {
                      tile.has_shape() ? "an address" : "its valid shape"),
          {}, tile.where);
   }
-  const Shape shape = {tile.valid_rows, tile.valid_cols};
-  Output output = {
-      Array::zeros(tile.elem(), shape.rows * shape.cols), shape, Shape{tile.type.rows, tile.type.cols}, {}};
+  const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
+  const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
+  Output output = {{}, data.view(), data.owner(), shape};
+  Ub& ub = device_->ub;
+  RangeSet approximate;
+  lanes::Mark highest = 0;
   RangeSet undefined;
   Int undefined_bytes = 0;
   for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
     if (from.hull().end > ub.size())
       fail(Id::out_of_range, fmt::format("{} reaches past the end of the UB", tile), {}, tile.where);
-    std::copy_n(ub.read(from), from.bytes, output.data.bytes.data() + offset);
-    for (const Range gap : contents.check_output(tile, from)) {
+    std::copy_n(ub.read(from), from.bytes, data.data() + offset);
+    for (Int at = 0; at < from.bytes && !device_->marked.empty(); ++at) {
+      const lanes::Mark mark = ub.marks()[from.start + at];
+      if (mark != 0) approximate.assign({offset + at, offset + at + 1});
+      highest = std::max(highest, mark);
+    }
+    for (const Range gap : device_->contents.check_output(tile, from)) {
       undefined.assign({gap.begin - from.start + offset, gap.end - from.start + offset});
       undefined_bytes += gap.size();
     }
   });
   output.undefined = undefined.ranges();
+  output.approximate = approximate.ranges();
   if (undefined_bytes > 0 && !quietly) {
     const Int first = output.undefined.front().begin / tile.elem_bytes();
     findings_.add(diagnose(
@@ -174,7 +167,7 @@ Output TileStore::read(const Tile& tile, bool quietly) {
                      first % shape.cols)},
         tile.where));
   }
-  return output;
+  return {output, highest};
 }
 
 void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {

@@ -2,18 +2,30 @@
 
 #include <memory>
 
-#include "device/hazards/contents.hpp"
 #include "interp/job.hpp"
 #include "program/placement.hpp"
 
 namespace tilesim::run {
 
-/// One block's UB with the tiles in it: gives them their space, and moves the user's data in and out.
+/// An output, with the highest mark in it.
+struct MarkedOutput {
+  Output output;
+  lanes::Mark mark = 0;
+};
+
+/// The tiles of one block: gives them their space in its device, and moves the user's data in and out.
 class TileStore {
  public:
-  /// With no `ub_bytes`, tiles get no addresses.
+  /// Without a device, tiles get no addresses.
   TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces, const Job& job,
-            Int ub_bytes, Findings& findings);
+            Board& board, std::optional<Device>& device)
+      : program_(program),
+        sites_(sites),
+        spaces_(spaces),
+        job_(job),
+        findings_(board.findings),
+        device_(device),
+        states_(sites.all.size()) {}
 
   /// A new tile from its site. `valid` gives the extents that the type leaves open, and `busy` the addresses
   /// of the site's earlier tiles that a loop still carries.
@@ -24,13 +36,9 @@ class TileStore {
   /// an earlier tile may have lived there since it was declared.
   void prepare(const Tile& tile);
 
-  Output read(const Tile& tile, bool quietly);
+  MarkedOutput read(const Tile& tile, bool quietly);
   void note_on_map(const Tile& tile, const Footprint* footprint);
   [[nodiscard]] std::vector<MapEntry> map() const;
-
-  Ub ub;
-  hazards::Contents contents;
-  std::function<void(Range)> on_reuse;  ///< Hears of bytes that pass from one site to another.
 
  private:
   struct State {
@@ -45,6 +53,7 @@ class TileStore {
   const std::vector<Space>& spaces_;
   const Job& job_;
   Findings& findings_;
+  std::optional<Device>& device_;
   std::vector<State> states_;
   RangeMap<std::size_t> owners_;  ///< The site that last took over each shared byte.
   std::map<std::pair<Int, std::size_t>, MapEntry> map_;

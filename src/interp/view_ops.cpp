@@ -1,6 +1,7 @@
 // Pointers and views into global memory.
 #include "base/text.hpp"
 #include "interp/interpreter.hpp"
+#include "program/compiler_rules.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -17,11 +18,11 @@ const ir::Type& ranked_result(const Interpreter& in, const Node& node, ir::Kind 
 }
 
 /// An extent from an operand, held to the type's.
-Int extent(const Interpreter& in, Slot slot, Int in_type, Int least) {
+Int extent(const Interpreter& in, Slot slot, Int in_type) {
   const std::optional<Int> value = in.integer(slot);
   const std::string& name = in.launch.program.slots[slot]->name;
-  require(value.value_or(least) >= least, Id::illegal_operand,
-          "a size of this view must be at least {}, but %{} is {}", least, name, value.value_or(0));
+  require(value.value_or(0) >= 0, Id::illegal_operand,
+          "a size of this view must not be negative, but %{} is {}", name, value.value_or(0));
   require(!value || in_type == dynamic || *value == in_type, Id::illegal_operand,
           "%{} is {}, but the result type has {} there", name, value.value_or(0), in_type);
   return value.value_or(in_type);
@@ -43,6 +44,42 @@ std::optional<Layout> layout_of(const Node& node, const View& view) {
   return name == "nd" ? Layout::nd : name == "dn" ? Layout::dn : Layout::nz;
 }
 
+/// The layout that PTOAS gives a view, from the literals alone. Nothing where the tile's may decide.
+std::optional<Layout> compiled_layout_of(const Interpreter& in, const Node& node, const View& view) {
+  if (!view.has_shape() || !view.has_strides()) return view.layout.value_or(Layout::nd);
+  const auto [d0, d1, d2, d3, d4] = view.shape;
+  const bool is_nz = d2 == 16 && d3 <= 512 && d2 * d3 * size_of(view.elem) == 512 && view.strides[4] == 1 &&
+                     view.strides[3] == d4;
+  if (!is_nz && (d3 == 1 || d4 == 1)) return view.layout;
+  const Layout inferred = is_nz                                           ? Layout::nz
+                          : view.strides[3] == 1 && view.strides[4] == d3 ? Layout::dn
+                                                                          : Layout::nd;
+  if (view.layout.value_or(inferred) != inferred) {
+    report_rejection(in.reporter(node), "view",
+                     fmt::format("infers the layout {} from the extents and strides, where {} is stated",
+                                 name_of(inferred), name_of(*view.layout)));
+  }
+  return view.layout.value_or(inferred);
+}
+
+/// A matrix that is read at another width is sheared, and nothing later would show that.
+void check_input_shape(const Buffer& buffer, const Input* input, const View& view) {
+  if (input == nullptr || !input->shape) return;
+  const auto [rows, cols] = *input->shape;
+  if (std::min(rows, cols) <= 1 || view.offset_bytes != 0 || view.shape[3] <= 1 || view.strides[4] != 1)
+    return;
+  const Shape grid = view.grid();
+  const bool is_reshaped = view.reach_bytes() == buffer.size() && rows != grid.cols;
+  const bool is_sheared = cols != grid.cols && view.strides[3] >= view.shape[4] && !is_reshaped;
+  if (!is_sheared && !(input->may_have_header && rows == grid.rows + 1)) return;
+  fail(Id::bad_input,
+       fmt::format("the input of %{} is {}x{}, but this view has {} rows that are {} apart", buffer.name,
+                   rows, cols, grid.rows, grid.cols),
+       {is_sheared ? "transpose or cut the data, or flatten it if this reading is meant"
+                   : "its first row counts from 0, like a header of unnamed columns; save it without one "
+                     "(header=False)"});
+}
+
 void make_tensor_view(Interpreter& in, const Node& node) {
   const ir::Type& type = ranked_result(in, node, ir::Kind::view);
   View view = in.view(node.operands[0], ir::Kind::pointer);
@@ -54,14 +91,15 @@ void make_tensor_view(Interpreter& in, const Node& node) {
   for (std::size_t i = 0; i < rank; ++i) {
     const std::optional<Int> stride = in.integer(node.operands[1 + rank + i]);
     require(stride.value_or(0) >= 0, Id::unsupported, "a negative stride is not modelled");
-    view.shape[view_rank - rank + i] = extent(in, node.operands[1 + i], type.shape[i], 0);
+    view.shape[view_rank - rank + i] = extent(in, node.operands[1 + i], type.shape[i]);
     view.strides[view_rank - rank + i] = stride.value_or(dynamic);
   }
   view.layout = layout_of(node, view);
 
   Launch& launch = in.launch;
+  if (launch.checks_compiler_rules) view.compiled_layout = compiled_layout_of(in, node, view);
   if (in.is_real()) {
-    launch.memory.cover(view);
+    cover(launch, view);
     launch.view_reach[view.buffer] = std::max(launch.view_reach[view.buffer], view.reach_bytes());
   } else if (launch.mode == Mode::survey && view.is_located() && view.offset_bytes >= 0) {
     View& largest = launch.survey.largest_views.try_emplace(view.buffer, view).first->second;
@@ -78,14 +116,21 @@ void partition_view(Interpreter& in, const Node& node) {
   require(type.elem == view.elem && whole.shape.size() == rank, Id::illegal_operand,
           "a partition must have its view's rank and element type");
   view.follows_tile = false;
-  for (std::size_t i = 0; i < rank; ++i) {
+  Extents sizes = {1, 1, 1, 1, 1};
+  for (std::size_t i = 0; i < rank; ++i)
+    sizes[view_rank - rank + i] = extent(in, node.operands[1 + rank + i], type.shape[i]);
+  // The offsets of an empty view do not matter.
+  const bool is_empty = std::ranges::count(sizes, 0) > 0;
+  const bool may_be_empty = std::ranges::count(sizes, dynamic) > 0;
+  if (is_empty) view.shape = sizes;
+  for (std::size_t i = 0; i < rank && !is_empty; ++i) {
     const std::size_t axis = view_rank - rank + i;
     const std::optional<Int> offset = in.integer(node.operands[1 + i]);
-    const Int size = extent(in, node.operands[1 + rank + i], type.shape[i], 1);
+    const Int size = sizes[axis];
     const Int available = view.shape[axis];
-    require(offset.value_or(0) >= 0, Id::out_of_range, "the offset in dimension {} is negative: {}", i,
-            offset.value_or(0));
-    if (available != dynamic && size != dynamic && offset.value_or(0) > available - size) {
+    require(offset.value_or(0) >= 0 || may_be_empty, Id::out_of_range,
+            "the offset in dimension {} is negative: {}", i, offset.value_or(0));
+    if (available != dynamic && !may_be_empty && offset.value_or(0) > available - size) {
       fail(Id::out_of_range,
            fmt::format("in dimension {}, {} elements from offset {} do not lie within the view's {}", i, size,
                        offset.value_or(0), available),
@@ -113,13 +158,66 @@ void add_to_pointer(Interpreter& in, const Node& node) {
   in.values[node.results[0]] = std::make_shared<const View>(pointer);
 }
 
+template <Extents View::*numbers>
+void view_number(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 2, 1);
+  const ir::Type& type = in.type(node.operands[0]);
+  const View& view = in.view(node.operands[0], type.kind == ir::Kind::partition ? type.kind : ir::Kind::view);
+  const std::optional<Int> axis = in.integer(node.operands[1]);
+  require(axis.value_or(0) >= 0 && axis.value_or(0) < length(type.shape), Id::out_of_range,
+          "a view of rank {} has no dimension {}", type.shape.size(), axis.value_or(0));
+  require(in.type(node.results[0]).kind == ir::Kind::index, Id::syntax,
+          "the result of {} is of the type index", node.op->name);
+  const Int number = axis && in.launch.mode != Mode::survey
+                         ? (view.*numbers)[view_rank - type.shape.size() + *axis]
+                         : dynamic;
+  in.values[node.results[0]] = number == dynamic ? Scalar() : Scalar(number);
+}
+
+/// Each buffer lies at an address of its own, far from the others.
+constexpr int buffer_address_bits = 40;
+
+void pointer_to_integer(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 1);
+  const View& pointer = in.view(node.operands[0], ir::Kind::pointer);
+  const ir::Type& result = in.type(node.results[0]);
+  require(result.is_integer() && result.width() == 64, Id::syntax, "the result of pto.ptrtoint is an i64");
+  in.values[node.results[0]] =
+      pointer.offset_bytes ? Scalar(((pointer.buffer + 1) << buffer_address_bits) + *pointer.offset_bytes)
+                           : Scalar();
+}
+
+void integer_to_pointer(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 1);
+  View pointer = {0, in.result_type(node, ir::Kind::pointer).elem};
+  if (const std::optional<Int> address = in.integer(node.operands[0]);
+      address && in.launch.mode != Mode::survey) {
+    pointer.buffer = (static_cast<Bits>(*address) >> buffer_address_bits) - 1;
+    pointer.offset_bytes = low_bits(*address, buffer_address_bits);
+    require(pointer.buffer < in.launch.board.memory.buffers.size(), Id::out_of_range,
+            "the address {:#x} lies in no argument's memory; derive it from pto.ptrtoint", *address);
+  }
+  in.values[node.results[0]] = std::make_shared<const View>(pointer);
+}
+
 }  // namespace
 
+void cover(Launch& launch, const View& view) {
+  check_input_shape(launch.board.memory.buffers[view.buffer], launch.buffer_inputs[view.buffer], view);
+  launch.board.memory.cover(view);
+}
+
 Handler find_view_op(std::string_view name) {
-  return name == "pto.make_tensor_view" ? make_tensor_view
-         : name == "pto.partition_view" ? partition_view
-         : name == "pto.addptr"         ? add_to_pointer
-                                        : nullptr;
+  static const std::map<std::string_view, Handler> table = {
+      {"pto.make_tensor_view", make_tensor_view},
+      {"pto.partition_view", partition_view},
+      {"pto.addptr", add_to_pointer},
+      {"pto.get_tensor_view_dim", view_number<&View::shape>},
+      {"pto.get_tensor_view_stride", view_number<&View::strides>},
+      {"pto.ptrtoint", pointer_to_integer},
+      {"pto.inttoptr", integer_to_pointer}};
+  const auto entry = table.find(name);
+  return entry == table.end() ? nullptr : entry->second;
 }
 
 }  // namespace tilesim::run

@@ -4,30 +4,45 @@
 namespace tilesim::ir {
 namespace {
 
-/// `(%a, %b {attributes} : A, B)`.
+/// `(%a, %b {attributes} : A, B)`, or with each value's type behind it. `no_tmp` among the values and a
+/// quoted axis among the types become attributes.
 std::size_t typed_group(FunctionParser& parser, Op& op) {
-  const std::size_t first = op.operands.size();
-  parser.in.expect("(");
-  if (parser.in.accept(")")) return 0;
-  const std::size_t count = parser.operands(op);
-  parser.types.optional_dictionary(op.attributes);
-  if (parser.in.accept(":")) {
-    const Where where = parser.in.where();
-    parser.check_types(op, first, parser.types.types(), where);
+  Scanner& in = parser.in;
+  const std::size_t start = op.operands.size();
+  in.expect("(");
+  while (!in.accept(")")) {
+    const std::size_t first = op.operands.size();
+    do {
+      op.operands.push_back(parser.operand());
+    } while (in.accept(",") && !in.at("{") && in.peek_word() != "no_tmp");
+    if (in.accept_word("no_tmp")) op.attributes.emplace_back("no_tmp", "");
+    parser.types.optional_dictionary(op.attributes);
+    bool goes_on = false;
+    if (in.accept(":")) {
+      const Where where = in.where();
+      std::vector<Type> written;
+      do {
+        written.push_back(parser.types.type());
+      } while ((goes_on = in.accept(",")) && !in.at("%") && !in.at("\""));
+      parser.check_types(op, first, written, where);
+    }
+    if (in.at("\"")) op.attributes.emplace_back("axis", in.string());
+    if (!(goes_on && in.at("%")) && !in.at(")")) in.expected("')'");
   }
-  parser.in.expect(")");
-  return count;
+  return op.operands.size() - start;
 }
 
 std::vector<Type> dps_syntax(FunctionParser& parser, Op& op) {
   op.form = Form::dps;
   typed_group(parser, op);
-  parser.in.expect_word("outs");
   std::vector<Type> results;
-  if (parser.in.accept(":")) {
-    results.push_back(parser.types.type());
-  } else {
-    op.outs = typed_group(parser, op);
+  if (op.name != "pto.tprint") {
+    parser.in.expect_word("outs");
+    if (parser.in.accept(":")) {
+      results.push_back(parser.types.type());
+    } else {
+      op.outs = typed_group(parser, op);
+    }
   }
   parser.types.optional_dictionary(op.attributes);
   return results;
@@ -56,6 +71,14 @@ bool at_results(Scanner& in) {
   if (Scanner after = ahead; after.accept("=") && (after.at("\"") || !after.peek_word().empty())) return true;
   in = ahead;
   return false;
+}
+
+/// Whether `^name:` or `^name(...):` stands here, and not a branch's target.
+bool at_label(Scanner in) {
+  if (!in.at("^")) return false;
+  in.skip();
+  if (in.at("(")) in.skip();
+  return in.at(":");
 }
 
 bool at_op_name(const Scanner& in) {
@@ -107,7 +130,7 @@ std::vector<Type> instruction_syntax(FunctionParser& parser, Op& op) {
 }
 
 void skip_op(Scanner& in) {
-  while (!in.at_end() && !in.at("}") && !in.at(";") && !in.at("^")) {
+  while (!in.at_end() && !in.at("}") && !in.at(";") && !at_label(in)) {
     if (in.at(")") || in.at("]")) in.expected("an op");
     if (in.at("%")) {
       if (at_results(in)) return;

@@ -9,22 +9,21 @@ namespace {
 
 using Types = std::vector<Type>;
 
-/// `: T`, for all operands from `first` on.
-Type shared_type(FunctionParser& parser, Op& op, std::size_t first = 0) {
+/// `: T`, for all operands.
+Type shared_type(FunctionParser& parser, Op& op) {
   if (parser.in.accept_word("overflow")) parser.in.angled();
   parser.types.optional_dictionary(op.attributes);
   parser.in.expect(":");
   const Where where = parser.in.where();
   Type type = parser.types.type();
-  for (std::size_t i = first; i < op.operands.size(); ++i) parser.check_type(op.operands[i], type, where);
+  for (const ValueId operand : op.operands) parser.check_type(operand, type, where);
   return type;
 }
 
 Types constant_syntax(FunctionParser& parser, Op& op) {
   parser.types.optional_dictionary(op.attributes);
   const std::string_view literal = parser.in.number();
-  op.attributes.emplace_back("value", literal);
-  if (parser.in.at("<")) parser.in.angled();
+  op.attributes.emplace_back("value", parser.in.at("<") ? parser.in.angled() : literal);
   if ((literal == "true" || literal == "false") && !parser.in.at(":")) return {scalar_type(Kind::boolean)};
   return {shared_type(parser, op)};
 }
@@ -43,7 +42,15 @@ Types compare_syntax(FunctionParser& parser, Op& op) {
 
 Types select_syntax(FunctionParser& parser, Op& op) {
   parser.operands(op);
-  return {shared_type(parser, op, 1)};
+  parser.types.optional_dictionary(op.attributes);
+  parser.in.expect(":");
+  const Where where = parser.in.where();
+  // The condition's type may be written too.
+  const Types written = parser.types.types();
+  if (written.size() > 1) parser.check_type(op.operands[0], written.front(), where);
+  for (std::size_t i = 1; i < op.operands.size(); ++i)
+    parser.check_type(op.operands[i], written.back(), where);
+  return {written.back()};
 }
 
 Types cast_syntax(FunctionParser& parser, Op& op) {
@@ -151,6 +158,7 @@ OpSyntax find_mlir_syntax(std::string_view name) {
     std::map<std::string, OpSyntax, std::less<>> ops = {{"arith.constant", constant_syntax},
                                                         {"arith.cmpi", compare_syntax},
                                                         {"arith.select", select_syntax},
+                                                        {"builtin.unrealized_conversion_cast", cast_syntax},
                                                         {"func.call", call_syntax},
                                                         {"func.return", terminator_syntax},
                                                         {"scf.yield", terminator_syntax},

@@ -21,7 +21,7 @@ class ModuleParser {
       bare_.name = "main";
       bare_.where = bare_.body.ops.front().where;
       bare_.has_body = true;
-      bare_.is_entry = true;
+      bare_.is_entry = bare_.is_bare = true;
       module_.functions.push_back(std::move(bare_));
     }
     return std::move(module_);
@@ -71,6 +71,7 @@ class ModuleParser {
     const bool a5_device =
         device != nullptr && (device->starts_with("Ascend950") || device->starts_with("Ascend910_95"));
     const auto adopt = [&](Function& function) {
+      function.has_kernel_kind |= find(attributes, "pto.kernel_kind") != nullptr;
       if (a5_device) function.target = "a5";
       if (function.target.empty() && arch != nullptr) function.target = arch->substr(0, 64);
     };
@@ -117,6 +118,7 @@ class ModuleParser {
     for (const std::string_view marker : {"pto.entry", "pto.kernel", "pto.aicore", "hacc.entry"}) {
       function.is_entry |= find(attributes, marker) != nullptr;
     }
+    function.has_kernel_kind = find(attributes, "pto.kernel_kind") != nullptr;
     module_.functions.push_back(std::move(function));
   }
 

@@ -197,6 +197,35 @@ Results sync_syntax(FunctionParser& parser, Op& op) {
   return {};
 }
 
+/// `%array[%i, %j], %x : A, E`.
+Results array_set_syntax(FunctionParser& parser, Op& op) {
+  op.operands.push_back(parser.operand());
+  indices(parser, op);
+  parser.in.expect(",");
+  op.operands.push_back(parser.operand());
+  colon(parser, op);
+  parser.type_of(op.operands.front());
+  parser.in.expect(",");
+  parser.type_of(op.operands.back());
+  return {};
+}
+
+Results fence_syntax(FunctionParser& parser, Op& op) {
+  op.attributes.emplace_back("scope", parser.types.attribute());
+  parser.types.optional_dictionary(op.attributes);
+  return {};
+}
+
+/// `all SPACE`, or `%p single_cache_line : TYPE`.
+Results cache_syntax(FunctionParser& parser, Op& op) {
+  if (parser.in.accept_word("all")) return fence_syntax(parser, op);
+  op.operands.push_back(parser.operand());
+  parser.in.expect_word("single_cache_line");
+  colon(parser, op);
+  parser.type_of(op.operands[0]);
+  return {};
+}
+
 Results section_syntax(FunctionParser& parser, Op& op) {
   op.regions.push_back(parser.region());
   parser.types.optional_dictionary(op.attributes);
@@ -238,6 +267,18 @@ OpSyntax find_pto_syntax(std::string_view name) {
       {"pto.get_buf", sync_syntax},
       {"pto.rls_buf", sync_syntax},
       {"pto.section.vector", section_syntax},
+      {"pto.declare_local_array", declare_syntax},
+      {"pto.local_array_get", derived_syntax},
+      {"pto.local_array_set", array_set_syntax},
+      {"pto.get_tensor_view_dim", derived_syntax},
+      {"pto.get_tensor_view_stride", derived_syntax},
+      {"pto.tile_valid_rows", derived_syntax},
+      {"pto.tile_valid_cols", derived_syntax},
+      {"pto.ptrtoint", derived_syntax},
+      {"pto.inttoptr", derived_syntax},
+      {"pto.fence.barrier_all", fence_syntax},
+      {"pto.cmo.cacheinvalid", cache_syntax},
+      {"pto.tprint", instruction_syntax},
   };
   const auto entry = table.find(name);
   return entry == table.end() ? nullptr : entry->second;

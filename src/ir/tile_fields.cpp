@@ -112,9 +112,10 @@ Type TileFields::finish(Kind kind) const {
       loc != fields_.end() && loc->second.value != "vec" && loc->second.value != "ub") {
     return unmodelled_type("a tile in the memory space " + quote(loc->second.value));
   }
-  if (const int compact = choice("compact", {"0", "1", "2"}); compact != 0) {
+  const int compact = choice("compact", {"0", "1", "2"});
+  type.tile.has_longer_pitch |= compact == 2;
+  if (compact == 1 || (compact == 2 && type.tile.layout != Layout::nz))
     return unmodelled_type(fmt::format("a tile with compact={}", compact));
-  }
   return type;
 }
 

@@ -40,6 +40,8 @@ std::string to_string(const Type& type) {
     case Kind::tile: return fmt::format("!pto.tile_buf<vec, {}>", to_string(type.tile));
     case Kind::multi_tile:
       return fmt::format("!pto.multi_tile_buf<vec, {}, count={}>", to_string(type.tile), type.count);
+    case Kind::local_array: return fmt::format("!pto.local_array<{}>", shaped);
+    case Kind::counts: return "vector<4xi16>";
     case Kind::unmodelled: return type.gap;
     default: return "no type";
   }

@@ -17,6 +17,8 @@ enum class Kind : std::uint8_t {
   partition,
   tile,
   multi_tile,
+  local_array,
+  counts,  ///< `vector<4xi16>`, which a merge sort fills.
   unmodelled,
 };
 
@@ -26,13 +28,13 @@ struct Type {
   bool spelled_signed = false;  ///< `si32` is `i32` to the device, but another type to PTOAS.
   TileType tile;
   Int count = 1;           ///< Of a multi-tile.
-  std::vector<Int> shape;  ///< Of a view.
+  std::vector<Int> shape;  ///< Of a view or a local array.
   std::string gap;         ///< What is not modelled, in words.
 
   [[nodiscard]] bool is_scalar() const {
-    return kind == Kind::boolean || kind == Kind::index || kind == Kind::number;
+    return kind == Kind::boolean || kind == Kind::index || kind == Kind::number || kind == Kind::counts;
   }
-  [[nodiscard]] bool is_integer() const { return is_scalar() && !is_float(elem); }
+  [[nodiscard]] bool is_integer() const { return is_scalar() && !is_float(elem) && kind != Kind::counts; }
   [[nodiscard]] bool is_memory() const {
     return kind == Kind::pointer || kind == Kind::view || kind == Kind::partition;
   }

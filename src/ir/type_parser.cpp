@@ -36,7 +36,7 @@ Type TypeParser::type() {
       number.spelled_signed = name.starts_with("si");
       return number;
     }
-    if (in_.at("<")) in_.angled();
+    if (in_.at("<") && in_.angled() == "4xi16" && name == "vector") return scalar_type(Kind::counts);
     return unmodelled_type("the type " + quote(name));
   }
 
@@ -44,6 +44,7 @@ Type TypeParser::type() {
   if (name == "pto.ptr") return pointer();
   if (name == "pto.tensor_view") return view(Kind::view);
   if (name == "pto.partition_tensor_view") return view(Kind::partition);
+  if (name == "pto.local_array") return view(Kind::local_array);
   if (name == "pto.tile_buf" || name == "pto.tile") return tile(Kind::tile);
   if (name == "pto.multi_tile_buf") return tile(Kind::multi_tile);
   if (const auto alias = type_aliases_.find(name); alias != type_aliases_.end()) return alias->second;

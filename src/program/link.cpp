@@ -12,49 +12,13 @@ bool is_terminator(std::string_view name) {
   return name == "func.return" || name == "scf.yield" || name == "scf.condition";
 }
 
-std::string signature_text(const isa::Instruction& instruction) {
-  std::array<std::vector<std::string>, 2> sides;
-  for (const isa::Role& role : instruction.behaviour->roles) {
-    if (!role.name.empty())
-      sides[role.is_out ? 1 : 0].push_back(role.is_optional ? fmt::format("[{}]", role.name)
-                                                            : std::string(role.name));
-  }
-  return fmt::format("ins({}) outs({})", join(sides[0]), join(sides[1]));
-}
-
-/// Gives each role its operand, or `no_slot`.
-std::vector<Slot> by_role(const isa::Instruction& instruction, const ir::Op& op,
-                          const std::vector<Slot>& operands) {
-  const auto& roles = instruction.behaviour->roles;
-  const auto count = [&](bool is_out, bool only_optional) {
-    return std::ranges::count_if(roles, [&](const isa::Role& role) {
-      return !role.name.empty() && role.is_out == is_out && (role.is_optional || !only_optional);
-    });
-  };
-  // The generic form does not say where its destinations start. PTOAS has no form with the optional one.
-  const bool is_split = op.form == ir::Form::dps || op.form == ir::Form::ssa;
-  const Int outs =
-      is_split ? static_cast<Int>(op.outs)
-               : count(true, false) -
-                     (length(operands) < count(true, false) + count(false, false) ? count(true, true) : 0);
-  const std::array<Int, 2> missing = {count(false, false) - (length(operands) - outs),
-                                      count(true, false) - outs};
-  if (missing[0] < 0 || missing[0] > count(false, true) || missing[1] < 0 || missing[1] > count(true, true)) {
-    fail(Id::illegal_operand, fmt::format("{} takes {}, but has {}", instruction.name,
-                                          signature_text(instruction), counted(length(operands), "operand")));
-  }
-  std::vector<Slot> bound;
-  bound.reserve(roles.size());
-  auto next = operands.begin();
-  for (const isa::Role& role : roles)
-    bound.push_back(role.name.empty() || (role.is_optional && missing[role.is_out ? 1 : 0] > 0) ? no_slot
-                                                                                                : *next++);
-  return bound;
-}
-
-bool fits_role(const isa::Role& role, const ir::Type& type) {
-  const bool wants_scalar = role.kind == ir::Kind::number || role.kind == ir::Kind::index;
-  return wants_scalar ? type.is_scalar() : type.kind == role.kind;
+bool places_tiles(const ir::Region& region) {
+  return std::ranges::any_of(region.ops, [](const ir::Op& op) {
+    const std::string* segments = ir::find(op.attributes, "operandSegmentSizes");
+    return op.name == "pto.tassign" ||
+           (op.name.starts_with("pto.alloc_") && segments != nullptr && segments->starts_with('1')) ||
+           std::ranges::any_of(op.regions, places_tiles);
+  });
 }
 
 class Linker {
@@ -66,6 +30,7 @@ class Linker {
     Frame frame{function};
     stack_.push_back(&function);
     program_.function = &function;
+    program_.has_addresses = places_tiles(function.body);
     program_.body = block(frame, function.body);
   }
 
@@ -136,12 +101,14 @@ class Linker {
         } else if (op.name == "func.call") {
           inline_call(frame, op, into);
         } else if (op.name == "pto.section.vector" && op.regions.size() == 1) {
+          ++sections_;
           append(frame, op.regions[0], into);
+          --sections_;
         } else {
           append_op(frame, op, into);
         }
       } catch (Error& error) {
-        error.place(op.where);
+        place(error.diagnostic, op.where);
         throw;
       }
     }
@@ -183,9 +150,11 @@ class Linker {
   void append_op(Frame& frame, const ir::Op& op, Body& into) {
     Node node;
     node.op = &op;
-    node.instruction = isa::find_instruction(op.name);
-    node.handler = node.instruction != nullptr ? run_instruction : nullptr;
-    for (const auto find : {find_scalar_op, find_control_op, find_tile_op, find_view_op, find_sync_op}) {
+    node.is_in_section = sections_ > 0;
+    const bool is_instruction = !instructions_named(op.name).empty();
+    node.handler = is_instruction ? run_instruction : nullptr;
+    for (const auto find :
+         {find_scalar_op, find_control_op, find_tile_op, find_view_op, find_sync_op, find_small_op}) {
       if (node.handler == nullptr) node.handler = find(op.name);
     }
     if (node.handler == nullptr) return refuse_op(op);
@@ -195,10 +164,13 @@ class Linker {
     node.results = slots(frame, op.results);
     if (!refused_.empty()) return;
 
-    if (node.instruction != nullptr) bind_instruction(node, into);
+    if (is_instruction) {
+      bind_instruction(program_, node, {&findings_, op.where});
+      add_omitted_tmp(node, into);
+    }
     if (const std::string* value = node.attribute("value");
         op.name == "arith.constant" && value != nullptr && node.results.size() == 1) {
-      node.literal = constant_bits(*value, program_.type(node.results[0]), Id::syntax);
+      node.literal = constant_bits(*value, program_.type(node.results[0]));
     }
     into.nodes.push_back(std::move(node));
   }
@@ -207,47 +179,30 @@ class Linker {
     Notes notes;
     if (!refused_.contains("the op " + op.name)) {
       std::vector<std::string> known;
-      for (const isa::Instruction& instruction : isa::instructions())
-        known.push_back(fmt::format("pto.{}", instruction.name));
+      for (const auto& instruction : isa::instructions())
+        known.push_back(fmt::format("pto.{}", instruction->name));
       if (const auto near = nearest(op.name, known))
         notes.push_back("the nearest modelled instruction is " + *near);
     }
     refuse("the op " + op.name, op.where, std::move(notes));
   }
 
-  void bind_instruction(Node& node, Body& into) {
-    const isa::Instruction& instruction = *node.instruction;
-    if (const std::string* atomic = node.attribute("atomicType");
-        atomic != nullptr && *atomic != "atomic_none") {
-      return refuse(fmt::format("{} with {}", node.op->name, *atomic), node.op->where);
-    }
-    const bool has_result = instruction.behaviour->has_result;
-    require(node.results.size() == (has_result ? 1 : 0), Id::syntax, "{} has {} result", instruction.name,
-            has_result ? "one" : "no");
-    node.operands = by_role(instruction, *node.op, node.operands);
-    for (std::size_t i = 0; i < isa::most_operands; ++i) {
-      const isa::Role& role = instruction.behaviour->roles[i];
-      if (node.operands[i] == no_slot) {
-        if (role.name == "tmp" && model_.has_memory_unit()) node.operands[i] = add_tmp(node, into);
-      } else if (const ir::Type& type = program_.type(node.operands[i]); !fits_role(role, type)) {
-        fail(Id::illegal_operand, fmt::format("{}: the operand {} cannot be of the type {}", instruction.name,
-                                              role.name, to_string(type)));
-      }
-    }
-  }
-
-  /// PTOAS gives an omitted tmp the source's type.
-  Slot add_tmp(Node& user, Body& into) {
+  void add_omitted_tmp(Node& user, Body& into) {
+    const std::vector<isa::Role>& roles = user.instruction->roles;
+    const auto role = std::ranges::find(roles, isa::Kind::scratch, &isa::Role::kind);
+    user.tmp_was_omitted = role != roles.end() && user.operands[role - roles.begin()] == no_slot;
+    const std::optional<TileType> type =
+        user.tmp_was_omitted ? omitted_tmp(program_, user, model_) : std::nullopt;
+    if (!type) return;
     ir::Op& op = program_.added_ops.emplace_back();
     op.name = "pto.declare_tile";
     op.where = user.op->where;
-    program_.added_values.push_back({"", program_.type(user.operands[0]), op.where});
+    program_.added_values.push_back({"", ir::tile_type(*type), op.where});
     Node& node = into.nodes.emplace_back();
     node.op = &op;
     node.handler = find_tile_op(op.name);
     node.results = {new_slot(program_.added_values.back())};
-    user.tmp_was_omitted = true;
-    return node.results[0];
+    user.operands[role - roles.begin()] = node.results[0];
   }
 
   Program& program_;
@@ -258,6 +213,7 @@ class Linker {
   std::map<std::string, Where> refused_;
   Int ops_ = 0;
   int depth_ = 0;
+  int sections_ = 0;
 };
 
 }  // namespace

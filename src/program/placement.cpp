@@ -143,6 +143,7 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
   std::vector<Need> needs;
   RangeSet free;
   free.assign({0, ub_bytes});
+  if (survey.uses_hidden_scratch) free.erase(mirrored({hidden_scratch().address, ub_bytes}));
   for (std::size_t i = 0; i < sites.all.size(); ++i) {
     const Site& site = sites.all[i];
     const ir::Type& type = program.type(site.slot);

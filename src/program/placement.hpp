@@ -11,6 +11,7 @@ struct Survey {
   std::map<Slot, Int> family_tmp_bytes;             ///< The most that an instruction really uses as tmp.
   std::set<std::pair<std::size_t, Int>> addresses;  ///< Each site, with each address that the trace gives it.
   bool has_computed_address = false;
+  bool uses_hidden_scratch = false;
   std::map<std::size_t, View> largest_views;  ///< For each buffer, among the views of constant shape.
 };
 

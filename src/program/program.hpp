@@ -33,8 +33,10 @@ struct Node {
   std::vector<Slot> operands;  ///< For an instruction, one for each role; `no_slot` if it is left out.
   std::vector<Slot> results;
   std::vector<Body> bodies;
+  std::array<Int, isa::most_attributes> attributes{};  ///< Of an instruction.
   std::optional<Bits> literal;
-  bool tmp_was_omitted = false;
+  bool tmp_was_omitted = false;  ///< Any that it has is then the one that the compiler would add.
+  bool is_in_section = false;
 
   [[nodiscard]] const std::string* attribute(std::string_view key) const {
     return ir::find(op->attributes, key);
@@ -47,6 +49,7 @@ struct Program {
   std::vector<bool> is_inlined;  ///< For each slot: whether it belongs to a callee.
   Body body;
   bool has_sync = false;
+  bool has_addresses = false;    ///< The trace places tiles itself, which PTOAS calls level 3.
   std::deque<ir::Op> added_ops;  ///< The tmp tiles that the compiler would add.
   std::deque<ir::Value> added_values;
 
@@ -68,8 +71,18 @@ Handler find_control_op(std::string_view name);
 Handler find_tile_op(std::string_view name);
 Handler find_view_op(std::string_view name);
 Handler find_sync_op(std::string_view name);
+Handler find_small_op(std::string_view name);
 void run_instruction(Interpreter& interpreter, const Node& node);
 
-Bits constant_bits(std::string_view literal, const ir::Type& type, Id id);
+/// The signatures of an op, by its full name.
+const std::vector<const isa::Instruction*>& instructions_named(std::string_view op_name);
+
+/// Chooses the node's signature, orders its operands by role, and decodes its attributes.
+void bind_instruction(const Program& program, Node& node, const Reporter& report);
+
+/// The tmp that PTOAS adds to a bound instruction that has none, if it adds one or the device needs one.
+std::optional<TileType> omitted_tmp(const Program& program, const Node& node, const Model& model);
+
+Bits constant_bits(std::string_view literal, const ir::Type& type);
 
 }  // namespace tilesim::run

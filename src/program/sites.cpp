@@ -68,7 +68,12 @@ class SiteFinder {
   void join_families(const Body& block) {
     for (const Node& node : block.nodes) {
       for (const Body& inner : node.bodies) join_families(inner);
-      if (node.bodies.empty() && node.results.size() == 1 && node.instruction == nullptr) {
+      if (const bool to_integer = node.op->name == "pto.ptrtoint";
+          to_integer || node.op->name == "pto.inttoptr") {
+        // An address may come back as any pointer that was turned into one.
+        for (const Slot pointer : to_integer ? node.operands : node.results)
+          unite(pointer, any_address_ = any_address_ == no_slot ? pointer : any_address_);
+      } else if (node.bodies.empty() && node.results.size() == 1 && node.instruction == nullptr) {
         for (const Slot operand : node.operands) unite(operand, node.results[0]);
       } else if (node.op->name == "scf.while" && node.bodies.size() == 2) {
         unite(node.operands, node.bodies[0].arguments);
@@ -118,9 +123,9 @@ class SiteFinder {
 
   void trace_instruction(const Node& node) {
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
-      const isa::Role& role = node.instruction->behaviour->roles[i];
+      const isa::Role& role = node.instruction->roles[i];
       if (node.operands[i] == no_slot) continue;
-      if (role.kind == ir::Kind::tile) use(node.operands[i], role.name == "tmp");
+      if (role.is_tile()) use(node.operands[i], role.kind == isa::Kind::scratch);
       if (role.is_out) sites_.is_stored_to[sites_.family[node.operands[i]]] = true;
     }
   }
@@ -150,6 +155,9 @@ class SiteFinder {
         define(node.results[0], &node);
       } else if (node.op->name == "pto.tassign" && !node.operands.empty()) {
         trace_assignment(node);
+      } else if (node.op->name == "pto.tprint" && !node.operands.empty() &&
+                 program_.type(node.operands[0]).holds_tiles()) {
+        use(node.operands[0], false);
       } else if (!node.bodies.empty()) {
         trace_regions(node);
       } else if (node.results.size() == 1 && program_.type(node.results[0]).holds_tiles()) {
@@ -164,6 +172,7 @@ class SiteFinder {
   std::vector<Family> families_;
   std::vector<Loop> loops_;
   Int position_ = 0;
+  Slot any_address_ = no_slot;
 };
 
 }  // namespace

@@ -12,9 +12,10 @@ struct Site {
   Int last_use = -1;
   bool has_address = false;  ///< The trace places it, with `addr` or with a `tassign` before any use.
   bool is_assigned_first = false;
-  bool is_allocation = false;  ///< An `alloc_tile`.
-  bool is_only_tmp = true;     ///< Then it needs only the bytes that are really used.
-  std::vector<Slot> carriers;  ///< Loop arguments that may hold one of its tiles while it makes the next.
+  bool is_allocation = false;   ///< An `alloc_tile`.
+  bool is_only_tmp = true;      ///< Then it needs only the bytes that are really used.
+  bool is_used_as_tmp = false;  ///< The profile really touches it as one. A survey finds that out.
+  std::vector<Slot> carriers;   ///< Loop arguments that may hold one of its tiles while it makes the next.
 };
 
 struct Sites {

@@ -1,11 +1,36 @@
 #include "report/compare.hpp"
 
+#include <cmath>
+
+#include "base/ranges.hpp"
 #include "base/text.hpp"
+#include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
 namespace tilesim::harness {
 
-Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores) {
+namespace {
+
+/// How many floats apart two finite ones are.
+std::optional<Int> steps_between(Elem elem, Bits a, Bits b) {
+  const FloatFormat format = format_of(elem);
+  if (!is_float(elem) || !format.is_finite(a) || !format.is_finite(b)) return std::nullopt;
+  return std::abs(format.key(a) - format.key(b));
+}
+
+}  // namespace
+
+bool Tolerance::accepts(Elem elem, Bits got, Bits want) const {
+  if (!rtol && !atol && !ulp) return false;
+  const std::optional<Int> steps = steps_between(elem, got, want);
+  if (!steps) return is_nan(elem, got) && is_nan(elem, want);
+  const double wanted = to_double(format_of(elem), want);
+  return *steps <= ulp.value_or(0) || std::abs(to_double(format_of(elem), got) - wanted) <=
+                                          atol.value_or(0) + rtol.value_or(0) * std::abs(wanted);
+}
+
+Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores,
+                   const Exception& tolerates) {
   constexpr std::size_t shown = 5;
   constexpr std::size_t most_stretches = 512;
   Comparison result = {std::move(name), got.elem, 0, got.count()};
@@ -15,6 +40,12 @@ Comparison compare(std::string name, const Array& got, const Array& want, const 
     if (difference.got == difference.want) continue;
     if (ignores && ignores(difference)) {
       ++result.ignored;
+      continue;
+    }
+    result.max_ulp =
+        std::max(result.max_ulp, steps_between(got.elem, difference.got, difference.want).value_or(0));
+    if (tolerates && tolerates(difference)) {
+      ++result.tolerated;
       continue;
     }
     ++result.mismatches;
@@ -28,23 +59,22 @@ Comparison compare(std::string name, const Array& got, const Array& want, const 
   return result;
 }
 
-Array golden_for(const run::Output& output, std::string_view name, const Data& golden,
-                 const std::string& origin) {
+Array golden_for(const Output& output, std::string_view name, const Data& golden, const std::string& origin) {
   const Int count = golden.array.count();
-  const Int wanted = output.data.count();
+  const Int wanted = array_of(output).count();
   const auto fail_size = [&](const std::string& rule) {
     const std::string size =
         golden.shape ? fmt::format("{}x{}", golden.shape->rows, golden.shape->cols) : std::to_string(count);
     fail(Id::bad_input, fmt::format("the golden for %{} has the wrong size: {} has {} elements of {}, but {}",
                                     name, origin, size, golden.array.elem, rule));
   };
-  if (!output.valid || !output.physical) {
+  if (!output.shape) {
     if (count != wanted) fail_size(fmt::format("the output has {}", wanted));
     return golden.array;
   }
 
-  const Shape valid = *output.valid;
-  const Shape physical = *output.physical;
+  const Shape valid = *output.shape;
+  const Shape physical = output.port.physical;
   require(wanted > 0, Id::bad_input, "%{} has no valid element to compare", name);
   if (golden.fits(valid)) return golden.array;
   if (valid.rows == 1 && golden.is_flat() && count > wanted && count <= physical.cols) {
@@ -69,22 +99,29 @@ Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
     const std::string position =
         comparison.cols == 0 ? std::to_string(index)
                              : fmt::format("{}, {}", index / comparison.cols, index % comparison.cols);
-    notes.push_back(fmt::format("[{}]: got {}, want {}", position, value_and_hex(comparison.elem, got),
-                                value_and_hex(comparison.elem, want)));
+    const std::optional<Int> steps = steps_between(comparison.elem, got, want);
+    notes.push_back(fmt::format("[{}]: got {}, want {}{}", position, value_and_hex(comparison.elem, got),
+                                value_and_hex(comparison.elem, want),
+                                steps ? ", " + counted(*steps, "step") + " apart" : ""));
   }
-  return diagnose(Id::mismatch,
-                  fmt::format("{} differs from {} in {} of {}", comparison.name, origin,
-                              comparison.mismatches, counted(comparison.compared, "element")),
-                  notes);
+  const Diagnostic diagnostic =
+      diagnose(Id::mismatch,
+               fmt::format("{} differs from {} in {} of {}", comparison.name, origin, comparison.mismatches,
+                           counted(comparison.compared, "element")),
+               notes);
+  return with_remedy(diagnostic,
+                     comparison.approximate > 0 && comparison.tolerated == 0 && is_float(comparison.elem)
+                         ? "tolerance"
+                         : "");
 }
 
 Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image,
-                       const std::vector<run::MapEntry>& map, const std::string& origin) {
+                       const std::vector<MapEntry>& map, const std::string& origin) {
   constexpr std::size_t most_tiles = 16;
   Diagnostic diagnostic = mismatch(comparison, origin);
   std::vector<std::string> tiles;
   std::vector<bool> in_a_tile(ub.size());
-  for (const run::MapEntry& tile : map) {
+  for (const MapEntry& tile : map) {
     const Range bytes = common(hull(tile.declared, tile.touched), {0, ub.size()});
     Int count = 0;
     for (Int at = bytes.begin; at < bytes.end; ++at) {

@@ -1,11 +1,21 @@
-// The bit-exact diff.
+// The diff. It is bit-exact unless a tolerance is given.
 #pragma once
 
 #include <functional>
 
+#include "base/ranges.hpp"
 #include "data/data_file.hpp"
 
 namespace tilesim::harness {
+
+/// A float passes within `atol + rtol * |want|`, or within `ulp` steps. Any NaN then equals any other.
+struct Tolerance {
+  std::optional<double> rtol;
+  std::optional<double> atol;
+  std::optional<Int> ulp;
+
+  [[nodiscard]] bool accepts(Elem elem, Bits got, Bits want) const;
+};
 
 struct Comparison {
   struct Difference {
@@ -22,22 +32,25 @@ struct Comparison {
   Int ignored = 0;
   std::vector<Difference> first = {};  ///< The first few.
   std::vector<Range> stretches = {};   ///< The first runs of differing elements, for pictures.
+  Int approximate = 0;                 ///< Elements of the output.
+  Int tolerated = 0;
+  Int max_ulp = 0;  ///< Among the finite floats that differ.
 };
 
-/// Says whether a difference is one that `diff` ignores.
+/// Says whether a difference passes.
 using Exception = std::function<bool(const Comparison::Difference&)>;
 
 /// The arrays are equally long.
-Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores = {});
+Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores = {},
+                   const Exception& tolerates = {});
 
 /// The part of a golden that stands for the output. Fails if its size does not fit.
-Array golden_for(const run::Output& output, std::string_view name, const Data& golden,
-                 const std::string& origin);
+Array golden_for(const Output& output, std::string_view name, const Data& golden, const std::string& origin);
 
 Diagnostic mismatch(const Comparison& comparison, const std::string& origin);
 
 /// The same for the whole UB, naming the tiles in which it differs.
 Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob& image,
-                       const std::vector<run::MapEntry>& map, const std::string& origin);
+                       const std::vector<MapEntry>& map, const std::string& origin);
 
 }  // namespace tilesim::harness

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "machine/profile.hpp"
 #include "report/compare.hpp"
 
 namespace tilesim::harness {
@@ -23,7 +24,7 @@ struct Record {
   std::vector<Comparison> outputs;
   std::vector<std::string> expected;  ///< The diagnostic ids that its case lists.
   std::vector<std::string> commands;  ///< They reproduce a failure.
-  std::vector<run::MapEntry> map;
+  std::vector<MapEntry> map;
   std::optional<ProbeVerdict> probe;
 
   /// Runs `work`, and keeps an error that ends it as a diagnostic.

@@ -10,7 +10,7 @@ Json range_json(Range range) { return Json::array({range.begin, range.end}); }
 
 Json diagnostic_json(const Diagnostic& diagnostic) {
   return {{"id", diagnostic.id},
-          {"severity", diagnostic.severity == Severity::error ? "error" : "warning"},
+          {"severity", tilesim::name_of(diagnostic.severity)},
           {"message", diagnostic.message},
           {"file", diagnostic.file},
           {"line", diagnostic.line},
@@ -24,7 +24,10 @@ Json comparison_json(const Comparison& comparison) {
   Json json = {{"name", comparison.name},
                {"compared", comparison.compared},
                {"mismatches", comparison.mismatches},
-               {"ignored", comparison.ignored}};
+               {"ignored", comparison.ignored},
+               {"approximate", comparison.approximate},
+               {"tolerated", comparison.tolerated},
+               {"max_ulp", comparison.max_ulp}};
   if (comparison.first.empty()) return json;
   const auto& [index, got, want] = comparison.first[0];
   json["first"] = {
@@ -34,7 +37,7 @@ Json comparison_json(const Comparison& comparison) {
   return json;
 }
 
-Json tile_json(const run::MapEntry& tile) {
+Json tile_json(const MapEntry& tile) {
   return {{"name", tile.name},
           {"type", tile.type},
           {"declared", range_json(tile.declared)},
@@ -65,7 +68,7 @@ Json to_json(const Record& record) {
   for (const Comparison& comparison : record.outputs) run["outputs"].push_back(comparison_json(comparison));
   if (!record.expected.empty()) run["expected"] = record.expected;
   if (!record.commands.empty()) run["reproduce"] = record.commands;
-  for (const run::MapEntry& tile : record.map) run["tiles"].push_back(tile_json(tile));
+  for (const MapEntry& tile : record.map) run["tiles"].push_back(tile_json(tile));
   if (record.probe) {
     run["probe"] = {{"assumption", record.probe->assumption},
                     {"verdict", record.probe->confirmed ? "confirmed" : "refuted"},
@@ -95,7 +98,9 @@ Json make_report(const std::vector<Record>& records, const std::optional<Shard>&
 
 Diagnostic diagnostic_in(const Json& diagnostic) {
   return {diagnostic.at("id"),
-          diagnostic.at("severity") == "error" ? Severity::error : Severity::warning,
+          diagnostic.at("severity") == "error"  ? Severity::error
+          : diagnostic.at("severity") == "note" ? Severity::note
+                                                : Severity::warning,
           diagnostic.at("message"),
           diagnostic.value("file", ""),
           diagnostic.value("line", 0),
@@ -110,7 +115,8 @@ std::vector<Diagnostic> unexpected_in(const Json& run) {
   std::vector<Diagnostic> found;
   for (const Json& entry : run.at("diagnostics")) {
     Diagnostic diagnostic = diagnostic_in(entry);
-    if (std::ranges::count(expected, diagnostic.id) == 0) found.push_back(std::move(diagnostic));
+    const bool is_noise = diagnostic.severity == Severity::note && status_in(run) == Status::pass;
+    if (std::ranges::count(expected, diagnostic.id) == 0 && !is_noise) found.push_back(std::move(diagnostic));
   }
   return found;
 }
@@ -128,17 +134,13 @@ Json read_json(const Path& path) {
   const Source source(path.string(), read_text(path, limits::report_file_bytes));
   return source.locating([&] {
     // Copying a value recurses, although parsing it does not.
-    Int depth = 0;
-    bool in_string = false;
-    const std::string_view text = source.text();
-    for (std::size_t at = 0; at < text.size(); at += in_string && text[at] == '\\' ? 2 : 1) {
-      in_string ^= text[at] == '"';
-      if (!in_string)
-        depth += text[at] == '[' || text[at] == '{' ? 1 : text[at] == ']' || text[at] == '}' ? -1 : 0;
+    const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
       require(depth <= limits::nesting, Id::limit, "this passes the nesting limit of {}", limits::nesting);
-    }
+      return true;
+    };
+    const std::string_view text = source.text();
     try {
-      return Json::parse(text);
+      return Json::parse(text, limit_depth);
     } catch (const Json::parse_error& error) {
       fail(Id::bad_input, "this is not valid JSON", {},
            source.where(std::min<std::size_t>(error.byte - 1, text.size())));

@@ -5,9 +5,9 @@ namespace {
 
 constexpr Int bar_cells = 48;
 
-Range extent_of(const run::MapEntry& tile) { return hull(tile.declared, tile.touched); }
+Range extent_of(const MapEntry& tile) { return hull(tile.declared, tile.touched); }
 
-std::string overlap_lines(const std::vector<run::MapEntry>& map) {
+std::string overlap_lines(const std::vector<MapEntry>& map) {
   constexpr int most_lines = 32;
   std::string text;
   int lines = 0;
@@ -23,10 +23,10 @@ std::string overlap_lines(const std::vector<run::MapEntry>& map) {
 
 }  // namespace
 
-std::string ub_map_text(const std::vector<run::MapEntry>& map, const Profile& profile) {
+std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile) {
   Range all;
   std::size_t name_width = 10;
-  for (const run::MapEntry& tile : map) {
+  for (const MapEntry& tile : map) {
     all = hull(all, extent_of(tile));
     name_width = std::max(name_width, tile.name.size());
   }
@@ -44,7 +44,7 @@ std::string ub_map_text(const std::vector<run::MapEntry>& map, const Profile& pr
     }
     text += fmt::format("  {:<{}} |{}| {}{}\n", name, name_width, bar, to_string(declared), remark);
   };
-  for (const run::MapEntry& tile : map) {
+  for (const MapEntry& tile : map) {
     if (extent_of(tile).empty()) continue;
     const std::string real = tile.touched.empty()            ? ", unused"
                              : tile.touched == tile.declared ? ""

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "interp/job.hpp"
+#include "base/ranges.hpp"
+#include "machine/profile.hpp"
 
 namespace tilesim::harness {
 
 /// A picture of where the tiles lie, for a terminal.
-std::string ub_map_text(const std::vector<run::MapEntry>& map, const Profile& profile);
+std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile);
 
 }  // namespace tilesim::harness

@@ -1,0 +1,170 @@
+// Traces, kernels and runs: the API that the command line itself uses. Where `tilesim.hpp` returns every
+// failure as a diagnostic, the constructors and lookups here throw `Error`.
+//
+// Later releases may add members at the end of these structs: set them by name.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "tilesim/tilesim.hpp"
+
+namespace tilesim {
+
+/// A diagnostic that ends the work at hand.
+struct Error : std::exception {
+  explicit Error(Diagnostic cause) : diagnostic(std::move(cause)) {}
+  [[nodiscard]] const char* what() const noexcept override { return diagnostic.message.c_str(); }
+
+  Diagnostic diagnostic;
+};
+
+struct Shape {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+
+  bool operator==(const Shape&) const = default;
+};
+
+/// The bytes [begin, end).
+struct Range {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+
+  bool operator==(const Range&) const = default;
+  [[nodiscard]] bool empty() const { return end <= begin; }
+  [[nodiscard]] std::int64_t size() const { return empty() ? 0 : end - begin; }
+  [[nodiscard]] bool contains(Range other) const {
+    return other.empty() || (begin <= other.begin && other.end <= end);
+  }
+};
+
+/// Something that a run can bind or read back: an argument, or a named tile.
+struct Port {
+  enum class Kind { scalar, memory, tile };
+
+  std::string name;  ///< Without the `%`.
+  Kind kind = Kind::memory;
+  std::string dtype;  ///< i8 to u64, f16, bf16 or f32; for a scalar also `index` or `i1`.
+  Shape physical;     ///< Of a tile.
+  Shape valid;        ///< Of a tile; -1 where the type leaves an extent to run time.
+  int line = 0;
+  int column = 0;
+  bool may_be_stored_to = false;  ///< Of memory.
+};
+
+/// Fills `elements`, which start at element `first` of rows that are `grid.cols` long and `grid.rows` many.
+/// It is called only for the parts that a run touches.
+using Generator = std::function<void(std::span<std::uint8_t> elements, std::int64_t first, Shape grid)>;
+
+/// The data for one port.
+struct Input {
+  enum class FromLaunch { no, block_index, block_count };
+
+  /// Borrowed for the run and its result, and never changed. A pointer takes its memory, a scalar its own
+  /// bytes (8 for `index`), and a tile its physical or valid shape, in logical row-major order.
+  std::span<const std::uint8_t> bytes;
+  std::optional<Shape> shape;  ///< If the data has two dimensions.
+  /// If set, the run takes the bytes over instead: it keeps them alive, and may store into them.
+  std::shared_ptr<void> owner;
+  Generator generator;                      ///< Instead of bytes.
+  FromLaunch from_launch = FromLaunch::no;  ///< Instead of a scalar's bytes.
+  std::string origin;                       ///< Names the data in diagnostics.
+  /// The first row counts from 0, as a header would. It is refused if there is one row too many.
+  bool may_have_header = false;
+};
+
+/// The one description of a run.
+struct Run {
+  std::map<std::string, Input> inputs;  ///< By name, or by argument position.
+  std::vector<std::string> outputs;     ///< Pointers and tiles to read back.
+  bool with_results =
+      false;  ///< Also read back what the kernel stores to, or else its last instruction's result.
+  std::span<const std::uint8_t> ub_image;  ///< The UB's first bytes at the start. They count as written.
+  std::optional<std::uint8_t> ub_fill;     ///< What the rest holds; by default a non-zero pattern.
+  Sync sync = Sync::by_trace;
+  int blocks = 1;
+  std::int64_t max_steps = 100'000'000;
+  bool with_map = false;
+  std::function<void(std::string_view line)> log;    ///< Receives one line for each op and micro-op.
+  std::function<void(std::string_view line)> print;  ///< Receives what the kernel prints.
+};
+
+struct Output {
+  Port port;
+  std::span<const std::uint8_t> bytes;  ///< A pointer's memory, or a tile's valid region in row-major order.
+  std::shared_ptr<void> owner;          ///< Keeps the bytes alive, unless they are a borrowed input's.
+  std::optional<Shape> shape;           ///< Of a tile's valid region.
+  std::vector<Range> undefined;         ///< Bytes that came from unwritten UB.
+  std::vector<Range> approximate;       ///< Bytes that stem from a divide, a root, exp or log.
+};
+
+/// One tile at one address, for pictures of the UB.
+struct MapEntry {
+  std::string name;
+  std::string type;
+  Range declared;
+  Range touched;  ///< The hull of what instructions really read and wrote through it.
+  std::map<std::string, Range> regions;
+};
+
+struct Result {
+  Status status = Status::invalid;
+  std::vector<Diagnostic> diagnostics;
+  bool finished = false;        ///< If not, there are no outputs.
+  std::vector<Output> outputs;  ///< Those of `Run::outputs` come first, in order.
+  Output ub;                    ///< The whole UB of block 0.
+  std::vector<MapEntry> map;
+  int needs_data_from_line = 0;  ///< Of `lint`: from there on, races and unwritten reads were not followed.
+};
+
+namespace run {
+class Executable;
+struct ParsedTrace;
+}  // namespace run
+
+/// One function of a trace, verified for one target. It may be run many times, from several threads.
+class Kernel {
+ public:
+  [[nodiscard]] const std::string& function() const;
+  [[nodiscard]] std::string_view profile() const;
+  /// What verifying found. A kernel that is not valid has no ports, and a run of it gives just these.
+  [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
+  [[nodiscard]] bool is_valid() const;
+
+  [[nodiscard]] std::vector<Port> arguments() const;
+  /// What `Run::inputs` or `Run::outputs` means by this name.
+  [[nodiscard]] Port input(std::string_view name) const;
+  [[nodiscard]] Port output(std::string_view name) const;
+
+  /// A hazard does not stop the run: the result has the device's bits.
+  [[nodiscard]] Result run(const Run& run) const;
+  /// All that can be found with no more data than the run's scalars, and what the compiler would refuse.
+  [[nodiscard]] Result lint(const Run& run = {}) const;
+
+ private:
+  friend class Trace;
+  explicit Kernel(std::shared_ptr<const run::Executable> executable) : executable_(std::move(executable)) {}
+
+  std::shared_ptr<const run::Executable> executable_;
+};
+
+/// Parsed PTO IR text. Its kernels may outlive it.
+class Trace {
+ public:
+  explicit Trace(std::string_view text, std::string file_name = "<trace>");
+
+  [[nodiscard]] std::string_view text() const;
+  /// The function with this name; with no name, the only candidate.
+  [[nodiscard]] Kernel kernel(const Target& target, std::string_view function = {}) const;
+  /// Every function that has a body.
+  [[nodiscard]] std::vector<Kernel> kernels(const Target& target) const;
+  /// Gives a diagnostic about one of this trace's lines its file name and source line.
+  void locate(Diagnostic& diagnostic) const;
+
+ private:
+  std::shared_ptr<const run::ParsedTrace> parsed_;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,48 @@
+// The classes of `tilesim/kernel.hpp`.
+#include "api/executable.hpp"
+
+namespace tilesim {
+
+Trace::Trace(std::string_view text, std::string file_name)
+    : parsed_(std::make_shared<const run::ParsedTrace>(std::move(file_name), text)) {}
+
+std::string_view Trace::text() const { return parsed_->source.text(); }
+
+Kernel Trace::kernel(const Target& target, std::string_view function) const {
+  return Kernel(std::make_shared<const run::Executable>(parsed_, parsed_->function(function), target));
+}
+
+std::vector<Kernel> Trace::kernels(const Target& target) const {
+  std::vector<Kernel> all;
+  for (const ir::Function& function : parsed_->module.functions) {
+    if (function.has_body)
+      all.push_back(Kernel(std::make_shared<const run::Executable>(parsed_, function, target)));
+  }
+  return all;
+}
+
+void Trace::locate(Diagnostic& diagnostic) const { parsed_->source.locate(diagnostic); }
+
+const std::string& Kernel::function() const { return executable_->function.name; }
+
+std::string_view Kernel::profile() const { return executable_->model.profile->name; }
+
+std::vector<Diagnostic> Kernel::diagnostics() const { return executable_->diagnostics(); }
+
+bool Kernel::is_valid() const { return executable_->is_valid(); }
+
+std::vector<Port> Kernel::arguments() const {
+  std::vector<Port> ports;
+  for (const run::Named& argument : executable_->arguments()) ports.push_back(executable_->port_of(argument));
+  return ports;
+}
+
+Port Kernel::input(std::string_view name) const { return executable_->port_of(executable_->input(name)); }
+
+Port Kernel::output(std::string_view name) const { return executable_->port_of(executable_->output(name)); }
+
+Result Kernel::run(const Run& run) const { return executable_->run(run); }
+
+Result Kernel::lint(const Run& run) const { return executable_->lint(run); }
+
+}  // namespace tilesim

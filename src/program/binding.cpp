@@ -1,0 +1,166 @@
+// Holds an op against the declarations of its name.
+#include "base/text.hpp"
+#include "program/program.hpp"
+
+namespace tilesim::run {
+namespace {
+
+using isa::Kind;
+
+/// Gives each role its operand, or `no_slot`. Nothing if their number does not fit.
+std::optional<std::vector<Slot>> by_role(const isa::Instruction& instruction, const ir::Op& op,
+                                         const std::vector<Slot>& operands) {
+  const auto count = [&](bool is_out, bool only_optional) {
+    return std::ranges::count_if(instruction.roles, [&](const isa::Role& role) {
+      return !role.name.empty() && role.is_out == is_out && (role.is_optional || !only_optional);
+    });
+  };
+  // The generic form does not say where its destinations start. PTOAS has no form with the optional one.
+  const bool is_split = op.form == ir::Form::dps || op.form == ir::Form::ssa;
+  const Int outs =
+      is_split ? static_cast<Int>(op.outs)
+               : count(true, false) -
+                     (length(operands) < count(true, false) + count(false, false) ? count(true, true) : 0);
+  const std::array<Int, 2> missing = {count(false, false) - (length(operands) - outs),
+                                      count(true, false) - outs};
+  if (missing[0] < 0 || missing[0] > count(false, true) || missing[1] < 0 || missing[1] > count(true, true) ||
+      (missing[0] == 0 && ir::find(op.attributes, "no_tmp") != nullptr))
+    return std::nullopt;
+  std::vector<Slot> bound;
+  bound.reserve(instruction.roles.size());
+  auto next = operands.begin();
+  for (const isa::Role& role : instruction.roles)
+    bound.push_back(role.name.empty() || (role.is_optional && missing[role.is_out ? 1 : 0] > 0) ? no_slot
+                                                                                                : *next++);
+  return bound;
+}
+
+bool fits_role(const isa::Role& role, const ir::Type& type) {
+  switch (role.kind) {
+    case Kind::view: return type.kind == ir::Kind::partition;
+    case Kind::pointer: return type.kind == ir::Kind::pointer;
+    case Kind::scalar: return type.kind == ir::Kind::number || type.kind == ir::Kind::index;
+    case Kind::index: return type.is_integer();
+    case Kind::counts: return type.kind == ir::Kind::counts;
+    default: return type.kind == ir::Kind::tile;
+  }
+}
+
+Int decode(const isa::Instruction& instruction, const isa::Attribute& attribute, const std::string& value) {
+  if (attribute.choices.empty()) {
+    const std::optional<Int> number = parse_integer(value);
+    require(number && *number == sign_extend(static_cast<Bits>(*number), 32), Id::illegal_operand,
+            "{}: {} must be a 32-bit integer, not {}", instruction.name, attribute.name, quote(value));
+    return *number;
+  }
+  std::vector<std::string> choices;
+  for (const std::string_view spellings : attribute.choices) {
+    // An attribute that is written without a value is true.
+    if (std::ranges::count(split(lower_case(spellings), ' '), value.empty() ? "true" : lower_case(value)) > 0)
+      return length(choices);
+    choices.push_back(split(spellings, ' ').front());
+  }
+  fail(Id::unsupported,
+       fmt::format("{} with {} = {} is not modelled", instruction.name, attribute.name, quote(value)),
+       suggest(value, choices));
+}
+
+/// What the compiler notes for itself, or older tests carry. None changes a result.
+bool is_harmless(const isa::Instruction& instruction, std::string_view key) {
+  constexpr auto everywhere = std::to_array<std::string_view>(
+      {"operandSegmentSizes", "no_tmp", "src0eqdst", "src1Col", "highPrecision"});
+  return key.starts_with("pto.fusion.") || std::ranges::count(everywhere, key) > 0 ||
+         (instruction.pipe > Pipe::v && (key == "layout" || key == "pto.inferred_layout"));
+}
+
+/// Those that PTOAS defines and that are not modelled, each with the value at which it changes nothing.
+constexpr auto unmodelled_attributes =
+    std::to_array<std::array<std::string_view, 2>>({{"reluPreMode", "no_relu"},
+                                                    {"stPhase", "unspecified"},
+                                                    {"init_out_buffer", "false"},
+                                                    {"accToVecMode"},
+                                                    {"grpAxis"},
+                                                    {"tinsertMode"},
+                                                    {"pad_mode"}});
+
+void decode_attributes(Node& node, const Reporter& report) {
+  const isa::Instruction& instruction = *node.instruction;
+  std::ranges::transform(instruction.attributes, node.attributes.begin(), &isa::Attribute::fallback);
+  std::array<bool, isa::most_attributes> is_given{};
+  for (const auto& [key, value] : node.op->attributes) {
+    const auto declared =
+        std::ranges::find_if(instruction.attributes, [&, &key = key](const isa::Attribute& attribute) {
+          return attribute.name == key || attribute.other_name == key;
+        });
+    const auto* const unmodelled =
+        std::ranges::find(unmodelled_attributes, key, [](const auto& entry) { return entry[0]; });
+    if (declared != instruction.attributes.end()) {
+      const auto position = declared - instruction.attributes.begin();
+      require(!std::exchange(is_given[position], true), Id::syntax, "{} is given {} twice", instruction.name,
+              declared->name);
+      node.attributes[position] = decode(instruction, *declared, value);
+    } else if (unmodelled != unmodelled_attributes.end()) {
+      require(!value.empty() && lower_case(value) == (*unmodelled)[1], Id::unsupported,
+              "{} with {} = {} is not modelled", instruction.name, key, quote(value));
+    } else if (!is_harmless(instruction, key)) {
+      std::vector<std::string> names;
+      for (const isa::Attribute& attribute : instruction.attributes) names.emplace_back(attribute.name);
+      Notes notes = suggest(key, names);
+      notes.emplace_back("PTOAS defines no such attribute here, so it has no effect; correct or remove it");
+      report(Id::unknown_attribute, fmt::format("{} has no attribute {}", instruction.name, quote(key)),
+             std::move(notes), key);
+    }
+  }
+}
+
+}  // namespace
+
+const std::vector<const isa::Instruction*>& instructions_named(std::string_view op_name) {
+  constexpr std::string_view dialect = "pto.";
+  return isa::find_instructions(op_name.starts_with(dialect) ? op_name.substr(dialect.size())
+                                                             : std::string_view());
+}
+
+void bind_instruction(const Program& program, Node& node, const Reporter& report) {
+  const ir::Op& op = *node.op;
+  // The generic form of tsetval has its destination first.
+  if (op.form == ir::Form::generic && op.name == "pto.tsetval" && !node.operands.empty() &&
+      program.type(node.operands[0]).holds_tiles())
+    std::rotate(node.operands.begin(), node.operands.begin() + 1, node.operands.end());
+
+  std::vector<std::string> signatures;
+  std::string problem;
+  for (const isa::Instruction* instruction : instructions_named(op.name)) {
+    signatures.push_back(signature_text(*instruction));
+    const std::optional<std::vector<Slot>> bound = by_role(*instruction, op, node.operands);
+    if (!bound) continue;
+    std::string mismatch;
+    for (const isa::Attribute& attribute : instruction->attributes) {
+      if (attribute.is_required && node.attribute(attribute.name) == nullptr)
+        mismatch = fmt::format("this form needs the attribute {}", attribute.name);
+    }
+    for (std::size_t i = 0; i < bound->size() && mismatch.empty(); ++i) {
+      if ((*bound)[i] != no_slot && !fits_role(instruction->roles[i], program.type((*bound)[i])))
+        mismatch = fmt::format("the operand {} cannot be of the type {}", instruction->roles[i].name,
+                               to_string(program.type((*bound)[i])));
+    }
+    if (!mismatch.empty()) {
+      if (problem.empty()) problem = mismatch;
+      continue;
+    }
+    require(node.results.size() == (instruction->has_result ? 1 : 0), Id::syntax, "{} has {} result",
+            instruction->name, instruction->has_result ? "one" : "no");
+    node.instruction = instruction;
+    node.operands = *bound;
+    return decode_attributes(node, report);
+  }
+  const isa::Instruction& first = *instructions_named(op.name).front();
+  require(problem.empty(), Id::illegal_operand, "{}: {}", first.name, problem);
+  require(!first.has_further_operands || node.operands.size() <= first.roles.size(), Id::unsupported,
+          "{} with more operands than {}, as for a quantisation or a fractal layout, is not modelled",
+          first.name, signatures[0]);
+  fail(Id::illegal_operand, fmt::format("{} takes {}, but has {}", first.name, join(signatures, " or "),
+                                        counted(length(node.operands), "operand")));
+}
+
+}  // namespace tilesim::run

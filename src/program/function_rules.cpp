@@ -1,0 +1,124 @@
+// PTOAS's rules about the ops that are no instructions.
+#include "program/compiler_rules.hpp"
+
+namespace tilesim::run {
+namespace {
+
+class FunctionRules {
+ public:
+  FunctionRules(const Program& program, Findings& findings) : program_(program), findings_(findings) {}
+
+  void check(const Body& body) {
+    for (const Node& node : body.nodes) {
+      check(node);
+      for (const Body& inner : node.bodies) check(inner);
+    }
+  }
+
+ private:
+  void check(const Node& node) {
+    const std::string& name = node.op->name;
+    const Reporter report = {&findings_, node.op->where};
+    if (program_.function->is_bare || node.op->form == ir::Form::ssa) {
+      report.note(Id::compiler_rejects, "PTOAS does not read the manual's forms",
+                  {"it wants functions, and instructions as ins(...) outs(...)"}, "forms");
+    } else if (name == "arith.constant") {
+      const Elem elem = program_.type(node.results[0]).elem;
+      if (!is_float(elem) || format_of(elem).is_finite(node.literal.value_or(0))) return;
+      report_rejection(report, "constant", "prints an infinity or a NaN as text that is not C++",
+                       fmt::format("the largest finite value works: 0x{:X}",
+                                   (*node.literal & format_of(elem).sign()) | (highest(elem) - 1)));
+    } else if (name == "pto.partition_view" && program_.type(node.operands[0]).kind == ir::Kind::partition) {
+      report_rejection(report, "partition_view", "never partitions a partition",
+                       "partition the tensor view itself, with the offsets added up");
+    } else if (name == "pto.subview" && node.operands.size() == 3 && has_dynamic(node.results[0], 1)) {
+      report_rejection(report, "subview", "wants valid [...] where the result has a '?'",
+                       "add valid [%rows, %cols], or give the result static extents");
+    } else if (name == "pto.set_validshape") {
+      if (!has_dynamic(node.operands[0], 2))
+        report_rejection(report, "set_validshape", "wants both valid extents to be '?'",
+                         "declare the tile with valid=?x?");
+      if (std::ranges::count(program_.body.arguments, node.operands[0]) > 0)
+        report_rejection(report, "set_validshape", "does not change a function's argument",
+                         "set the valid shape in the caller");
+    } else if (needs_kernel_kind(node) && !std::exchange(knows_of_kernel_kind_, true)) {
+      report_rejection(report, "flag", "cannot tell which kind of core runs it",
+                       "add pto.kernel_kind = #pto.kernel_kind<vector> to the function's attributes");
+    }
+  }
+
+  [[nodiscard]] bool has_dynamic(Slot slot, int least) const {
+    const TileType& type = program_.type(slot).tile;
+    return (type.valid_rows == dynamic ? 1 : 0) + (type.valid_cols == dynamic ? 1 : 0) >= least;
+  }
+
+  /// The cube core has these two pipes as well.
+  [[nodiscard]] bool needs_kernel_kind(const Node& node) const {
+    const std::string& name = node.op->name;
+    const std::string* pipe = name.starts_with("pto.set_flag")    ? node.attribute("src_pipe")
+                              : name.starts_with("pto.wait_flag") ? node.attribute("dst_pipe")
+                                                                  : nullptr;
+    return pipe != nullptr && (*pipe == "PIPE_MTE2" || *pipe == "PIPE_S") &&
+           !program_.function->has_kernel_kind && !node.is_in_section;
+  }
+
+  const Program& program_;
+  Findings& findings_;
+  bool knows_of_kernel_kind_ = false;
+};
+
+void check_mixed_placement(const Program& program, const Sites& sites, Findings& findings) {
+  const auto find = [&](bool has_address) {
+    return std::ranges::find_if(
+        sites.all, [&](const Site& site) { return site.is_allocation && site.has_address == has_address; });
+  };
+  if (find(true) == sites.all.end() || find(false) == sites.all.end()) return;
+  report_rejection({&findings, program.slots[find(false)->slot]->where}, "tile",
+                   "wants an address on every alloc_tile, or on none",
+                   fmt::format("the tile at line {} has one", program.slots[find(true)->slot]->where.line));
+}
+
+/// tilesim gives an omitted tmp the bytes that are used, and PTOAS those that it declares.
+void check_room_for_omitted_tmps(const Program& program, const Sites& sites, Survey survey,
+                                 const Model& model, Findings& findings) {
+  const auto fits = [&] {
+    try {
+      place(program, sites, survey, {}, model.profile->ub_bytes);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  if (program.added_values.empty() || program.has_addresses || program.function->is_bare || !fits()) return;
+  const ir::Value* largest = &program.added_values.front();
+  for (const Site& site : sites.all) {
+    const ir::Value& value = *program.slots[site.slot];
+    if (!value.name.empty() || !site.is_only_tmp) continue;
+    Int& bytes = survey.family_tmp_bytes[sites.family[site.slot]];
+    bytes = std::max(bytes, value.type.tile.bytes());
+    if (value.type.tile.bytes() > largest->type.tile.bytes()) largest = &value;
+  }
+  if (fits()) return;
+  report_rejection(
+      {&findings, largest->where}, "instruction",
+      fmt::format("adds a tmp of {} bytes, for which the UB has no room", largest->type.tile.bytes()),
+      "give the instruction a smaller tmp of its own");
+}
+
+}  // namespace
+
+void report_rejection(const Reporter& report, std::string_view what, std::string_view reason,
+                      std::string advice) {
+  report(Id::compiler_rejects, fmt::format("PTOAS would refuse this {}: it {}", what, reason),
+         {advice.empty() ? "the device can run it through the vendor's C++ library" : std::move(advice)},
+         reason);
+}
+
+void check_compiler_rules(const Program& program, const Sites& sites, const Survey& survey,
+                          const Model& model, Findings& findings) {
+  FunctionRules(program, findings).check(program.body);
+  check_mixed_placement(program, sites, findings);
+  check_room_for_omitted_tmps(program, sites, survey, model, findings);
+}
+
+}  // namespace tilesim::run
