@@ -10,24 +10,6 @@
 
 namespace oracle::cases_detail {
 
-void draw_into(Draft& draft, Family family) {
-  switch (family) {
-    case Family::tcolargmax: return draw_tcolargmax(draft);
-    case Family::tload: return draw_transfer(draft, true);
-    case Family::tstore: return draw_transfer(draft, false);
-    case Family::tmax: return draw_tmax(draft);
-    case Family::tadds: return draw_tadds(draft);
-    case Family::texpands: return draw_texpands(draft);
-    case Family::tmov: return draw_tmov(draft);
-    case Family::tfillpad: return draw_tfillpad(draft);
-    case Family::tcolmax: return draw_tcolmax(draft);
-    case Family::tpartargmax: return draw_tpartargmax(draft);
-    case Family::trowmax: return draw_trowmax(draft);
-    case Family::trowargmax: return draw_trowargmax(draft);
-    case Family::views: return draw_view(draft);
-  }
-}
-
 std::string first_difference(const std::string& what, const Bytes& got, const Bytes& want) {
   if (got == want) return "";
   if (got.size() != want.size()) return fmt::format("{} has {} bytes, not {}", what, got.size(), want.size());
@@ -59,12 +41,23 @@ tilesim::RunRequest Case::request() const {
   return request;
 }
 
-Case draw_case(Family family, std::uint64_t seed) {
-  Random random(seed * 64 + static_cast<std::uint64_t>(family));
+std::vector<std::string> mnemonics() {
+  std::vector<std::string> names;
+  for (const Row& row : table()) names.emplace_back(row.mnemonic);
+  return names;
+}
+
+Case draw_case(const std::string& mnemonic, std::uint64_t seed) {
+  std::uint64_t mixed = seed;
+  for (const char letter : mnemonic) mixed = mixed * 131 + static_cast<std::uint64_t>(letter);
+  Random random(mixed);
+  // Most quirks belong to a2a3, and the other four share their algorithms. Ten seeds in a row meet all five.
+  const Profile& profile = kProfiles[std::array{0, 1, 0, 2, 0, 3, 1, 0, 4, 0}[seed % 10]];
+  const Row& row = row_of(mnemonic);
   while (true) {
-    Draft draft(random);
+    Draft draft(row, profile, random);
     try {
-      cases_detail::draw_into(draft, family);
+      row.draw(draft);
     } catch (const Refusal& refusal) {
       draft.result.refusal_ids = refusal.ids;
     } catch (const Unspecified&) {
@@ -90,7 +83,13 @@ std::string disagreement(const Case& drawn, const tilesim::RunResult& result) {
   }
   if (invalid) return "a legal case was refused" + cases_detail::findings(result);
 
-  std::string difference = cases_detail::first_difference("the UB", result.ub, drawn.expected_ub);
+  Bytes ub = result.ub;
+  if (ub.size() == drawn.expected_ub.size()) {
+    for (const Span& span : drawn.unstated) {
+      std::copy_n(drawn.expected_ub.begin() + span.address, span.bytes, ub.begin() + span.address);
+    }
+  }
+  std::string difference = cases_detail::first_difference("the UB", ub, drawn.expected_ub);
   for (const auto& [name, want] : drawn.expected_outputs) {
     if (!result.outputs.contains(name)) return "there is no output " + name;
     difference += cases_detail::first_difference(name, result.outputs.at(name), want);

@@ -1,37 +1,16 @@
 // Seeded random cases of one instruction each, together with what the oracle says must come of them.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
+#include "oracle/tile.hpp"
 #include "tilesim/tilesim.hpp"
 
 namespace oracle {
-
-/// What to draw. A MAX family includes its MIN; `views` runs an instruction on a subview or a treshape.
-enum class Family {
-  tcolargmax,
-  tload,
-  tstore,
-  tmax,
-  tadds,
-  texpands,
-  tmov,
-  tfillpad,
-  tcolmax,
-  tpartargmax,
-  trowmax,
-  trowargmax,
-  views,
-};
-
-inline constexpr std::array kFamilies = {
-    Family::tcolargmax, Family::tload,      Family::tstore,   Family::tmax,    Family::tadds,
-    Family::texpands,   Family::tmov,       Family::tfillpad, Family::tcolmax, Family::tpartargmax,
-    Family::trowmax,    Family::trowargmax, Family::views};
 
 struct Case {
   std::uint64_t seed = 0;
@@ -47,6 +26,7 @@ struct Case {
   std::set<std::string> refusal_ids;
   tilesim::Bytes expected_ub;
   std::map<std::string, tilesim::Bytes> expected_outputs;  ///< Global memory, for loads and stores.
+  std::vector<Span> unstated;  ///< Bytes of the UB that may hold anything afterwards.
 
   bool may_have_hazard = false;  ///< If not, a run that is not refused must pass.
   bool plain_data = false;       ///< The sources' valid elements are ordinary finite numbers.
@@ -55,8 +35,11 @@ struct Case {
   tilesim::RunRequest request() const;
 };
 
-/// The same family and seed give the same case on every platform.
-Case draw_case(Family family, std::uint64_t seed);
+/// Every instruction that the oracle models, without "pto.".
+std::vector<std::string> mnemonics();
+
+/// The same mnemonic and seed give the same case on every platform.
+Case draw_case(const std::string& mnemonic, std::uint64_t seed);
 
 /// `draws` times the environment's TILESIM_TEST_SCALE.
 int scaled(int draws);

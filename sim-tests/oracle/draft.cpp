@@ -12,12 +12,12 @@ void make_legal(Tile& tile) {
   aligned = round_up(aligned, block_elems(tile.type));
 }
 
-Draft::Draft(Random& source)
-    : random(source),
+Draft::Draft(const Row& drawn_row, const Profile& profile, Random& source)
+    : row(drawn_row),
+      random(source),
       data(source.pick({Data::plain, Data::plain, Data::plain, Data::plain_ties, Data::plain_ties,
                         Data::one_special, Data::special, Data::special, Data::zeros, Data::raw})) {
-  // Most quirks belong to a2a3, and the other four profiles share their algorithms.
-  machine.profile = kProfiles[random.pick({0, 0, 0, 0, 0, 1, 1, 2, 3, 4})];
+  machine.profile = profile;
   machine.manual = random.percent(22);
   machine.saturate = random.percent(30);
   // Repeating the noise saves time. Its period is prime, so no two blocks of the UB are alike.
@@ -29,12 +29,20 @@ Draft::Draft(Random& source)
   machine.ub.resize(machine.profile.ub_bytes);
 }
 
-Type Draft::type(std::initializer_list<Type> on_a2a3, std::initializer_list<Type> on_registers) {
+Type Draft::type() {
   if (random.percent(1)) return Type::i64;
-  const std::initializer_list<Type> listed = machine.profile.a2a3 ? on_a2a3 : on_registers;
-  if (random.percent(8)) return random.pick(kComputeTypes);
-  if (listed.size() != 0) return random.pick(listed);
-  return random.percent(20) ? Type::f16 : random.pick(kComputeTypes);
+  const TypeSet taken = row.types.taken(machine.profile) & kAll;
+  return type_among(taken == 0 || random.percent(6) ? kAll : taken);
+}
+
+Type Draft::type_among(TypeSet types) {
+  // Only f16 feels the float mode, and floats have the most corners.
+  if (has(types, Type::f16) && random.percent(15)) return Type::f16;
+  if (has(types, Type::f32) && random.percent(10)) return Type::f32;
+  while (true) {
+    const Type candidate = random.pick(kComputeTypes);
+    if (has(types, candidate)) return candidate;
+  }
 }
 
 Type Draft::type_of_size(int bytes) {
@@ -49,10 +57,10 @@ Type Draft::index_type(int bytes) {
   return bytes == 2 ? random.pick({Type::i16, Type::u16}) : random.pick({Type::i32, Type::u32});
 }
 
-int Draft::height() { return random.between(1, random.pick({2, 5, 5, 12, 12, 40})); }
+int Draft::height() { return random.between(1, random.pick({2, 2, 5, 5, 5, 12, 12, 30})); }
 
 int Draft::width(Type type) {
-  const int unit = random.pick({block_elems(type), chunk_elems(type)});
+  const int unit = random.pick({block_elems(type), machine.lanes(type)});
   if (random.percent(50)) return random.between(1, 3 * unit);
   const int edge = unit * random.between(1, 4);
   return edge + random.pick({-1, 0, 0, 1});
@@ -70,11 +78,29 @@ Tile Draft::tile(const std::string& name, Type type, int valid_rows, int valid_c
   return drawn;
 }
 
+Tile Draft::any_region(const std::string& name, Type type, Layout layout) {
+  int lines = random.percent(3) ? 0 : height();
+  int length = random.percent(2) ? 0 : width(type);
+  if (layout == Layout::dn) std::swap(lines, length);
+  return tile(name, type, lines, length, layout);
+}
+
+Tile Draft::like(const std::string& name, const Tile& other) {
+  return tile(name, other.type, other.valid_rows, other.valid_cols, other.layout);
+}
+
+Instruction Draft::instruction(std::vector<Tile> ins, std::vector<Tile> outs) const {
+  return {row.mnemonic, std::move(ins), std::move(outs)};
+}
+
+void Draft::add_tmp(Instruction& instruction, const Tile& tmp) {
+  if (a2a3() || random.percent(70)) instruction.ins.push_back(tmp);
+}
+
 bool Draft::maybe_spoil(Instruction& instruction) {
-  if (!random.percent(12)) return false;
-  std::vector<Tile>& side =
-      instruction.ins.empty() || random.percent(50) ? instruction.outs : instruction.ins;
-  Tile& victim = side[random.bits() % side.size()];
+  if (!random.percent(10)) return false;
+  Tile& victim = *random.pick(instruction.tiles());
+  if (victim.is_tmp()) return false;
   switch (random.between(0, 3)) {
     case 0: victim.type = random.pick(kComputeTypes); break;
     case 1: victim.valid_rows = random.pick({0, victim.valid_rows + 1}); break;
@@ -85,8 +111,9 @@ bool Draft::maybe_spoil(Instruction& instruction) {
   return true;
 }
 
-void Draft::place(std::vector<Tile*> tiles, int tmp_bytes,
+void Draft::place(Instruction& instruction, int tmp_bytes,
                   const std::map<std::string, std::string>& aliases) {
+  std::vector<Tile*> tiles = instruction.tiles();
   const auto owner = [&](const Tile& tile) {
     return aliases.contains(tile.name) ? aliases.at(tile.name) : tile.name;
   };
@@ -100,7 +127,7 @@ void Draft::place(std::vector<Tile*> tiles, int tmp_bytes,
     if (offsets.contains(owner(*tile))) continue;
     if (random.percent(40)) end += 32 * random.between(1, 9);
     offsets[owner(*tile)] = end;
-    end += room[owner(*tile)];
+    end += room[owner(*tile)] + up32(slack);
   }
 
   const int spare_blocks = (machine.profile.ub_bytes - end) / 32;
@@ -110,36 +137,43 @@ void Draft::place(std::vector<Tile*> tiles, int tmp_bytes,
   for (Tile* tile : tiles) tile->address = base + offsets[owner(*tile)];
 }
 
-void Draft::place(Instruction& instruction, int tmp_bytes,
-                  const std::map<std::string, std::string>& aliases) {
-  std::vector<Tile*> tiles;
-  for (Tile& tile : instruction.ins) tiles.push_back(&tile);
-  for (Tile& tile : instruction.outs) tiles.push_back(&tile);
-  place(tiles, tmp_bytes, aliases);
-}
-
-void Draft::run(const Instruction& instruction) {
+void Draft::fill(const Tile& src) {
+  const auto filler = fillers.find(src.name);
+  const bool usual = filler == fillers.end();
+  if (src.is_tmp() || src.boxed() || (usual && src.type == Type::i64)) return;
   // Noise around the valid region shows whether lanes outside it leak into the result.
-  const bool noise_around = random.percent(60);
-  for (const Tile& src : instruction.ins) {
-    if (src.name == "tmp" || src.boxed() || src.type == Type::i64) continue;
-    const bool valid_only = noise_around || src.address + src.bytes() > machine.profile.ub_bytes;
-    for (int r = 0; r < (valid_only ? src.valid_rows : src.rows); ++r) {
-      for (int c = 0; c < (valid_only ? src.valid_cols : src.cols); ++c) {
-        machine.set(src, r, c, draw_element(random, src.type, data));
-      }
+  const bool valid_only = usual && (random.percent(60) || src.bytes() > 16384);
+  for (int r = 0; r < std::min(src.rows, valid_only ? src.valid_rows : src.rows); ++r) {
+    for (int c = 0; c < std::min(src.cols, valid_only ? src.valid_cols : src.cols); ++c) {
+      const Bits bits =
+          usual ? draw_element(random, src.type, data) : filler->second(src.type, r * src.cols + c);
+      machine.set(src, r, c, bits & all_ones(src.type));
     }
   }
+}
+
+void Draft::run(Instruction instruction) {
+  for (const Tile& src : instruction.ins) fill(src);
+  if (const std::optional<Type> scalar_type = instruction.scalar_type()) {
+    const Data kind = random.percent(70) ? data : Data::plain;
+    instruction.scalar = fillers.contains("scalar")
+                             ? fillers["scalar"](*scalar_type, 0) & all_ones(*scalar_type)
+                             : draw_element(random, *scalar_type, kind);
+  }
   trace.add(instruction);
-  result.mnemonic = mnemonic_of(instruction);
   result.ub_image = machine.ub;
   result.inputs = trace.inputs();
+  if (instruction.view) result.inputs[Trace::kPointer] = machine.gm;
   result.plain_data = data == Data::plain || data == Data::plain_ties;
   execute(machine, instruction);
+  if (instruction.view) result.expected_outputs[Trace::kPointer] = machine.gm;
 }
 
 Case Draft::finish(std::uint64_t seed) {
   result.seed = seed;
+  result.mnemonic = row.mnemonic;
+  result.unstated = machine.unstated;
+  result.may_have_hazard = result.may_have_hazard || machine.hazard;
   result.profile = machine.profile.name;
   result.semantics = machine.manual ? tilesim::Semantics::manual : tilesim::Semantics::device;
   result.saturate = machine.saturate;

@@ -44,13 +44,6 @@ Bits rounded_magnitude(Type type, double magnitude, Ties ties) {
   return std::min(bits, highest(type));
 }
 
-Bits arithmetic_result(Type type, double value, bool saturate) {
-  const Bits bits = bits_of(type, value);
-  if (!saturate || type != Type::f16) return bits;
-  if (std::isnan(value)) return 0;
-  return bits_of(type, std::clamp(value_of(type, bits), -65504.0, 65504.0));
-}
-
 /// The order of max and reduce: NaN outranks everything, and the zeros differ.
 bool outranks(double a, double b, bool minimum) {
   if (std::isnan(b)) return false;
@@ -96,6 +89,13 @@ Bits bits_of(Type type, double value, Ties ties) {
          element_detail::rounded_magnitude(type, std::fabs(value), ties);
 }
 
+Bits result_of(Type type, double value, bool saturate) {
+  const Bits bits = bits_of(type, value);
+  if (!saturate || type != Type::f16) return bits;
+  if (std::isnan(value)) return 0;
+  return bits_of(type, std::clamp(value_of(type, bits), -65504.0, 65504.0));
+}
+
 Bits add(Type type, Bits a, Bits b, bool saturate) {
   // A double has more than twice the precision of f32, so rounding its sum again gives the correct result.
   double sum = value_of(type, a) + value_of(type, b);
@@ -103,7 +103,7 @@ Bits add(Type type, Bits a, Bits b, bool saturate) {
   if (saturate && !is_float(type)) {
     sum = std::clamp(sum, value_of(type, lowest(type)), value_of(type, highest(type)));
   }
-  return element_detail::arithmetic_result(type, sum, saturate);
+  return result_of(type, sum, saturate);
 }
 
 bool Order::beats(Bits a, Bits b) const {
@@ -117,7 +117,7 @@ bool Order::beats_or_ties(Bits a, Bits b) const {
 Bits Order::best_of(Bits a, Bits b) const {
   const double x = value_of(type, a);
   const double y = value_of(type, b);
-  return element_detail::arithmetic_result(type, element_detail::outranks(y, x, minimum) ? y : x, saturate);
+  return result_of(type, element_detail::outranks(y, x, minimum) ? y : x, saturate);
 }
 
 Winner Order::reduce(const Lanes& lanes) const {
@@ -130,7 +130,7 @@ Winner Order::reduce(const Lanes& lanes) const {
       best_lane = lane;
     }
   }
-  return {element_detail::arithmetic_result(type, best, saturate), best_lane};
+  return {result_of(type, best, saturate), best_lane};
 }
 
 Winner Order::scan(const Lanes& lanes) const {

@@ -36,6 +36,9 @@ double value_of(Type type, Bits bits);
 /// Floats round to nearest, and NaN becomes the device's NaN. Integers wrap.
 Bits bits_of(Type type, double value, Ties ties = Ties::to_even);
 
+/// `bits_of`, after which saturating mode turns an f16 NaN into +0 and an infinity into the largest number.
+Bits result_of(Type type, double value, bool saturate);
+
 /// Saturating mode clamps f16 and integer sums.
 Bits add(Type type, Bits a, Bits b, bool saturate);
 

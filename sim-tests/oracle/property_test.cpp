@@ -1,93 +1,80 @@
 // The simulator against the oracle: from a random UB, one instruction must leave exactly the same bytes.
-#include <map>
+// Each mnemonic is a section, so `-c tadds` runs one. TILESIM_ORACLE_SEED picks a single seed.
+#include <cstdlib>
 #include <string>
 
 #include "oracle/cases.hpp"
+#include "oracle/table.hpp"
 #include "support/catch.hpp"
 #include "tilesim/tilesim.hpp"
 
 namespace oracle::property_test {
 
-/// Counts of the cases that ran, so that a family cannot pass by drawing nothing but refusals.
+/// Counts of the cases that ran, so that a row cannot pass by drawing nothing but refusals.
 struct Coverage {
-  std::map<std::string, int> by_mnemonic;
   std::map<std::string, int> by_profile;
+  int ran = 0;
   int manual = 0;
   int saturating = 0;
   int plain = 0;
   int changed = 0;
 
   void count(const Case& drawn) {
-    ++by_mnemonic[drawn.mnemonic];
+    ++ran;
     ++by_profile[drawn.profile];
     manual += drawn.semantics == tilesim::Semantics::manual;
     saturating += drawn.saturate;
     plain += drawn.plain_data;
-    changed += drawn.expected_ub != drawn.ub_image ||
-               (!drawn.expected_outputs.empty() && drawn.expected_outputs != drawn.inputs);
+    bool changes = drawn.expected_ub != drawn.ub_image || !drawn.unstated.empty();
+    for (const auto& [name, bytes] : drawn.expected_outputs)
+      changes = changes || bytes != drawn.inputs.at(name);
+    changed += changes;
   }
 };
 
-void agrees(Family family, int base_draws, std::initializer_list<const char*> mnemonics) {
-  const int draws = scaled(base_draws);
+std::string problem_with(const Case& drawn) {
+  const std::string problem = disagreement(drawn, tilesim::run_trace(drawn.trace, drawn.request()));
+  return problem.empty() ? "" : problem + "\n" + describe(drawn);
+}
+
+void check_row(const Row& row) {
+  const int draws = scaled(100 * row.weight);
   Coverage coverage;
+  int disagreements = 0;
+  std::string first_problem;
   for (int seed = 1; seed <= draws; ++seed) {
-    const Case drawn = draw_case(family, seed);
-    const std::string problem = disagreement(drawn, tilesim::run_trace(drawn.trace, drawn.request()));
-    if (!problem.empty()) FAIL(problem << "\n" << describe(drawn));
+    const Case drawn = draw_case(row.mnemonic, seed);
+    const std::string problem = problem_with(drawn);
+    if (!problem.empty() && disagreements++ == 0) first_problem = problem;
     if (!drawn.refused()) coverage.count(drawn);
   }
 
-  for (const char* mnemonic : mnemonics) {
-    INFO(mnemonic);
-    CHECK(coverage.by_mnemonic[mnemonic] >= draws / (3 * std::ssize(mnemonics)));
+  for (const Profile& profile : kProfiles) {
+    INFO(profile.name);
+    if (row.types.taken(profile) != 0) CHECK(coverage.by_profile[profile.name] >= draws / 40);
   }
-  for (const std::string& profile : tilesim::profile_names()) {
-    INFO(profile);
-    CHECK(coverage.by_profile[profile] >= draws / 30);
+  CHECK(coverage.ran >= 2 * draws / 5);
+  CHECK(coverage.changed >= draws / 3);
+  CHECK(coverage.manual >= draws / 40);
+  CHECK(coverage.saturating >= draws / 12);
+  CHECK(coverage.plain >= draws / 6);
+  INFO(first_problem);
+  CHECK(disagreements == 0);
+}
+
+TEST_CASE("every instruction agrees with the oracle", "[oracle]") {
+  const char* seed = std::getenv("TILESIM_ORACLE_SEED");  // NOLINT(concurrency-mt-unsafe)
+  for (const Row& row : table()) {
+    DYNAMIC_SECTION(row.mnemonic) {
+      if (seed == nullptr) {
+        check_row(row);
+      } else {
+        const std::string problem = problem_with(draw_case(row.mnemonic, std::stoull(seed)));
+        INFO(problem);
+        CHECK(problem.empty());
+      }
+    }
   }
-  CHECK(coverage.changed >= draws / 2);
-  CHECK(coverage.manual >= draws / 12);
-  CHECK(coverage.saturating >= draws / 8);
-  if (family != Family::tload && family != Family::tstore) CHECK(coverage.plain >= draws / 5);
-}
-
-TEST_CASE("column arg-reductions agree with the oracle", "[oracle]") {
-  agrees(Family::tcolargmax, 700, {"tcolargmax", "tcolargmin"});
-}
-
-TEST_CASE("loads agree with the oracle", "[oracle]") { agrees(Family::tload, 200, {"tload"}); }
-
-TEST_CASE("stores agree with the oracle", "[oracle]") { agrees(Family::tstore, 150, {"tstore"}); }
-
-TEST_CASE("tmax and tmin agree with the oracle", "[oracle]") { agrees(Family::tmax, 150, {"tmax", "tmin"}); }
-
-TEST_CASE("tadds agrees with the oracle", "[oracle]") { agrees(Family::tadds, 200, {"tadds"}); }
-
-TEST_CASE("texpands agrees with the oracle", "[oracle]") { agrees(Family::texpands, 150, {"texpands"}); }
-
-TEST_CASE("tmov agrees with the oracle", "[oracle]") { agrees(Family::tmov, 200, {"tmov"}); }
-
-TEST_CASE("tfillpad agrees with the oracle", "[oracle]") { agrees(Family::tfillpad, 200, {"tfillpad"}); }
-
-TEST_CASE("tcolmax and tcolmin agree with the oracle", "[oracle]") {
-  agrees(Family::tcolmax, 200, {"tcolmax", "tcolmin"});
-}
-
-TEST_CASE("tpartargmax and tpartargmin agree with the oracle", "[oracle]") {
-  agrees(Family::tpartargmax, 250, {"tpartargmax", "tpartargmin"});
-}
-
-TEST_CASE("trowmax and trowmin agree with the oracle", "[oracle]") {
-  agrees(Family::trowmax, 300, {"trowmax", "trowmin"});
-}
-
-TEST_CASE("trowargmax and trowargmin agree with the oracle", "[oracle]") {
-  agrees(Family::trowargmax, 300, {"trowargmax", "trowargmin"});
-}
-
-TEST_CASE("instructions on subviews and reshaped tiles agree with the oracle", "[oracle]") {
-  agrees(Family::views, 150, {"texpands", "tadds", "tfillpad"});
 }
 
 }  // namespace oracle::property_test

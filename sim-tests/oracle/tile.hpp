@@ -12,6 +12,16 @@ inline int ceil_div(int x, int step) { return (x + step - 1) / step; }
 inline int round_up(int x, int step) { return ceil_div(x, step) * step; }
 inline int up32(int bytes) { return round_up(bytes, 32); }
 
+/// Consecutive bytes of the UB.
+struct Span {
+  int address = 0;
+  int bytes = 0;
+
+  bool overlaps(const Span& other) const {
+    return address < other.address + other.bytes && other.address < address + bytes;
+  }
+};
+
 enum class Layout { nd, dn, nz, zn, zz, nn };
 
 /// In the order of the IR's `pad=` numbers.
@@ -34,10 +44,14 @@ struct Tile {
   int elem_bytes() const { return size_of(type); }
   int pitch() const { return cols * elem_bytes(); }
   int bytes() const { return rows * pitch(); }
+  Span span() const { return {address, bytes()}; }
   bool nd() const { return layout == Layout::nd; }
   bool dn() const { return layout == Layout::dn; }
   bool boxed() const { return !nd() && !dn(); }
   bool empty() const { return valid_rows == 0 || valid_cols == 0; }
+  bool oversized() const { return valid_rows > rows || valid_cols > cols; }
+  bool static_full_width() const { return !dynamic_cols && valid_cols == cols; }
+  bool is_tmp() const { return name == "tmp"; }
   bool same_shape(const Tile& other) const { return rows == other.rows && cols == other.cols; }
   bool same_region(const Tile& other) const {
     return valid_rows == other.valid_rows && valid_cols == other.valid_cols;

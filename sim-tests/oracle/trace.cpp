@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdlib>
+
 namespace oracle::spelling {
 
 std::string element(Type type) { return is_unsigned(type) ? "ui" + name_of(type).substr(1) : name_of(type); }
@@ -29,35 +31,56 @@ std::string tile_type(const Tile& tile) {
   return text + ">";
 }
 
+/// An extent of 0 is legal only at run time.
 std::string view_type(const char* kind, const std::vector<int>& shape, Type type) {
-  return fmt::format("!pto.{}<{}x{}>", kind, fmt::join(shape, "x"), element(type));
+  std::string extents;
+  for (const int size : shape) extents += extent(size, size == 0) + "x";
+  return fmt::format("!pto.{}<{}{}>", kind, extents, element(type));
+}
+
+std::string attribute(const std::string& mnemonic, const std::string& key, const std::string& value) {
+  static const std::map<std::string, std::string> kinds = {{"atomicType", "atomic_type"},
+                                                           {"cmpMode", "cmp"},
+                                                           {"coalesce", "coalesce"},
+                                                           {"gatherOob", "gather_oob"},
+                                                           {"quant_type", "quant_type"},
+                                                           {"rmode", "round_mode"},
+                                                           {"satmode", "saturation_mode"},
+                                                           {"scatterAtomicOp", "scatter_atomic_op"},
+                                                           {"scatterConflict", "scatter_conflict"},
+                                                           {"scatterOob", "scatter_oob"}};
+  if (kinds.contains(key)) return fmt::format("#pto<{} {}>", kinds.at(key), value);
+  if (key == "precisionType") {
+    const bool divides = mnemonic.find("div") != std::string::npos;
+    return fmt::format("#pto<{}_precision {}>", divides ? "div" : mnemonic.substr(1), value);
+  }
+  return value == "true" || value == "false" ? value : value + " : i32";
+}
+
+std::string attributes(const Instruction& instruction) {
+  std::vector<std::string> entries;
+  for (const auto& [key, value] : instruction.attributes) {
+    entries.push_back(key + " = " + attribute(instruction.mnemonic(), key, value));
+  }
+  return entries.empty() ? "" : fmt::format(" {{{}}}", fmt::join(entries, ", "));
 }
 
 }  // namespace oracle::spelling
 
 namespace oracle {
 
-std::string mnemonic_of(const Instruction& instruction) {
-  const std::string direction = instruction.minimum ? "min" : "max";
-  switch (instruction.op) {
-    case Op::tcolargmax: return "tcolarg" + direction;
-    case Op::tmax: return "t" + direction;
-    case Op::tadds: return "tadds";
-    case Op::texpands: return "texpands";
-    case Op::tmov: return "tmov";
-    case Op::tfillpad: return "tfillpad";
-    case Op::tcolmax: return "tcol" + direction;
-    case Op::tpartargmax: return "tpartarg" + direction;
-    case Op::trowmax: return "trow" + direction;
-    case Op::trowargmax: return "trowarg" + direction;
-  }
-  return "";
-}
-
 std::string Trace::constant(int value, const std::string& type) {
-  const std::string name = fmt::format("{}{}", type == "index" ? "c" : "at", value);
+  const char* prefix = type == "index" ? "c" : type == "i64" ? "at" : "n";
+  const std::string name = fmt::format("{}{}{}", prefix, value < 0 ? "_" : "", std::abs(value));
   if (types_.emplace(name, type).second) line(fmt::format("%{} = arith.constant {} : {}", name, value, type));
   return "%" + name;
+}
+
+std::string Trace::argument(const std::string& name, const std::string& type, Bits bits, int bytes) {
+  if (!types_.emplace(name, type).second) return name;
+  arguments_.push_back(fmt::format("%{}: {}", name, type));
+  for (int i = 0; i < bytes; ++i) inputs_[name].push_back(static_cast<std::uint8_t>(bits >> (8 * i)));
+  return name;
 }
 
 std::string Trace::constants(const std::vector<int>& values) {
@@ -98,34 +121,63 @@ void Trace::treshape(const Tile& from, const Tile& to) {
   }
 }
 
-std::string Trace::operands(const std::vector<Tile>& tiles, const std::string& scalar_type) {
+std::string Trace::scalar(const Instruction& instruction, char letter) {
+  if (letter == 'n')
+    return constant(static_cast<int>(value_of(Type::i32, instruction.scalar)), "i32").substr(1);
+  const Type type = instruction.scalar_type().value_or(Type::i32);
+  const bool signless = is_unsigned(type) && letter != 'u';
+  return argument(kScalar, spelling::element(type).substr(signless ? 1 : 0), instruction.scalar,
+                  size_of(type));
+}
+
+std::vector<std::string> Trace::inputs_of(const Instruction& instruction) {
   std::vector<std::string> names;
-  std::vector<std::string> types;
-  for (const Tile& tile : tiles) {
+  auto next = instruction.ins.begin();
+  for (const char letter : instruction.form() + std::string(instruction.ins.size(), 't')) {
+    if (letter == 't') {
+      if (next == instruction.ins.end()) continue;
+      alloc(*next);
+      names.push_back(next++->name);
+    } else if (letter == 'v') {
+      names.push_back(partition(instruction.view.value()));
+    } else if (letter == 'w') {
+      names.push_back(constant(instruction.corner.row).substr(1));
+      names.push_back(constant(instruction.corner.col).substr(1));
+    } else if (letter != '{') {
+      names.push_back(scalar(instruction, letter));
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> Trace::outputs_of(const Instruction& instruction) {
+  if (instruction.outs.empty()) return {partition(instruction.view.value())};
+  std::vector<std::string> names;
+  for (const Tile& tile : instruction.outs) {
     alloc(tile);
-    names.push_back("%" + tile.name);
-    types.push_back(types_[tile.name]);
+    names.push_back(tile.name);
   }
-  if (!scalar_type.empty()) {
-    names.push_back(std::string("%") + kScalar);
-    types.push_back(scalar_type);
-  }
-  return fmt::format("{} : {}", fmt::join(names, ", "), fmt::join(types, ", "));
+  return names;
+}
+
+std::string Trace::list(const std::vector<std::string>& names, const std::string& before_types) {
+  std::vector<std::string> types;
+  types.reserve(names.size());
+  for (const std::string& name : names) types.push_back(types_.at(name));
+  return fmt::format("%{}{} : {}", fmt::join(names, ", %"), before_types, fmt::join(types, ", "));
 }
 
 void Trace::add(const Instruction& instruction) {
-  std::string scalar_type;
-  if (instruction.op == Op::tadds || instruction.op == Op::texpands) {
-    const Type type = instruction.outs[0].type;
-    scalar_type = spelling::element(type);
-    arguments_.push_back(fmt::format("%{}: {}", kScalar, scalar_type));
-    for (int i = 0; i < size_of(type); ++i) {
-      inputs_[kScalar].push_back(static_cast<std::uint8_t>(instruction.scalar >> (8 * i)));
-    }
+  const std::vector<std::string> in_names = inputs_of(instruction);
+  const std::string outs = list(outputs_of(instruction));
+  std::string ins = list(in_names);
+  std::string after;
+  if (instruction.form().ends_with('{')) {
+    ins = list(in_names, spelling::attributes(instruction));
+  } else {
+    after = spelling::attributes(instruction);
   }
-  const std::string ins = operands(instruction.ins, scalar_type);
-  const std::string outs = operands(instruction.outs);
-  line(fmt::format("pto.{} ins({}) outs({})", mnemonic_of(instruction), ins, outs));
+  line(fmt::format("pto.{} ins({}) outs({}){}", instruction.mnemonic(), ins, outs, after));
 }
 
 std::string Trace::partition(const GlobalView& view) {
@@ -136,23 +188,21 @@ std::string Trace::partition(const GlobalView& view) {
   const std::string shape = constants(view.shape);
   const std::string strides = constants(view.strides);
   const std::string offsets = constants(view.offsets);
-  const std::string sizes = constants(view.sizes);
+  std::vector<std::string> sizes;
+  sizes.reserve(view.sizes.size());
+  for (const int size : view.sizes)
+    sizes.push_back(size == 0 ? "%" + argument("none", "index", 0, 8) : constant(size));
   line(fmt::format(
       "%whole = pto.make_tensor_view %{}, shape = {}, strides = {} {{layout = #pto.layout<{}>}} : {}",
       kPointer, shape, strides, layout, whole));
-  line(fmt::format("%part = pto.partition_view %whole, offsets = {}, sizes = {} : {} -> {}", offsets, sizes,
-                   whole, part));
-  return "%part : " + part;
+  line(fmt::format("%part = pto.partition_view %whole, offsets = {}, sizes = [{}] : {} -> {}", offsets,
+                   fmt::join(sizes, ", "), whole, part));
+  types_["part"] = part;
+  return "part";
 }
 
 void Trace::tload(const Tile& tile, const GlobalView& view) {
-  const std::string part = partition(view);
-  line(fmt::format("pto.tload ins({}) outs({})", part, operands({tile})));
-}
-
-void Trace::tstore(const Tile& tile, const GlobalView& view) {
-  const std::string part = partition(view);
-  line(fmt::format("pto.tstore ins({}) outs({})", operands({tile}), part));
+  add({"tload", {}, {tile}, false, 0, {}, view});
 }
 
 std::string Trace::text() const {

@@ -9,8 +9,6 @@
 
 namespace oracle {
 
-std::string mnemonic_of(const Instruction& instruction);
-
 /// Builds one function. A tile is allocated on its first use.
 class Trace {
  public:
@@ -23,19 +21,25 @@ class Trace {
   void treshape(const Tile& from, const Tile& to);
   void add(const Instruction& instruction);
   void tload(const Tile& tile, const GlobalView& view);
-  void tstore(const Tile& tile, const GlobalView& view);
 
   std::string text() const;
 
-  /// The bytes of the scalar argument, if there is one.
+  /// The bytes of the scalar arguments.
   const std::map<std::string, Bytes>& inputs() const { return inputs_; }
 
  private:
   void line(const std::string& statement) { body_ += "  " + statement + "\n"; }
   std::string constant(int value, const std::string& type = "index");
   std::string constants(const std::vector<int>& values);
-  std::string operands(const std::vector<Tile>& tiles, const std::string& scalar_type = "");
+  std::string argument(const std::string& name, const std::string& type, Bits bits, int bytes);
+
+  /// These give a value's name without the `%`.
+  std::string scalar(const Instruction& instruction, char letter);
   std::string partition(const GlobalView& view);
+  std::vector<std::string> inputs_of(const Instruction& instruction);
+  std::vector<std::string> outputs_of(const Instruction& instruction);
+
+  std::string list(const std::vector<std::string>& names, const std::string& before_types = "");
 
   std::vector<std::string> arguments_;
   std::string body_;

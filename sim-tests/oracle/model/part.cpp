@@ -1,7 +1,7 @@
 // TPARTARGMAX and TPARTARGMIN.
-#include "oracle/instructions.hpp"
+#include "oracle/model/models.hpp"
 
-namespace oracle::part_arg {
+namespace oracle::model::parts {
 
 struct Side {
   const Tile& val;
@@ -12,22 +12,32 @@ bool fits_in(const Tile& small, const Tile& big) {
   return small.valid_rows <= big.valid_rows && small.valid_cols <= big.valid_cols;
 }
 
-void check(const Machine& machine, const Side& a, const Side& b, const Side& dst) {
-  Rules rules(machine);
-  const Type type = dst.val.type;
-  rules.require_type(type, one_of(type, {Type::f16, Type::f32}));
-  rules.require(is_index(dst.idx.type, 4) || (type == Type::f16 && is_index(dst.idx.type, 2)));
-  bool regions_agree = (a.val.same_region(dst.val) && fits_in(b.val, dst.val)) ||
-                       (b.val.same_region(dst.val) && fits_in(a.val, dst.val));
+/// One source has dst's region, and the other fits inside it.
+bool nested(const Tile& a, const Tile& b, const Tile& dst) {
+  return (a.same_region(dst) && fits_in(b, dst)) || (b.same_region(dst) && fits_in(a, dst));
+}
+
+bool has_dynamic_extent(const Instruction& instruction) {
+  bool found = false;
+  for (const Tile& tile : instruction.data()) found = found || tile.dynamic_rows || tile.dynamic_cols;
+  return found;
+}
+
+bool check(const Machine& machine, const Instruction& instruction, const Side& a, const Side& b,
+           const Side& dst) {
+  Rules rules(machine, instruction);
+  rules.share_type({a.val, b.val, dst.val});
+  rules.require(is_index(dst.idx.type, 4) || (dst.val.type == Type::f16 && is_index(dst.idx.type, 2)));
   for (const Side& side : {a, b, dst}) {
-    rules.require(side.val.type == type && side.idx.type == dst.idx.type);
+    rules.require(side.idx.type == dst.idx.type);
     rules.refuse_if(!side.val.nd() || !side.idx.nd());
-    regions_agree = regions_agree && side.idx.same_region(side.val);
+    rules.agree(side.idx, side.val);
   }
-  rules.require(regions_agree);
-  rules.unspecified_if(dst.val.empty() && !regions_agree);
-  rules.require(!(dst.val.empty() && machine.a2a3_device()));
-  rules.enforce();
+  const bool regions_nest = nested(a.val, b.val, dst.val);
+  rules.require_shape(regions_nest);
+  rules.unspecified_if(!regions_nest && (has_dynamic_extent(instruction) || a.val.empty() || b.val.empty()));
+  rules.unspecified_if(machine.manual && rules.mismatched());
+  return rules.enforce(dst.val.empty());
 }
 
 bool b_wins(const Machine& machine, const Order& order, Bits a, Bits b) {
@@ -53,6 +63,7 @@ void merge(Machine& machine, const Order& order, const Side& a, const Side& b, c
 void copy_rest(Machine& machine, const Tile& dst, const Tile& big, const Tile& small) {
   if (machine.a2a3_device()) {
     const int first_row = small.valid_cols == big.valid_cols ? small.valid_rows : 0;
+    machine.hazard = machine.hazard || (small.valid_cols != big.valid_cols && small.address == dst.address);
     const int row_bytes = big.pitch() == dst.pitch() ? dst.pitch() : up32(dst.valid_cols * dst.elem_bytes());
     for (int r = first_row; r < dst.valid_rows; ++r) machine.copy(dst.at(r, 0), big.at(r, 0), row_bytes);
     return;
@@ -68,19 +79,23 @@ void run(Machine& machine, const Instruction& instruction) {
   const Side a{instruction.ins[0], instruction.ins[2]};
   const Side b{instruction.ins[1], instruction.ins[3]};
   const Side dst{instruction.outs[0], instruction.outs[1]};
-  check(machine, a, b, dst);
+  if (!check(machine, instruction, a, b, dst)) return;
 
   const bool a_is_big = a.val.same_region(dst.val);
   const Side& big = a_is_big ? a : b;
   const Tile& small = a_is_big ? b.val : a.val;
+  // How far a2a3 copies index rows whose extents disagree at run time is not stated.
+  for (const Side& side : {a, b, dst}) {
+    if (machine.profile.a2a3 && !side.idx.same_region(side.val)) throw Unspecified{};
+  }
   // With equal widths the device merges first, but then the two steps touch different rows.
   copy_rest(machine, dst.val, big.val, small);
   copy_rest(machine, dst.idx, big.idx, small);
   merge(machine, order_of(machine, instruction), a, b, dst, small);
 }
 
-}  // namespace oracle::part_arg
+}  // namespace oracle::model::parts
 
-void oracle::tpartargmax(Machine& machine, const Instruction& instruction) {
-  part_arg::run(machine, instruction);
+void oracle::model::part_arg(Machine& machine, const Instruction& instruction) {
+  parts::run(machine, instruction);
 }

@@ -1,7 +1,7 @@
 // TMOV and TFILLPAD.
-#include "oracle/instructions.hpp"
+#include "oracle/model/models.hpp"
 
-namespace oracle::copying {
+namespace oracle::model::copying {
 
 void require_equal_sizes(Rules& rules, const Tile& src, const Tile& dst) {
   rules.require_type(src.type);
@@ -9,8 +9,10 @@ void require_equal_sizes(Rules& rules, const Tile& src, const Tile& dst) {
   rules.require(src.elem_bytes() == dst.elem_bytes());
 }
 
-void check_tfillpad(const Machine& machine, const Tile& src, const Tile& dst) {
-  Rules rules(machine);
+void check_tfillpad(const Machine& machine, const Instruction& instruction) {
+  const Tile& src = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  Rules rules(machine, instruction);
   require_equal_sizes(rules, src, dst);
   rules.refuse_if(!src.nd() || !dst.nd());
   rules.require(dst.rows >= src.rows && dst.cols >= src.cols && dst.pad != Pad::null);
@@ -21,29 +23,29 @@ void check_tfillpad(const Machine& machine, const Tile& src, const Tile& dst) {
     rules.refuse_quirk_if(overflows);
     rules.unspecified_if(dst.empty() && (overflows || machine.manual));
   } else {
-    rules.require(dst.valid_rows >= src.valid_rows);
+    rules.require(src.type == dst.type && dst.valid_rows >= src.valid_rows);
     rules.unspecified_if(dst.valid_rows < src.valid_rows && machine.manual);
   }
   rules.enforce();
 }
 
-}  // namespace oracle::copying
+}  // namespace oracle::model::copying
 
-namespace oracle {
+namespace oracle::model {
 
 void tmov(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
   const int rows = std::min(src.valid_rows, dst.valid_rows);
   const int cols = std::min(src.valid_cols, dst.valid_cols);
-  Rules rules(machine);
+  Rules rules(machine, instruction);
   copying::require_equal_sizes(rules, src, dst);
   rules.refuse_if(src.boxed() || src.layout != dst.layout);
   if (machine.profile.a2a3) {
-    rules.require(src.same_shape(dst) && rows > 0 && cols > 0);
+    rules.require_shape(src.same_shape(dst));
     rules.refuse_quirk_if(dst.dn() && !(cols == dst.cols && (dst.cols == 1 || rows == dst.rows)));
   }
-  rules.enforce();
+  if (!rules.enforce(rows == 0 || cols == 0)) return;
 
   if (!machine.a2a3_device()) {
     for (int r = 0; r < rows; ++r) {
@@ -52,7 +54,7 @@ void tmov(Machine& machine, const Instruction& instruction) {
   } else if (dst.dn()) {
     machine.copy(dst.address, src.address, up32(rows * dst.pitch()));
   } else {
-    const bool whole_rows = !dst.dynamic_cols && dst.valid_cols == dst.cols;
+    const bool whole_rows = dst.static_full_width();
     const int row_bytes = whole_rows ? dst.pitch() : up32(cols * dst.elem_bytes());
     for (int r = 0; r < rows; ++r) machine.copy(dst.at(r, 0), src.at(r, 0), row_bytes);
   }
@@ -61,7 +63,7 @@ void tmov(Machine& machine, const Instruction& instruction) {
 void tfillpad(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
-  copying::check_tfillpad(machine, src, dst);
+  copying::check_tfillpad(machine, instruction);
   if (machine.a2a3_device() && dst.empty()) return;
 
   const bool whole_blocks = machine.a2a3_device() && src.pad == dst.pad;
@@ -74,4 +76,4 @@ void tfillpad(Machine& machine, const Instruction& instruction) {
   }
 }
 
-}  // namespace oracle
+}  // namespace oracle::model

@@ -1,7 +1,7 @@
 // Cases of TLOAD and TSTORE.
-#include "oracle/draft.hpp"
+#include "oracle/draw/draws.hpp"
 
-namespace oracle::draw_transfers {
+namespace oracle::draw::transfers {
 
 std::vector<int> window_sizes(Draft& draft, Type type, Layout layout) {
   Random& random = draft.random;
@@ -50,7 +50,7 @@ Tile tile_for(Draft& draft, const GlobalView& view) {
 void vary(Draft& draft, Tile& tile, GlobalView& view, bool load) {
   Random& random = draft.random;
   const int rank = static_cast<int>(view.sizes.size());
-  switch (random.between(0, 6)) {
+  switch (random.between(0, 9)) {
     case 0: tile.type = random.pick(kComputeTypes); break;
     case 1: ++(random.percent(50) ? tile.valid_rows : tile.valid_cols); break;
     case 2:
@@ -68,6 +68,21 @@ void vary(Draft& draft, Tile& tile, GlobalView& view, bool load) {
       break;
     case 5:
       if (tile.nd() && tile.pitch() == 32) tile.rows = random.between(4095, 4096);
+      break;
+    case 6:
+      // The view reaches past the valid region.
+      if (!tile.boxed()) {
+        if (random.percent(60)) tile.valid_rows = random.between(1, tile.valid_rows);
+        if (random.percent(60)) tile.valid_cols = random.between(1, tile.valid_cols);
+      }
+      break;
+    case 7:
+      if (!tile.boxed()) {
+        const bool no_rows = random.percent(50);
+        view.sizes[rank - (no_rows ? 2 : 1)] = 0;
+        (no_rows ? tile.valid_rows : tile.valid_cols) = 0;
+        tile.dynamic_rows = tile.dynamic_cols = true;
+      }
       break;
     default:
       if (load && tile.boxed() && tile.elem_bytes() <= 4) {
@@ -95,36 +110,45 @@ int tensor_bytes(const GlobalView& view) {
   return (last + 1) * size_of(view.type);
 }
 
-}  // namespace oracle::draw_transfers
+/// PTOAS's own NZ view counts single rows instead of boxes of 16.
+void count_single_rows(GlobalView& view) {
+  view.shape[2] *= 16;
+  view.sizes[2] *= 16;
+  view.offsets[2] *= 16;
+  view.strides[2] /= 16;
+  view.shape[3] = view.sizes[3] = 1;
+}
 
-namespace oracle {
-
-void draw_transfer(Draft& draft, bool load) {
-  using namespace draw_transfers;
+Instruction transfer(Draft& draft, bool load) {
   Random& random = draft.random;
   const Type type = random.percent(4) ? Type::i64 : random.pick(kComputeTypes);
   const Layout layout = random.pick({Layout::nd, Layout::nd, Layout::dn, Layout::nz});
   GlobalView view = tensor_around(random, type, layout, window_sizes(draft, type, layout));
   Tile tile = tile_for(draft, view);
-  if (!load && random.percent(10)) {
+  if (load && draft.machine.is_a5() && tile.boxed() && random.percent(40)) {
+    count_single_rows(view);
+  } else if (load && draft.machine.is_a5() && tile.nd() && random.percent(30)) {
+    tile.valid_rows = random.between(1, tile.valid_rows);
+    tile.valid_cols = random.between(1, tile.valid_cols);
+    tile.dynamic_cols = true;
+  } else if (!load && random.percent(10)) {
     cross_layouts(draft, tile, view);
   } else if (random.percent(35)) {
     vary(draft, tile, view, load);
   }
-  draft.place({&tile});
-
-  Bytes memory = random.bytes(tensor_bytes(view) + random.pick({0, 0, 64}));
-  draft.result.mnemonic = load ? "tload" : "tstore";
-  draft.result.ub_image = draft.machine.ub;
-  draft.result.inputs[Trace::kPointer] = memory;
-  if (load) {
-    draft.trace.tload(tile, view);
-    tload(draft.machine, tile, view, memory);
-  } else {
-    draft.trace.tstore(tile, view);
-    tstore(draft.machine, tile, view, memory);
-  }
-  draft.result.expected_outputs[Trace::kPointer] = memory;
+  Instruction instruction = load ? draft.instruction({}, {tile}) : draft.instruction({tile}, {});
+  instruction.view = view;
+  draft.place(instruction);
+  draft.machine.gm = random.bytes(tensor_bytes(view) + random.pick({0, 0, 64}));
+  return instruction;
 }
 
-}  // namespace oracle
+}  // namespace oracle::draw::transfers
+
+namespace oracle::draw {
+
+void tload(Draft& draft) { draft.run(transfers::transfer(draft, true)); }
+
+void tstore(Draft& draft) { draft.run(transfers::transfer(draft, false)); }
+
+}  // namespace oracle::draw

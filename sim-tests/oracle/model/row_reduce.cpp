@@ -1,7 +1,7 @@
 // TROWMAX and TROWMIN.
-#include "oracle/instructions.hpp"
+#include "oracle/model/models.hpp"
 
-namespace oracle::row_max {
+namespace oracle::model::rows {
 
 enum class Path { registers, integers, tree, one_chunk, nothing, through_tmp };
 
@@ -19,19 +19,18 @@ Path path_of(const Machine& machine, const Tile& src, const Tile& tmp, const Til
   return Path::through_tmp;
 }
 
-void check(const Machine& machine, const Instruction& instruction, Path path) {
+bool check(const Machine& machine, const Instruction& instruction, Path path) {
   const Tile& src = instruction.ins.front();
   const Tile& tmp = instruction.ins.back();
   const bool bytes = src.elem_bytes() == 1;
-  Rules rules(machine);
-  require_row_operands(rules, machine, instruction);
-  rules.require_type(src.type, one_of(src.type, {Type::i16, Type::i32, Type::f16, Type::f32}) ||
-                                   (bytes && !machine.profile.a2a3));
-  rules.require(instruction.outs[0].type == src.type);
+  Rules rules = row_rules(machine, instruction);
+  rules.share_type({src, instruction.outs[0]});
+  // Only saturation shows the size of a chunk, and the manual could use a5's or the profile's own.
+  rules.unspecified_if(machine.manual && machine.is_dev() && machine.saturate && src.type == Type::f16);
   rules.refuse_quirk_if(bytes && !machine.profile.a2a3 && src.valid_cols % 2 == 1);
   rules.refuse_quirk_if(path == Path::through_tmp && (tmp.dn() || (tmp.pitch() < 256 && src.valid_rows > 1)));
   rules.unspecified_if(path == Path::nothing && tmp.dn());
-  rules.enforce();
+  return rules.enforce(src.valid_rows == 0);
 }
 
 Lanes chunk_of(const Machine& machine, const Tile& src, int r, int k) {
@@ -40,7 +39,7 @@ Lanes chunk_of(const Machine& machine, const Tile& src, int r, int k) {
 
 Bits in_registers(const Machine& machine, const Order& order, const Tile& src, int r) {
   Bits best = order.worst();
-  for (int k = 0; k * chunk_elems(src.type) < src.valid_cols; ++k) {
+  for (int k = 0; k * machine.lanes(src.type) < src.valid_cols; ++k) {
     best = order.best_of(best, order.reduce(chunk_of(machine, src, r, k)).value);
   }
   return best;
@@ -104,10 +103,11 @@ void run(Machine& machine, const Instruction& instruction) {
   const Tile& tmp = instruction.ins.back();
   const Tile& dst = instruction.outs[0];
   const Path path = path_of(machine, src, tmp, dst);
-  check(machine, instruction, path);
+  if (!check(machine, instruction, path)) return;
 
   const Order order = order_of(machine, instruction);
   if (path == Path::nothing) return;
+  if (path == Path::tree && dst.rows < src.rows) throw Unspecified{};
   if (path == Path::tree) return tree(machine, order, src, tmp, dst);
   for (int r = 0; r < src.valid_rows; ++r) {
     if (path == Path::registers) machine.set(dst, r, 0, in_registers(machine, order, src, r));
@@ -117,25 +117,27 @@ void run(Machine& machine, const Instruction& instruction) {
   }
 }
 
-}  // namespace oracle::row_max
+}  // namespace oracle::model::rows
 
-namespace oracle {
+namespace oracle::model {
 
-void require_row_operands(Rules& rules, const Machine& machine, const Instruction& instruction) {
+Rules row_rules(const Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins.front();
-  const Tile& tmp = instruction.ins.back();
-  rules.require(src.nd() && !src.empty());
+  Rules rules(machine, instruction);
+  rules.require(src.nd());
+  rules.refuse_if(src.valid_cols == 0 && src.valid_rows > 0);
   for (const Tile& dst : instruction.outs) {
-    rules.require((dst.nd() || (dst.dn() && dst.cols == 1)) && dst.valid_rows == src.valid_rows);
-    rules.unspecified_if(machine.manual ? dst.valid_cols != 1 : dst.valid_cols == 0);
+    rules.require(dst.nd() || (dst.dn() && dst.cols == 1));
+    rules.agree_rows(src, dst);
+    rules.unspecified_if(machine.manual ? dst.valid_cols != 1 || rules.mismatched() : dst.valid_cols == 0);
   }
-  rules.unspecified_if(instruction.ins.size() == 2 && tmp.boxed());
-  if (machine.profile.a2a3) {
-    rules.require(tmp.type == src.type);
-    rules.unspecified_if(machine.manual && tmp.type != src.type);
+  if (const Tile* tmp = instruction.tmp(); tmp != nullptr && machine.profile.a2a3) {
+    rules.require(tmp->type == src.type);
+    rules.unspecified_if(machine.manual && tmp->type != src.type);
   }
+  return rules;
 }
 
-void trowmax(Machine& machine, const Instruction& instruction) { row_max::run(machine, instruction); }
+void row_max(Machine& machine, const Instruction& instruction) { rows::run(machine, instruction); }
 
-}  // namespace oracle
+}  // namespace oracle::model

@@ -1,7 +1,7 @@
 // TROWARGMAX and TROWARGMIN.
-#include "oracle/instructions.hpp"
+#include "oracle/model/models.hpp"
 
-namespace oracle::row_arg {
+namespace oracle::model::row_search {
 
 /// One pass of the a2a3 search. The offsets count from the row's place in tmp.
 struct Level {
@@ -24,45 +24,36 @@ std::vector<Level> levels_of(const Tile& src) {
   return levels;
 }
 
-void check_type(Rules& rules, const Machine& machine, Type type) {
-  if (machine.profile.a2a3) {
-    rules.require_type(type, one_of(type, {Type::f16, Type::f32, Type::i16, Type::i32}));
-    rules.refuse_quirk_if(one_of(type, {Type::i16, Type::i32}));
-    return;
-  }
-  rules.require_type(type);
-  const bool in_the_manual = machine.manual && machine.is_a5() && type == Type::bf16;
-  rules.refuse_if(one_of(type, {Type::i8, Type::u8, Type::bf16}) && !in_the_manual);
-}
-
-void check(const Machine& machine, const Instruction& instruction) {
+bool check(const Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins.front();
   const Tile& tmp = instruction.ins.back();
   const Tile& idx = instruction.outs.back();
   const bool with_values = instruction.outs.size() == 2;
-  Rules rules(machine);
-  require_row_operands(rules, machine, instruction);
-  check_type(rules, machine, src.type);
+  Rules rules = row_rules(machine, instruction);
+  rules.require_type(src.type);
   rules.require(is_index(idx.type, 4) || (with_values && src.elem_bytes() == 2 && is_index(idx.type, 2)));
   if (with_values) rules.require(instruction.outs[0].type == src.type);
+  // The manual lists bf16 for a5 alone.
+  rules.unspecified_if(machine.manual && machine.is_dev() && src.type == Type::bf16);
   if (machine.profile.a2a3) {
+    rules.refuse_quirk_if(has(kI16 | kI32, src.type));
     const std::vector<Level> levels = levels_of(src);
     if (levels.empty()) {
       rules.refuse_quirk_if(with_values && src.type == Type::f16 && idx.dn() && idx.elem_bytes() == 4 &&
-                            src.valid_rows > 64);
+                            src.valid_rows > 272);
     } else {
       const int last_pair_end = levels.back().values + 2 * src.elem_bytes();
       rules.refuse_quirk_if(tmp.dn() || (src.valid_rows > 1 && tmp.pitch() < last_pair_end));
     }
   }
-  rules.enforce();
+  return rules.enforce(src.valid_rows == 0);
 }
 
 Winner in_registers(const Machine& machine, const Order& order, const Tile& src, int r) {
   Winner best{order.worst(), 0};
-  for (int k = 0; k * chunk_elems(src.type) < src.valid_cols; ++k) {
+  for (int k = 0; k * machine.lanes(src.type) < src.valid_cols; ++k) {
     const Winner found = order.reduce(read_chunk(machine, src.at(r, 0), src.type, src.valid_cols, k));
-    if (order.beats(found.value, best.value)) best = {found.value, k * chunk_elems(src.type) + found.lane};
+    if (order.beats(found.value, best.value)) best = {found.value, k * machine.lanes(src.type) + found.lane};
   }
   return best;
 }
@@ -105,7 +96,7 @@ Winner read_back(const Machine& machine, const Tile& src, int place) {
 }
 
 void run(Machine& machine, const Instruction& instruction) {
-  check(machine, instruction);
+  if (!check(machine, instruction)) return;
   const Tile& src = instruction.ins.front();
   const Tile& tmp = instruction.ins.back();
   const bool with_values = instruction.outs.size() == 2;
@@ -133,8 +124,8 @@ void run(Machine& machine, const Instruction& instruction) {
   }
 }
 
-}  // namespace oracle::row_arg
+}  // namespace oracle::model::row_search
 
-void oracle::trowargmax(Machine& machine, const Instruction& instruction) {
-  row_arg::run(machine, instruction);
+void oracle::model::row_arg(Machine& machine, const Instruction& instruction) {
+  row_search::run(machine, instruction);
 }

@@ -1,17 +1,17 @@
 // Cases of the row reductions.
 #include <algorithm>
 
-#include "oracle/draft.hpp"
+#include "oracle/draw/draws.hpp"
 
-namespace oracle::draw_rows {
+namespace oracle::draw::rows {
 
 Tile source(Draft& draft, Type type) {
   Random& random = draft.random;
   const int lanes = chunk_elems(type);
-  int rows = draft.height();
-  int cols = draft.width(type);
+  int rows = random.percent(3) ? 0 : draft.height();
+  int cols = random.percent(1) ? 0 : draft.width(type);
   if (random.percent(8)) {
-    rows = random.between(60, 300);
+    rows = random.percent(30) ? random.between(271, 274) : random.between(60, 300);
     cols = random.between(1, lanes / 2);
   } else if (random.percent(15)) {
     rows = random.between(1, 4);
@@ -37,9 +37,9 @@ void complete(Draft& draft, Instruction instruction) {
   const bool a2a3 = draft.machine.profile.a2a3;
   if (a2a3 || random.percent(70)) {
     const Tile& src = instruction.ins[0];
-    const Type type = a2a3 ? src.type : random.pick(kComputeTypes);
+    const Type type = a2a3 && random.percent(98) ? src.type : random.pick(kComputeTypes);
     const int blocks = random.percent(50) ? random.between(8, 24) : random.between(1, 8);
-    const int rows = random.pick({1, src.valid_rows});
+    const int rows = random.pick({1, std::max(1, src.valid_rows)});
     instruction.ins.push_back({"tmp", type, rows, blocks * block_elems(type)});
   }
   draft.maybe_spoil(instruction);
@@ -49,16 +49,15 @@ void complete(Draft& draft, Instruction instruction) {
   draft.run(instruction);
 }
 
-}  // namespace oracle::draw_rows
+}  // namespace oracle::draw::rows
 
-namespace oracle {
+namespace oracle::draw {
 
-void draw_trowmax(Draft& draft) {
+void row_reduce(Draft& draft) {
   Random& random = draft.random;
-  const Type type = draft.type({Type::i16, Type::i32, Type::f16, Type::f16, Type::f32, Type::f32},
-                               {Type::i8, Type::u8, Type::i16, Type::i32, Type::f16, Type::f16, Type::f32});
-  Tile src = draw_rows::source(draft, type);
-  Tile dst = draw_rows::destination(draft, "dst", type, src.valid_rows);
+  const Type type = draft.type();
+  Tile src = rows::source(draft, type);
+  Tile dst = rows::destination(draft, "dst", type, src.valid_rows);
   if (type == Type::f32 && random.percent(40)) {
     // The shapes for which a2a3 has a kernel of its own, and their dynamic twins, for which it has not.
     const int rows = random.pick({8, 16, 32, 64});
@@ -69,20 +68,19 @@ void draw_trowmax(Draft& draft) {
     dst.layout = Layout::dn;
     dst.dynamic_cols = random.percent(10);
   }
-  draw_rows::complete(draft, {Op::trowmax, {src}, {dst}, random.percent(50)});
+  rows::complete(draft, draft.instruction({src}, {dst}));
 }
 
-void draw_trowargmax(Draft& draft) {
+void row_arg(Draft& draft) {
   Random& random = draft.random;
-  const Type type = draft.type({Type::f16, Type::f32},
-                               {Type::i16, Type::u16, Type::i32, Type::u32, Type::f16, Type::f16, Type::f32});
-  const Tile src = draw_rows::source(draft, type);
+  const Type type = draft.type();
+  const Tile src = rows::source(draft, type);
   const bool with_values = random.percent(50);
   const Type index_type = draft.index_type(with_values && random.percent(50) ? size_of(type) : 4);
-  Instruction instruction{Op::trowargmax, {src}, {}, random.percent(50)};
-  if (with_values) instruction.outs.push_back(draw_rows::destination(draft, "val", type, src.valid_rows));
-  instruction.outs.push_back(draw_rows::destination(draft, "idx", index_type, src.valid_rows));
-  draw_rows::complete(draft, instruction);
+  Instruction instruction = draft.instruction({src}, {});
+  if (with_values) instruction.outs.push_back(rows::destination(draft, "val", type, src.valid_rows));
+  instruction.outs.push_back(rows::destination(draft, "idx", index_type, src.valid_rows));
+  rows::complete(draft, instruction);
 }
 
-}  // namespace oracle
+}  // namespace oracle::draw

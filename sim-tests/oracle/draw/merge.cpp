@@ -1,7 +1,7 @@
 // Cases of TPARTARGMAX and TPARTARGMIN.
-#include "oracle/draft.hpp"
+#include "oracle/draw/draws.hpp"
 
-namespace oracle::draw_merge {
+namespace oracle::draw::merge {
 
 /// Puts both destinations on source `side`: as the same tiles if the regions allow it, or else as twins.
 void place_in_place(Draft& draft, Instruction& instruction, int side) {
@@ -20,13 +20,13 @@ void place_in_place(Draft& draft, Instruction& instruction, int side) {
   draft.place(instruction, 0, aliases);
 }
 
-}  // namespace oracle::draw_merge
+}  // namespace oracle::draw::merge
 
-namespace oracle {
+namespace oracle::draw {
 
-void draw_tpartargmax(Draft& draft) {
+void part_arg(Draft& draft) {
   Random& random = draft.random;
-  const Type type = draft.type({Type::f16, Type::f32}, {Type::f16, Type::f32});
+  const Type type = draft.type();
   const Type index_type = draft.index_type(type == Type::f16 && random.percent(40) ? 2 : 4);
   const int rows = random.percent(2) ? 0 : random.between(1, 8);
   const int cols = random.percent(2) ? 0 : draft.width(type);
@@ -37,20 +37,18 @@ void draw_tpartargmax(Draft& draft) {
     return side == small_side ? draft.tile(name, element, small_rows, small_cols)
                               : draft.tile(name, element, rows, cols);
   };
-  Instruction instruction{Op::tpartargmax,
+  Instruction instruction{draft.row.mnemonic,
                           {source("a", type, 0), source("b", type, 1), source("a_idx", index_type, 0),
                            source("b_idx", index_type, 1)},
-                          {draft.tile("val", type, rows, cols), draft.tile("idx", index_type, rows, cols)},
-                          random.percent(50)};
+                          {draft.tile("val", type, rows, cols), draft.tile("idx", index_type, rows, cols)}};
 
   const int side = random.between(0, 1);
-  const bool copy_would_destroy_it = draft.machine.profile.a2a3 && side == small_side && small_cols != cols;
-  if (!draft.maybe_spoil(instruction) && !copy_would_destroy_it && random.percent(35)) {
-    draw_merge::place_in_place(draft, instruction, side);
+  if (!draft.maybe_spoil(instruction) && random.percent(35)) {
+    merge::place_in_place(draft, instruction, side);
   } else {
     draft.place(instruction);
   }
   draft.run(instruction);
 }
 
-}  // namespace oracle
+}  // namespace oracle::draw

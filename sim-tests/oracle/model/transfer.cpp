@@ -1,7 +1,7 @@
 // TLOAD and TSTORE. The manual has no rules of its own for them.
-#include "oracle/instructions.hpp"
+#include "oracle/model/models.hpp"
 
-namespace oracle::transfer {
+namespace oracle::model::transfer {
 
 using Rank5 = std::array<int, 5>;
 
@@ -27,17 +27,32 @@ Plan plan_of(const Tile& tile, const Rank5& n) {
     return {{0, 1, 2, 3}, cols * s, tile.cols * s, cols == n[4] && rows == n[0] * n[1] * n[2] * n[3]};
   if (tile.dn())
     return {{0, 1, 2, 4}, rows * s, tile.rows * s, rows == n[3] && cols == n[0] * n[1] * n[2] * n[4]};
-  const bool fits = n[3] == 16 && n[4] == 32 / s && rows == 16 * n[2] && cols == n[0] * n[1] * n[4];
+  const bool fits =
+      (n[3] == 16 || n[3] == 1) && n[4] == 32 / s && rows == n[3] * n[2] && cols == n[0] * n[1] * n[4];
   return {{0, 1}, rows * 32, tile.rows * 32, fits};
 }
 
-void check(const Machine& machine, const Tile& tile, const GlobalView& view, const Plan& plan, bool load) {
-  Rules rules(machine);
+/// On a5 an ND load's view may exceed the valid region, if it fits the physical shape.
+void check_shape(Rules& rules, const Machine& machine, const Tile& tile, const Rank5& n, const Plan& plan,
+                 bool load) {
+  const int view_rows = n[0] * n[1] * n[2] * n[3];
+  const bool exceeds = machine.is_a5() && load && tile.nd() && view_rows >= tile.valid_rows &&
+                       view_rows <= tile.rows && n[4] >= tile.valid_cols && n[4] <= tile.cols;
+  rules.require(plan.shape_fits || exceeds);
+  // With a static width the header does not compile, and PTOAS's own lowering copies longer rows.
+  rules.unspecified_if(exceeds && n[4] > tile.valid_cols && !tile.dynamic_cols);
+  rules.unspecified_if(tile.boxed() && n[3] == 1 && !(machine.is_a5() && load));
+}
+
+void check(const Machine& machine, const Instruction& instruction, const Tile& tile, const Plan& plan,
+           bool load) {
+  const GlobalView& view = instruction.view.value();
+  Rules rules(machine, instruction);
   const bool gap = machine.profile.gap_transfers;
   const bool one_line = tile.rows == 1 || tile.cols == 1;
   rules.require(tile.layout == view.layout || (!load && one_line));
   rules.require(tile.elem_bytes() == size_of(view.type));
-  rules.require(plan.shape_fits);
+  check_shape(rules, machine, tile, padded(view.sizes, 1), plan, load);
   rules.unspecified_if(!machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16));
 
   const int inner = plan.burst_axes.back();
@@ -62,11 +77,18 @@ struct Burst {
   int bytes = 0;
 };
 
-std::vector<Burst> bursts_of(const Machine& machine, const Tile& tile, const GlobalView& view, bool load) {
+std::vector<Burst> bursts_of(const Machine& machine, const Instruction& instruction, const Tile& tile,
+                             bool load) {
+  const GlobalView& view = instruction.view.value();
   const Rank5 sizes = padded(view.sizes, 1);
   const Rank5 strides = padded(view.strides, 0);
   const Plan plan = plan_of(tile, sizes);
-  check(machine, tile, view, plan, load);
+  const bool empty_view = std::find(sizes.begin(), sizes.end(), 0) != sizes.end();
+  if (tile.empty() != empty_view && plan.burst_bytes != 0) throw Unspecified{};
+  if (tile.empty() && !machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16))
+    throw Unspecified{};
+  if (tile.empty()) return {};
+  check(machine, instruction, tile, plan, load);
 
   std::vector<int> starts = {0};
   for (int axis = 0; axis < std::ssize(view.offsets); ++axis)
@@ -86,23 +108,25 @@ std::vector<Burst> bursts_of(const Machine& machine, const Tile& tile, const Glo
   return bursts;
 }
 
-}  // namespace oracle::transfer
+}  // namespace oracle::model::transfer
 
-namespace oracle {
+namespace oracle::model {
 
-void tload(Machine& machine, const Tile& tile, const GlobalView& view, const Bytes& memory) {
+void tload(Machine& machine, const Instruction& instruction) {
+  const Tile& tile = instruction.outs[0];
   const int s = tile.elem_bytes();
-  for (const transfer::Burst& burst : transfer::bursts_of(machine, tile, view, true)) {
-    for (int i = 0; i < burst.bytes; ++i) machine.write(burst.ub + i, 1, memory.at(burst.gm + i));
+  for (const transfer::Burst& burst : transfer::bursts_of(machine, instruction, tile, true)) {
+    for (int i = 0; i < burst.bytes; ++i) machine.write(burst.ub + i, 1, machine.gm.at(burst.gm + i));
     const Bits pad = tile.pad == Pad::null ? machine.read(burst.ub, s) : tile.pad_bits();
     for (int i = burst.bytes; i < up32(burst.bytes); i += s) machine.write(burst.ub + i, s, pad);
   }
 }
 
-void tstore(const Machine& machine, const Tile& tile, const GlobalView& view, Bytes& memory) {
-  for (const transfer::Burst& burst : transfer::bursts_of(machine, tile, view, false)) {
-    for (int i = 0; i < burst.bytes; ++i) memory.at(burst.gm + i) = machine.ub.at(burst.ub + i);
+void tstore(Machine& machine, const Instruction& instruction) {
+  const Tile& tile = instruction.ins[0];
+  for (const transfer::Burst& burst : transfer::bursts_of(machine, instruction, tile, false)) {
+    for (int i = 0; i < burst.bytes; ++i) machine.gm.at(burst.gm + i) = machine.ub.at(burst.ub + i);
   }
 }
 
-}  // namespace oracle
+}  // namespace oracle::model

@@ -1,18 +1,19 @@
 // TCOLARGMAX and TCOLARGMIN.
 #include <cmath>
 
-#include "oracle/instructions.hpp"
+#include "oracle/model/models.hpp"
 
-namespace oracle::column_arg {
+namespace oracle::model::column_search {
 
 struct Operands {
-  explicit Operands(const Instruction& instruction)
+  Operands(const Machine& machine, const Instruction& instruction)
       : src(instruction.ins.front()),
         tmp(instruction.ins.back()),
         val(instruction.outs.front()),
         idx(instruction.outs.back()),
         with_values(instruction.outs.size() == 2),
-        minimum(instruction.minimum) {}
+        minimum(order_of(machine, instruction).minimum),
+        chunk_lanes(machine.lanes(src.type)) {}
 
   const Tile& src;
   const Tile& tmp;  ///< Meaningful on a2a3 only.
@@ -20,24 +21,22 @@ struct Operands {
   const Tile& idx;
   bool with_values;
   bool minimum;
+  int chunk_lanes;
 
   int s = src.elem_bytes();
-  int chunk_lanes = 256 / s;
   int gap = std::min(256, up32(src.valid_cols* s));
   bool widen = s == 2 && !with_values;
 
   int lanes_of(int k) const { return std::min(chunk_lanes, src.valid_cols - k * chunk_lanes); }
 
   /// The kernels step by whole rows whatever the layout.
-  int row(int r, int k) const { return src.address + r * src.pitch() + 256 * k; }
+  int row(int r, int k) const { return src.address + r * src.pitch() + k * chunk_lanes * s; }
 };
 
 void check(const Machine& machine, const Instruction& instruction, const Operands& o) {
-  Rules rules(machine);
+  Rules rules(machine, instruction);
   const Type type = o.src.type;
-  rules.require_type(type,
-                     !machine.profile.a2a3 || one_of(type, {Type::f16, Type::u16, Type::f32, Type::u32}));
-  rules.require(type != Type::i64);
+  rules.require_type(type);
   rules.require(type != Type::bf16 || !machine.manual);
   rules.require(!o.src.boxed() && !o.src.empty());
   for (const Tile& dst : instruction.outs) {
@@ -144,7 +143,7 @@ void use_tmp_as_the_manual_does(Machine& machine, const Operands& o, int k, cons
 }
 
 void run(Machine& machine, const Instruction& instruction) {
-  const Operands o(instruction);
+  const Operands o(machine, instruction);
   check(machine, instruction, o);
   for (int k = 0; k * o.chunk_lanes < o.src.valid_cols; ++k) {
     if (machine.a2a3_device()) {
@@ -157,8 +156,8 @@ void run(Machine& machine, const Instruction& instruction) {
   }
 }
 
-}  // namespace oracle::column_arg
+}  // namespace oracle::model::column_search
 
-void oracle::tcolargmax(Machine& machine, const Instruction& instruction) {
-  column_arg::run(machine, instruction);
+void oracle::model::column_arg(Machine& machine, const Instruction& instruction) {
+  column_search::run(machine, instruction);
 }

@@ -1,7 +1,7 @@
 // Cases in which an instruction reaches its tile through a subview or a treshape.
-#include "oracle/draft.hpp"
+#include "oracle/draw/draws.hpp"
 
-namespace oracle::draw_views {
+namespace oracle::draw::views {
 
 /// A window of whole blocks, so that it is aligned and its own type is legal.
 Window window_of(Random& random, const Tile& parent) {
@@ -30,28 +30,27 @@ Tile reshaped(Draft& draft, const Tile& parent, Type type) {
 }
 
 Instruction use_of(Draft& draft, const Tile& view, int free_address) {
-  const Bits scalar = draw_element(draft.random, view.type, draft.data);
+  const std::string mnemonic = draft.row.mnemonic;
   Tile other{"other", view.type, 1, round_up(view.valid_cols, block_elems(view.type)), 1, view.valid_cols};
   other.address = free_address;
-  switch (view.dn() ? 0 : draft.random.between(0, 3)) {
-    case 0: return {Op::texpands, {}, {view}, false, scalar};
-    case 1: return {Op::tadds, {view}, {view}, false, scalar};
-    case 2: return {Op::tcolmax, {view}, {other}, draft.random.percent(50)};
-    default: return {Op::tfillpad, {other}, {view}};
-  }
+  if (mnemonic == "texpands") return draft.instruction({}, {view});
+  if (mnemonic == "tfillpad") return draft.instruction({other}, {view});
+  return draft.instruction({view}, {mnemonic.starts_with("tcol") ? other : view});
 }
 
-}  // namespace oracle::draw_views
+}  // namespace oracle::draw::views
 
-namespace oracle {
+namespace oracle::draw {
 
-void draw_view(Draft& draft) {
+bool maybe_on_a_view(Draft& draft) {
   Random& random = draft.random;
-  const auto any_type = [&] { return random.pick({Type::i16, Type::i32, Type::f16, Type::f32}); };
+  if (!random.percent(15)) return false;
+  const bool fills = std::string(draft.row.mnemonic) == "texpands";
+  const auto any_type = [&] { return draft.type_among(draft.row.types.taken(draft.machine.profile)); };
   const Type type = any_type();
   const int lines = random.between(1, 12);
   const int length = block_elems(type) * random.between(1, 10);
-  const bool dn = random.percent(15);
+  const bool dn = fills && random.percent(25);
   Tile parent{"parent", type, dn ? length : lines, dn ? lines : length};
   parent.layout = dn ? Layout::dn : Layout::nd;
   parent.pad = random.pick({Pad::zero, Pad::max, Pad::min});
@@ -59,20 +58,21 @@ void draw_view(Draft& draft) {
 
   Tile view;
   if (random.percent(70)) {
-    const Window window = draw_views::window_of(random, parent);
+    const Window window = views::window_of(random, parent);
     view = subview(parent, "view", window);
     draft.trace.subview(parent, view.name, window);
   } else {
-    view = draw_views::reshaped(draft, parent, any_type());
+    view = views::reshaped(draft, parent, any_type());
     draft.trace.treshape(parent, view);
   }
   // A narrow window has its parent's shape, so it can reach almost a whole parent further.
-  const Instruction instruction = draw_views::use_of(draft, view, parent.address + 2 * parent.bytes());
+  const Instruction instruction = views::use_of(draft, view, parent.address + 2 * parent.bytes());
   const bool narrow = view.valid_cols < view.cols || view.valid_rows < view.rows;
   // The manual pads every physical element, and does not say which those are for a window.
   if (narrow && instruction.op == Op::tfillpad && draft.machine.manual) throw Unspecified{};
-  draft.result.may_have_hazard = narrow && (instruction.op == Op::texpands || instruction.op == Op::tfillpad);
+  draft.result.may_have_hazard = narrow && (fills || instruction.op == Op::tfillpad);
   draft.run(instruction);
+  return true;
 }
 
-}  // namespace oracle
+}  // namespace oracle::draw

@@ -1,9 +1,9 @@
 // Cases of the column reductions.
 #include <algorithm>
 
-#include "oracle/draft.hpp"
+#include "oracle/draw/draws.hpp"
 
-namespace oracle::draw_columns {
+namespace oracle::draw::columns {
 
 /// Tall enough for a 16-bit index to be rounded on its way through f16.
 Tile tall_source(Draft& draft, Type type) {
@@ -25,9 +25,7 @@ Tile arg_source(Draft& draft, Type type) {
 
 /// Moves some operands onto, or right beside, another.
 void overlap(Draft& draft, Instruction& instruction) {
-  std::vector<Tile*> tiles;
-  for (Tile& tile : instruction.ins) tiles.push_back(&tile);
-  for (Tile& tile : instruction.outs) tiles.push_back(&tile);
+  const std::vector<Tile*> tiles = instruction.tiles();
   for (int moves = draft.random.between(1, 3); moves > 0; --moves) {
     const Tile& target = *draft.random.pick(tiles);
     Tile& moved = *draft.random.pick(tiles);
@@ -38,20 +36,20 @@ void overlap(Draft& draft, Instruction& instruction) {
   }
 }
 
-}  // namespace oracle::draw_columns
+}  // namespace oracle::draw::columns
 
-namespace oracle {
+namespace oracle::draw {
 
-void draw_tcolargmax(Draft& draft) {
+void column_arg(Draft& draft) {
   Random& random = draft.random;
   const bool a2a3 = draft.machine.profile.a2a3;
-  const Type type = draft.type({Type::f16, Type::f16, Type::u16, Type::f32, Type::u32}, {});
+  const Type type = draft.type();
   const bool with_values = random.percent(size_of(type) == 1 ? 5 : 45);
-  const Tile src = draw_columns::arg_source(draft, type);
+  const Tile src = columns::arg_source(draft, type);
 
-  Instruction instruction{Op::tcolargmax, {src}, {}, random.percent(50)};
+  Instruction instruction = draft.instruction({src}, {});
   if (a2a3 || random.percent(70)) {
-    const Type tmp_type = a2a3 ? type : random.pick(kComputeTypes);
+    const Type tmp_type = a2a3 && random.percent(98) ? type : random.pick(kComputeTypes);
     const int tmp_rows = random.between(1, 3);
     instruction.ins.push_back(draft.tile("tmp", tmp_type, tmp_rows, draft.width(tmp_type)));
   }
@@ -63,19 +61,20 @@ void draw_tcolargmax(Draft& draft) {
   // Without room of its own, a small tmp runs over its neighbour or off the end of the UB.
   const bool crowded = !draft.machine.manual && random.percent(35);
   draft.place(instruction, crowded ? 0 : 768);
-  if (crowded && random.percent(80)) draw_columns::overlap(draft, instruction);
+  if (crowded && random.percent(80)) columns::overlap(draft, instruction);
   draft.result.may_have_hazard = crowded || (instruction.ins[0].dn() && !draft.machine.manual);
   draft.run(instruction);
 }
 
-void draw_tcolmax(Draft& draft) {
+void column_reduce(Draft& draft) {
+  if (maybe_on_a_view(draft)) return;
   Random& random = draft.random;
-  const Type type = draft.type({Type::i16, Type::i32, Type::f16, Type::f16, Type::f32}, {});
+  const Type type = draft.type();
   const int rows = random.percent(3) ? 0 : draft.height();
   const int cols = random.percent(2) ? 0 : draft.width(type);
   const Tile src = draft.tile("src", type, rows, cols);
   const Tile dst = draft.tile("dst", type, random.pick({1, 1, 1, 2}), cols);
-  Instruction instruction{Op::tcolmax, {src}, {dst}, random.percent(50)};
+  Instruction instruction = draft.instruction({src}, {dst});
   if (!draft.maybe_spoil(instruction) && random.percent(20)) {
     draft.place(instruction, 0, {{"dst", "src"}});
   } else {
@@ -84,4 +83,4 @@ void draw_tcolmax(Draft& draft) {
   draft.run(instruction);
 }
 
-}  // namespace oracle
+}  // namespace oracle::draw

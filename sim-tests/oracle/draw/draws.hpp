@@ -1,0 +1,32 @@
+// The draws that the table names, and the steps that several of them share.
+#pragma once
+
+#include "oracle/draft.hpp"
+
+namespace oracle::draw {
+
+/// Sources called a and b and a destination, with one valid region but for a few run-time mismatches.
+Instruction elementwise(Draft& draft, Type type, int sources);
+
+/// Places the operands, sometimes spoiled, and otherwise sometimes with the destination on a source.
+void place_maybe_in_place(Draft& draft, Instruction& instruction, int tmp_bytes = 0);
+
+/// Sometimes draws the whole case on a subview or a reshaped tile, and says whether it did.
+bool maybe_on_a_view(Draft& draft);
+
+void tload(Draft& draft);
+void tstore(Draft& draft);
+void tmov(Draft& draft);
+void tfillpad(Draft& draft);
+void texpands(Draft& draft);
+
+void column_arg(Draft& draft);
+void row_arg(Draft& draft);
+void part_arg(Draft& draft);
+void column_reduce(Draft& draft);
+void row_reduce(Draft& draft);
+
+void two_tiles(Draft& draft);
+void with_scalar(Draft& draft);
+
+}  // namespace oracle::draw

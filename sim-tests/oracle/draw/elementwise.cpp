@@ -1,0 +1,146 @@
+// Cases of the instructions that work element by element.
+#include <algorithm>
+#include <utility>
+
+#include "oracle/draw/draws.hpp"
+
+namespace oracle::draw::lanewise {
+
+/// Makes one extent dynamic and different, while every tile still holds dst's region.
+void mismatch(Draft& draft, Instruction& instruction) {
+  Random& random = draft.random;
+  Tile& victim =
+      random.percent(70) ? instruction.ins[random.bits() % instruction.ins.size()] : instruction.outs[0];
+  const bool in_rows = random.percent(50);
+  (in_rows ? victim.dynamic_rows : victim.dynamic_cols) = true;
+  int& extent = in_rows ? victim.valid_rows : victim.valid_cols;
+  extent = random.between(0, extent);
+}
+
+/// A run-time width beyond the tiles, which is illegal unless there are no rows.
+void oversize(Draft& draft, Instruction& instruction) {
+  const bool no_rows = draft.random.percent(40);
+  int cols = 0;
+  for (const Tile* tile : instruction.tiles()) cols = std::max(cols, tile->cols + 1);
+  for (Tile* tile : instruction.tiles()) {
+    tile->dynamic_rows = tile->dynamic_cols = true;
+    tile->valid_cols = cols;
+    if (no_rows) tile->valid_rows = 0;
+  }
+}
+
+/// A DN tile whose valid elements lie side by side.
+Tile dense_dn(Draft& draft, const std::string& name, Type type) {
+  const int cols = draft.random.pick({1, 1, 2, 5});
+  Tile tile{name, type, round_up(draft.width(type), block_elems(type)), cols};
+  tile.layout = Layout::dn;
+  if (cols == 1) tile.valid_rows = draft.random.between(1, tile.rows);
+  return tile;
+}
+
+}  // namespace oracle::draw::lanewise
+
+namespace oracle::draw {
+
+Instruction elementwise(Draft& draft, Type type, int sources) {
+  Random& random = draft.random;
+  Tile a = draft.any_region("a", type);
+  const bool long_pitch = a.rows <= 6 && random.percent(8);
+  if (long_pitch && random.percent(40)) a.valid_cols = 128;
+  Instruction instruction = draft.instruction({}, {draft.like("dst", a)});
+  if (long_pitch) a.cols = 8192 / size_of(type) - random.pick({0, block_elems(type)});
+  instruction.ins.push_back(a);
+  if (sources == 2) instruction.ins.push_back(draft.like("b", a));
+  if (random.percent(8)) {
+    lanewise::mismatch(draft, instruction);
+  } else if (random.percent(2)) {
+    lanewise::oversize(draft, instruction);
+  }
+  return instruction;
+}
+
+void place_maybe_in_place(Draft& draft, Instruction& instruction, int tmp_bytes) {
+  if (draft.maybe_spoil(instruction) || !draft.random.percent(25)) return draft.place(instruction, tmp_bytes);
+  Tile& dst = instruction.outs[0];
+  Tile& src = instruction.ins[draft.random.bits() % instruction.sources().size()];
+  if (src.elem_bytes() != dst.elem_bytes()) return draft.place(instruction, tmp_bytes);
+  if (draft.random.percent(50)) {
+    dst = src;
+    return draft.place(instruction, tmp_bytes);
+  }
+  src.rows = dst.rows = std::max(src.rows, dst.rows);
+  src.cols = dst.cols = std::max(src.cols, dst.cols);
+  draft.place(instruction, tmp_bytes, {{dst.name, src.name}});
+}
+
+void two_tiles(Draft& draft) {
+  Instruction instruction = elementwise(draft, draft.type(), 2);
+  place_maybe_in_place(draft, instruction);
+  draft.run(instruction);
+}
+
+void with_scalar(Draft& draft) {
+  if (maybe_on_a_view(draft)) return;
+  const Type type = draft.type();
+  Instruction instruction = elementwise(draft, type, 1);
+  if (draft.random.percent(10)) {
+    instruction.ins[0] = instruction.outs[0] = lanewise::dense_dn(draft, "a", type);
+    instruction.outs[0].name = "dst";
+  }
+  place_maybe_in_place(draft, instruction);
+  draft.run(instruction);
+}
+
+void texpands(Draft& draft) {
+  if (maybe_on_a_view(draft)) return;
+  const Type type = draft.type();
+  const Layout layout = draft.random.percent(30) ? Layout::dn : Layout::nd;
+  Instruction instruction = draft.instruction({}, {draft.any_region("dst", type, layout)});
+  draft.maybe_spoil(instruction);
+  draft.place(instruction);
+  draft.run(instruction);
+}
+
+void tmov(Draft& draft) {
+  Random& random = draft.random;
+  const Type type = draft.type();
+  const Layout layout = random.percent(25) ? Layout::dn : Layout::nd;
+  const bool dense = layout == Layout::dn && random.percent(70);
+  const Tile src = dense ? lanewise::dense_dn(draft, "src", type) : draft.any_region("src", type, layout);
+  Tile dst = src;
+  dst.name = "dst";
+  if (random.percent(draft.machine.profile.a2a3 ? 5 : 40)) {
+    dst = draft.any_region("dst", type, layout);
+  } else if (!dense) {
+    if (random.percent(40)) dst.valid_rows = random.between(1, dst.rows);
+    if (random.percent(60)) dst.valid_cols = random.percent(50) ? dst.cols : random.between(1, dst.cols);
+    dst.dynamic_cols = random.percent(35);
+  }
+  if (random.percent(25)) dst.type = draft.type_of_size(size_of(type));
+  Instruction instruction = draft.instruction({src}, {dst});
+  place_maybe_in_place(draft, instruction);
+  draft.run(instruction);
+}
+
+void tfillpad(Draft& draft) {
+  if (maybe_on_a_view(draft)) return;
+  Random& random = draft.random;
+  const Type type = draft.type();
+  Tile src = draft.any_region("src", type);
+  if (random.percent(5)) {
+    const int rows = random.between(509, 512);
+    src = draft.tile("src", type, rows, random.between(1, block_elems(type)));
+  }
+  Tile dst = draft.tile("dst", type, src.rows, src.cols);
+  if (random.percent(draft.machine.profile.a2a3 ? 25 : 8)) dst.type = draft.type_of_size(size_of(type));
+  dst.valid_rows = random.between(random.percent(10) ? 0 : src.valid_rows, dst.rows);
+  if (random.percent(40)) dst.valid_cols = random.between(0, dst.cols);
+  if (random.percent(96)) dst.pad = random.pick({Pad::zero, Pad::max, Pad::min});
+  if (random.percent(35)) src.pad = dst.pad;
+  if (random.percent(2)) src.cols = dst.cols + block_elems(type);
+  Instruction instruction = draft.instruction({src}, {dst});
+  place_maybe_in_place(draft, instruction);
+  draft.run(instruction);
+}
+
+}  // namespace oracle::draw

@@ -1,0 +1,154 @@
+// The instructions that apply one lane function to a region, and TEXPANDS.
+#include "oracle/model/models.hpp"
+
+namespace oracle::model::elementwise {
+
+/// A DN tile whose valid elements lie side by side, which is all that an instruction blind to layouts can
+/// use.
+bool is_dense_dn(const Tile& tile) {
+  return tile.dn() && !tile.dynamic_cols && tile.valid_cols == tile.cols &&
+         (tile.cols == 1 || tile.valid_rows == tile.rows);
+}
+
+void check_regions(Rules& rules, const std::vector<Tile>& sources, const Tile& dst) {
+  bool wider_than_all = true;
+  for (const Tile& src : sources) {
+    rules.agree(src, dst);
+    wider_than_all = wider_than_all && dst.valid_cols > src.valid_cols;
+    rules.unspecified_if(src.oversized() && !dst.oversized());
+  }
+  rules.require_shape(!wider_than_all);
+  rules.require(!dst.oversized() || dst.empty());
+  // Two static sources that differ might be illegal even where dst lets each of them pass.
+  const Tile& a = sources.front();
+  const Tile& b = sources.back();
+  rules.unspecified_if(dst.dynamic_rows && !a.dynamic_rows && !b.dynamic_rows &&
+                       a.valid_rows != b.valid_rows);
+  rules.unspecified_if(dst.dynamic_cols && !a.dynamic_cols && !b.dynamic_cols &&
+                       a.valid_cols != b.valid_cols);
+}
+
+void check_layouts(Rules& rules, const Machine& machine, const Instruction& instruction, Like like) {
+  bool all_nd = true;
+  bool all_dense = true;
+  for (const Tile& tile : instruction.data()) {
+    all_nd = all_nd && tile.nd();
+    all_dense = all_dense && is_dense_dn(tile);
+    rules.refuse_if(tile.boxed());
+  }
+  if (like == Like::none) return rules.reject_if(!all_nd);
+  if (like != Like::tadds) return rules.require(all_nd);
+  rules.refuse_quirk_if(!all_nd && !all_dense);
+  rules.unspecified_if(!all_nd && rules.mismatched());
+  if (machine.manual) {
+    rules.require(all_nd);
+    rules.unspecified_if(!all_nd && instruction.mnemonic() != "tadds");
+  }
+}
+
+void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like) {
+  const Tile& src = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  const int cols = dst.valid_cols;
+  const int lanes = chunk_elems(dst.type);
+  if (like == Like::texp) {
+    return rules.refuse_quirk_if(cols >= lanes && !src.same_shape(dst) &&
+                                 (src.rows > 255 || src.pitch() >= 8192));
+  }
+  bool several_rows = false;
+  for (const Tile& tile : instruction.data()) several_rows = several_rows || tile.rows > 1;
+  if (cols * dst.elem_bytes() >= 65536 && several_rows) {
+    rules.refuse_quirk_if(true);
+    rules.unspecified_if(dst.valid_rows < 2);
+  }
+  const bool long_stride = (cols > lanes || cols == 128) && src.pitch() != dst.pitch() &&
+                           std::max(src.pitch(), dst.pitch()) >= 8192;
+  rules.refuse_quirk_if(like == Like::tadds && long_stride);
+  rules.unspecified_if(like == Like::none && std::max(src.pitch(), dst.pitch()) >= 8192);
+}
+
+}  // namespace oracle::model::elementwise
+
+namespace oracle::model {
+
+Rules elementwise_shapes(const Machine& machine, const Instruction& instruction, Like like) {
+  Rules rules(machine, instruction);
+  elementwise::check_regions(rules, instruction.sources(), instruction.outs[0]);
+  elementwise::check_layouts(rules, machine, instruction, like);
+  if (machine.profile.a2a3) elementwise::check_a2a3_corners(rules, instruction, like);
+  return rules;
+}
+
+Rules elementwise_rules(const Machine& machine, const Instruction& instruction, Like like) {
+  Rules rules = elementwise_shapes(machine, instruction, like);
+  rules.share_type(instruction.data());
+  return rules;
+}
+
+void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b) {
+  for (int r = 0; r < dst.valid_rows; ++r) {
+    for (int c = 0; c < dst.valid_cols; ++c) {
+      machine.set(dst, r, c, lane(alu, machine.get(a, r, c), machine.get(b, r, c)));
+    }
+  }
+}
+
+void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, Bits b) {
+  for (int r = 0; r < dst.valid_rows; ++r) {
+    for (int c = 0; c < dst.valid_cols; ++c) machine.set(dst, r, c, lane(alu, machine.get(a, r, c), b));
+  }
+}
+
+void run_with_scalar(Machine& machine, const Instruction& instruction, const Rules& rules, Lane lane,
+                     Bits scalar, bool idle) {
+  const Tile& dst = instruction.outs[0];
+  const Alu alu = alu_of(machine, instruction, dst.type);
+  if (rules.enforce(dst.empty()) && !idle)
+    return map_lanes(machine, alu, lane, dst, instruction.ins[0], scalar);
+  // Whether a bad scalar is refused when no lane uses it is not stated.
+  try {
+    lane(alu, bits_of(dst.type, 1), scalar);
+  } catch (const Refusal&) {
+    throw Unspecified{};
+  }
+}
+
+void two_tiles(Machine& machine, const Instruction& instruction) {
+  const Tile& dst = instruction.outs[0];
+  if (!elementwise_rules(machine, instruction, Like::tmax).enforce(dst.empty())) return;
+  map_lanes(machine, alu_of(machine, instruction, dst.type), row_of(instruction).lane, dst,
+            instruction.ins[0], instruction.ins[1]);
+}
+
+void with_scalar(Machine& machine, const Instruction& instruction) {
+  run_with_scalar(machine, instruction, elementwise_rules(machine, instruction, Like::tadds),
+                  row_of(instruction).lane, instruction.scalar);
+}
+
+void expand(Machine& machine, const Tile& dst, Bits scalar) {
+  const auto fill = [&](int address, int count) {
+    if (machine.a2a3_device() && dst.elem_bytes() == 1) count = round_up(count, 2);
+    machine.write_lanes(address, dst.elem_bytes(), Lanes(count, scalar));
+  };
+  if (machine.a2a3_device() && !(dst.dn() ? dst.dynamic_rows : dst.dynamic_cols)) {
+    fill(dst.address, dst.valid_rows * dst.valid_cols);
+  } else if (dst.dn()) {
+    for (int c = 0; c < dst.valid_cols; ++c) fill(dst.at(0, c), dst.valid_rows);
+  } else {
+    for (int r = 0; r < dst.valid_rows; ++r) fill(dst.at(r, 0), dst.valid_cols);
+  }
+}
+
+void texpands(Machine& machine, const Instruction& instruction) {
+  const Tile& dst = instruction.outs[0];
+  Rules rules(machine, instruction);
+  rules.require_type(dst.type);
+  rules.refuse_if(dst.boxed());
+  if (machine.manual && !machine.profile.a2a3) {
+    rules.require(dst.nd());
+    rules.unspecified_if(!dst.nd() && !machine.is_a5());
+  }
+  if (rules.enforce(dst.empty())) expand(machine, dst, instruction.scalar);
+}
+
+}  // namespace oracle::model

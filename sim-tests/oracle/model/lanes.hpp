@@ -1,0 +1,36 @@
+// What instructions compute in one lane.
+#pragma once
+
+#include "oracle/model.hpp"
+
+namespace oracle {
+
+/// The arithmetic of one element type on one target.
+struct Alu {
+  const Machine& machine;
+  Type type;
+  bool precise = false;  ///< High precision is asked for, and the target has it.
+
+  double value(Bits bits) const { return value_of(type, bits); }
+
+  /// Rounds to the element type, and saturates an f16 in saturating mode.
+  Bits result(double exact) const { return result_of(type, exact, machine.saturate); }
+
+  /// Whether sums and products clamp or saturate. Integers do so on a2a3 only.
+  bool saturates() const { return machine.saturate && (is_float(type) || machine.profile.a2a3); }
+
+  /// For data that the simulator must refuse. Whether the manual does is not stated.
+  void refuse_if(bool broken) const;
+};
+
+Alu alu_of(const Machine& machine, const Instruction& instruction, Type type);
+
+namespace lane {
+
+Bits add(const Alu& alu, Bits a, Bits b);
+Bits max(const Alu& alu, Bits a, Bits b);
+Bits min(const Alu& alu, Bits a, Bits b);
+
+}  // namespace lane
+
+}  // namespace oracle
