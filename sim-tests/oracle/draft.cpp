@@ -85,6 +85,12 @@ Tile Draft::any_region(const std::string& name, Type type, Layout layout) {
   return tile(name, type, lines, length, layout);
 }
 
+Tile Draft::column(const std::string& name, Type type, int valid_rows) {
+  Tile drawn = tile(name, type, valid_rows, 1, Layout::dn);
+  drawn.cols = 1;
+  return drawn;
+}
+
 Tile Draft::like(const std::string& name, const Tile& other) {
   return tile(name, other.type, other.valid_rows, other.valid_cols, other.layout);
 }
@@ -142,7 +148,7 @@ void Draft::fill(const Tile& src) {
   const bool usual = filler == fillers.end();
   if (src.is_tmp() || src.boxed() || (usual && src.type == Type::i64)) return;
   // Noise around the valid region shows whether lanes outside it leak into the result.
-  const bool valid_only = usual && (random.percent(60) || src.bytes() > 16384);
+  const bool valid_only = (usual && random.percent(60)) || src.pitch() >= 8000;
   for (int r = 0; r < std::min(src.rows, valid_only ? src.valid_rows : src.rows); ++r) {
     for (int c = 0; c < std::min(src.cols, valid_only ? src.valid_cols : src.cols); ++c) {
       const Bits bits =

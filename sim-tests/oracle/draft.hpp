@@ -49,6 +49,7 @@ struct Draft {
   Tile tile(const std::string& name, Type type, int valid_rows, int valid_cols, Layout layout = Layout::nd);
 
   Tile any_region(const std::string& name, Type type, Layout layout = Layout::nd);  ///< Sometimes empty.
+  Tile column(const std::string& name, Type type, int valid_rows);  ///< DN, and one element wide.
   Tile like(const std::string& name, const Tile& other);  ///< The same type, layout and valid region.
 
   Instruction instruction(std::vector<Tile> ins, std::vector<Tile> outs) const;

@@ -1,6 +1,7 @@
 #include "oracle/element.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -37,11 +38,11 @@ Bits rounded_magnitude(Type type, double magnitude, Ties ties) {
   const Format& format = format_of(type);
   const int exponent = std::max(std::ilogb(magnitude), 1 - format.bias);
   const double scaled = std::ldexp(magnitude, format.mantissa_bits - exponent);
-  const auto significand =
-      static_cast<Bits>(ties == Ties::away ? std::round(scaled) : std::nearbyint(scaled));
+  const auto significand = static_cast<Bits>(whole(scaled, ties));
   // The hidden bit, and any carry out of rounding, add to the exponent field.
   const Bits bits = (static_cast<Bits>(exponent + format.bias - 1) << format.mantissa_bits) + significand;
-  return std::min(bits, highest(type));
+  const bool stays_finite = ties == Ties::floor || ties == Ties::trunc || ties == Ties::odd;
+  return std::min(bits, highest(type) - (stays_finite ? 1 : 0));
 }
 
 /// The order of max and reduce: NaN outranks everything, and the zeros differ.
@@ -74,6 +75,24 @@ Bits lowest(Type type) {
   return is_unsigned(type) ? 0 : sign_bit(type);
 }
 
+double whole(double value, Ties ties) {
+  switch (ties) {
+    case Ties::to_even: return std::nearbyint(value);
+    case Ties::away: return std::round(value);
+    case Ties::floor: return std::floor(value);
+    case Ties::ceil: return std::ceil(value);
+    case Ties::trunc: return std::trunc(value);
+    case Ties::odd: break;
+  }
+  return std::fmod(std::floor(value), 2) != 0 ? std::floor(value) : std::ceil(value);
+}
+
+double sticky(long double value) {
+  const auto near = static_cast<double>(value);
+  if (!std::isfinite(near) || near == value || std::bit_cast<Bits>(near) % 2 == 1) return near;
+  return std::nextafter(near, value > near ? HUGE_VAL : -HUGE_VAL);
+}
+
 double value_of(Type type, Bits bits) {
   const Bits sign = sign_bit(type);
   if (is_unsigned(type)) return static_cast<double>(bits);
@@ -85,6 +104,8 @@ double value_of(Type type, Bits bits) {
 Bits bits_of(Type type, double value, Ties ties) {
   if (!is_float(type)) return static_cast<Bits>(static_cast<std::int64_t>(value)) & all_ones(type);
   if (std::isnan(value)) return sign_bit(type) - 1;
+  if (value < 0 && (ties == Ties::floor || ties == Ties::ceil))
+    ties = ties == Ties::floor ? Ties::ceil : Ties::floor;
   return (std::signbit(value) ? sign_bit(type) : 0) |
          element_detail::rounded_magnitude(type, std::fabs(value), ties);
 }

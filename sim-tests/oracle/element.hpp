@@ -28,12 +28,19 @@ Bits all_ones(Type type);
 Bits sign_bit(Type type);
 Bits highest(Type type);  ///< +inf or the integer maximum.
 Bits lowest(Type type);   ///< -inf or the integer minimum.
+inline Bits quiet_nan(Type type) { return type == Type::f16 ? 0x7E00 : 0x7FC00000; }
 
-enum class Ties { to_even, away };
+/// How to round. The first two round to nearest.
+enum class Ties { to_even, away, floor, ceil, trunc, odd };
+
+double whole(double value, Ties ties);
+
+/// Rounds to odd, so that rounding the result to an element type is the same as rounding `value` once.
+double sticky(long double value);
 
 double value_of(Type type, Bits bits);
 
-/// Floats round to nearest, and NaN becomes the device's NaN. Integers wrap.
+/// Floats round, and NaN becomes the device's NaN. Integers wrap.
 Bits bits_of(Type type, double value, Ties ties = Ties::to_even);
 
 /// `bits_of`, after which saturating mode turns an f16 NaN into +0 and an infinity into the largest number.

@@ -32,11 +32,18 @@ const std::vector<Row>& table() {
     const Types row_maxima = Types(kBase, kBase | kBytes).refusing(kOnA5, kI64);
     const Types column_args(kFloats | kU16 | kU32, kAll);
     const Types row_args = Types(kBase, kAll).refusing(kOnRegisters, kBytes).rejecting(kOnRegisters, kI64);
-    const Types transfers(kAll | kI64, kAll | kI64);
+    const Types any(kAll | kI64, kAll | kI64);
+    const Types functions = floats.rejecting(kEverywhere, kI64);
+    const Types scalar_divides =
+        Types(kBase, kFloats | kWideInts).refusing(kOnRegisters, kBytes).rejecting(kEverywhere, kI64);
+    const Types powers = Types(kInts, kInts)
+                             .refusing(kEverywhere, kFloats)
+                             .rejecting(kOnA2a3, kF16)
+                             .rejecting(kEverywhere, kBf16 | kI64);
     return std::vector<Row>{
         // Transfers and copies.
-        {"tload", transfers, draw::tload, model::tload, nullptr, "v", 3},
-        {"tstore", transfers, draw::tstore, model::tstore, nullptr, "", 3},
+        {"tload", any, draw::tload, model::tload, nullptr, "v", 3},
+        {"tstore", any, draw::tstore, model::tstore, nullptr, "", 3},
         {"tmov", all.refusing(kOnA2a3, kI64), draw::tmov, model::tmov, nullptr, "", 3},
         {"tfillpad", all, draw::tfillpad, model::tfillpad, nullptr, "", 3},
         {"texpands", all.refusing(kOnA5, kI64), draw::texpands, model::texpands, nullptr, "u", 2},
@@ -57,6 +64,24 @@ const std::vector<Row>& table() {
         {"tmax", maxima, draw::two_tiles, model::two_tiles, lane::max},
         {"tmin", maxima, draw::two_tiles, model::two_tiles, lane::min},
         {"tadds", maxima, draw::with_scalar, model::with_scalar, lane::add, "ts", 2},
+
+        // Conversions, divides and float functions.
+        {"tcvt", any, draw::tcvt, model::tcvt, nullptr, "{", 15},
+        {"tdiv",
+         Types(kFloats, kFloats | kWideInts).without(kOnDev, kI32 | kU32).rejecting(kEverywhere, kI64),
+         draw::divide, model::two_tiles, lane::div, "", 2},
+        {"tdivs", scalar_divides, draw::divide, model::tdivs, nullptr, "ts", 3},
+        {"trecip", scalar_divides, draw::divide, model::trecip, nullptr, "", 2},
+        {"tsqrt", functions, draw::function, model::one_tile, lane::sqrt},
+        {"texp", functions, draw::function, model::one_tile, lane::exp},
+        {"tlog", functions, draw::function, model::one_tile, lane::log},
+        {"trsqrt", functions, draw::function, model::trsqrt, nullptr, "", 2},
+        {"tpow", powers, draw::power, model::tpow},
+        {"tpows", powers, draw::power, model::tpow, nullptr, "ts"},
+        {"tquant", Types(kF32, kF32).rejecting(kEverywhere, ~kF32), draw::tquant, model::tquant},
+        {"tdequant",
+         Types(kI8 | kI16, kI8 | kI16).rejecting(kEverywhere, ~(kI8 | kI16)).rejecting(kOnX90, kAll),
+         draw::tdequant, model::tdequant},
     };
   }();
   return rows;

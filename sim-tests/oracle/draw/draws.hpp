@@ -29,4 +29,16 @@ void row_reduce(Draft& draft);
 void two_tiles(Draft& draft);
 void with_scalar(Draft& draft);
 
+void maybe_precise(Draft& draft, Instruction& instruction);
+
+/// Draws the precision, and mostly keeps a, b and the scalar from values that a divide refuses.
+void prepare_to_divide(Draft& draft, Instruction& instruction);
+
+void tcvt(Draft& draft);
+void divide(Draft& draft);
+void function(Draft& draft);
+void power(Draft& draft);
+void tquant(Draft& draft);
+void tdequant(Draft& draft);
+
 }  // namespace oracle::draw

@@ -26,9 +26,7 @@ Tile source(Draft& draft, Type type) {
 
 Tile destination(Draft& draft, const std::string& name, Type type, int rows) {
   if (draft.random.percent(50)) return draft.tile(name, type, rows, draft.random.pick({1, 1, 1, 1, 3}));
-  Tile column = draft.tile(name, type, rows, 1, Layout::dn);
-  column.cols = 1;
-  return column;
+  return draft.column(name, type, rows);
 }
 
 /// Adds a tmp whose pitch lies on either side of what the a2a3 kernels need, then places and runs it all.

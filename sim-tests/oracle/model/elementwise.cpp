@@ -37,6 +37,7 @@ void check_layouts(Rules& rules, const Machine& machine, const Instruction& inst
     rules.refuse_if(tile.boxed());
   }
   if (like == Like::none) return rules.reject_if(!all_nd);
+  if (like == Like::tdivs || like == Like::tcvt) return rules.refuse_if(!all_nd);
   if (like != Like::tadds) return rules.require(all_nd);
   rules.refuse_quirk_if(!all_nd && !all_dense);
   rules.unspecified_if(!all_nd && rules.mismatched());
@@ -51,6 +52,7 @@ void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like)
   const Tile& dst = instruction.outs[0];
   const int cols = dst.valid_cols;
   const int lanes = chunk_elems(dst.type);
+  if (like == Like::tcvt) return;
   if (like == Like::texp) {
     return rules.refuse_quirk_if(cols >= lanes && !src.same_shape(dst) &&
                                  (src.rows > 255 || src.pitch() >= 8192));
@@ -63,7 +65,7 @@ void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like)
   }
   const bool long_stride = (cols > lanes || cols == 128) && src.pitch() != dst.pitch() &&
                            std::max(src.pitch(), dst.pitch()) >= 8192;
-  rules.refuse_quirk_if(like == Like::tadds && long_stride);
+  rules.refuse_quirk_if((like == Like::tadds || like == Like::tdivs) && long_stride);
   rules.unspecified_if(like == Like::none && std::max(src.pitch(), dst.pitch()) >= 8192);
 }
 
@@ -82,6 +84,10 @@ Rules elementwise_shapes(const Machine& machine, const Instruction& instruction,
 Rules elementwise_rules(const Machine& machine, const Instruction& instruction, Like like) {
   Rules rules = elementwise_shapes(machine, instruction, like);
   rules.share_type(instruction.data());
+  const Alu alu = alu_of(machine, instruction, instruction.outs[0].type);
+  if (alu.precise && alu.type == Type::f16) {
+    rules.refuse_if(machine.saturate || (machine.is_dev() && row_of(instruction).lane == lane::div));
+  }
   return rules;
 }
 
@@ -118,6 +124,11 @@ void two_tiles(Machine& machine, const Instruction& instruction) {
   if (!elementwise_rules(machine, instruction, Like::tmax).enforce(dst.empty())) return;
   map_lanes(machine, alu_of(machine, instruction, dst.type), row_of(instruction).lane, dst,
             instruction.ins[0], instruction.ins[1]);
+}
+
+void one_tile(Machine& machine, const Instruction& instruction) {
+  run_with_scalar(machine, instruction, elementwise_rules(machine, instruction, Like::texp),
+                  row_of(instruction).lane, 0);
 }
 
 void with_scalar(Machine& machine, const Instruction& instruction) {

@@ -30,6 +30,17 @@ namespace lane {
 Bits add(const Alu& alu, Bits a, Bits b);
 Bits max(const Alu& alu, Bits a, Bits b);
 Bits min(const Alu& alu, Bits a, Bits b);
+Bits sub(const Alu& alu, Bits a, Bits b);
+Bits mul(const Alu& alu, Bits a, Bits b);
+Bits div(const Alu& alu, Bits a, Bits b);
+Bits div_like_tdivs(const Alu& alu, Bits a, Bits b);
+Bits div_reversed(const Alu& alu, Bits a, Bits b);
+Bits sqrt(const Alu& alu, Bits a, Bits b);
+Bits log(const Alu& alu, Bits a, Bits b);
+Bits exp(const Alu& alu, Bits a, Bits b);
+Bits rsqrt(const Alu& alu, Bits a, Bits b);
+Bits rsqrt_estimate(const Alu& alu, Bits a, Bits b);
+Bits pow(const Alu& alu, Bits a, Bits b);
 
 }  // namespace lane
 

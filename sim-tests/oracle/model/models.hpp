@@ -20,7 +20,7 @@ inline Lanes read_chunk(const Machine& machine, int address, Type type, int coun
 }
 
 /// Whose layout rules and refused a2a3 corners an elementwise instruction shares.
-enum class Like { tmax, tadds, texp, none };
+enum class Like { tmax, tadds, texp, tdivs, tcvt, none };
 
 /// The region, layout and corner rules of an elementwise instruction, without its types.
 Rules elementwise_shapes(const Machine& machine, const Instruction& instruction, Like like);
@@ -53,6 +53,18 @@ void column_reduce(Machine& machine, const Instruction& instruction);
 void row_max(Machine& machine, const Instruction& instruction);
 
 void two_tiles(Machine& machine, const Instruction& instruction);
+void one_tile(Machine& machine, const Instruction& instruction);
 void with_scalar(Machine& machine, const Instruction& instruction);
+
+/// The types that TCVT lists as destinations for this source.
+TypeSet conversions_from(const Profile& profile, Type from);
+
+void tcvt(Machine& machine, const Instruction& instruction);
+void tdivs(Machine& machine, const Instruction& instruction);
+void trecip(Machine& machine, const Instruction& instruction);
+void trsqrt(Machine& machine, const Instruction& instruction);
+void tpow(Machine& machine, const Instruction& instruction);
+void tquant(Machine& machine, const Instruction& instruction);
+void tdequant(Machine& machine, const Instruction& instruction);
 
 }  // namespace oracle::model
