@@ -40,6 +40,22 @@ const std::vector<Row>& table() {
                              .refusing(kEverywhere, kFloats)
                              .rejecting(kOnA2a3, kF16)
                              .rejecting(kEverywhere, kBf16 | kI64);
+    // a5 has some 64-bit arithmetic, and the facts do not list which of these instructions have it.
+    const auto narrow = [](TypeSet on_a2a3, TypeSet on_registers) {
+      return Types(on_a2a3, on_registers).rejecting(kOnA5, kI64);
+    };
+    const Types sums = narrow(kBase, kAll);
+    const Types products = narrow(kBase, kAll & ~kBytes);
+    const Types spread_products = sums.refusing(kOnRegisters, kBytes);
+    const Types spread_divides = Types(kFloats, kAll)
+                                     .refusing(kOnRegisters, kBytes | kBf16)
+                                     .rejecting(kOnRegisters, kI64)
+                                     .rejecting(kOnDev, kWideInts);
+    const Types slopes = narrow(kFloats, kFloats);
+    const Types ints = narrow(kInts, kInts);
+    const Types selects = narrow(kAll & ~kBytes, kAll);
+    const Types remainders = Types(kF32, kFloats).refusing(kOnRegisters, kInts).rejecting(kOnRegisters, kI64);
+    const Types modulos = remainders.refusing(kOnA2a3, kI32).rejecting(kOnX90, kAll);
     return std::vector<Row>{
         // Transfers and copies.
         {"tload", any, draw::tload, model::tload, nullptr, "v", 3},
@@ -64,6 +80,28 @@ const std::vector<Row>& table() {
         {"tmax", maxima, draw::two_tiles, model::two_tiles, lane::max},
         {"tmin", maxima, draw::two_tiles, model::two_tiles, lane::min},
         {"tadds", maxima, draw::with_scalar, model::with_scalar, lane::add, "ts", 2},
+        {"tadd", sums, draw::two_tiles, model::two_tiles, lane::add},
+        {"tsub", sums, draw::two_tiles, model::two_tiles, lane::sub},
+        {"tmul", products, draw::two_tiles, model::two_tiles, lane::mul},
+        {"tsubs", sums.without(kOnDev, kBf16), draw::tsubs, model::with_scalar_unless_mismatched,
+         lane::sub_scalar, "ts", 2},
+        {"tmuls", products, draw::with_scalar, model::with_scalar, lane::mul, "ts"},
+        {"tmaxs", sums, draw::with_scalar, model::with_scalar, lane::max, "ts"},
+        {"tmins", sums, draw::with_scalar, model::with_scalar_unless_mismatched, lane::min, "ts"},
+        {"tneg", products, draw::with_scalar, model::with_scalar, lane::neg},
+        {"tabs", narrow(kFloats, kBase | kI8), draw::one_tile, model::one_tile, lane::abs},
+        {"trelu", narrow(kFloats | kI32, kFloats | kI32), draw::one_tile, model::one_tile, lane::relu},
+        {"tlrelu", slopes, draw::with_scalar, model::tlrelu, nullptr, "tf"},
+        {"tprelu", slopes, draw::tprelu, model::tprelu},
+        {"taxpy", slopes, draw::taxpy, model::taxpy, nullptr, "ta"},
+        {"tpartadd", sums, draw::part, model::part, lane::add},
+        {"tpartmax", sums, draw::part, model::part, lane::max},
+        {"tpartmin", sums, draw::part, model::part, lane::min},
+        {"tpartmul", spread_products, draw::part, model::part, lane::mul},
+        {"trem", modulos, draw::remainder, model::remainder, nullptr, "", 2},
+        {"trems", modulos, draw::remainder, model::remainder, nullptr, "ts", 2},
+        {"tfmod", remainders, draw::remainder, model::remainder},
+        {"tfmods", remainders, draw::remainder, model::remainder, nullptr, "ts"},
 
         // Conversions, divides and float functions.
         {"tcvt", any, draw::tcvt, model::tcvt, nullptr, "{", 15},
@@ -82,6 +120,50 @@ const std::vector<Row>& table() {
         {"tdequant",
          Types(kI8 | kI16, kI8 | kI16).rejecting(kEverywhere, ~(kI8 | kI16)).rejecting(kOnX90, kAll),
          draw::tdequant, model::tdequant},
+
+        // Bitwise instructions.
+        {"tand", ints, draw::two_tiles, model::bitwise, lane::bit_and},
+        {"tor", ints, draw::two_tiles, model::bitwise, lane::bit_or},
+        {"txor", ints, draw::bitwise, model::bitwise, lane::bit_xor},
+        {"tnot", ints, draw::one_tile, model::bitwise, lane::bit_not},
+        {"tands", ints, draw::bitwise, model::bitwise, lane::bit_and, "ts"},
+        {"tors", ints, draw::bitwise, model::bitwise, lane::bit_or, "ts"},
+        {"txors", ints, draw::bitwise, model::bitwise, lane::bit_xor, "ts"},
+        {"tshl", ints, draw::shift, model::two_tiles, lane::shl},
+        {"tshls", narrow(kWideInts, kInts), draw::shift, model::with_scalar, lane::shl_scalar, "ts"},
+        {"tshr", ints, draw::shift, model::two_tiles, lane::shr},
+        {"tshrs", narrow(kWideInts, kInts), draw::shift, model::with_scalar, lane::shr_scalar, "ts"},
+
+        // Compares and selects.
+        {"tcmp", narrow(kFloats | kI32, kAll), draw::compare, model::compare, nullptr, "{", 2},
+        {"tcmps", narrow(kBase | kU16, kAll), draw::compare, model::compare, nullptr, "ta{", 2},
+        {"tsel", selects, draw::select, model::select, nullptr, "", 2},
+        {"tsels", selects.without(kOnRegisters, kBf16), draw::select, model::select, nullptr, "ttts"},
+
+        // Sums and products.
+        {"trowsum", narrow(kBase, kBase), draw::row_reduce, model::trowsum, lane::add, "", 3},
+        {"trowprod", narrow(kBase, kBase), draw::row_reduce, model::trowprod},
+        {"tcolsum", sums, draw::tcolsum, model::column_total, lane::add, "{", 2},
+        {"tcolprod", products, draw::column_reduce, model::column_total, lane::mul},
+
+        // Broadcasts.
+        {"trowexpand", narrow(kAll, kAll), draw::trowexpand, model::trowexpand},
+        {"trowexpandadd", sums, draw::row_broadcast, model::row_broadcast, lane::add},
+        {"trowexpandsub", sums, draw::row_broadcast, model::row_broadcast, lane::sub},
+        {"trowexpandmax", sums, draw::row_broadcast, model::row_broadcast, lane::max},
+        {"trowexpandmin", sums, draw::row_broadcast, model::row_broadcast, lane::min},
+        {"trowexpandmul", spread_products, draw::row_broadcast, model::row_broadcast, lane::mul},
+        {"trowexpanddiv", spread_divides, draw::row_broadcast, model::row_broadcast, lane::div_like_tdivs},
+        {"trowexpandexpdif", slopes, draw::row_broadcast, model::row_broadcast, lane::expdif},
+        {"tcolexpand", narrow(kAll, kAll), draw::tcolexpand, model::tcolexpand},
+        {"tcolexpandadd", sums, draw::column_broadcast, model::column_broadcast, lane::add},
+        {"tcolexpandsub", sums, draw::column_broadcast, model::column_broadcast, lane::sub},
+        {"tcolexpandmax", sums, draw::column_broadcast, model::column_broadcast, lane::max},
+        {"tcolexpandmin", sums, draw::column_broadcast, model::column_broadcast, lane::min},
+        {"tcolexpandmul", spread_products, draw::column_broadcast, model::column_broadcast, lane::mul},
+        {"tcolexpanddiv", spread_divides, draw::column_broadcast, model::column_broadcast,
+         lane::div_like_tdivs},
+        {"tcolexpandexpdif", slopes, draw::column_broadcast, model::column_broadcast, lane::expdif},
     };
   }();
   return rows;

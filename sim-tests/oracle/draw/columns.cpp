@@ -80,6 +80,22 @@ void column_reduce(Draft& draft) {
   } else {
     draft.place(instruction);
   }
+  maybe_near_one(draft);
+  draft.run(instruction);
+}
+
+void tcolsum(Draft& draft) {
+  Random& random = draft.random;
+  if (random.percent(40)) return column_reduce(draft);
+  const Tile src = draft.any_region("src", draft.type());
+  const Tile tmp = draft.tile("tmp", src.type, src.rows / 2 + 1, src.valid_cols + 1);
+  Instruction instruction = draft.instruction({src, tmp}, {draft.tile("dst", src.type, 1, src.valid_cols)});
+  instruction.attributes["isBinary"] = random.percent(88) ? "true" : "false";
+  if (!draft.maybe_spoil(instruction) && random.percent(20)) {
+    draft.place(instruction, 0, {{"dst", "src"}});
+  } else {
+    draft.place(instruction);
+  }
   draft.run(instruction);
 }
 

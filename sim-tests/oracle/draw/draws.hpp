@@ -14,6 +14,9 @@ void place_maybe_in_place(Draft& draft, Instruction& instruction, int tmp_bytes 
 /// Sometimes draws the whole case on a subview or a reshaped tile, and says whether it did.
 bool maybe_on_a_view(Draft& draft);
 
+/// Mostly keeps the factors of a product near 1, since others soon give zero or infinity in any order.
+void maybe_near_one(Draft& draft);
+
 void tload(Draft& draft);
 void tstore(Draft& draft);
 void tmov(Draft& draft);
@@ -40,5 +43,21 @@ void function(Draft& draft);
 void power(Draft& draft);
 void tquant(Draft& draft);
 void tdequant(Draft& draft);
+
+void tcolsum(Draft& draft);
+void trowexpand(Draft& draft);
+void tcolexpand(Draft& draft);
+void row_broadcast(Draft& draft);
+void column_broadcast(Draft& draft);
+void one_tile(Draft& draft);
+void tsubs(Draft& draft);
+void taxpy(Draft& draft);
+void tprelu(Draft& draft);
+void bitwise(Draft& draft);
+void shift(Draft& draft);
+void part(Draft& draft);
+void remainder(Draft& draft);
+void compare(Draft& draft);
+void select(Draft& draft);
 
 }  // namespace oracle::draw

@@ -1,4 +1,4 @@
-// Cases of TPARTARGMAX and TPARTARGMIN.
+// Cases of the instructions that merge a smaller source into a larger one.
 #include "oracle/draw/draws.hpp"
 
 namespace oracle::draw::merge {
@@ -45,6 +45,30 @@ void part_arg(Draft& draft) {
   const int side = random.between(0, 1);
   if (!draft.maybe_spoil(instruction) && random.percent(35)) {
     merge::place_in_place(draft, instruction, side);
+  } else {
+    draft.place(instruction);
+  }
+  draft.run(instruction);
+}
+
+void part(Draft& draft) {
+  Random& random = draft.random;
+  const Tile dst = draft.any_region("dst", draft.type());
+  Instruction instruction = draft.instruction({draft.like("a", dst), draft.like("b", dst)}, {dst});
+  const auto shrink = [&](Tile& tile) {
+    if (random.percent(45)) tile.valid_rows = random.between(0, tile.valid_rows);
+    if (random.percent(45)) tile.valid_cols = random.between(0, tile.valid_cols);
+  };
+  const int small_side = random.between(0, 1);
+  shrink(instruction.ins[small_side]);
+  if (random.percent(draft.a2a3() ? 8 : 30)) {
+    shrink(instruction.ins[1 - small_side]);
+    instruction.outs[0].dynamic_rows = instruction.outs[0].dynamic_cols = true;
+  }
+  Tile& src = instruction.ins[random.between(0, 1)];
+  if (!draft.maybe_spoil(instruction) && random.percent(30)) {
+    src.cols = dst.cols;
+    draft.place(instruction, 0, {{"dst", src.name}});
   } else {
     draft.place(instruction);
   }

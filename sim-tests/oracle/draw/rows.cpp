@@ -16,7 +16,7 @@ Tile source(Draft& draft, Type type) {
   } else if (random.percent(15)) {
     rows = random.between(1, 4);
     cols = random.between(4 * lanes, 20 * lanes);
-  } else if (size_of(type) > 1 && random.percent(8)) {
+  } else if (size_of(type) > 1 && random.percent(5)) {
     rows = random.between(1, 2);
     cols = lanes * lanes + (random.percent(30) ? random.between(0, 1) : random.between(2, 5000));
   }
@@ -36,14 +36,18 @@ void complete(Draft& draft, Instruction instruction) {
   if (a2a3 || random.percent(70)) {
     const Tile& src = instruction.ins[0];
     const Type type = a2a3 && random.percent(98) ? src.type : random.pick(kComputeTypes);
-    const int blocks = random.percent(50) ? random.between(8, 24) : random.between(1, 8);
+    const int blocks =
+        random.percent(60) ? random.between(8, src.valid_rows < 5 ? 90 : 24) : random.between(1, 8);
     const int rows = random.pick({1, std::max(1, src.valid_rows)});
     instruction.ins.push_back({"tmp", type, rows, blocks * block_elems(type)});
   }
   draft.maybe_spoil(instruction);
-  // The kernels use one pitch for each source row whatever tmp's height, and at most 4 KiB from there.
-  const int tmp_bytes = instruction.ins[0].valid_rows * instruction.ins.back().pitch() + 4096;
+  // The kernels use one pitch for each source row whatever tmp's height, and at most 4 KiB or half a row from
+  // there.
+  const int tmp_bytes = instruction.ins[0].valid_rows * instruction.ins.back().pitch() +
+                        std::max(4096, instruction.ins[0].pitch() / 2);
   draft.place(instruction, tmp_bytes);
+  maybe_near_one(draft);
   draft.run(instruction);
 }
 
@@ -51,12 +55,19 @@ void complete(Draft& draft, Instruction instruction) {
 
 namespace oracle::draw {
 
+void maybe_near_one(Draft& draft) {
+  if (!std::string(draft.row.mnemonic).ends_with("prod") || !draft.random.percent(60)) return;
+  draft.fillers["src"] = [&draft](Type type, int) {
+    return is_float(type) ? bits_of(type, draft.random.between(800, 1220) / 1000.0) : draft.random.bits() | 1;
+  };
+}
+
 void row_reduce(Draft& draft) {
   Random& random = draft.random;
   const Type type = draft.type();
   Tile src = rows::source(draft, type);
   Tile dst = rows::destination(draft, "dst", type, src.valid_rows);
-  if (type == Type::f32 && random.percent(40)) {
+  if (type == Type::f32 && random.percent(draft.a2a3() ? 35 : 5)) {
     // The shapes for which a2a3 has a kernel of its own, and their dynamic twins, for which it has not.
     const int rows = random.pick({8, 16, 32, 64});
     src = {"src", type, rows, 8192 / rows};

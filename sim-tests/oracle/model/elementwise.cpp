@@ -85,7 +85,7 @@ Rules elementwise_rules(const Machine& machine, const Instruction& instruction, 
   Rules rules = elementwise_shapes(machine, instruction, like);
   rules.share_type(instruction.data());
   const Alu alu = alu_of(machine, instruction, instruction.outs[0].type);
-  if (alu.precise && alu.type == Type::f16) {
+  if (alu.precise && alu.type == Type::f16 && row_of(instruction).model != remainder) {
     rules.refuse_if(machine.saturate || (machine.is_dev() && row_of(instruction).lane == lane::div));
   }
   return rules;

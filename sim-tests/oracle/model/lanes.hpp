@@ -41,6 +41,20 @@ Bits exp(const Alu& alu, Bits a, Bits b);
 Bits rsqrt(const Alu& alu, Bits a, Bits b);
 Bits rsqrt_estimate(const Alu& alu, Bits a, Bits b);
 Bits pow(const Alu& alu, Bits a, Bits b);
+Bits expdif(const Alu& alu, Bits a, Bits b);
+Bits neg(const Alu& alu, Bits a, Bits b);
+Bits abs(const Alu& alu, Bits a, Bits b);
+Bits relu(const Alu& alu, Bits a, Bits b);
+Bits leaky(const Alu& alu, Bits a, Bits b);
+Bits sub_scalar(const Alu& alu, Bits a, Bits b);
+Bits bit_and(const Alu& alu, Bits a, Bits b);
+Bits bit_or(const Alu& alu, Bits a, Bits b);
+Bits bit_xor(const Alu& alu, Bits a, Bits b);
+Bits bit_not(const Alu& alu, Bits a, Bits b);
+Bits shl(const Alu& alu, Bits a, Bits b);
+Bits shr(const Alu& alu, Bits a, Bits b);
+Bits shl_scalar(const Alu& alu, Bits a, Bits b);
+Bits shr_scalar(const Alu& alu, Bits a, Bits b);
 
 }  // namespace lane
 

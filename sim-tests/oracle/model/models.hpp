@@ -34,11 +34,24 @@ void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, con
 void run_with_scalar(Machine& machine, const Instruction& instruction, const Rules& rules, Lane lane,
                      Bits scalar, bool idle = false);
 
+/// The region that a2a3 really computes: an 8-bit row of odd length is one byte longer.
+inline Tile with_even_bytes(const Machine& machine, Tile tile) {
+  if (machine.a2a3_device() && tile.elem_bytes() == 1) tile.valid_cols = round_up(tile.valid_cols, 2);
+  return tile;
+}
+
 /// TEXPANDS without its rules.
 void expand(Machine& machine, const Tile& dst, Bits scalar);
 
 /// The shape, layout and tmp rules that all row reductions share.
 Rules row_rules(const Machine& machine, const Instruction& instruction);
+
+/// The cases of TROWMAX and TROWSUM. All but the first are a2a3's.
+enum class RowPath { registers, integers, tree, one_chunk, nothing, through_tmp };
+RowPath row_path(const Machine& machine, const Tile& src, const Tile& tmp, const Tile& dst);
+
+/// a2a3's passes over the four static f32 shapes, with the row's lane function.
+void reduce_static_shape(Machine& machine, const Instruction& instruction);
 
 void tload(Machine& machine, const Instruction& instruction);
 void tstore(Machine& machine, const Instruction& instruction);
@@ -66,5 +79,22 @@ void trsqrt(Machine& machine, const Instruction& instruction);
 void tpow(Machine& machine, const Instruction& instruction);
 void tquant(Machine& machine, const Instruction& instruction);
 void tdequant(Machine& machine, const Instruction& instruction);
+
+void trowsum(Machine& machine, const Instruction& instruction);
+void trowprod(Machine& machine, const Instruction& instruction);
+void column_total(Machine& machine, const Instruction& instruction);
+void trowexpand(Machine& machine, const Instruction& instruction);
+void tcolexpand(Machine& machine, const Instruction& instruction);
+void row_broadcast(Machine& machine, const Instruction& instruction);
+void column_broadcast(Machine& machine, const Instruction& instruction);
+void with_scalar_unless_mismatched(Machine& machine, const Instruction& instruction);
+void tlrelu(Machine& machine, const Instruction& instruction);
+void taxpy(Machine& machine, const Instruction& instruction);
+void tprelu(Machine& machine, const Instruction& instruction);
+void bitwise(Machine& machine, const Instruction& instruction);
+void part(Machine& machine, const Instruction& instruction);
+void remainder(Machine& machine, const Instruction& instruction);
+void compare(Machine& machine, const Instruction& instruction);
+void select(Machine& machine, const Instruction& instruction);
 
 }  // namespace oracle::model

@@ -1,4 +1,4 @@
-// TPARTARGMAX and TPARTARGMIN.
+// The instructions that merge a smaller source into a larger one, with indices or without.
 #include "oracle/model/models.hpp"
 
 namespace oracle::model::parts {
@@ -94,8 +94,38 @@ void run(Machine& machine, const Instruction& instruction) {
   merge(machine, order_of(machine, instruction), a, b, dst, small);
 }
 
+void combine(Machine& machine, const Instruction& instruction) {
+  const Tile& a = instruction.ins[0];
+  const Tile& b = instruction.ins[1];
+  const Tile& dst = instruction.outs[0];
+  Rules rules(machine, instruction);
+  rules.share_type({a, b, dst});
+  rules.reject_if(!a.nd() || !b.nd() || !dst.nd());
+  const bool has_big = a.same_region(dst) || b.same_region(dst);
+  rules.require_shape(has_big || !machine.profile.a2a3);
+  rules.unspecified_if(!fits_in(a, dst) || !fits_in(b, dst));
+  // "Smaller" could mean than b or than dst. Both hold where a does not contain b.
+  const bool certain = machine.register_device() && dst.dynamic_rows && dst.dynamic_cols && !fits_in(b, a);
+  rules.unspecified_if(!has_big && !machine.a2a3_device() && !certain);
+  if (!rules.enforce(dst.empty())) return;
+
+  const bool a_is_big = a.same_region(dst);
+  Tile small = a_is_big ? b : a;
+  small.valid_rows = std::min(a.valid_rows, b.valid_rows);
+  small.valid_cols = std::min(a.valid_cols, b.valid_cols);
+  copy_rest(machine, dst, a_is_big ? a : b, small);
+  Tile corner = dst;
+  corner.valid_rows = small.valid_rows;
+  corner.valid_cols = small.valid_cols;
+  map_lanes(machine, {machine, dst.type}, row_of(instruction).lane, corner, a, b);
+}
+
 }  // namespace oracle::model::parts
 
 void oracle::model::part_arg(Machine& machine, const Instruction& instruction) {
   parts::run(machine, instruction);
+}
+
+void oracle::model::part(Machine& machine, const Instruction& instruction) {
+  parts::combine(machine, instruction);
 }

@@ -3,23 +3,7 @@
 
 namespace oracle::model::rows {
 
-enum class Path { registers, integers, tree, one_chunk, nothing, through_tmp };
-
-Path path_of(const Machine& machine, const Tile& src, const Tile& tmp, const Tile& dst) {
-  if (!machine.a2a3_device()) return Path::registers;
-  if (!is_float(src.type)) return Path::integers;
-  const bool all_valid =
-      !src.dynamic_rows && !src.dynamic_cols && src.valid_rows == src.rows && src.valid_cols == src.cols;
-  const bool tree_shape =
-      src.rows * src.cols == 8192 && (src.rows == 64 || src.rows == 32 || src.rows == 16 || src.rows == 8);
-  const bool static_column = dst.dn() && !dst.dynamic_cols && dst.valid_cols == 1;
-  if (src.type == Type::f32 && all_valid && tree_shape && static_column) return Path::tree;
-  if (src.valid_cols <= chunk_elems(src.type)) return Path::one_chunk;
-  if (src.valid_cols < 2 * chunk_elems(src.type) && tmp.pitch() < 256) return Path::nothing;
-  return Path::through_tmp;
-}
-
-bool check(const Machine& machine, const Instruction& instruction, Path path) {
+bool check(const Machine& machine, const Instruction& instruction, RowPath path) {
   const Tile& src = instruction.ins.front();
   const Tile& tmp = instruction.ins.back();
   const bool bytes = src.elem_bytes() == 1;
@@ -28,8 +12,9 @@ bool check(const Machine& machine, const Instruction& instruction, Path path) {
   // Only saturation shows the size of a chunk, and the manual could use a5's or the profile's own.
   rules.unspecified_if(machine.manual && machine.is_dev() && machine.saturate && src.type == Type::f16);
   rules.refuse_quirk_if(bytes && !machine.profile.a2a3 && src.valid_cols % 2 == 1);
-  rules.refuse_quirk_if(path == Path::through_tmp && (tmp.dn() || (tmp.pitch() < 256 && src.valid_rows > 1)));
-  rules.unspecified_if(path == Path::nothing && tmp.dn());
+  rules.refuse_quirk_if(path == RowPath::through_tmp &&
+                        (tmp.dn() || (tmp.pitch() < 256 && src.valid_rows > 1)));
+  rules.unspecified_if(path == RowPath::nothing && tmp.dn());
   return rules.enforce(src.valid_rows == 0);
 }
 
@@ -69,57 +54,75 @@ Bits through_tmp(Machine& machine, const Order& order, const Tile& src, const Ti
   return order.reduce(lanes).value;
 }
 
-Lanes group(const Order& order, const Lanes& lanes) {
-  Lanes result;
-  for (auto first = lanes.begin(); first != lanes.end(); first += 8) {
-    result.push_back(order.reduce(Lanes(first, first + 8)).value);
+/// Turns every 8 elements into one, neighbours first.
+Lanes group(const Alu& alu, Lane lane, Lanes lanes) {
+  for (int level = 0; level < 3; ++level) {
+    for (int i = 0; i < std::ssize(lanes) / 2; ++i) lanes[i] = lane(alu, lanes[i + i], lanes[i + i + 1]);
+    lanes.resize(lanes.size() / 2);
   }
-  return result;
+  return lanes;
 }
 
-Lanes fold(const Order& order, const Lanes& lanes) {
+Lanes fold(const Alu& alu, Lane lane, const Lanes& lanes) {
   Lanes result;
   for (int i = 0; i < std::ssize(lanes); ++i) {
-    if (i % 16 < 8) result.push_back(order.best_of(lanes[i], lanes[i + 8]));
+    if (i % 16 < 8) result.push_back(lane(alu, lanes[i], lanes[i + 8]));
   }
   return result;
-}
-
-void tree(Machine& machine, const Order& order, const Tile& src, const Tile& tmp, const Tile& dst) {
-  Lanes lanes = machine.read_lanes(src.address, 4, 8192);
-  const auto pass = [&](auto step) {
-    lanes = step(order, lanes);
-    machine.write_lanes(tmp.address, 4, lanes);
-  };
-  pass(group);
-  if (src.rows <= 16) pass(group);
-  if (src.rows != 16) pass(fold);
-  if (src.rows == 32) pass(fold);
-  machine.write_lanes(dst.address, 4, group(order, lanes));
 }
 
 void run(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins.front();
   const Tile& tmp = instruction.ins.back();
   const Tile& dst = instruction.outs[0];
-  const Path path = path_of(machine, src, tmp, dst);
+  const RowPath path = row_path(machine, src, tmp, dst);
   if (!check(machine, instruction, path)) return;
 
   const Order order = order_of(machine, instruction);
-  if (path == Path::nothing) return;
-  if (path == Path::tree && dst.rows < src.rows) throw Unspecified{};
-  if (path == Path::tree) return tree(machine, order, src, tmp, dst);
+  if (path == RowPath::nothing) return;
+  if (path == RowPath::tree) return reduce_static_shape(machine, instruction);
   for (int r = 0; r < src.valid_rows; ++r) {
-    if (path == Path::registers) machine.set(dst, r, 0, in_registers(machine, order, src, r));
-    if (path == Path::integers) machine.set(dst, r, 0, in_one_block(machine, order, src, tmp, r));
-    if (path == Path::one_chunk) machine.set(dst, r, 0, order.reduce(chunk_of(machine, src, r, 0)).value);
-    if (path == Path::through_tmp) machine.set(dst, r, 0, through_tmp(machine, order, src, tmp, r));
+    if (path == RowPath::registers) machine.set(dst, r, 0, in_registers(machine, order, src, r));
+    if (path == RowPath::integers) machine.set(dst, r, 0, in_one_block(machine, order, src, tmp, r));
+    if (path == RowPath::one_chunk) machine.set(dst, r, 0, order.reduce(chunk_of(machine, src, r, 0)).value);
+    if (path == RowPath::through_tmp) machine.set(dst, r, 0, through_tmp(machine, order, src, tmp, r));
   }
 }
 
 }  // namespace oracle::model::rows
 
 namespace oracle::model {
+
+RowPath row_path(const Machine& machine, const Tile& src, const Tile& tmp, const Tile& dst) {
+  if (!machine.a2a3_device()) return RowPath::registers;
+  if (!is_float(src.type)) return RowPath::integers;
+  const bool all_valid =
+      !src.dynamic_rows && !src.dynamic_cols && src.valid_rows == src.rows && src.valid_cols == src.cols;
+  const bool tree_shape =
+      src.rows * src.cols == 8192 && (src.rows == 64 || src.rows == 32 || src.rows == 16 || src.rows == 8);
+  const bool static_column = dst.dn() && !dst.dynamic_cols && dst.valid_cols == 1;
+  if (src.type == Type::f32 && all_valid && tree_shape && static_column) return RowPath::tree;
+  if (src.valid_cols <= chunk_elems(src.type)) return RowPath::one_chunk;
+  if (src.valid_cols < 2 * chunk_elems(src.type) && tmp.pitch() < 256) return RowPath::nothing;
+  return RowPath::through_tmp;
+}
+
+void reduce_static_shape(Machine& machine, const Instruction& instruction) {
+  const Tile& src = instruction.ins.front();
+  const Alu alu{machine, Type::f32};
+  const Lane lane = row_of(instruction).lane;
+  Lanes lanes = machine.read_lanes(src.address, 4, 8192);
+  const auto pass = [&](auto step) {
+    lanes = step(alu, lane, lanes);
+    machine.write_lanes(instruction.ins.back().address, 4, lanes);
+  };
+  pass(rows::group);
+  if (src.rows <= 16) pass(rows::group);
+  if (src.rows != 16) pass(rows::fold);
+  if (src.rows == 32) pass(rows::fold);
+  lanes = rows::group(alu, lane, lanes);
+  for (int r = 0; r < src.rows; ++r) machine.set(instruction.outs[0], r, 0, lanes[r]);
+}
 
 Rules row_rules(const Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins.front();

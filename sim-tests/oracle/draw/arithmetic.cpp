@@ -1,0 +1,135 @@
+// Cases of the elementwise instructions with needs of their own, and of compares and selects.
+#include <algorithm>
+
+#include "oracle/draw/draws.hpp"
+
+namespace oracle::draw::arithmetic {
+
+int tile_sources(const Draft& draft) {
+  return std::string(draft.row.form).find_first_of("saf") == std::string::npos ? 2 : 1;
+}
+
+/// a2a3 builds these from several steps, so that dst may not lie on a source there.
+void place_composed(Draft& draft, Instruction& instruction, int tmp_bytes) {
+  if (!draft.a2a3()) return place_maybe_in_place(draft, instruction, tmp_bytes);
+  draft.maybe_spoil(instruction);
+  draft.place(instruction, tmp_bytes);
+}
+
+/// Wide enough for whole chunks on every profile.
+Tile mask_for(Draft& draft, const Tile& region, Type type) {
+  Tile mask = draft.tile("mask", type, region.valid_rows, ceil_div(region.valid_cols, 8 * size_of(type)));
+  mask.cols = std::max(mask.cols, up32(ceil_div(region.valid_cols, 8)) / size_of(type));
+  return mask;
+}
+
+}  // namespace oracle::draw::arithmetic
+
+namespace oracle::draw {
+
+void one_tile(Draft& draft) {
+  Instruction instruction = elementwise(draft, draft.type(), 1);
+  place_maybe_in_place(draft, instruction);
+  draft.run(instruction);
+}
+
+void tsubs(Draft& draft) {
+  // Only an i32 above 2^24 shows that a2a3 negates through f32.
+  if (draft.random.percent(40)) draft.fillers["scalar"] = [&draft](Type, int) { return draft.random.bits(); };
+  with_scalar(draft);
+}
+
+void taxpy(Draft& draft) {
+  Instruction instruction = elementwise(draft, draft.type(), 1);
+  if (instruction.ins[0].type == Type::f16 && draft.random.percent(30)) instruction.outs[0].type = Type::f32;
+  place_maybe_in_place(draft, instruction);
+  draft.fill(instruction.outs[0]);
+  draft.run(instruction);
+}
+
+void tprelu(Draft& draft) {
+  Instruction instruction = elementwise(draft, draft.type(), 2);
+  const Tile& dst = instruction.outs[0];
+  draft.add_tmp(instruction,
+                {"tmp", Type::u8, dst.rows + 2, up32(dst.cols / 8 + 1) + 32 * draft.random.between(0, 1)});
+  draft.slack = 256;
+  arithmetic::place_composed(draft, instruction, 0);
+  draft.run(instruction);
+}
+
+void bitwise(Draft& draft) {
+  const std::string mnemonic = draft.row.mnemonic;
+  Instruction instruction = elementwise(draft, draft.type(), arithmetic::tile_sources(draft));
+  if (mnemonic.starts_with("txor")) draft.add_tmp(instruction, draft.like("tmp", instruction.outs[0]));
+  arithmetic::place_composed(draft, instruction, 0);
+  draft.run(instruction);
+}
+
+void shift(Draft& draft) {
+  Random& random = draft.random;
+  const bool wild = random.percent(8);
+  const bool has_scalar = arithmetic::tile_sources(draft) == 1;
+  draft.fillers["b"] = draft.fillers["scalar"] = [&, wild, has_scalar](Type type, int) {
+    const int width = 8 * size_of(type);
+    const int most = !draft.a2a3() ? width + 8 : has_scalar ? width : 31;
+    return bits_of(type, wild ? random.between(is_unsigned(type) ? 0 : -8, 48) : random.between(0, most));
+  };
+  if (has_scalar) return with_scalar(draft);
+  two_tiles(draft);
+}
+
+void remainder(Draft& draft) {
+  const int sources = arithmetic::tile_sources(draft);
+  Instruction instruction = elementwise(draft, draft.type(), sources);
+  const Tile dst = instruction.outs[0];
+  if (instruction.mnemonic().starts_with("trem"))
+    draft.add_tmp(instruction, {"tmp", dst.type, sources, dst.cols});
+  if (sources == 2) maybe_precise(draft, instruction);
+  // Multiples of a tenth leave remainders so near zero that the fix matters.
+  if (draft.random.percent(30)) {
+    draft.fillers["a"] = [&draft](Type type, int) {
+      return bits_of(type, draft.random.between(-300, 300) / 10.0);
+    };
+    draft.fillers["b"] = draft.fillers["scalar"] = [&draft](Type type, int) {
+      return bits_of(type, draft.random.pick({0.1, -0.1, 0.3, -0.7}));
+    };
+  }
+  arithmetic::place_composed(draft, instruction, dst.pitch() + 512);
+  draft.run(instruction);
+}
+
+void compare(Draft& draft) {
+  Random& random = draft.random;
+  Instruction instruction = elementwise(draft, draft.type(), arithmetic::tile_sources(draft));
+  const bool wide_mask = random.percent(draft.a2a3() ? 3 : 30);
+  instruction.outs = {
+      arithmetic::mask_for(draft, instruction.ins[0], draft.type_among(wide_mask ? kWideInts : kBytes))};
+  if (random.percent(92))
+    instruction.attributes["cmpMode"] = random.pick({"eq", "ne", "lt", "le", "gt", "ge"});
+  draft.maybe_spoil(instruction);
+  // A source may be read in whole chunks, or at the other source's pitch.
+  for (const Tile& src : instruction.ins) draft.slack = std::max(draft.slack, src.bytes() + 256);
+  draft.place(instruction);
+  draft.run(instruction);
+}
+
+void select(Draft& draft) {
+  Random& random = draft.random;
+  const bool has_scalar = arithmetic::tile_sources(draft) == 1;
+  Instruction instruction = elementwise(draft, draft.type(), has_scalar ? 1 : 2);
+  const Tile a = instruction.ins[0];
+  const bool in_place = random.percent(25);
+  if (in_place) instruction.outs[0] = instruction.ins[random.bits() % instruction.ins.size()];
+  const Type mask_type = draft.type_among(random.percent(30) ? kWideInts : kBytes);
+  Tile mask = arithmetic::mask_for(draft, instruction.outs[0], mask_type);
+  // Register TSEL steps by the mask's columns as if they were bytes, and that step must stay aligned.
+  mask.cols = round_up(mask.cols, 32);
+  instruction.ins.insert(instruction.ins.begin(), mask);
+  draft.add_tmp(instruction, has_scalar ? Tile{"tmp", a.type, 1, a.cols} : Tile{"tmp", Type::i32, 1, 16});
+  if (!in_place) draft.maybe_spoil(instruction);
+  draft.fillers["mask"] = [&](Type, int) { return random.bits(); };
+  draft.place(instruction);
+  draft.run(instruction);
+}
+
+}  // namespace oracle::draw

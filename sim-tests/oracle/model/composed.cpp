@@ -1,0 +1,98 @@
+// Elementwise instructions that are more than one lane function on some profile.
+#include <cmath>
+
+#include "oracle/model/models.hpp"
+
+namespace oracle::model::composed {
+
+/// On a2a3 a run-time mismatch makes TSUBS, TMINS and TAXPY do nothing.
+bool idles(Rules& rules, const Machine& machine) {
+  rules.unspecified_if(machine.profile.a2a3 && machine.manual && rules.mismatched());
+  return machine.a2a3_device() && rules.mismatched();
+}
+
+/// One bitwise step on a2a3, where an 8-bit row of odd length is one byte longer.
+void step(Machine& machine, Lane lane, const Tile& dst, const Tile& a, const Tile& b) {
+  map_lanes(machine, {machine, dst.type}, lane, with_even_bytes(machine, dst), a, b);
+}
+
+/// `b` is a tile, or null for the scalar, which a2a3 first expands into dst.
+void and_or(Machine& machine, Lane lane, const Tile& dst, const Tile& a, const Tile* b, Bits scalar) {
+  if (b == nullptr) expand(machine, dst, scalar);
+  step(machine, lane, dst, a, b == nullptr ? dst : *b);
+}
+
+/// `a*x + c` with one rounding. The product is exact in a double, and so is the sum's error.
+Bits fused(const Alu& alu, double product, double c) {
+  const double sum = product + c;
+  if (!std::isfinite(sum)) return alu.result(sum);
+  const double from_c = sum - product;
+  const double error = (product - (sum - from_c)) + (c - from_c);
+  return alu.result(error == 0 ? sum : sticky(sum + std::copysign(std::fabs(sum) * 0x1p-60L, error)));
+}
+
+}  // namespace oracle::model::composed
+
+namespace oracle::model {
+
+void with_scalar_unless_mismatched(Machine& machine, const Instruction& instruction) {
+  Rules rules = elementwise_rules(machine, instruction, Like::tadds);
+  const bool idle = composed::idles(rules, machine);
+  run_with_scalar(machine, instruction, rules, row_of(instruction).lane, instruction.scalar, idle);
+}
+
+void tlrelu(Machine& machine, const Instruction& instruction) {
+  const Bits slope = bits_of(instruction.outs[0].type, value_of(Type::f32, instruction.scalar));
+  run_with_scalar(machine, instruction, elementwise_rules(machine, instruction, Like::tadds), lane::leaky,
+                  slope);
+}
+
+void taxpy(Machine& machine, const Instruction& instruction) {
+  const Tile& a = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  Rules rules = elementwise_shapes(machine, instruction, Like::tadds);
+  rules.reject_if(!a.nd() || !dst.nd());
+  rules.require_type(a.type);
+  rules.require_type(dst.type);
+  rules.require(a.type == dst.type || (a.type == Type::f16 && dst.type == Type::f32));
+  rules.unspecified_if(machine.profile.a2a3 && a.type != dst.type &&
+                       std::max(a.pitch(), dst.pitch()) >= 8192);
+  const bool idle = composed::idles(rules, machine);
+  if (!rules.enforce(dst.empty()) || idle) return;
+  const Alu alu{machine, dst.type};
+  for (int r = 0; r < dst.valid_rows; ++r) {
+    for (int c = 0; c < dst.valid_cols; ++c) {
+      const double product = value_of(a.type, machine.get(a, r, c)) * value_of(a.type, instruction.scalar);
+      const Bits old = machine.get(dst, r, c);
+      machine.set(dst, r, c,
+                  machine.a2a3_device() ? lane::add(alu, alu.result(product), old)
+                                        : composed::fused(alu, product, alu.value(old)));
+    }
+  }
+}
+
+void bitwise(Machine& machine, const Instruction& instruction) {
+  const Tile& a = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  const Lane lane = row_of(instruction).lane;
+  const bool has_scalar = instruction.scalar_type().has_value();
+  const Tile* b = has_scalar ? nullptr : &instruction.ins[lane == lane::bit_not ? 0 : 1];
+  const Like like = lane == lane::bit_not ? Like::texp : has_scalar ? Like::none : Like::tmax;
+  Rules rules = elementwise_rules(machine, instruction, like);
+  const Tile* tmp = instruction.tmp();
+  rules.unspecified_if(machine.profile.a2a3 && tmp != nullptr &&
+                       (!tmp->same_region(dst) || tmp->oversized()));
+  if (!rules.enforce(dst.empty())) return;
+
+  if (!machine.a2a3_device()) {
+    if (has_scalar) return map_lanes(machine, {machine, dst.type}, lane, dst, a, instruction.scalar);
+    return map_lanes(machine, {machine, dst.type}, lane, dst, a, *b);
+  }
+  if (lane != lane::bit_xor) return composed::and_or(machine, lane, dst, a, b, instruction.scalar);
+  composed::and_or(machine, lane::bit_or, instruction.ins.back(), a, b, instruction.scalar);
+  composed::and_or(machine, lane::bit_and, dst, a, b, instruction.scalar);
+  composed::step(machine, lane::bit_not, dst, dst, dst);
+  composed::step(machine, lane::bit_and, dst, dst, instruction.ins.back());
+}
+
+}  // namespace oracle::model
