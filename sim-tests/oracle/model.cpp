@@ -36,6 +36,16 @@ void Machine::clobber(int address, int bytes) {
   }
 }
 
+Bits Machine::read_gm(int offset, int elem_bytes) const {
+  Bits bits = 0;
+  for (int i = 0; i < elem_bytes; ++i) bits |= Bits{gm.at(offset + i)} << (8 * i);
+  return bits;
+}
+
+void Machine::write_gm(int offset, int elem_bytes, Bits bits) {
+  for (int i = 0; i < elem_bytes; ++i) gm.at(offset + i) = static_cast<std::uint8_t>(bits >> (8 * i));
+}
+
 Bits Machine::get(const Tile& tile, int row, int col) const {
   if (row >= tile.rows || col >= tile.cols) throw Unspecified{};
   return read(tile.at(row, col), tile.elem_bytes());

@@ -69,6 +69,8 @@ struct Machine {
   void write_lanes(int address, int elem_bytes, const Lanes& lanes);
   void copy(int to, int from, int bytes) { write_lanes(to, 1, read_lanes(from, 1, bytes)); }
   void clobber(int address, int bytes);
+  Bits read_gm(int offset, int elem_bytes) const;
+  void write_gm(int offset, int elem_bytes, Bits bits);
 
   /// An element of the physical shape. Only a run-time mismatch leads outside it, and that is unspecified.
   Bits get(const Tile& tile, int row, int col) const;

@@ -56,11 +56,16 @@ const std::vector<Row>& table() {
     const Types selects = narrow(kAll & ~kBytes, kAll);
     const Types remainders = Types(kF32, kFloats).refusing(kOnRegisters, kInts).rejecting(kOnRegisters, kI64);
     const Types modulos = remainders.refusing(kOnA2a3, kI32).rejecting(kOnX90, kAll);
+    const auto moved = [](TypeSet on_a2a3, TypeSet on_registers) {
+      return Types(on_a2a3, on_registers).rejecting(kEverywhere, kI64).rejecting(kOnDev, kBf16);
+    };
+    const Types windows = moved(kAll, kI8 | kI32 | kFloats | kBf16).taking(kOnX90, kAll);
+    const Types not_on_kirin = moved(kAll, kAll).rejecting(kOnKirin, kAll);
     return std::vector<Row>{
         // Transfers and copies.
         {"tload", any, draw::tload, model::tload, nullptr, "v", 3},
         {"tstore", any, draw::tstore, model::tstore, nullptr, "", 3},
-        {"tmov", all.refusing(kOnA2a3, kI64), draw::tmov, model::tmov, nullptr, "", 3},
+        {"tmov", all.refusing(kOnA2a3, kI64), draw::tmov, model::tmov, nullptr, "", 4},
         {"tfillpad", all, draw::tfillpad, model::tfillpad, nullptr, "", 3},
         {"texpands", all.refusing(kOnA5, kI64), draw::texpands, model::texpands, nullptr, "u", 2},
 
@@ -164,6 +169,23 @@ const std::vector<Row>& table() {
         {"tcolexpanddiv", spread_divides, draw::column_broadcast, model::column_broadcast,
          lane::div_like_tdivs},
         {"tcolexpandexpdif", slopes, draw::column_broadcast, model::column_broadcast, lane::expdif},
+
+        // Indexing, moving and sorting.
+        {"tci", moved(kWideInts, kWideInts).refusing(kOnA2a3, kFloats).rejecting(kOnA2a3, kBf16), draw::tci,
+         model::tci, nullptr, "u"},
+        {"ttri", moved(kWideInts | kFloats, kAll), draw::ttri, model::ttri, nullptr, "n{"},
+        {"textract", windows, draw::window, model::window, nullptr, "tw", 2},
+        {"tinsert", windows, draw::window, model::window, nullptr, "tw", 2},
+        {"tconcat", moved(kAll, kAll).refusing(kOnRegisters, kBytes), draw::tconcat, model::tconcat},
+        {"ttrans", moved(kAll, kAll), draw::ttrans, model::ttrans, nullptr, "", 2},
+        {"tgather", moved(kAll & ~kBytes, kAll), draw::tgather, model::tgather, nullptr, "", 4},
+        {"tscatter", moved(kAll, kAll), draw::tscatter, model::tscatter, nullptr, "", 2},
+        {"tgatherb", moved(kAll, kAll), draw::tgatherb, model::tgatherb},
+        {"tsort32", moved(kFloats, kFloats), draw::tsort32, model::tsort32, nullptr, "", 2},
+        {"tmrgsort", moved(kFloats, kFloats), draw::tmrgsort, model::tmrgsort, nullptr, "tn", 2},
+        {"mgather", not_on_kirin, draw::mgather, model::mgather, nullptr, "v", 2},
+        {"mscatter", not_on_kirin, draw::mscatter, model::mscatter, nullptr, "", 3},
+        {"tprefetch", not_on_kirin, draw::tprefetch, model::tprefetch, nullptr, "v"},
     };
   }();
   return rows;

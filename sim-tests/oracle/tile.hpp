@@ -40,6 +40,7 @@ struct Tile {
   int fractal = 512;
   bool dynamic_rows = false;
   bool dynamic_cols = false;
+  int compact = 0;
 
   int elem_bytes() const { return size_of(type); }
   int pitch() const { return cols * elem_bytes(); }

@@ -28,6 +28,7 @@ std::string tile_type(const Tile& tile) {
   }
   if (tile.fractal != 512) text += fmt::format(", fractal={}", tile.fractal);
   if (tile.pad != Pad::null) text += fmt::format(", pad={}", static_cast<int>(tile.pad));
+  if (tile.compact != 0) text += fmt::format(", compact={}", tile.compact);
   return text + ">";
 }
 
@@ -157,6 +158,11 @@ std::vector<std::string> Trace::outputs_of(const Instruction& instruction) {
     alloc(tile);
     names.push_back(tile.name);
   }
+  if (instruction.attributes.contains("exhausted")) {
+    types_["executed"] = "vector<4xi16>";
+    line("%executed = arith.constant dense<0> : vector<4xi16>");
+    names.emplace_back("executed");
+  }
   return names;
 }
 
@@ -172,7 +178,10 @@ void Trace::add(const Instruction& instruction) {
   const std::string outs = list(outputs_of(instruction));
   std::string ins = list(in_names);
   std::string after;
-  if (instruction.form().ends_with('{')) {
+  if (const std::string pattern = instruction.attribute("maskPattern", ""); !pattern.empty()) {
+    ins = list(in_names, ", {maskPattern = #pto.mask_pattern<" + pattern + ">}");
+    ins += ", \"" + instruction.attribute("axis", "row") + "\"";
+  } else if (instruction.form().ends_with('{')) {
     ins = list(in_names, spelling::attributes(instruction));
   } else {
     after = spelling::attributes(instruction);

@@ -60,4 +60,19 @@ void remainder(Draft& draft);
 void compare(Draft& draft);
 void select(Draft& draft);
 
+void tci(Draft& draft);
+void ttri(Draft& draft);
+void window(Draft& draft);
+void tconcat(Draft& draft);
+void ttrans(Draft& draft);
+void tmov_to_nz(Draft& draft);
+void tgather(Draft& draft);
+void tscatter(Draft& draft);
+void tgatherb(Draft& draft);
+void tsort32(Draft& draft);
+void tmrgsort(Draft& draft);
+void mgather(Draft& draft);
+void mscatter(Draft& draft);
+void tprefetch(Draft& draft);
+
 }  // namespace oracle::draw

@@ -103,6 +103,7 @@ void texpands(Draft& draft) {
 
 void tmov(Draft& draft) {
   Random& random = draft.random;
+  if (random.percent(draft.a2a3() || draft.machine.is_x90() ? 4 : 35)) return tmov_to_nz(draft);
   const Type type = draft.type();
   const Layout layout = random.percent(25) ? Layout::dn : Layout::nd;
   const bool dense = layout == Layout::dn && random.percent(70);

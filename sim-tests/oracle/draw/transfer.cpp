@@ -1,4 +1,6 @@
-// Cases of TLOAD and TSTORE.
+// Cases of TLOAD, TSTORE and TPREFETCH.
+#include <algorithm>
+
 #include "oracle/draw/draws.hpp"
 
 namespace oracle::draw::transfers {
@@ -149,6 +151,27 @@ namespace oracle::draw {
 
 void tload(Draft& draft) { draft.run(transfers::transfer(draft, true)); }
 
-void tstore(Draft& draft) { draft.run(transfers::transfer(draft, false)); }
+void tstore(Draft& draft) {
+  Instruction instruction = transfers::transfer(draft, false);
+  if (draft.random.percent(draft.machine.is_kirin() ? 10 : 45)) {
+    instruction.attributes["atomicType"] = draft.random.percent(90) ? "atomic_add" : "atomic_none";
+    const Type type = instruction.view.value().type;
+    for (int at = 0; at < std::min<long>(std::ssize(draft.machine.gm), 8192); at += size_of(type)) {
+      draft.machine.write_gm(at, size_of(type), draw_element(draft.random, type, draft.data));
+    }
+  }
+  draft.run(instruction);
+}
+
+void tprefetch(Draft& draft) {
+  const Type type = draft.type_among(kAll);
+  const GlobalView view = transfers::tensor_around(draft.random, type, Layout::nd,
+                                                   transfers::window_sizes(draft, type, Layout::nd));
+  Instruction instruction = draft.instruction({}, {transfers::tile_for(draft, view)});
+  instruction.view = view;
+  draft.place(instruction);
+  draft.machine.gm = draft.random.bytes(transfers::tensor_bytes(view));
+  draft.run(instruction);
+}
 
 }  // namespace oracle::draw

@@ -3,12 +3,6 @@
 
 namespace oracle::model::copying {
 
-void require_equal_sizes(Rules& rules, const Tile& src, const Tile& dst) {
-  rules.require_type(src.type);
-  rules.require_type(dst.type);
-  rules.require(src.elem_bytes() == dst.elem_bytes());
-}
-
 void check_tfillpad(const Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
@@ -33,13 +27,20 @@ void check_tfillpad(const Machine& machine, const Instruction& instruction) {
 
 namespace oracle::model {
 
+void require_equal_sizes(Rules& rules, const Tile& src, const Tile& dst) {
+  rules.require_type(src.type);
+  rules.require_type(dst.type);
+  rules.require(src.elem_bytes() == dst.elem_bytes());
+}
+
 void tmov(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
+  if (src.nd() && dst.layout == Layout::nz) return tmov_to_nz(machine, instruction);
   const int rows = std::min(src.valid_rows, dst.valid_rows);
   const int cols = std::min(src.valid_cols, dst.valid_cols);
   Rules rules(machine, instruction);
-  copying::require_equal_sizes(rules, src, dst);
+  require_equal_sizes(rules, src, dst);
   rules.refuse_if(src.boxed() || src.layout != dst.layout);
   if (machine.profile.a2a3) {
     rules.require_shape(src.same_shape(dst));

@@ -97,4 +97,31 @@ void remainder(Machine& machine, const Instruction& instruction);
 void compare(Machine& machine, const Instruction& instruction);
 void select(Machine& machine, const Instruction& instruction);
 
+/// What the instructions that only move data share. `region` is the tile whose valid region is used.
+Rules movement_rules(const Machine& machine, const Instruction& instruction, const Tile& region);
+void require_equal_sizes(Rules& rules, const Tile& src, const Tile& dst);
+
+/// Orders the values of sort records as sign and magnitude.
+std::int64_t sort_rank(Type type, Bits record);
+
+/// Integers wrap in both float modes.
+inline Bits atomic_sum(const Machine& machine, Type type, Bits a, Bits b) {
+  return add(type, a, b, machine.saturate && is_float(type));
+}
+
+void tci(Machine& machine, const Instruction& instruction);
+void ttri(Machine& machine, const Instruction& instruction);
+void window(Machine& machine, const Instruction& instruction);
+void tconcat(Machine& machine, const Instruction& instruction);
+void ttrans(Machine& machine, const Instruction& instruction);
+void tmov_to_nz(Machine& machine, const Instruction& instruction);
+void tgather(Machine& machine, const Instruction& instruction);
+void tscatter(Machine& machine, const Instruction& instruction);
+void tgatherb(Machine& machine, const Instruction& instruction);
+void tsort32(Machine& machine, const Instruction& instruction);
+void tmrgsort(Machine& machine, const Instruction& instruction);
+void mgather(Machine& machine, const Instruction& instruction);
+void mscatter(Machine& machine, const Instruction& instruction);
+void tprefetch(Machine& machine, const Instruction& instruction);
+
 }  // namespace oracle::model

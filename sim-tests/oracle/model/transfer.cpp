@@ -1,4 +1,4 @@
-// TLOAD and TSTORE. The manual has no rules of its own for them.
+// TLOAD, TSTORE and TPREFETCH. The manual has no rules of its own for them.
 #include "oracle/model/models.hpp"
 
 namespace oracle::model::transfer {
@@ -61,6 +61,11 @@ void check(const Machine& machine, const Instruction& instruction, const Tile& t
   rules.require(!(gap && bursts_overlap));
   rules.unspecified_if(!gap && !load && bursts_overlap);
 
+  if (instruction.is("atomicType", "atomic_add")) {
+    rules.require(!machine.is_kirin() && has(kBase | kI8 | kBf16, view.type));
+    rules.refuse_if(view.type == Type::i64);
+  }
+
   if (gap && load) rules.require(tile.nd() ? tile.rows <= 4095 : tile.dn() || tile.fractal == 512);
   if (tile.type == Type::i64) {
     const bool extreme_pad = tile.pad == Pad::max || tile.pad == Pad::min;
@@ -87,6 +92,7 @@ std::vector<Burst> bursts_of(const Machine& machine, const Instruction& instruct
   if (tile.empty() != empty_view && plan.burst_bytes != 0) throw Unspecified{};
   if (tile.empty() && !machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16))
     throw Unspecified{};
+  if (tile.empty() && instruction.is("atomicType", "atomic_add")) throw Unspecified{};
   if (tile.empty()) return {};
   check(machine, instruction, tile, plan, load);
 
@@ -124,9 +130,24 @@ void tload(Machine& machine, const Instruction& instruction) {
 
 void tstore(Machine& machine, const Instruction& instruction) {
   const Tile& tile = instruction.ins[0];
+  const int s = tile.elem_bytes();
+  const Type type = instruction.view.value().type;
+  const bool atomic = instruction.is("atomicType", "atomic_add");
   for (const transfer::Burst& burst : transfer::bursts_of(machine, instruction, tile, false)) {
-    for (int i = 0; i < burst.bytes; ++i) machine.gm.at(burst.gm + i) = machine.ub.at(burst.ub + i);
+    for (int i = 0; i < burst.bytes; i += s) {
+      const Bits bits = machine.read(burst.ub + i, s);
+      machine.write_gm(burst.gm + i, s,
+                       atomic ? atomic_sum(machine, type, machine.read_gm(burst.gm + i, s), bits) : bits);
+    }
   }
+}
+
+void tprefetch(Machine& machine, const Instruction& instruction) {
+  const Tile& tile = instruction.outs[0];
+  Rules rules(machine, instruction);
+  rules.require_type(tile.type);
+  rules.enforce();
+  machine.clobber(tile.address, tile.bytes());
 }
 
 }  // namespace oracle::model
