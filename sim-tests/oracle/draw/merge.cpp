@@ -1,7 +1,7 @@
-// Cases of TPARTARGMAX and TPARTARGMIN.
-#include "oracle/draft.hpp"
+// Cases of the instructions that merge a smaller source into a larger one.
+#include "oracle/draw/draws.hpp"
 
-namespace oracle::draw_merge {
+namespace oracle::draw::merge {
 
 /// Puts both destinations on source `side`: as the same tiles if the regions allow it, or else as twins.
 void place_in_place(Draft& draft, Instruction& instruction, int side) {
@@ -20,13 +20,13 @@ void place_in_place(Draft& draft, Instruction& instruction, int side) {
   draft.place(instruction, 0, aliases);
 }
 
-}  // namespace oracle::draw_merge
+}  // namespace oracle::draw::merge
 
-namespace oracle {
+namespace oracle::draw {
 
-void draw_tpartargmax(Draft& draft) {
+void part_arg(Draft& draft) {
   Random& random = draft.random;
-  const Type type = draft.type({Type::f16, Type::f32}, {Type::f16, Type::f32});
+  const Type type = draft.type();
   const Type index_type = draft.index_type(type == Type::f16 && random.percent(40) ? 2 : 4);
   const int rows = random.percent(2) ? 0 : random.between(1, 8);
   const int cols = random.percent(2) ? 0 : draft.width(type);
@@ -37,20 +37,42 @@ void draw_tpartargmax(Draft& draft) {
     return side == small_side ? draft.tile(name, element, small_rows, small_cols)
                               : draft.tile(name, element, rows, cols);
   };
-  Instruction instruction{Op::tpartargmax,
+  Instruction instruction{draft.row.mnemonic,
                           {source("a", type, 0), source("b", type, 1), source("a_idx", index_type, 0),
                            source("b_idx", index_type, 1)},
-                          {draft.tile("val", type, rows, cols), draft.tile("idx", index_type, rows, cols)},
-                          random.percent(50)};
+                          {draft.tile("val", type, rows, cols), draft.tile("idx", index_type, rows, cols)}};
 
   const int side = random.between(0, 1);
-  const bool copy_would_destroy_it = draft.machine.profile.a2a3 && side == small_side && small_cols != cols;
-  if (!draft.maybe_spoil(instruction) && !copy_would_destroy_it && random.percent(35)) {
-    draw_merge::place_in_place(draft, instruction, side);
+  if (!draft.maybe_spoil(instruction) && random.percent(35)) {
+    merge::place_in_place(draft, instruction, side);
   } else {
     draft.place(instruction);
   }
   draft.run(instruction);
 }
 
-}  // namespace oracle
+void part(Draft& draft) {
+  Random& random = draft.random;
+  const Tile dst = draft.any_region("dst", draft.type());
+  Instruction instruction = draft.instruction({draft.like("a", dst), draft.like("b", dst)}, {dst});
+  const auto shrink = [&](Tile& tile) {
+    if (random.percent(45)) tile.valid_rows = random.between(0, tile.valid_rows);
+    if (random.percent(45)) tile.valid_cols = random.between(0, tile.valid_cols);
+  };
+  const int small_side = random.between(0, 1);
+  shrink(instruction.ins[small_side]);
+  if (random.percent(draft.a2a3() ? 8 : 30)) {
+    shrink(instruction.ins[1 - small_side]);
+    instruction.outs[0].dynamic_rows = instruction.outs[0].dynamic_cols = true;
+  }
+  Tile& src = instruction.ins[random.between(0, 1)];
+  if (!draft.maybe_spoil(instruction) && random.percent(30)) {
+    src.cols = dst.cols;
+    draft.place(instruction, 0, {{"dst", src.name}});
+  } else {
+    draft.place(instruction);
+  }
+  draft.run(instruction);
+}
+
+}  // namespace oracle::draw

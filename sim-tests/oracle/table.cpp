@@ -1,0 +1,201 @@
+#include "oracle/table.hpp"
+
+#include <stdexcept>
+
+#include "oracle/draw/draws.hpp"
+#include "oracle/model/models.hpp"
+
+namespace oracle {
+
+Types::Types(TypeSet on_a2a3, TypeSet on_registers) {
+  for (const Profile& profile : kProfiles) {
+    illegal_[profile.number] = ~(profile.a2a3 ? on_a2a3 : on_registers) | (profile.has_bf16 ? 0 : kBf16);
+  }
+}
+
+Types Types::with(ProfileSet profiles, TypeSet types, bool is_illegal, bool is_refused) const {
+  Types changed = *this;
+  for (const Profile& profile : kProfiles) {
+    const int i = profile.number;
+    if ((profiles >> i & 1) == 0) continue;
+    changed.illegal_[i] = (illegal_[i] & ~types) | (is_illegal ? types : 0) | (profile.has_bf16 ? 0 : kBf16);
+    changed.refused_[i] = (refused_[i] & ~types) | (is_refused ? types : 0);
+  }
+  return changed;
+}
+
+const std::vector<Row>& table() {
+  static const std::vector<Row> rows = [] {
+    const Types all(kAll, kAll);
+    const Types floats(kFloats, kFloats);
+    const Types maxima = Types(kBase, kAll).refusing(kOnA5, kI64);
+    const Types row_maxima = Types(kBase, kBase | kBytes).refusing(kOnA5, kI64);
+    const Types column_args(kFloats | kU16 | kU32, kAll);
+    const Types row_args = Types(kBase, kAll).refusing(kOnRegisters, kBytes).rejecting(kOnRegisters, kI64);
+    const Types any(kAll | kI64, kAll | kI64);
+    const Types functions = floats.rejecting(kEverywhere, kI64);
+    const Types scalar_divides =
+        Types(kBase, kFloats | kWideInts).refusing(kOnRegisters, kBytes).rejecting(kEverywhere, kI64);
+    const Types powers = Types(kInts, kInts)
+                             .refusing(kEverywhere, kFloats)
+                             .rejecting(kOnA2a3, kF16)
+                             .rejecting(kEverywhere, kBf16 | kI64);
+    // a5 has some 64-bit arithmetic, and the facts do not list which of these instructions have it.
+    const auto narrow = [](TypeSet on_a2a3, TypeSet on_registers) {
+      return Types(on_a2a3, on_registers).rejecting(kOnA5, kI64);
+    };
+    const Types sums = narrow(kBase, kAll);
+    const Types products = narrow(kBase, kAll & ~kBytes);
+    const Types spread_products = sums.refusing(kOnRegisters, kBytes);
+    const Types spread_divides = Types(kFloats, kAll)
+                                     .refusing(kOnRegisters, kBytes | kBf16)
+                                     .rejecting(kOnRegisters, kI64)
+                                     .rejecting(kOnDev, kWideInts);
+    const Types slopes = narrow(kFloats, kFloats);
+    const Types ints = narrow(kInts, kInts);
+    const Types selects = narrow(kAll & ~kBytes, kAll);
+    const Types remainders = Types(kF32, kFloats).refusing(kOnRegisters, kInts).rejecting(kOnRegisters, kI64);
+    const Types modulos = remainders.refusing(kOnA2a3, kI32).rejecting(kOnX90, kAll);
+    const auto moved = [](TypeSet on_a2a3, TypeSet on_registers) {
+      return Types(on_a2a3, on_registers).rejecting(kEverywhere, kI64).rejecting(kOnDev, kBf16);
+    };
+    const Types windows = moved(kAll, kI8 | kI32 | kFloats | kBf16).taking(kOnX90, kAll);
+    const Types not_on_kirin = moved(kAll, kAll).rejecting(kOnKirin, kAll);
+    return std::vector<Row>{
+        // Transfers and copies.
+        {"tload", any, draw::tload, model::tload, nullptr, "v", 3},
+        {"tstore", any, draw::tstore, model::tstore, nullptr, "", 3},
+        {"tmov", all.refusing(kOnA2a3, kI64), draw::tmov, model::tmov, nullptr, "", 4},
+        {"tfillpad", all, draw::tfillpad, model::tfillpad, nullptr, "", 3},
+        {"texpands", all.refusing(kOnA5, kI64), draw::texpands, model::texpands, nullptr, "u", 2},
+
+        // Maxima and minima.
+        {"tcolargmax", column_args, draw::column_arg, model::column_arg, nullptr, "", 4},
+        {"tcolargmin", column_args, draw::column_arg, model::column_arg, nullptr, "", 4},
+        {"trowargmax", row_args, draw::row_arg, model::row_arg, nullptr, "", 2},
+        {"trowargmin", row_args, draw::row_arg, model::row_arg, nullptr, "", 2},
+        {"tpartargmax", floats, draw::part_arg, model::part_arg, nullptr, "", 2},
+        {"tpartargmin", floats, draw::part_arg, model::part_arg, nullptr, "", 2},
+        {"tcolmax", maxima, draw::column_reduce, model::column_reduce, lane::max},
+        {"tcolmin", maxima, draw::column_reduce, model::column_reduce, lane::min},
+        {"trowmax", row_maxima, draw::row_reduce, model::row_max, lane::max, "", 2},
+        {"trowmin", row_maxima, draw::row_reduce, model::row_max, lane::min, "", 2},
+
+        // Elementwise arithmetic.
+        {"tmax", maxima, draw::two_tiles, model::two_tiles, lane::max},
+        {"tmin", maxima, draw::two_tiles, model::two_tiles, lane::min},
+        {"tadds", maxima, draw::with_scalar, model::with_scalar, lane::add, "ts", 2},
+        {"tadd", sums, draw::two_tiles, model::two_tiles, lane::add},
+        {"tsub", sums, draw::two_tiles, model::two_tiles, lane::sub},
+        {"tmul", products, draw::two_tiles, model::two_tiles, lane::mul},
+        {"tsubs", sums.without(kOnDev, kBf16), draw::tsubs, model::with_scalar_unless_mismatched,
+         lane::sub_scalar, "ts", 2},
+        {"tmuls", products, draw::with_scalar, model::with_scalar, lane::mul, "ts"},
+        {"tmaxs", sums, draw::with_scalar, model::with_scalar, lane::max, "ts"},
+        {"tmins", sums, draw::with_scalar, model::with_scalar_unless_mismatched, lane::min, "ts"},
+        {"tneg", products, draw::with_scalar, model::with_scalar, lane::neg},
+        {"tabs", narrow(kFloats, kBase | kI8), draw::one_tile, model::one_tile, lane::abs},
+        {"trelu", narrow(kFloats | kI32, kFloats | kI32), draw::one_tile, model::one_tile, lane::relu},
+        {"tlrelu", slopes, draw::with_scalar, model::tlrelu, nullptr, "tf"},
+        {"tprelu", slopes, draw::tprelu, model::tprelu},
+        {"taxpy", slopes, draw::taxpy, model::taxpy, nullptr, "ta"},
+        {"tpartadd", sums, draw::part, model::part, lane::add},
+        {"tpartmax", sums, draw::part, model::part, lane::max},
+        {"tpartmin", sums, draw::part, model::part, lane::min},
+        {"tpartmul", spread_products, draw::part, model::part, lane::mul},
+        {"trem", modulos, draw::remainder, model::remainder, nullptr, "", 2},
+        {"trems", modulos, draw::remainder, model::remainder, nullptr, "ts", 2},
+        {"tfmod", remainders, draw::remainder, model::remainder},
+        {"tfmods", remainders, draw::remainder, model::remainder, nullptr, "ts"},
+
+        // Conversions, divides and float functions.
+        {"tcvt", any, draw::tcvt, model::tcvt, nullptr, "{", 15},
+        {"tdiv",
+         Types(kFloats, kFloats | kWideInts).without(kOnDev, kI32 | kU32).rejecting(kEverywhere, kI64),
+         draw::divide, model::two_tiles, lane::div, "", 2},
+        {"tdivs", scalar_divides, draw::divide, model::tdivs, nullptr, "ts", 3},
+        {"trecip", scalar_divides, draw::divide, model::trecip, nullptr, "", 2},
+        {"tsqrt", functions, draw::function, model::one_tile, lane::sqrt},
+        {"texp", functions, draw::function, model::one_tile, lane::exp},
+        {"tlog", functions, draw::function, model::one_tile, lane::log},
+        {"trsqrt", functions, draw::function, model::trsqrt, nullptr, "", 2},
+        {"tpow", powers, draw::power, model::tpow},
+        {"tpows", powers, draw::power, model::tpow, nullptr, "ts"},
+        {"tquant", Types(kF32, kF32).rejecting(kEverywhere, ~kF32), draw::tquant, model::tquant},
+        {"tdequant",
+         Types(kI8 | kI16, kI8 | kI16).rejecting(kEverywhere, ~(kI8 | kI16)).rejecting(kOnX90, kAll),
+         draw::tdequant, model::tdequant},
+
+        // Bitwise instructions.
+        {"tand", ints, draw::two_tiles, model::bitwise, lane::bit_and},
+        {"tor", ints, draw::two_tiles, model::bitwise, lane::bit_or},
+        {"txor", ints, draw::bitwise, model::bitwise, lane::bit_xor},
+        {"tnot", ints, draw::one_tile, model::bitwise, lane::bit_not},
+        {"tands", ints, draw::bitwise, model::bitwise, lane::bit_and, "ts"},
+        {"tors", ints, draw::bitwise, model::bitwise, lane::bit_or, "ts"},
+        {"txors", ints, draw::bitwise, model::bitwise, lane::bit_xor, "ts"},
+        {"tshl", ints, draw::shift, model::two_tiles, lane::shl},
+        {"tshls", narrow(kWideInts, kInts), draw::shift, model::with_scalar, lane::shl_scalar, "ts"},
+        {"tshr", ints, draw::shift, model::two_tiles, lane::shr},
+        {"tshrs", narrow(kWideInts, kInts), draw::shift, model::with_scalar, lane::shr_scalar, "ts"},
+
+        // Compares and selects.
+        {"tcmp", narrow(kFloats | kI32, kAll), draw::compare, model::compare, nullptr, "{", 2},
+        {"tcmps", narrow(kBase | kU16, kAll), draw::compare, model::compare, nullptr, "ta{", 2},
+        {"tsel", selects, draw::select, model::select, nullptr, "", 2},
+        {"tsels", selects.without(kOnRegisters, kBf16), draw::select, model::select, nullptr, "ttts"},
+
+        // Sums and products.
+        {"trowsum", narrow(kBase, kBase), draw::row_reduce, model::trowsum, lane::add, "", 3},
+        {"trowprod", narrow(kBase, kBase), draw::row_reduce, model::trowprod},
+        {"tcolsum", sums, draw::tcolsum, model::column_total, lane::add, "{", 2},
+        {"tcolprod", products, draw::column_reduce, model::column_total, lane::mul},
+
+        // Broadcasts.
+        {"trowexpand", narrow(kAll, kAll), draw::trowexpand, model::trowexpand},
+        {"trowexpandadd", sums, draw::row_broadcast, model::row_broadcast, lane::add},
+        {"trowexpandsub", sums, draw::row_broadcast, model::row_broadcast, lane::sub},
+        {"trowexpandmax", sums, draw::row_broadcast, model::row_broadcast, lane::max},
+        {"trowexpandmin", sums, draw::row_broadcast, model::row_broadcast, lane::min},
+        {"trowexpandmul", spread_products, draw::row_broadcast, model::row_broadcast, lane::mul},
+        {"trowexpanddiv", spread_divides, draw::row_broadcast, model::row_broadcast, lane::div_like_tdivs},
+        {"trowexpandexpdif", slopes, draw::row_broadcast, model::row_broadcast, lane::expdif},
+        {"tcolexpand", narrow(kAll, kAll), draw::tcolexpand, model::tcolexpand},
+        {"tcolexpandadd", sums, draw::column_broadcast, model::column_broadcast, lane::add},
+        {"tcolexpandsub", sums, draw::column_broadcast, model::column_broadcast, lane::sub},
+        {"tcolexpandmax", sums, draw::column_broadcast, model::column_broadcast, lane::max},
+        {"tcolexpandmin", sums, draw::column_broadcast, model::column_broadcast, lane::min},
+        {"tcolexpandmul", spread_products, draw::column_broadcast, model::column_broadcast, lane::mul},
+        {"tcolexpanddiv", spread_divides, draw::column_broadcast, model::column_broadcast,
+         lane::div_like_tdivs},
+        {"tcolexpandexpdif", slopes, draw::column_broadcast, model::column_broadcast, lane::expdif},
+
+        // Indexing, moving and sorting.
+        {"tci", moved(kWideInts, kWideInts).refusing(kOnA2a3, kFloats).rejecting(kOnA2a3, kBf16), draw::tci,
+         model::tci, nullptr, "u"},
+        {"ttri", moved(kWideInts | kFloats, kAll), draw::ttri, model::ttri, nullptr, "n{"},
+        {"textract", windows, draw::window, model::window, nullptr, "tw", 2},
+        {"tinsert", windows, draw::window, model::window, nullptr, "tw", 2},
+        {"tconcat", moved(kAll, kAll).refusing(kOnRegisters, kBytes), draw::tconcat, model::tconcat},
+        {"ttrans", moved(kAll, kAll), draw::ttrans, model::ttrans, nullptr, "", 2},
+        {"tgather", moved(kAll & ~kBytes, kAll), draw::tgather, model::tgather, nullptr, "", 4},
+        {"tscatter", moved(kAll, kAll), draw::tscatter, model::tscatter, nullptr, "", 2},
+        {"tgatherb", moved(kAll, kAll), draw::tgatherb, model::tgatherb},
+        {"tsort32", moved(kFloats, kFloats), draw::tsort32, model::tsort32, nullptr, "", 2},
+        {"tmrgsort", moved(kFloats, kFloats), draw::tmrgsort, model::tmrgsort, nullptr, "tn", 2},
+        {"mgather", not_on_kirin, draw::mgather, model::mgather, nullptr, "v", 2},
+        {"mscatter", not_on_kirin, draw::mscatter, model::mscatter, nullptr, "", 3},
+        {"tprefetch", not_on_kirin, draw::tprefetch, model::tprefetch, nullptr, "v"},
+    };
+  }();
+  return rows;
+}
+
+const Row& row_of(const std::string& mnemonic) {
+  for (const Row& row : table()) {
+    if (mnemonic == row.mnemonic) return row;
+  }
+  throw std::invalid_argument("the oracle has no instruction " + mnemonic);
+}
+
+}  // namespace oracle
