@@ -47,6 +47,7 @@ get_dependencies() {
 
 # build FOLDER TARGET [CMAKE_FLAG...]
 build() {
+  if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
   "${toolchain[@]}" cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release "${@:3}" >/dev/null
   "${toolchain[@]}" cmake --build "$root/$1" --parallel "$jobs" --target "$2" >&2
 }

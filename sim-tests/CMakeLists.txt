@@ -11,7 +11,7 @@ endfunction()
 if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)
 
-  tilesim_sources(test_sources support oracle spec faults interleavings base numeric ir isa hazards run harness cli vendor)
+  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa hazards run harness cli vendor)
   tilesim_test_program(tilesim_tests ${test_sources})
   # Tests take longer to optimise than to run.
   target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
@@ -19,7 +19,7 @@ if(TILESIM_BUILD_TESTS)
   set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
-  set(groups faults oracle cli browser vendor)
+  set(groups faults exhaustive oracle cli browser vendor)
   set(rest "")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")
@@ -27,6 +27,8 @@ if(TILESIM_BUILD_TESTS)
   endforeach()
   add_test(NAME rest COMMAND tilesim_tests "${rest}")
   set_tests_properties(rest PROPERTIES COST 1) # It takes longest under the sanitizers, so it starts first.
+  set_tests_properties(${groups} rest PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/src)
   add_test(NAME traces COMMAND tilesim_cli check --strict ${PROJECT_SOURCE_DIR}/traces)
   if(NOT TILESIM_SANITIZE)
     add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/test.sh ${PROJECT_SOURCE_DIR}

@@ -1,6 +1,5 @@
-// One instruction on a 128 KiB tile, as the interpreter runs it: verifier, hazard and race checks included.
-#include "api/kernel.hpp"
-#include "benchmark/measure.hpp"
+// A column argmax on a 128 KiB tile, as the interpreter runs it: verifier, hazard and race checks included.
+#include "benchmark/loops.hpp"
 #include "data/generators.hpp"
 #include "support/cli.hpp"
 
@@ -43,17 +42,6 @@ func.func @loop(%xp: !xp, %yp: !yp, %t: !src, %trips: index) {{
                      work.with_transfers ? load + reduce + store : reduce);
 }
 
-double seconds_per_memcpy() {
-  // Both are aligned as the UB is, which is memcpy's best case.
-  const Ub from(tile_bytes, 1);
-  const Ub to(tile_bytes, 2);
-  void* (*volatile const copy)(void*, const void*, std::size_t) = std::memcpy;
-  return seconds_of([&] {
-           for (int i = 0; i < trips; ++i) copy(to.image().data(), from.image().data(), tile_bytes);
-         }) /
-         trips;
-}
-
 double seconds_in_numpy(const std::string& python, const Work& work) {
   const std::string script = fmt::format(
       "import numpy, timeit\n"
@@ -64,25 +52,12 @@ double seconds_in_numpy(const std::string& python, const Work& work) {
 }
 
 void measure(const std::string& python, const Work& work) {
-  const run::Trace trace("loop", loop_trace(work));
-  const run::Kernel kernel(trace, trace.function({}), {&find_profile(work.profile)});
-  if (!kernel.is_valid()) throw Error(kernel.diagnostics()[0]);
-  const Array data = {work.elem, Ub(work.rows * work.cols * size_of(work.elem), 0).image()};
-  harness::make_generator("normal", 1)(data, 0, {work.rows, work.cols});
-  const auto run_trips = [&](Int count) {
-    run::Job job;
-    const Array scalar = Array::zeros(Elem::i64, 1);
-    scalar.set(0, static_cast<Bits>(count));
-    job.inputs = {{kernel.input("xp").slot, {data.bytes}},
-                  {kernel.input("t").slot, {data.bytes}},
-                  {kernel.input("trips").slot, {scalar.bytes}}};
-    return seconds_of([&] {
-      if (const run::Outcome outcome = kernel.run(job); status_of(outcome.diagnostics) != Status::pass)
-        throw Error(outcome.diagnostics[0]);
-    });
-  };
-  const std::vector<double> times =
-      medians({[&] { return (run_trips(trips + 1) - run_trips(1)) / trips; }, seconds_per_memcpy}, 15);
+  const Kernel kernel = Trace(loop_trace(work)).kernel({.profile = work.profile});
+  const Array data = harness::generate(harness::make_generator("normal", 1, work.elem), work.elem,
+                                       {work.rows, work.cols}, work.rows);
+  Run run;
+  run.inputs["xp"].bytes = run.inputs["t"].bytes = data.bytes.view();
+  const std::vector<double> times = medians({per_trip(kernel, run, trips), per_memcpy(tile_bytes)}, 15);
   const std::string name =
       fmt::format("{} {} {}x{}x{}", work.with_transfers ? "tload, tcolargmax, tstore" : "tcolargmax",
                   work.profile, work.rows, work.cols, work.elem);

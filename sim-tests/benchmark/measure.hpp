@@ -27,6 +27,7 @@ Timed process(const std::vector<std::string>& words);
 
 void print_row(const std::string& work, const std::string& against, double ratio);
 
+void measure_tiles();
 void measure_instructions(const std::string& python);
 void measure_processes(const std::string& python);
 void measure_scaling();

@@ -40,6 +40,34 @@ void measure_large_file(const std::string& python) {
             run_process(command).peak_mib - 256);
 }
 
+void measure_row_argmax(const std::string& python) {
+  constexpr int rows = 1 << 16;
+  const support::TempDir dir;
+  const std::string file = dir / "x.bin";
+  run_process({python, "-c",
+               fmt::format("import numpy, sys; numpy.random.default_rng(1).standard_normal(({}, 256), "
+                           "'f4').tofile(sys.argv[1])",
+                           rows),
+               file});
+  const std::string in_numpy =
+      "import numpy, sys, time; start = time.perf_counter(); "
+      "numpy.fromfile(sys.argv[1], 'f4').reshape(-1, 256).argmax(axis=1).astype('i4').tofile(sys.argv[2]); "
+      "print(time.perf_counter() - start)";
+  const Timed numpy = [&] {
+    return std::stod(support::run_program({python, "-c", in_numpy, file, dir / "y.bin"}).out);
+  };
+  numpy();
+  for (const std::string profile : {"a2a3", "a5"}) {
+    const std::vector<double> times =
+        medians({process({TILESIM_CLI, "run", support::source_dir() / "sim-tests/benchmark/row_argmax.pto",
+                          "--profile", profile, "--in", "x=" + file, "--expect", "y=" + dir / "y.bin"}),
+                 numpy},
+                9);
+    print_row("row argmax of a 64 MiB file on " + profile, "times faster than numpy, without its start",
+              times[1] / times[0]);
+  }
+}
+
 void measure_small_case(const std::string& python) {
   const support::TempDir dir;
   run_process({TILESIM_CLI, "golden", "--profile", "a2a3", "--dtype", "f32", "--shape", "16x256", "--data",
@@ -72,6 +100,7 @@ std::string repeated(int count, const std::string& pattern) {
 
 void measure_processes(const std::string& python) {
   measure_large_file(python);
+  measure_row_argmax(python);
   measure_small_case(python);
   measure_jobs();
 }

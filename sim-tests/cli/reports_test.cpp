@@ -30,7 +30,7 @@ TEST_CASE("JSON and JUnit carry any name as text", "[cli]") {
 TEST_CASE("the HTML page shows the grid and the pictures in a browser", "[browser]") {
   const Workspace dir;
   if (support::shell("command -v chromium", dir.path()).exit_code != 0) {
-    WARN("chromium is not installed, so the page was not opened");
+    support::skip("chromium");
     return;
   }
   write_reports(dir);

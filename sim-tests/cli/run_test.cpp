@@ -132,8 +132,8 @@ TEST_CASE("the log follows a column through tmp, and the map shows the overrun",
   dir.write("f16.pto", "%i = tcolargmax %s : !pto.tile<2x16xf16> -> !pto.tile<1x16xi32>");
   const std::string log = dir.expect(0, "tilesim run f16.pto --profile a2a3 --in s=gen:diagonal --log");
   std::size_t at = 0;
-  for (const char* step : {"COUNTER@", "INDEX@", "BEST@", "vadds.i16", "vcmp_ge.f16", "vsel", "vmax",
-                           "vconv_s16.f16", "vconv_f16.i32", "= 0 1 0 1"}) {
+  for (const char* step : {"COUNTER@", "INDEX@", "BEST@", "vadd.i16", "vcmp_ge.f16", "vsel", "vmax",
+                           "vconv_i16.f16", "vconv_f16.i32", "= 0 1 0 1"}) {
     at = log.find(step, at);
     REQUIRE(at != std::string::npos);
   }

@@ -93,8 +93,7 @@ TEST_CASE("an npy file that does not fit says why") {
 
 TEST_CASE("what is written reads back, NaN payloads included") {
   for (const Elem elem : all_elems.members()) {
-    const Data data = {Array::zeros(elem, 600), Shape{20, 30}};
-    make_generator("edge", 1)(data.array, 0, {20, 30});
+    const Data data = {generate(make_generator("edge", 1, elem), elem, {20, 30}, 20), Shape{20, 30}};
     const std::string file = npy_bytes(data);
     CHECK(bytes_in(parse_npy(Blob::copy_of(Bytes(file.begin(), file.end())), elem)) == bytes_in(data));
     CHECK(bytes_in(parse_table(Source("t", table_text(data, ',')), elem)) == bytes_in(data));
@@ -115,8 +114,7 @@ TEST_CASE("a seed gives the same bytes in every release") {
       {"diagonal", Elem::i16, 0xD821887A673B29F0}, {"diagonal", Elem::f16, 0x3BD6AA2A00678800},
   };
   for (const auto& [kind, elem, want] : pinned) {
-    const Array array = Array::zeros(elem, Int{7} * 40);
-    make_generator(kind, 42)(array, 0, {5, 40});
+    const Array array = generate(make_generator(kind, 42, elem), elem, {7, 40}, 5);
     Bits hash = 0;
     for (Int i = 0; i < array.count(); ++i) hash = hash * 1000003 + array.at(i);
     INFO(kind << " " << name_of(elem));

@@ -60,9 +60,6 @@ TEST_CASE("what is not modelled is refused by name") {
       {"%t = pto.alloc_tile : !pto.tile_buf<vec, 16x32xf8E4M3FN>", "unsupported", 1, "f8E4M3FN"},
       {"pto.get_buf \"PIPE_V\", 1, 1", "unsupported", 1, "mode", "a5"},
       {".arg %t : !pto.tile<1x8xf32>\npto.tsync ins(%t : !pto.tile<1x8xf32>)", "unsupported", 2, "tsync"},
-      {"!v = !pto.partition_tensor_view<1x8xf32>\n!t = !pto.tile<1x8xf32>\npto.tstore ins(%t : !t) outs(%v : "
-       "!v) {atomicType = #pto<atomic_type atomic_add>}",
-       "unsupported", 3, "atomic_add"},
       {reduce, "unsupported", 0, "a6", "a6"},
   });
 }

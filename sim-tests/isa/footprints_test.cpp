@@ -8,7 +8,7 @@ RangeSet bytes_with(const Footprint& footprint, std::initializer_list<Use> uses)
   RangeSet bytes;
   for (const Access& access : footprint.accesses) {
     if (access.tile != nullptr && std::ranges::count(uses, access.use) > 0)
-      for_each_run(access.bytes, [&](Range run) { bytes.assign(run); });
+      for_each_run(access, [&](Range run) { bytes.assign(run); });
   }
   return bytes;
 }
@@ -19,16 +19,15 @@ bool includes(const RangeSet& all, const RangeSet& part) {
 
 TEST_CASE("each footprint is what its body really reads and writes") {
   std::set<std::string> seen;
-  const auto observe = [&](const Footprint& footprint, const Touches& touches) {
+  const auto observe = [&](const Footprint& footprint, const Touches& touches, const Issued&) {
     seen.emplace(footprint.op);
-    REQUIRE(touches.writes == bytes_with(footprint, {Use::write}));
+    REQUIRE(touches.writes == bytes_with(footprint, {Use::write, Use::clobber}));
     REQUIRE(includes(touches.reads, bytes_with(footprint, {Use::read, Use::carry})));
-    REQUIRE(includes(bytes_with(footprint, {Use::read, Use::carry, Use::write}), touches.reads));
+    REQUIRE(includes(bytes_with(footprint, {Use::read, Use::peek, Use::carry, Use::write, Use::clobber}),
+                     touches.reads));
   };
   support::for_each_drawn(50000, 60, [&](const oracle::Case& drawn) {
-    REQUIRE(support::run_drawn(drawn, [&](const run::Kernel&, run::Job& job) {
-              job.observer = observe;
-            }).finished);
+    REQUIRE(support::run_drawn(drawn, support::run_of(drawn), {nullptr, observe}).finished);
   });
 
   oracle::Case scalars;
@@ -41,7 +40,7 @@ TEST_CASE("each footprint is what its body really reads and writes") {
     pto.tsetval ins(%c3, %x : index, i32) outs(%t : !pto.tile<1x8xi32>)
     %y = pto.tgetval ins(%t, %c3 : !pto.tile<1x8xi32>, index) outs : i32
     pto.store_scalar %y, %p[%c3] : !pto.ptr<i32>, i32)";
-  support::run_drawn(scalars, [&](const run::Kernel&, run::Job& job) { job.observer = observe; });
+  support::run_drawn(scalars, support::run_of(scalars), {nullptr, observe});
   CHECK(seen.size() == isa::instructions().size());
 }
 
@@ -51,25 +50,26 @@ TEST_CASE("a run with no hazard and no undefined output does not depend on what 
   support::for_each_drawn(60000, 60, [&](const oracle::Case& drawn) {
     // Only the bytes up to a point inside one of the accesses start out written.
     std::vector<Range> hulls;
-    support::run_drawn(drawn, [&](const run::Kernel&, run::Job& job) {
-      job.observer = [&](const Footprint& footprint, const Touches&) {
-        for (const Access& access : footprint.accesses)
-          hulls.push_back(access.tile != nullptr ? access.bytes.hull() : Range{0, 1});
-      };
-    });
+    const auto observe = [&](const Footprint& footprint, const Touches&, const Issued&) {
+      for (const Access& access : footprint.accesses)
+        hulls.push_back(access.tile != nullptr ? access.bytes.hull() : Range{0, 1});
+    };
+    support::run_drawn(drawn, support::run_of(drawn), {.observer = observe});
     if (hulls.empty()) return;
     const Range chosen = hulls[drawn.seed % hulls.size()];
     const Int written =
         drawn.seed % 3 == 0 ? chosen.end : chosen.end - 1 - static_cast<Int>(drawn.seed) % chosen.size();
     const auto run_with = [&](std::uint8_t fill) {
-      return support::run_drawn(drawn, [&](const run::Kernel&, run::Job& job) {
-        job.ub_image = job.ub_image.part(0, written);
-        job.ub_fill = fill;
-      });
+      Run run = support::run_of(drawn);
+      run.ub_image = run.ub_image.first(written);
+      run.ub_fill = fill;
+      return support::run_drawn(drawn, run);
     };
-    const run::Outcome first = run_with(0x00);
-    const bool is_clean = status_of(first.diagnostics) == Status::pass &&
-                          !support::ids_of(first.diagnostics).contains("undefined-output");
+    const Result first = run_with(0x00);
+    const bool is_clean =
+        status_of(first.diagnostics) == Status::pass &&
+        !support::ids_of(first.diagnostics).contains("undefined-output") &&
+        std::ranges::all_of(first.outputs, [](const Output& output) { return output.undefined.empty(); });
     ++(is_clean ? clean : caught);
     if (is_clean)
       REQUIRE((support::same_outputs(first, run_with(0x7B)) && support::same_outputs(first, run_with(0xFF))));

@@ -5,8 +5,7 @@
 
 #include "oracle/cases.hpp"
 #include "oracle/table.hpp"
-#include "support/catch.hpp"
-#include "tilesim/tilesim.hpp"
+#include "support/traces.hpp"
 
 namespace oracle::property_test {
 
@@ -62,11 +61,22 @@ void check_row(const Row& row) {
   CHECK(disagreements == 0);
 }
 
-TEST_CASE("every instruction agrees with the oracle", "[oracle]") {
+/// The oracle knows more instructions than the simulator, which must refuse those by name.
+void check_refused(const Row& row) {
+  const Case drawn = draw_case(row.mnemonic, 1);
+  const tilesim::RunResult result = tilesim::run_trace(drawn.trace, drawn.request());
+  INFO(support::text_of(result.diagnostics));
+  CHECK(support::ids_of(result).contains("unsupported"));
+  CHECK(support::contains(support::text_of(result.diagnostics), row.mnemonic));
+}
+
+TEST_CASE("every instruction agrees with the oracle, or is refused", "[oracle]") {
   const char* seed = std::getenv("TILESIM_ORACLE_SEED");  // NOLINT(concurrency-mt-unsafe)
   for (const Row& row : table()) {
     DYNAMIC_SECTION(row.mnemonic) {
-      if (seed == nullptr) {
+      if (!support::is_modelled(row.mnemonic)) {
+        check_refused(row);
+      } else if (seed == nullptr) {
         check_row(row);
       } else {
         const std::string problem = problem_with(draw_case(row.mnemonic, std::stoull(seed)));

@@ -94,7 +94,8 @@ TEST_CASE("scalar faults get a located error") {
       {constants + "scf.for %i = %c0 to %c1 step %c0 {}", "illegal-operand", 3, "step must be positive"},
       {constants + ".const %far = 1000000000000 : index\nscf.for %i = %c0 to %far step %c1 {}", "limit", 4,
        "steps"},
-      {constants + ".arg %rows : index\n%q = arith.addi %rows, %c1 : index", "bad-input", 4, "--in rows="},
+      {constants + ".arg %rows : index\n%q = arith.addi %rows, %c1 : index", "bad-input", 4,
+       "%rows has no value"},
       {constants + ".arg %p : !pto.ptr<i32>\n%q = pto.load_scalar %p[%c0] : !pto.ptr<i32> -> i32",
        "bad-input", 4, "never stored to"},
       {constants +

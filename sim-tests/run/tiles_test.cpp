@@ -127,8 +127,9 @@ TEST_CASE("each rule for a constant holds for a computed value too") {
   check_refusals({
       {head + "%t = pto.alloc_tile addr = %at : !pto.tile<4x8xf32>", "misaligned", 3,
        "5 is not a multiple of 32"},
-      {head + "%t = pto.alloc_tile valid_row = %n : !pto.tile<4x8xf32, valid=?x8>", "illegal-operand", 3,
-       "from 0 to 4"},
+      {head + "%t = pto.alloc_tile valid_row = %n : !pto.tile<4x8xf32, valid=?x8>\n%i = tcolargmax %t : "
+              "!pto.tile<4x8xf32, valid=?x8> -> !pto.tile<1x8xi32>",
+       "illegal-operand", 4, "5 valid rows"},
       {head + "%t = pto.alloc_tile : !pto.tile<4x8xf32, valid=?x8>", "illegal-operand", 3, "valid_row"},
       {head + "%t = pto.alloc_tile valid_col = %n : !pto.tile<4x8xf32, valid=4x?>\n%i = tcolargmax %t : "
               "!pto.tile<4x8xf32, valid=4x?> -> !pto.tile<1x8xi32>",

@@ -6,29 +6,35 @@
 
 namespace support {
 
-/// `adjust(kernel, job)` may change the job first.
-template <typename Adjust>
-tilesim::run::Outcome run_drawn(const oracle::Case& drawn, const Adjust& adjust) {
-  using namespace tilesim;
-  const run::Trace trace("<trace>", drawn.trace);
-  const run::Kernel kernel(trace, trace.function({}),
-                           {&find_profile(drawn.profile), drawn.semantics, drawn.saturate});
-  REQUIRE(kernel.is_valid());
-  run::Job job;
-  job.ub_image = Blob::copy_of(drawn.ub_image);
-  for (const auto& [name, bytes] : drawn.inputs) job.inputs[kernel.input(name).slot] = {Blob::copy_of(bytes)};
-  for (const run::Port& port : kernel.results()) job.outputs.push_back({port.slot, port.value});
-  adjust(kernel, job);
-  return kernel.run(job);
+/// The run borrows the case's data.
+inline tilesim::Run run_of(const oracle::Case& drawn) {
+  tilesim::Run run = {.with_results = true, .ub_image = drawn.ub_image};
+  for (const auto& [name, bytes] : drawn.inputs) run.inputs[name].bytes = bytes;
+  return run;
 }
 
-/// Calls `visit(drawn)` for the cases of each family that are not refused.
+inline tilesim::Result run_with(const std::string& text, const tilesim::Target& target,
+                                const tilesim::Run& run, const tilesim::Instruments& instruments) {
+  const auto trace = std::make_shared<const tilesim::run::ParsedTrace>("<trace>", text);
+  const tilesim::run::Executable executable(trace, trace->function({}), target);
+  INFO(text_of(executable.diagnostics()));
+  REQUIRE(executable.is_valid());
+  return executable.run(run, instruments);
+}
+
+inline tilesim::Result run_drawn(const oracle::Case& drawn, const tilesim::Run& run,
+                                 const tilesim::Instruments& instruments = {}) {
+  return run_with(drawn.trace, {drawn.profile, drawn.semantics, drawn.saturate}, run, instruments);
+}
+
+/// Calls `visit(drawn)` for the cases of each instruction that are not refused.
 template <typename Visit>
 void for_each_drawn(std::uint64_t first_seed, int draws, const Visit& visit) {
-  for (const oracle::Family family : oracle::kFamilies) {
-    const int count = oracle::scaled(family == oracle::Family::tcolargmax ? 4 * draws : draws);
+  for (const auto& mnemonic : oracle::mnemonics()) {
+    if (!is_modelled(mnemonic)) continue;
+    const int count = oracle::scaled(mnemonic == "tcolargmax" ? 4 * draws : draws);
     for (int i = 0; i < count; ++i) {
-      const oracle::Case drawn = oracle::draw_case(family, first_seed + i);
+      const oracle::Case drawn = oracle::draw_case(mnemonic, first_seed + i);
       if (drawn.refused()) continue;
       INFO(oracle::describe(drawn));
       visit(drawn);
@@ -36,9 +42,9 @@ void for_each_drawn(std::uint64_t first_seed, int draws, const Visit& visit) {
   }
 }
 
-inline bool same_outputs(const tilesim::run::Outcome& a, const tilesim::run::Outcome& b) {
+inline bool same_outputs(const tilesim::Result& a, const tilesim::Result& b) {
   return std::ranges::equal(a.outputs, b.outputs, [](const auto& x, const auto& y) {
-    return std::ranges::equal(x.data.bytes.view(), y.data.bytes.view());
+    return std::ranges::equal(x.bytes, y.bytes);
   });
 }
 

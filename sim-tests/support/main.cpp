@@ -5,4 +5,25 @@
 #include <catch2/catch.hpp>
 #endif
 
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+#include <cstdlib>
+#include <iostream>
+
+#include "support/catch.hpp"
+
+namespace {
+
+constexpr int skipped_code = 77;
+bool has_skipped = false;
+
+}  // namespace
+
+void support::skip(const std::string& lacking) {
+  if (std::getenv("TILESIM_SKIP_NOTHING") != nullptr) FAIL("this test needs " << lacking);
+  std::cout << "skipped: a test needs " << lacking << '\n';
+  has_skipped = true;
+}
+
+int main(int argc, char** argv) {
+  if (Catch::Session().run(argc, argv) != 0) return EXIT_FAILURE;
+  return has_skipped ? skipped_code : EXIT_SUCCESS;
+}

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <set>
 
-#include "api/kernel.hpp"
+#include "api/executable.hpp"
 #include "support/catch.hpp"
 
 namespace support {
@@ -55,11 +55,16 @@ inline tilesim::RunResult run_on(const std::string& profile, const std::string& 
   return tilesim::run_trace(trace, request);
 }
 
+/// The errors and warnings.
 inline std::vector<tilesim::Diagnostic> lint_on(const std::string& profile, const std::string& text) {
-  const tilesim::run::Trace trace("<trace>", text);
-  return tilesim::run::Kernel(trace, trace.function({}), {&tilesim::find_profile(profile)}, true)
-      .lint()
-      .diagnostics;
+  std::vector<tilesim::Diagnostic> found =
+      tilesim::Trace(text).kernel({.profile = profile}).lint().diagnostics;
+  std::erase_if(found, [](const auto& one) { return one.severity == tilesim::Severity::note; });
+  return found;
+}
+
+inline bool is_modelled(std::string_view mnemonic) {
+  return !tilesim::isa::find_instructions(mnemonic).empty();
 }
 
 /// The diagnostic that `work` fails with.

@@ -223,6 +223,7 @@ class InstructionRules {
     wants(!is("tcolarg*") || main().layout == Layout::nd, "takes only a row_major source");
     wants(!is("tcolmax tcolmin") || on_a2a3_ || (main().valid_rows != 0 && main().valid_cols != 0),
           "takes no empty source on A5");
+    wants(!is("trowarg*") || main().valid_rows != 0, "takes no source without valid rows");
     if (is("trowmax trowmin trowsum trowprod trowarg*")) {
       const TileType& dst = tile(has("idx") ? "idx" : "dst");
       wants(dst.valid_cols == 1 || dst.valid_cols == dynamic || (dst.valid_cols == 0 && dst.valid_rows == 0),

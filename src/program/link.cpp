@@ -94,7 +94,10 @@ class Linker {
       try {
         count(1);
         if (is_terminator(op.name)) {
-          require(&op == &region.ops.back(), Id::syntax, "{} must be the last op of its region", op.name);
+          // A region with branches is refused for those.
+          const auto branches = [](const ir::Op& other) { return other.name.starts_with("cf."); };
+          require(&op == &region.ops.back() || std::ranges::any_of(region.ops, branches), Id::syntax,
+                  "{} must be the last op of its region", op.name);
           require((op.name == "func.return") == (&region == &frame.function.body), Id::syntax,
                   "{} cannot end this region", op.name);
           yields = slots(frame, op.operands);

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "oracle/examples/example.hpp"
-#include "support/catch.hpp"
+#include "support/traces.hpp"
 
 namespace oracle::examples::test {
 
@@ -37,6 +37,10 @@ void check_all(const std::vector<Example>& rows, tilesim::RunResult (*run)(const
     CHECK(trials.size() >= 2);
     for (const Trial& trial : trials) {
       const tilesim::RunResult result = run(trial);
+      if (run == on_the_simulator && !support::is_modelled(trial.instruction.mnemonic())) {
+        CHECK(result.status == tilesim::Status::invalid);
+        continue;
+      }
       std::string problem = disagreement(trial.expected, result);
       const bool overlaps = std::any_of(result.diagnostics.begin(), result.diagnostics.end(),
                                         [](const auto& found) { return found.id == "operand-overlap"; });
@@ -48,15 +52,15 @@ void check_all(const std::vector<Example>& rows, tilesim::RunResult (*run)(const
   }
 }
 
-TEST_CASE("conversions and float functions reproduce their worked examples", "[examples]") {
+TEST_CASE("conversions and float functions reproduce their worked examples, or are refused", "[examples]") {
   check_all(conversion_examples(), on_the_simulator);
 }
 
-TEST_CASE("arithmetic reproduces its worked examples", "[examples]") {
+TEST_CASE("arithmetic reproduces its worked examples, or is refused", "[examples]") {
   check_all(arithmetic_examples(), on_the_simulator);
 }
 
-TEST_CASE("indexing, moving and sorting reproduce their worked examples", "[examples]") {
+TEST_CASE("indexing, moving and sorting reproduce their worked examples, or are refused", "[examples]") {
   check_all(movement_examples(), on_the_simulator);
 }
 

@@ -59,7 +59,7 @@ void Pipes::release_token(Pipe pipe, Int token) { advance(tokens_[token], once_d
 
 void Pipes::forget(Range bytes) {
   for (auto& of_pipe : ub_) {
-    for (RangeMap<Stamp>& stamps : of_pipe) stamps.erase(bytes);
+    for (Stamps& stamps : of_pipe) stamps.erase(bytes);
   }
 }
 
@@ -89,7 +89,7 @@ Pipes::History* Pipes::history_of(const Access& access) {
   return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
 }
 
-void Pipes::check_access(Pipe pipe, const Footprint& footprint, const Access& access, const History& history,
+void Pipes::check_access(Pipe pipe, const Footprint& footprint, const Access& access, History& history,
                          const Reporter& report, std::vector<Int>& named) {
   const auto report_race = [&](Pipe other, bool other_writes, const Stamp& stamp, Range bytes) {
     const std::string place =
@@ -111,11 +111,11 @@ void Pipes::check_access(Pipe pipe, const Footprint& footprint, const Access& ac
   for (std::size_t other = 0; other < working_pipes; ++other) {
     const Int done = known_[index_of(pipe)][other];
     for (const bool other_writes : {true, false}) {
-      const RangeMap<Stamp>& stamps = history[other][other_writes ? 1 : 0];
-      if (done == issued_[other] ||
-          !conflicts(static_cast<Pipe>(other), other_writes, pipe, access.writes()) ||
-          !stamps.touches(access.bytes.hull()))
+      if (done == issued_[other] || !conflicts(static_cast<Pipe>(other), other_writes, pipe, access.writes()))
         continue;
+      const RangeMap<Stamp>& stamps =
+          history[other][other_writes ? 1 : 0].later_than(done, access.bytes.hull());
+      if (!stamps.touches(access.bytes.hull())) continue;
       Stamp racer{};
       Range bytes;
       for_each_run(access, [&](Range run) {
@@ -143,15 +143,13 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, co
     }
   };
   std::vector<Int> named;
-  for_each_access([&](const Access& access, const History& history) {
+  for_each_access([&](const Access& access, History& history) {
     check_access(pipe, footprint, access, history, report, named);
   });
   const Int tick = ++issued_[index_of(pipe)];
   for_each_access([&](const Access& access, History& history) {
-    for_each_run(access, [&](Range run) {
-      history[index_of(pipe)][access.writes() ? 1 : 0].assign(
-          run, {tick, report.where, footprint.op, access.is_atomic});
-    });
+    history[index_of(pipe)][access.writes() ? 1 : 0].add(
+        access, {tick, report.where, footprint.op, access.is_atomic});
   });
 }
 

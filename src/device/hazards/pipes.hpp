@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "machine/footprint.hpp"
+#include "device/hazards/stamps.hpp"
 #include "machine/global_memory.hpp"
 #include "machine/profile.hpp"
 
@@ -37,16 +37,8 @@ class Pipes {
   /// For each pipe, how many of its instructions are known to be done.
   using Clock = std::array<Int, pipe_count>;
 
-  struct Stamp {
-    Int tick;
-    Where where;
-    std::string_view op;
-    bool is_atomic = false;
-    bool operator==(const Stamp& other) const { return tick == other.tick; }
-  };
-
   /// Each pipe's last read and last write of each byte.
-  using History = std::array<std::array<RangeMap<Stamp>, 2>, working_pipes>;
+  using History = std::array<std::array<Stamps, 2>, working_pipes>;
 
   struct Pending {
     Clock clock;
@@ -59,7 +51,7 @@ class Pipes {
   [[nodiscard]] std::string advice(Pipe earlier, Int tick, Pipe later) const;
   [[nodiscard]] History* history_of(const Access& access);
   void check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, const Reporter& report);
-  void check_access(Pipe pipe, const Footprint& footprint, const Access& access, const History& history,
+  void check_access(Pipe pipe, const Footprint& footprint, const Access& access, History& history,
                     const Reporter& report, std::vector<Int>& named);
 
   const Profile& profile_;

@@ -174,8 +174,10 @@ class ArgMerge final : public PartialMerge {
          "the indices must be 32-bit integers, or 16-bit ones beside f16 values, not {}", call[idx].elem());
     for (const std::size_t role : {a, b, a_idx, b_idx, val, idx}) refuse_unless_nd(call, call[role]);
     if (call[val].is_empty()) return;
-    for (const auto& [values, indices] : {std::pair(a, a_idx), {b, b_idx}, {val, idx}})
-      expect_same_extents(call, report, call[values], call[indices]);
+    for (const auto& [values, indices] : {std::pair(a, a_idx), {b, b_idx}, {val, idx}}) {
+      const bool is_empty = call[values].is_empty();
+      expect_same_extents(call, report, call[is_empty ? indices : values], call[is_empty ? values : indices]);
+    }
     if (call.shapes_known) require_nested_regions(call);
   }
 
@@ -203,8 +205,10 @@ class ArgMerge final : public PartialMerge {
   static void look_for_ties(const Plan& plan, Core& core) {
     const Call& call = core.call;
     if (call[val].address == call[a].address || !core.may_suspect()) return;
-    if (core.unit.holds_anywhere(Comparison::eq, plan.merged.of(call[a]), plan.merged.of(call[b])))
-      core.suspect("the device gives a tie to a, as numpy does, but the manual gives it to b");
+    plan.for_each_merge(plan.merged, [&](const Part& values, const Part& /*indices*/) {
+      if (core.unit.holds_anywhere(Comparison::eq, values.of(call[a]), values.of(call[b])))
+        core.suspect("the device gives a tie to a, as numpy does, but the manual gives it to b");
+    });
   }
 
   /// The three rules differ on ties and on NaN. a2a3 asks whether a stays, and the others whether b wins.

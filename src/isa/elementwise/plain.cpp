@@ -9,9 +9,20 @@ void add_elementwise(Table& table) {
   // clang-format off
   constexpr auto rows = std::to_array<ElementwiseRow>({
       // name   operation        form             types on a2a3, and on the others
-      {"tadds", Op::add,         tile_and_scalar, {base_elems, vector_elems}},
+      {"tadd",  Op::add,         two_tiles,       {base_elems, vector_elems}},
+      {"tsub",  Op::subtract,    two_tiles,       {base_elems, vector_elems}},
+      {"tmul",  Op::multiply,    two_tiles,       {base_elems, wider_elems}},
       {"tmax",  Op::max,         two_tiles,       {base_elems, vector_elems}},
       {"tmin",  Op::min,         two_tiles,       {base_elems, vector_elems}},
+      {"tand",  Op::bit_and,     two_tiles,       {integer_elems, integer_elems}},
+      {"tor",   Op::bit_or,      two_tiles,       {integer_elems, integer_elems}},
+      {"tadds", Op::add,         tile_and_scalar, {base_elems, vector_elems}},
+      {"tmuls", Op::multiply,    tile_and_scalar, {base_elems, wider_elems}},
+      {"tmaxs", Op::max,         tile_and_scalar, {base_elems, vector_elems}},
+      {"tmins", Op::min,         tile_and_scalar, {base_elems, vector_elems}, /*idles_on_mismatch=*/true},
+      {"tabs",  Op::abs,         one_tile,        {float_elems, base_elems | ElemSet{Elem::i8}}},
+      {"trelu", Op::relu,        one_tile,        {base_elems.without(Elem::i16), base_elems.without(Elem::i16)}},
+      {"tnot",  Op::bit_not,     one_tile,        {integer_elems, integer_elems}},
   });
   // clang-format on
   for (const ElementwiseRow& row : rows) add<Elementwise>(table, row);

@@ -36,6 +36,48 @@ void Move::footprint(Footprint& bytes) const {
 
 namespace {
 
+/// ND to NZ: each datablock of a row goes to its own column of boxes.
+struct ToFractals {
+  ToFractals(const Call& of_call, const Tile& from, const Tile& to)
+      : call(of_call),
+        src(from),
+        dst(to),
+        width(datablock_bytes / to.elem_bytes()),
+        rows((call.model.is_kirin() ? dst : src).valid_rows),
+        height(round_up(call.model.is_kirin() ? src.type.rows : dst.valid_rows, 16) +
+               (dst.type.has_longer_pitch ? 1 : 0)) {}
+
+  void verify() const {
+    refuse_if(call, call.model.is_a2a3() || call.model.profile->headers == Headers::kirin_x90,
+              "from ND to NZ");
+    require_same_size(call, src, dst);
+    const Elem elem = dst.elem();
+    const bool is_taken = elem == Elem::i8 || elem == Elem::i32 || is_float(elem) ||
+                          (elem == Elem::u8 && !call.model.is_kirin());
+    rule(call, is_taken && TypesByHeaders{{}, vector_elems}.on(call.model).taken.contains(elem),
+         "{} cannot be moved to NZ on {}", elem, call.model.profile->name);
+    if (!call.shapes_known) return;
+    refuse_if(call, dst.is_empty() || src.is_empty(), "to NZ of an empty region");
+    refuse_if(call, dst.valid_cols % width != 0, "to NZ of {} columns, which are not whole datablocks,",
+              dst.valid_cols);
+  }
+
+  /// Calls `visit(from, to)` for each column of boxes.
+  template <typename Visit>
+  void for_each_column(const Visit& visit) const {
+    for (Int box = 0; box < dst.valid_cols / width; ++box)
+      visit(Strided{src.address + box * datablock_bytes, datablock_bytes, rows, src.pitch_bytes()},
+            Strided{dst.address + box * height * datablock_bytes, datablock_bytes, rows, datablock_bytes});
+  }
+
+  const Call& call;
+  const Tile& src;
+  const Tile& dst;
+  Int width;
+  Int rows;
+  Int height;
+};
+
 class TileMove final : public Instruction {
  public:
   enum Operands : std::size_t { src, dst };
@@ -53,12 +95,26 @@ class TileMove final : public Instruction {
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
+    if (makes_fractals(call)) return ToFractals(call, call[src], call[dst]).verify();
     Move::verify(call, call[src], call[dst]);
   }
   void footprint(const Call& call, Footprint& bytes) const override {
-    Move(call, call[src], call[dst]).footprint(bytes);
+    if (!makes_fractals(call)) return Move(call, call[src], call[dst]).footprint(bytes);
+    ToFractals(call, call[src], call[dst]).for_each_column([&](const Strided& from, const Strided& to) {
+      bytes.copies(call[src], from, call[dst], to, datablock_bytes);
+    });
   }
-  void body(const Call& call, Core& core) const override { Move(call, call[src], call[dst]).run(core.unit); }
+  void body(const Call& call, Core& core) const override {
+    if (!makes_fractals(call)) return Move(call, call[src], call[dst]).run(core.unit);
+    ToFractals(call, call[src], call[dst]).for_each_column([&](const Strided& from, const Strided& to) {
+      core.unit.copy(span_of(call[dst], to), span_of(call[src], from));
+    });
+  }
+
+ private:
+  static bool makes_fractals(const Call& call) {
+    return call[src].type.layout == Layout::nd && call[dst].type.layout == Layout::nz;
+  }
 };
 
 }  // namespace

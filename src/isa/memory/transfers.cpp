@@ -79,7 +79,12 @@ class Store final : public Instruction {
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
-    refuse_if(call, call.attributes[0] != 0, "with atomic_add");
+    if (adds(call)) {
+      const Elem elem = call.view(dst).elem;
+      rule(call, !call.model.is_kirin(), "{} has no atomic stores", call.model.profile->name);
+      rule(call, base_elems.contains(elem) || elem == Elem::i8 || elem == Elem::bf16,
+           "an atomic store cannot add {}", elem);
+    }
     verify_transfer(call, report, call[src], call.view(dst), false);
   }
 
@@ -90,7 +95,7 @@ class Store final : public Instruction {
     if (!view.is_located()) return bytes.carries(call[src], bursts.in_ub);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
       bytes.carries(call[src], from);
-      bytes.global(Use::write, view.buffer, to);
+      bytes.global(Use::write, view.buffer, to).is_atomic = adds(call);
     });
   }
 
@@ -99,10 +104,14 @@ class Store final : public Instruction {
     if (is_empty_transfer(call[src], view)) return;
     const Bursts bursts(call[src], view);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
-      store_runs(core, core.memory.buffers[view.buffer], to, from);
+      Buffer& buffer = core.memory.buffers[view.buffer];
+      adds(call) ? add_runs(core, view.elem, buffer, to, from) : store_runs(core, buffer, to, from);
     });
     finish_transfer(core, call[src], view, bursts, false);
   }
+
+ private:
+  static bool adds(const Call& call) { return call.attributes[0] != 0; }
 };
 
 }  // namespace

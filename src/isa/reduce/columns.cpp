@@ -158,7 +158,7 @@ class ColumnSum final : public ColumnReduction {
  private:
   static bool is_binary(const Call& call) {
     return call.attributes[0] != 0 && call.has(tmp) && !call[src].is_empty() &&
-           (call[src].valid_rows > 1 || !call.model.is_a2a3());
+           (call[src].valid_rows > 1 || !call.model.runs_in_memory());
   }
 
   static void halve(const Call& call, VectorUnit& unit, const Span& sums, Span rows) {
@@ -166,7 +166,8 @@ class ColumnSum final : public ColumnReduction {
     for (; rows.rows > 1; rows = sums.with_rows(rows.rows / 2, sums.pitch)) {
       combine_pairs(unit, Op::add, sums, rows);
       if (rows.rows % 2 == 1)
-        fold(unit, Op::add, sums.row(call.model.is_a2a3() ? 0 : rows.rows / 2 - 1), rows.row(rows.rows - 1));
+        fold(unit, Op::add, sums.row(call.model.runs_in_memory() ? 0 : rows.rows / 2 - 1),
+             rows.row(rows.rows - 1));
     }
   }
 };

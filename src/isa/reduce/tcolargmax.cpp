@@ -91,7 +91,7 @@ class ColumnArgReduction final : public Instruction {
 
     const Regions regions(call);
     const Int count = std::min(source.valid_cols, call.lanes(source.elem()));
-    const auto uses = [&](const Span& region) { bytes.writes(call[tmp], bytes_of(region), region.name); };
+    const auto uses = [&](const Span& part) { bytes.writes(call[tmp], bytes_of(part), part.name); };
     uses(regions.counter(count));
     if (regions.best_is_in_tmp()) uses(regions.best(count));
     if (regions.widens()) uses(regions.index(0, count));

@@ -77,13 +77,22 @@ class Search {
     const std::uint8_t* const place_bytes = unit_.bytes_of(places);
     const std::uint8_t* const elements = unit_.bytes_of(source);
     const bool by_manual = !call_.model.is_device();
+    const bool is_denied = unit_.setup().denied.has_value();
+    // The best has the highest rank, and a NaN the lowest.
+    const auto rank = [elem = source.elem, flip = direction_ == Direction::max ? 1 : -1](Bits value) {
+      return is_nan(elem, value) ? std::numeric_limits<Int>::min() : flip * order_key(elem, value);
+    };
     write_results([&](Int row) {
       const auto element = [&](Int col) {
         return load_bits(elements + row * source.pitch + col * size_, size_);
       };
       lanes::Pick best = {by_manual ? element(0) : worst(direction_, source.elem), 0};
+      Int bar = is_nan(source.elem, best.value) ? std::numeric_limits<Int>::max() : rank(best.value);
       const auto offer = [&](Bits value, Int col) {
-        best = beats(value, best.value) ? lanes::Pick{value, col} : best;
+        const Int own = rank(value);
+        const bool wins = is_denied ? compares_better(value, best.value) : own > bar;
+        best = {wins ? value : best.value, wins ? col : best.lane};
+        bar = std::max(bar, own);
       };
       for (Int k = 0, i = row * chunks; k < chunks; ++k, ++i) {
         const Bits value = load_bits(value_bytes + i * size_, size_);
@@ -104,13 +113,9 @@ class Search {
  private:
   [[nodiscard]] Span numbers(const Span& span) const { return span.as(unsigned_of_size(size_)); }
 
-  [[nodiscard]] bool beats(Bits a, Bits b) const {
-    const Elem elem = source.elem;
-    if (unit_.setup().denied)
-      return unit_.arithmetic().compare(
-          direction_ == Direction::max ? lanes::Comparison::gt : lanes::Comparison::lt, elem, a, b);
-    const Int lead = order_key(elem, a) - order_key(elem, b);
-    return (direction_ == Direction::max ? lead > 0 : lead < 0) && !is_nan(elem, a) && !is_nan(elem, b);
+  [[nodiscard]] bool compares_better(Bits a, Bits b) const {
+    return unit_.arithmetic().compare(
+        direction_ == Direction::max ? lanes::Comparison::gt : lanes::Comparison::lt, source.elem, a, b);
   }
 
   /// Whether a reduce that gave this may have passed over the first element that compares best.

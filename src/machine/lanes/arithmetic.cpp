@@ -31,7 +31,8 @@ Bits Arithmetic::finish(Elem elem, Bits result) {
 
 Bits Arithmetic::fitted(Elem elem, Int exact) {
   const Bits wrapped = low_bits(static_cast<Bits>(exact), 8 * size_of(elem));
-  if (order_key(elem, wrapped) == exact) return wrapped;
+  // Only a2a3 may clamp, and it computes on no other integers than these.
+  if (order_key(elem, wrapped) == exact || (elem != Elem::i16 && elem != Elem::i32)) return wrapped;
   raise(event::overflow);
   if (!mode.clamps_integers) return wrapped;
   return exact < 0 ? lowest(elem) : highest(elem);

@@ -301,8 +301,11 @@ HWY_INLINE MF raises_inexact(VF a, VF b, VF result, MF lost) {
   const VF kept = nearest<elem>(result);
   if constexpr (elem != Elem::f32) lost = hn::Or(lost, hn::Ne(kept, result));
   if constexpr (elem == Elem::f16) {
+    // Less one, a zero's magnitude is the largest of all.
+    const auto size = [](VF x) HWY_ATTR { return hn::Sub(hn::BitCast(DU(), hn::Abs(x)), hn::Set(DU(), 1)); };
+    const VU least = hn::Min(hn::Min(size(a), size(b)), size(kept));
     lost =
-        hn::Or(hn::Or(lost, is_subnormal<elem>(kept)), hn::Or(is_subnormal<elem>(a), is_subnormal<elem>(b)));
+        hn::Or(lost, hn::RebindMask(DF(), hn::Lt(least, size(constant<elem>(f16_format.smallest_normal())))));
   } else {
     lost = hn::AndNot(hn::Lt(hn::Abs(kept), constant<elem>(beyond_subnormals(format_of(elem)))), lost);
   }

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Each folder of the sources may include only the folders named beside it. Usage: layers.sh SRC
+set -euo pipefail
+cd "$1"
+
+core='base|numeric|machine'
+harness='base|numeric|machine|data|report'
+declare -A allowed=(
+  [base]='base'
+  [numeric]='base|numeric'
+  [machine]=$core
+  [isa]="$core|isa"
+  [device]="$core|isa|device"
+  [ir]="$core|ir"
+  [program]="$core|isa|ir|program"
+  [interp]="$core|isa|device|ir|program|interp"
+  [api]="$core|isa|device|ir|program|interp|api"
+  [data]=$harness
+  [report]=$harness
+  [cases]="$harness|cases"
+  [golden]="$harness|isa|ir|program|cases|golden"
+  [cli]="$harness|isa|cases|golden|cli"
+)
+status=0
+for folder in */; do
+  layer=${folder%/}
+  if grep -rnE '^#include "[a-z]+/' "$layer" | grep -vE "#include \"(tilesim|hwy|${allowed[$layer]:?is no known layer})/"; then
+    echo "$layer may include only: ${allowed[$layer]}" >&2
+    status=1
+  fi
+done
+exit "$status"

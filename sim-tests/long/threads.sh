@@ -1,0 +1,14 @@
+# shellcheck shell=bash disable=SC2154
+# The threaded commands under TSan.
+install_packages clang libclang-rt-dev
+build build-tsan tilesim_cli -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET \
+  -DTILESIM_SANITIZE=thread -DTILESIM_BUILD_TESTS=OFF
+# TSan cannot start where the kernel randomises addresses too widely, unless that may be switched off.
+threaded=(build-tsan/tilesim)
+"${threaded[@]}" --version >/dev/null 2>&1 || threaded=(setarch -R build-tsan/tilesim)
+if ! "${threaded[@]}" --version >/dev/null; then
+  echo "TSan does not run on this machine, so nothing was checked." >&2
+  exit 1
+fi
+"${threaded[@]}" golden --profile a2a3,a5 --suite probes --jobs 4 -o "$work"
+"${threaded[@]}" check "$work" traces/{forms,hazards,tmp} --jobs 4

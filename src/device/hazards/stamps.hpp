@@ -1,0 +1,54 @@
+#pragma once
+
+#include "machine/footprint.hpp"
+
+namespace tilesim::hazards {
+
+struct Stamp {
+  Int tick;
+  Where where;
+  std::string_view op;
+  bool is_atomic = false;
+  bool operator==(const Stamp& other) const { return tick == other.tick; }
+};
+
+/// One pipe's last read, or last write, of each byte. Most accesses are done, or repeated, before anything
+/// asks about them, so the latest are kept whole and entered row by row only on demand.
+class Stamps {
+ public:
+  void add(const Access& access, const Stamp& stamp) {
+    if (access.list != nullptr || recent_.size() == most_recent) settle();
+    if (access.list != nullptr) return for_each_run(access, [&](Range run) { settled_.assign(run, stamp); });
+    std::erase_if(recent_, [&](const auto& earlier) { return earlier.first == access.bytes; });
+    recent_.emplace_back(access.bytes, stamp);
+  }
+
+  /// Within `bytes`, it is right for every stamp later than `done`.
+  const RangeMap<Stamp>& later_than(Int done, Range bytes) {
+    const auto matters = [&](const auto& access) {
+      const Range own = access.first.hull();
+      return access.second.tick > done && own.begin < bytes.end && bytes.begin < own.end;
+    };
+    if (std::ranges::any_of(recent_, matters)) settle();
+    return settled_;
+  }
+
+  void erase(Range bytes) {
+    later_than(0, bytes);
+    settled_.erase(bytes);
+  }
+
+ private:
+  static constexpr std::size_t most_recent = 16;
+
+  void settle() {
+    for (const auto& access : recent_)
+      for_each_run(access.first, [&](Range run) { settled_.assign(run, access.second); });
+    recent_.clear();
+  }
+
+  RangeMap<Stamp> settled_;
+  std::vector<std::pair<Strided, Stamp>> recent_;
+};
+
+}  // namespace tilesim::hazards
