@@ -147,7 +147,7 @@ TEST_CASE("run-time extents that disagree are a warning, and an empty region doe
   CHECK(with_widths(8, 0).empty());
 }
 
-TEST_CASE("an op that is not modelled stops only its own function") {
+TEST_CASE("a branch stops only its own function") {
   const Trace trace(R"(
     func.func @good(%c: i1, %a: index, %b: index) {
       %x = arith.select %c, %a, %b : index
