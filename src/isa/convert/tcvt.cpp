@@ -1,0 +1,268 @@
+// TCVT converts between element types.
+#include "base/text.hpp"
+#include "isa/rules.hpp"
+
+namespace tilesim::isa {
+namespace tcvt {
+namespace {
+
+using enum Elem;
+namespace event = lanes::event;
+
+enum Operands : std::size_t { src, tmp, dst };
+enum Attributes : std::size_t { rmode, satmode };
+enum class Mode : Int { rint, round, floor, ceil, trunc, odd, none };
+
+ElemSet destinations(const Model& model, Elem from) {
+  const auto only_if = [](bool applies, ElemSet types) { return applies ? types : ElemSet{}; };
+  const bool has_bf16 = model.is_a2a3() || model.profile->bf16 != Support::no;
+  const ElemSet wide = only_if(!model.is_kirin(), {i64});
+  const bool in_registers = !model.is_a2a3();
+  switch (from) {
+    case f32: return base_elems | only_if(has_bf16, {bf16}) | wide;
+    case f16: return {f32, i32, i16, i8, u8};
+    case bf16: return only_if(has_bf16, ElemSet{f32, i32} | only_if(in_registers, {f16}));
+    case i32: return ElemSet{f32, i16} | wide | (in_registers ? ElemSet{u16, u8} : ElemSet{f16});
+    case u32: return only_if(in_registers, {i16, u16, u8});
+    case i16: return float_elems | only_if(in_registers, {i32, u32, u8});
+    case i8: return ElemSet{f16} | only_if(in_registers, {i32, i16});
+    case u8: return ElemSet{f16} | only_if(in_registers, {u16});
+    case i64: return only_if(!model.is_kirin(), {f32, i32});
+    default: return {};
+  }
+}
+
+/// What one call does.
+struct Plan {
+  explicit Plan(const Call& of_call)
+      : call(of_call),
+        from(call[src].elem()),
+        to(call[dst].elem()),
+        rows(call[dst].valid_rows),
+        cols(call[dst].valid_cols),
+        chunk(call.lanes(size_of(from) > size_of(to) ? from : to)),
+        is_on(call.attributes[satmode] != 0) {}
+
+  [[nodiscard]] bool exists() const { return destinations(call.model, from).contains(to); }
+  [[nodiscard]] bool is_idle() const { return !exists() || call[dst].is_empty(); }
+
+  [[nodiscard]] bool is_flat() const {
+    const auto both = [&](const auto& holds) { return holds(call[src].type) && holds(call[dst].type); };
+    return both([](const TileType& type) { return type.valid_cols == type.cols; }) ||
+           both([](const TileType& type) { return type.rows == 1; });
+  }
+
+  /// Through a wider integer, whose low bits are kept.
+  [[nodiscard]] bool takes_detour() const {
+    const bool has_one = (is_float(from) && from != bf16 && to == i16) || (from == f16 && to == i8);
+    return has_one && !is_on && call.model.is_device() && (call.model.is_a2a3() ? call.has(tmp) : is_flat());
+  }
+
+  /// Without a tmp, a2a3 obeys OFF for only six pairs.
+  [[nodiscard]] bool is_forced_on() const {
+    const bool obeys = to == i16 || (from == f16 && size_of(to) == 1) || from == i64;
+    return call.model.runs_in_memory() && !is_float(to) && !is_on && !call.has(tmp) && !obeys;
+  }
+
+  [[nodiscard]] Rounding rounding() const {
+    const Rounding plain = is_float(from) && !is_float(to) ? Rounding::toward_zero : Rounding::ties_to_even;
+    switch (from == i32 && to == f16 && !call.to_the_letter ? Mode::rint
+                                                            : static_cast<Mode>(call.attributes[rmode])) {
+      case Mode::rint: return Rounding::ties_to_even;
+      case Mode::round: return Rounding::ties_away;
+      case Mode::floor: return Rounding::down;
+      case Mode::ceil: return Rounding::up;
+      case Mode::trunc: return Rounding::toward_zero;
+      case Mode::odd: return from == f32 && to == f16 ? Rounding::odd : plain;
+      default: return plain;
+    }
+  }
+
+  [[nodiscard]] lanes::Conversion conversion() const {
+    const bool follows_setting = (from == bf16 && to == f16) || (call.to_the_letter && is_on);
+    return {.rounding = rounding(),
+            .clamps = is_on || is_forced_on() || (from == i16 && to == u32),
+            .saturates = follows_setting ? is_on : call.model.saturate,
+            .drops_zero_sign = from == to && call.model.runs_in_memory()};
+  }
+
+  [[nodiscard]] Int tail() const { return cols % chunk; }
+  [[nodiscard]] Span part(std::size_t role, Int row, Int col, Int height, Int width) const {
+    return call[role].span(rows, cols).part(row, col, height, width);
+  }
+  [[nodiscard]] Span in_tmp(Elem elem, Int offset, Int count) const {
+    return {"tmp", elem, call[tmp].address + offset, count};
+  }
+
+  const Call& call;
+  Elem from;
+  Elem to;
+  Int rows;
+  Int cols;
+  Int chunk;
+  bool is_on;
+};
+
+constexpr Int most_repeats = 255;
+constexpr Int piece = 64;
+
+/// a2a3's detour for one chunk of one row.
+void through_tmp(const Plan& plan, VectorUnit& unit, Int row, Int first, Int count) {
+  const Int offset = plan.from == f16      ? 0
+                     : count == plan.chunk ? first / plan.chunk % most_repeats * repeat_bytes
+                                           : row % most_repeats * plan.call[src].pitch_bytes();
+  for_each_chunk(count, piece, [&](Int col, Int lanes) {
+    const Span wide = plan.in_tmp(i32, offset, lanes);
+    const Span result = plan.part(dst, row, first + col, 1, lanes);
+    unit.convert(wide, plan.part(src, row, first + col, 1, lanes),
+                 {.rounding = plan.rounding(), .clamps = true});
+    unit.copy(result, wide);
+    if (plan.to != i8) return;
+    unit.copy(wide.as(u16), result.as(u8));
+    unit.convert(plan.in_tmp(f16, repeat_bytes / 2, lanes), wide.as(i16), {});
+  });
+}
+
+/// The full chunks of all rows come first, and then every row's partial one.
+void in_memory(const Plan& plan, VectorUnit& unit) {
+  for (const auto& [first, width] :
+       {std::pair<Int, Int>(0, plan.cols - plan.tail()), {plan.cols - plan.tail(), plan.tail()}}) {
+    if (!plan.takes_detour()) {
+      unit.convert(plan.part(dst, 0, first, plan.rows, width), plan.part(src, 0, first, plan.rows, width),
+                   plan.conversion());
+      continue;
+    }
+    for (Int row = 0; row < plan.rows; ++row) {
+      for (Int col = 0; col < width; col += plan.chunk)
+        through_tmp(plan, unit, row, first + col, std::min(plan.chunk, width));
+    }
+  }
+}
+
+void in_registers(const Plan& plan, VectorUnit& unit) {
+  const Span from = plan.call[src].span(plan.rows, plan.cols);
+  const Span to = plan.call[dst].valid_span();
+  if (!plan.takes_detour()) return unit.convert(to, from, plan.conversion());
+  const Span wide = unit.reg("wide", plan.to == i8 ? i16 : i32, plan.cols, plan.rows);
+  unit.convert(wide, from, plan.conversion());
+  unit.copy(to, wide);
+}
+
+void judge(const Plan& plan, Core& core, lanes::Kinds given) {
+  const bool overflows = (core.unit.events() & event::overflow) != 0;
+  core.unit.events() &= ~event::overflow;
+  if (plan.takes_detour() && (overflows || (given & lanes::kind::not_finite) != 0))
+    core.suspect("with saturation off, this call passes through a wider integer and keeps its low bits");
+  if (plan.is_forced_on() && overflows)
+    core.suspect("without a tmp, a2a3 clamps this pair even with saturation off; give it a tmp, or state ON");
+  if (overflows && !plan.conversion().clamps) core.assume(Assumption::conversion_wraps);
+  if (plan.is_on && (core.unit.events() & event::not_finite) != 0)
+    core.suspect("the float mode, not satmode, decides whether a float result saturates");
+  if (plan.from == i32 && plan.to == f16 && plan.call.attributes[rmode] != 0)
+    core.suspect("from i32 to f16 the device ignores the rounding mode");
+  if (plan.to == f16 && size_of(plan.from) == 4) core.assume(Assumption::conversion_rounding);
+  if (plan.call[src].address == plan.call[dst].address && size_of(plan.to) < size_of(plan.from))
+    core.assume(Assumption::conversion_in_place);
+  const Span results = plan.call[dst].valid_span();
+  if (plan.from == plan.to && (given & lanes::kind::negative_zero) != 0)
+    core.assume(Assumption::conversion_zero_sign);
+  if (plan.to == bf16 && core.wonders(Assumption::conversion_range) &&
+      (core.unit.kinds(results) & lanes::kind::subnormal) != 0)
+    core.assume(Assumption::conversion_range);
+}
+
+class Convert final : public Instruction {
+ public:
+  Convert()
+      : Instruction(
+            {.name = "tcvt",
+             .roles = {input("src"), tmp_role, output("dst")},
+             .attributes = {{"rmode", {"RINT CAST_RINT", "ROUND", "FLOOR", "CEIL", "TRUNC", "ODD", "NONE"}},
+                            {.name = "satmode", .choices = {"OFF", "ON"}, .other_name = "sat_mode"}},
+             .region = dst,
+             .converts = true}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    ElemSet sources = {};
+    for (const Elem elem : all_elems.members())
+      sources = destinations(model, elem).members().empty() ? sources : sources | ElemSet{elem};
+    return {sources};
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    const Plan plan(call);
+    refuse_unless_nd(call, call[src]);
+    refuse_unless_nd(call, call[dst]);
+    if (!plan.exists()) verify_missing_pair(plan, report);
+    expect_same_extents(call, report, call[dst], call[src]);
+    if (!call.shapes_known || plan.is_idle()) return;
+    rule(call, plan.cols <= call[src].valid_cols, "{} has {} valid columns, more than {}", call[dst],
+         plan.cols, call[src]);
+    if (!call.model.is_device() || plan.tail() == 0) return;
+    refuse_if(call,
+              call.model.is_a2a3() && plan.rows > 1 &&
+                  std::max(call[src].pitch_bytes(), call[dst].pitch_bytes()) >= 8192,
+              "of several rows with a partial chunk and a pitch of 8192 bytes or more");
+    refuse_if(call,
+              call.model.has(Headers::kirin_dev) && size_of(plan.from) == 4 && size_of(plan.to) == 1 &&
+                  !plan.is_flat(),
+              "from 32 to 8 bits with a partial chunk, unless both tiles are valid throughout their width,");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Plan plan(call);
+    if (plan.is_idle()) return;
+    bytes.reads_region(call[src], plan.rows, plan.cols);
+    bytes.writes(call[dst], call[dst].valid_bytes());
+    const bool narrows = size_of(plan.to) < size_of(plan.from);
+    const bool spoils_tails =
+        call.model.runs_in_memory() && narrows && plan.rows > 1 && plan.cols > plan.chunk && plan.tail() != 0;
+    if (call[src].address == call[dst].address && call[src].type.cols == call[dst].type.cols &&
+        size_of(plan.to) <= size_of(plan.from) && !spoils_tails)
+      bytes.allow_overlap(call[src], call[dst]);
+    if (!plan.takes_detour() || !call.model.is_a2a3()) return;
+
+    const Int start = call[tmp].address;
+    if (plan.from == f32) {
+      bytes.writes(call[tmp], {start, std::min(plan.cols / plan.chunk, most_repeats) * repeat_bytes});
+      bytes.writes(call[tmp],
+                   {start, 4 * plan.tail(), std::min(plan.rows, most_repeats), call[src].pitch_bytes()});
+    } else {
+      bytes.writes(call[tmp], {start, 4 * std::min(plan.cols, piece)});
+      if (plan.to == i8) bytes.writes(call[tmp], {start + repeat_bytes / 2, 2 * std::min(plan.cols, piece)});
+    }
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Plan plan(call);
+    if (plan.is_idle()) return;
+    const lanes::Kinds given = plan.takes_detour() || plan.from == plan.to
+                                   ? core.unit.kinds(call[src].span(plan.rows, plan.cols))
+                                   : 0;
+    core.unit.watch(event::overflow);
+    call.model.runs_in_memory() ? in_memory(plan, core.unit) : in_registers(plan, core.unit);
+    if (call.model.is_device()) judge(plan, core, given);
+  }
+
+ private:
+  static void verify_missing_pair(const Plan& plan, const Reporter& report) {
+    const Call& call = plan.call;
+    refuse_if(call, call.model.is_kirin() && (plan.from == i64 || plan.to == i64), "of 64-bit integers");
+    const std::vector<std::string> others = destinations(call.model, plan.from).names();
+    const std::string problem =
+        fmt::format("{} has no conversion from {} to {}", call.model.profile->name, plan.from, plan.to);
+    const std::string advice = others.empty() ? fmt::format("nothing converts from {} there", plan.from)
+                                              : fmt::format("{} converts to {}", plan.from, join(others));
+    if (!call.model.runs_in_memory()) fail(Id::illegal_operand, "tcvt: " + problem, {advice});
+    if (call.shapes_known && !call[dst].is_empty() && !report.repeats(Id::device_quirk, "footprint"))
+      report(Id::device_quirk, fmt::format("tcvt compiles but writes nothing: {}", problem), {advice},
+             "footprint");
+  }
+};
+
+}  // namespace
+}  // namespace tcvt
+
+void add_conversions(Table& table) { add<tcvt::Convert>(table); }
+
+}  // namespace tilesim::isa
