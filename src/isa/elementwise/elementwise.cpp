@@ -37,7 +37,11 @@ void Elementwise::verify_types(const Call& call) const {
 }
 
 void Elementwise::verify_layout(const Call& call, const Tile& tile) const {
-  const bool ignores_layout = row_.form == Form::tile_and_scalar;
+  verify_layout_of(call, tile, row_.form);
+}
+
+void Elementwise::verify_layout_of(const Call& call, const Tile& tile, Form form) {
+  const bool ignores_layout = form == Form::tile_and_scalar;
   rule(call, tile.type.is_row_major() || (ignores_layout && call.model.is_device()), "{}{} must be row_major",
        ignores_layout ? "by the manual " : "", tile);
   refuse_if_boxed(call, tile);

@@ -36,6 +36,7 @@ class Elementwise : public Instruction {
   }
   virtual void verify_types(const Call& call) const;
   virtual void verify_layout(const Call& call, const Tile& tile) const;
+  static void verify_layout_of(const Call& call, const Tile& tile, Form form);
   virtual void refuse_corners(const Call& call) const;
   void refuse_corners_of(const Call& call, Form form) const;
   [[nodiscard]] virtual bool works_in_place(const Call& /*call*/) const { return true; }

@@ -155,6 +155,37 @@ class PartialMerge : public Instruction {
   }
 };
 
+class ValueMerge final : public PartialMerge {
+ public:
+  ValueMerge(std::string_view mnemonic, lanes::Op op)
+      : PartialMerge(
+            {.name = mnemonic, .roles = {input("a"), input("b"), {}, {}, output("dst")}, .region = val}),
+        op_(op) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return TypesByHeaders{
+        base_elems, op_ == lanes::Op::multiply ? wider_elems : vector_elems, {}, narrow_elems}
+        .on(model);
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    require_type(call, call[a]);
+    for (const std::size_t role : {b, val}) require_same_type(call, call[a], call[role]);
+    for (const std::size_t role : {a, b, val}) refuse_unless_nd(call, call[role]);
+    if (!call.shapes_known || regions_nest(call)) return;
+    if (call.model.is_a2a3()) require_nested_regions(call);
+    report_shape_mismatch(call, report, call[val], call[has_same_region(call[a], call[val]) ? b : a]);
+  }
+
+ private:
+  void merge(const Plan& plan, Core& core) const override {
+    core.unit.map(op_, plan.merged.of(core.call[val]), plan.merged.of(core.call[a]),
+                  plan.merged.of(core.call[b]));
+  }
+
+  lanes::Op op_;
+};
+
 class ArgMerge final : public PartialMerge {
  public:
   ArgMerge(std::string_view mnemonic, Direction direction)
@@ -251,6 +282,10 @@ class ArgMerge final : public PartialMerge {
 }  // namespace partial
 
 void add_partial_merges(Table& table) {
+  add<partial::ValueMerge>(table, "tpartadd", lanes::Op::add);
+  add<partial::ValueMerge>(table, "tpartmul", lanes::Op::multiply);
+  add<partial::ValueMerge>(table, "tpartmax", lanes::Op::max);
+  add<partial::ValueMerge>(table, "tpartmin", lanes::Op::min);
   add<partial::ArgMerge>(table, "tpartargmax", Direction::max);
   add<partial::ArgMerge>(table, "tpartargmin", Direction::min);
 }

@@ -1,0 +1,170 @@
+// The arithmetic that some profile builds from other steps.
+#include "isa/elementwise/elementwise.hpp"
+#include "isa/elementwise/masks.hpp"
+
+namespace tilesim::isa {
+namespace composed {
+namespace {
+
+using lanes::Op;
+
+/// TNEG multiplies by -1.
+class Negate final : public Elementwise {
+ public:
+  Negate() : Elementwise({"tneg", Op::multiply, Form::one_tile, {base_elems, wider_elems}}) {}
+
+ private:
+  void verify_layout(const Call& call, const Tile& tile) const override {
+    verify_layout_of(call, tile, Form::tile_and_scalar);
+  }
+  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::tile_and_scalar); }
+
+  void compute(const Call& call, Core& core) const override {
+    const Span result = lanes_of(call, dst);
+    const Elem elem = result.elem;
+    if (is_float(elem) && !call.model.is_device()) {
+      const Elem bits = unsigned_of_size(size_of(elem));
+      return core.unit.map(Op::bit_xor, result.as(bits), lanes_of(call, a).as(bits),
+                           Span::scalar(bits, format_of(elem).sign()));
+    }
+    const Bits minus_one =
+        is_float(elem) ? float_from_integer(format_of(elem), -1).bits : low_bits(~Bits{0}, 8 * size_of(elem));
+    core.unit.map(Op::multiply, result, lanes_of(call, a), Span::scalar(elem, minus_one));
+    if ((core.unit.events() & (lanes::event::nan | lanes::event::not_finite)) != 0)
+      core.suspect("the device multiplies by -1, so a NaN loses its bits and f16 may saturate");
+  }
+};
+
+class SubtractScalar final : public Elementwise {
+ public:
+  SubtractScalar()
+      : Elementwise({"tsubs", Op::subtract, Form::tile_and_scalar, {base_elems, vector_elems}, true}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    const Types all = Elementwise::types(model);
+    return {model.is_kirin() ? all.taken.without(Elem::bf16) : all.taken, all.refused};
+  }
+
+ private:
+  void compute(const Call& call, Core& core) const override {
+    const Span scalar = lanes_of(call, b);
+    if (!call.model.runs_in_memory() || is_float(scalar.elem)) return Elementwise::compute(call, core);
+    const Int exact = order_key(scalar.elem, core.unit.at(scalar));
+    const auto rounded = static_cast<Int>(to_double(f32_format, float_from_integer(f32_format, exact).bits));
+    refuse_if(call, rounded == order_key(scalar.elem, lowest(scalar.elem)),
+              "of a scalar that rounds to the lowest integer");
+    const Bits negated = low_bits(static_cast<Bits>(-rounded), 8 * size_of(scalar.elem));
+    core.unit.map(Op::add, lanes_of(call, dst), lanes_of(call, a),
+                  Span::scalar(scalar.elem, negated, scalar.mark));
+    if (rounded == exact) return;
+    core.suspect(
+        "a2a3 negates the scalar through f32, which rounds it to 24 bits; use tadds with the negated scalar");
+    core.assume(Assumption::scalar_unit);
+  }
+};
+
+/// TLRELU and TPRELU.
+class Leaky final : public Elementwise {
+ public:
+  Leaky(std::string_view mnemonic, Form form)
+      : Elementwise({mnemonic, Op::leaky, form, {float_elems, float_elems}}, form == Form::two_tiles) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    Elementwise::verify(call, report);
+    if (is_tile(b) && call.shapes_known) refuse_rows_without_columns(call, call[dst]);
+    if (uses_tmp(call))
+      rule(call, is_index_type(call[tmp].elem(), 1), "{} must hold 8-bit integers, not {}", call[tmp],
+           call[tmp].elem());
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    Elementwise::footprint(call, bytes);
+    if (!uses_tmp(call) || is_idle(call)) return;
+    const Span compared = whole_chunks(call);
+    bytes.peeks(call[a], bytes_of(compared));
+    bytes.writes(call[tmp], bytes_of(mask_span(call[tmp], compared.rows, compared.cols)));
+    bytes.writes(call[tmp], bytes_of(words(call)));
+  }
+
+ private:
+  [[nodiscard]] bool uses_tmp(const Call& call) const { return is_tile(b) && call.model.runs_in_memory(); }
+  [[nodiscard]] bool works_in_place(const Call& call) const override { return !uses_tmp(call); }
+  static Span whole_chunks(const Call& call) {
+    return call[a].span(call[dst].valid_rows, round_up(call[dst].valid_cols, call.lanes(call[a].elem())));
+  }
+  static Span words(const Call& call) {
+    return address_words(call[tmp].address + call[dst].valid_rows * call[tmp].pitch_bytes(), call[dst]);
+  }
+
+  void compute(const Call& call, Core& core) const override {
+    VectorUnit& unit = core.unit;
+    const Span result = lanes_of(call, dst);
+    const Span source = lanes_of(call, a);
+    if (call.model.is_device() && !uses_tmp(call)) {
+      if (core.may_suspect() && (unit.kinds(source) & lanes::kind::positive_zero) != 0)
+        core.suspect("the device looks at the sign bit, so it does not multiply +0");
+      return Elementwise::compute(call, core);
+    }
+    const Span products =
+        uses_tmp(call) ? result : unit.reg("product", result.elem, result.cols, result.rows);
+    const Span compared = uses_tmp(call) ? whole_chunks(call) : source;
+    const Span mask =
+        uses_tmp(call) ? mask_span(call[tmp], compared.rows, compared.cols) : unit.mask_for(result);
+    unit.map(Op::multiply, products, source, lanes_of(call, b));
+    unit.compare(lanes::Comparison::gt, mask, compared, Span::scalar(result.elem, 0));
+    if (uses_tmp(call)) leave_mask_address(unit, words(call), mask);
+    unit.select(result, mask, source, products);
+  }
+};
+
+/// TAXPY adds a multiple of its source to dst.
+class AddMultiple final : public Elementwise {
+ public:
+  AddMultiple() : Elementwise({"taxpy", Op::axpy, Form::tile_and_scalar, {float_elems, float_elems}, true}) {}
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (!is_idle(call)) bytes.reads(call[dst], call[dst].valid_bytes());
+    Elementwise::footprint(call, bytes);
+  }
+
+ private:
+  void verify_types(const Call& call) const override {
+    require_type(call, call[a]);
+    if (call[dst].elem() != Elem::f32) require_same_type(call, call[a], call[dst]);
+  }
+  void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
+  [[nodiscard]] bool works_in_place(const Call& call) const override {
+    return call[a].elem() == call[dst].elem();
+  }
+
+  void compute(const Call& call, Core& core) const override {
+    VectorUnit& unit = core.unit;
+    const Span result = lanes_of(call, dst);
+    const Span scalar = lanes_of(call, b);
+    const Span work = unit.reg("product", result.elem, result.cols, result.rows);
+    const Bits factor = convert(format_of(scalar.elem), format_of(result.elem), unit.at(scalar)).bits;
+    if (scalar.elem != result.elem) unit.convert(work, lanes_of(call, a), {});
+    const Span source = scalar.elem == result.elem ? lanes_of(call, a) : work;
+    if (!call.model.runs_in_memory()) {
+      unit.map(Op::axpy, result, source, result, {.factor = factor});
+      return unit.raise_marks(result, scalar.mark);
+    }
+    unit.map(Op::multiply, work, source, Span::scalar(result.elem, factor, scalar.mark));
+    unit.map(Op::add, result, work, result);
+    core.assume(Assumption::axpy_unfused);
+    core.suspect("a2a3 rounds the product before it adds, where the other profiles fuse the two", true);
+  }
+};
+
+}  // namespace
+}  // namespace composed
+
+void add_composed(Table& table) {
+  add<composed::Negate>(table);
+  add<composed::SubtractScalar>(table);
+  add<composed::Leaky>(table, "tlrelu", Form::tile_and_scalar);
+  add<composed::Leaky>(table, "tprelu", Form::two_tiles);
+  add<composed::AddMultiple>(table);
+}
+
+}  // namespace tilesim::isa

@@ -1,0 +1,246 @@
+// Division, roots, exp, log and powers.
+#include "isa/elementwise/functions.hpp"
+
+#include "isa/elementwise/elementwise.hpp"
+
+namespace tilesim::isa {
+namespace functions {
+namespace {
+
+using lanes::Comparison;
+using lanes::Op;
+
+constexpr ElemSet divided_elems = wider_elems.without(Elem::bf16);
+
+/// `span` over the shape of `dst`.
+Span like(const Span& dst, const Span& span) { return span.part(0, 0, dst.rows, dst.cols); }
+
+bool holds_bits(VectorUnit& unit, const Span& span, Bits bits) {
+  const Elem elem = unsigned_of_size(size_of(span.elem));
+  return unit.holds_anywhere(Comparison::eq, span.as(elem), Span::scalar(elem, bits));
+}
+
+void refuse_undefined_quotients(Core& core, const Span& a, const Span& b) {
+  refuse_if(core.call, holds_bits(core.unit, b, 0), "of integers by zero");
+  const Bits minus_one = low_bits(~Bits{0}, 8 * size_of(a.elem));
+  if (is_unsigned(a.elem) || !holds_bits(core.unit, b, minus_one)) return;
+  for (Int i = 0; i < a.rows * a.cols; ++i) {
+    refuse_if(core.call,
+              core.unit.at(a, i / a.cols, i % a.cols) == lowest(a.elem) &&
+                  core.unit.at(b, i / a.cols, i % a.cols) == minus_one,
+              "of the lowest integer by -1");
+  }
+}
+
+Span one(Elem elem) {
+  return Span::scalar(elem, is_float(elem) ? float_from_integer(format_of(elem), 1).bits : 1);
+}
+
+void refuse_precise_saturation(const Call& call, Elem elem) {
+  refuse_if(call, is_precise(call) && elem == Elem::f16 && call.model.saturate,
+            "of f16 at high precision in the saturating mode");
+}
+
+/// TSQRT, TEXP and TLOG.
+class Function : public Elementwise {
+ public:
+  Function(std::string_view mnemonic, Op op, bool takes_tmp = false)
+      : Elementwise({mnemonic, op, Form::one_tile, {float_elems, float_elems}}, takes_tmp,
+                    {precision_attribute()}) {}
+
+ protected:
+  void verify_types(const Call& call) const override {
+    Elementwise::verify_types(call);
+    refuse_precise_saturation(call, call[dst].elem());
+  }
+
+  [[nodiscard]] lanes::Variant variant(const Call& call) const {
+    if (!is_precise(call)) return plain_variant(call);
+    const bool is_exact = row_.op == Op::square_root && call[dst].elem() == Elem::f32;
+    return {.flushes_edge = !is_exact && row_.op != Op::exp, .is_exact = is_exact};
+  }
+
+  void compute(const Call& call, Core& core) const override {
+    core.unit.map(row_.op, lanes_of(call, dst), lanes_of(call, a), variant(call));
+  }
+};
+
+class ReciprocalRoot final : public Function {
+ public:
+  ReciprocalRoot() : Function("trsqrt", Op::square_root, true) {}
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    Function::footprint(call, bytes);
+    if (!is_idle(call) && uses_tmp(call)) bytes.writes(call[tmp], {call[tmp].address, datablock_bytes});
+  }
+
+ private:
+  static bool uses_tmp(const Call& call) { return call.model.runs_in_memory() && call.has(tmp); }
+
+  void refuse_corners(const Call& call) const override {
+    if (!call.has(tmp)) Function::refuse_corners(call);
+  }
+
+  void compute(const Call& call, Core& core) const override {
+    const Span result = lanes_of(call, dst);
+    if (call.model.runs_in_memory() && !call.has(tmp)) {
+      core.suspect("without a tmp, a2a3 only estimates, to about 8 bits; give trsqrt a tmp");
+      return core.unit.map(Op::root_estimate, result, lanes_of(call, a));
+    }
+    if (uses_tmp(call))
+      core.unit.copy({"tmp", result.elem, call[tmp].address, datablock_bytes / size_of(result.elem)},
+                     one(result.elem));
+    const Span roots = core.unit.reg("root", result.elem, result.cols, result.rows);
+    core.unit.map(Op::square_root, roots, lanes_of(call, a), variant(call));
+    divide(core, result, one(result.elem), roots, is_precise(call) ? Division::rescaled : Division::plain);
+  }
+};
+
+class TileDivide final : public Elementwise {
+ public:
+  TileDivide()
+      : Elementwise({"tdiv", Op::divide, Form::two_tiles, {float_elems, divided_elems}}, false,
+                    {precision_attribute()}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    const Types all = Elementwise::types(model);
+    return model.has(Headers::kirin_dev) ? Types{all.taken.without(Elem::i32).without(Elem::u32), all.refused}
+                                         : all;
+  }
+
+ private:
+  static Division division(const Call& call) {
+    if (!is_precise(call)) return Division::plain;
+    return call[dst].elem() == Elem::f32 && !call.model.has(Headers::kirin_dev) ? Division::refined
+                                                                                : Division::rescaled;
+  }
+
+  void verify_types(const Call& call) const override {
+    Elementwise::verify_types(call);
+    verify_division(call, call[dst].elem(), division(call));
+  }
+
+  void compute(const Call& call, Core& core) const override {
+    divide(core, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b), division(call));
+  }
+};
+
+/// TDIVS in both orders, and TRECIP, which divides 1.
+class ScalarDivide final : public Elementwise {
+ public:
+  ScalarDivide(std::string_view mnemonic, Form form)
+      : Elementwise({mnemonic, Op::divide, form, {base_elems, divided_elems, {}, narrow_elems}}, false,
+                    {precision_attribute()}) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    Elementwise::verify(call, report);
+    refuse_if(call,
+              call.model.has(Headers::kirin_dev) && call.model.is_device() && call[dst].elem() == Elem::f16,
+              "of f16");
+    verify_division(call, call[dst].elem(), division(call));
+    if (is_precise(call) && row_.form != Form::one_tile && !report.has_made(Id::device_quirk, "precision")) {
+      report(Id::device_quirk,
+             "PTOAS drops the precisionType of tdivs, so this runs at the default precision",
+             {"fill a tile with texpands and use tdiv, or remove the attribute"}, "precision");
+    }
+  }
+
+ private:
+  [[nodiscard]] Division division(const Call& call) const {
+    return is_precise(call) && row_.form == Form::one_tile ? Division::rescaled : Division::plain;
+  }
+  static bool has_own_steps(const Call& call) {
+    return call.model.runs_in_memory() && is_float(call[dst].elem());
+  }
+
+  void verify_layout(const Call& call, const Tile& tile) const override { refuse_unless_nd(call, tile); }
+  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::tile_and_scalar); }
+  [[nodiscard]] bool works_in_place(const Call& call) const override {
+    return row_.form == Form::tile_and_scalar || !has_own_steps(call);
+  }
+
+  void compute(const Call& call, Core& core) const override {
+    const Span result = lanes_of(call, dst);
+    const Span dividend = row_.form == Form::one_tile ? one(result.elem) : lanes_of(call, a);
+    const Span divisor = lanes_of(call, b);
+    if (has_own_steps(call) && row_.form != Form::tile_and_scalar) {
+      core.unit.copy(result, dividend);
+      return divide(core, result, result, divisor, Division::plain);
+    }
+    if (!has_own_steps(call) || call[a].address != call[dst].address)
+      return divide(core, result, dividend, divisor, division(call));
+    const FloatFormat format = format_of(result.elem);
+    const Bits wide = convert(format, f32_format, core.unit.at(divisor)).bits;
+    const Bits factor =
+        convert(f32_format, format, tilesim::divide(f32_format, core.unit.at(one(Elem::f32)), wide).bits)
+            .bits;
+    core.unit.map(Op::multiply, result, dividend, Span::scalar(result.elem, factor, divisor.mark));
+    core.suspect("in place, a2a3 multiplies by the rounded reciprocal", true);
+  }
+};
+
+class Power final : public Elementwise {
+ public:
+  Power(std::string_view mnemonic, Form form)
+      : Elementwise({mnemonic, Op::power, form, {integer_elems, integer_elems, float_elems, float_elems}},
+                    true, {precision_attribute()}) {}
+
+ private:
+  void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
+  void refuse_corners(const Call& /*call*/) const override {}
+
+  void compute(const Call& call, Core& core) const override {
+    const Span exponents = like(lanes_of(call, dst), lanes_of(call, b));
+    refuse_if(
+        call,
+        call.model.runs_in_memory() && exponents.elem == Elem::u32 &&
+            core.unit.holds_anywhere(Comparison::lt, exponents.as(Elem::i32), Span::scalar(Elem::i32, 0)),
+        "with a u32 exponent from 2^31 up");
+    Elementwise::compute(call, core);
+  }
+};
+
+}  // namespace
+}  // namespace functions
+
+void verify_division(const Call& call, Elem elem, Division division) {
+  if (division == Division::plain) return;
+  functions::refuse_precise_saturation(call, elem);
+  refuse_if(call, elem == Elem::f16 && call.model.has(Headers::kirin_dev), "of f16 at high precision");
+}
+
+void divide(Core& core, const Span& dst, const Span& a, const Span& b, Division division) {
+  using namespace functions;
+  lanes::Variant variant = plain_variant(core.call);
+  if (!is_float(dst.elem)) {
+    refuse_undefined_quotients(core, like(dst, a), like(dst, b));
+  } else if (division == Division::refined) {
+    variant.is_exact = true;
+  } else if (division == Division::rescaled) {
+    variant = {.is_exact = dst.elem == Elem::f32, .has_quiet_nan = true};
+    const Bits edge = f32_format.smallest_normal() - 1;
+    refuse_if(core.call, variant.is_exact && (core.unit.kinds(like(dst, a)) & lanes::kind::subnormal) != 0,
+              "of a subnormal at high precision");
+    refuse_if(core.call,
+              variant.is_exact && (holds_bits(core.unit, like(dst, b), edge) ||
+                                   holds_bits(core.unit, like(dst, b), edge | f32_format.sign())),
+              "by the largest subnormal at high precision");
+  }
+  core.unit.map(Op::divide, dst, a, b, variant);
+}
+
+void add_functions(Table& table) {
+  using namespace functions;
+  add<TileDivide>(table);
+  add<ScalarDivide>(table, "tdivs", Form::tile_and_scalar);
+  add<ScalarDivide>(table, "tdivs", Form::scalar_and_tile);
+  add<ScalarDivide>(table, "trecip", Form::one_tile);
+  add<Function>(table, "tsqrt", Op::square_root);
+  add<Function>(table, "texp", Op::exp);
+  add<Function>(table, "tlog", Op::ln);
+  add<ReciprocalRoot>(table);
+  add<Power>(table, "tpow", Form::two_tiles);
+  add<Power>(table, "tpows", Form::tile_and_scalar);
+}
+
+}  // namespace tilesim::isa

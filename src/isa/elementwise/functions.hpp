@@ -1,0 +1,23 @@
+// Division, as the broadcasts share it with TDIV.
+#pragma once
+
+#include "isa/rules.hpp"
+
+namespace tilesim::isa {
+
+inline Attribute precision_attribute() { return {"precisionType", {"default", "high_precision"}}; }
+
+/// Only the register profiles have high-precision routines. The attribute comes first.
+inline bool is_precise(const Call& call) { return call.attributes[0] != 0 && call.model.runs_in_registers(); }
+
+/// The primitives of the register profiles flush subnormals.
+inline lanes::Variant plain_variant(const Call& call) { return {.flushes = call.model.runs_in_registers()}; }
+
+/// `rescaled` is the high-precision routine of TDIVS and TRECIP.
+enum class Division : std::uint8_t { plain, refined, rescaled };
+
+void verify_division(const Call& call, Elem elem, Division division);
+/// Refuses the data whose quotient is not known.
+void divide(Core& core, const Span& dst, const Span& a, const Span& b, Division division);
+
+}  // namespace tilesim::isa

@@ -1,0 +1,227 @@
+// The compares, which write a mask, and the selects, which read one.
+#include "isa/elementwise/masks.hpp"
+
+namespace tilesim::isa {
+namespace masks {
+namespace {
+
+using lanes::Comparison;
+
+/// TCMP and TCMPS.
+class Compare final : public Instruction {
+ public:
+  enum Operands : std::size_t { a, b, dst };
+
+  Compare(std::string_view mnemonic, Kind second)
+      : Instruction(
+            {.name = mnemonic,
+             .roles = {input(second == Kind::tile ? "a" : "src"),
+                       input(second == Kind::tile ? "b" : "scalar", second), any_width(output("dst"))},
+             .attributes = {{"cmpMode", {"eq", "ne", "lt", "le", "gt", "ge"}}},
+             .pads_its_output = true}),
+        has_two_tiles_(second == Kind::tile) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return TypesByHeaders{has_two_tiles_ ? base_elems.without(Elem::i16) : base_elems | ElemSet{Elem::u16},
+                          vector_elems}
+        .on(model);
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    require_type(call, call[a]);
+    require_nd(call, call[a]);
+    require_nd(call, call[dst]);
+    rule(call, !is_float(call[dst].elem()) && (!call.model.is_a2a3() || call[dst].elem_bytes() == 1),
+         "{} must hold {}integers, not {}", call[dst], call.model.is_a2a3() ? "8-bit " : "",
+         call[dst].elem());
+    if (has_two_tiles_) {
+      require_same_type(call, call[a], call[b]);
+      require_nd(call, call[b]);
+      expect_same_extents(call, report, call[a], call[b]);
+    }
+    expect_same_extents(call, report, call[a], call[dst], Axes::rows);
+    if (call.shapes_known) refuse_rows_without_columns(call, call[a]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call[a].is_empty()) return;
+    for_each_part(call, [&](Int /*col*/, const Span& left, const Span& right) {
+      if (mixes_pitches(call)) {
+        bytes.peeks(call[a], bytes_of(left));
+        bytes.peeks(call[b], bytes_of(right));
+        return;
+      }
+      bytes.reads_region(call[a], left.rows, left.cols);
+      if (has_two_tiles_) bytes.reads_region(call[b], left.rows, left.cols);
+    });
+    bytes.writes(call[dst], bytes_of(written(call)));
+    if (inverts(call)) bytes.writes(call[dst], bytes_of(whole_rows(call)));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (call[a].is_empty()) return;
+    VectorUnit& unit = core.unit;
+    auto comparison = inverts(call) ? Comparison::eq : static_cast<Comparison>(call.attributes[0]);
+    Elem elem = call[a].elem();
+    if (call.model.runs_in_memory() && elem == Elem::i32 && comparison != Comparison::eq) {
+      comparison = Comparison::eq;
+      core.suspect("on a2a3 an ordered compare of i32 computes equality; convert to f32 first");
+    } else if (call.model.runs_in_memory() && is_index_type(elem, 2)) {
+      elem = Elem::f16;
+      core.suspect("a2a3 compares 16-bit integers as f16 bit patterns; convert to f32 first");
+    } else if (mixes_pitches(call)) {
+      core.suspect(
+          "both sources step by a's pitch in even chunks, and by b's in odd ones; give them one pitch");
+    }
+    const Span mask = written(call);
+    const Span bits = unit.reg("mask", Elem::u8, mask.cols, mask.rows);
+    unit.fill(bits, 0);
+    for_each_part(call, [&](Int col, const Span& left, const Span& right) {
+      unit.compare(comparison, bits.columns(col / 8, ceil_div(left.cols, 8)), left.as(elem), right.as(elem));
+    });
+    unit.copy(mask, bits);
+    if (inverts(call)) unit.map(lanes::Op::bit_not, whole_rows(call), whole_rows(call));
+  }
+
+ private:
+  static bool inverts(const Call& call) {
+    return call.model.runs_in_memory() && static_cast<Comparison>(call.attributes[0]) == Comparison::ne;
+  }
+  static Span whole_rows(const Call& call) {
+    return call[dst].span(call[a].valid_rows, call[dst].pitch_bytes()).as(Elem::u8);
+  }
+
+  [[nodiscard]] bool mixes_pitches(const Call& call) const {
+    return has_two_tiles_ && call.model.runs_in_registers() && call[a].elem_bytes() == 4 &&
+           call[a].pitch_bytes() != call[b].pitch_bytes();
+  }
+
+  static Span written(const Call& call) {
+    const Tile& source = call[a];
+    const Int step = !call.model.is_device()                            ? 1
+                     : call.model.is_a2a3() || source.elem_bytes() == 1 ? call.lanes(source.elem())
+                                                                        : call.lanes(Elem::f16);
+    return mask_span(call[dst], source.valid_rows, round_up(source.valid_cols, step));
+  }
+
+  /// Calls `visit(col, of_a, of_b)`. a2a3 compares whole chunks, past the valid columns.
+  template <typename Visit>
+  void for_each_part(const Call& call, const Visit& visit) const {
+    const Tile& source = call[a];
+    const Int chunk = call.lanes(source.elem());
+    const Span left =
+        source.span(source.valid_rows, round_up(source.valid_cols, call.model.runs_in_memory() ? chunk : 1));
+    const Span right = has_two_tiles_ ? call[b].span(left.rows, left.cols) : call.scalar(b, left.elem);
+    if (!mixes_pitches(call)) return visit(0, left, right);
+    for_each_chunk(left.cols, chunk, [&](Int col, Int count) {
+      const Int pitch = (col / chunk % 2 == 0 ? left : right).pitch;
+      visit(col, left.columns(col, count).with_rows(left.rows, pitch),
+            right.columns(col, count).with_rows(left.rows, pitch));
+    });
+  }
+
+  bool has_two_tiles_;
+};
+
+/// TSEL and TSELS.
+class Select final : public Instruction {
+ public:
+  enum Operands : std::size_t { mask, a, b, tmp, scalar, dst };
+
+  Select(std::string_view mnemonic, bool has_two_tiles)
+      : Instruction({.name = mnemonic,
+                     .roles = {any_width(input("mask")), input(has_two_tiles ? "a" : "src"),
+                               has_two_tiles ? input("b") : Role{}, tmp_role,
+                               has_two_tiles ? Role{} : input("scalar", Kind::scalar), output("dst")},
+                     .typed = a,
+                     .region = dst}),
+        has_two_tiles_(has_two_tiles) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return TypesByHeaders{wider_elems, has_two_tiles_ ? vector_elems : vector_elems.without(Elem::bf16)}.on(
+        model);
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    require_type(call, call[a]);
+    rule(call, !is_float(call[mask].elem()), "{} must hold integers, not {}", call[mask], call[mask].elem());
+    require_nd(call, call[mask]);
+    for (const std::size_t role : {a, b, dst}) {
+      if (!call.has(role)) continue;
+      require_same_type(call, call[a], call[role]);
+      require_nd(call, call[role]);
+      expect_same_extents(call, report, call[dst], call[role]);
+    }
+    if (!call.shapes_known) return;
+    refuse_rows_without_columns(call, call[dst]);
+    rule(call,
+         call[dst].is_empty() ||
+             call[dst].valid_cols <= std::max(call[a].valid_cols, call.has(b) ? call[b].valid_cols : 0),
+         "{} has more valid columns than every source", call[dst]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Tile& to = call[dst];
+    bytes.uses_scalar_flag = call.model.runs_in_memory() && !has_two_tiles_;
+    if (bytes.uses_scalar_flag) bytes.writes(call[tmp], {call[tmp].address, to.elem_bytes()});
+    if (to.is_empty()) return;
+    for_each_part(
+        call, [&](Int /*col*/, Int /*count*/, const Span& bits) { bytes.reads(call[mask], bytes_of(bits)); });
+    for (const std::size_t role : {a, b}) {
+      if (!call.has(role)) continue;
+      bytes.reads_region(call[role], to.valid_rows, to.valid_cols);
+      bytes.allow_in_place(call[role], to);
+    }
+    bytes.writes(to, to.valid_bytes());
+    if (call.model.runs_in_memory() && has_two_tiles_)
+      bytes.writes(call[tmp], bytes_of(address_words(call[tmp].address, to)));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span result = call[dst].valid_span();
+    const Span other =
+        has_two_tiles_ ? call[b].span(result.rows, result.cols) : call.scalar(scalar, result.elem);
+    if (call.model.runs_in_memory() && !has_two_tiles_)
+      core.unit.copy({"tmp", result.elem, call[tmp].address}, other);
+    if (result.empty()) return;
+    for_each_part(call, [&](Int col, Int count, const Span& bits) {
+      if (call.model.runs_in_memory() && has_two_tiles_)
+        leave_mask_address(core.unit, address_words(call[tmp].address, call[dst]), bits);
+      core.unit.select(result.columns(col, count), bits,
+                       call[a].span(result.rows, result.cols).columns(col, count), other.columns(col, count));
+      if (bits.pitch != call[mask].pitch_bytes())
+        core.suspect("tsel steps through the mask as if it had 8-bit elements; give it those");
+      if (col == 0) return;
+      core.suspect("with 8-bit data, chunk k takes its bits from byte 16*k of the mask's row, not 32*k");
+      core.assume(Assumption::misaligned_mask);
+    });
+  }
+
+ private:
+  /// Calls `visit(col, count, bits)`.
+  template <typename Visit>
+  void for_each_part(const Call& call, const Visit& visit) const {
+    const Tile& to = call[dst];
+    const bool has_faults = has_two_tiles_ && call.model.runs_in_registers();
+    const bool lags = has_faults && to.elem_bytes() == 1 && !call.model.has(Headers::kirin_dev);
+    const Span all = mask_span(call[mask], to.valid_rows, to.valid_cols);
+    const Span bits = has_faults ? all.with_rows(all.rows, call[mask].type.cols) : all;
+    for_each_chunk(to.valid_cols, lags ? repeat_bytes : to.valid_cols, [&](Int col, Int count) {
+      visit(col, count, bits.columns(col / 16, ceil_div(count, 8)));
+    });
+  }
+
+  bool has_two_tiles_;
+};
+
+}  // namespace
+}  // namespace masks
+
+void add_masks(Table& table) {
+  add<masks::Compare>(table, "tcmp", Kind::tile);
+  add<masks::Compare>(table, "tcmps", Kind::scalar);
+  add<masks::Select>(table, "tsel", true);
+  add<masks::Select>(table, "tsels", false);
+}
+
+}  // namespace tilesim::isa

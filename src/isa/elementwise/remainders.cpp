@@ -1,0 +1,114 @@
+// TREM, TFMOD and their scalar forms: a divide, a multiply and a subtract, which is not C's fmod.
+#include "isa/elementwise/elementwise.hpp"
+#include "isa/elementwise/functions.hpp"
+
+namespace tilesim::isa {
+namespace remainders {
+namespace {
+
+using lanes::Op;
+
+class Remainder final : public Elementwise {
+ public:
+  Remainder(std::string_view mnemonic, Op op, Form form)
+      : Elementwise({mnemonic, op, form, {{Elem::f32}, float_elems, {Elem::i32}, integer_elems}},
+                    op == Op::floored_remainder, {precision_attribute()}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return floors() && model.has(Headers::kirin_x90) ? Types{} : Elementwise::types(model);
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    Elementwise::verify(call, report);
+    if (uses_tmp(call)) require_same_type(call, call[dst], call[tmp]);
+    if (call.shapes_known) refuse_rows_without_columns(call, call[dst]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    Elementwise::footprint(call, bytes);
+    if (!uses_tmp(call) || is_idle(call)) return;
+    bytes.writes(call[tmp], {call[tmp].address, call[dst].valid_row_bytes()});
+    bytes.clobbers(call[tmp], spoilt(call));
+  }
+
+ private:
+  [[nodiscard]] bool floors() const { return row_.op == Op::floored_remainder; }
+  [[nodiscard]] bool uses_tmp(const Call& call) const { return floors() && call.model.runs_in_memory(); }
+  [[nodiscard]] Strided spoilt(const Call& call) const {
+    return is_tile(b) ? Strided{call[tmp].address + call[dst].pitch_bytes(), repeat_bytes}
+                      : Strided{call[tmp].address + 4, call[dst].valid_cols == 1 ? 4 : 0};
+  }
+
+  void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
+  void refuse_corners(const Call& /*call*/) const override {}
+  [[nodiscard]] bool works_in_place(const Call& call) const override { return !call.model.runs_in_memory(); }
+
+  void compute(const Call& call, Core& core) const override {
+    const Model& model = call.model;
+    const Span result = lanes_of(call, dst);
+    const Span divisor = lanes_of(call, b);
+    const bool is_precise_here = is_precise(call) && model.has(Headers::a5) && result.elem == Elem::f32;
+    const bool is_exact = is_precise_here || !model.is_device();
+    const bool is_dev = model.has(Headers::kirin_dev) && model.is_device();
+    const bool fixes_sign = floors() && (is_dev ? result.elem == Elem::f16 : is_exact || is_tile(b));
+    const lanes::Variant variant = {.flushes = model.runs_in_registers(),
+                                    .has_quiet_nan = is_dev && floors(),
+                                    .drops_zero_sign = model.runs_in_memory()};
+    const Span rest = core.unit.reg("rest", result.elem, result.cols, result.rows);
+    core.unit.map(is_exact ? Op::exact_remainder : row_.op, rest, lanes_of(call, a), divisor, variant);
+    if (uses_tmp(call)) {
+      fix_through_tmp(call, core.unit, rest);
+    } else if (floors() && !model.is_device()) {
+      take_sign_of_divisor(core.unit, result, rest, divisor);
+    } else {
+      core.unit.map(fixes_sign ? Op::match_sign : Op::move, result, rest, divisor, variant);
+    }
+    if (is_precise_here) core.assume(Assumption::exact_remainder);
+    core.suspect("the device divides, multiplies and subtracts, and each step rounds", true);
+  }
+
+  /// The manual's modulo. It goes by the signs, where the device's product of the two could underflow.
+  static void take_sign_of_divisor(VectorUnit& unit, const Span& result, const Span& rest,
+                                   const Span& divisor) {
+    const Elem bits = unsigned_of_size(size_of(rest.elem));
+    const Span zero = Span::scalar(rest.elem, 0);
+    const Span sign = unit.reg("sign", rest.elem, rest.cols, rest.rows);
+    const Span other = unit.reg("other", rest.elem, rest.cols, rest.rows);
+    const Span mask = unit.mask_for(rest);
+    unit.map(Op::bit_and, sign.as(bits), divisor.as(bits), Span::scalar(bits, format_of(rest.elem).sign()));
+    unit.map(Op::bit_xor, other.as(bits), rest.as(bits), sign.as(bits));
+    unit.compare(lanes::Comparison::lt, mask, other, zero);
+    unit.map(Op::add, other, rest, divisor);
+    unit.select(other, mask, other, rest);
+    unit.compare(lanes::Comparison::eq, mask, rest, zero);
+    unit.select(result, mask, sign, other);
+  }
+
+  /// With a scalar divisor, every chunk takes the first one's test.
+  void fix_through_tmp(const Call& call, VectorUnit& unit, const Span& rest) const {
+    const Span result = lanes_of(call, dst);
+    const Span other = unit.reg("other", rest.elem, rest.cols, rest.rows);
+    const Span mask = unit.mask_for(rest);
+    unit.map(Op::multiply, other, rest, lanes_of(call, b));
+    unit.compare(lanes::Comparison::lt, mask, other, Span::scalar(rest.elem, 0));
+    unit.map(Op::add, other, rest, lanes_of(call, b));
+    unit.copy(call[tmp].span(1, rest.cols), other.row(rest.rows - 1));
+    unit.fill(span_of(call[tmp], spoilt(call)), 0);
+    for_each_chunk(rest.cols, is_tile(b) ? rest.cols : call.lanes(rest.elem), [&](Int col, Int count) {
+      unit.select(result.columns(col, count), mask, other.columns(col, count), rest.columns(col, count));
+    });
+  }
+};
+
+}  // namespace
+}  // namespace remainders
+
+void add_remainders(Table& table) {
+  using lanes::Op;
+  add<remainders::Remainder>(table, "trem", Op::floored_remainder, Form::two_tiles);
+  add<remainders::Remainder>(table, "trems", Op::floored_remainder, Form::tile_and_scalar);
+  add<remainders::Remainder>(table, "tfmod", Op::truncated_remainder, Form::two_tiles);
+  add<remainders::Remainder>(table, "tfmods", Op::truncated_remainder, Form::tile_and_scalar);
+}
+
+}  // namespace tilesim::isa
