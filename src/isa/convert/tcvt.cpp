@@ -195,10 +195,10 @@ class Convert final : public Instruction {
     refuse_unless_nd(call, call[dst]);
     if (!plan.exists()) verify_missing_pair(plan, report);
     expect_same_extents(call, report, call[dst], call[src]);
-    if (!call.shapes_known || plan.is_idle()) return;
+    if (!call.shapes_known || call[dst].is_empty()) return;
     rule(call, plan.cols <= call[src].valid_cols, "{} has {} valid columns, more than {}", call[dst],
          plan.cols, call[src]);
-    if (!call.model.is_device() || plan.tail() == 0) return;
+    if (!call.model.is_device() || plan.is_idle() || plan.tail() == 0) return;
     refuse_if(call,
               call.model.is_a2a3() && plan.rows > 1 &&
                   std::max(call[src].pitch_bytes(), call[dst].pitch_bytes()) >= 8192,
@@ -247,7 +247,10 @@ class Convert final : public Instruction {
  private:
   static void verify_missing_pair(const Plan& plan, const Reporter& report) {
     const Call& call = plan.call;
-    refuse_if(call, call.model.is_kirin() && (plan.from == i64 || plan.to == i64), "of 64-bit integers");
+    refuse_if(call,
+              call.model.is_kirin() && destinations({&find_profile("a5")}, plan.from).contains(plan.to) &&
+                  (plan.from == i64 || plan.to == i64),
+              "of 64-bit integers");
     const std::vector<std::string> others = destinations(call.model, plan.from).names();
     const std::string problem =
         fmt::format("{} has no conversion from {} to {}", call.model.profile->name, plan.from, plan.to);

@@ -1,0 +1,312 @@
+// The broadcasts of a column along rows, and of a row down columns: alone, and as an operand of arithmetic.
+#include "isa/elementwise/functions.hpp"
+
+namespace tilesim::isa {
+namespace broadcasts {
+namespace {
+
+using lanes::Op;
+
+/// TROWEXPAND and TCOLEXPAND.
+class Spread final : public Instruction {
+ public:
+  enum Operands : std::size_t { src, dst };
+
+  Spread(std::string_view mnemonic, bool along_rows)
+      : Instruction(
+            {.name = mnemonic, .roles = {input("src"), output("dst")}, .region = dst, .computes = false}),
+        along_rows_(along_rows) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return TypesByHeaders{vector_elems, vector_elems}.on(model);
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    require_type(call, call[src]);
+    require_same_type(call, call[src], call[dst]);
+    require_nd(call, call[dst]);
+    if (!along_rows_ || !call[src].is_dn() || call[src].type.cols != 1) require_nd(call, call[src]);
+    expect_same_extents(call, report, call[dst], call[src], along_rows_ ? Axes::rows : Axes::cols);
+    if (along_rows_ && call.shapes_known) refuse_rows_without_columns(call, call[dst]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Span result = written(call);
+    if (result.empty()) return;
+    bytes.reads_region(call[src], along_rows_ ? result.rows : 1, along_rows_ ? 1 : result.cols);
+    bytes.writes(call[dst], bytes_of(result));
+    bytes.uses_scalar_flag = along_rows_ && call.model.runs_in_memory();
+    bytes.allow_in_place(call[src], call[dst]);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span result = written(call);
+    const Span source = call[src].span(result.rows, result.cols);
+    core.unit.copy(result, along_rows_ ? source.repeating(1) : source.with_rows(result.rows, 0));
+  }
+
+ private:
+  [[nodiscard]] Span written(const Call& call) const {
+    const Tile& to = call[dst];
+    if (!call.model.runs_in_memory()) return to.valid_span();
+    const Int bytes = round_up(to.valid_row_bytes(), along_rows_ ? 2 : datablock_bytes);
+    return to.span(!along_rows_ && call[src].is_empty() ? 0 : to.valid_rows, bytes / to.elem_bytes());
+  }
+
+  bool along_rows_;
+};
+
+struct Row {
+  std::string_view along_rows;
+  std::string_view down_columns;
+  Op op;  ///< `exp` stands for exp(a - b).
+  TypesByHeaders types;
+};
+
+/// `a OP b`, where one of the two is *full* and the other is broadcast.
+class Combine : public Instruction {
+ public:
+  enum Operands : std::size_t { a, b, tmp, dst };
+
+  Combine(const Row& row, bool along_rows)
+      : Instruction({.name = along_rows ? row.along_rows : row.down_columns,
+                     .roles = {input("a"), input("b"), along_rows ? tmp_role : Role{}, output("dst")},
+                     .attributes =
+                         row.op == Op::divide ? std::vector{precision_attribute()} : std::vector<Attribute>{},
+                     .region = dst,
+                     .may_be_approximate = lanes::definition_of(row.op).may_be_approximate}),
+        row_(row) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    const Types all = row_.types.on(model);
+    return row_.op == Op::divide && model.has(Headers::kirin_dev) ? Types{float_elems, vector_elems} : all;
+  }
+
+ protected:
+  void verify_types(const Call& call) const {
+    require_type(call, call[a]);
+    require_same_type(call, call[a], call[b]);
+    require_same_type(call, call[a], call[dst]);
+    require_nd(call, call[dst]);
+    verify_division(call, call[dst].elem(), division(call));
+  }
+
+  static Division division(const Call& call) {
+    return is_precise(call) ? Division::rescaled : Division::plain;
+  }
+
+  /// Of EXPDIF, only the first `whole_rows` get their second step.
+  void combine(Core& core, const Span& result, bool a_is_full, const Span& full, const Span& other,
+               Int whole_rows) const {
+    const Span& left = a_is_full ? full : other;
+    const Span& right = a_is_full ? other : full;
+    if (row_.op == Op::divide) return divide(core, result, left, right, division(core.call));
+    core.unit.map(row_.op == Op::exp ? Op::subtract : row_.op, result, left, right);
+    const Span differences = result.with_rows(whole_rows, result.pitch);
+    if (row_.op == Op::exp) core.unit.map(Op::exp, differences, differences, plain_variant(core.call));
+  }
+
+ private:
+  Row row_;
+};
+
+class CombineDownColumns final : public Combine {
+ public:
+  explicit CombineDownColumns(const Row& row) : Combine(row, false) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_types(call);
+    require_nd(call, call[a]);
+    require_nd(call, call[b]);
+    if (!call.shapes_known || call[dst].is_empty()) return;
+    const Tile& full = call[a_is_full(call) ? a : b];
+    expect_same_extents(call, report, call[dst], full);
+    expect_same_extents(call, report, call[dst], call[a_is_full(call) ? b : a], Axes::cols);
+    refuse_if(call,
+              counts_in_a_byte(call) && call[dst].valid_rows > 1 &&
+                  std::max(full.pitch_bytes(), call[dst].pitch_bytes()) >= 8192,
+              "on several rows of a static whole width, with a pitch of 8192 bytes or more,");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Span result = written(call);
+    if (result.empty()) return;
+    const Tile& full = call[a_is_full(call) ? a : b];
+    bytes.reads_region(full, result.rows, result.cols);
+    bytes.reads_region(call[a_is_full(call) ? b : a], 1, result.cols);
+    bytes.writes(call[dst], bytes_of(result));
+    bytes.allow_in_place(full, call[dst]);
+    if (call[dst].valid_rows == 1) bytes.allow_in_place(call[b], call[dst]);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span result = written(call);
+    if (result.empty()) return;
+    const bool first = a_is_full(call);
+    combine(core, result, first, call[first ? a : b].span(result.rows, result.cols),
+            call[first ? b : a].span(1, result.cols).with_rows(result.rows, 0), result.rows);
+  }
+
+ private:
+  static bool a_is_full(const Call& call) { return has_same_region(call[a], call[dst]); }
+  static bool counts_in_a_byte(const Call& call) {
+    return call.model.runs_in_memory() && call[dst].type.valid_cols == call[dst].type.cols;
+  }
+  static Span written(const Call& call) {
+    return call[dst].span(counts_in_a_byte(call) ? call[dst].valid_rows % 256 : call[dst].valid_rows,
+                          call[dst].valid_cols);
+  }
+};
+
+class CombineAlongRows final : public Combine {
+ public:
+  explicit CombineAlongRows(const Row& row) : Combine(row, true) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_types(call);
+    refuse_if_boxed(call, call[a]);
+    refuse_if_boxed(call, call[b]);
+    if (!call.shapes_known) return;
+    refuse_rows_without_columns(call, call[dst]);
+    if (call[dst].is_empty()) return;
+    const Plan plan(call);
+    require_nd(call, plan.full);
+    expect_same_extents(call, report, call[dst], plan.full);
+    expect_same_extents(call, report, call[dst], plan.other, Axes::rows);
+    refuse_if(call, plan.other.is_dn() && plan.other.type.cols > 1,
+              "with a col_major operand of several columns");
+    rule(call, plan.other.valid_cols == (plan.other.is_dn() ? 1 : plan.width),
+         "{} must be col_major with one valid column, or row_major with {}", plan.other, plan.width);
+    if (!call.model.is_a2a3() || plan.other.is_dn()) return;
+    rule(call, !call.has(tmp), "a row_major {} goes with no tmp", plan.other);
+    refuse_if(
+        call,
+        call.model.is_device() && call[dst].valid_rows > 255 && plan.other.pitch_bytes() > datablock_bytes,
+        "of more than 255 blocks with a pitch above 32 bytes");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Tile& to = call[dst];
+    if (to.is_empty()) return;
+    const Plan plan(call);
+    const Span result = plan.result();
+    const Span source = plan.source();
+    source.pitch == plan.full.pitch_bytes() ? bytes.reads_region(plan.full, result.rows, result.cols)
+                                            : void(bytes.peeks(plan.full, bytes_of(source)));
+    if (plan.other.is_dn()) {
+      bytes.reads_region(plan.other, plan.uses_scratch() ? round_up(to.valid_rows, 8) : to.valid_rows, 1);
+    } else {
+      const Strided blocks = bytes_of(plan.blocks().columns(0, std::min(plan.width, result.cols)));
+      blocks.pitch == plan.other.pitch_bytes()
+          ? bytes.reads_region(plan.other, result.rows, std::min(plan.width, result.cols))
+          : void(bytes.peeks(plan.other, blocks));
+    }
+    if (plan.uses_scratch())
+      bytes
+          .writes(plan.scratch(), {plan.scratch().address,
+                                   std::min(plan.batch(), round_up(to.valid_rows, 8)) * datablock_bytes})
+          .may_race = call.has(tmp);
+    bytes.writes(to, bytes_of(result));
+    bytes.allow_in_place(plan.full, to);
+    if (result.rows == 1 && result.address == source.address) bytes.allow_overlap(plan.full, to);
+    // Rows go in ascending order, so a short one may land on those that have been read.
+    if (result.cols <= call.lanes(result.elem) && result.pitch <= source.pitch &&
+        result.address + result.cols * to.elem_bytes() <=
+            source.address + (result.address == source.address ? result.pitch : 0))
+      bytes.allow_overlap(plan.full, to);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (call[dst].is_empty()) return;
+    const Plan plan(call);
+    const Span result = plan.result();
+    const Span column = plan.other.span(round_up(result.rows, 8), 1).repeating(1);
+    if (plan.source().pitch != plan.full.pitch_bytes())
+      core.suspect("with a static whole width below one register, the full operand is read at dst's pitch");
+    if (!plan.other.is_dn() && plan.other.pitch_bytes() != datablock_bytes)
+      core.suspect("the device takes the pitch of the broadcast blocks for 32 bytes");
+    if (!plan.uses_scratch())
+      return combine(core, result, plan.a_is_full, plan.source(),
+                     plan.other.is_dn() ? column : plan.blocks().repeating(plan.width), result.rows);
+    for_each_chunk(column.rows, plan.batch(), [&](Int row, Int count) {
+      const Span blocks = {"scratch",  result.elem, plan.scratch().address,
+                           plan.width, count,       datablock_bytes};
+      const Int rows = std::min(count, result.rows - row);
+      core.unit.copy(blocks, column.part(row, 0, count, 1));
+      combine(core, result.part(row, 0, rows, result.cols), plan.a_is_full,
+              plan.source().part(row, 0, rows, result.cols), blocks.repeating(plan.width),
+              std::min(rows, call[dst].valid_rows - row));
+    });
+  }
+
+ private:
+  struct Plan {
+    explicit Plan(const Call& of_call)
+        : call(of_call),
+          a_is_full(takes_a(call)),
+          full(call[a_is_full ? a : b]),
+          other(call[a_is_full ? b : a]),
+          width(datablock_bytes / full.elem_bytes()) {}
+
+    static bool takes_a(const Call& call) {
+      const bool may_swap =
+          call.model.runs_in_memory() && !call.has(tmp) && has_same_region(call[b], call[dst]);
+      return has_same_region(call[a], call[dst]) &&
+             !(may_swap && call[b].pitch_bytes() > call[a].pitch_bytes());
+    }
+
+    /// a2a3 first spreads each element of a column over a datablock.
+    [[nodiscard]] bool uses_scratch() const { return call.model.runs_in_memory() && other.is_dn(); }
+    [[nodiscard]] const Tile& scratch() const { return call.has(tmp) ? call[tmp] : hidden_scratch(); }
+    [[nodiscard]] Int batch() const { return call[dst].valid_rows < 256 ? 256 : 240; }
+
+    [[nodiscard]] Span result() const {
+      const Int padded = round_up(call[dst].valid_rows, 8);
+      return call[dst].span(
+          uses_scratch() && batch() == 240 && padded % 240 == 0 ? padded : call[dst].valid_rows,
+          call[dst].valid_cols);
+    }
+    [[nodiscard]] Span source() const {
+      const Span to = result();
+      const bool is_packed = call.model.runs_in_registers() &&
+                             call[dst].type.valid_cols == call[dst].type.cols &&
+                             to.cols < call.lanes(to.elem);
+      return full.span(to.rows, to.cols).with_rows(to.rows, is_packed ? to.pitch : full.pitch_bytes());
+    }
+    [[nodiscard]] Span blocks() const {
+      return other.span(1, width).with_rows(call[dst].valid_rows,
+                                            call.model.is_device() ? datablock_bytes : other.pitch_bytes());
+    }
+
+    const Call& call;
+    bool a_is_full;
+    const Tile& full;
+    const Tile& other;
+    Int width;
+  };
+};
+
+}  // namespace
+}  // namespace broadcasts
+
+void add_broadcasts(Table& table) {
+  using lanes::Op;
+  add<broadcasts::Spread>(table, "trowexpand", true);
+  add<broadcasts::Spread>(table, "tcolexpand", false);
+  constexpr auto rows = std::to_array<broadcasts::Row>({
+      {"trowexpandadd", "tcolexpandadd", Op::add, {base_elems, vector_elems}},
+      {"trowexpandsub", "tcolexpandsub", Op::subtract, {base_elems, vector_elems}},
+      {"trowexpandmul", "tcolexpandmul", Op::multiply, {base_elems, wider_elems, {}, narrow_elems}},
+      {"trowexpandmax", "tcolexpandmax", Op::max, {base_elems, vector_elems}},
+      {"trowexpandmin", "tcolexpandmin", Op::min, {base_elems, vector_elems}},
+      {"trowexpanddiv",
+       "tcolexpanddiv",
+       Op::divide,
+       {float_elems, wider_elems.without(Elem::bf16), {}, vector_elems}},
+      {"trowexpandexpdif", "tcolexpandexpdif", Op::exp, {float_elems, float_elems}},
+  });
+  for (const broadcasts::Row& row : rows) add<broadcasts::CombineAlongRows>(table, row);
+  for (const broadcasts::Row& row : rows) add<broadcasts::CombineDownColumns>(table, row);
+}
+
+}  // namespace tilesim::isa

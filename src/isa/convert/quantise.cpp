@@ -1,0 +1,131 @@
+// TQUANT and TDEQUANT, in their integer forms. Scale and offset have one f32 for each row.
+#include "isa/rules.hpp"
+
+namespace tilesim::isa {
+namespace quantise {
+namespace {
+
+using lanes::Op;
+
+enum Operands : std::size_t { src, scale, offset, dst, tmp };
+
+Span per_row(const Call& call, std::size_t role) {
+  return call[role].span(call[dst].valid_rows, 1).repeating(1);
+}
+
+void verify_shapes(const Call& call, const Reporter& report, bool takes_nd) {
+  require_type(call, call[src]);
+  require_nd(call, call[src]);
+  require_nd(call, call[dst]);
+  expect_same_extents(call, report, call[dst], call[src]);
+  for (const std::size_t role : {scale, offset}) {
+    if (!call.has(role)) continue;
+    const Tile& tile = call[role];
+    rule(call, tile.elem() == Elem::f32, "{} must hold f32, not {}", tile, tile.elem());
+    refuse_if(call, tile.is_dn() ? tile.type.cols != 1 : !takes_nd || tile.type.is_boxed(),
+              "with a {} that is not one col_major column", tile);
+    expect_same_extents(call, report, call[dst], tile, Axes::rows);
+  }
+}
+
+void add_accesses(const Call& call, Footprint& bytes) {
+  bytes.reads_region(call[src], call[dst].valid_rows, call[dst].valid_cols);
+  for (const std::size_t role : {scale, offset}) {
+    if (call.has(role)) bytes.reads_region(call[role], call[dst].valid_rows, 1);
+  }
+  bytes.writes(call[dst], call[dst].valid_bytes());
+}
+
+class Quantise final : public Instruction {
+ public:
+  Quantise()
+      : Instruction({.name = "tquant",
+                     .roles = {input("src"), input("scale"), optional(input("offset")), output("dst"),
+                               any_height(any_width(optional(output("tmp", Kind::scratch))))},
+                     .attributes = {{"quant_type", {"INT8_SYM", "INT8_ASYM"}}},
+                     .region = dst}) {}
+
+  [[nodiscard]] Types types(const Model& /*model*/) const override { return {{Elem::f32}}; }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    const bool is_symmetric = call.attributes[0] == 0;
+    verify_shapes(call, report, false);
+    rule(call, call[dst].elem() == (is_symmetric ? Elem::i8 : Elem::u8),
+         "INT8_SYM gives i8 and INT8_ASYM u8, not {}", call[dst].elem());
+    rule(call, is_symmetric != call.has(offset), "an offset goes with INT8_ASYM, and only with it");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call[dst].is_empty()) return;
+    add_accesses(call, bytes);
+    for (const std::size_t role : {src, tmp}) {
+      if (call.model.runs_in_memory()) bytes.clobbers(call[role], bytes_of(whole(call[role])));
+    }
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span result = call[dst].valid_span();
+    if (result.empty()) return;
+    VectorUnit& unit = core.unit;
+    const Span work = unit.reg("scaled", Elem::f32, result.cols, result.rows);
+    const Span source = call[src].span(result.rows, result.cols);
+    unit.map(call.model.is_device() ? Op::multiply : Op::divide, work, source, per_row(call, scale),
+             {.is_exact = true});
+    if (!call.model.is_device()) unit.convert(work, work, {});
+    if (call.has(offset)) unit.map(Op::add, work, work, per_row(call, offset));
+    unit.convert(result, work, {.clamps = true});
+    unit.events() &= lanes::event::inexact;
+    core.suspect(
+        "the device multiplies by the scale and adds the offset before it rounds; the manual divides, and "
+        "adds afterwards");
+    for (const std::size_t role : {src, tmp}) {
+      if (call.model.runs_in_memory()) unit.fill(whole(call[role]), 0);
+    }
+  }
+
+ private:
+  static Span whole(const Tile& tile) { return tile.span(tile.type.rows, tile.type.cols); }
+};
+
+class Dequantise final : public Instruction {
+ public:
+  Dequantise()
+      : Instruction({.name = "tdequant",
+                     .roles = {input("src"), input("scale"), input("offset"), output("dst")},
+                     .region = dst}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return model.has(Headers::kirin_x90) ? Types{} : Types{{Elem::i8, Elem::i16}};
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_shapes(call, report, true);
+    rule(call, call[dst].elem() == Elem::f32, "{} must hold f32, not {}", call[dst], call[dst].elem());
+    const Int chunk = call.lanes(Elem::f32);
+    refuse_if(call,
+              call.shapes_known && !call[dst].is_empty() && call.model.runs_in_registers() &&
+                  call[dst].valid_cols > chunk && call[dst].valid_cols % chunk != 0,
+              "of whole chunks and a partial one");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (!call[dst].is_empty()) add_accesses(call, bytes);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span result = call[dst].valid_span();
+    core.unit.convert(result, call[src].span(result.rows, result.cols), {});
+    core.unit.map(Op::subtract, result, result, per_row(call, offset));
+    core.unit.map(Op::multiply, result, result, per_row(call, scale));
+  }
+};
+
+}  // namespace
+}  // namespace quantise
+
+void add_quantisation(Table& table) {
+  add<quantise::Quantise>(table);
+  add<quantise::Dequantise>(table);
+}
+
+}  // namespace tilesim::isa
