@@ -41,7 +41,7 @@ TEST_CASE("each footprint is what its body really reads and writes") {
     %y = pto.tgetval ins(%t, %c3 : !pto.tile<1x8xi32>, index) outs : i32
     pto.store_scalar %y, %p[%c3] : !pto.ptr<i32>, i32)";
   support::run_drawn(scalars, support::run_of(scalars), {nullptr, observe});
-  CHECK(seen.size() == isa::instructions().size());
+  for (const auto& instruction : isa::instructions()) CHECK(seen.contains(std::string(instruction->name)));
 }
 
 TEST_CASE("a run with no hazard and no undefined output does not depend on what unwritten UB holds") {
@@ -50,12 +50,15 @@ TEST_CASE("a run with no hazard and no undefined output does not depend on what 
   support::for_each_drawn(60000, 60, [&](const oracle::Case& drawn) {
     // Only the bytes up to a point inside one of the accesses start out written.
     std::vector<Range> hulls;
+    bool peeks = false;
     const auto observe = [&](const Footprint& footprint, const Touches&, const Issued&) {
+      peeks = std::ranges::count(footprint.accesses, Use::peek, &Access::use) > 0;
       for (const Access& access : footprint.accesses)
         hulls.push_back(access.tile != nullptr ? access.bytes.hull() : Range{0, 1});
     };
     support::run_drawn(drawn, support::run_of(drawn), {.observer = observe});
-    if (hulls.empty()) return;
+    // What an instruction only peeks at is left to `shape-mismatch` and `device-quirk`.
+    if (hulls.empty() || peeks) return;
     const Range chosen = hulls[drawn.seed % hulls.size()];
     const Int written =
         drawn.seed % 3 == 0 ? chosen.end : chosen.end - 1 - static_cast<Int>(drawn.seed) % chosen.size();

@@ -83,7 +83,7 @@ List merges() {
   };
 }
 
-Instruction row_reduce(Op op, Type type, int cols, int valid_cols, int tmp_cols) {
+Instruction row_reduce(const Op& op, Type type, int cols, int valid_cols, int tmp_cols) {
   const Tile dst = slot(2, "dst", op == Op::trowmax ? type : Type::i32, 8, 1, 1, 1);
   return {op,
           {row(0, "src", type, cols, valid_cols), row(1, "tmp", type, tmp_cols, tmp_cols)},

@@ -13,7 +13,8 @@ template <typename Visit>
 void with_type_of_size(Int bytes, const Visit& visit) {
   if (bytes == 1) return visit(std::uint8_t());
   if (bytes == 2) return visit(std::uint16_t());
-  bytes == 4 ? visit(std::uint32_t()) : visit(Bits());
+  if (bytes == 4) return visit(std::uint32_t());
+  visit(Bits());
 }
 
 /// Writes `change(element)` for each element, between any widths and steps.

@@ -1,0 +1,351 @@
+// TGATHER, TGATHERB and TSCATTER move the elements that indices, a pattern or a compare choose.
+#include "isa/memory/tmov.hpp"
+#include "isa/rearrange/rearranging.hpp"
+
+namespace tilesim::isa {
+namespace gathers {
+namespace {
+
+/// An instruction whose indices give one address for each lane of a region.
+class Indexed : public Rearranging {
+ public:
+  enum Operands : std::size_t { src, idx, tmp, dst };
+  using Rearranging::Rearranging;
+
+  void follow_indices(Core& core, Footprint& bytes) const override {
+    const Call& call = core.call;
+    const Tile& table = call[table_role()];
+    std::vector<Range> chosen;
+    for_each_lane(core, [&](Int row, Int col, Int address) {
+      const Range range = {address, address + moved_bytes(call)};
+      chosen.push_back(range);
+      if (table.window.hull().contains(range) || core.report.repeats(Id::stray_index)) return;
+      core.report(
+          Id::stray_index,
+          fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
+          {fmt::format("it reaches UB bytes {}, and the tile has {}", to_string(range),
+                       to_string(table.window.hull()))});
+    });
+    bytes.listed(table_role() == src ? Use::read : Use::write, &table, std::move(chosen));
+  }
+
+ protected:
+  [[nodiscard]] virtual std::size_t table_role() const { return src; }
+  /// The indices that are used.
+  [[nodiscard]] virtual Span indices(const Call& call) const = 0;
+  [[nodiscard]] virtual Int moved_bytes(const Call& call) const { return call[dst].elem_bytes(); }
+  /// From the table's start. It wraps at 32 bits.
+  [[nodiscard]] virtual Int offset(const Call& call, Bits index, Int /*col*/) const {
+    return sign_extend(index * static_cast<Bits>(moved_bytes(call)), 32);
+  }
+
+  template <typename Visit>
+  void for_each_lane(Core& core, const Visit& visit) const {
+    const Span all = indices(core.call);
+    for (Int row = 0; row < all.rows; ++row) {
+      for (Int col = 0; col < all.cols; ++col)
+        visit(row, col,
+              core.call[table_role()].address + offset(core.call, core.unit.at(all, row, col), col));
+    }
+  }
+
+  /// Moves each chosen piece to or from its lane's place in `own`.
+  void move_all(Core& core, const Tile& own) const {
+    const Int size = moved_bytes(core.call);
+    const Span all = indices(core.call);
+    // An overlap may change an index after it was checked.
+    for_each_lane(core, [&](Int row, Int col, Int address) {
+      require(address >= 0 && address + size <= core.ub.size(), Id::out_of_range,
+              "{}: an index leaves the UB", name);
+      const Int place = own.address + row * own.pitch_bytes() + col * size;
+      const bool gathers = table_role() == src;
+      core.unit.move(gathers ? place : address, gathers ? address : place, size,
+                     core.unit.mark_of(all.part(row, col, 1, 1)));
+    });
+  }
+};
+
+class Gather final : public Indexed {
+ public:
+  Gather()
+      : Indexed({.name = "tgather",
+                 .roles = {any_height(any_width(input("src"))), input("idx"), tmp_role, output("dst")},
+                 .region = dst,
+                 .computes = false,
+                 .follows_indices = true},
+                {wider_elems, vector_elems}) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_tiles(call);
+    require_same_type(call, call[src], call[dst]);
+    const Int size = call[dst].elem_bytes();
+    const Elem index = call[idx].elem();
+    rule(call, is_index_type(index, 4) || (!call.model.is_a2a3() && is_index_type(index, 2)),
+         "{} cannot hold {}", call[idx], index);
+    refuse_if(call, size != 2 && size_of(index) != (size == 1 ? 2 : 4), "of {} by {} indices",
+              call[dst].elem(), index);
+    expect_same_extents(call, report, call[dst], call[idx]);
+    if (call.model.is_a2a3()) require_same_type(call, call[idx], call[tmp]);
+    if (is_idle(call))
+      report_quirk(call, report, "compiles but writes nothing for 8-bit data",
+                   {"convert the data to f16 first"});
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Span all = indices(call);
+    if (all.empty()) return;
+    bytes.reads_region(call[idx], all.rows, all.cols);
+    if (uses_tmp(call)) bytes.writes(call[tmp], bytes_of(offsets(call)));
+    bytes.writes(call[dst], call[dst].valid_bytes());
+    if (call[idx].elem_bytes() == call[dst].elem_bytes()) bytes.allow_in_place(call[idx], call[dst]);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span all = indices(call).as(Elem::u32);
+    if (uses_tmp(call)) core.unit.map(lanes::Op::add, offsets(call), all, all);
+    move_all(core, call[dst]);
+  }
+
+ private:
+  static bool is_idle(const Call& call) {
+    return call.model.is_kirin() && call.model.is_device() && call[dst].elem_bytes() == 1;
+  }
+  static bool uses_tmp(const Call& call) {
+    return call.model.runs_in_memory() && call[dst].elem_bytes() == 2;
+  }
+  static Span offsets(const Call& call) {
+    return {"tmp",
+            Elem::u32,
+            call[tmp].address,
+            call[dst].valid_cols,
+            call[dst].valid_rows,
+            4 * call[dst].type.cols};
+  }
+  [[nodiscard]] Span indices(const Call& call) const override {
+    return call[idx].span(is_idle(call) ? 0 : call[dst].valid_rows, call[dst].valid_cols);
+  }
+};
+
+class GatherBlocks final : public Indexed {
+ public:
+  GatherBlocks()
+      : Indexed(
+            {.name = "tgatherb",
+             .roles = {any_height(any_width(input("src"))), any_width(input("offsets")), {}, output("dst")},
+             .typed = dst,
+             .region = dst,
+             .computes = false,
+             .follows_indices = true},
+            any_vector_type) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_tiles(call);
+    rule(call, is_index_type(call[idx].elem(), 4), "{} must hold 32-bit integers, not {}", call[idx],
+         call[idx].elem());
+    if (!call.shapes_known || call[dst].is_empty() || !call.model.is_device()) return;
+    const Tile& to = call[dst];
+    refuse_if(call, to.valid_row_bytes() % datablock_bytes != 0, "of rows that are not whole 32-byte blocks");
+    refuse_if(call, call.model.is_a2a3() && to.valid_rows > 1 && to.valid_row_bytes() % repeat_bytes != 0,
+              "of several rows that are not multiples of 256 bytes");
+    refuse_if(call, call.model.has(Headers::kirin_dev) && to.valid_cols > call.lanes(to.elem()),
+              "of rows longer than a register");
+    report.note(
+        Id::device_quirk,
+        "tgatherb takes one offset for each 32-byte block, where the manual takes one for each element", {},
+        name);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Span all = indices(call);
+    if (all.empty()) return;
+    bytes.reads_region(call[idx], all.rows, all.cols);
+    bytes.writes(call[dst], call[dst].rows(all.rows, all.cols * moved_bytes(call)));
+  }
+
+  void body(const Call& call, Core& core) const override { move_all(core, call[dst]); }
+
+ private:
+  [[nodiscard]] Int moved_bytes(const Call& call) const override {
+    return call.model.is_device() ? datablock_bytes : call[dst].elem_bytes();
+  }
+  [[nodiscard]] Span indices(const Call& call) const override {
+    return call[idx].span(call[dst].valid_rows, round_up(call[dst].valid_row_bytes() / moved_bytes(call),
+                                                         call.model.runs_in_memory() ? 8 : 1));
+  }
+  [[nodiscard]] Int offset(const Call& call, Bits index, Int /*col*/) const override {
+    refuse_if(call, call.model.is_device() && index % datablock_bytes != 0,
+              "with the offset {}, which is no multiple of 32,", index);
+    return sign_extend(index, 32);
+  }
+};
+
+Span whole(const Tile& tile) { return tile.span(tile.type.rows, tile.type.cols); }
+
+class Scatter final : public Indexed {
+ public:
+  Scatter()
+      : Indexed({.name = "tscatter",
+                 .roles = {input("src"), input("idx"), {}, any_height(any_width(output("dst")))},
+                 .region = idx,
+                 .computes = false,
+                 .follows_indices = true},
+                any_vector_type) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_tiles(call);
+    require_same_type(call, call[src], call[dst]);
+    rule(call, is_index_type(call[idx].elem(), call[src].elem_bytes() == 4 ? 4 : 2),
+         "{} data does not go with {} indices", call[src].elem(), call[idx].elem());
+    expect_same_extents(call, report, call[idx], call[src]);
+    if (call.model.is_device())
+      report.note(Id::device_quirk,
+                  "tscatter zeroes all of dst and takes flat indices, where the manual takes row numbers", {},
+                  name);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call.model.runs_in_memory()) bytes.runs_between_vector_flags();
+    if (call.model.is_device()) bytes.writes(call[dst], bytes_of(whole(call[dst])));
+    bytes.reads(call[idx], call[idx].valid_bytes());
+    bytes.reads_region(call[src], call[idx].valid_rows, call[idx].valid_cols);
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (call.model.is_device()) core.unit.fill(whole(call[dst]), 0);
+    move_all(core, call[src]);
+    if (!call.model.runs_in_registers() || !core.wonders(Assumption::last_duplicate)) return;
+    std::vector<Int> places;
+    for_each_lane(core, [&](Int /*row*/, Int /*col*/, Int address) { places.push_back(address); });
+    std::ranges::sort(places);
+    if (std::ranges::adjacent_find(places) != places.end()) core.assume(Assumption::last_duplicate);
+  }
+
+ private:
+  [[nodiscard]] std::size_t table_role() const override { return dst; }
+  [[nodiscard]] Span indices(const Call& call) const override { return call[idx].valid_span(); }
+  [[nodiscard]] Int offset(const Call& call, Bits index, Int col) const override {
+    const Bits extended =
+        call.model.is_a2a3() ? static_cast<Bits>(order_key(call[idx].elem(), index)) : index;
+    return Indexed::offset(call,
+                           call.model.is_device()
+                               ? extended
+                               : extended * static_cast<Bits>(call[dst].type.cols) + static_cast<Bits>(col),
+                           col);
+  }
+};
+
+/// A pattern selects the positions `step * k + first`.
+class Patterned : public Rearranging {
+ public:
+  enum Operands : std::size_t { src, dst };
+
+  Patterned(std::string_view mnemonic, const TypesByHeaders& listed)
+      : Rearranging(
+            {.name = mnemonic,
+             .roles = {input("src"), output("dst")},
+             .attributes = {{.name = "maskPattern",
+                             .choices = {"P0101", "P1010", "P0001", "P0010", "P0100", "P1000", "P1111"},
+                             .is_required = true},
+                            {"axis", {"row", "col"}}},
+             .computes = false},
+            listed) {}
+
+ protected:
+  static Int step(const Call& call) { return call.attributes[0] < 2 ? 2 : call.attributes[0] < 6 ? 4 : 1; }
+  static Int first(const Call& call) {
+    return (call.attributes[0] - (call.attributes[0] < 2 ? 0 : 2)) % step(call);
+  }
+  static bool goes_down(const Call& call) { return call.attributes[1] != 0; }
+};
+
+class GatherByPattern final : public Patterned {
+ public:
+  GatherByPattern() : Patterned("tgather", {wider_elems, vector_elems}) {}
+
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    verify_tiles(call);
+    require_same_size(call, call[src], call[dst]);
+    refuse_if(call, goes_down(call), "along the axis col, which PTOAS drops,");
+    rule(call, !call.model.is_a2a3() || !call.shapes_known || call[dst].valid_cols == call[dst].type.cols,
+         "all the columns of {} must be valid", call[dst]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Span to = packed(call);
+    if (to.empty()) return;
+    const Int size = call[src].elem_bytes();
+    bytes.peeks(call[src], call[src].valid_bytes());
+    bytes.reads(call[src], {call[src].address + first(call) * size, size, to.rows, call[src].pitch_bytes()});
+    bytes.writes(call[dst], bytes_of(to));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Span to = packed(call);
+    core.unit.copy(
+        to,
+        call[src].valid_span().columns(first(call), to.cols).with_step(step(call) * call[src].elem_bytes()));
+  }
+
+ private:
+  static Span packed(const Call& call) {
+    const Int cols = ceil_div(std::max<Int>(call[src].valid_cols - first(call), 0), step(call));
+    return call[dst].span(1, cols).with_rows(call[src].valid_rows, cols * call[dst].elem_bytes());
+  }
+};
+
+class ScatterByPattern final : public Patterned {
+ public:
+  ScatterByPattern() : Patterned("tscatter", any_vector_type) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    const Tile& from = call[src];
+    verify_tiles(call);
+    require_same_type(call, from, call[dst]);
+    if (step(call) == 1) return Move::verify(call, from, call[dst]);
+    refuse_if(call, goes_down(call) && call.model.is_a2a3() && from.elem_bytes() == 1,
+              "of 8-bit data along the axis col");
+    refuse_if(call, goes_down(call) && call[dst].type.rows * call[dst].type.cols > 65535,
+              "along the axis col with more than 65535 elements");
+    if (!call.shapes_known || from.is_empty()) return;
+    Tile spread = from;
+    (goes_down(call) ? spread.valid_rows : spread.valid_cols) *= step(call);
+    expect_same_extents(call, report, spread, call[dst]);
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (step(call) == 1) return Move(call, call[src], call[dst]).footprint(bytes);
+    if (call.model.runs_in_memory() && !goes_down(call)) bytes.runs_between_vector_flags();
+    bytes.reads(call[src], call[src].valid_bytes());
+    bytes.writes(call[dst], bytes_of(zeroed(call)));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (step(call) == 1) return Move(call, call[src], call[dst]).run(core.unit);
+    const Span from = call[src].valid_span();
+    const Span to = call[dst].span(from.rows, from.cols);
+    core.unit.fill(zeroed(call), 0);
+    core.unit.copy(
+        goes_down(call)
+            ? to.part(first(call), 0, from.rows, from.cols).with_rows(from.rows, step(call) * to.pitch)
+            : to.columns(first(call), from.cols).with_step(step(call) * size_of(to.elem)),
+        from);
+  }
+
+ private:
+  static Span zeroed(const Call& call) {
+    return call.model.is_device() ? whole(call[dst]) : call[dst].valid_span();
+  }
+};
+
+}  // namespace
+}  // namespace gathers
+
+void add_gathers(Table& table) {
+  add<gathers::GatherByPattern>(table);
+  add<gathers::Gather>(table);
+  add<gathers::GatherBlocks>(table);
+  add<gathers::ScatterByPattern>(table);
+  add<gathers::Scatter>(table);
+}
+
+}  // namespace tilesim::isa

@@ -1,0 +1,44 @@
+// What the instructions that index, move and sort have in common.
+#pragma once
+
+#include "isa/rules.hpp"
+
+namespace tilesim::isa {
+
+class Rearranging : public Instruction {
+ public:
+  Rearranging(Declaration declaration, const TypesByHeaders& listed)
+      : Instruction(std::move(declaration)), types_(listed) {}
+
+  /// These refuse bf16 on kirinDev0000.
+  [[nodiscard]] Types types(const Model& model) const override {
+    const Types all = types_.on(model);
+    const bool doubts_bf16 = model.has(Headers::kirin_dev) && all.taken.contains(Elem::bf16);
+    return doubts_bf16 ? Types{all.taken.without(Elem::bf16), all.refused | wide_elems | ElemSet{Elem::bf16}}
+                       : Types{all.taken, all.refused | wide_elems};
+  }
+
+ protected:
+  /// Checks the main type, and that every tile is ND.
+  void verify_tiles(const Call& call) const {
+    require_type(call, call[typed]);
+    for (std::size_t role = 0; role < roles.size(); ++role) {
+      if (call.has(role) && roles[role].kind == Kind::tile) refuse_unless_nd(call, call[role]);
+    }
+    if (call.shapes_known) refuse_rows_without_columns(call, call[region]);
+  }
+
+  /// For a departure from the manual that needs no second run.
+  static void report_quirk(const Call& call, const Reporter& report, std::string_view what, Notes notes) {
+    if (!report.repeats(Id::device_quirk, what))
+      report(Id::device_quirk, fmt::format("{} on {} {}", call.name(), call.model.profile->name, what),
+             std::move(notes), what);
+  }
+
+ private:
+  TypesByHeaders types_;
+};
+
+inline constexpr TypesByHeaders any_vector_type = {vector_elems, vector_elems};
+
+}  // namespace tilesim::isa

@@ -1,0 +1,117 @@
+// TCI counts, and TTRI fills a triangle.
+#include "isa/rearrange/rearranging.hpp"
+
+namespace tilesim::isa {
+namespace sequences {
+namespace {
+
+constexpr ElemSet counted_elems = {Elem::i16, Elem::u16, Elem::i32, Elem::u32};
+
+class Count final : public Rearranging {
+ public:
+  enum Operands : std::size_t { start, tmp, dst };
+
+  Count()
+      : Rearranging({.name = "tci",
+                     .roles = {input("start", Kind::scalar), tmp_role, any_height(output("dst"))},
+                     .attributes = {flag_attribute("descending")},
+                     .typed = dst,
+                     .region = dst,
+                     .computes = false},
+                    {counted_elems, counted_elems, float_elems}) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_tiles(call);
+    require_element(call, call.operands[start].elem, call[dst].elem());
+    rule(call, call[dst].type.rows == 1, "{} must have one row, not {}", call[dst], call[dst].type.rows);
+    if (!call.shapes_known) return;
+    refuse_if(call, call[dst].valid_cols == 0, "of no columns");
+    if (uses_tmp(call) && (descends(call) || call[dst].valid_cols % call.lanes(call[dst].elem()) != 0)) {
+      report_quirk(call, report, "leaves the vector mask narrowed, so the next instruction may miss lanes",
+                   {"tilesim does not model that; count upward over whole repeats of 256 bytes"});
+    }
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (!call.has(tmp)) bytes.pipe = Pipe::s;
+    for (const Strided& part : spoilt(call)) bytes.clobbers(call[tmp], part);
+    bytes.writes(call[dst], call[dst].rows(1, call[dst].valid_row_bytes()));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    for (const Strided& part : spoilt(call)) core.unit.fill({"tmp", Elem::u8, part.start, part.bytes}, 0);
+    const Span result = call[dst].span(1, call[dst].valid_cols);
+    const Bits given = call.operands[start].scalar;
+    const bool negates = uses_tmp(call) && descends(call);
+    const Bits first = negates ? 0 - given : given;
+    for (Int col = 0; col < result.cols; ++col)
+      core.unit.put(result, 0, col, descends(call) ? first - col : first + col, call.operands[start].mark);
+    if (negates && given != 0)
+      report_quirk(call, core.report, "counts down from the negated start",
+                   {fmt::format("the device starts at {}, the manual at {}", -call.integer(start),
+                                call.integer(start))});
+  }
+
+ private:
+  static bool descends(const Call& call) { return call.attributes[0] != 0; }
+  static bool uses_tmp(const Call& call) { return call.has(tmp) && call.model.runs_in_memory(); }
+
+  static std::vector<Strided> spoilt(const Call& call) {
+    if (!uses_tmp(call)) return {};
+    const Int at = call[tmp].address;
+    if (call[dst].elem_bytes() == 2) return {{at, 576}, {at + 1024, 128}, {at + 1536, 256}};
+    return {{at, 256}, {at + 512, call[dst].valid_cols >= 64 ? 2048 : 256}};
+  }
+};
+
+class Triangle final : public Rearranging {
+ public:
+  enum Operands : std::size_t { diagonal, dst };
+
+  Triangle()
+      : Rearranging({.name = "ttri",
+                     .roles = {input("diagonal", Kind::index), output("dst")},
+                     .attributes = {{"upperOrLower", {"0", "1"}}},
+                     .typed = dst,
+                     .region = dst,
+                     .computes = false},
+                    {wider_elems.without(Elem::bf16), vector_elems}) {}
+
+  void verify(const Call& call, const Reporter& /*report*/) const override { verify_tiles(call); }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    bytes.writes(call[dst], call[dst].valid_bytes());
+    for (Int row = 0; row < call[dst].valid_rows; ++row) {
+      if (const Span run = run_of(call, row); run.cols > call[dst].valid_cols)
+        bytes.writes(call[dst], bytes_of(run));
+    }
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Elem elem = call[dst].elem();
+    const Bits one = is_float(elem) ? float_from_integer(format_of(elem), 1).bits : 1;
+    const bool is_upper = call.attributes[0] != 0;
+    core.unit.fill(call[dst].valid_span(), is_upper ? one : 0);
+    for (Int row = 0; row < call[dst].valid_rows; ++row)
+      core.unit.fill(run_of(call, row), is_upper ? 0 : one);
+  }
+
+ private:
+  static Span run_of(const Call& call, Int row) {
+    const Tile& to = call[dst];
+    const Int most = round_up(to.valid_cols, call.model.runs_in_registers() ? call.lanes(to.elem()) : 1);
+    const Int offset = sign_extend(call.operands[diagonal].scalar,
+                                   std::min<Int>(32, 8 * size_of(call.operands[diagonal].elem)));
+    return to.valid_span().part(row, 0, 1, std::clamp<Int>(row + offset + 1 - call.attributes[0], 0, most));
+  }
+};
+
+}  // namespace
+}  // namespace sequences
+
+void add_sequences(Table& table) {
+  add<sequences::Count>(table);
+  add<sequences::Triangle>(table);
+}
+
+}  // namespace tilesim::isa

@@ -1,0 +1,305 @@
+// TSORT32 sorts blocks of 32 values with their indices, and TMRGSORT merges sorted lists.
+#include "isa/rearrange/rearranging.hpp"
+
+namespace tilesim::isa {
+namespace sorts {
+namespace {
+
+/// A record is 8 bytes: a value in the low half, and its index in the high one.
+using Records = std::vector<Bits>;
+
+constexpr Int record_bytes = 8;
+constexpr Int block = 32;
+constexpr TypesByHeaders sorted_types = {float_elems, float_elems};
+
+/// Values rank by sign and magnitude, NaNs too.
+Int rank_of(Elem elem, Bits record) {
+  const Bits value = low_bits(record, 8 * size_of(elem));
+  const auto magnitude = static_cast<Int>(format_of(elem).magnitude(value));
+  return format_of(elem).is_negative(value) ? -1 - magnitude : magnitude;
+}
+
+Span records_at(const Tile& tile, Int offset, Int count) {
+  return {tile.role, Elem::u64, tile.address + offset, count};
+}
+
+void put_records(VectorUnit& unit, const Span& to, const Records& records, lanes::Mark mark) {
+  for (Int i = 0; i < length(records); ++i) unit.put(to, 0, i, records[i], mark);
+}
+
+void judge_ranks(Core& core, const Span& values) {
+  constexpr lanes::Kinds zeros = lanes::kind::positive_zero | lanes::kind::negative_zero;
+  if (!core.call.model.is_device() || !core.wonders(Assumption::sort_order)) return;
+  const lanes::Kinds kinds = core.unit.kinds(values);
+  if ((kinds & lanes::kind::nan) != 0 || (kinds & zeros) == zeros) core.assume(Assumption::sort_order);
+}
+
+class SortBlocks final : public Rearranging {
+ public:
+  enum Operands : std::size_t { src, idx, tmp, dst };
+
+  SortBlocks()
+      : Rearranging({.name = "tsort32",
+                     .roles = {input("src"), input("idx"), tmp_role, any_width(output("dst"))},
+                     .pads_its_output = true},
+                    sorted_types) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    verify_tiles(call);
+    require_same_type(call, call[src], call[dst]);
+    rule(call, call[idx].elem() == Elem::u32, "{} must hold u32, not {}", call[idx], call[idx].elem());
+    expect_same_extents(call, report, call[src], call[dst], Axes::rows);
+    if (!call.shapes_known || call[dst].valid_rows == 0) return;
+    refuse_if(call, call.model.is_device() && (blocks(call) == 255 || blocks(call) == 510),
+              "of 255 or 510 blocks in a row, where a count can wrap,");
+    if (!call.has(tmp) && call[src].valid_cols % block != 0 && call.model.is_device())
+      report_quirk(call, report, "ignores the partial last block of each row",
+                   {"give it a tmp, or a multiple of 32 columns"});
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const Int rows = call[dst].valid_rows;
+    if (rows == 0) return;
+    bytes.reads_region(call[src], rows, width(call));
+    bytes.reads_region(call[idx], shares_indices(call) ? 1 : rows, records(call));
+    bytes.writes(call[dst], call[dst].rows(rows, records(call) * record_bytes));
+    if (pads(call)) bytes.writes(call[tmp], bytes_of(in_tmp(call)));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Elem elem = call[src].elem();
+    const Span values = call[src].span(call[dst].valid_rows, width(call));
+    if (values.empty()) return;
+    const Span indices = call[idx]
+                             .span(1, records(call))
+                             .with_rows(values.rows, shares_indices(call) ? 0 : call[idx].pitch_bytes());
+    const Bits pad = format_of(elem).sign() | format_of(elem).quiet_nan();
+    const auto value_at = [&](Int row, Int col) {
+      return col < values.cols ? core.unit.at(values, row, col) : pad;
+    };
+    const auto goes_first = [&](Bits x, Bits y) {
+      return rank_of(elem, x) != rank_of(elem, y) ? rank_of(elem, x) > rank_of(elem, y)
+                                                  : !call.model.is_device() && x >> 32U < y >> 32U;
+    };
+    judge_ranks(core, values);
+    Records sorted;
+    for (Int row = 0; row < values.rows; ++row) {
+      for_each_chunk(indices.cols, block, [&](Int first, Int count) {
+        sorted.clear();
+        for (Int col = first; col < first + count; ++col)
+          sorted.push_back(value_at(row, col) | core.unit.at(indices, row, col) << 32U);
+        std::ranges::stable_sort(sorted, goes_first);
+        const auto is_out_of_order = [&](Bits x, Bits y) {
+          return x > y && rank_of(elem, x) == rank_of(elem, y);
+        };
+        if (std::ranges::adjacent_find(sorted, is_out_of_order) != sorted.end())
+          core.suspect("the device gives a tie to the earlier position, the manual to the smaller index");
+        const lanes::Mark mark =
+            std::max(core.unit.mark_of(values.part(row, first, 1, std::min(count, values.cols - first))),
+                     core.unit.mark_of(indices.part(row, first, 1, count)));
+        put_records(core.unit,
+                    records_at(call[dst], row * call[dst].pitch_bytes() + first * record_bytes, count),
+                    sorted, mark);
+      });
+    }
+    if (!pads(call)) return;
+    const Span kept = in_tmp(call);
+    for (Int col = 0; col < kept.cols; ++col)
+      core.unit.put(kept, 0, col, value_at(values.rows - 1, indices.cols - kept.cols + col));
+  }
+
+ private:
+  static bool shares_indices(const Call& call) { return call[idx].valid_rows == 1; }
+  static Int width(const Call& call) {
+    return call[src].valid_cols - (call.has(tmp) ? 0 : call[src].valid_cols % block);
+  }
+  static Int blocks(const Call& call) { return ceil_div(width(call), block); }
+  static bool pads(const Call& call) { return call.model.is_device() && width(call) % block != 0; }
+  static Int records(const Call& call) { return pads(call) ? blocks(call) * block : width(call); }
+
+  static Span in_tmp(const Call& call) {
+    const bool is_long = (call.model.is_a2a3() ? call[src].valid_cols : call[src].valid_row_bytes()) > 8160;
+    return {"tmp", call[src].elem(), call[tmp].address, is_long ? block : records(call)};
+  }
+};
+
+struct Merged {
+  Records records;
+  std::array<Int, 4> taken{};
+  lanes::Mark mark = 0;
+  bool was_sorted = true;
+};
+
+/// Keeps taking the best head. Earlier lists win ties.
+Merged merge(VectorUnit& unit, Elem elem, std::span<const Span> lists, bool stops_when_one_ends) {
+  Merged merged;
+  for (const Span& list : lists) merged.mark = std::max(merged.mark, unit.mark_of(list));
+  for (;;) {
+    std::size_t best = lists.size();
+    Bits head = 0;
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      if (merged.taken[i] == lists[i].cols) continue;
+      const Bits record = unit.at(lists[i], 0, merged.taken[i]);
+      if (best != lists.size() && rank_of(elem, record) <= rank_of(elem, head)) continue;
+      best = i;
+      head = record;
+    }
+    if (best == lists.size()) return merged;
+    merged.was_sorted &=
+        merged.records.empty() || rank_of(elem, merged.records.back()) >= rank_of(elem, head);
+    merged.records.push_back(head);
+    if (++merged.taken[best] == lists[best].cols && stops_when_one_ends) return merged;
+  }
+}
+
+constexpr Int longest_list = 4095;
+
+class MergeRuns final : public Rearranging {
+ public:
+  enum Operands : std::size_t { src, block_len, dst };
+
+  MergeRuns()
+      : Rearranging({.name = "tmrgsort",
+                     .roles = {input("src"), input("blockLen", Kind::index), output("dst")},
+                     .attributes = {flag_attribute("exhausted")},
+                     .computes = false},
+                    sorted_types) {}
+
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    verify_tiles(call);
+    require_same_type(call, call[src], call[dst]);
+    rule(call, call[src].type.rows == 1 && call[dst].type.rows == 1, "all tiles must have one row");
+    if (!call.shapes_known) return;
+    const Int run = call.integer(block_len);
+    rule(call, run > 0 && run <= longest_list * record_bytes / call[src].elem_bytes(),
+         "blockLen must be positive, and a run at most {} records", longest_list);
+    const bool is_regular = run % 64 == 0 && groups(call) <= 255;
+    rule(call, !call.model.is_a2a3() || (is_regular && groups(call) > 0),
+         "blockLen must be a multiple of 64 that makes 1 to 255 groups of four runs");
+    rule(call, call.model.runs_in_registers() || call[src].valid_cols % (4 * run) == 0,
+         "the {} columns of {} must divide into groups of four runs", call[src].valid_cols, call[src]);
+    refuse_if(call, !is_regular, "of more than 255 groups, or with a blockLen that is no multiple of 64,");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    bytes.reads(call[src], {call[src].address, groups(call) * 4 * run_bytes(call)});
+    bytes.writes(call[dst], {call[dst].address, groups(call) * 4 * run_bytes(call)});
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Int run = run_bytes(call);
+    for (Int at = 0; at < groups(call) * 4 * run; at += 4 * run) {
+      const auto list = [&](Int i) { return records_at(call[src], at + i * run, run / record_bytes); };
+      const Merged merged =
+          merge(core.unit, call[src].elem(), std::array{list(0), list(1), list(2), list(3)}, false);
+      put_records(core.unit, records_at(call[dst], at, length(merged.records)), merged.records, merged.mark);
+      if (!merged.was_sorted) core.assume(Assumption::merge_unsorted);
+    }
+  }
+
+ private:
+  static Int run_bytes(const Call& call) { return call.integer(block_len) * call[src].elem_bytes(); }
+  static Int groups(const Call& call) { return call[src].valid_cols / (4 * call.integer(block_len)); }
+};
+
+class MergeLists final : public Rearranging {
+ public:
+  explicit MergeLists(std::size_t lists)
+      : Rearranging({.name = "tmrgsort",
+                     .roles = roles_of(lists),
+                     .attributes = {flag_attribute("exhausted")},
+                     .computes = false,
+                     .follows_indices = true},
+                    sorted_types),
+        tmp_(lists),
+        dst_(lists + 1) {}
+
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    verify_tiles(call);
+    for (std::size_t role = 0; role <= dst_; ++role) {
+      require_same_type(call, call[0], call[role]);
+      rule(call, call[role].type.rows == 1, "{} must have one row", call[role]);
+    }
+    if (!call.shapes_known) return;
+    for (const Span& list : lists_of(call)) {
+      refuse_if(call, list.cols == 0, "of an empty list");
+      rule(call, list.cols <= longest_list, "a list may have at most {} records, not {}", longest_list,
+           list.cols);
+    }
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    Int total = 0;
+    const std::vector<Span> lists = lists_of(call);
+    for (std::size_t role = 0; role < tmp_; ++role) {
+      const Strided list = bytes_of(lists[role]);
+      stops_early(call) ? bytes.peeks(call[role], list) : bytes.reads(call[role], list);
+      bytes.allow_overlap(call[role], call[dst_]);
+      total += list.bytes;
+    }
+    if (call.model.is_device()) {
+      if (!stops_early(call)) bytes.writes(call[tmp_], {call[tmp_].address, total});
+      bytes.peeks(call[tmp_], {call[tmp_].address, copied(call)});
+    }
+    bytes.writes(call[dst_], {call[dst_].address, copied(call)});
+    if (stops_early(call)) bytes.holds_back = pipe_set(Pipe::s);
+  }
+
+  void follow_indices(Core& core, Footprint& bytes) const override {
+    const Call& call = core.call;
+    if (stops_early(call) && call.model.is_device())
+      bytes.writes(call[tmp_],
+                   {call[tmp_].address,
+                    length(merge(core.unit, call[0].elem(), lists_of(call), true).records) * record_bytes});
+  }
+
+  void body(const Call& call, Core& core) const override {
+    Merged merged = merge(core.unit, call[0].elem(), lists_of(call), stops_early(call));
+    const Span result = records_at(call[dst_], 0, copied(call)).as(Elem::u8);
+    const Int count = std::max(length(merged.records), ceil_div(result.cols, record_bytes));
+    const Span held =
+        call.model.is_device() ? records_at(call[tmp_], 0, count) : core.unit.reg("merged", Elem::u64, count);
+    if (!call.model.is_device()) core.unit.copy(held.as(Elem::u8).columns(0, result.cols), result);
+    put_records(core.unit, held, merged.records, merged.mark);
+    core.unit.copy(result, held.as(Elem::u8));
+    if (!merged.was_sorted) core.assume(Assumption::merge_unsorted);
+    core.result = stops_early(call) ? 0 : call.operands[dst_ + 1].scalar;
+    for (std::size_t i = 0; i < tmp_ && stops_early(call); ++i)
+      core.result |= static_cast<Bits>(merged.taken[i]) << (16 * i);
+  }
+
+ private:
+  static std::vector<Role> roles_of(std::size_t lists) {
+    std::vector<Role> all = {input("a"), input("b"), input("c"), input("d")};
+    all.resize(lists);
+    all.insert(all.end(), {tmp_role, output("dst"), output("executed", Kind::counts)});
+    return all;
+  }
+
+  static bool stops_early(const Call& call) { return call.attributes[0] != 0; }
+  [[nodiscard]] Int copied(const Call& call) const {
+    return round_up(call[dst_].valid_row_bytes(), call.model.is_device() ? datablock_bytes : 1);
+  }
+
+  [[nodiscard]] std::vector<Span> lists_of(const Call& call) const {
+    std::vector<Span> lists;
+    lists.reserve(tmp_);
+    for (std::size_t role = 0; role < tmp_; ++role)
+      lists.push_back(records_at(call[role], 0, call[role].valid_row_bytes() / record_bytes));
+    return lists;
+  }
+
+  std::size_t tmp_;
+  std::size_t dst_;
+};
+
+}  // namespace
+}  // namespace sorts
+
+void add_sorts(Table& table) {
+  add<sorts::SortBlocks>(table);
+  add<sorts::MergeRuns>(table);
+  for (const std::size_t lists : {2U, 3U, 4U}) add<sorts::MergeLists>(table, lists);
+}
+
+}  // namespace tilesim::isa
