@@ -11,6 +11,7 @@ dependencies:
   - fmt
   - catch2
   - tomlplusplus
+  - mpfr
   - nlohmann_json
   - pugixml
   - libhwy

@@ -39,7 +39,7 @@ use_conda() {
 # A checkout stays with conda-forge once it has used it. TILESIM_USE_CONDA=1 chooses it from the start.
 get_dependencies() {
   if [[ -n ${TILESIM_USE_CONDA:-} || -d $root/.conda-env ]] ||
-    ! install_packages g++ make cmake catch2 libboost-program-options-dev libfmt-dev libhwy-dev libpugixml-dev \
+    ! install_packages g++ make cmake catch2 libboost-program-options-dev libfmt-dev libhwy-dev libmpfr-dev libpugixml-dev \
       libtomlplusplus-dev nlohmann-json3-dev; then
     use_conda
   fi

@@ -10,16 +10,17 @@ endfunction()
 
 if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)
+  find_library(MPFR_LIBRARY mpfr REQUIRED)
 
   tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa hazards run harness cli vendor)
   tilesim_test_program(tilesim_tests ${test_sources})
   # Tests take longer to optimise than to run.
   target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
-  target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2)
+  target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2 ${MPFR_LIBRARY})
   set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
-  set(groups faults exhaustive oracle cli browser vendor)
+  set(groups faults exhaustive oracle cli browser vendor board)
   set(rest "")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")

@@ -15,15 +15,19 @@ std::vector<std::string> tall_run(const std::string& input, int rows) {
           "x=" + input, "--in", fmt::format("rows={}", rows)};
 }
 
+void write_normal(const std::string& python, const std::string& file, int rows, int cols) {
+  run_process({python, "-c",
+               fmt::format("import numpy, sys; numpy.random.default_rng(1).standard_normal(({}, {}), "
+                           "'f4').tofile(sys.argv[1])",
+                           rows, cols),
+               file});
+}
+
 void measure_large_file(const std::string& python) {
   constexpr int rows = 1 << 20;
   const support::TempDir dir;
   const std::string file = dir / "x.bin";
-  run_process({python, "-c",
-               fmt::format("import numpy, sys; numpy.random.default_rng(1).standard_normal(({}, 64), "
-                           "'f4').tofile(sys.argv[1])",
-                           rows),
-               file});
+  write_normal(python, file, rows, 64);
   const std::string in_numpy =
       "import numpy, sys; numpy.fromfile(sys.argv[1], 'f4').reshape(-1, "
       "64).argmax(axis=0).astype('i4').tofile(sys.argv[2])";
@@ -44,11 +48,7 @@ void measure_row_argmax(const std::string& python) {
   constexpr int rows = 1 << 16;
   const support::TempDir dir;
   const std::string file = dir / "x.bin";
-  run_process({python, "-c",
-               fmt::format("import numpy, sys; numpy.random.default_rng(1).standard_normal(({}, 256), "
-                           "'f4').tofile(sys.argv[1])",
-                           rows),
-               file});
+  write_normal(python, file, rows, 256);
   const std::string in_numpy =
       "import numpy, sys, time; start = time.perf_counter(); "
       "numpy.fromfile(sys.argv[1], 'f4').reshape(-1, 256).argmax(axis=1).astype('i4').tofile(sys.argv[2]); "
@@ -65,6 +65,31 @@ void measure_row_argmax(const std::string& python) {
                 9);
     print_row("row argmax of a 64 MiB file on " + profile, "times faster than numpy, without its start",
               times[1] / times[0]);
+  }
+}
+
+void measure_models(const std::string& python) {
+  constexpr int rows = 1 << 16;
+  const support::TempDir dir;
+  const std::string file = dir / "x.bin";
+  write_normal(python, file, rows, 256);
+  for (const auto& [kernel, formula] :
+       {std::pair("softmax", "e = numpy.exp(x - x.max(1, keepdims=True)); y = e / e.sum(1, keepdims=True)"),
+        {"rmsnorm", "y = x / numpy.sqrt((x * x).mean(1, keepdims=True) + 1e-6)"}}) {
+    const std::string in_numpy = fmt::format(
+        "import numpy, sys; x = numpy.fromfile(sys.argv[1], 'f4').reshape(-1, 256); {}; "
+        "y.tofile(sys.argv[2])",
+        formula);
+    for (const std::string profile : {"a2a3", "a5"}) {
+      const Timed ours =
+          process({TILESIM_CLI, "run", support::source_dir() / fmt::format("traces/models/{}.pto", kernel),
+                   "--profile", profile, "--in", "x=" + file, "--in", fmt::format("rows={}", rows), "--out",
+                   "y=" + dir / "y.bin"});
+      const std::vector<double> times =
+          medians({ours, process({python, "-c", in_numpy, file, dir / "numpy.bin"})}, 5);
+      print_row(fmt::format("{} of a 64 MiB file on {}", kernel, profile), "times faster than numpy",
+                times[1] / times[0]);
+    }
   }
 }
 
@@ -101,6 +126,7 @@ std::string repeated(int count, const std::string& pattern) {
 void measure_processes(const std::string& python) {
   measure_large_file(python);
   measure_row_argmax(python);
+  measure_models(python);
   measure_small_case(python);
   measure_jobs();
 }

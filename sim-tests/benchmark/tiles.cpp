@@ -34,6 +34,8 @@ constexpr auto rows = std::to_array<Row>({
     {"tadd", of_two, 3},
     {"tmul", of_two, 3},
     {"tabs", of_one, 2},
+    {"texp", of_one, 2},
+    {"tdiv", of_two, 3},
     {"tcolmax", "ins(%a : !t) outs(%row : !row)", 1},
     {"tcolsum", "ins(%a : !t) outs(%row : !row)", 1},
     {"tcolargmax", "ins(%a, %d : !t, !t) outs(%rows : !rows)", 1},

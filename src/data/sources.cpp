@@ -29,8 +29,12 @@ Input scalar_input(const DataSource& source, const Port& port) {
     require(!source.numbers, Id::bad_input, "it takes one number, not an array");
     require(!text.starts_with("block:"), Id::bad_input, "{} is neither block:idx nor block:num",
             quote(source.text));
-    value.set(0,
-              port.dtype == "i1" ? Bits{parse_boolean(text)} : parse_element(trim(source.text), value.elem));
+    // MLIR's integers have no sign, so an iN also takes the numbers of uiN.
+    const bool is_bit_pattern = !is_float(value.elem) && port.dtype != "index" && !text.starts_with('-');
+    value.set(0, port.dtype == "i1"
+                     ? Bits{parse_boolean(text)}
+                     : parse_element(trim(source.text),
+                                     is_bit_pattern ? unsigned_of_size(size_of(value.elem)) : value.elem));
   } catch (Error& error) {
     error.diagnostic.message = fmt::format("the scalar %{}: {}", port.name, error.diagnostic.message);
     throw;

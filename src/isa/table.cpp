@@ -7,6 +7,7 @@ namespace tilesim::isa {
 
 void add_transfers(Table& table);
 void add_scalar_accesses(Table& table);
+void add_table_accesses(Table& table);
 void add_moves(Table& table);
 void add_pad_fill(Table& table);
 void add_elementwise(Table& table);
@@ -34,6 +35,7 @@ const Table& instructions() {
     Table table;
     for (const auto add_family : {add_transfers,
                                   add_scalar_accesses,
+                                  add_table_accesses,
                                   add_moves,
                                   add_pad_fill,
                                   add_elementwise,

@@ -121,8 +121,8 @@ class InstructionRules {
     for_each_operand(isa::Kind::scalar, [&](const ir::Type& scalar) {
       const bool is_element = scalar.kind == ir::Kind::number && scalar.elem == first.elem;
       if (is("tci")) return wants(is_element, "wants a start of the element's very type");
-      wants(!is_unsigned(scalar.elem) && !scalar.spelled_signed, "takes only a signless or float scalar",
-            "pass the same bits as iN");
+      wants(is("tdivs") || (!is_unsigned(scalar.elem) && !scalar.spelled_signed),
+            "takes only a signless or float scalar", "pass the same bits as iN");
       wants(!is("tfmods trems taxpy") || is_element, "wants a scalar of the element type");
       wants(!is("tlrelu") || scalar.elem == Elem::f32, "wants an f32 slope");
     });
@@ -145,8 +145,10 @@ class InstructionRules {
     if (node_.op->form == ir::Form::ssa) return;
     wants(!is("trsqrt trowexpanddiv") || attribute("precisionType") == 0, "wants a tmp at high precision");
     if (is("tcvt")) {
+      const Elem to = tile("dst").elem;
       const bool narrows =
-          size_of(tile("dst").elem) <= 2 && !is_float(tile("dst").elem) && is_float(main().elem);
+          !is_float(to) &&
+          (main().elem == Elem::f16 ? size_of(to) <= 2 : main().elem == Elem::f32 && size_of(to) == 2);
       return wants(!on_a2a3_ || !narrows || attribute("satmode") != 0 || has("tmp"),
                    "wants a tmp for this pair with saturation off");
     }

@@ -16,7 +16,7 @@ class Compare final : public Instruction {
       : Instruction(
             {.name = mnemonic,
              .roles = {input(second == Kind::tile ? "a" : "src"),
-                       input(second == Kind::tile ? "b" : "scalar", second), any_width(output("dst"))},
+                       input(second == Kind::tile ? "b" : "scalar", second), any_width(output("mask"))},
              .attributes = {{"cmpMode", {"eq", "ne", "lt", "le", "gt", "ge"}}},
              .pads_its_output = true}),
         has_two_tiles_(second == Kind::tile) {}

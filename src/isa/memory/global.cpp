@@ -50,7 +50,8 @@ void store_runs(Core& core, Buffer& buffer, const Strided& in_buffer, const Stri
   }
 }
 
-void add_runs(Core& core, Elem elem, Buffer& buffer, const Strided& in_buffer, const Strided& in_ub) {
+void combine_runs(Core& core, lanes::Op op, Elem elem, Buffer& buffer, const Strided& in_buffer,
+                  const Strided& in_ub) {
   const Int size = size_of(elem);
   const Span addends = {"src", elem, in_ub.start, in_ub.bytes / size, in_ub.count, in_ub.pitch};
   lanes::Arithmetic adder(
@@ -59,7 +60,9 @@ void add_runs(Core& core, Elem elem, Buffer& buffer, const Strided& in_buffer, c
     for (Int col = 0; col < addends.cols; ++col) {
       const Int at = in_buffer.run(row).begin + col * size;
       std::uint8_t* const sum = buffer.contents().bytes.data() + at;
-      store_bits(sum, size, adder.add(elem, load_bits(sum, size), core.unit.at(addends, row, col)));
+      store_bits(sum, size,
+                 lanes::definition_of(op).compute(adder, elem, load_bits(sum, size),
+                                                  core.unit.at(addends, row, col)));
       if (const lanes::Mark mark = core.unit.mark_of(addends.part(row, col, 1, 1)); mark != 0)
         buffer.approximate.assign({at, at + size}, mark);
     }

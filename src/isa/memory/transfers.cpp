@@ -105,7 +105,8 @@ class Store final : public Instruction {
     const Bursts bursts(call[src], view);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
       Buffer& buffer = core.memory.buffers[view.buffer];
-      adds(call) ? add_runs(core, view.elem, buffer, to, from) : store_runs(core, buffer, to, from);
+      adds(call) ? combine_runs(core, lanes::Op::add, view.elem, buffer, to, from)
+                 : store_runs(core, buffer, to, from);
     });
     finish_transfer(core, call[src], view, bursts, false);
   }

@@ -1,0 +1,271 @@
+// MGATHER and MSCATTER move rows or elements between a tile and the entries of a table in global memory.
+#include "base/limits.hpp"
+#include "isa/memory/global.hpp"
+#include "isa/rules.hpp"
+
+namespace tilesim::isa {
+namespace tables {
+namespace {
+
+enum Attributes : std::size_t { coalesce, out_of_bounds, atomic_op, conflict };
+enum class Bounds : Int { undefined, clamp, wrap, leave_out };
+enum class Atomic : Int { none, add, max, min };
+
+/// One row or element of the tile, and where its entry lies in the buffer, if it has one.
+struct Entry {
+  Int in_ub = 0;
+  std::optional<Int> in_buffer;
+  Int bytes = 0;
+  Span index;
+  bool is_stray = false;
+};
+
+class TableAccess : public Instruction {
+ public:
+  TableAccess(Declaration declaration, std::size_t table)
+      : Instruction(std::move(declaration)), table_(table) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return model.is_kirin() ? Types{} : Types{vector_elems, wide_elems};
+  }
+
+  void verify(const Call& call, const Reporter& report) const override {
+    const Tile& data = call[typed];
+    const View& view = call.view(table_);
+    require_type(call, data);
+    rule(call, view.elem == data.elem(), "the table must have the element type of {}, {}, not {}", data,
+         data.elem(), view.elem);
+    rule(call, is_index_type(call[idx].elem(), 4), "{} must hold 32-bit integers, not {}", call[idx],
+         call[idx].elem());
+    refuse_unless_nd(call, data);
+    refuse_if(call, view.layout.value_or(Layout::nd) != Layout::nd, "with a table that is not ND");
+    if (!by_rows(call)) {
+      refuse_unless_nd(call, call[idx]);
+      expect_same_extents(call, report, data, call[idx]);
+    }
+    if (!call.shapes_known) return;
+    refuse_rows_without_columns(call, data);
+    if (!by_rows(call) || data.is_empty()) return;
+    const Tile line = call.model.is_a2a3() ? call[idx] : call[idx].as_nd();
+    refuse_if(call, line.valid_rows != 1 || line.valid_cols != data.valid_rows,
+              "unless {} is one unbroken line of {} indices", call[idx], data.valid_rows);
+    rule(call, call.model.is_a2a3() || !view.has_shape() || view.shape[4] == data.valid_cols,
+         "the table's rows must have the {} valid columns of {}", data.valid_cols, data);
+  }
+
+  void follow_indices(Core& core, Footprint& bytes) const override {
+    const Call& call = core.call;
+    std::vector<Range> chosen;
+    for_each_entry(core, [&](const Entry& entry) {
+      if (entry.in_buffer) chosen.push_back({*entry.in_buffer, *entry.in_buffer + entry.bytes});
+      if (!entry.is_stray || core.report.repeats(Id::stray_index)) return;
+      core.report(Id::stray_index,
+                  fmt::format("{}: the index {} in {} lies outside the table", name,
+                              core.unit.at(entry.index), call[idx]),
+                  {fmt::format("it has {} entries; {} can clamp or wrap such an index", entries(call),
+                               attributes[out_of_bounds].name)});
+    });
+    bytes.listed(gathers() ? Use::read : Use::write, nullptr, std::move(chosen), call.view(table_).buffer)
+        .is_atomic = call.attributes[atomic_op] != 0 && !is_scalar_loop(call);
+  }
+
+ protected:
+  static constexpr std::size_t idx = 1;
+
+  static bool by_rows(const Call& call) { return call.attributes[coalesce] == 0; }
+  static bool is_scalar_loop(const Call& call) { return call.model.is_a2a3() && !by_rows(call); }
+  [[nodiscard]] bool gathers() const { return table_ == 0; }
+  [[nodiscard]] Buffer& buffer_of(Core& core) const {
+    return core.memory.buffers[core.call.view(table_).buffer];
+  }
+
+  void add_indices_and_pipes(const Call& call, Footprint& bytes) const {
+    const Tile& data = call[typed];
+    if (by_rows(call)) {
+      bytes.reads(call[idx], {call[idx].address, 4 * data.valid_rows}).is_on_scalar_pipe =
+          call.model.is_a2a3();
+    } else {
+      bytes.reads_region(call[idx], data.valid_rows, data.valid_cols);
+    }
+    const PipeSet others = pipe_set(Pipe::v) | pipe_set(gathers() ? Pipe::mte3 : Pipe::mte2);
+    if (is_scalar_loop(call)) {
+      bytes.pipe = Pipe::s;
+      bytes.waits_for = bytes.holds_back = others | pipe_set(Pipe::mte2) | pipe_set(Pipe::mte3);
+    } else if (call.model.is_a2a3()) {
+      bytes.pipe = gathers() ? Pipe::mte2 : Pipe::mte3;
+      bytes.waits_for = others;
+      bytes.holds_back = gathers() ? others : others | pipe_set(Pipe::s);
+    } else if (!by_rows(call) && data.type.valid_rows == 1 && data.type.valid_cols == 1) {
+      bytes.runs_between_vector_flags();
+    }
+  }
+
+  [[nodiscard]] Int entries(const Call& call) const {
+    const Extents& shape = call.view(table_).shape;
+    const Int outer = shape[0] * shape[1] * shape[2];
+    return !by_rows(call) ? outer * shape[3] * shape[4] : call.model.is_a2a3() ? outer * shape[3] : shape[3];
+  }
+
+  template <typename Visit>
+  void for_each_entry(Core& core, const Visit& visit) const {
+    const Call& call = core.call;
+    const Tile& data = call[typed];
+    const View& view = call.view(table_);
+    const Int size = data.elem_bytes();
+    const Int count = entries(call);
+    const Int step = size * (!by_rows(call)                   ? 1
+                             : call.model.runs_in_registers() ? data.valid_cols
+                                                              : view.strides[3]);
+    const auto bounds = static_cast<Bounds>(call.attributes[out_of_bounds]);
+    const bool drops_strays = !gathers() && call.model.runs_in_registers() &&
+                              call.attributes[atomic_op] == 0 && call.attributes[conflict] == 0;
+    const Span indices = by_rows(call) ? call[idx].span(1, 1).with_rows(data.valid_rows, 4)
+                                       : call[idx].span(data.valid_rows, data.valid_cols);
+    refuse_if(call, count == 0 && !data.is_empty(), "with an empty table");
+    for (Int i = 0; i < indices.rows * indices.cols && !data.is_empty(); ++i) {
+      const Int row = i / indices.cols;
+      const Int col = i % indices.cols;
+      const auto given = static_cast<Int>(core.unit.at(indices, row, col));
+      const Int index = bounds == Bounds::clamp  ? std::min(given, count - 1)
+                        : bounds == Bounds::wrap ? given % count
+                                                 : given;
+      const bool has_entry = index < count || (bounds == Bounds::undefined && !drops_strays);
+      require(!has_entry || step == 0 || index <= limits::global_memory_bytes / step, Id::out_of_range,
+              "{}: the index {} leaves global memory", name, index);
+      visit(Entry{data.address + row * data.pitch_bytes() + col * size,
+                  has_entry ? std::optional(view.offset_bytes.value_or(0) + index * step) : std::nullopt,
+                  by_rows(call) ? data.valid_row_bytes() : size, indices.part(row, col, 1, 1),
+                  index >= count && bounds == Bounds::undefined});
+    }
+  }
+
+ private:
+  std::size_t table_;
+};
+
+Attribute coalesce_attribute() { return {"coalesce", {"row", "elem"}}; }
+
+class TableGather final : public TableAccess {
+ public:
+  TableGather()
+      : TableAccess(
+            {.name = "mgather",
+             .roles = {input("table", Kind::view), input("idx"), output("dst")},
+             .attributes = {coalesce_attribute(), {"gatherOob", {"undefined", "clamp", "wrap", "zero"}}},
+             .typed = 2,
+             .region = 2,
+             .computes = false,
+             .follows_indices = true},
+            0) {}
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call[typed].is_empty()) return;
+    add_indices_and_pipes(call, bytes);
+    bytes.writes(call[typed], call[typed].valid_bytes());
+  }
+
+  void follow_indices(Core& core, Footprint& bytes) const override {
+    TableAccess::follow_indices(core, bytes);
+    if (!pads(core.call)) return;
+    for_each_entry(core, [&](const Entry& entry) {
+      if (entry.in_buffer)
+        bytes.writes(core.call[typed], {entry.in_ub + entry.bytes, up32(entry.bytes) - entry.bytes});
+    });
+  }
+
+  void body(const Call& call, Core& core) const override {
+    std::vector<Entry> all;
+    for_each_entry(core, [&](const Entry& entry) { all.push_back(entry); });
+    for (const Entry& entry : all) {
+      const Strided place = {entry.in_ub, entry.bytes};
+      const lanes::Mark mark = core.unit.mark_of(entry.index);
+      entry.in_buffer ? load_runs(core, place, buffer_of(core), {*entry.in_buffer, entry.bytes})
+                      : core.unit.fill(span_of(call[typed], place), 0);
+      if (entry.in_buffer && pads(call)) pad_last_datablocks(core, call[typed], place, Pad::null);
+      core.unit.raise_marks(span_of(call[typed], place), mark);
+    }
+  }
+
+ private:
+  static bool pads(const Call& call) { return call.model.runs_in_memory() && by_rows(call); }
+};
+
+class TableScatter final : public TableAccess {
+ public:
+  TableScatter()
+      : TableAccess({.name = "mscatter",
+                     .roles = {input("src"), input("idx"), output("table", Kind::view)},
+                     .attributes = {coalesce_attribute(),
+                                    {"scatterOob", {"undefined", "clamp", "wrap", "skip"}},
+                                    {"scatterAtomicOp", {"none", "add", "max", "min"}},
+                                    {"scatterConflict", {"last", "default"}}},
+                     .computes = false,
+                     .follows_indices = true},
+                    2) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    TableAccess::verify(call, report);
+    const ElemSet added = ElemSet{Elem::i32, Elem::f16, Elem::bf16, Elem::f32} |
+                          (call.model.is_a2a3() ? ElemSet{Elem::i8, Elem::i16} : ElemSet{Elem::u32});
+    const ElemSet compared = call.model.is_a2a3() ? ElemSet{} : ElemSet{Elem::i32, Elem::u32, Elem::f32};
+    rule(call,
+         atomic(call) == Atomic::none ||
+             (atomic(call) == Atomic::add ? added : compared).contains(call[typed].elem()),
+         "{} has no such atomic operation on {}", call.model.profile->name, call[typed].elem());
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (call[typed].is_empty()) return;
+    add_indices_and_pipes(call, bytes);
+    const bool may_leave_out = call.attributes[out_of_bounds] == static_cast<Int>(Bounds::leave_out) ||
+                               call.model.runs_in_registers();
+    may_leave_out ? bytes.peeks(call[typed], call[typed].valid_bytes())
+                  : bytes.reads(call[typed], call[typed].valid_bytes());
+  }
+
+  void follow_indices(Core& core, Footprint& bytes) const override {
+    TableAccess::follow_indices(core, bytes);
+    std::vector<Range> stored;
+    for_each_entry(core, [&](const Entry& entry) {
+      if (entry.in_buffer) stored.push_back({entry.in_ub, entry.in_ub + entry.bytes});
+    });
+    bytes.listed(Use::read, &core.call[typed], std::move(stored));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    const Elem elem = call[typed].elem();
+    RangeSet stored;
+    for_each_entry(core, [&](const Entry& entry) {
+      if (!entry.in_buffer) return;
+      const Strided to = {*entry.in_buffer, entry.bytes};
+      const Strided from = {entry.in_ub, entry.bytes};
+      if (call.model.runs_in_registers() && (call.attributes[conflict] != 0 || atomic(call) == Atomic::add) &&
+          stored.touches(to.hull()))
+        core.assume(Assumption::last_duplicate);
+      stored.assign(to.hull());
+      if (atomic(call) == Atomic::none) return store_runs(core, buffer_of(core), to, from);
+      refuse_if(call,
+                atomic(call) != Atomic::add && elem == Elem::f32 &&
+                    (core.unit.kinds(span_of(call[typed], from)) & lanes::kind::nan) != 0,
+                "with an atomic max or min of NaN");
+      combine_runs(core,
+                   atomic(call) == Atomic::add   ? lanes::Op::add
+                   : atomic(call) == Atomic::max ? lanes::Op::max
+                                                 : lanes::Op::min,
+                   elem, buffer_of(core), to, from);
+    });
+  }
+
+ private:
+  static Atomic atomic(const Call& call) { return static_cast<Atomic>(call.attributes[atomic_op]); }
+};
+
+}  // namespace
+}  // namespace tables
+
+void add_table_accesses(Table& table) {
+  add<tables::TableGather>(table);
+  add<tables::TableScatter>(table);
+}
+
+}  // namespace tilesim::isa
