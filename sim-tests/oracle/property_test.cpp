@@ -43,7 +43,7 @@ void check_row(const Row& row) {
   std::string first_problem;
   for (int seed = 1; seed <= draws; ++seed) {
     const Case drawn = draw_case(row.mnemonic, seed);
-    const std::string problem = support::is_modelled(row.mnemonic, drawn.trace) ? problem_with(drawn) : "";
+    const std::string problem = problem_with(drawn);
     if (!problem.empty() && disagreements++ == 0) first_problem = problem;
     if (!drawn.refused()) coverage.count(drawn);
   }

@@ -35,7 +35,7 @@ void for_each_drawn(std::uint64_t first_seed, int draws, const Visit& visit) {
     const int count = oracle::scaled(mnemonic == "tcolargmax" ? 4 * draws : draws);
     for (int i = 0; i < count; ++i) {
       const oracle::Case drawn = oracle::draw_case(mnemonic, first_seed + i);
-      if (drawn.refused() || !is_modelled(mnemonic, drawn.trace)) continue;
+      if (drawn.refused()) continue;
       INFO(oracle::describe(drawn));
       visit(drawn);
     }

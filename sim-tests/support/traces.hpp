@@ -67,11 +67,6 @@ inline bool is_modelled(std::string_view mnemonic) {
   return !tilesim::isa::find_instructions(mnemonic).empty();
 }
 
-/// The oracle also knows the form of tgather that compares, which is refused.
-inline bool is_modelled(std::string_view mnemonic, const std::string& trace) {
-  return is_modelled(mnemonic) && !(mnemonic == "tgather" && contains(trace, "cmpMode"));
-}
-
 /// The diagnostic that `work` fails with.
 template <typename Work>
 tilesim::Diagnostic failure_of(const Work& work) {

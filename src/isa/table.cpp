@@ -27,6 +27,7 @@ void add_row_arg_reductions(Table& table);
 void add_row_reductions(Table& table);
 void add_sequences(Table& table);
 void add_windows(Table& table);
+void add_match_gather(Table& table);
 void add_gathers(Table& table);
 void add_sorts(Table& table);
 
@@ -55,6 +56,7 @@ const Table& instructions() {
                                   add_row_reductions,
                                   add_sequences,
                                   add_windows,
+                                  add_match_gather,
                                   add_gathers,
                                   add_sorts})
       add_family(table);

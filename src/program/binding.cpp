@@ -154,7 +154,8 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
     node.operands = *bound;
     return decode_attributes(node, report);
   }
-  require(op.name != "pto.tgather" || op.outs < 2, Id::unsupported, "tgather with a compare is not modelled");
+  require(op.name != "pto.tgather" || op.outs < 2 || problem.empty(), Id::unsupported,
+          "tgather with a compare is modelled only with a tile of thresholds, as the C++ takes them");
   const isa::Instruction& first = *instructions_named(op.name).front();
   require(problem.empty(), Id::illegal_operand, "{}: {}", first.name, problem);
   require(!first.has_further_operands || node.operands.size() <= first.roles.size(), Id::unsupported,

@@ -37,8 +37,7 @@ void check_all(const std::vector<Example>& rows, tilesim::RunResult (*run)(const
     CHECK(trials.size() >= 2);
     for (const Trial& trial : trials) {
       const tilesim::RunResult result = run(trial);
-      if (run == on_the_simulator &&
-          !support::is_modelled(trial.instruction.mnemonic(), trial.expected.trace)) {
+      if (run == on_the_simulator && !support::is_modelled(trial.instruction.mnemonic())) {
         CHECK(result.status == tilesim::Status::invalid);
         continue;
       }

@@ -1,0 +1,125 @@
+// The form of TGATHER that lists, for each row, the columns which pass a compare.
+#include "isa/rearrange/rearranging.hpp"
+
+namespace tilesim::isa {
+namespace matches {
+namespace {
+
+using lanes::Comparison;
+
+class GatherMatches final : public Rearranging {
+ public:
+  enum Operands : std::size_t { src, k, tmp, dst, counts };
+
+  GatherMatches()
+      : Rearranging({.name = "tgather",
+                     .roles = {input("src"), input("k"), tmp_role, any_width(output("dst")),
+                               any_width(output("cdst"))},
+                     .attributes = {{"cmpMode", {"eq", "gt"}}, {"offset"}},
+                     .computes = false,
+                     .follows_indices = true},
+                    {base_elems.without(Elem::i16),
+                     base_elems.without(Elem::i16) | ElemSet{Elem::u32},
+                     {},
+                     integer_elems}) {}
+
+  void verify(const Call& call, const Reporter& report) const override {
+    require_type(call, call[src]);
+    for (const std::size_t role : {src, dst}) refuse_unless_nd(call, call[role]);
+    rule(call, is_index_type(call[k].elem(), call[src].elem_bytes()),
+         "{} must hold integers as wide as the source, not {}", call[k], call[k].elem());
+    for (const std::size_t role : {dst, counts})
+      rule(call, is_index_type(call[role].elem(), 4), "{} must hold 32-bit integers, not {}", call[role],
+           call[role].elem());
+    rule(call, !call.model.is_a2a3() || is_float(call[src].elem()) || call.attributes[0] == 0,
+         "a2a3 compares i32 only with eq");
+    if (call.shapes_known) refuse_rows_without_columns(call, call[src]);
+    if (is_idle(call))
+      report_quirk(call, report, "compiles but writes nothing in this form",
+                   {"tcmps gives the same columns as a mask"});
+    if (call.model.runs_in_registers() && !is_idle(call))
+      report_quirk(call, report, "counts bytes, so cdst is four times the manual's count",
+                   {"it also rounds f32 to integers, and compares those as unsigned"});
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    if (is_idle(call) || call[src].is_empty()) return;
+    const Int rows = call[src].valid_rows;
+    bytes.reads_region(call[src], rows, width(call));
+    bytes.reads(call[k], {call[k].address, rows * call[k].elem_bytes()}).is_on_scalar_pipe =
+        call.model.is_a2a3();
+    bytes.writes(call[counts], {call[counts].address, 4 * rows});
+    if (call.model.runs_in_memory()) bytes.clobbers(call[tmp], spoilt(call));
+  }
+
+  void follow_indices(Core& core, Footprint& bytes) const override {
+    const Tile& to = core.call[dst];
+    for (Int row = 0; row < core.call[src].valid_rows && !is_idle(core.call); ++row)
+      bytes.writes(to, to.rows(1, 4 * length(matches_in(core, row)), row));
+  }
+
+  void body(const Call& call, Core& core) const override {
+    if (is_idle(call) || call[src].is_empty()) return;
+    const bool in_registers = call.model.runs_in_registers();
+    const Int step = in_registers ? round_up(call[src].valid_cols, 64) : call[src].type.cols;
+    std::vector<std::vector<Int>> found;
+    for (Int row = 0; row < call[src].valid_rows; ++row) found.push_back(matches_in(core, row));
+    if (call.model.runs_in_memory())
+      core.unit.fill({"tmp", Elem::u8, call[tmp].address, spoilt(call).bytes}, 0);
+    for (Int row = 0; row < length(found); ++row) {
+      const lanes::Mark mark = core.unit.mark_of(call[src].valid_span().row(row));
+      for (Int i = 0; i < length(found[row]); ++i)
+        core.unit.put(call[dst].span(1, 1), row, i,
+                      static_cast<Bits>(call.attributes[1] + row * step + found[row][i]), mark);
+      core.unit.put(call[counts].span(1, 1), 0, row,
+                    static_cast<Bits>(length(found[row]) * (in_registers ? 4 : 1)), mark);
+    }
+  }
+
+ private:
+  static bool is_idle(const Call& call) { return call.model.is_kirin() && call.model.is_device(); }
+  static Int width(const Call& call) {
+    return round_up(call[src].valid_cols,
+                    call.model.runs_in_registers() && call[src].elem() == Elem::f16 ? 64 : 1);
+  }
+
+  /// tmp itself, and more behind it.
+  static Strided spoilt(const Call& call) {
+    const Tile& from = call[src];
+    return {call[tmp].address, call[tmp].declared_bytes() + 4 * from.type.rows * from.type.cols +
+                                   round_up(from.valid_rows * from.elem_bytes(), repeat_bytes)};
+  }
+
+  static std::vector<Int> matches_in(Core& core, Int row) {
+    const Call& call = core.call;
+    const Elem elem = call[src].elem();
+    const Elem whole = size_of(elem) == 2 ? Elem::i16 : Elem::i32;
+    const Comparison comparison = call.attributes[0] == 0 ? Comparison::eq : Comparison::gt;
+    const bool as_unsigned = call.model.runs_in_registers() && size_of(elem) == 4;
+    lanes::Arithmetic unit({.watched = lanes::event::overflow});
+    Bits bar = core.unit.at(call[k].span(1, 1), 0, row);
+    refuse_if(call,
+              call.model.runs_in_memory() && elem == Elem::f16 && std::abs(order_key(whole, bar)) > 2048,
+              "of f16 with a threshold beyond 2048");
+    if (is_float(elem) && !as_unsigned) bar = lanes::convert(unit, whole, elem, bar, {});
+    std::vector<Int> columns;
+    for (Int col = 0; col < width(call); ++col) {
+      Bits value = core.unit.at(call[src].valid_span(), row, col);
+      if (as_unsigned && elem == Elem::f32) {
+        const bool is_finite = f32_format.is_finite(value);
+        value = lanes::convert(unit, elem, whole, value, {});
+        refuse_if(call, !is_finite || (unit.events & lanes::event::overflow) != 0,
+                  "of NaN, or of an f32 outside the range of i32,");
+      }
+      if (unit.compare(comparison, as_unsigned ? Elem::u32 : elem, value, bar)) columns.push_back(col);
+    }
+    return columns;
+  }
+};
+
+}  // namespace
+}  // namespace matches
+
+void add_match_gather(Table& table) { add<matches::GatherMatches>(table); }
+
+}  // namespace tilesim::isa
