@@ -1,7 +1,6 @@
 // A column argmax on a 128 KiB tile, as the interpreter runs it: verifier, hazard and race checks included.
 #include "benchmark/loops.hpp"
 #include "data/generators.hpp"
-#include "support/cli.hpp"
 
 namespace benchmark {
 namespace {
@@ -42,15 +41,6 @@ func.func @loop(%xp: !xp, %yp: !yp, %t: !src, %trips: index) {{
                      work.with_transfers ? load + reduce + store : reduce);
 }
 
-double seconds_in_numpy(const std::string& python, const Work& work) {
-  const std::string script = fmt::format(
-      "import numpy, timeit\n"
-      "x = numpy.random.default_rng(1).standard_normal(({}, {})).astype('f{}')\n"
-      "print(sorted(timeit.repeat(lambda: numpy.argmax(x, axis=0), number=50, repeat=15))[7] / 50)",
-      work.rows, work.cols, size_of(work.elem));
-  return std::stod(support::run_program({python, "-c", script}).out);
-}
-
 void measure(const std::string& python, const Work& work) {
   const Kernel kernel = Trace(loop_trace(work)).kernel({.profile = work.profile});
   const Array data = harness::generate(harness::make_generator("normal", 1, work.elem), work.elem,
@@ -62,8 +52,10 @@ void measure(const std::string& python, const Work& work) {
       fmt::format("{} {} {}x{}x{}", work.with_transfers ? "tload, tcolargmax, tstore" : "tcolargmax",
                   work.profile, work.rows, work.cols, work.elem);
   print_row(name, "times a memcpy of the source", times[0] / times[1]);
-  if (!work.with_transfers && is_float(work.elem))
-    print_row(name, "times faster than numpy", seconds_in_numpy(python, work) / times[0]);
+  if (work.with_transfers || !is_float(work.elem)) return;
+  const std::string setup = fmt::format("x = random.default_rng(1).standard_normal(({}, {})).astype('f{}')",
+                                        work.rows, work.cols, size_of(work.elem));
+  print_row(name, "times faster than numpy", seconds_in_numpy(python, setup, "argmax(x, axis=0)") / times[0]);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include <chrono>
 #include <stdexcept>
 
+#include "support/cli.hpp"
+
 namespace benchmark {
 
 double seconds_of(const std::function<void()>& work) {
@@ -36,6 +38,7 @@ Process run_process(std::vector<std::string> words) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   int status = -1;
@@ -54,6 +57,14 @@ Timed process(const std::vector<std::string>& words) {
   return [words] { return run_process(words).seconds; };
 }
 
+double seconds_in_numpy(const std::string& python, const std::string& setup, std::string_view expression) {
+  const std::string script = fmt::format(
+      "import timeit\nfrom numpy import *\n{}\n"
+      "print(sorted(timeit.repeat(lambda: {}, number=50, repeat=15))[7] / 50)",
+      setup, expression);
+  return std::stod(support::run_program({python, "-c", script}).out);
+}
+
 void print_row(const std::string& work, const std::string& against, double ratio) {
   fmt::print("{:<52}{:>8.2f}  {}\n", work, ratio, against);
   std::fflush(stdout);
@@ -64,13 +75,13 @@ void print_row(const std::string& work, const std::string& against, double ratio
 int main(int argc, char** argv) try {
   if (argc < 2)
     throw std::runtime_error(
-        "usage: tilesim_benchmark PYTHON_WITH_NUMPY [tiles|instructions|processes|scaling]");
+        "usage: tilesim_benchmark PYTHON_WITH_NUMPY [tiles [OP]|instructions|processes|scaling]");
   const std::string part = argc > 2 ? argv[2] : "";
   // A child starts with its parent's peak memory, so those that measure it come first.
   if (part.empty() || part == "scaling") benchmark::measure_scaling();
   if (part.empty() || part == "processes") benchmark::measure_processes(argv[1]);
   if (part.empty() || part == "instructions") benchmark::measure_instructions(argv[1]);
-  if (part.empty() || part == "tiles") benchmark::measure_tiles();
+  if (part.empty() || part == "tiles") benchmark::measure_tiles(argv[1], argc > 3 ? argv[3] : "");
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -25,9 +25,12 @@ struct Process {
 Process run_process(std::vector<std::string> words);
 Timed process(const std::vector<std::string>& words);
 
+/// One evaluation of the expression. It and the setup see all of numpy's names.
+double seconds_in_numpy(const std::string& python, const std::string& setup, std::string_view expression);
+
 void print_row(const std::string& work, const std::string& against, double ratio);
 
-void measure_tiles();
+void measure_tiles(const std::string& python, std::string_view only);
 void measure_instructions(const std::string& python);
 void measure_processes(const std::string& python);
 void measure_scaling();

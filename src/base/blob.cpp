@@ -1,5 +1,7 @@
 #include "base/blob.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -15,6 +17,15 @@ Blob owning(void* data, Int size) {
 }  // namespace
 
 Blob Blob::zeros(Int size) { return owning(std::calloc(static_cast<std::size_t>(size) + 1, 1), size); }
+
+void Blob::expect_dense_use() const {
+#ifdef MADV_HUGEPAGE
+  constexpr Int large_page = Int{2} << 20;
+  const auto skipped = static_cast<Int>(-reinterpret_cast<std::uintptr_t>(data()) % large_page);
+  if (size_ >= skipped + large_page)
+    ::madvise(data() + skipped, static_cast<std::size_t>(size_ - skipped), MADV_HUGEPAGE);
+#endif
+}
 
 Blob Blob::filled(Int size, std::uint8_t fill) {
   Blob blob = owning(std::malloc(static_cast<std::size_t>(size) + 1), size);

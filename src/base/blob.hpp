@@ -17,6 +17,8 @@ class Blob {
 
   /// Pages that are never touched cost nothing.
   static Blob zeros(Int size);
+  /// For bytes that will mostly be written: large pages make that faster, where the system has them.
+  void expect_dense_use() const;
   static Blob filled(Int size, std::uint8_t fill);
   static Blob copy_of(ByteView bytes);
   /// The bytes of an input or output of the public API. Without an owner they must only be read.

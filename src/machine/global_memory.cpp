@@ -34,6 +34,7 @@ void Buffer::grow(Int bytes, Shape grid) {
   const Int old_size = size();
   if (bytes > capacity_.size()) {
     const Blob larger = Blob::zeros(std::max(bytes, 2 * capacity_.size()));
+    if (!generator_) larger.expect_dense_use();
     for (Int at = 0; at < old_size; at += page_bytes) {
       if (provided_[at / page_bytes])
         std::copy_n(capacity_.data() + at, std::min(page_bytes, old_size - at), larger.data() + at);

@@ -99,10 +99,9 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
   const std::vector<Range> outside = overrun(write);
   const bool gives_data = write.use != Use::clobber;
   if (outside.empty()) {
-    const Range all = write.bytes.hull();
-    if (!gives_data || written_.find(all, false) < all.end || overruns_.touches(all))
-      for_each_run(write, [&](Range run) { set(run, gives_data); });
-    return;
+    if (gives_data && write.list == nullptr && !overruns_.touches(write.bytes.hull()))
+      return written_.write(write.bytes);
+    return for_each_run(write, [&](Range run) { set(run, gives_data); });
   }
   // An overrun spoils data, but gives unwritten bytes none.
   RangeSet inside;

@@ -6,7 +6,10 @@ constexpr Int long_bytes = 2048;
 
 void WrittenBytes::set(Range range, bool written) {
   if (range.empty()) return;
-  if (!written) long_stretches_.erase(range);
+  if (!written) {
+    long_stretches_.erase(range);
+    recent_.clear();
+  }
   if (written && range.size() >= long_bytes) long_stretches_.assign(range);
   const Bits fill = written ? ~Bits{0} : 0;
   const auto set_part = [&](Int word, Bits mask) { words_[word] = (words_[word] & ~mask) | (fill & mask); };
@@ -18,6 +21,14 @@ void WrittenBytes::set(Range range, bool written) {
   set_part(first, from_begin);
   std::memset(&words_[first + 1], written ? 0xFF : 0, (last - first - 1) * sizeof(Bits));
   set_part(last, before_end);
+}
+
+void WrittenBytes::write(const Strided& bytes) {
+  constexpr std::size_t most_recent = 8;
+  if (std::ranges::count(recent_, bytes) > 0 || find(bytes.hull(), false) == bytes.hull().end) return;
+  for_each_run(bytes, [&](Range run) { set(run, true); });
+  if (recent_.size() == most_recent) recent_.clear();
+  recent_.push_back(bytes);
 }
 
 Int WrittenBytes::find(Range range, bool written) const {

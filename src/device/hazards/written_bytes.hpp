@@ -13,6 +13,8 @@ class WrittenBytes {
 
   [[nodiscard]] Int size() const { return 64 * (length(words_) - 1); }
   void set(Range range, bool written);
+  /// Marks every run as written. That costs little if the same runs were marked a moment ago, as in a loop.
+  void write(const Strided& bytes);
   /// Calls `visit(range)` for each stretch of `bytes` that is in the given state.
   template <typename Visit>
   void for_each(const Strided& bytes, bool written, const Visit& visit) const {
@@ -30,6 +32,7 @@ class WrittenBytes {
 
  private:
   std::vector<Bits> words_;
+  std::vector<Strided> recent_;  ///< Known to be written.
   mutable RangeSet
       long_stretches_;  ///< Known to be written, so that checking a large tile does not cost its size.
 };

@@ -1,4 +1,4 @@
-// TLOAD and TSTORE.
+// TLOAD, TSTORE and TPREFETCH.
 #include "base/text.hpp"
 #include "isa/memory/bursts.hpp"
 #include "isa/memory/global.hpp"
@@ -115,12 +115,37 @@ class Store final : public Instruction {
   static bool adds(const Call& call) { return call.attributes[0] != 0; }
 };
 
+/// It loads a view through the tile to warm a cache. What it leaves in the tile is of no use.
+class Prefetch final : public Instruction {
+ public:
+  Prefetch()
+      : Instruction({.name = "tprefetch",
+                     .roles = {input("src", Kind::view), any_height(any_width(output("dst")))},
+                     .typed = dst,
+                     .region = dst,
+                     .pipe = Pipe::mte2,
+                     .computes = false}) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return model.is_kirin() ? Types{} : Types{all_elems};
+  }
+
+  void verify(const Call& call, const Reporter& /*report*/) const override { require_type(call, call[dst]); }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    bytes.clobbers(call[dst], {call[dst].address, call[dst].type.bytes()});
+  }
+
+  void body(const Call& /*call*/, Core& /*core*/) const override {}
+};
+
 }  // namespace
 }  // namespace transfers
 
 void add_transfers(Table& table) {
   add<transfers::Load>(table);
   add<transfers::Store>(table);
+  add<transfers::Prefetch>(table);
 }
 
 }  // namespace tilesim::isa

@@ -59,7 +59,12 @@ struct Lane<Op::multiply> : Rounds {
   static constexpr std::string_view name = "vmul";
   static constexpr bool is_product = true;
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.multiply(elem, a, b); }
-  static VF floats(VF a, VF b, auto& /*context*/) { return hn::Mul(a, b); }
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF b, Context<elem>& /*context*/) {
+    return without_subnormal_steps<elem, false>(a, b, [](auto x, auto y) HWY_ATTR { return hn::Mul(x, y); });
+  }
+#endif
   static MF lost(VF a, VF b, VF product) { return hn::Ne(hn::MulSub(a, b, product), hn::Zero(DF())); }
   static auto integers(AtLeast16Bits auto a, auto b) -> decltype(a) { return hn::Mul(a, b); }
   static auto overflows(auto a, auto b, auto product) -> decltype(a) {
@@ -140,7 +145,11 @@ struct Lane<Op::leaky> {
     return format_of(elem).is_negative(a) ? unit.multiply(elem, a, b) : unit.finish(elem, a);
   }
   static MF computes(VF a) { return hn::RebindMask(DF(), hn::Lt(hn::BitCast(DI(), a), hn::Zero(DI()))); }
-  static VF floats(VF a, VF b, auto& /*context*/) { return hn::IfThenElse(computes(a), hn::Mul(a, b), a); }
+#if TILESIM_HAS_VECTORS
+  static VF floats(VF a, VF b, auto& context) {
+    return hn::IfThenElse(computes(a), Lane<Op::multiply>::floats(a, b, context), a);
+  }
+#endif
   static MF lost(VF a, VF b, VF product) { return Lane<Op::multiply>::lost(a, b, product); }
 };
 

@@ -7,7 +7,7 @@
 #define TILESIM_FUNCTION_OPS_INL
 #endif
 
-#include "machine/lanes/map-inl.hpp"
+#include "machine/lanes/arithmetic_ops-inl.hpp"
 #include "numeric/functions.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,11 +32,21 @@ struct Lane<Op::divide> : Function {
                ? format_of(elem).quiet_nan()
                : result;
   }
-  static VF floats(VF a, VF b, auto& context) {
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF b, Context<elem>& context) {
     context.computed = hn::Eq(a, a);
     context.quiet = hn::Or(hn::IsNaN(a), hn::IsNaN(b));
-    return function_result(hn::Div(function_input(a, context), function_input(b, context)), context);
+    return function_result(
+        without_subnormal_steps<elem, true>(function_input(a, context), function_input(b, context),
+                                            [](auto x, auto y) HWY_ATTR { return hn::Div(x, y); }),
+        context);
   }
+  template <Elem elem>
+  static VF plain(VF a, VF b) {
+    return hn::Div(a, b);
+  }
+#endif
 };
 
 template <>
@@ -45,10 +55,20 @@ struct Lane<Op::square_root> : Function {
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     return unit.function_result(elem, square_root(format_of(elem), unit.function_input(elem, a)).bits, true);
   }
-  static VF floats(VF a, VF /*b*/, auto& context) {
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF /*b*/, Context<elem>& context) {
     context.computed = hn::Eq(a, a);
-    return function_result(hn::Sqrt(function_input(a, context)), context);
+    a = function_input(a, context);
+    return function_result(
+        without_subnormal_steps<elem, false>(a, a, [](auto x, auto) HWY_ATTR { return hn::Sqrt(x); }),
+        context);
   }
+  template <Elem elem>
+  static VF plain(VF a, VF /*b*/) {
+    return hn::Sqrt(a);
+  }
+#endif
 };
 
 template <>
@@ -58,10 +78,14 @@ struct Lane<Op::root_estimate> : Function {
     return unit.function_result(elem, reciprocal_root_estimate(format_of(elem), unit.function_input(elem, a)),
                                 true);
   }
-  static VF floats(VF a, VF /*b*/, auto& context) {
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VF floats(VF a, VF /*b*/, Context<elem>& context) {
     a = function_input(a, context);
     const MF is_small = hn::Lt(a, hn::Set(DF(), 1.0F));
-    const VU scaled = hn::BitCast(DU(), hn::IfThenElse(is_small, hn::Mul(a, hn::Set(DF(), 0x1p32F)), a));
+    a = Lane<Op::multiply>::floats(a, hn::IfThenElse(is_small, hn::Set(DF(), 0x1p32F), hn::Set(DF(), 1.0F)),
+                                   context);
+    const VU scaled = hn::BitCast(DU(), a);
     const VF middle =
         hn::BitCast(DF(), hn::Or(hn::And(scaled, hn::Set(DU(), 0xFFFF0000)), hn::Set(DU(), 0x8000)));
     context.computed = hn::And(hn::Gt(a, hn::Zero(DF())), hn::Lt(a, splat(DF(), f32_format.infinity())));
@@ -71,21 +95,26 @@ struct Lane<Op::root_estimate> : Function {
         hn::And(hn::Add(hn::BitCast(DU(), root), hn::Set(DU(), 0x4000)), hn::Set(DU(), 0xFFFF8000));
     return function_result(hn::IfThenElse(context.computed, hn::BitCast(DF(), rounded), root), context);
   }
+#endif
 };
 
 #if TILESIM_HAS_VECTORS
 
-using DD = hn::ScalableTag<double>;
 using DQ = hn::ScalableTag<std::uint64_t>;
-using VD = hn::Vec<DD>;
 
 /// The coefficients are given from the highest power down.
-template <std::size_t count>
-HWY_INLINE VD polynomial(VD x, const std::array<double, count>& coefficients) {
-  VD sum = hn::Set(DD(), coefficients[0]);
+template <typename V, std::size_t count>
+HWY_INLINE V polynomial(V x, const std::array<hn::TFromV<V>, count>& coefficients) {
+  V sum = hn::Set(hn::DFromV<V>(), coefficients[0]);
 #pragma GCC unroll 12
-  for (std::size_t i = 1; i < count; ++i) sum = hn::MulAdd(sum, x, hn::Set(DD(), coefficients[i]));
+  for (std::size_t i = 1; i < count; ++i) sum = hn::MulAdd(sum, x, hn::Set(hn::DFromV<V>(), coefficients[i]));
   return sum;
+}
+
+/// An f32 that is good to eight of its steps; or 0, where that leaves open how it rounds to f16.
+HWY_INLINE VF unless_near_f16_tie(VF y) {
+  const VI from_tie = hn::And(hn::Add(hn::BitCast(DI(), y), hn::Set(DI(), 0x1008)), hn::Set(DI(), 0x1FFF));
+  return hn::IfThenElseZero(hn::RebindMask(DF(), hn::Gt(from_tie, hn::Set(DI(), 16))), y);
 }
 
 HWY_NOINLINE inline VF settled(VF x, VF result, MF in_doubt, Bits (*definition)(FloatFormat, Bits)) {
@@ -144,6 +173,24 @@ HWY_INLINE VD approximate_ln(VD x) {
   return hn::MulAdd(twos, hn::Set(DD(), 0x1.62E42FEFA39EFp-1), hn::Mul(z, polynomial(hn::Mul(z, z), series)));
 }
 
+/// The same two in f32, for f16.
+HWY_INLINE VF rough_exp(VF x) {
+  constexpr std::array series = {1 / 720.F, 1 / 120.F, 1 / 24.F, 1 / 6.F, 0.5F, 1.F, 1.F};
+  const VF shifted = hn::MulAdd(x, hn::Set(DF(), 0x1.715476p0F), hn::Set(DF(), 0x1.8p23F));
+  const VF rest = hn::NegMulAdd(hn::Sub(shifted, hn::Set(DF(), 0x1.8p23F)), hn::Set(DF(), 0x1.62E43p-1F), x);
+  return hn::BitCast(DF(), hn::Add(hn::BitCast(DU(), polynomial(rest, series)),
+                                   hn::ShiftLeft<23>(hn::BitCast(DU(), shifted))));
+}
+
+HWY_INLINE VF rough_ln(VF x) {
+  constexpr std::array series = {2 / 7.F, 2 / 5.F, 2 / 3.F, 2.F};
+  const VI twos = hn::ShiftRight<23>(hn::Sub(hn::BitCast(DI(), x), hn::Set(DI(), 0x3F3504F3)));
+  const VF m = hn::BitCast(DF(), hn::Sub(hn::BitCast(DI(), x), hn::ShiftLeft<23>(twos)));
+  const VF z = hn::Div(hn::Sub(m, hn::Set(DF(), 1.0F)), hn::Add(m, hn::Set(DF(), 1.0F)));
+  return hn::MulAdd(hn::ConvertTo(DF(), twos), hn::Set(DF(), 0x1.62E43p-1F),
+                    hn::Mul(z, polynomial(hn::Mul(z, z), series)));
+}
+
 #endif
 
 template <>
@@ -163,6 +210,12 @@ struct Lane<Op::exp> : Function {
         hn::Min(hn::Max(hn::IfThenZeroElse(hn::IsNaN(a), a), hn::Set(DF(), -110.0F)), hn::Set(DF(), 90.0F));
     return function_result(
         hn::IfThenElse(hn::IsNaN(a), a, through_doubles<elem>(x, approximate_exp, exponential)), context);
+  }
+  template <Elem elem>
+  static VF plain(VF a, VF /*b*/) {
+    a = hn::Min(hn::Max(a, hn::Set(DF(), -80.0F)), hn::Set(DF(), 80.0F));
+    return elem == Elem::f16 ? unless_near_f16_tie(rough_exp(a))
+                             : through_doubles<elem>(a, approximate_exp, exponential);
   }
 #endif
 };
@@ -188,6 +241,12 @@ struct Lane<Op::ln> : Function {
     const VF x = hn::IfThenElse(in_domain, a, hn::Set(DF(), 1.0F));
     // No logarithm is subnormal or overflows, so there is nothing left for `function_result`.
     return hn::IfThenElse(in_domain, through_doubles<elem>(x, approximate_ln, logarithm), special);
+  }
+  template <Elem elem>
+  static VF plain(VF a, VF /*b*/) {
+    if (any(DF(), hn::Lt(a, hn::Zero(DF())))) return hn::Zero(DF());
+    return elem == Elem::f16 ? unless_near_f16_tie(rough_ln(a))
+                             : through_doubles<elem>(a, approximate_ln, logarithm);
   }
 #endif
 };

@@ -19,7 +19,9 @@ namespace tilesim::lanes::HWY_NAMESPACE {
 /// - `widened<elem>(a, b)`, on integers extended to 32 bits;
 /// - `float_bits<elem>(a, b)`, on the bits of floats, giving the default NaN;
 /// - `floats(a, b, context)`, in f32. The loop rounds the result to the type. It also watches the rounding
-///   if there is `lost(a, b, result)`, and treats an operation that `is_function` as `function_result` does.
+///   if there is `lost(a, b, result)`, and treats an operation that `is_function` as `function_result` does;
+/// - beside that, for a function, `plain<elem>(a, b)`: a shorter way for ordinary operands. Its result counts
+///   only if that is ordinary too.
 template <Op op>
 struct Lane;
 
@@ -168,19 +170,27 @@ HWY_FLATTEN Events map_floats(const Task& task, const Mode& mode) {
     const Int at = col * size_of(elem);
     const VF a = or_else(load_floats<elem>(own.a.at(row, at)), count, one);
     const VF b = or_else(load_floats<elem>(own.b.at(row, at)), count, one);
-    VF result = or_else(L::floats(a, b, context), count, one);
+    if constexpr (requires { L::template plain<elem>(a, b); }) {
+      if (HWY_LIKELY(!context.variant.is_exact &&
+                     hn::AllTrue(DF(), hn::And(is_ordinary<elem>(a), is_ordinary<elem>(b))))) {
+        const VF plain = L::template plain<elem>(a, b);
+        if (HWY_LIKELY(hn::AllTrue(DF(), is_ordinary<elem>(plain)))) {
+          if (own.marks != nullptr)
+            raise_marks<elem>(own.marks + row * own.dst.pitch + at, hn::Not(none), own.mark, count);
+          return store_floats<elem>(plain, own.dst.data + row * own.dst.pitch + at, count);
+        }
+      }
+    }
+    const VF own_result = L::floats(a, b, context);
+    VF result = or_else(own_result, count, one);
     if constexpr (requires { L::lost(a, b, result); }) {
       if ((watched & event::inexact) != 0) {
-        const VF own_result = L::floats(a, b, context);
-        inexact = hn::Or(inexact, hn::And(L::computes(a),
-                                          raises_inexact<elem>(a, b, own_result, L::lost(a, b, own_result))));
+        const auto lost = [](VF x, VF y, VF z) HWY_ATTR { return L::lost(x, y, z); };
+        inexact = hn::Or(inexact, hn::And(L::computes(a), raises_inexact<elem>(a, b, own_result, lost)));
       }
       if (elem != Elem::f16 && (watched & event::subnormal) != 0) {
-        const auto below_zero = [](VF x) HWY_ATTR {
-          return hn::Sub(hn::BitCast(DU(), hn::Abs(x)), hn::Set(DU(), 1));
-        };
-        const VU own_size = below_zero(nearest<elem>(result));
-        const VU least = hn::Min(hn::Min(below_zero(a), below_zero(b)), own_size);
+        const VU own_size = size_less_one(nearest<elem>(result));
+        const VU least = hn::Min(hn::Min(size_less_one(a), size_less_one(b)), own_size);
         const Bits matters_below =
             L::is_product ? ~0U : (beyond_subnormals(format) << (23 - format.fraction_bits)) - 1;
         subnormal = hn::Or(

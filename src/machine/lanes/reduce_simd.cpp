@@ -197,7 +197,7 @@ HWY_FLATTEN Events float_sums(const Reduction& reduction, const Mode& mode) {
       [&](VF a, VF b) HWY_ATTR {
         const VF sum = hn::Add(a, b);
         if constexpr (!is_careful) return nearest<elem>(sum);
-        inexact = hn::Or(inexact, raises_inexact<elem>(a, b, sum, sum_is_rounded(a, b, sum)));
+        inexact = hn::Or(inexact, raises_inexact<elem>(a, b, sum, sum_is_rounded));
         return nearest<elem>(finish(sum));
       });
   // Without saturation, an infinity or a NaN in any node reaches the root.

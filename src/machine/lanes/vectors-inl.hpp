@@ -226,6 +226,16 @@ HWY_INLINE MF is_subnormal(VF x) {
                  hn::Ne(x, hn::Zero(DF())));
 }
 
+/// The bits of the magnitude, less one, so that a zero's are the largest of all.
+HWY_INLINE VU size_less_one(VF x) { return hn::Sub(hn::BitCast(DU(), hn::Abs(x)), hn::Set(DU(), 1)); }
+
+/// Far from zero and from infinity: no special rule applies to it, or to a quotient of two.
+template <Elem elem>
+HWY_INLINE MF is_ordinary(VF x) {
+  return hn::And(hn::Ge(hn::Abs(x), hn::Set(DF(), elem == Elem::f16 ? 0x1p-14F : 0x1p-62F)),
+                 hn::Lt(hn::Abs(x), hn::Set(DF(), elem == Elem::f16 ? 65504.0F : 0x1p62F)));
+}
+
 HWY_INLINE MF is_finite(VF x) { return hn::Lt(hn::Abs(x), splat(DF(), f32_format.infinity())); }
 
 /// `Arithmetic::finish`, on results that are yet to be rounded to the element type.
@@ -290,24 +300,48 @@ HWY_INLINE VF rounded_to_f16(VF x, Rounding rounding) {
       takes_neighbour(rounding, value, error, hn::Abs(hn::Sub(other, value)), is_even(bits)), other, value);
 }
 
+using DD = hn::ScalableTag<double>;
+using VD = hn::Vec<DD>;
+
+/// `compute(a, b)`, for a product, a quotient or a root. Intel's cores take a hundred cycles over one that
+/// has a subnormal operand or result, so lanes that could are computed in f64, which rounds to the same f32.
+template <Elem elem, bool divides, typename Compute>
+HWY_INLINE VF without_subnormal_steps(VF a, VF b, const Compute& compute) {
+  if constexpr (elem == Elem::f16) return compute(a, b);
+  const VU least = hn::Min(size_less_one(a), size_less_one(b));
+  MF is_far = hn::RebindMask(DF(), hn::Lt(least, size_less_one(hn::Set(DF(), 0x1p-63F))));
+  if constexpr (divides) is_far = hn::Or(is_far, hn::Gt(hn::Abs(b), hn::Set(DF(), 0x1p63F)));
+  if (HWY_LIKELY(!any(DF(), is_far))) return compute(a, b);
+  const hn::Half<DF> half;
+  const auto wide = [&](auto x, auto y) HWY_ATTR {
+    return hn::DemoteTo(half, compute(hn::PromoteTo(DD(), x), hn::PromoteTo(DD(), y)));
+  };
+  return hn::Combine(DF(), wide(hn::UpperHalf(half, a), hn::UpperHalf(half, b)),
+                     wide(hn::LowerHalf(half, a), hn::LowerHalf(half, b)));
+}
+
 /// Whether `sum` is not exactly `a + b`.
 HWY_INLINE MF sum_is_rounded(VF a, VF b, VF sum) {
   return hn::Or(hn::Ne(hn::Sub(sum, a), b), hn::Ne(hn::Sub(sum, b), a));
 }
 
-/// The lanes of an add or a multiply that raise `event::inexact`. `lost` says where f32 itself rounded.
-template <Elem elem>
-HWY_INLINE MF raises_inexact(VF a, VF b, VF result, MF lost) {
+/// The lanes of an add or a multiply that raise `event::inexact`. `rounded(a, b, result)` says where f32
+/// itself rounded.
+template <Elem elem, typename Rounded>
+HWY_INLINE MF raises_inexact(VF a, VF b, VF result, const Rounded& rounded) {
   const VF kept = nearest<elem>(result);
-  if constexpr (elem != Elem::f32) lost = hn::Or(lost, hn::Ne(kept, result));
+  MF lost;
   if constexpr (elem == Elem::f16) {
-    // Less one, a zero's magnitude is the largest of all.
-    const auto size = [](VF x) HWY_ATTR { return hn::Sub(hn::BitCast(DU(), hn::Abs(x)), hn::Set(DU(), 1)); };
-    const VU least = hn::Min(hn::Min(size(a), size(b)), size(kept));
-    lost =
-        hn::Or(lost, hn::RebindMask(DF(), hn::Lt(least, size(constant<elem>(f16_format.smallest_normal())))));
+    const VU least = hn::Min(hn::Min(size_less_one(a), size_less_one(b)), size_less_one(kept));
+    const VU normal = size_less_one(constant<elem>(f16_format.smallest_normal()));
+    lost = hn::Or(hn::Or(rounded(a, b, result), hn::Ne(kept, result)),
+                  hn::RebindMask(DF(), hn::Lt(least, normal)));
   } else {
-    lost = hn::AndNot(hn::Lt(hn::Abs(kept), constant<elem>(beyond_subnormals(format_of(elem)))), lost);
+    // The small lanes do not count, and would be slow to compute on.
+    const MF small = hn::Lt(hn::Abs(kept), constant<elem>(beyond_subnormals(format_of(elem))));
+    lost = rounded(hn::IfThenZeroElse(small, a), hn::IfThenZeroElse(small, b),
+                   hn::IfThenZeroElse(small, result));
+    if constexpr (elem != Elem::f32) lost = hn::Or(lost, hn::AndNot(small, hn::Ne(kept, result)));
   }
   return hn::And(lost, is_finite(kept));
 }
