@@ -43,6 +43,14 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
   const std::string row_max = "%d = trowmax %a : !t -> !pto.tile<1x16xf16, valid=1x1>";
   const std::string row_arg = "%d = trowargmax %a : !t -> !pto.tile<1x8xi32, valid=1x1>";
   const std::string row_sum = "%d = trowsum %a : !t -> !pto.tile<1x16xf16, valid=1x1>";
+  const auto convert = [](const char* from, const char* to, const char* attribute = "") {
+    return fmt::format("pto.tcvt ins(%a : !pto.tile<1x32x{}>) outs(%d : !pto.tile<1x32x{}>) {{{}}}", from, to,
+                       attribute);
+  };
+  const auto zeros = [](std::string_view type) {
+    return fmt::format("!z = !pto.tile<{0}>\n.const %o = 0 : {1}\npto.texpands ins(%o : {1}) outs(%z : !z)\n",
+                       type, type.substr(type.rfind('i')));
+  };
   const std::vector<Case> cases = {
       {Assumption::nan_bits, "a2a3", max, {nan}},
       {Assumption::float_mode, "a2a3", max, {0x7C00}},
@@ -84,6 +92,50 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
        "!w, !w) outs(%d : !w)",
        {one},
        {}},
+      {Assumption::conversion_range, "a5", convert("f32", "bf16"), {0, 1}},
+      {Assumption::conversion_wraps,
+       "a5",
+       convert("f32", "i32", "satmode = #pto<saturation_mode OFF>"),
+       {big}},
+      {Assumption::conversion_zero_sign, "a5", convert("f32", "f32"), {0, 0x8000}},
+      {Assumption::conversion_rounding, "a5", convert("f32", "f16"), {one}, {}},
+      {Assumption::conversion_in_place,
+       "a5",
+       "pto.tassign %a, @tile(0)\npto.tassign %d, @tile(0)\n" + convert("f32", "f16"),
+       {one},
+       {}},
+      {Assumption::axpy_unfused,
+       "a2a3",
+       ".const %k = 3.0 : f16\npto.texpands ins(%k : f16) outs(%d : !t)\npto.taxpy ins(%a, %k : !t, f16) "
+       "outs(%d : !t)",
+       {one},
+       {}},
+      {Assumption::exact_remainder,
+       "a5",
+       "!f = !pto.tile<1x8xf32>\npto.tfmod ins(%a, %a : !f, !f) outs(%d : !f) {precisionType = "
+       "#pto<fmod_precision high_precision>}",
+       {one},
+       {}},
+      {Assumption::sort_order,
+       "a5",
+       zeros("1x32xui32") +
+           "pto.tsort32 ins(%a, %z : !pto.tile<1x32xf16>, !z) outs(%d : !pto.tile<1x128xf16>)",
+       {one, nan}},
+      {Assumption::merge_unsorted,
+       "a5",
+       "!f = !pto.tile<1x256xf32>\n.const %n = 64 : i32\npto.tmrgsort ins(%a, %n : !f, i32) outs(%d : !f)",
+       {0, one, 0, 0, 0, big, 0, 0}},
+      {Assumption::last_duplicate,
+       "a5",
+       zeros("1x16xi16") + "pto.tscatter ins(%a, %z : !t, !z) outs(%d : !t)",
+       {one},
+       {}},
+      {Assumption::misaligned_mask,
+       "a5",
+       "!b = !pto.tile<1x512xi8>\n" + zeros("1x64xi8") +
+           "pto.tsel ins(%z, %a, %a : !z, !b, !b) outs(%d : !b)",
+       {one},
+       {}},
       {Assumption::many_bursts,
        "a5",
        "!v = !pto.partition_tensor_view<4096x16xf16>\npto.tstore ins(%a : !pto.tile<4096x16xf16>) outs(%v : "
@@ -91,6 +143,7 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
        {one},
        {}},
   };
+  CHECK(cases.size() == static_cast<std::size_t>(Assumption::count));
   for (const Case& each : cases) {
     const auto found_on = [&](const Halves& data) -> std::optional<Severity> {
       const Result result = run_halves({.profile = each.profile}, each.trace, {{"a", data}});
@@ -173,6 +226,26 @@ TEST_CASE("a declared tile is all valid, and a literal past its type's range is 
   INFO(support::text_of(result.diagnostics));
   REQUIRE(result.outputs.size() == 1);
   CHECK(std::ranges::equal(result.outputs[0].bytes, support::bytes_of(Halves(16, 0xFC00))));
+}
+
+TEST_CASE("lanes that are read past a tile's end conflict with nothing") {
+  const Result result =
+      run_halves({.profile = "a2a3"}, "%d = tprelu %a, %b : (!t, !t) -> !t", {{"a", {one}}, {"b", {one}}});
+  INFO(support::text_of(result.diagnostics));
+  CHECK(result.status == Status::pass);
+}
+
+TEST_CASE("a5 warns of a gathered tile where its threads keep their cache") {
+  const auto at = [](int address) {
+    return support::ids_of(run_halves({.profile = "a5"},
+                                      fmt::format(R"(pto.tassign %d, @tile({})
+      pto.mgather ins(%v, %i : !pto.partition_tensor_view<4x16xf16>, !pto.tile<1x8xi32, valid=1x1>) outs(%d : !t))",
+                                                  address),
+                                      {{"v", {one}}, {"i", {0}}})
+                               .diagnostics);
+  };
+  CHECK(at(128 * 1024 - 32).empty());
+  CHECK(at(128 * 1024) == Ids{"device-quirk"});
 }
 
 }  // namespace findings_test

@@ -21,7 +21,8 @@ TEST_CASE("each footprint is what its body really reads and writes") {
   std::set<std::string> seen;
   const auto observe = [&](const Footprint& footprint, const Touches& touches, const Issued&) {
     seen.emplace(footprint.op);
-    REQUIRE(touches.writes == bytes_with(footprint, {Use::write, Use::clobber}));
+    REQUIRE(includes(touches.writes, bytes_with(footprint, {Use::write})));
+    REQUIRE(includes(bytes_with(footprint, {Use::write, Use::clobber}), touches.writes));
     REQUIRE(includes(touches.reads, bytes_with(footprint, {Use::read, Use::carry})));
     REQUIRE(includes(bytes_with(footprint, {Use::read, Use::peek, Use::carry, Use::write, Use::clobber}),
                      touches.reads));

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "machine/lanes/loops.hpp"
 #include "numeric/functions.hpp"
 #include "oracle/cases.hpp"
 #include "support/catch.hpp"
@@ -86,6 +87,46 @@ TEST_CASE("f32 narrows as MPFR rounds, in each of its directions", "[exhaustive]
                                     [&](auto r, auto a, auto) { return mpfr_set(r, a, mode.second); });
         CAPTURE(x, mode.second);
         REQUIRE(is_same(format, convert(f32_format, format, x, mode.first).bits, want));
+      }
+    }
+  }
+}
+
+TEST_CASE("every 16-bit value converts to every type as MPFR rounds, in each mode", "[exhaustive]") {
+  const std::array<std::pair<Rounding, mpfr_rnd_t>, 5> modes = {{{Rounding::ties_to_even, MPFR_RNDN},
+                                                                 {Rounding::ties_away, MPFR_RNDNA},
+                                                                 {Rounding::down, MPFR_RNDD},
+                                                                 {Rounding::up, MPFR_RNDU},
+                                                                 {Rounding::toward_zero, MPFR_RNDZ}}};
+  lanes::Arithmetic unit({});
+  for (const auto& mode : modes) {
+    const auto to_float = [&](FloatFormat format, double x) {
+      const auto in = [&](mpfr_rnd_t direction) {
+        return rounded(format, direction, x, 0,
+                       [&](auto r, auto a, auto) { return mpfr_set(r, a, direction); });
+      };
+      if (mode.second != MPFR_RNDNA) return in(mode.second);
+      return in(MPFR_RNDZ) + in(MPFR_RNDA) == 2 * x ? in(MPFR_RNDA) : in(MPFR_RNDN);
+    };
+    for (const Elem from : {Elem::f16, Elem::bf16, Elem::i16}) {
+      for (Bits x = 0; x < 65536; ++x) {
+        const double value =
+            is_float(from) ? to_double(format_of(from), x) : static_cast<double>(sign_extend(x, 16));
+        const double whole = rounded(f32_format, MPFR_RNDN, value, 0, [&](auto r, auto a, auto) {
+          mpfr_rint(r, a, mode.second);
+          return 0;
+        });
+        const auto is_right = [&](Elem to) {
+          const Bits got = lanes::convert(unit, from, to, x, {mode.first, true});
+          if (is_float(to)) return to == from || is_same(format_of(to), got, to_float(format_of(to), value));
+          const auto number = [to](Bits bits) { return static_cast<double>(order_key(to, bits)); };
+          return number(got) ==
+                 (std::isnan(value) ? 0 : std::clamp(whole, number(lowest(to)), number(highest(to))));
+        };
+        if (std::ranges::all_of(std::array{Elem::f32, Elem::f16, Elem::i32, Elem::i16, Elem::i8, Elem::u8},
+                                is_right))
+          continue;
+        FAIL(name_of(from) << " bits " << x << " in MPFR's mode " << mode.second);
       }
     }
   }

@@ -28,7 +28,6 @@ std::string_view describe(Assumption assumption) {
     case sort_order: return "a sort ranks zeros and NaNs by sign and magnitude, and pads with a negative NaN";
     case merge_unsorted: return "a merge of unsorted lists keeps taking the best head";
     case last_duplicate: return "the last of several equal indices wins";
-    case index_wraps: return "a stray index wraps at 32 bits, and faults only outside the UB";
     case exact_remainder: return "the high-precision remainder is exact";
     case rounding: return "float adds and multiplies on a2a3 round to nearest even and keep subnormals";
     case tree_width: return "each step of an f16 sum rounds to f16";

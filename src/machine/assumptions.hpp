@@ -27,7 +27,6 @@ enum class Assumption : std::uint8_t {
   sort_order,
   merge_unsorted,
   last_duplicate,
-  index_wraps,
   exact_remainder,
   // Ordinary data leans on these, so they are notes.
   rounding,

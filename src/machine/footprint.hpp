@@ -32,6 +32,13 @@ struct Access {
   bool may_race = true;
 
   [[nodiscard]] bool writes() const { return use >= Use::write; }
+  /// Less the lanes that it only peeks at past the end of its tile. Whatever lies there reaches no result.
+  [[nodiscard]] Access without_over_read() const {
+    Access own = *this;
+    if (use == Use::peek && list == nullptr)
+      own.bytes.bytes -= std::max<Int>(0, bytes.hull().end - tile->storage.end);
+    return own;
+  }
 };
 
 /// Calls `visit(range)` for each run of an access, in ascending order.

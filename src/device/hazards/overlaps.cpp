@@ -12,13 +12,14 @@ std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
     row_bytes = std::max(row_bytes, access.bytes.run(0).end - tmp.address);
   }
   if (&tmp == &hidden_scratch()) return "give the instruction a tmp of 8192 bytes";
+  const std::string_view verb =
+      tmp.name.empty() ? "the compiler's own is too small; pass a tmp in ins, of" : "declare it";
   // Rows that do not step by tmp's own pitch need one run that holds them all.
   if (rows > 1 && row_bytes > tmp.pitch_bytes() &&
       footprint.written(tmp).end - tmp.address > rows * row_bytes)
-    return fmt::format("declare it 1x{}x{}",
-                       up32(footprint.written(tmp).end - tmp.address) / tmp.elem_bytes(),
+    return fmt::format("{} 1x{}x{}", verb, up32(footprint.written(tmp).end - tmp.address) / tmp.elem_bytes(),
                        ir_name_of(tmp.elem()));
-  return fmt::format("declare it {}x{}x{}", rows, up32(row_bytes) / tmp.elem_bytes(), ir_name_of(tmp.elem()));
+  return fmt::format("{} {}x{}x{}", verb, rows, up32(row_bytes) / tmp.elem_bytes(), ir_name_of(tmp.elem()));
 }
 
 /// The first other operand that the instruction uses and that lies on `bytes`.
@@ -147,7 +148,7 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
       const std::pair<const Tile*, const Tile*> pair = std::minmax(write.tile, other.tile);
       if (footprint.may_overlap(write.tile, other.tile) || std::ranges::count(overlapping, pair) > 0)
         continue;
-      const Range shared = shared_bytes(write, other);
+      const Range shared = shared_bytes(write, other.without_over_read());
       if (shared.empty()) continue;
       overlapping.push_back(pair);
       const bool is_overrun = common(write.tile->window, other.tile->window).empty() &&

@@ -43,6 +43,7 @@ class TableAccess : public Instruction {
       refuse_unless_nd(call, call[idx]);
       expect_same_extents(call, report, data, call[idx]);
     }
+    if (call.model.runs_in_registers()) check_thread_cache(call, report);
     if (!call.shapes_known) return;
     refuse_rows_without_columns(call, data);
     if (!by_rows(call) || data.is_empty()) return;
@@ -77,6 +78,21 @@ class TableAccess : public Instruction {
   [[nodiscard]] bool gathers() const { return table_ == 0; }
   [[nodiscard]] Buffer& buffer_of(Core& core) const {
     return core.memory.buffers[core.call.view(table_).buffer];
+  }
+
+  /// On a5 these run as threads, whose cache is the top of the UB.
+  void check_thread_cache(const Call& call, const Reporter& report) const {
+    constexpr Int by_default = Int{128} * 1024;
+    constexpr Int at_most = Int{216} * 1024;
+    const Tile& tile = call[call[typed].address > call[idx].address ? typed : idx];
+    const Int end = tile.address == dynamic ? 0 : tile.window.hull().end;
+    if (end <= by_default || report.repeats(Id::device_quirk, "cache")) return;
+    report(Id::device_quirk,
+           fmt::format("{} ends at byte {}, where the threads of {} may keep their cache", tile, end, name),
+           {end > at_most ? "above 216 KiB the device silently corrupts data, which tilesim does not imitate"
+                          : "above 128 KiB a tile is safe only if the launch asks for that much of the UB",
+            "keep the kernel's tiles below 128 KiB"},
+           "cache");
   }
 
   void add_indices_and_pipes(const Call& call, Footprint& bytes) const {
