@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tilesim {
@@ -19,6 +20,12 @@ enum class Status {
   invalid,  ///< The trace or the request is wrong, or uses something that is not modelled.
 };
 
+/// `block`, and then the variables of the enclosing loops, the outermost first.
+using Iteration = std::vector<std::pair<std::string, std::int64_t>>;
+
+/// `block 0, %col = 512`.
+std::string to_string(const Iteration& iteration);
+
 /// One finding. `id` is stable across releases; the wording is not.
 struct Diagnostic {
   std::string id;
@@ -34,6 +41,7 @@ struct Diagnostic {
   /// for the port named `subject`, `function`, `profile` or `max_steps`. Mostly empty.
   std::string remedy = {};
   std::string subject = {};  ///< Of `assumed-behaviour`: the fact.
+  Iteration iteration = {};  ///< Where it first came up; empty if that was not during a run.
 };
 
 /// `file:line:column: severity: message [id]`, then the source line with a caret, then the notes.

@@ -43,7 +43,9 @@ class Builder {
   }
 
   Op draw() {
-    switch (dice_.below(12)) {
+    switch (dice_.below(14)) {
+      case 12: return store_scalar();
+      case 13: return trowexpand();
       case 0: return tgetval();
       case 1: return tsetval();
       case 2: return tcolargmax();
@@ -149,6 +151,24 @@ class Builder {
         Pipe::s,
         fmt::format("pto.tsetval ins(%c{}, %one : index, f32) outs({} : {})", element, tile.name, tile.type),
         {}, byte_range(tile.start + 4 * element, 4));
+  }
+
+  Op store_scalar() {
+    const int buffer = dice_.below(buffer_count);
+    const int element = dice_.pick({0, 15, 16});
+    return access(Pipe::s,
+                  fmt::format("pto.store_scalar %one, %g{}[%c{}] : !pto.ptr<f32>, f32", buffer, element), {},
+                  byte_range(ub_window_bytes + buffer * buffer_bytes + 4 * element, 4));
+  }
+
+  /// It spreads one element over a row, on a2a3 through the scalar pipe.
+  Op trowexpand() {
+    const Operand source = alloc_tile("1x8xf32", 1, row_bytes);
+    const Operand dst = alloc_tile("1x8xf32", 1, row_bytes);
+    Op op = transfer("trowexpand", Pipe::v, source, dst);
+    op.reads = byte_range(source.start, 4);
+    op.uses_flag_inside = chip_ == Chip::a2a3;
+    return op;
   }
 
   Dice& dice_;

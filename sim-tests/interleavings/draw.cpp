@@ -34,7 +34,7 @@ class Author {
     const auto at = dice_.below(std::ssize(ops_));
     const Op op = *(ops_.begin() + at);
     if (op.kind == Kind::acquire || op.kind == Kind::release) return;
-    ops_.erase(ops_.begin() + at);
+    if (op.kind != Kind::set || !dice_.one_in(6)) ops_.erase(ops_.begin() + at);
     if (op.kind != Kind::access && dice_.one_in(3)) return;
     // A set that moves up, or a wait that moves down, loses its meaning without hanging.
     std::ptrdiff_t shift = 1 + dice_.below(4);

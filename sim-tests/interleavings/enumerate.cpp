@@ -1,7 +1,8 @@
 #include "interleavings/enumerate.hpp"
 
+#include <algorithm>
 #include <cstdint>
-#include <set>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <unordered_set>
@@ -51,8 +52,17 @@ bool holds_its_pipe(const Op& op) {
   return op.kind == Kind::wait || op.kind == Kind::barrier || op.kind == Kind::acquire;
 }
 
-bool can_start(Ops ops, const State& state, std::size_t i) {
+struct Rules {
+  Chip chip;
+  bool scalar_pipe_issues;  ///< An op starts only once the scalar pipe is past all that stands before it.
+  bool loads_conflict;
+};
+
+bool can_start(const Rules& rules, Ops ops, const State& state, std::size_t i) {
   if (!all_ahead(ops, i, state.started)) return false;
+  for (std::size_t j = 0; j < i && rules.scalar_pipe_issues; ++j) {
+    if (ops[j].pipe == Pipe::s && !state.finished[j]) return false;
+  }
   switch (ops[i].kind) {
     case Kind::wait: return flag_is_up(ops, state, ops[i].flag);
     case Kind::barrier: return all_ahead(ops, i, state.finished);
@@ -67,15 +77,17 @@ bool can_finish(Ops ops, const State& state, std::size_t i) {
 }
 
 /// Program order is always possible, so a later op that starts too soon shows that both orders are.
-bool overtakes(Chip chip, Ops ops, const State& state, std::size_t i) {
+bool overtakes(const Rules& rules, Ops ops, const State& state, std::size_t i) {
   if (ops[i].kind != Kind::access) return false;
   for (std::size_t j = 0; j < i; ++j) {
-    if (!state.finished[j] && conflict(chip, ops[j], ops[i])) return true;
+    const bool are_loads = ops[j].pipe == Pipe::mte2 && ops[i].pipe == Pipe::mte2;
+    if (!state.finished[j] && conflict(rules.chip, ops[j], ops[i]) && (rules.loads_conflict || !are_loads))
+      return true;
   }
   return false;
 }
 
-bool has_data_race(Chip chip, Ops ops) {
+bool has_data_race(const Rules& rules, Ops ops) {
   std::vector<State> pending{State{}};
   std::unordered_set<std::uint64_t> seen;
   while (!pending.empty()) {
@@ -88,13 +100,42 @@ bool has_data_race(Chip chip, Ops ops) {
         if (!can_finish(ops, state, i)) continue;
         next.finished[i] = true;
       } else {
-        if (!can_start(ops, state, i)) continue;
-        if (overtakes(chip, ops, state, i)) return true;
+        if (!can_start(rules, ops, state, i)) continue;
+        if (overtakes(rules, ops, state, i)) return true;
         next.started[i] = true;
         next.finished[i] = holds_its_pipe(ops[i]);
       }
       if (seen.insert(next.key()).second) pending.push_back(next);
     }
+  }
+  return false;
+}
+
+/// No step can keep another from happening, so one greedy run shows whether all can.
+bool ends(const Rules& rules, Ops ops) {
+  State state;
+  for (std::size_t round = 0; round < 2 * ops.size(); ++round) {
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      if (state.started[i]) {
+        state.finished[i] = state.finished[i] || can_finish(ops, state, i);
+      } else if (can_start(rules, ops, state, i)) {
+        state.started[i] = true;
+        state.finished[i] = holds_its_pipe(ops[i]);
+      }
+    }
+  }
+  return state.finished.count() == ops.size();
+}
+
+/// A dirty line is written back whole and at any time, so no order helps.
+bool shares_a_cache_line(Ops ops) {
+  for (std::size_t first = ub_window_bytes; first < ByteSet().size(); first += 64) {
+    const ByteSet line = ByteSet(~0ULL) << first;
+    const auto stores = [&](Pipe pipe) {
+      return std::ranges::any_of(ops,
+                                 [&](const Op& op) { return op.pipe == pipe && (op.writes & line).any(); });
+    };
+    if (stores(Pipe::s) && stores(Pipe::mte3)) return true;
   }
   return false;
 }
@@ -114,17 +155,23 @@ bool conflict(Chip chip, const Op& a, const Op& b) {
 Findings enumerate(const Program& program) {
   if (program.ops.size() > max_ops) throw std::length_error("too many ops to enumerate");
   Findings findings;
-  std::set<Flag> raised;
+  std::map<Flag, int> raised;
   std::size_t reached = 0;
   for (const Op& op : program.ops) {
-    if (op.kind == Kind::set && !raised.insert(op.flag).second) findings.flag_set_twice = true;
-    if (op.kind == Kind::wait && raised.erase(op.flag) == 0) {
-      findings.deadlock = true;
-      break;
-    }
+    if (op.kind == Kind::set && raised[op.flag]++ > 0) findings.flag_set_twice = true;
+    if (op.uses_flag_inside && raised[{Pipe::v, Pipe::s, 0}] + raised[{Pipe::s, Pipe::v, 0}] > 0)
+      findings.flag_set_twice = true;
+    if (op.kind == Kind::wait && raised[op.flag]-- == 0) break;
     ++reached;
   }
-  findings.data_race = search::has_data_race(program.chip, std::span(program.ops).first(reached));
+  const search::Ops sure = std::span(program.ops).first(reached);
+  findings.data_race = search::has_data_race({program.chip, true, false}, sure);
+  findings.doubtful_race = !findings.data_race && search::has_data_race({program.chip, false, true}, sure);
+  findings.shared_cache_line = search::shares_a_cache_line(sure);
+  findings.deadlock = !search::ends({program.chip, true, false}, program.ops);
+  findings.early_wait = !findings.deadlock && reached < program.ops.size();
+  findings.flag_left_set = reached == program.ops.size() &&
+                           std::ranges::any_of(raised, [](const auto& flag) { return flag.second > 0; });
   return findings;
 }
 

@@ -7,11 +7,17 @@
 namespace interleavings {
 
 struct Findings {
+  /// These two look only at the ops before the first wait that has no earlier set.
   bool data_race = false;
+  bool doubtful_race =
+      false;  ///< Between two loads, or only if the scalar pipe does not order what it issues.
   bool flag_set_twice = false;
-  bool deadlock = false;  ///< Nothing after the wait that hangs is examined.
+  bool shared_cache_line = false;
+  bool flag_left_set = false;
+  bool deadlock = false;
+  bool early_wait = false;  ///< A wait comes before its set, and yet every op ends.
 
-  [[nodiscard]] bool race() const { return data_race || flag_set_twice; }
+  [[nodiscard]] bool race() const { return data_race || flag_set_twice || shared_cache_line; }
 };
 
 /// Whether the two ops need something to order them.

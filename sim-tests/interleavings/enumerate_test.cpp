@@ -34,11 +34,17 @@ TEST_CASE("the enumeration orders pipes by flags, tokens and full barriers", "[i
 
 TEST_CASE("the enumeration knows which pipes can overtake themselves", "[interleavings]") {
   const Op load = writer(Pipe::mte2);
-  CHECK(races({load, load}));
-  CHECK_FALSE(races({load, barrier(Pipe::mte2), load}));
-  CHECK(races({load, set_flag(load_to_v), wait_flag(load_to_v), load}));
-  CHECK_FALSE(races(
+  const auto is_doubtful = [](const std::vector<Op>& ops) {
+    return enumerate({Chip::a5, "", ops}).doubtful_race;
+  };
+  CHECK(is_doubtful({load, load}));
+  CHECK_FALSE(is_doubtful({load, barrier(Pipe::mte2), load}));
+  CHECK(is_doubtful({load, set_flag(load_to_v), wait_flag(load_to_v), load}));
+  CHECK_FALSE(is_doubtful(
       {load, set_flag(load_to_v), wait_flag(load_to_v), set_flag(v_to_load), wait_flag(v_to_load), load}));
+  CHECK(is_doubtful({writer(Pipe::s), reader(Pipe::v)}));
+  CHECK(races({writer(Pipe::v), reader(Pipe::s)}));
+  CHECK(races({writer(Pipe::mte3), writer(Pipe::mte3)}));
   CHECK(races({writer(Pipe::v), reader(Pipe::v)}, Chip::a2a3));
   CHECK_FALSE(races({writer(Pipe::v), reader(Pipe::v)}, Chip::a5));
   CHECK_FALSE(races({writer(Pipe::s), writer(Pipe::s)}, Chip::a2a3));
@@ -50,6 +56,14 @@ TEST_CASE("the enumeration reports misused flags", "[interleavings]") {
       enumerate({Chip::a5, "", {wait_flag(load_to_v), writer(Pipe::mte2), reader(Pipe::v)}});
   CHECK(hung.deadlock);
   CHECK_FALSE(hung.race());
+  CHECK(enumerate({Chip::a5, "", {set_flag(load_to_v)}}).flag_left_set);
+  CHECK(enumerate({Chip::a5, "", {wait_flag(load_to_v), set_flag(load_to_v)}}).early_wait);
+  CHECK(enumerate({Chip::a5, "", {wait_flag(load_to_v), barrier(Pipe::all), set_flag(load_to_v)}}).deadlock);
+  CHECK_FALSE(
+      enumerate({Chip::a5,
+                 "",
+                 {set_flag(load_to_v), set_flag(load_to_v), wait_flag(load_to_v), wait_flag(load_to_v)}})
+          .deadlock);
 }
 
 }  // namespace interleavings::enumerate_test

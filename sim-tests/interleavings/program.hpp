@@ -35,6 +35,7 @@ struct Op {
   int token = 0;   ///< Of an acquire or a release.
   ByteSet reads = {};
   ByteSet writes = {};
+  bool uses_flag_inside = false;  ///< Flag 0 between V and S.
 };
 
 struct Program {

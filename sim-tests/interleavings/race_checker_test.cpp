@@ -23,8 +23,16 @@ tilesim::RunRequest request_for(Chip chip) {
   return request;
 }
 
-bool reports(const tilesim::RunResult& result, const char* id) {
-  return std::ranges::any_of(result.diagnostics, [&](const tilesim::Diagnostic& d) { return d.id == id; });
+bool reports(const tilesim::RunResult& result, const char* id,
+             tilesim::Severity severity = tilesim::Severity::error) {
+  return std::ranges::any_of(
+      result.diagnostics, [&](const tilesim::Diagnostic& d) { return d.id == id && d.severity == severity; });
+}
+
+bool doubts_an_order(const tilesim::RunResult& result) {
+  return std::ranges::any_of(result.diagnostics, [](const tilesim::Diagnostic& d) {
+    return d.severity == tilesim::Severity::warning && d.message.find("may still be") != std::string::npos;
+  });
 }
 
 std::string report_of(const tilesim::RunResult& result) {
@@ -36,9 +44,7 @@ std::string report_of(const tilesim::RunResult& result) {
 void compare_on(Chip chip) {
   const tilesim::RunRequest request = request_for(chip);
   const int total = draws();
-  int clean = 0;
-  int racy = 0;
-  int hung = 0;
+  std::array<int, 8> seen{};
   for (int seed = 1; seed <= total; ++seed) {
     const Program program = draw_program(chip, static_cast<std::uint64_t>(seed));
     const Findings expected = enumerate(program);
@@ -46,18 +52,28 @@ void compare_on(Chip chip) {
     const tilesim::RunResult result = tilesim::run_trace(trace, request);
 
     INFO("seed " << seed << " on " << request.target.profile << "\n" << trace << report_of(result));
-    REQUIRE(result.status != tilesim::Status::invalid);
+    REQUIRE((result.status == tilesim::Status::invalid) == expected.early_wait);
+    REQUIRE(reports(result, "unsupported") == expected.early_wait);
     REQUIRE(reports(result, "sync-race") == expected.race());
-    // Whether a flag that was set twice satisfies two waits is undefined.
-    if (!expected.flag_set_twice) REQUIRE(reports(result, "sync-deadlock") == expected.deadlock);
+    REQUIRE(reports(result, "sync-deadlock") == expected.deadlock);
+    if (!expected.race()) REQUIRE(doubts_an_order(result) == expected.doubtful_race);
+    // A race names the wait that is missing, and so stands for the flag that is left set.
+    if (!expected.race() && !expected.doubtful_race)
+      REQUIRE(reports(result, "flag-left-set", tilesim::Severity::warning) == expected.flag_left_set);
 
-    if (!expected.race() && !expected.deadlock) ++clean;
-    if (expected.data_race && !expected.flag_set_twice) ++racy;
-    if (expected.deadlock) ++hung;
+    const std::array verdicts = {!expected.race() && !expected.deadlock,
+                                 expected.data_race,
+                                 expected.doubtful_race,
+                                 expected.deadlock,
+                                 expected.early_wait,
+                                 expected.shared_cache_line,
+                                 expected.flag_left_set,
+                                 expected.flag_set_twice};
+    std::ranges::transform(seen, verdicts, seen.begin(), std::plus());
   }
-  CHECK(clean > total / 4);
-  CHECK(racy > total / 4);
-  CHECK(hung > total / 50);
+  CAPTURE(seen);
+  CHECK(std::min(seen[0], seen[1]) > total / 6);
+  CHECK(std::ranges::min(seen) > total / 500);
 }
 
 TEST_CASE("the race checker agrees with every interleaving on a2a3", "[interleavings]") {

@@ -1,5 +1,7 @@
 #include "base/diagnostics.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -32,7 +34,7 @@ const std::vector<std::string>& id_names() {
       "syntax unsupported illegal-operand misaligned out-of-range bad-input limit mismatch operand-overlap "
       "tile-clobber uninit-read dn-misread sync-race sync-deadlock stray-index tmp-overrun index-rounded "
       "unsigned-as-float nan-order device-quirk undefined-output assumed-behaviour compiler-rejects "
-      "shape-mismatch unknown-attribute approximate",
+      "shape-mismatch unknown-attribute approximate flag-left-set",
       ' ');
   return names;
 }
@@ -83,18 +85,30 @@ void fail(Id id, std::string message, Notes notes, Where where) {
   throw Error(diagnose(id, std::move(message), std::move(notes), where));
 }
 
-void Findings::insert(Key<std::string> key, Diagnostic diagnostic) {
+void Findings::insert(Key<std::string> key, Diagnostic diagnostic, Cause cause) {
+  if (is_closed) return;
   const auto [entry, is_new] = seen_.try_emplace(std::move(key), all_.size());
-  if (is_new) {
-    all_.push_back(std::move(diagnostic));
-  } else {
-    ++all_[entry->second].count;
+  if (!is_new) {
+    ++all_[entry->second].diagnostic.count;
+    return;
   }
+  if (const When when = diagnostic.iteration.empty() ? now() : nullptr) diagnostic.iteration = *when;
+  bool is_shown = true;
+  if (cause == Cause::nan && first_nan_) {
+    // One note keeps each id in the report, where a case file may ask for it.
+    diagnostic.severity = Severity::note;
+    is_shown = std::ranges::none_of(
+        all_, [&](const Entry& other) { return other.is_shown && other.diagnostic.id == diagnostic.id; });
+    if (diagnostic.line != all_[*first_nan_].diagnostic.line) later_nan_lines_.insert(diagnostic.line);
+  } else if (cause == Cause::nan) {
+    first_nan_ = all_.size();
+  }
+  all_.push_back({std::move(diagnostic), is_shown});
 }
 
-void Findings::add(Diagnostic diagnostic, std::string_view topic) {
+void Findings::add(Diagnostic diagnostic, std::string_view topic, Cause cause) {
   Key<std::string> key(diagnostic.line, diagnostic.column, diagnostic.id, topic, diagnostic.file);
-  insert(std::move(key), std::move(diagnostic));
+  insert(std::move(key), std::move(diagnostic), cause);
 }
 
 void Findings::add_once(Diagnostic diagnostic, std::string_view topic) {
@@ -102,23 +116,51 @@ void Findings::add_once(Diagnostic diagnostic, std::string_view topic) {
   if (!seen_.contains(key)) insert(std::move(key), std::move(diagnostic));
 }
 
-bool Findings::repeat(Id id, Where where, std::string_view topic) {
+Findings::Entry* Findings::entry_of(Id id, Where where, std::string_view topic) {
   const auto entry =
       seen_.find(Key<std::string_view>(where.line, where.column, name_of(id), topic, where.file));
-  if (entry != seen_.end()) ++all_[entry->second].count;
-  return entry != seen_.end();
+  return entry == seen_.end() ? nullptr : &all_[entry->second];
+}
+
+Diagnostic* Findings::find(Id id, Where where, std::string_view topic) {
+  Entry* const entry = entry_of(id, where, topic);
+  return entry == nullptr ? nullptr : &entry->diagnostic;
+}
+
+void Findings::withdraw(Id id, Where where, std::string_view topic) {
+  if (Entry* const entry = entry_of(id, where, topic)) entry->is_shown = false;
+}
+
+bool Findings::repeat(Id id, Where where, std::string_view topic) {
+  if (is_closed) return true;
+  Diagnostic* const earlier = find(id, where, topic);
+  if (earlier != nullptr) ++earlier->count;
+  return earlier != nullptr;
 }
 
 bool Findings::has(Id id, Where where, std::string_view topic) const {
-  return seen_.contains(Key<std::string_view>(-1, 0, name_of(id), topic, "")) ||
+  return is_closed || seen_.contains(Key<std::string_view>(-1, 0, name_of(id), topic, "")) ||
          seen_.contains(Key<std::string_view>(where.line, where.column, name_of(id), topic, where.file));
 }
 
-void Reporter::operator()(Id id, std::string message, Notes notes, std::string_view topic) const {
+std::vector<Diagnostic> Findings::all() const {
+  std::vector<Diagnostic> shown;
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    if (all_[i].is_shown) shown.push_back(all_[i].diagnostic);
+    if (i != first_nan_ || later_nan_lines_.empty()) continue;
+    shown.back().notes.push_back(fmt::format("a NaN also decides results at line{} {}",
+                                             later_nan_lines_.size() > 1 ? "s" : "",
+                                             fmt::join(later_nan_lines_, ", ")));
+  }
+  return shown;
+}
+
+void Reporter::operator()(Id id, std::string message, Notes notes, std::string_view topic,
+                          Cause cause) const {
   if (findings == nullptr) return;
   findings->add(with_remedy(diagnose(id, std::move(message), std::move(notes), where), {},
                             id == Id::assumed_behaviour ? topic : ""),
-                topic);
+                topic, cause);
 }
 
 void Reporter::note(Id id, std::string message, Notes notes, std::string_view topic) const {
@@ -128,11 +170,21 @@ void Reporter::note(Id id, std::string message, Notes notes, std::string_view to
   findings->add_once(std::move(diagnostic), topic);
 }
 
+std::string to_string(const Iteration& iteration) {
+  std::string text;
+  for (const auto& [name, value] : iteration)
+    text += text.empty() ? fmt::format("block {}", value) : fmt::format(", %{} = {}", name, value);
+  return text;
+}
+
 std::string to_string(const Diagnostic& diagnostic) {
   std::string text = diagnostic.file.empty() ? "tilesim" : diagnostic.file;
   if (diagnostic.line > 0) text += fmt::format(":{}:{}", diagnostic.line, diagnostic.column);
   text += fmt::format(": {}: {} [{}]\n", name_of(diagnostic.severity), diagnostic.message, diagnostic.id);
   if (!diagnostic.source_line.empty()) text += excerpt(diagnostic.source_line, diagnostic.column);
+  // Outside every loop of block 0, the line says it all.
+  if (const Iteration& when = diagnostic.iteration; when.size() > 1 || (!when.empty() && when[0].second != 0))
+    text += fmt::format("  note: in {}\n", to_string(when));
   for (const std::string& note : diagnostic.notes) text += fmt::format("  note: {}\n", note);
   if (diagnostic.count > 1)
     text += fmt::format("  note: found {} times; this is the first\n", diagnostic.count);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -40,6 +42,7 @@ enum class Id {
   shape_mismatch,
   unknown_attribute,
   approximate,
+  flag_left_set,
 };
 
 const std::vector<std::string>& id_names();
@@ -77,18 +80,34 @@ void require(bool holds, Id id, fmt::format_string<Args...> message, Args&&... a
     fail(id, fmt::format(message, std::forward<Args>(args)...));
 }
 
+/// An iteration that is cheap to keep. Null stands for none.
+using When = std::shared_ptr<const Iteration>;
+
+/// What several findings may stem from. Only the first of them is then a warning.
+enum class Cause : std::uint8_t { own, nan };
+
 /// The findings of one run. Those with the same id, place and topic are kept once, with a count.
 class Findings {
  public:
-  void add(Diagnostic diagnostic, std::string_view topic = {});
+  /// One that has no iteration gets the present one.
+  void add(Diagnostic diagnostic, std::string_view topic = {}, Cause cause = Cause::own);
   /// Keeps one finding on this topic, wherever it comes up.
   void add_once(Diagnostic diagnostic, std::string_view topic);
+  /// For a check that knows its advice only later. Null if there is no such finding.
+  Diagnostic* find(Id id, Where where, std::string_view topic);
+  /// Takes a finding back, since another has turned out to be its cause.
+  void withdraw(Id id, Where where, std::string_view topic);
 
   /// Counts a finding again, if it is here already.
   bool repeat(Id id, Where where, std::string_view topic = {});
   /// Whether it is here, from this place or for the whole run.
   [[nodiscard]] bool has(Id id, Where where, std::string_view topic) const;
-  [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
+  [[nodiscard]] std::vector<Diagnostic> all() const;
+
+  [[nodiscard]] When now() const { return clock ? clock() : nullptr; }
+
+  std::function<When()> clock;  ///< Set by a front end while it runs.
+  bool is_closed = false;       ///< Drops new findings: the device would not have come this far.
 
  private:
   template <typename Text>
@@ -99,10 +118,18 @@ class Findings {
     bool operator()(const Key<std::string_view>& a, const Key<std::string_view>& b) const { return a < b; }
   };
 
-  void insert(Key<std::string> key, Diagnostic diagnostic);
+  struct Entry {
+    Diagnostic diagnostic;
+    bool is_shown = true;
+  };
 
-  std::vector<Diagnostic> all_;
+  void insert(Key<std::string> key, Diagnostic diagnostic, Cause cause = Cause::own);
+  Entry* entry_of(Id id, Where where, std::string_view topic);
+
+  std::vector<Entry> all_;
   std::map<Key<std::string>, std::size_t, Before> seen_;
+  std::optional<std::size_t> first_nan_;
+  std::set<int> later_nan_lines_;
 };
 
 /// Findings, bound to the op that is being executed.
@@ -110,7 +137,8 @@ struct Reporter {
   Findings* findings = nullptr;  ///< Null for a trial run, whose findings are dropped.
   Where where;
 
-  void operator()(Id id, std::string message, Notes notes = {}, std::string_view topic = {}) const;
+  void operator()(Id id, std::string message, Notes notes = {}, std::string_view topic = {},
+                  Cause cause = Cause::own) const;
   /// With the severity `note`, and once in a run.
   void note(Id id, std::string message, Notes notes, std::string_view topic) const;
 

@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "base/limits.hpp"
 #include "device/hazards/overlaps.hpp"
 
 namespace tilesim {
@@ -45,7 +46,9 @@ Device::Device(Board& board, Options options)
       unit_(ub),
       watches_rounding_(board.model.is_a2a3()) {
   contents.presumes_inputs = !options_.has_data;
-  if (options_.checks_sync) pipes_.emplace(*board.model.profile, board.memory);
+  if (options_.sync != nullptr)
+    pipes_ =
+        std::make_unique<hazards::Pipes>(*board.model.profile, board.memory, board.findings, *options_.sync);
   std::fegetenv(&host_float_mode_);
   std::fesetenv(FE_DFL_ENV);
 }
@@ -104,11 +107,18 @@ void Device::check_global_accesses(const Reporter& report) {
     if (!buffer.is_fixed()) for_each_run(access, [&](Range run) { buffer.provide(run); });
     buffer.was_stored_to |= access.writes();
   }
-  if (board_.blocks > 1) board_.conflicts.check(footprint_, options_.block, board_.memory, report);
 }
 
 bool Device::check_hazards(isa::Call& call, const Reporter& report) {
   if (options_.has_data) check_global_accesses(report);
+  // Without data, nothing has held these accesses against a buffer.
+  const auto is_wild = [](const Access& access) {
+    return !Range{0, limits::global_memory_bytes}.contains(access.bytes.hull());
+  };
+  if (has_history_ && (options_.has_data || std::ranges::none_of(footprint_.accesses, is_wild))) {
+    if (board_.blocks > 1) board_.conflicts.check(footprint_, options_.block, board_.memory, report);
+    board_.cache_lines.check(footprint_, options_.block, board_.memory, report);
+  }
   for_each_tile(call, [&](Tile& tile, const isa::Role& /*role*/) {
     if (!tile.is_scratch || !footprint_.uses(tile)) return;
     if (tile.has_declared_size) hazards::check_tmp_size(footprint_, tile, report);
@@ -116,7 +126,7 @@ bool Device::check_hazards(isa::Call& call, const Reporter& report) {
   });
   const bool overlaps = hazards::check_operands(footprint_, report);
   if (has_history_) contents.apply(footprint_, call.where, board_.memory);
-  if (pipes_) pipes_->check(footprint_, report);
+  if (pipes_) pipes_->check(footprint_, call.where);
   return overlaps;
 }
 
@@ -124,19 +134,15 @@ void Device::execute(const isa::Call& call, const Reporter& report, bool overlap
   namespace event = lanes::event;
   const isa::Instruction& instruction = *call.instruction;
   const Model& model = call.model;
-  if (options_.log != nullptr) {
-    (*options_.log)(fmt::format("{}line {}: {}",
-                                board_.blocks > 1 ? fmt::format("block {}, ", options_.block) : "",
-                                call.where.line, call.name()));
-  }
+  if (log != nullptr) (*log)(fmt::format("line {}: {}", call.where.line, call.name()));
   const bool follows_marks = marked.begin_instruction(call, footprint_, ub, board_.memory);
   const bool is_judged = instruction.computes && model.is_device();
   lanes::Events watched = model.is_a2a3() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;
   unit_.start({.model = model,
                .watched = is_judged ? watched : 0,
-               .loops = overlaps || options_.log != nullptr ? nullptr : options_.instruments.loops,
-               .log = options_.log,
+               .loops = overlaps || log != nullptr ? nullptr : options_.instruments.loops,
+               .log = log,
                .follows_marks = follows_marks,
                .mark = instruction.may_be_approximate ? board_.causes.mark_of(call) : lanes::Mark{0}});
   unit_.effort = {};
@@ -158,11 +164,11 @@ void Device::execute(const isa::Call& call, const Reporter& report, bool overlap
 }
 
 void Device::set_flag(hazards::Flag flag, Where where) {
-  if (pipes_) pipes_->set_flag(flag, {&board_.findings, where});
+  if (pipes_) pipes_->set_flag(flag, where);
 }
 
-void Device::wait_flag(hazards::Flag flag) {
-  if (pipes_) pipes_->wait_flag(flag);
+void Device::wait_flag(hazards::Flag flag, Where where) {
+  if (pipes_) pipes_->wait_flag(flag, where);
 }
 
 void Device::barrier(Pipe pipe) {
@@ -188,7 +194,11 @@ void Device::forget_accesses(Range bytes) {
 
 void Device::lose_track() {
   has_history_ = false;
-  pipes_.reset();
+  finish(false);
+}
+
+void Device::finish(bool is_complete) {
+  if (const std::unique_ptr<hazards::Pipes> pipes = std::move(pipes_)) pipes->finish(is_complete);
 }
 
 }  // namespace tilesim

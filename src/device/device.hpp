@@ -5,6 +5,7 @@
 
 #include "device/approximations.hpp"
 #include "device/hazards/blocks.hpp"
+#include "device/hazards/cache_lines.hpp"
 #include "device/hazards/contents.hpp"
 #include "device/hazards/pipes.hpp"
 #include "device/trials.hpp"
@@ -18,6 +19,7 @@ struct Board {
   GlobalMemory memory;
   int blocks = 1;
   hazards::Blocks conflicts = {};
+  hazards::CacheLines cache_lines = {};
   ApproximateCauses causes = {};
   /// For each buffer, where an access without a view reached furthest.
   std::map<std::size_t, std::pair<Int, Where>> scalar_reach = {};
@@ -46,8 +48,7 @@ class Device {
     int block = 0;
     std::uint8_t ub_fill = 0xCD;  ///< An ordinary negative number in every type, and no plausible index.
     bool has_data = true;         ///< If not, calls are checked but not executed.
-    bool checks_sync = false;
-    const Log* log = nullptr;
+    const hazards::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
     Instruments instruments = {};
   };
 
@@ -63,10 +64,14 @@ class Device {
   static void verify(isa::Call& call, const Reporter& report);
 
   void set_flag(hazards::Flag flag, Where where);
-  void wait_flag(hazards::Flag flag);
+  void wait_flag(hazards::Flag flag, Where where);
   void barrier(Pipe pipe);
   void acquire_token(Pipe pipe, Int token);
   void release_token(Pipe pipe, Int token);
+
+  /// Call when the block returns, or is cut short. It completes the findings on synchronisation, and fails if
+  /// a wait has found no set.
+  void finish(bool is_complete);
 
   /// Bytes arrive from outside the kernel, or are given to a new tile.
   void set_written(Range bytes, bool written);
@@ -82,6 +87,7 @@ class Device {
   Ub ub;
   hazards::Contents contents;
   MarkedBytes marked;
+  const Log* log = nullptr;
 
  private:
   void check_global_accesses(const Reporter& report);
@@ -92,7 +98,7 @@ class Device {
   Board& board_;
   Options options_;
   bool has_history_ = true;
-  std::optional<hazards::Pipes> pipes_;  ///< Present while synchronisation is checked.
+  std::unique_ptr<hazards::Pipes> pipes_;  ///< Present while synchronisation is checked.
   VectorUnit unit_;
   Trials trials_;
   Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.

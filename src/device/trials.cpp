@@ -133,7 +133,7 @@ Trials::Difference Trials::run(isa::Core& core, const Footprint& footprint, cons
   return difference;
 }
 
-bool Trials::deny(isa::Core& core, const Footprint& footprint, Assumption assumption) {
+bool Trials::deny(isa::Core& core, const Footprint& footprint, Assumption assumption, Cause cause) {
   if (core.report.repeats(Id::assumed_behaviour, describe(assumption))) return false;
   isa::Call other = core.call;
   other.model.saturate |= assumption == Assumption::float_mode;
@@ -143,7 +143,8 @@ bool Trials::deny(isa::Core& core, const Footprint& footprint, Assumption assump
   if (count > 0) {
     core.assume(assumption,
                 fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
-                            counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there));
+                            counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
+                cause);
   }
   return true;
 }
@@ -162,9 +163,9 @@ bool Trials::hold_against_manual(isa::Core& core, const Footprint& footprint) {
                                     other.model.profile->name, counted(count, "element"), *tile);
   Notes notes = {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there),
                  std::string(cause)};
-  core.is_ordinary_suspicion
-      ? core.report.note(Id::device_quirk, std::move(message), std::move(notes), cause)
-      : core.report(Id::device_quirk, std::move(message), std::move(notes), isa::Core::result_topic);
+  core.is_ordinary_suspicion ? core.report.note(Id::device_quirk, std::move(message), std::move(notes), cause)
+                             : core.report(Id::device_quirk, std::move(message), std::move(notes),
+                                           isa::Core::result_topic, core.cause_of_suspicion);
   return true;
 }
 
@@ -181,8 +182,13 @@ int Trials::judge(isa::Core& core, const Footprint& footprint, bool holds_agains
   if (has(event::flushed)) core.suspect("this profile takes a subnormal input or result for zero");
 
   int runs = 0;
-  for (std::size_t i = 0; i < core.doubts.size() && core.doubts.any(); ++i)
-    runs += core.doubts[i] && deny(core, footprint, static_cast<Assumption>(i)) ? 1 : 0;
+  for (std::size_t i = 0; i < core.doubts.size() && core.doubts.any(); ++i) {
+    const auto doubted = static_cast<Assumption>(i);
+    const bool is_of_nan = doubted == Assumption::nan_bits || doubted == Assumption::reduce_nan_lane ||
+                           (doubted == Assumption::float_mode &&
+                            (has(event::nan | event::unordered) || core.cause_of_suspicion == Cause::nan));
+    runs += core.doubts[i] && deny(core, footprint, doubted, is_of_nan ? Cause::nan : Cause::own) ? 1 : 0;
+  }
   return runs +
          (holds_against_manual && !core.suspicion.empty() && hold_against_manual(core, footprint) ? 1 : 0);
 }

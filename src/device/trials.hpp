@@ -39,7 +39,7 @@ class Trials {
   /// The first destination that `other` leaves differently. tmp is no destination.
   Difference run(isa::Core& core, const Footprint& footprint, const isa::Call& other,
                  std::optional<Assumption> denied);
-  bool deny(isa::Core& core, const Footprint& footprint, Assumption assumption);
+  bool deny(isa::Core& core, const Footprint& footprint, Assumption assumption, Cause cause);
   bool hold_against_manual(isa::Core& core, const Footprint& footprint);
 
   Snapshot before_;

@@ -27,7 +27,7 @@ bool Core::wonders(Assumption assumption) const {
   return call.model.is_device() && !report.has_made(Id::assumed_behaviour, describe(assumption));
 }
 
-void Core::assume(Assumption assumption, const std::string& detail) const {
+void Core::assume(Assumption assumption, const std::string& detail, Cause cause) const {
   const std::string_view fact = describe(assumption);
   if (!call.model.is_device() ||
       (is_ordinary(assumption) ? !wonders(assumption) : report.repeats(Id::assumed_behaviour, fact)))
@@ -37,13 +37,18 @@ void Core::assume(Assumption assumption, const std::string& detail) const {
   if (is_ordinary(assumption))
     return report.note(Id::assumed_behaviour, std::move(message), std::move(notes), fact);
   notes.emplace_back("the vendor's documents do not settle this; only a board can");
-  report(Id::assumed_behaviour, std::move(message), std::move(notes), fact);
+  report(Id::assumed_behaviour, std::move(message), std::move(notes), fact, cause);
 }
 
 void Core::suspect(std::string_view cause, bool is_ordinary) {
   if (!call.model.is_device() || (!suspicion.empty() && !is_ordinary_suspicion)) return;
   suspicion = cause;
   is_ordinary_suspicion = is_ordinary;
+}
+
+void Core::suspect_nan(std::string_view cause) {
+  suspect(cause);
+  if (suspicion == cause) cause_of_suspicion = Cause::nan;
 }
 
 void Core::keep_events_shown_in(const Span& results) const {

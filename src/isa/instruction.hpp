@@ -64,13 +64,16 @@ struct Core {
   /// If set, the body is run again by the manual, and this explains any difference.
   std::string_view suspicion = {};
   bool is_ordinary_suspicion = false;
+  Cause cause_of_suspicion = Cause::own;
 
   void doubt(Assumption assumption) { doubts.set(static_cast<std::size_t>(assumption)); }
   /// Reports that the result leans on the assumption.
-  void assume(Assumption assumption, const std::string& detail = {}) const;
+  void assume(Assumption assumption, const std::string& detail = {}, Cause cause = Cause::own) const;
   /// Whether that would be news. It spares a body the search for what to report.
   [[nodiscard]] bool wonders(Assumption assumption) const;
   void suspect(std::string_view cause, bool is_ordinary = false);
+  /// For a difference that follows from a NaN which `nan-order` reports too.
+  void suspect_nan(std::string_view cause);
   /// Whether a difference from the manual would be news.
   [[nodiscard]] bool may_suspect() const {
     return call.model.is_device() && !report.has_made(Id::device_quirk, result_topic);

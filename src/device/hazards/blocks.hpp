@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "device/hazards/sparse_set.hpp"
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
 
@@ -17,20 +18,6 @@ class Blocks {
  private:
   enum Kind : std::size_t { reads, writes, adds };
 
-  /// One bit for each byte of a buffer, in pages that exist only once they are touched.
-  class ByteSet {
-   public:
-    /// Returns whether that added anything.
-    bool add(Range range);
-    /// The first byte of `range` that is in the set, or its end.
-    [[nodiscard]] Int find(Range range) const;
-
-   private:
-    static constexpr Int page_words = 512;
-
-    std::vector<std::vector<Bits>> pages_;
-  };
-
   struct User {
     Strided bytes;
     int block;
@@ -38,8 +25,8 @@ class Blocks {
   };
 
   struct Usage {
-    ByteSet by_earlier_blocks;
-    ByteSet by_all;
+    SparseSet by_earlier_blocks;
+    SparseSet by_all;
     std::vector<User> users;  ///< Those that were the first on some byte.
     std::size_t settled = 0;  ///< How many of them `by_earlier_blocks` holds.
   };

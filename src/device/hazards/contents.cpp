@@ -58,17 +58,16 @@ void Contents::check_clobbered(const Access& read) {
       Tile victim = *read.tile;
       victim.role = {};
       const bool is_hidden = by.writer.empty();
-      findings_.add(
-          diagnose(
-              Id::tile_clobber,
-              is_hidden ? fmt::format("{} keeps scratch at 184 KiB, on {}", by.op, declared(victim))
-                        : fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
-              {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
-               is_hidden
-                   ? std::string(hidden_scratch_advice)
-                   : fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
-              by.where),
-          victim.name);
+      Diagnostic clobber = diagnose(
+          Id::tile_clobber,
+          is_hidden ? fmt::format("{} keeps scratch at 184 KiB, on {}", by.op, declared(victim))
+                    : fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
+          {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
+           is_hidden ? std::string(hidden_scratch_advice)
+                     : fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
+          by.where);
+      if (by.when) clobber.iteration = *by.when;
+      findings_.add(std::move(clobber), victim.name);
     });
   });
   for_each_run(read, [&](Range run) { overruns_.erase(run); });
@@ -107,7 +106,8 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
   RangeSet inside;
   for_each_run(write, [&](Range run) { inside.assign(run); });
   const Overrun mark = {where, footprint.op,
-                        write.tile == &hidden_scratch() ? "" : fmt::format("{}", *write.tile)};
+                        write.tile == &hidden_scratch() ? "" : fmt::format("{}", *write.tile),
+                        findings_.now()};
   for (const Range bytes : outside) {
     inside.erase(bytes);
     if (presumes_inputs && write.tile != &hidden_scratch()) overruns_.assign(bytes, mark);
@@ -168,11 +168,6 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
     if (access.tile != nullptr && access.writes()) apply_write(footprint, access, where);
   }
   for (const Range gap : carried_gaps) written_.set(gap, false);
-}
-
-std::vector<Range> Contents::check_output(const Tile& tile, const Strided& bytes) {
-  check_clobbered({Use::read, bytes, &tile});
-  return unwritten({Use::read, bytes, &tile});
 }
 
 }  // namespace tilesim::hazards

@@ -20,8 +20,9 @@ class Contents {
   /// Reports `uninit-read`, `undefined-output` and `tile-clobber`, and applies the writes.
   void apply(const Footprint& footprint, Where where, GlobalMemory& memory);
 
-  /// The same for bytes that the user asked to see. Returns those that were never written.
-  std::vector<Range> check_output(const Tile& tile, const Strided& bytes);
+  /// Reports `tile-clobber` for bytes that are read, by an instruction or as an output.
+  void check_clobbered(const Access& read);
+  [[nodiscard]] std::vector<Range> unwritten(const Access& access) const;
 
   /// Without data, a tile that nothing has written stands for one that the user will fill.
   bool presumes_inputs = false;
@@ -31,14 +32,13 @@ class Contents {
     Where where;
     std::string_view op;
     std::string writer;  ///< Empty for the hidden scratch.
+    When when;
     bool operator==(const Overrun& other) const {
       return where.line == other.where.line && where.column == other.where.column;
     }
   };
 
-  [[nodiscard]] std::vector<Range> unwritten(const Access& access) const;
   void presume_inputs(const Footprint& footprint);
-  void check_clobbered(const Access& read);
   void check_store(const Footprint& footprint, const Access& carry, Where where, GlobalMemory& memory);
   void apply_write(const Footprint& footprint, const Access& write, Where where);
 

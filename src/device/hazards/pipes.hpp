@@ -1,67 +1,58 @@
 #pragma once
 
-#include <array>
-#include <map>
-
-#include "device/hazards/stamps.hpp"
-#include "machine/global_memory.hpp"
+#include "device/hazards/races.hpp"
 #include "machine/profile.hpp"
 
 namespace tilesim::hazards {
 
-struct Flag {
-  Pipe from;
-  Pipe to;
-  Int id;
-  auto operator<=>(const Flag&) const = default;
-};
-
 /// Happens-before over the pipes, as vector clocks. The trace runs in program order; an access that conflicts
-/// with an earlier one which its pipe does not know to be done is a race.
+/// with an earlier one which its pipe does not know to be done is a race. After a race, the pipes carry on as
+/// if it had been mended, so that one missing op gives one finding.
 class Pipes {
  public:
-  Pipes(const Profile& profile, const GlobalMemory& memory) : profile_(profile), memory_(memory) {}
+  Pipes(const Profile& profile, const GlobalMemory& memory, Findings& findings, const Spelling& spelling)
+      : profile_(profile), memory_(memory), flags_(findings, spelling), races_(findings, memory, spelling) {}
 
-  void set_flag(Flag flag, const Reporter& report);
-  /// Fails with `sync-deadlock` if the flag is not set.
-  void wait_flag(Flag flag);
+  void set_flag(Flag flag, Where where) { flags_.set(flag, once_done(flag.from), where); }
+  void wait_flag(Flag flag, Where where) { advance(known_[index_of(flag.to)], flags_.wait(flag, where)); }
   void barrier(Pipe pipe);
   void acquire_token(Pipe pipe, Int token);
   void release_token(Pipe pipe, Int token);
 
-  void check(const Footprint& footprint, const Reporter& report);
+  void check(const Footprint& footprint, Where where);
   /// Automatic placement gives this space to another tile. A compiler would synchronise that itself.
   void forget(Range bytes);
+  /// Completes the findings. Fails if a wait has found no set.
+  void finish(bool is_complete);
 
  private:
-  /// For each pipe, how many of its instructions are known to be done.
-  using Clock = std::array<Int, pipe_count>;
-
   /// Each pipe's last read and last write of each byte.
   using History = std::array<std::array<Stamps, 2>, working_pipes>;
 
-  struct Pending {
-    Clock clock;
-    Where where;
-  };
-
+  /// What is known to be done once this pipe's own work is.
   [[nodiscard]] Clock once_done(Pipe pipe) const;
+  void follow(Pipe pipe, Pipe other);
   [[nodiscard]] bool conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const;
-  /// The ops that would order an instruction behind an earlier one.
-  [[nodiscard]] std::string advice(Pipe earlier, Int tick, Pipe later) const;
   [[nodiscard]] History* history_of(const Access& access);
-  void check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, const Reporter& report);
-  void check_access(Pipe pipe, const Footprint& footprint, const Access& access, History& history,
-                    const Reporter& report, std::vector<Int>& named);
+  void check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Where where);
+  void find_races(Pipe pipe, const Access& access, History& history);
+  void settle_races(Pipe pipe, std::string_view op, Where where);
+  [[nodiscard]] Races::Kind kind_of(const Race& race, Pipe later) const;
+  [[nodiscard]] std::optional<Flag> unheeded_flag(const Race& race, Pipe later) const;
 
   const Profile& profile_;
   const GlobalMemory& memory_;
+  Flags flags_;
+  Races races_;
+  Executions executions_;
   Clock issued_{};
-  std::array<Clock, pipe_count> known_{};
-  std::map<Flag, Pending> flags_;
+  std::array<Clock, pipe_count> known_{};  ///< For each pipe, the ops that it knows to be done.
   std::map<Int, Clock> tokens_;
   History ub_;
   std::map<std::size_t, History> buffers_;
+  std::vector<Race> open_;  ///< Of the op that is being checked; one for each pipe.
+  std::map<std::pair<Where, Pipe>, std::set<Pipe>>
+      mended_;  ///< The pipes that an op has been told to wait for.
 };
 
 }  // namespace tilesim::hazards

@@ -9,7 +9,9 @@ struct Stamp {
   Where where;
   std::string_view op;
   bool is_atomic = false;
-  bool operator==(const Stamp& other) const { return tick == other.tick; }
+  std::string_view tile = {};
+  Range storage = {};
+  bool operator==(const Stamp& other) const { return tick == other.tick && storage == other.storage; }
 };
 
 /// One pipe's last read, or last write, of each byte. Most accesses are done, or repeated, before anything

@@ -266,13 +266,14 @@ class ArgMerge final : public PartialMerge {
       });
     });
     if ((unit.events() & lanes::event::unordered) == 0) return;
-    if (asks_of_a) core.suspect("beside a NaN a2a3 takes b, where the manual keeps a");
+    if (asks_of_a) core.suspect_nan("beside a NaN a2a3 takes b, where the manual keeps a");
     if (core.report.repeats(Id::nan_order)) return;
     core.report(Id::nan_order,
                 fmt::format("a NaN takes part in {} of this {}", counted(nans.count, "element"), name),
                 {fmt::format("the first is [{}, {}]: beside a NaN a2a3 takes b and the other profiles keep "
                              "a; numpy takes the NaN",
-                             nans.row, nans.col)});
+                             nans.row, nans.col)},
+                {}, Cause::nan);
   }
 
   bool is_max_;

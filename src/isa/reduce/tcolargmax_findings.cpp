@@ -72,13 +72,19 @@ void report_departures(const Core& core, const std::vector<Textbook>& textbook, 
   if (const auto [first, count] =
           affected_columns(found, [&](Int col) { return is_nan(elem, textbook[col].value); });
       count > 0) {
-    core.report(Id::nan_order,
-                fmt::format("a NaN takes part in {} of {}", counted(count, "column"), call[src]),
-                {both_answers(first),
-                 call.model.runs_in_memory()
-                     ? "here a NaN displaces the best value so far, and the next row displaces the NaN"
-                     : "here a NaN wins in row 0 and is skipped in any other; numpy takes the first NaN",
-                 "replace NaN before the reduce to get the same row on every profile"});
+    const auto [first_other, others] = affected_columns(found, [&](Int col) {
+      return is_nan(elem, textbook[col].value) && reported_row(call, found[col]) != textbook[col].row;
+    });
+    core.report(
+        Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(count, "column"), call[src]),
+        {others > 0 ? both_answers(first_other)
+                    : fmt::format("column {}: the NaN in row {} wins, as in numpy, but only by its place",
+                                  first, textbook[first].row),
+         call.model.runs_in_memory()
+             ? "here a NaN displaces the best value so far, and the next row displaces the NaN"
+             : "here a NaN wins in row 0 and is skipped in any other; numpy takes the first NaN",
+         "replace NaN before the reduce to get the same row on every profile"},
+        {}, Cause::nan);
   }
   const auto is_changed = [&](Int col) {
     const Textbook& column = textbook[col];

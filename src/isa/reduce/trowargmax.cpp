@@ -186,18 +186,27 @@ void report_nans(Core& core, const Span& source) {
   if (core.report.repeats(Id::nan_order)) return;
   const Call& call = core.call;
   Int rows = 0;
-  std::string first;
+  std::string example;
+  bool differs = false;
   for (Int row = 0; row < source.rows; ++row) {
-    if ((core.unit.kinds(source.row(row)) & kind::nan) == 0 || rows++ > 0) continue;
+    if ((core.unit.kinds(source.row(row)) & kind::nan) == 0) continue;
+    if (++rows > 1 && differs) continue;
     Int col = 0;
     while (!is_nan(source.elem, core.unit.at(source, row, col))) ++col;
-    first = fmt::format("row {}: {} gives column {}; numpy gives column {}", row,
-                        call.model.is_device() ? call.model.profile->name : "the manual",
-                        core.unit.at(row_results(call[src], call[idx]), row), col);
+    const auto found = static_cast<Int>(core.unit.at(row_results(call[src], call[idx]), row));
+    differs = found != col;
+    if (rows > 1 && !differs) continue;
+    example = fmt::format(
+        "row {}: {} gives column {}{}", row, call.model.is_device() ? call.model.profile->name : "the manual",
+        found,
+        differs ? fmt::format("; numpy gives column {}", col) : ", the NaN, which other profiles skip");
   }
   if (rows == 0) return;
-  core.report(Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(rows, "row"), call[src]),
-              {first, "a2a3 takes the first NaN; the other profiles skip the whole chunk that holds one"});
+  core.report(
+      Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(rows, "row"), call[src]),
+      {example,
+       "a2a3 takes the first NaN, as numpy does; the other profiles skip the whole chunk that holds one"},
+      {}, Cause::nan);
 }
 
 /// Whether some row's winner is a zero that has a zero of the other sign before it.
@@ -222,7 +231,7 @@ void judge(Core& core, const Search& search, Direction direction) {
   const bool met_nan = (events & event::nan) != 0;
   if (met_nan) report_nans(core, search.source);
   if (!call.model.is_device()) return;
-  if (met_nan) core.suspect("the device's reduce stops at a NaN, where the manual's search passes it by");
+  if (met_nan) core.suspect_nan("the device's reduce stops at a NaN, where the manual's search passes it by");
   if (met_nan && call.model.runs_in_memory()) core.doubt(Assumption::reduce_nan_lane);
   if (met_nan && call.model.profile->register_bytes < repeat_bytes) core.assume(Assumption::register_width);
   if (call.model.saturate && (events & event::not_finite) != 0) core.doubt(Assumption::reduce_lane);

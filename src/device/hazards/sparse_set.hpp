@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/ranges.hpp"
+
+namespace tilesim::hazards {
+
+/// One bit for each number, in pages that exist only once they are touched.
+class SparseSet {
+ public:
+  /// Returns whether that added anything.
+  bool add(Range range);
+  /// The first number of `range` that is in the set, or its end.
+  [[nodiscard]] Int find(Range range) const;
+
+ private:
+  static constexpr Int page_words = 512;
+
+  std::vector<std::vector<Bits>> pages_;
+};
+
+}  // namespace tilesim::hazards
