@@ -75,12 +75,41 @@ struct Input {
   bool may_have_header = false;
 };
 
+/// One execution of one op.
+struct Moment {
+  int line = 0;
+  std::string op;
+  Iteration iteration;
+};
+
+struct Output {
+  Port port;
+  /// A pointer's memory, a tile's valid region in row-major order, or a scalar.
+  std::span<const std::uint8_t> bytes;
+  std::shared_ptr<void> owner;     ///< Keeps the bytes alive, unless they are a borrowed input's.
+  std::optional<Shape> shape;      ///< Of a tile's valid region.
+  std::vector<Range> undefined;    ///< Bytes that came from unwritten UB.
+  std::vector<Range> approximate;  ///< Bytes that stem from a divide, a root, exp or log.
+  /// With `Run::with_writers`: the op that last wrote each byte, in order. The others were never written.
+  std::vector<std::pair<Range, std::shared_ptr<const Moment>>> writers = {};
+};
+
+/// Ways to look inside a run.
+struct Watch {
+  std::vector<std::string> names = {};  ///< Tiles and scalars to print each time that they are written.
+  int stop_at_line = 0;                 ///< Ends the run after this line.
+  bool stop_at_nan = false;             ///< Ends it after the first instruction that puts a NaN in a tile.
+  /// Scalars, or `block`, each with the values at which the above and the log act.
+  std::multimap<std::string, std::string> when = {};
+};
+
 /// The one description of a run.
 struct Run {
   std::map<std::string, Input> inputs;  ///< By name, or by argument position.
-  std::vector<std::string> outputs;     ///< Pointers and tiles to read back.
-  bool with_results =
-      false;  ///< Also read back what the kernel stores to, or else its last instruction's result.
+  std::vector<std::string> outputs;     ///< Pointers, tiles and scalars to read back.
+  /// Also read back what the kernel stores to, or else its last instruction's result. That leaves out
+  /// generated memory of more than 16 MiB.
+  bool with_results = false;
   std::span<const std::uint8_t> ub_image;  ///< The UB's first bytes at the start. They count as written.
   std::optional<std::uint8_t> ub_fill;     ///< What the rest holds; by default a non-zero pattern.
   Sync sync = Sync::by_trace;
@@ -88,16 +117,11 @@ struct Run {
   std::int64_t max_steps = 100'000'000;
   bool with_map = false;
   std::function<void(std::string_view line)> log;    ///< Receives one line for each op and micro-op.
-  std::function<void(std::string_view line)> print;  ///< Receives what the kernel prints.
-};
-
-struct Output {
-  Port port;
-  std::span<const std::uint8_t> bytes;  ///< A pointer's memory, or a tile's valid region in row-major order.
-  std::shared_ptr<void> owner;          ///< Keeps the bytes alive, unless they are a borrowed input's.
-  std::optional<Shape> shape;           ///< Of a tile's valid region.
-  std::vector<Range> undefined;         ///< Bytes that came from unwritten UB.
-  std::vector<Range> approximate;       ///< Bytes that stem from a divide, a root, exp or log.
+  std::function<void(std::string_view line)> print;  ///< Receives what the kernel and `watch` print.
+  Watch watch = {};
+  bool with_writers = false;
+  /// Receives each result of each instruction: a tile, a scalar, or the elements that it stored.
+  std::function<void(const Moment& moment, const Output& result)> on_result = {};
 };
 
 /// One tile at one address, for pictures of the UB.
@@ -112,9 +136,10 @@ struct MapEntry {
 struct Result {
   Status status = Status::invalid;
   std::vector<Diagnostic> diagnostics;
-  bool finished = false;        ///< If not, there are no outputs.
+  bool finished = false;        ///< It returned or was stopped. If not, there are no outputs.
   std::vector<Output> outputs;  ///< Those of `Run::outputs` come first, in order.
-  Output ub;                    ///< The whole UB of block 0.
+  Output ub;  ///< The whole UB of block 0, or of the one that was stopped. Tiles and scalars are its too.
+  std::optional<Moment> stopped;
   std::vector<MapEntry> map;
   int needs_data_from_line = 0;  ///< Of `lint`: from there on, races and unwritten reads were not followed.
 };

@@ -12,8 +12,8 @@ TEST_CASE("run prints its result, and diffs it bit for bit", "[cli]") {
              "[2]: got 0 (0x00000000), want 1 (0x00000001)");
   const nlohmann::json report = dir.json("r.json");
   CHECK((report["format"] == 1 && report["status"] == "fail" && report["runs"][0]["profile"] == "a5"));
-  CHECK(report["runs"][0]["outputs"][0]["first"] ==
-        nlohmann::json{{"index", 2}, {"got", "0x00000000"}, {"want", "0x00000001"}});
+  CHECK(report["runs"][0]["outputs"][0]["first"] == nlohmann::json::parse(R"({"index": 2, "got": "0x00000000",
+    "want": "0x00000001", "written_by": {"line": 1, "op": "tcolargmax", "iteration": {"block": 0}}})"));
   dir.expect(0, "echo 1,0,0,0,0 > padded.csv; " + run_k + "--expect idx=padded.csv");
 }
 

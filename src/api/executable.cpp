@@ -64,10 +64,22 @@ void settle_buffer_sizes(Launch& launch, const Survey& survey) {
   }
 }
 
+std::size_t buffer_of(const Program& program, Slot wanted) {
+  const auto& arguments = program.body.arguments;
+  return std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
+                       [&](Slot slot) { return program.type(slot).is_memory(); });
+}
+
+/// A kernel may store a few rows into a huge generated cache, which nobody should pay for unasked.
+bool is_costly_result(const Launch& launch, const Named& port) {
+  if (!port.is_implied || !port.type().is_memory()) return false;
+  const Input* const input = launch.job.input(port.slot);
+  return input != nullptr && input->generator &&
+         launch.board.memory.buffers[buffer_of(launch.program, port.slot)].size() > 16 * limits::mib;
+}
+
 MarkedOutput buffer_output(Launch& launch, Slot wanted) {
-  const auto& arguments = launch.program.body.arguments;
-  const auto index = std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
-                                   [&](Slot slot) { return launch.program.type(slot).is_memory(); });
+  const std::size_t index = buffer_of(launch.program, wanted);
   Buffer& buffer = launch.board.memory.buffers[index];
   buffer.provide({0, buffer.size()});
   const Blob& bytes = buffer.contents().bytes;
@@ -75,6 +87,9 @@ MarkedOutput buffer_output(Launch& launch, Slot wanted) {
       {{}, bytes.view(), bytes.owner(), {}, buffer.undefined.ranges(), buffer.approximate.ranges()}};
   buffer.approximate.visit({0, buffer.size()}, [&](Range /*part*/, lanes::Mark mark) {
     result.mark = std::max(result.mark, mark);
+  });
+  launch.buffer_writers[index].visit({0, buffer.size()}, [&](Range part, const auto& writer) {
+    result.output.writers.emplace_back(part, writer);
   });
   return result;
 }
@@ -89,12 +104,37 @@ void read_tiles(Interpreter& block, std::vector<MarkedOutput>& outputs) {
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     const Named& port = job.outputs[i];
     if (port.type().is_memory()) continue;
-    const auto* tile = std::get_if<TileHandle>(&block.values[port.slot]);
-    if (tile == nullptr)
+    const Value& value = block.values[port.slot];
+    if (std::holds_alternative<std::monostate>(value))
       fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name),
            {}, port.value->where);
-    outputs[i] = block.tiles.read(**tile, port.is_implied);
+    outputs[i] = port.type().is_scalar()
+                     ? block.scalar_output(port.slot)
+                     : block.tiles.read(*std::get<TileHandle>(value), port.is_implied,
+                                        block.watcher ? &block.watcher->ub_writers : nullptr);
   }
+}
+
+/// Runs the blocks until one is stopped, and reads back the tiles and scalars of that one, or else of the
+/// first.
+std::vector<MarkedOutput> run_blocks(Launch& launch, Result& result) {
+  const auto run = [&](Interpreter& block) {
+    block.count_steps(launch.board.model.profile->ub_bytes / 1024 + length(launch.program.slots) / 8);
+    result.stopped = block.run();
+  };
+  Interpreter first(launch, 0);
+  std::optional<Interpreter> later;
+  run(first);
+  for (int index = 1; index < launch.board.blocks && !result.stopped; ++index)
+    run(later.emplace(launch, index));
+  std::vector<MarkedOutput> outputs(launch.job.outputs.size());
+  if (launch.mode != Mode::real) return outputs;
+  Interpreter& shown = later && result.stopped ? *later : first;
+  read_tiles(shown, outputs);
+  const Blob& image = shown.device->ub.image();
+  result.ub = {{"UB", Port::Kind::memory, "u8"}, image.view(), image.owner()};
+  result.map = shown.tiles.map();
+  return outputs;
 }
 
 void note_approximate(Board& board, const ir::Value& value, const MarkedOutput& marked) {
@@ -157,6 +197,8 @@ Job Executable::job_of(const Run& run) const {
   }
   for (const std::string& name : run.outputs) job.outputs.push_back(output(name));
   for (const Named& port : run.with_results ? results() : std::vector<Named>{}) {
+    // A run that is stopped may not reach its last instruction.
+    if (!port.type().is_memory() && (run.watch.stop_at_line != 0 || run.watch.stop_at_nan)) continue;
     if (std::ranges::count(job.outputs, port.slot, &Named::slot) == 0) job.outputs.push_back(port);
   }
   return job;
@@ -210,21 +252,13 @@ Result Executable::run(const Run& run, const Instruments& instruments) const {
           const Space& space = launch.spaces[site];
           launch.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
         }
-        std::vector<MarkedOutput> outputs(job.outputs.size());
-        for (int index = 0; index < run.blocks; ++index) {
-          Interpreter block(launch, index);
-          block.count_steps(model.profile->ub_bytes / 1024 + length(program_.slots) / 8);
-          block.run();
-          if (index > 0) continue;
-          read_tiles(block, outputs);
-          result.ub = {{"UB", Port::Kind::memory, "u8"},
-                       block.device->ub.image().view(),
-                       block.device->ub.image().owner()};
-          result.map = block.tiles.map();
-        }
+        const WatchPlan plan(program_, run.watch);
+        if (Watcher::is_wanted(run)) launch.watch = plan;
+        std::vector<MarkedOutput> outputs = run_blocks(launch, result);
         settle_buffer_sizes(launch, survey_);
         for (std::size_t i = 0; i < outputs.size(); ++i) {
           const Named& port = job.outputs[i];
+          if (is_costly_result(launch, port)) continue;
           if (port.type().is_memory()) outputs[i] = buffer_output(launch, port.slot);
           note_approximate(launch.board, *port.value, outputs[i]);
           result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
@@ -253,11 +287,7 @@ Result Executable::lint(const Run& run) const {
                                 "lint takes only scalars, and %{} is none", program_.slots[slot]->name);
                       Launch launch = launch_of(Mode::dry, job, findings);
                       launch.spaces = place_tiles(job);
-                      for (int index = 0; index < run.blocks; ++index) {
-                        Interpreter block(launch, index);
-                        block.count_steps(model.profile->ub_bytes / 1024 + length(program_.slots) / 8);
-                        block.run();
-                      }
+                      run_blocks(launch, result);
                       result.needs_data_from_line = launch.lost_track_at_line;
                     });
   result.diagnostics = located(findings);

@@ -36,6 +36,7 @@ std::vector<Named> Executable::results() const {
   std::erase_if(ports, [&](const Named& port) {
     return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]];
   });
+  for (Named& port : ports) port.is_implied = true;
   const std::vector<Node>& nodes = program_.body.nodes;
   const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
     return node.instruction != nullptr || !node.bodies.empty();
@@ -54,8 +55,8 @@ Named Executable::input(std::string_view name) const { return port(name, true); 
 
 Named Executable::output(std::string_view name) const {
   const Named found = port(name, false);
-  require(found.type().is_memory() || found.type().kind == ir::Kind::tile, Id::bad_input,
-          "%{} is neither a pointer nor a tile, so it has no output", found.value->name);
+  require(found.type().kind != ir::Kind::multi_tile, Id::bad_input,
+          "%{} is a multi-tile; name one of its tiles", found.value->name);
   return found;
 }
 
@@ -63,31 +64,39 @@ Named Executable::port(std::string_view name, bool is_input) const {
   if (name.starts_with('%')) name.remove_prefix(1);
   std::vector<Named> ports = arguments();
   const std::size_t argument_count = ports.size();
-  for (const bool in_callees : {false, true}) {
-    for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
-      const bool is_port =
-          program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
-      if (is_port && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
-        ports.push_back({slot, program_.slots[slot]});
+  // Each call adds more candidates, so that the earlier kinds keep their names.
+  const auto find_among = [&](const auto& is_port) -> std::optional<Named> {
+    for (const bool in_callees : {false, true}) {
+      for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
+        if (is_port(slot) && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
+          ports.push_back({slot, program_.slots[slot]});
+      }
+      const auto has_name = [&](const Named& port) { return port.value->name == name; };
+      const auto found = std::ranges::find_if(ports, has_name);
+      if (found == ports.end()) continue;
+      if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
+        fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it",
+                                        quote(name), found->value->where.line, twin->value->where.line));
+      }
+      return *found;
     }
-    const auto has_name = [&](const Named& port) { return port.value->name == name; };
-    const auto found = std::ranges::find_if(ports, has_name);
-    if (found == ports.end()) continue;
-    if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
-      fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it", quote(name),
-                                      found->value->where.line, twin->value->where.line));
-    }
+    return std::nullopt;
+  };
+  if (const auto found = find_among([&](Slot slot) {
+        return program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
+      }))
     return *found;
-  }
   if (const Int position = parse_integer(name).value_or(-1);
       position >= 0 && position < static_cast<Int>(argument_count))
     return ports[position];
+  if (const auto found = find_among([&](Slot slot) { return !is_input && program_.type(slot).is_scalar(); }))
+    return *found;
   std::vector<std::string> names;
   names.reserve(ports.size());
   for (const Named& candidate : ports) names.push_back(candidate.value->name);
   fail(Id::bad_input,
-       fmt::format("@{} has no argument or {} named {}", program_.function->name,
-                   is_input ? "allocated tile" : "tile", quote(name)),
+       fmt::format("@{} has no argument{} named {}", program_.function->name,
+                   is_input ? " or allocated tile" : ", tile or scalar", quote(name)),
        suggest(name, names));
 }
 

@@ -43,7 +43,14 @@ class TraceCache {
 /// `with_map` runs a case that fails again, for a picture of its UB.
 Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with_map);
 
+struct Update {
+  Path path;
+  Int values = 0;
+  std::optional<Int> changed;  ///< None if there was no golden of this size.
+  Int never_stored = 0;
+};
+
 /// Rewrites the goldens whose origin is the simulator, and returns those that changed.
-std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces, Int jobs);
+std::vector<Update> update_goldens(const Selection& selection, TraceCache& traces, Int jobs);
 
 }  // namespace tilesim::harness

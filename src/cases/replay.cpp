@@ -19,8 +19,10 @@ void compare_ub(const RunSpec& spec, const Blob& image, const Result& result, Re
         ub_mismatch(comparison, ub.bytes, image, result.map, spec.ub_golden.string()));
 }
 
+/// `with_writers()` gives the output again, from a run that notes them.
 void compare_output(const Trace& trace, const Output& output, const Data& golden, const std::string& origin,
-                    const Tolerance& tolerance, Record& record) {
+                    const Tolerance& tolerance, const std::function<const Output&()>& with_writers,
+                    Record& record) {
   const Array got = array_of(output);
   const auto tolerates = [&](const Comparison::Difference& difference) {
     return tolerance.accepts(got.elem, difference.got, difference.want);
@@ -30,6 +32,7 @@ void compare_output(const Trace& trace, const Output& output, const Data& golden
   comparison.cols = output.shape && output.shape->rows > 1 ? output.shape->cols : 0;
   comparison.approximate = elements_in(output.approximate, size_of(got.elem));
   if (comparison.mismatches == 0) return;
+  if (output.port.kind != Port::Kind::scalar) add_writers(comparison, with_writers());
   Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
   place(diagnostic, {output.port.line, output.port.column});
   trace.locate(diagnostic);
@@ -55,12 +58,27 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   run.ub_image = ub_image.view();
   run.with_map |= !spec.ub_golden.empty();
 
+  // Only a mismatch pays for its writers, with a second run. The first must leave it the inputs as they were.
+  std::vector<std::shared_ptr<void>> borrowed;
+  for (auto& [name, input] : run.inputs) {
+    if (!goldens.empty() && kernel.input(name).may_be_stored_to) borrowed.push_back(std::move(input.owner));
+  }
   Result result = kernel.run(run);
   record.diagnostics = std::move(result.diagnostics);
+  record.stopped = result.stopped;
   if (!result.finished) return;
-  for (std::size_t i = 0; i < goldens.size(); ++i)
+  run.log = run.print = nullptr;
+  run.on_result = nullptr;
+  run.with_writers = true;
+  Result second;
+  for (std::size_t i = 0; i < goldens.size(); ++i) {
+    const auto with_writers = [&]() -> const Output& {
+      if (!second.finished) second = kernel.run(run);
+      return second.outputs.at(first_golden + i);
+    };
     compare_output(trace, result.outputs[first_golden + i], goldens[i], spec.goldens[i].second.origin(),
-                   spec.tolerance, record);
+                   spec.tolerance, with_writers, record);
+  }
   if (!spec.ub_golden.empty()) compare_ub(spec, ub_golden, result, record);
   record.map = std::move(result.map);
   replayed.result = std::move(result);

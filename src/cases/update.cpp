@@ -8,23 +8,22 @@ namespace tilesim::harness {
 namespace {
 
 /// What one run says that a golden should hold.
-struct Proposal {
-  Path path;
+struct Proposal : Update {
   std::string content;
-  bool differs = false;
   const CaseRun* run = nullptr;
 };
 
-Proposal propose(const Path& path, const Output& output, const CaseRun& run) {
-  Proposal proposal = {path, encode_data(path, data_of(output)), true, &run};
-  try {
-    const Array now = array_of(output);
-    proposal.differs =
-        compare({}, now, golden_for(output, output.port.name, read_data(path, now.elem), {})).mismatches > 0;
-  } catch (const Error&) {
-    // A golden that is missing or unreadable is simply written.
-    proposal.differs = true;
-  }
+Proposal propose(const Path& path, const Output& output, const CaseRun& run, bool is_ub) {
+  const Array now = array_of(output);
+  Proposal proposal = {{path, now.count(), std::nullopt,
+                        is_ub || output.port.kind == Port::Kind::scalar ? 0 : never_stored_in(output)},
+                       is_ub ? std::string(as_text(output.bytes)) : encode_data(path, data_of(output)),
+                       &run};
+  // A golden that is missing or unreadable is simply written.
+  Record().attempt([&] {
+    const Data old = is_ub ? Data{{now.elem, read_bytes(path)}, std::nullopt} : read_data(path, now.elem);
+    proposal.changed = compare({}, now, golden_for(output, output.port.name, old, {})).mismatches;
+  });
   return proposal;
 }
 
@@ -34,6 +33,7 @@ std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
   RunSpec spec = run.spec;
   spec.goldens.clear();
   spec.ub_golden.clear();
+  spec.run.with_writers = true;
   for (const auto& [name, source] : run.spec.goldens) spec.run.outputs.push_back(name);
   std::vector<Proposal> proposals;
   Record().attempt([&] {
@@ -44,13 +44,9 @@ std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
     if (!result.finished || std::ranges::any_of(record.diagnostics, is_unlisted_error)) return;
     for (std::size_t i = 0; i < spec.run.outputs.size(); ++i) {
       if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
-        proposals.push_back(propose(source.path(), result.outputs[i], run));
+        proposals.push_back(propose(source.path(), result.outputs[i], run, false));
     }
-    if (const Path& image = run.spec.ub_golden; !image.empty()) {
-      const std::string content(as_text(result.ub.bytes));
-      proposals.push_back(
-          {image, content, !std::filesystem::is_regular_file(image) || read_text(image) != content, &run});
-    }
+    if (!run.spec.ub_golden.empty()) proposals.push_back(propose(run.spec.ub_golden, result.ub, run, true));
   });
   return proposals;
 }
@@ -84,14 +80,14 @@ std::string run_title(const CaseRun& run) {
 
 }  // namespace
 
-std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces, Int jobs) {
+std::vector<Update> update_goldens(const Selection& selection, TraceCache& traces, Int jobs) {
   const std::map<Path, const CaseRun*> kept = protected_files(selection);
   std::vector<std::vector<Proposal>> by_run(selection.runs.size());
   for_each_index(length(by_run), jobs, [&](Int i) { by_run[i] = proposals_of(selection.runs[i], traces); });
 
   std::map<Path, const Proposal*> by_file;
   NewFiles files;
-  std::vector<Path> changed;
+  std::vector<Update> changed;
   for (const std::vector<Proposal>& proposals : by_run) {
     for (const Proposal& proposal : proposals) {
       const auto [first, is_new] = by_file.try_emplace(identity_of(proposal.path), &proposal);
@@ -101,7 +97,7 @@ std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces,
                             run_title(*first->second->run), run_title(*proposal.run)),
                 {"nothing was updated; give one of them its own file, under [case.on.PROFILE]"});
       }
-      if (!is_new || !proposal.differs) continue;
+      if (!is_new || proposal.changed == 0) continue;
       if (const auto user = kept.find(first->first); user != kept.end()) {
         fail_in(proposal.path, Id::bad_input,
                 fmt::format("{} would rewrite this file, which {} uses too", run_title(*proposal.run),
@@ -111,7 +107,7 @@ std::vector<Path> update_goldens(const Selection& selection, TraceCache& traces,
       }
       make_folder(identity_of(proposal.path).parent_path());
       files.add(proposal.path, proposal.content);
-      changed.push_back(proposal.path);
+      changed.push_back({proposal.path, proposal.values, proposal.changed, proposal.never_stored});
     }
   }
   files.commit();

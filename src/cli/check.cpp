@@ -37,8 +37,13 @@ Json execute_check(const Options& options, const Console& console) {
   const harness::Selection selection = select_cases(check);
   harness::TraceCache traces;
   if (options.has("update")) {
-    for (const Path& path : update_goldens(selection, traces, check.jobs))
-      console.print(printable(fmt::format("updated {}\n", path.string())));
+    for (const auto& [path, values, changed, never_stored] : update_goldens(selection, traces, check.jobs)) {
+      const std::string all = counted(values, "value");
+      console.print(
+          printable(fmt::format("updated {}: {}{}\n", path.string(),
+                                changed ? fmt::format("{} of {} changed", *changed, all) : all + ", all new",
+                                never_stored > 0 ? fmt::format("; {} never stored", never_stored) : "")));
+    }
   }
 
   Json::array_t runs(selection.runs.size());

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cases/divergence.hpp"
 #include "cli/command.hpp"
 #include "numeric/number_text.hpp"
 #include "report/ub_map.hpp"
@@ -13,15 +14,35 @@ using harness::Replay;
 void declare_run(Flags& flags) {
   flags.target("a2a3, a5, kirin9030, kirinX90, kirinDev0000 or all (default: the trace's target)");
   flags.launch();
-  flags.repeated("out", "NAME=FILE", "write a pointer's memory or a tile's valid region");
+  flags.repeated("out", "NAME=FILE", "write a pointer's memory, a tile's valid region or a scalar");
   flags.repeated("expect", "NAME=FILE", "compare the same with a golden, bit for bit");
   flags.tolerance();
   flags.value("ub-in", "FILE", "start from this raw UB image");
   flags.value("ub-out", "FILE", "write the whole UB after the run");
   flags.value("ub-expect", "FILE", "compare the whole UB with this image");
+  flags.repeated("watch", "NAME", "print a tile or a scalar each time that it is written");
+  flags.value("stop-at", "LINE|nan",
+              "end the run after this line, or after the first instruction that gives a NaN");
+  flags.repeated("when", "NAME=VALUE",
+                 "watch, stop and log only while this scalar, or block, has this value");
   flags.toggle("log", "print each micro-op");
   flags.toggle("map", "draw where the tiles lie in the UB");
   flags.toggle("strict", "warnings fail");
+}
+
+Watch watch_of(const Options& options) {
+  Watch watch = {options.all("watch")};
+  watch.stop_at_nan = lower_case(options.text("stop-at")) == "nan";
+  const Int line = watch.stop_at_nan || !options.has("stop-at")
+                       ? 0
+                       : parse_integer(trim(options.text("stop-at"))).value_or(0);
+  require((line > 0 && line <= limits::text_file_bytes) || watch.stop_at_nan || !options.has("stop-at"),
+          Id::bad_input, "--stop-at takes a line's number or nan, not {}", quote(options.text("stop-at")));
+  watch.stop_at_line = static_cast<int>(line);
+  for (const auto& [name, value] : options.bindings("when")) watch.when.emplace(name, value.text);
+  require(watch.when.empty() || options.has("watch") || options.has("stop-at") || options.has("log"),
+          Id::bad_input, "--when needs --watch, --stop-at or --log");
+  return watch;
 }
 
 /// No output may land on a golden, on the trace, or on another output.
@@ -105,9 +126,34 @@ std::string outputs_text(const std::vector<Replay>& replays) {
   return text;
 }
 
-std::string verdict_text(const harness::Record& record) {
+std::string divergence_text(const harness::Divergence& found) {
+  std::string text =
+      fmt::format("{} and {} first differ after {} at line {} ({}), in {}:\n  {} is {} on {}, and {} on {}\n",
+                  found.profiles[0], found.profiles[1], found.moment.op, found.moment.line,
+                  to_string(found.moment.iteration), counted(found.count, "element"), found.element,
+                  found.values[0], found.profiles[0], found.values[1], found.profiles[1]);
+  for (const std::string& reason : found.reasons) text += fmt::format("  because {}\n", reason);
+  return printable(text);
+}
+
+Json divergence_json(const harness::Divergence& found) {
+  Json json = harness::to_json(found.moment);
+  json.update({{"profiles", found.profiles},
+               {"element", found.element},
+               {"values", found.values},
+               {"reasons", found.reasons}});
+  return json;
+}
+
+std::string verdict_text(const harness::Record& record, bool should_stop) {
   std::string text = fmt::format("{}: {}", record.profile.empty() ? "tilesim" : record.profile,
                                  harness::name_of(record.status));
+  if (const std::optional<Moment>& at = record.stopped) {
+    text += printable(
+        fmt::format("; stopped after {} at line {} ({})", at->op, at->line, to_string(at->iteration)));
+  } else if (should_stop) {
+    text += "; it never came to the stop";
+  }
   for (const harness::Comparison& output : record.outputs) {
     text += output.mismatches == 0
                 ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
@@ -142,6 +188,7 @@ Json execute_run(const Options& options, const Console& console) {
   spec.ub_golden = options.text("ub-expect");
   spec.run.with_map = options.has("map");
   spec.tolerance = options.tolerance();
+  spec.run.watch = watch_of(options);
   spec.run.print = [&](std::string_view line) { console.print(printable(fmt::format("{}\n", line))); };
   if (options.has("log")) spec.run.log = spec.run.print;
   std::vector<std::string> profiles = options.profiles();
@@ -153,10 +200,12 @@ Json execute_run(const Options& options, const Console& console) {
   const Trace trace = harness::load_trace(spec.trace);
   std::vector<Replay> replays;
   std::vector<harness::Record> records;
+  spec.target.profile = profiles[0];
+  harness::ProfileComparison comparison(trace, spec);
   for (const std::string& profile : profiles) {
-    if (profiles.size() > 1 && spec.run.log) spec.run.log(profile + ":");
-    spec.target.profile = profile;
-    Replay& replay = replays.emplace_back(harness::replay(trace, spec));
+    if (profiles.size() > 1 && (spec.run.log || options.has("watch"))) spec.run.print(profile + ":");
+    Replay& replay = replays.emplace_back(profiles.size() > 1 ? comparison.replay_on(profile)
+                                                              : harness::replay(trace, spec));
     harness::Record& record = replay.record;
     if (replay.result.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
     record.status = status_of(record.diagnostics, options.has("strict"));
@@ -168,9 +217,15 @@ Json execute_run(const Options& options, const Console& console) {
     records.push_back(record);
   }
   console.print(outputs_text(replays));
+  const std::optional<harness::Divergence> divergence = comparison.divergence();
+  if (divergence) console.print(divergence_text(*divergence));
   for (const harness::Record& record : records)
-    console.print(record.status == Status::invalid && records.size() == 1 ? "" : verdict_text(record));
-  return harness::make_report(records);
+    console.print(record.status == Status::invalid && records.size() == 1
+                      ? ""
+                      : verdict_text(record, options.has("stop-at")));
+  Json report = harness::make_report(records);
+  if (profiles.size() > 1) report["divergence"] = divergence ? divergence_json(*divergence) : Json();
+  return report;
 }
 
 }  // namespace

@@ -62,10 +62,6 @@ Data load_data(const DataSource& source, Elem elem) {
   });
 }
 
-Elem elem_of(const Port& port) {
-  return port.dtype == "index" ? Elem::i64 : port.dtype == "i1" ? Elem::u8 : parse_elem(port.dtype);
-}
-
 Input load_input(const DataSource& source, const Port& port) {
   return at_its_place(source, [&]() -> Input {
     if (port.kind == Port::Kind::scalar) return scalar_input(source, port);

@@ -24,6 +24,5 @@ Data load_data(const DataSource& source, Elem elem);
 Input load_input(const DataSource& source, const Port& port);
 /// What `*=gen:KIND[:SEED]` gives the argument at `position`: floats of that kind, and integers zero.
 Input wildcard_input(const DataSource& source, const Port& port, Int position);
-Elem elem_of(const Port& port);
 
 }  // namespace tilesim::harness

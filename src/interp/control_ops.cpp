@@ -79,7 +79,7 @@ void for_loop(Interpreter& in, const Node& node) {
   for (Int i = *first; i < *end;) {
     in.count_steps(1 + length(carried));
     in.values[counter] = Scalar(low_bits(static_cast<Bits>(i), in.type(counter).width()));
-    in.run(body);
+    in.run_pass(body, {&counter, 1});
     pass(in, body.yields, carried);
     if (__builtin_add_overflow(i, *step, &i)) break;
   }
@@ -114,12 +114,12 @@ void while_loop(Interpreter& in, const Node& node) {
   pass(in, node.operands, test.arguments);
   for (;; pass(in, body.yields, test.arguments)) {
     in.count_steps(2 + length(forwarded) + length(body.yields));
-    in.run(test);
+    in.run_pass(test, test.arguments);
     const std::optional<Int> goes_on = known(in, test.yields[0]);
     if (!goes_on) break;
     if (*goes_on == 0) return pass(in, forwarded, node.results);
     pass(in, forwarded, body.arguments);
-    in.run(body);
+    in.run_pass(body, body.arguments);
   }
   pass_blurred(in, forwarded, body.arguments);
   in.speculate(body);

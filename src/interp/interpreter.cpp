@@ -51,6 +51,7 @@ Interpreter::Interpreter(Launch& launched, int block_index)
     : launch(launched),
       block(block_index),
       values(launched.program.slots.size()),
+      spelling(*this),
       tiles(launched.program, launched.sites, launched.spaces, launched.job, launched.board, device) {
   call.model = model();
   if (launch.mode == Mode::survey) return;
@@ -58,8 +59,8 @@ Interpreter::Interpreter(Launch& launched, int block_index)
   Device::Options options = {
       .block = block,
       .has_data = is_real(),
-      .checks_sync = run.sync == Sync::manual || (run.sync == Sync::by_trace && launch.program.has_sync),
-      .log = run.log ? &run.log : nullptr,
+      .sync = run.sync == Sync::manual || (run.sync == Sync::by_trace && launch.program.has_sync) ? &spelling
+                                                                                                  : nullptr,
       .instruments = launch.job.instruments};
   options.ub_fill = run.ub_fill.value_or(options.ub_fill);
   device.emplace(launch.board, std::move(options));
@@ -67,6 +68,7 @@ Interpreter::Interpreter(Launch& launched, int block_index)
           "the UB image has {} bytes, but this profile's UB has {}", run.ub_image.size(), device->ub.size());
   std::ranges::copy(run.ub_image, device->ub.image().data());
   device->set_written({0, length(run.ub_image)}, true);
+  if (launch.watch) watcher.emplace(*this, *launch.watch, launch.buffer_writers);
 }
 
 Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input) const {
@@ -114,23 +116,80 @@ void Interpreter::bind_arguments() {
   }
 }
 
-void Interpreter::run() {
-  bind_arguments();
-  run(launch.program.body);
+std::optional<Moment> Interpreter::run() {
+  Findings& findings = launch.board.findings;
+  const auto finish = [&](bool is_complete) {
+    findings.clock = nullptr;
+    if (device) device->finish(is_complete);
+  };
+  if (device) findings.clock = [this] { return now(); };
+  try {
+    bind_arguments();
+    run(launch.program.body);
+  } catch (Stop& stop) {
+    finish(false);
+    return std::move(stop.moment);
+  } catch (Error& error) {
+    if (device && error.diagnostic.iteration.empty()) error.diagnostic.iteration = *now();
+    finish(false);
+    throw;
+  }
+  finish(true);
+  return std::nullopt;
 }
 
 void Interpreter::run(const Body& code) {
+  if (watcher) watcher->enter(code);
   for (const Node& node : code.nodes) {
     try {
       current = node.op->where;
       count_steps(1);
+      if (watcher) watcher->before(node);
       node.handler(*this, node);
       if (!marks_.empty()) follow_marks(node);
+      if (watcher) watcher->after(node);
     } catch (Error& error) {
       place(error.diagnostic, node.op->where);
       throw;
     }
   }
+  if (watcher) watcher->leave(code);
+}
+
+void Interpreter::run_pass(const Body& code, std::span<const Slot> variables) {
+  loop_variables_.insert(loop_variables_.end(), variables.begin(), variables.end());
+  now_.reset();
+  run(code);
+  loop_variables_.resize(loop_variables_.size() - variables.size());
+  now_.reset();
+}
+
+const When& Interpreter::now() const {
+  if (now_) return now_;
+  Iteration iteration;
+  iteration.reserve(1 + loop_variables_.size());
+  iteration.emplace_back("block", block);
+  for (const Slot slot : loop_variables_) {
+    const auto* value = std::get_if<Scalar>(&values[slot]);
+    if (value == nullptr || !*value || !type(slot).is_integer()) continue;
+    // An inlined function may use its caller's names again.
+    std::string name = launch.program.slots[slot]->name;
+    while (std::ranges::count(iteration, name, &Iteration::value_type::first) > 0) name += '\'';
+    iteration.emplace_back(std::move(name), sign_extend(**value, type(slot).width()));
+  }
+  return now_ = std::make_shared<const Iteration>(std::move(iteration));
+}
+
+MarkedOutput Interpreter::scalar_output(Slot slot) const {
+  const Elem elem = type(slot).elem;
+  const Array value = Array::zeros(elem, 1);
+  value.set(0, scalar(slot).value_or(0));
+  MarkedOutput result = {{{launch.program.slots[slot]->name, Port::Kind::scalar, std::string(name_of(elem))},
+                          value.bytes.view(),
+                          value.bytes.owner()},
+                         mark(slot)};
+  if (result.mark != 0) result.output.approximate = {{0, size_of(elem)}};
+  return result;
 }
 
 void Interpreter::speculate(const Body& code) {

@@ -3,7 +3,9 @@
 #include <memory>
 #include <variant>
 
+#include "interp/spelling.hpp"
 #include "interp/tile_store.hpp"
+#include "interp/watcher.hpp"
 
 namespace tilesim::run {
 
@@ -39,6 +41,8 @@ struct Launch {
   std::vector<const Input*> buffer_inputs = {};
   std::map<std::size_t, Int> view_reach = {};  ///< For each buffer, how far its views reach.
   Survey survey = {};
+  std::optional<WatchPlan> watch = {};
+  std::map<std::size_t, Writers> buffer_writers = {};
   Int steps = 0;
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
@@ -55,8 +59,11 @@ class Interpreter {
  public:
   Interpreter(Launch& launch, int block_index);
 
-  void run();
+  /// Returns where it was stopped, if it was.
+  std::optional<Moment> run();
   void run(const Body& block);
+  /// One pass of a loop, whose variables are these of its arguments.
+  void run_pass(const Body& block, std::span<const Slot> variables);
   /// Runs code that may or may not be reached, once. What follows can no longer be judged by what came
   /// before.
   void speculate(const Body& block);
@@ -66,6 +73,10 @@ class Interpreter {
   [[nodiscard]] Reporter reporter(const Node& node) const { return {&launch.board.findings, node.op->where}; }
   [[nodiscard]] const Model& model() const { return launch.board.model; }
   [[nodiscard]] bool is_real() const { return launch.mode == Mode::real; }
+
+  [[nodiscard]] const When& now() const;
+  /// Fails if the run has not defined it.
+  [[nodiscard]] MarkedOutput scalar_output(Slot slot) const;
 
   /// Fails unless the op has this many operands and results.
   static void expect(const Node& node, std::size_t operands, std::size_t results);
@@ -93,8 +104,10 @@ class Interpreter {
   Launch& launch;
   const int block;
   std::vector<Value> values;
+  IrSpelling spelling;
   std::optional<Device> device;  ///< A survey has none.
   TileStore tiles;
+  std::optional<Watcher> watcher;
   Where current;   ///< Of the op that is running.
   isa::Call call;  ///< Kept between instructions, to spare its construction.
 
@@ -106,6 +119,8 @@ class Interpreter {
   std::vector<lanes::Mark> marks_;  ///< For each slot; empty until a scalar has one.
   std::vector<TileHandle> changed_;
   int speculation_depth_ = 0;
+  std::vector<Slot> loop_variables_;
+  mutable When now_;  ///< Null until something asks for it in this pass.
 };
 
 }  // namespace tilesim::run

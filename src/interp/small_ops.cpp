@@ -1,5 +1,6 @@
 // Local arrays, fences, cache upkeep and printing.
 #include "base/text.hpp"
+#include "interp/grid.hpp"
 #include "interp/interpreter.hpp"
 #include "numeric/number_text.hpp"
 
@@ -114,21 +115,15 @@ void print(Interpreter& in, const Node& node) {
   }
   in.count_steps(checked_mul_add(shape.rows, shape.cols));
   const auto& out = in.launch.job.run.print;
-  if (!out) return;
-  out(fmt::format("%{} at line {} ({}x{} {}):", in.launch.program.slots[node.operands[0]]->name,
-                  node.op->where.line, shape.rows, shape.cols, type.elem));
-  const int width = format == 2 ? 10 : 8;
-  const int digits = std::array{4, 2, 6}[format];
-  for (Int row = 0; row < shape.rows; ++row) {
-    std::string line;
-    for (Int col = 0; col < shape.cols; ++col) {
-      line +=
-          is_float(type.elem)
-              ? fmt::format(" {:{}.{}f}", to_double(format_of(type.elem), element(row, col)), width, digits)
-              : fmt::format(" {:>{}}", value_text(type.elem, element(row, col)), width);
-    }
-    out(line);
-  }
+  if (!out || in.launch.board.findings.is_closed) return;
+  out(fmt::format("%{} at line {} ({}): {}x{} {}", in.launch.program.slots[node.operands[0]]->name,
+                  node.op->where.line, to_string(*in.now()), shape.rows, shape.cols, type.elem));
+  const auto cell = [&](Int row, Int col) {
+    return is_float(type.elem) ? fmt::format("{:.{}f}", to_double(format_of(type.elem), element(row, col)),
+                                             std::array{4, 2, 6}[format])
+                               : value_text(type.elem, element(row, col));
+  };
+  print_grid(out, shape, cell, shape.rows * shape.cols);
 }
 
 }  // namespace

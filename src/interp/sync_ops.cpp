@@ -53,7 +53,8 @@ void flag(Interpreter& in, const Node& node) {
   const std::optional<Int> id = id_of(in, node, "event_id", event_ids);
   in.count_steps(4);
   if (in.device && id)
-    sets ? in.device->set_flag({from, to, *id}, node.op->where) : in.device->wait_flag({from, to, *id});
+    sets ? in.device->set_flag({from, to, *id}, node.op->where)
+         : in.device->wait_flag({from, to, *id}, node.op->where);
 }
 
 void barrier(Interpreter& in, const Node& node) {

@@ -126,14 +126,7 @@ void TileStore::fill(const Tile& tile) {
   });
 }
 
-MarkedOutput TileStore::read(const Tile& tile, bool quietly) {
-  prepare(tile);
-  if (tile.address == dynamic || !tile.has_shape()) {
-    fail(Id::bad_input,
-         fmt::format("{} cannot be read back: it was never given {}", tile,
-                     tile.has_shape() ? "an address" : "its valid shape"),
-         {}, tile.where);
-  }
+MarkedOutput TileStore::peek(const Tile& tile, const Writers* writers) {
   const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
   const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
   Output output = {{}, data.view(), data.owner(), shape};
@@ -141,33 +134,56 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly) {
   RangeSet approximate;
   lanes::Mark highest = 0;
   RangeSet undefined;
-  Int undefined_bytes = 0;
   for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
     if (from.hull().end > ub.size())
       fail(Id::out_of_range, fmt::format("{} reaches past the end of the UB", tile), {}, tile.where);
+    const auto in_output = [&](Range bytes) {
+      return Range{bytes.begin - from.start + offset, bytes.end - from.start + offset};
+    };
     std::copy_n(ub.read(from), from.bytes, data.data() + offset);
-    for (Int at = 0; at < from.bytes && !device_->marked.empty(); ++at) {
-      const lanes::Mark mark = ub.marks()[from.start + at];
-      if (mark != 0) approximate.assign({offset + at, offset + at + 1});
-      highest = std::max(highest, mark);
+    for (Int at = 0, end = 0; at < from.bytes && !device_->marked.empty(); at = end) {
+      const lanes::Mark* const marks = ub.marks() + from.start;
+      end =
+          std::find_if(marks + at, marks + from.bytes, [&](lanes::Mark mark) { return mark != marks[at]; }) -
+          marks;
+      if (marks[at] != 0) approximate.assign({offset + at, offset + end});
+      highest = std::max(highest, marks[at]);
     }
-    for (const Range gap : device_->contents.check_output(tile, from)) {
-      undefined.assign({gap.begin - from.start + offset, gap.end - from.start + offset});
-      undefined_bytes += gap.size();
-    }
+    for (const Range gap : device_->contents.unwritten({Use::read, from, &tile}))
+      undefined.assign(in_output(gap));
+    if (writers != nullptr)
+      writers->visit(from.hull(), [&](Range part, const auto& writer) {
+        output.writers.emplace_back(in_output(part), writer);
+      });
   });
   output.undefined = undefined.ranges();
   output.approximate = approximate.ranges();
-  if (undefined_bytes > 0 && !quietly) {
-    const Int first = output.undefined.front().begin / tile.elem_bytes();
-    findings_.add(diagnose(
-        Id::undefined_output,
-        fmt::format("the output {} has {} that nothing has written", tile, counted(undefined_bytes, "byte")),
-        {fmt::format("the first is element [{}, {}]; a board leaves stale data there", first / shape.cols,
-                     first % shape.cols)},
-        tile.where));
-  }
   return {output, highest};
+}
+
+MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writers) {
+  prepare(tile);
+  if (tile.address == dynamic || !tile.has_shape()) {
+    fail(Id::bad_input,
+         fmt::format("{} cannot be read back: it was never given {}", tile,
+                     tile.has_shape() ? "an address" : "its valid shape"),
+         {}, tile.where);
+  }
+  MarkedOutput result = peek(tile, writers);
+  const Shape shape = result.output.shape.value_or(Shape{});
+  for_each_piece(tile, shape, [&](const Strided& from, Int /*offset*/) {
+    device_->contents.check_clobbered({Use::read, from, &tile});
+  });
+  if (const std::vector<Range>& undefined = result.output.undefined; !undefined.empty() && !quietly) {
+    const Int first = undefined.front().begin / tile.elem_bytes();
+    findings_.add(diagnose(Id::undefined_output,
+                           fmt::format("the output {} has {} that nothing has written", tile,
+                                       counted(elements_in(undefined, 1), "byte")),
+                           {fmt::format("the first is element [{}, {}]; a board leaves stale data there",
+                                        first / shape.cols, first % shape.cols)},
+                           tile.where));
+  }
+  return result;
 }
 
 void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {

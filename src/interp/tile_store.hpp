@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "interp/job.hpp"
+#include "interp/watcher.hpp"
 #include "program/placement.hpp"
 
 namespace tilesim::run {
@@ -36,7 +36,10 @@ class TileStore {
   /// an earlier tile may have lived there since it was declared.
   void prepare(const Tile& tile);
 
-  MarkedOutput read(const Tile& tile, bool quietly);
+  /// The valid region, as an output of the run. `writers` are those of the UB, if they were noted.
+  MarkedOutput read(const Tile& tile, bool quietly, const Writers* writers);
+  /// The same, with no finding and no other effect. The tile must have an address and a valid shape.
+  MarkedOutput peek(const Tile& tile, const Writers* writers = nullptr);
   void note_on_map(const Tile& tile, const Footprint* footprint);
   [[nodiscard]] std::vector<MapEntry> map() const;
 

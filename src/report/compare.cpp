@@ -93,17 +93,48 @@ Array golden_for(const Output& output, std::string_view name, const Data& golden
   return region;
 }
 
+Int never_stored_in(const Output& output) {
+  std::vector<Range> stored;
+  stored.reserve(output.writers.size());
+  for (const auto& [bytes, writer] : output.writers) stored.push_back(bytes);
+  return array_of(output).count() - elements_in(stored, size_of(elem_of(output.port)));
+}
+
+void add_writers(Comparison& comparison, const Output& output) {
+  for (const Comparison::Difference& difference : comparison.first) {
+    const Int byte = difference.index * size_of(comparison.elem);
+    const auto found =
+        std::ranges::upper_bound(output.writers, byte, {}, [](const auto& part) { return part.first.end; });
+    comparison.writers.push_back(found != output.writers.end() && found->first.begin <= byte ? found->second
+                                                                                             : nullptr);
+  }
+  comparison.never_stored = never_stored_in(output);
+}
+
 Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
   Notes notes;
-  for (const auto& [index, got, want] : comparison.first) {
+  for (std::size_t i = 0; i < comparison.first.size(); ++i) {
+    const auto& [index, got, want] = comparison.first[i];
     const std::string position =
         comparison.cols == 0 ? std::to_string(index)
                              : fmt::format("{}, {}", index / comparison.cols, index % comparison.cols);
+    const Moment* const writer = comparison.writers.empty() ? nullptr : comparison.writers[i].get();
+    if (writer == nullptr && !comparison.writers.empty()) {
+      notes.push_back(fmt::format("[{}]: never stored, so it is still {}; want {}", position,
+                                  value_and_hex(comparison.elem, got), value_and_hex(comparison.elem, want)));
+      continue;
+    }
     const std::optional<Int> steps = steps_between(comparison.elem, got, want);
     notes.push_back(fmt::format("[{}]: got {}, want {}{}", position, value_and_hex(comparison.elem, got),
                                 value_and_hex(comparison.elem, want),
                                 steps ? ", " + counted(*steps, "step") + " apart" : ""));
+    if (writer != nullptr && (i == 0 || comparison.writers[i - 1].get() != writer))
+      notes.back() += fmt::format("; written by {} at line {} ({})", writer->op, writer->line,
+                                  to_string(writer->iteration));
   }
+  if (comparison.never_stored > 0)
+    notes.push_back(fmt::format("{} of the {} were never stored", comparison.never_stored,
+                                counted(comparison.compared, "element")));
   const Diagnostic diagnostic =
       diagnose(Id::mismatch,
                fmt::format("{} differs from {} in {} of {}", comparison.name, origin, comparison.mismatches,

@@ -35,6 +35,9 @@ struct Comparison {
   Int approximate = 0;                 ///< Elements of the output.
   Int tolerated = 0;
   Int max_ulp = 0;  ///< Among the finite floats that differ.
+  /// For each of `first`, the op that last wrote it, or null. Empty if that is not known.
+  std::vector<std::shared_ptr<const Moment>> writers = {};
+  Int never_stored = 0;  ///< Elements of the output.
 };
 
 /// Says whether a difference passes.
@@ -46,6 +49,10 @@ Comparison compare(std::string name, const Array& got, const Array& want, const 
 
 /// The part of a golden that stands for the output. Fails if its size does not fit.
 Array golden_for(const Output& output, std::string_view name, const Data& golden, const std::string& origin);
+
+/// Takes the writers from the same output of a run that noted them.
+void add_writers(Comparison& comparison, const Output& output);
+Int never_stored_in(const Output& output);
 
 Diagnostic mismatch(const Comparison& comparison, const std::string& origin);
 

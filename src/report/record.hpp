@@ -26,6 +26,7 @@ struct Record {
   std::vector<std::string> commands;  ///< They reproduce a failure.
   std::vector<MapEntry> map;
   std::optional<ProbeVerdict> probe;
+  std::optional<Moment> stopped;
 
   /// Runs `work`, and keeps an error that ends it as a diagnostic.
   template <typename Work>

@@ -8,6 +8,12 @@ namespace {
 
 Json range_json(Range range) { return Json::array({range.begin, range.end}); }
 
+Json iteration_json(const Iteration& iteration) {
+  Json json;
+  for (const auto& [name, value] : iteration) json[name] = value;
+  return json;
+}
+
 Json diagnostic_json(const Diagnostic& diagnostic) {
   return {{"id", diagnostic.id},
           {"severity", tilesim::name_of(diagnostic.severity)},
@@ -17,7 +23,8 @@ Json diagnostic_json(const Diagnostic& diagnostic) {
           {"column", diagnostic.column},
           {"notes", diagnostic.notes},
           {"count", diagnostic.count},
-          {"source", diagnostic.source_line}};
+          {"source", diagnostic.source_line},
+          {"iteration", iteration_json(diagnostic.iteration)}};
 }
 
 Json comparison_json(const Comparison& comparison) {
@@ -32,6 +39,8 @@ Json comparison_json(const Comparison& comparison) {
   const auto& [index, got, want] = comparison.first[0];
   json["first"] = {
       {"index", index}, {"got", hex_text(comparison.elem, got)}, {"want", hex_text(comparison.elem, want)}};
+  if (!comparison.writers.empty())
+    json["first"]["written_by"] = comparison.writers[0] ? to_json(*comparison.writers[0]) : Json();
   json["columns"] = comparison.cols == 0 ? comparison.compared : comparison.cols;
   for (const Range stretch : comparison.stretches) json["stretches"].push_back(range_json(stretch));
   return json;
@@ -55,6 +64,10 @@ Status status_in(const Json& report_or_run) {
   return status == "pass" ? Status::pass : status == "fail" ? Status::fail : Status::invalid;
 }
 
+Json to_json(const Moment& moment) {
+  return {{"line", moment.line}, {"op", moment.op}, {"iteration", iteration_json(moment.iteration)}};
+}
+
 Json to_json(const Record& record) {
   Json run = {{"case", record.name},
               {"profile", record.profile},
@@ -66,6 +79,7 @@ Json to_json(const Record& record) {
   for (const Diagnostic& diagnostic : record.diagnostics)
     run["diagnostics"].push_back(diagnostic_json(diagnostic));
   for (const Comparison& comparison : record.outputs) run["outputs"].push_back(comparison_json(comparison));
+  if (record.stopped) run["stopped"] = to_json(*record.stopped);
   if (!record.expected.empty()) run["expected"] = record.expected;
   if (!record.commands.empty()) run["reproduce"] = record.commands;
   for (const MapEntry& tile : record.map) run["tiles"].push_back(tile_json(tile));
@@ -97,6 +111,9 @@ Json make_report(const std::vector<Record>& records, const std::optional<Shard>&
 }
 
 Diagnostic diagnostic_in(const Json& diagnostic) {
+  Iteration iteration;
+  const Json when = diagnostic.value("iteration", Json());
+  for (const auto& variable : when.items()) iteration.emplace_back(variable.key(), variable.value());
   return {diagnostic.at("id"),
           diagnostic.at("severity") == "error"  ? Severity::error
           : diagnostic.at("severity") == "note" ? Severity::note
@@ -107,7 +124,10 @@ Diagnostic diagnostic_in(const Json& diagnostic) {
           diagnostic.value("column", 0),
           diagnostic.value("source", ""),
           diagnostic.value("notes", Notes{}),
-          diagnostic.value("count", Int{1})};
+          diagnostic.value("count", Int{1}),
+          {},
+          {},
+          std::move(iteration)};
 }
 
 std::vector<Diagnostic> unexpected_in(const Json& run) {

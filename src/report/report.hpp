@@ -9,6 +9,7 @@ namespace tilesim::harness {
 
 using Json = nlohmann::ordered_json;
 
+Json to_json(const Moment& moment);
 Json to_json(const Record& record);
 /// Around entries that `to_json` made.
 Json make_report(Json runs, const std::optional<Shard>& shard = {});

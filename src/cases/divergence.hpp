@@ -1,0 +1,40 @@
+// Where two chips part.
+#pragma once
+
+#include "cases/replay.hpp"
+
+namespace tilesim::harness {
+
+struct Divergence {
+  Moment moment;
+  std::array<std::string, 2> profiles;
+  std::string element;  ///< Such as `%max[3, 0]`.
+  Int count = 0;        ///< Of the elements of that result that differ.
+  std::array<std::string, 2> values;
+  std::vector<std::string> reasons;
+};
+
+/// Runs one trace on several profiles, and finds the first instruction whose valid result differs.
+class ProfileComparison {
+ public:
+  ProfileComparison(const Trace& trace, RunSpec spec) : trace_(trace), spec_(std::move(spec)) {}
+
+  Replay replay_on(const std::string& profile);
+  /// Among those that have run. It runs the two that part once more, for their values.
+  [[nodiscard]] std::optional<Divergence> divergence() const;
+
+ private:
+  struct Course {
+    std::string profile;
+    std::vector<std::size_t> results;  ///< A hash of each.
+    std::vector<Diagnostic> diagnostics;
+  };
+
+  [[nodiscard]] std::pair<Moment, Output> result_of(const Course& course, std::size_t position) const;
+
+  const Trace& trace_;
+  RunSpec spec_;
+  std::vector<Course> courses_;
+};
+
+}  // namespace tilesim::harness

@@ -1,0 +1,186 @@
+#include "interp/watcher.hpp"
+
+#include <utility>
+
+#include "interp/grid.hpp"
+#include "interp/interpreter.hpp"
+#include "numeric/number_text.hpp"
+
+namespace tilesim::run {
+namespace {
+
+bool is_in(const std::vector<Range>& ranges, Int byte) {
+  const auto after = std::ranges::upper_bound(ranges, byte, {}, &Range::end);
+  return after != ranges.end() && after->begin <= byte;
+}
+
+/// Calls `visit(tile)` for each destination that the last instruction wrote.
+template <typename Visit>
+void for_each_destination(const Interpreter& in, const Visit& visit) {
+  const std::vector<isa::Role>& roles = in.call.instruction->roles;
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    if (roles[i].is_out && roles[i].kind == isa::Kind::tile && in.call.has(i)) visit(in.call[i]);
+  }
+}
+
+}  // namespace
+
+bool Watcher::is_wanted(const Run& run) {
+  return run.log || run.with_writers || run.on_result || !run.watch.names.empty() ||
+         run.watch.stop_at_line != 0 || run.watch.stop_at_nan;
+}
+
+Watcher::Watcher(Interpreter& interpreter, const WatchPlan& plan,
+                 std::map<std::size_t, Writers>& buffer_writers)
+    : in_(interpreter), run_(interpreter.launch.job.run), plan_(plan), buffer_writers_(buffer_writers) {}
+
+bool Watcher::is_active() const {
+  const auto holds = [&](const std::pair<Slot, Bits>& choice) {
+    return in_scope_.contains(choice.first) && std::get<Scalar>(in_.values[choice.first]) == choice.second;
+  };
+  return !in_.launch.board.findings.is_closed && (plan_.blocks.empty() || plan_.blocks.contains(in_.block)) &&
+         std::ranges::all_of(plan_.conditions,
+                             [&](const auto& choices) { return std::ranges::any_of(choices, holds); });
+}
+
+Moment Watcher::moment(Where where, std::string_view op) const {
+  return {where.line, std::string(op.starts_with("pto.") ? op.substr(4) : op), *in_.now()};
+}
+
+void Watcher::define(Slot slot, Where where) {
+  const auto* value = std::get_if<Scalar>(&in_.values[slot]);
+  if (value == nullptr || !*value) return;
+  for (const auto& choices : plan_.conditions) {
+    if (std::ranges::count(choices, slot, &std::pair<Slot, Bits>::first) > 0)
+      in_scope_[slot] = bodies_.back();
+  }
+  if (std::ranges::count(plan_.watched, slot) == 0 || !run_.print || !is_active()) return;
+  run_.print(fmt::format("%{} at line {} ({}): {}", in_.launch.program.slots[slot]->name, where.line,
+                         to_string(*in_.now()), value_text(in_.type(slot).elem, **value)));
+}
+
+void Watcher::enter(const Body& body) {
+  bodies_.push_back(&body);
+  for (const Slot slot : body.arguments) define(slot, in_.launch.program.slots[slot]->where);
+}
+
+void Watcher::leave(const Body& body) {
+  if (body.end.line == run_.watch.stop_at_line && body.end.line != 0 && is_active())
+    throw Stop{moment(body.end, "end of region")};
+  std::erase_if(in_scope_, [&](const auto& slot) { return slot.second == &body; });
+  bodies_.pop_back();
+}
+
+void Watcher::before(const Node& node) {
+  if (!run_.log || node.instruction == nullptr) return;
+  in_.device->log = is_active() ? &run_.log : nullptr;
+  if (in_.device->log == nullptr) return;
+  const When last = std::exchange(logged_, in_.now());
+  const bool is_news = last ? *last != *logged_ : logged_->size() > 1 || in_.launch.board.blocks > 1;
+  if (is_news) run_.log(fmt::format("in {}:", to_string(*logged_)));
+}
+
+void Watcher::print_tile(Slot slot, const Tile& tile, Where where) const {
+  constexpr Int most_lines = 64;
+  const Output output = in_.tiles.peek(tile).output;
+  const Shape shape = output.shape.value_or(Shape{});
+  const std::string& name = in_.launch.program.slots[slot]->name;
+  run_.print(fmt::format("%{} at line {} ({}): {}x{} {}", name, where.line, to_string(*in_.now()), shape.rows,
+                         shape.cols, tile.elem()));
+  const auto cell = [&](Int row, Int col) {
+    const Int at = (row * shape.cols + col) * tile.elem_bytes();
+    return is_in(output.undefined, at)
+               ? "_"
+               : value_text(tile.elem(), load_bits(&output.bytes[at], tile.elem_bytes()));
+  };
+  if (!print_grid(run_.print, shape, cell, most_lines))
+    run_.print(fmt::format("  ... to see the rest, stop at this line and write %{} to a file", name));
+}
+
+bool Watcher::wrote_nan() const {
+  bool found = false;
+  for_each_destination(in_, [&](const Tile& tile) {
+    if (!is_float(tile.elem())) return;
+    const Range written = in_.device->footprint().written(tile);
+    const Output output = in_.tiles.peek(tile).output;
+    const Int cols = output.shape.value_or(Shape{}).cols;
+    for (Int i = 0, size = tile.elem_bytes(); i * size < length(output.bytes) && !found; ++i) {
+      if (!is_nan(tile.elem(), load_bits(&output.bytes[i * size], size))) continue;
+      const Int address = tile.address + tile.type.offset_bytes(i / cols, i % cols);
+      found = written.contains({address, address + 1}) && !is_in(output.undefined, i * size);
+    }
+  });
+  return found;
+}
+
+void Watcher::pass_on_results(const Node& node) const {
+  const Footprint& footprint = in_.device->footprint();
+  const Moment now = moment(node.op->where, node.instruction->name);
+  // An element that the scalar pipe only moves is an earlier result.
+  if (footprint.pipe == Pipe::s && node.instruction->pipe == Pipe::s && !node.instruction->has_result) return;
+  for_each_destination(in_, [&](const Tile& tile) {
+    Output output = in_.tiles.peek(tile).output;
+    output.port = {std::string(tile.name), Port::Kind::tile, std::string(name_of(tile.elem()))};
+    run_.on_result(now, output);
+  });
+  if (node.instruction->has_result) run_.on_result(now, in_.scalar_output(node.results[0]).output);
+  Bytes stored;
+  RangeSet undefined;
+  const Buffer* buffer = nullptr;
+  for (const Access& access : footprint.accesses) {
+    if (access.tile != nullptr || !access.writes()) continue;
+    buffer = &in_.launch.board.memory.buffers[access.buffer];
+    for_each_run(access, [&](Range run) {
+      const Int shift = length(stored) - run.begin;
+      buffer->undefined.visit(run, [&](Range gap, bool) {
+        undefined.assign({gap.begin + shift, gap.end + shift});
+      });
+      std::ranges::copy(buffer->contents().bytes.view().subspan(run.begin, run.size()),
+                        std::back_inserter(stored));
+    });
+  }
+  if (buffer != nullptr)
+    run_.on_result(now, {{buffer->name, Port::Kind::memory, std::string(name_of(buffer->contents().elem))},
+                         stored,
+                         {},
+                         {},
+                         undefined.ranges()});
+}
+
+void Watcher::note_writers(const Node& node) {
+  const auto writer = std::make_shared<const Moment>(moment(node.op->where, node.instruction->name));
+  for (const Access& access : in_.device->footprint().accesses) {
+    Writers& writers = access.tile != nullptr ? ub_writers : buffer_writers_[access.buffer];
+    if (access.writes()) for_each_run(access, [&](Range run) { writers.assign(run, writer); });
+  }
+}
+
+void Watcher::after_instruction(const Node& node) {
+  if (run_.with_writers) note_writers(node);
+  if (run_.on_result) pass_on_results(node);
+  if (!is_active()) return;
+  // A tile is also written through its views, and through the loop arguments that carry it.
+  for (const Slot slot : plan_.watched) {
+    const auto* handle = std::get_if<TileHandle>(&in_.values[slot]);
+    const auto writes_it = [&](const Access& access) {
+      return access.writes() && access.tile != nullptr && access.tile != &hidden_scratch() &&
+             access.tile->site == (*handle)->site && !common(access.bytes, (*handle)->window).empty();
+    };
+    if (handle != nullptr && (*handle)->has_shape() && run_.print &&
+        std::ranges::any_of(in_.device->footprint().accesses, writes_it))
+      print_tile(slot, **handle, node.op->where);
+  }
+  if (run_.watch.stop_at_nan && wrote_nan()) throw Stop{moment(node.op->where, node.op->name)};
+}
+
+void Watcher::after(const Node& node) {
+  const Where where = node.op->where;
+  for (const Slot slot : node.results) define(slot, where);
+  if (node.instruction != nullptr) after_instruction(node);
+  const bool ends_its_line =
+      &node == &bodies_.back()->nodes.back() || (&node)[1].op->where.line != where.line;
+  if (where.line == run_.watch.stop_at_line && ends_its_line && is_active())
+    throw Stop{moment(where, node.op->name)};
+}
+
+}  // namespace tilesim::run
