@@ -32,6 +32,8 @@ if(TILESIM_BUILD_TESTS)
   add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/src)
   add_test(NAME traces COMMAND tilesim_cli check --strict ${PROJECT_SOURCE_DIR}/traces)
   if(NOT TILESIM_SANITIZE)
+    add_test(NAME docs COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/docs.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+    set_tests_properties(docs PROPERTIES SKIP_RETURN_CODE 77)
     add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/test.sh ${PROJECT_SOURCE_DIR}
                                   ${PROJECT_BINARY_DIR})
   endif()

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs each `sh` block of the README and the docs, where a line may end in "# exits with N". Each line of an `output`
+# block must appear in what they print. Usage: docs.sh SOURCE BUILD
+set -euo pipefail
+if ! command -v parallel >/dev/null; then
+  echo "GNU parallel is missing."
+  [[ -n ${TILESIM_SKIP_NOTHING:-} ]] && exit 1 || exit 77
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+ln -s "$1/traces" traces
+
+blocks() { awk -v fence="$1" '/^```/ { inside = $0 == "```" fence; next } inside' "$2"; }
+
+for page in "$1"/README.md "$1"/docs/*.md; do
+  blocks sh "$page" | sed -E 's/ +# exits with ([0-9])$/ \&\& exit 9 || (($? == \1))/' >page.sh
+  PATH=$2:$PATH bash -e page.sh >page.log 2>&1 || { cat page.log; echo "A command of $page failed."; exit 1; }
+  blocks output "$page" | while IFS= read -r line; do
+    grep -qF -e "$line" page.log || { cat page.log; echo "$page shows a line that was not printed: $line"; exit 1; }
+  done
+done
