@@ -79,6 +79,16 @@ TEST_CASE("--watch prints each write, and --when chooses the passes", "[cli]") {
   dir.expect(2, dir.run + "--in x=ones.csv --when row=1", "--when needs");
 }
 
+TEST_CASE("--watch sees a write through another tile at the same address", "[cli]") {
+  const Workspace dir;
+  dir.expect(
+      0,
+      fmt::format(
+          "tilesim run '{}/traces/debugging/chunk_sums.pto' --profile a5 --in x=gen:zeros --watch chunk",
+          support::source_dir().string()),
+      "%chunk at line 25 (block 0, %col = 96)");
+}
+
 TEST_CASE("--stop-at ends the run, and --out then takes tiles and scalars", "[cli]") {
   const Sums dir;
   dir.expect(

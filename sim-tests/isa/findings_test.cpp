@@ -156,7 +156,9 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
       return std::nullopt;
     };
     INFO(describe(each.assumption));
-    CHECK((found_on(each.leaning) == (is_ordinary(each.assumption) ? Severity::note : Severity::warning)));
+    // `nan-order` is the warning for that NaN.
+    const bool is_note = is_ordinary(each.assumption) || each.assumption == Assumption::reduce_nan_lane;
+    CHECK((found_on(each.leaning) == (is_note ? Severity::note : Severity::warning)));
     if (!each.plain.empty()) CHECK(!found_on(each.plain));
   }
 }
@@ -246,6 +248,37 @@ TEST_CASE("a5 warns of a gathered tile where its threads keep their cache") {
   };
   CHECK(at(128 * 1024 - 32).empty());
   CHECK(at(128 * 1024) == Ids{"device-quirk"});
+}
+
+TEST_CASE("a huge index is a stray one, wherever it wraps to") {
+  const auto with = [](const std::string& op, std::uint16_t high_half) {
+    return support::ids_of(
+        run_halves({.profile = "a5"},
+                   "!i = !pto.tile<1x8xi32>\npto." + op + " ins(%a, %b : !i, !i) outs(%d : !i)",
+                   {{"a", {one}}, {"b", {0, high_half}}})
+            .diagnostics);
+  };
+  CHECK(with("tgather", 0).empty());
+  CHECK(with("tgather", 0x4000) == Ids{"stray-index"});
+  CHECK(with("tscatter", 0x8000).contains("stray-index"));
+  CHECK(with("tgatherb", 0xF000) == Ids{"stray-index", "out-of-range"});
+}
+
+TEST_CASE("a rounding mode that the device does not follow is reported where it shows") {
+  const auto with = [](const std::string& mode, std::uint16_t value) {
+    return support::text_of(
+        run_halves(
+            {.profile = "a5"},
+            "pto.tcvt ins(%a : !t) outs(%d : !pto.tile<1x16xi32>) {rmode = #pto<round_mode " + mode + ">}",
+            {{"a", {value}}})
+            .diagnostics);
+  };
+  constexpr std::uint16_t two_and_three_quarters = 0x4180;
+  for (const char* mode : {"ODD", "NONE"}) {
+    CHECK(support::contains(with(mode, two_and_three_quarters),
+                            "the device gives 2 (0x00000002), the manual 3"));
+    CHECK(with(mode, one).empty());
+  }
 }
 
 }  // namespace findings_test

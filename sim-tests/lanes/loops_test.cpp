@@ -109,7 +109,7 @@ TEST_CASE("each conversion loop is right on all 16-bit values, in every rounding
   for (const Elem from : {Elem::f16, Elem::bf16, Elem::i16}) {
     for (const Elem to : vector_elems.members()) {
       if (lanes::best_loops() == nullptr || lanes::best_loops()->find_convert(from, to) == nullptr) continue;
-      // Only a conversion to f16 rounds to odd.
+      // Only the loops to f16 round to odd.
       for (int rounding = 0; rounding < (to == Elem::f16 ? 6 : 5); ++rounding) {
         INFO(name_of(from) << " to " << name_of(to) << ", rounding " << rounding);
         const lanes::Conversion conversion = {static_cast<Rounding>(rounding), rounding % 2 == 0,

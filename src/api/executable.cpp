@@ -195,7 +195,7 @@ Job Executable::job_of(const Run& run) const {
     require(port.type().is_scalar() || data.from_launch == Input::FromLaunch::no, Id::bad_input,
             "%{} is not a scalar, so it cannot be a block's number", port.value->name);
   }
-  for (const std::string& name : run.outputs) job.outputs.push_back(output(name));
+  for (const std::string& name : run.outputs) job.outputs.push_back(output(name, run.watch.stop_at_line));
   for (const Named& port : run.with_results ? results() : std::vector<Named>{}) {
     // A run that is stopped may not reach its last instruction.
     if (!port.type().is_memory() && (run.watch.stop_at_line != 0 || run.watch.stop_at_nan)) continue;

@@ -34,7 +34,8 @@ class Executable {
   [[nodiscard]] std::vector<Named> arguments() const;
   /// An argument by name or position, or a tile by name. Fails with `bad-input`.
   [[nodiscard]] Named input(std::string_view name) const;
-  [[nodiscard]] Named output(std::string_view name) const;
+  /// Of several with one name, a run that stops at a line means the last that is defined up to there.
+  [[nodiscard]] Named output(std::string_view name, int stop_line = 0) const;
 
   [[nodiscard]] Port port_of(const Named& named) const;
 
@@ -47,7 +48,7 @@ class Executable {
  private:
   /// The pointers that it may store to; failing those, the tiles that its last instruction writes.
   [[nodiscard]] std::vector<Named> results() const;
-  [[nodiscard]] Named port(std::string_view name, bool is_input) const;
+  [[nodiscard]] Named port(std::string_view name, bool is_input, int stop_line = 0) const;
   [[nodiscard]] Job job_of(const Run& run) const;
   [[nodiscard]] Launch launch_of(Mode mode, const Job& job, Findings& findings) const;
   [[nodiscard]] std::vector<Diagnostic> located(const Findings& findings) const;

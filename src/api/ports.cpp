@@ -53,14 +53,14 @@ std::vector<Named> Executable::results() const {
 
 Named Executable::input(std::string_view name) const { return port(name, true); }
 
-Named Executable::output(std::string_view name) const {
-  const Named found = port(name, false);
+Named Executable::output(std::string_view name, int stop_line) const {
+  const Named found = port(name, false, stop_line);
   require(found.type().kind != ir::Kind::multi_tile, Id::bad_input,
           "%{} is a multi-tile; name one of its tiles", found.value->name);
   return found;
 }
 
-Named Executable::port(std::string_view name, bool is_input) const {
+Named Executable::port(std::string_view name, bool is_input, int stop_line) const {
   if (name.starts_with('%')) name.remove_prefix(1);
   std::vector<Named> ports = arguments();
   const std::size_t argument_count = ports.size();
@@ -74,6 +74,10 @@ Named Executable::port(std::string_view name, bool is_input) const {
       const auto has_name = [&](const Named& port) { return port.value->name == name; };
       const auto found = std::ranges::find_if(ports, has_name);
       if (found == ports.end()) continue;
+      const auto latest = std::find_if(ports.rbegin(), ports.rend(), [&](const Named& port) {
+        return has_name(port) && port.value->where.line <= stop_line;
+      });
+      if (latest != ports.rend() && stop_line > 0) return *latest;
       if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
         fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it",
                                         quote(name), found->value->where.line, twin->value->where.line));

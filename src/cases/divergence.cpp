@@ -111,6 +111,15 @@ std::optional<Divergence> ProfileComparison::divergence() const {
                            {}};
   for (const Course* course : parted)
     add_reasons(course->profile, course->diagnostics, moment.line, divergence.reasons);
+  // An instruction may only pass on bytes that an earlier one left outside its valid region.
+  for (std::size_t i = 0; i < parted.size() && divergence.reasons.empty(); ++i) {
+    for (const Diagnostic& found : parted[i]->diagnostics) {
+      if (found.severity != Severity::note &&
+          (found.id == name_of(Id::device_quirk) || found.id == name_of(Id::tile_clobber)))
+        divergence.reasons.push_back(
+            fmt::format("it may read what line {} left: {} [{}]", found.line, found.message, found.id));
+    }
+  }
   if (divergence.reasons.empty())
     divergence.reasons.push_back(
         fmt::format("the two run {} in different steps; --log shows them", moment.op));

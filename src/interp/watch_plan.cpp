@@ -32,6 +32,33 @@ void add_lines(const Body& body, std::set<int>& lines) {
   }
 }
 
+/// Calls `visit(node)` for the node and all within it.
+template <typename Visit>
+void for_each_within(const Node& node, const Visit& visit) {
+  visit(node);
+  for (const Body& body : node.bodies) {
+    for (const Node& inner : body.nodes) for_each_within(inner, visit);
+  }
+}
+
+void add_live_range(const Body& body, Slot slot, std::set<std::pair<Slot, const Node*>>& live) {
+  bool is_defined = std::ranges::count(body.arguments, slot) > 0;
+  std::vector<const Node*> unconfirmed;
+  for (const Node& node : body.nodes) {
+    bool is_used = false;
+    if (is_defined) {
+      for_each_within(node, [&](const Node& each) {
+        unconfirmed.push_back(&each);
+        is_used |= std::ranges::count(each.operands, slot) > 0;
+      });
+    } else {
+      for (const Body& inner : node.bodies) add_live_range(inner, slot, live);
+    }
+    for (; is_used && !unconfirmed.empty(); unconfirmed.pop_back()) live.emplace(slot, unconfirmed.back());
+    is_defined |= std::ranges::count(node.results, slot) > 0;
+  }
+}
+
 void require_op_at(const Program& program, int line) {
   std::set<int> lines;
   add_lines(program.body, lines);
@@ -52,6 +79,7 @@ void require_op_at(const Program& program, int line) {
 WatchPlan::WatchPlan(const Program& program, const Watch& watch) {
   for (const std::string& name : watch.names)
     std::ranges::copy(slots_named(program, name, true), std::back_inserter(watched));
+  for (const Slot slot : watched) add_live_range(program.body, slot, live);
   if (watch.stop_at_line != 0) require_op_at(program, watch.stop_at_line);
   const std::string* last_name = nullptr;
   for (const auto& [name, value] : watch.when) {

@@ -164,7 +164,8 @@ void Watcher::after_instruction(const Node& node) {
     const auto* handle = std::get_if<TileHandle>(&in_.values[slot]);
     const auto writes_it = [&](const Access& access) {
       return access.writes() && access.tile != nullptr && access.tile != &hidden_scratch() &&
-             access.tile->site == (*handle)->site && !common(access.bytes, (*handle)->window).empty();
+             (access.tile->site == (*handle)->site || plan_.live.contains({slot, &node})) &&
+             !common(access.bytes, (*handle)->window).empty();
     };
     if (handle != nullptr && (*handle)->has_shape() && run_.print &&
         std::ranges::any_of(in_.device->footprint().accesses, writes_it))

@@ -16,6 +16,9 @@ struct WatchPlan {
   WatchPlan(const Program& program, const Watch& watch);
 
   std::vector<Slot> watched;
+  /// For each of those, the ops from its definition to its last use. There, any write to its bytes is one to
+  /// it.
+  std::set<std::pair<Slot, const Node*>> live;
   /// Each holds while any of its slots has the value beside it.
   std::vector<std::vector<std::pair<Slot, Bits>>> conditions;
   std::set<Int> blocks;  ///< Empty for all.

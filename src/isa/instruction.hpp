@@ -31,6 +31,7 @@ struct Call {
   Elem result = Elem::i64;
   Where where;
   bool shapes_known = true;  ///< And offsets. If not, only the types can be verified.
+  bool is_from_cpp = false;  ///< PTOAS has not come between the user and the vendor's library.
   /// Follows the manual even where `--semantics manual` takes the device's way, to compare the two.
   bool to_the_letter = false;
 

@@ -9,11 +9,11 @@ namespace tilesim {
 
 enum class Assumption : std::uint8_t {
   // The lanes can contradict these, so a finding gives the other answer too.
+  reduce_nan_lane,
   nan_bits,
   float_mode,
   subnormal_compare,
   subnormals_kept,
-  reduce_nan_lane,
   reduce_lane,
   // An instruction knows by itself when its result leans on these.
   reduce_zero,

@@ -139,7 +139,8 @@ void VectorUnit::copy_marks(const Span& dst, const Span& src) {
 void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
   if (dst.empty()) return;
   if (setup_.follows_marks) copy_marks(dst, src);
-  if (const lanes::ConvertLoop loop = can_loop({&dst, &src}) && src.period == 0
+  if (const lanes::ConvertLoop loop = can_loop({&dst, &src}) && src.period == 0 &&
+                                              (conversion.rounding != Rounding::odd || dst.elem == Elem::f16)
                                           ? setup_.loops->find_convert(src.elem, dst.elem)
                                           : nullptr) {
     events() |= loop(task_of(dst, src, src, Plane::data), conversion, setup_.watched);

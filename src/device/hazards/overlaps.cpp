@@ -95,6 +95,9 @@ void check_bounds(const Footprint& footprint, Int ub_bytes) {
     require(footprint.pipe == Pipe::s || tile.address % datablock_bytes == 0, Id::misaligned,
             "{}: {} starts at UB address {}, which is not a multiple of 32", footprint.op, tile,
             tile.address);
+    require(access.bytes.start >= 0, Id::out_of_range,
+            "{} reaches {} bytes below the start of the UB through {}", footprint.op, -access.bytes.start,
+            tile);
     if (const Range bytes = access.bytes.hull(); bytes.end > ub_bytes) {
       fail(Id::out_of_range,
            fmt::format("{} {} bytes {} through {}, past the end of the {}-byte UB", footprint.op,

@@ -73,8 +73,8 @@ struct Plan {
       case Mode::floor: return Rounding::down;
       case Mode::ceil: return Rounding::up;
       case Mode::trunc: return Rounding::toward_zero;
-      case Mode::odd: return from == f32 && to == f16 ? Rounding::odd : plain;
-      default: return plain;
+      case Mode::odd: return (from == f32 && to == f16) || call.to_the_letter ? Rounding::odd : plain;
+      default: return call.to_the_letter ? Rounding::ties_to_even : plain;
     }
   }
 
@@ -160,6 +160,11 @@ void judge(const Plan& plan, Core& core, lanes::Kinds given) {
     core.suspect("the float mode, not satmode, decides whether a float result saturates");
   if (plan.from == i32 && plan.to == f16 && plan.call.attributes[rmode] != 0)
     core.suspect("from i32 to f16 the device ignores the rounding mode");
+  const auto mode = static_cast<Mode>(plan.call.attributes[rmode]);
+  if (mode == Mode::odd && !(plan.from == f32 && plan.to == f16))
+    core.suspect("ODD works only from f32 to f16, and otherwise acts as NONE");
+  if (mode == Mode::none && is_float(plan.from) && !is_float(plan.to))
+    core.suspect("NONE truncates, where Ascend C's NONE rounds to the nearest", true);
   if (plan.to == f16 && size_of(plan.from) == 4) core.assume(Assumption::conversion_rounding);
   if (plan.call[src].address == plan.call[dst].address && size_of(plan.to) < size_of(plan.from))
     core.assume(Assumption::conversion_in_place);

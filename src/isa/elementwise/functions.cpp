@@ -138,7 +138,7 @@ class ScalarDivide final : public Elementwise {
               call.model.has(Headers::kirin_dev) && call.model.is_device() && call[dst].elem() == Elem::f16,
               "of f16");
     verify_division(call, call[dst].elem(), division(call));
-    if (is_precise(call) && row_.form != Form::one_tile && !report.has_made(Id::device_quirk, "precision")) {
+    if (is_precise(call) && drops_precision(call) && !report.has_made(Id::device_quirk, "precision")) {
       report(Id::device_quirk,
              "PTOAS drops the precisionType of tdivs, so this runs at the default precision",
              {"fill a tile with texpands and use tdiv, or remove the attribute"}, "precision");
@@ -147,7 +147,10 @@ class ScalarDivide final : public Elementwise {
 
  private:
   [[nodiscard]] Division division(const Call& call) const {
-    return is_precise(call) && row_.form == Form::one_tile ? Division::rescaled : Division::plain;
+    return is_precise(call) && !drops_precision(call) ? Division::rescaled : Division::plain;
+  }
+  [[nodiscard]] bool drops_precision(const Call& call) const {
+    return row_.form != Form::one_tile && !call.is_from_cpp;
   }
   static bool has_own_steps(const Call& call) {
     return call.model.runs_in_memory() && is_float(call[dst].elem());

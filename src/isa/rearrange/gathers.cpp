@@ -19,11 +19,15 @@ class Indexed : public Rearranging {
     for_each_lane(core, [&](Int row, Int col, Int address) {
       const Range range = {address, address + moved_bytes(call)};
       chosen.push_back(range);
-      if (table.window.hull().contains(range) || core.report.repeats(Id::stray_index)) return;
+      const Bits index = core.unit.at(indices(call), row, col);
+      const bool has_wrapped = index > static_cast<Bits>(core.ub.size());
+      if ((table.window.hull().contains(range) && !has_wrapped) || core.report.repeats(Id::stray_index))
+        return;
       core.report(
           Id::stray_index,
           fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
-          {fmt::format("it reaches UB bytes {}, and the tile has {}", to_string(range),
+          {fmt::format("it is {}{}, which reaches UB bytes {}; the tile has {}", index,
+                       has_wrapped ? " and wraps at 32 bits" : "", to_string(range),
                        to_string(table.window.hull()))});
     });
     bytes.listed(table_role() == src ? Use::read : Use::write, &table, std::move(chosen));
@@ -138,7 +142,7 @@ class GatherBlocks final : public Indexed {
              .follows_indices = true},
             any_vector_type) {}
 
-  void verify(const Call& call, const Reporter& report) const override {
+  void verify(const Call& call, const Reporter& /*report*/) const override {
     verify_tiles(call);
     rule(call, is_index_type(call[idx].elem(), 4), "{} must hold 32-bit integers, not {}", call[idx],
          call[idx].elem());
@@ -149,10 +153,6 @@ class GatherBlocks final : public Indexed {
               "of several rows that are not multiples of 256 bytes");
     refuse_if(call, call.model.has(Headers::kirin_dev) && to.valid_cols > call.lanes(to.elem()),
               "of rows longer than a register");
-    report.note(
-        Id::device_quirk,
-        "tgatherb takes one offset for each 32-byte block, where the manual takes one for each element", {},
-        name);
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -162,7 +162,18 @@ class GatherBlocks final : public Indexed {
     bytes.writes(call[dst], call[dst].rows(all.rows, all.cols * moved_bytes(call)));
   }
 
-  void body(const Call& call, Core& core) const override { move_all(core, call[dst]); }
+  void body(const Call& call, Core& core) const override {
+    if (call.model.is_device() && !call[dst].is_empty() && !core.report.has_made(Id::device_quirk, name)) {
+      core.report.note(
+          Id::device_quirk,
+          "tgatherb takes one offset for each 32-byte block, where the manual takes one for each element",
+          {fmt::format("element [0, 1] of {}: the device takes byte {} of {}, the manual byte {}", call[dst],
+                       core.unit.at(indices(call)) + call[dst].elem_bytes(), call[src],
+                       core.unit.at(indices(call), 0, 1))},
+          name);
+    }
+    move_all(core, call[dst]);
+  }
 
  private:
   [[nodiscard]] Int moved_bytes(const Call& call) const override {
@@ -197,10 +208,6 @@ class Scatter final : public Indexed {
     rule(call, is_index_type(call[idx].elem(), call[src].elem_bytes() == 4 ? 4 : 2),
          "{} data does not go with {} indices", call[src].elem(), call[idx].elem());
     expect_same_extents(call, report, call[idx], call[src]);
-    if (call.model.is_device())
-      report.note(Id::device_quirk,
-                  "tscatter zeroes all of dst and takes flat indices, where the manual takes row numbers", {},
-                  name);
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -211,7 +218,10 @@ class Scatter final : public Indexed {
   }
 
   void body(const Call& call, Core& core) const override {
-    if (call.model.is_device()) core.unit.fill(whole(call[dst]), 0);
+    if (call.model.is_device()) {
+      note_departure(core);
+      core.unit.fill(whole(call[dst]), 0);
+    }
     move_all(core, call[src]);
     if (!call.model.runs_in_registers() || !core.wonders(Assumption::last_duplicate)) return;
     std::vector<Int> places;
@@ -221,6 +231,21 @@ class Scatter final : public Indexed {
   }
 
  private:
+  void note_departure(Core& core) const {
+    if (core.report.has_made(Id::device_quirk, name)) return;
+    const Tile& to = core.call[dst];
+    Notes notes;
+    for_each_lane(core, [&](Int row, Int col, Int address) {
+      const std::string by_manual = fmt::format("[{}, {}]", core.unit.at(indices(core.call), row, col), col);
+      if (notes.empty() && by_manual != to.position_of(address))
+        notes.push_back(fmt::format("element [{}, {}]: the device puts it at {} of {}, the manual at {}", row,
+                                    col, to.position_of(address), to, by_manual));
+    });
+    core.report.note(Id::device_quirk,
+                     "tscatter zeroes all of dst and takes flat indices, where the manual takes row numbers",
+                     notes, name);
+  }
+
   [[nodiscard]] std::size_t table_role() const override { return dst; }
   [[nodiscard]] Span indices(const Call& call) const override { return call[idx].valid_span(); }
   [[nodiscard]] Int offset(const Call& call, Bits index, Int col) const override {
@@ -265,12 +290,19 @@ class GatherByPattern final : public Patterned {
   void verify(const Call& call, const Reporter& /*report*/) const override {
     verify_tiles(call);
     require_same_size(call, call[src], call[dst]);
-    refuse_if(call, goes_down(call), "along the axis col, which PTOAS drops,");
-    rule(call, !call.model.is_a2a3() || !call.shapes_known || call[dst].valid_cols == call[dst].type.cols,
+    refuse_if(call, goes_down(call) && !call.is_from_cpp, "along the axis col, which PTOAS drops,");
+    rule(call,
+         goes_down(call) || !call.model.is_a2a3() || !call.shapes_known ||
+             call[dst].valid_cols == call[dst].type.cols,
          "all the columns of {} must be valid", call[dst]);
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
+    if (takes_rows(call)) {
+      bytes.copies(call[src], bytes_of(chosen_rows(call)), call[dst],
+                   call[dst].rows(call[src].valid_rows, call[src].valid_row_bytes()), 0);
+      return;
+    }
     const Span to = packed(call);
     if (to.empty()) return;
     const Int size = call[src].elem_bytes();
@@ -280,6 +312,8 @@ class GatherByPattern final : public Patterned {
   }
 
   void body(const Call& call, Core& core) const override {
+    if (takes_rows(call))
+      return core.unit.copy(call[dst].span(call[src].valid_rows, call[src].valid_cols), chosen_rows(call));
     const Span to = packed(call);
     core.unit.copy(
         to,
@@ -287,6 +321,14 @@ class GatherByPattern final : public Patterned {
   }
 
  private:
+  /// Kirin ignores the axis. The others take as many rows as src has, and so read past it.
+  static bool takes_rows(const Call& call) { return goes_down(call) && !call.model.is_kirin(); }
+  static Span chosen_rows(const Call& call) {
+    return call[src]
+        .valid_span()
+        .row(first(call))
+        .with_rows(call[src].valid_rows, step(call) * call[src].pitch_bytes());
+  }
   static Span packed(const Call& call) {
     const Int cols = ceil_div(std::max<Int>(call[src].valid_cols - first(call), 0), step(call));
     return call[dst].span(1, cols).with_rows(call[src].valid_rows, cols * call[dst].elem_bytes());

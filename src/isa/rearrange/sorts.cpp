@@ -165,7 +165,7 @@ class MergeRuns final : public Rearranging {
                      .computes = false},
                     sorted_types) {}
 
-  void verify(const Call& call, const Reporter& /*report*/) const override {
+  void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
     require_same_type(call, call[src], call[dst]);
     rule(call, call[src].type.rows == 1 && call[dst].type.rows == 1, "all tiles must have one row");
@@ -179,6 +179,11 @@ class MergeRuns final : public Rearranging {
     rule(call, call.model.runs_in_registers() || call[src].valid_cols % (4 * run) == 0,
          "the {} columns of {} must divide into groups of four runs", call[src].valid_cols, call[src]);
     refuse_if(call, !is_regular, "of more than 255 groups, or with a blockLen that is no multiple of 64,");
+    if (const Int rest = call[src].valid_cols % (4 * run); rest != 0)
+      report_quirk(
+          call, report, "skips what is left after the last group of four runs",
+          {fmt::format("the last {} columns of {} are not merged, where the manual refuses such a source",
+                       rest, call[src])});
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
