@@ -123,7 +123,7 @@ TEST_CASE("each block has its own UB, and blocks that meet in global memory race
                      request);
   };
   const tilesim::RunResult apart = launch("%own");
-  CHECK(apart.diagnostics.empty());
+  CHECK(contains(text_of(apart.diagnostics), "the cache line at bytes [0, 64) of %out"));
   CHECK(apart.outputs.at("out") == bytes_of<std::int64_t>({3, 4, 5}));
   CHECK(contains(text_of(launch("%c0").diagnostics), "block 1 writes bytes [0, 8) of %out"));
 }
