@@ -164,13 +164,16 @@ class GatherBlocks final : public Indexed {
 
   void body(const Call& call, Core& core) const override {
     if (call.model.is_device() && !call[dst].is_empty() && !core.report.has_made(Id::device_quirk, name)) {
+      const Span offsets = indices(call);
+      Notes notes;
+      if (offsets.cols > 1)
+        notes.push_back(fmt::format(
+            "element [0, 1] of {}: the device takes byte {} of {}, the manual byte {}", call[dst],
+            core.unit.at(offsets) + call[dst].elem_bytes(), call[src], core.unit.at(offsets, 0, 1)));
       core.report.note(
           Id::device_quirk,
           "tgatherb takes one offset for each 32-byte block, where the manual takes one for each element",
-          {fmt::format("element [0, 1] of {}: the device takes byte {} of {}, the manual byte {}", call[dst],
-                       core.unit.at(indices(call)) + call[dst].elem_bytes(), call[src],
-                       core.unit.at(indices(call), 0, 1))},
-          name);
+          notes, name);
     }
     move_all(core, call[dst]);
   }
