@@ -54,7 +54,8 @@ TEST_CASE("bad text is refused at its line") {
 
 TEST_CASE("what is not modelled is refused by name") {
   check_refusals({
-      {reduce + "pto.tmatmul ins(%s, %s : !pto.tile<2x8xf32>, !pto.tile<2x8xf32>) outs(%s : !pto.tile<2x8xf32>)",
+      {reduce +
+           "pto.tmatmul ins(%s, %s : !pto.tile<2x8xf32>, !pto.tile<2x8xf32>) outs(%s : !pto.tile<2x8xf32>)",
        "unsupported", 2, "pto.tmatmul"},
       {"%t = pto.alloc_tile : !pto.tile_buf<mat, 16x16xf16>", "unsupported", 1, "mat"},
       {"%t = pto.alloc_tile : !pto.tile_buf<vec, 16x32xf8E4M3FN>", "unsupported", 1, "f8E4M3FN"},

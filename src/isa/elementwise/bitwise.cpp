@@ -20,7 +20,7 @@ class Bitwise final : public Elementwise {
     // The fill can miss rows, which `device-quirk` reports.
     if (!is_tile(b)) bytes.peeks(call[dst], bytes_of(lanes_of(call, dst)));
     if (row_.op != Op::bit_xor) return;
- if (!is_tile(b)) bytes.writes(call[tmp], filled_bytes(call, scratch(call)));
+    if (!is_tile(b)) bytes.writes(call[tmp], filled_bytes(call, scratch(call)));
     bytes.writes(call[tmp], bytes_of(in_tmp(call)));
   }
 
