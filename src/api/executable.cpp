@@ -138,16 +138,9 @@ std::vector<MarkedOutput> run_blocks(Launch& launch, Result& result) {
 }
 
 void note_approximate(Board& board, const ir::Value& value, const MarkedOutput& marked) {
-  if (marked.mark == 0) return;
   const Int size = size_of(value.type.elem);
-  Reporter{&board.findings, board.causes.where(marked.mark)}.note(
-      Id::approximate,
-      fmt::format("%{} is only approximate in {} of {}, from {} on", value.name,
-                  elements_in(marked.output.approximate, size),
-                  counted(length(marked.output.bytes) / size, "element"), board.causes.describe(marked.mark)),
-      {"the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
-       "and a device may be a step off"},
-      value.name);
+  board.causes.note(board.findings, marked.mark, "%" + value.name,
+                    elements_in(marked.output.approximate, size), length(marked.output.bytes) / size);
 }
 
 }  // namespace

@@ -103,6 +103,7 @@ void Findings::insert(Key<std::string> key, Diagnostic diagnostic, Cause cause) 
   } else if (cause == Cause::nan) {
     first_nan_ = all_.size();
   }
+  if (on_new && is_shown) on_new(diagnostic);
   all_.push_back({std::move(diagnostic), is_shown});
 }
 

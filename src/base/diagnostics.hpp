@@ -106,8 +106,9 @@ class Findings {
 
   [[nodiscard]] When now() const { return clock ? clock() : nullptr; }
 
-  std::function<When()> clock;  ///< Set by a front end while it runs.
-  bool is_closed = false;       ///< Drops new findings: the device would not have come this far.
+  std::function<When()> clock;                    ///< Set by a front end while it runs.
+  std::function<void(const Diagnostic&)> on_new;  ///< Sees each finding as it arises, before any late advice.
+  bool is_closed = false;  ///< Drops new findings: the device would not have come this far.
 
  private:
   template <typename Text>

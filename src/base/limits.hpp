@@ -19,6 +19,8 @@ inline constexpr std::int64_t rotating_buffers = 8192;
 inline constexpr int blocks = 65'535;
 inline constexpr std::int64_t default_steps = 100'000'000;
 inline constexpr std::int64_t most_steps = std::int64_t{1} << 60;
+inline constexpr std::int64_t options_bytes = 16384;  // TILESIM_OPTIONS
+inline constexpr std::int64_t preprocessed_bytes = 256 * mib;
 inline constexpr std::int64_t golden_cases = 10'000;
 
 }  // namespace tilesim::limits

@@ -48,6 +48,7 @@ Int TileType::reach_bytes() const {
 
 Bits TileType::pad_bits() const {
   if (size_of(elem) == 8) return 0;
+  if (pad >= Pad::custom) return low_bits(static_cast<Bits>(pad), 8 * size_of(elem));
   return pad == Pad::max ? highest(elem) : pad == Pad::min ? lowest(elem) : 0;
 }
 
@@ -95,7 +96,7 @@ std::string to_string(const TileType& type) {
                                                                    : ", slayout=col_major";
   }
   if (type.fractal_bytes != 512) text += fmt::format(", fractal={}", type.fractal_bytes);
-  if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<int>(type.pad));
+  if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<Bits>(type.pad));
   if (type.has_longer_pitch) text += ", compact=2";
   return text;
 }

@@ -10,7 +10,8 @@ namespace tilesim {
 inline constexpr Int dynamic = -1;
 
 enum class Layout : std::uint8_t { nd, dn, nz, zn, zz, nn };
-enum class Pad : std::uint8_t { null, zero, max, min };
+/// From `custom` on, the low 32 bits are the pad's own. Only C++ has such pads, and its recordings.
+enum class Pad : std::uint64_t { null, zero, max, min, custom = std::uint64_t{1} << 32U };
 
 std::string_view name_of(Layout layout);
 

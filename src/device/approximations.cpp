@@ -1,5 +1,7 @@
 #include "device/approximations.hpp"
 
+#include "base/text.hpp"
+
 namespace tilesim {
 
 lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
@@ -13,6 +15,18 @@ std::string ApproximateCauses::describe(lanes::Mark mark) const {
   const auto& [where, name] = causes_[most_marks - mark];
   // The lowest mark is shared by all that came too late for one of their own.
   return fmt::format("{} at line {}{}", name, where.line, mark == 1 ? ", or a later instruction" : "");
+}
+
+void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count,
+                             Int total) const {
+  if (mark == 0) return;
+  Reporter{&findings, where(mark)}.note(
+      Id::approximate,
+      fmt::format("{} is only approximate in {} of {}, from {} on", subject, count, counted(total, "element"),
+                  describe(mark)),
+      {"the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
+       "and a device may be a step off"},
+      subject);
 }
 
 bool MarkedBytes::begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub,

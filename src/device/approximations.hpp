@@ -12,6 +12,8 @@ class ApproximateCauses {
   /// `texp at line 12`.
   [[nodiscard]] std::string describe(lanes::Mark mark) const;
   [[nodiscard]] Where where(lanes::Mark mark) const { return causes_[most_marks - mark].first; }
+  /// The note `approximate`, once for each `subject`.
+  void note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count, Int total) const;
 
  private:
   static constexpr std::size_t most_marks = 255;

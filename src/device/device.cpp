@@ -39,18 +39,22 @@ Int steps_of(const Footprint& footprint, const Issued& issued) {
 }  // namespace
 
 Device::Device(Board& board, Options options)
-    : ub(board.model.profile->ub_bytes, options.ub_fill),
+    : ub(board.model.profile->ub_bytes + options.spare_ub_bytes, options.ub_fill),
       contents(ub.size(), board.findings),
       board_(board),
       options_(std::move(options)),
       unit_(ub),
       watches_rounding_(board.model.is_a2a3()) {
   contents.presumes_inputs = !options_.has_data;
-  if (options_.sync != nullptr)
-    pipes_ =
-        std::make_unique<hazards::Pipes>(*board.model.profile, board.memory, board.findings, *options_.sync);
+  restart();
   std::fegetenv(&host_float_mode_);
   std::fesetenv(FE_DFL_ENV);
+}
+
+void Device::restart() {
+  if (options_.sync != nullptr)
+    pipes_ = std::make_unique<hazards::Pipes>(*board_.model.profile, board_.memory, board_.findings,
+                                              *options_.sync);
 }
 
 void Device::verify(isa::Call& call, const Reporter& report) {
@@ -64,6 +68,7 @@ void Device::verify(isa::Call& call, const Reporter& report) {
 
 Issued Device::issue(isa::Call& call) {
   const Reporter report = {&board_.findings, call.where};
+  if (options_.instruments.on_call) options_.instruments.on_call(call);
   verify(call, report);
   find_footprint(call, footprint_);
   hazards::check_bounds(footprint_, ub.size());

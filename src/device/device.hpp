@@ -40,6 +40,7 @@ struct Issued {
 struct Instruments {
   const lanes::Loops* loops = lanes::best_loops();  ///< Null leaves all work to the scalar definitions.
   std::function<void(const Footprint&, const Touches&, const Issued&)> observer = {};
+  std::function<void(const isa::Call&)> on_call = {};
 };
 
 class Device {
@@ -50,6 +51,8 @@ class Device {
     bool has_data = true;         ///< If not, calls are checked but not executed.
     const hazards::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
     Instruments instruments = {};
+    Int spare_ub_bytes =
+        0;  ///< Room past the UB's end, for a front end that cannot know which tiles are live.
   };
 
   Device(Board& board, Options options);
@@ -72,6 +75,8 @@ class Device {
   /// Call when the block returns, or is cut short. It completes the findings on synchronisation, and fails if
   /// a wait has found no set.
   void finish(bool is_complete);
+  /// Another kernel starts, with idle pipes and the UB as it is.
+  void restart();
 
   /// Bytes arrive from outside the kernel, or are given to a new tile.
   void set_written(Range bytes, bool written);
@@ -80,6 +85,8 @@ class Device {
   /// Stops the checks that need the history of the run, since a front end could not follow it.
   void lose_track();
 
+  /// Whether a flag is set that nothing has waited for yet.
+  [[nodiscard]] bool has_raised_flag() const { return pipes_ && pipes_->has_raised_flag(); }
   [[nodiscard]] bool has_history() const { return has_history_; }
   /// Of the last call.
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }

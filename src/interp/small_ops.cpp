@@ -1,8 +1,7 @@
 // Local arrays, fences, cache upkeep and printing.
 #include "base/text.hpp"
-#include "interp/grid.hpp"
+#include "device/printing.hpp"
 #include "interp/interpreter.hpp"
-#include "numeric/number_text.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -74,8 +73,7 @@ void print(Interpreter& in, const Node& node) {
   const ir::Type& type = in.type(node.operands[0]);
   require(type.kind == ir::Kind::tile || type.kind == ir::Kind::partition || type.kind == ir::Kind::view,
           Id::illegal_operand, "tprint takes a tile or a view");
-  require(!in.model().is_kirin(), Id::illegal_operand, "{} has no tprint", in.model().profile->name);
-  require(type.elem != Elem::bf16, Id::illegal_operand, "tprint takes no bf16");
+  Printout::verify(in.model(), type.elem);
   static const std::vector<std::string> formats = {"width8_precision4", "width8_precision2",
                                                    "width10_precision6"};
   const std::string* written = node.attribute("printFormat");
@@ -87,43 +85,21 @@ void print(Interpreter& in, const Node& node) {
   if (in.device) in.device->barrier(Pipe::all);
   if (!in.is_real()) return;
 
-  Shape shape;
-  std::function<Bits(Int, Int)> element;
-  if (type.kind == ir::Kind::tile) {
-    const Tile& tile = *in.tile(node.operands[0]);
-    in.tiles.prepare(tile);
-    shape = {type.tile.rows, type.tile.cols};
-    require(tile.address != dynamic &&
-                tile.address + tile.type.offset_bytes(shape.rows - 1, shape.cols - 1) < in.device->ub.size(),
-            Id::illegal_operand, "{} has no place in the UB", tile);
-    element = [&](Int row, Int col) {
-      return load_bits(in.device->ub.image().data() + tile.address + tile.type.offset_bytes(row, col),
-                       tile.elem_bytes());
-    };
-  } else {
-    const View& view = in.view(node.operands[0], type.kind);
-    Buffer& buffer = in.launch.board.memory.buffers[view.buffer];
-    shape = {view.is_empty() ? 0 : view.grid().rows, view.shape[4]};
-    element = [&](Int row, Int col) {
-      Int offset = col * view.strides[4];
-      for (std::size_t axis = view_rank - 1; axis-- > 0; row /= view.shape[axis])
-        offset += row % view.shape[axis] * view.strides[axis];
-      const Int at = view.offset_bytes.value_or(0) + offset * size_of(view.elem);
-      buffer.provide({at, at + size_of(view.elem)});
-      return load_bits(buffer.contents().bytes.data() + at, size_of(view.elem));
-    };
-  }
-  in.count_steps(checked_mul_add(shape.rows, shape.cols));
+  const Printout printout = [&] {
+    if (type.kind != ir::Kind::tile) {
+      const View& view = in.view(node.operands[0], type.kind);
+      return Printout(view, in.launch.board.memory.buffers[view.buffer]);
+    }
+    in.tiles.prepare(*in.tile(node.operands[0]));
+    return Printout(*in.tile(node.operands[0]), in.device->ub);
+  }();
+  in.count_steps(checked_mul_add(printout.shape.rows, printout.shape.cols));
   const auto& out = in.launch.job.run.print;
   if (!out || in.launch.board.findings.is_closed) return;
-  out(fmt::format("%{} at line {} ({}): {}x{} {}", in.launch.program.slots[node.operands[0]]->name,
-                  node.op->where.line, to_string(*in.now()), shape.rows, shape.cols, type.elem));
-  const auto cell = [&](Int row, Int col) {
-    return is_float(type.elem) ? fmt::format("{:.{}f}", to_double(format_of(type.elem), element(row, col)),
-                                             std::array{4, 2, 6}[format])
-                               : value_text(type.elem, element(row, col));
-  };
-  print_grid(out, shape, cell, shape.rows * shape.cols);
+  printout.print(out,
+                 fmt::format("%{} at line {} ({})", in.launch.program.slots[node.operands[0]]->name,
+                             node.op->where.line, to_string(*in.now())),
+                 format);
 }
 
 }  // namespace

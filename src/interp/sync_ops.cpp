@@ -1,12 +1,10 @@
 // Flags, events, barriers and buffer tokens. They change no data.
 #include "base/text.hpp"
+#include "device/sync_rules.hpp"
 #include "interp/interpreter.hpp"
 
 namespace tilesim::run {
 namespace {
-
-constexpr Int event_ids = 8;
-constexpr Int buffer_tokens = 32;
 
 /// The pipe that one of two attributes names, by its own name or by a class of operation.
 Pipe pipe_of(const Node& node, std::string_view key, std::string_view other_key) {
@@ -26,7 +24,7 @@ Pipe pipe_of(const Node& node, std::string_view key, std::string_view other_key)
 
 Pipe single_pipe(const Node& node, std::string_view key, std::string_view other_key) {
   const Pipe pipe = pipe_of(node, key, other_key);
-  require(pipe != Pipe::all, Id::illegal_operand, "{} needs one pipe, not PIPE_ALL", node.op->name);
+  require_one_pipe(node.op->name, pipe);
   return pipe;
 }
 
@@ -40,8 +38,7 @@ std::optional<Int> id_of(Interpreter& in, const Node& node, std::string_view key
     Interpreter::expect(node, 1, 0);
     id = in.integer(node.operands[0]);
   }
-  require(id.value_or(0) >= 0 && id.value_or(0) < count, Id::illegal_operand,
-          "{}: the id must be from 0 to {}, not {}", node.op->name, count - 1, id.value_or(0));
+  require_id(node.op->name, id.value_or(0), count);
   if (!id) in.lose_track();
   return id;
 }
@@ -59,22 +56,14 @@ void flag(Interpreter& in, const Node& node) {
 
 void barrier(Interpreter& in, const Node& node) {
   const Pipe pipe = pipe_of(node, "pipe", "op_type");
-  const Profile& profile = *in.model().profile;
-  require(std::ranges::count(profile.no_barrier_on, pipe) == 0, Id::illegal_operand,
-          "{} has no barrier on {}", profile.name, name_of(pipe));
+  require_barrier(*in.model().profile, pipe);
   if (in.device) in.device->barrier(pipe);
 }
 
 template <bool acquires>
 void token(Interpreter& in, const Node& node) {
-  const Profile& profile = *in.model().profile;
-  require(profile.buffer_tokens != Support::no, Id::illegal_operand,
-          "{} has no buffer tokens; use pto.set_flag and pto.wait_flag", profile.name);
-  require(profile.buffer_tokens == Support::yes, Id::unsupported, "{} is not modelled on {}", node.op->name,
-          profile.name);
   const std::string* mode = node.attribute("mode");
-  require(mode == nullptr || *mode == "0", Id::unsupported, "{} in a mode other than 0 is not modelled",
-          node.op->name);
+  require_tokens(*in.model().profile, node.op->name, mode == nullptr || *mode == "0");
   const Pipe pipe = single_pipe(node, "op_type", "pipe");
   const std::optional<Int> id = id_of(in, node, "buf_id", buffer_tokens);
   if (in.device && id) acquires ? in.device->acquire_token(pipe, *id) : in.device->release_token(pipe, *id);

@@ -35,11 +35,7 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
   in.launch.survey.has_computed_address |= !address;
   if (!address) return address;
   const Profile& profile = *in.model().profile;
-  if (*address >= 0 && *address % datablock_bytes != 0) {
-    const Int below = *address / datablock_bytes * datablock_bytes;
-    fail(Id::misaligned, fmt::format("the tile address {} is not a multiple of 32", *address),
-         {fmt::format("the nearest below it is {}", below)});
-  }
+  require_aligned(*address);
   require(*address >= 0 && *address <= profile.ub_bytes - bytes, Id::out_of_range,
           "a tile of {} bytes at address {} does not lie within the {}-byte UB of {}", bytes, *address,
           profile.ub_bytes, profile.name);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "interp/grid.hpp"
+#include "device/printing.hpp"
 #include "interp/interpreter.hpp"
 #include "numeric/number_text.hpp"
 

@@ -91,7 +91,10 @@ TileType TileFields::geometry(Elem elem) const {
   tile.valid_cols = number("v_col", tile.cols, dynamic, limits::tile_extent);
   tile.layout = layouts[outer][inner];
   tile.fractal_bytes = fractal_bytes[static_cast<std::size_t>(choice("fractal", {"512 none", "1024", "32"}))];
-  tile.pad = static_cast<Pad>(choice("pad", {"0 null none", "1 zero", "2 max", "3 min"}));
+  const auto pad = fields_.find("pad");
+  const Int bits = pad == fields_.end() ? 0 : parse_integer(pad->second.value).value_or(0);
+  tile.pad =
+      static_cast<Pad>(bits >> 32 == 1 ? bits : choice("pad", {"0 null none", "1 zero", "2 max", "3 min"}));
   return tile;
 }
 

@@ -58,8 +58,8 @@ void refuse_unless_nd(const Call& call, const Tile& tile) {
   refuse_if_boxed(call, tile);
   if (!tile.is_dn()) return;
   refuse(call, fmt::format("with {} in the layout DN", tile),
-         fmt::format("pto.treshape views the same bytes as the row-major tile {}",
-                     to_string(tile.as_nd().type)));
+         fmt::format("{} views the same bytes as the row-major tile {}",
+                     call.is_from_cpp ? "TRESHAPE" : "pto.treshape", to_string(tile.as_nd().type)));
 }
 
 void require_element(const Call& call, Elem scalar, Elem elem) {

@@ -27,6 +27,8 @@ struct Tile {
   bool owns_what_it_uses =
       false;  ///< Scratch that was placed by its real extent, whatever its declared size.
 
+  /// It then has no name.
+  [[nodiscard]] bool is_from_cpp() const { return !where.file.empty(); }
   [[nodiscard]] Elem elem() const { return type.elem; }
   [[nodiscard]] Int elem_bytes() const { return size_of(type.elem); }
   [[nodiscard]] Int pitch_bytes() const { return type.pitch_bytes(); }
@@ -69,12 +71,22 @@ struct Tile {
   }
 };
 
+/// Fails unless a tile may start there.
+inline void require_aligned(Int address) {
+  if (address < 0 || address % datablock_bytes == 0) return;
+  fail(Id::misaligned, fmt::format("the tile address {} is not a multiple of 32", address),
+       {fmt::format("the nearest below it is {}", address / datablock_bytes * datablock_bytes)});
+}
+
 }  // namespace tilesim
 
-/// `%a`, or as an operand `%a (as src)`.
+/// `%a`, or as an operand `%a (as src)`. From C++, `src (declared at line 3)`.
 template <>
 struct fmt::formatter<tilesim::Tile> : fmt::formatter<std::string_view> {
   static auto format(const tilesim::Tile& tile, format_context& out) {
+    if (tile.is_from_cpp())
+      return fmt::format_to(out.out(), "{} (declared at line {})", tile.role.empty() ? "the tile" : tile.role,
+                            tile.where.line);
     if (tile.name.empty())
       return fmt::format_to(out.out(), "the unnamed {}", tile.role.empty() ? "tile" : tile.role);
     if (tile.role.empty() || tile.role == tile.name) return fmt::format_to(out.out(), "%{}", tile.name);

@@ -1,4 +1,5 @@
 // Holds an op against the declarations of its name.
+#include "isa/binding.hpp"
 #include "base/text.hpp"
 #include "program/program.hpp"
 
@@ -10,28 +11,19 @@ using isa::Kind;
 /// Gives each role its operand, or `no_slot`. Nothing if their number does not fit.
 std::optional<std::vector<Slot>> by_role(const isa::Instruction& instruction, const ir::Op& op,
                                          const std::vector<Slot>& operands) {
-  const auto count = [&](bool is_out, bool only_optional) {
-    return std::ranges::count_if(instruction.roles, [&](const isa::Role& role) {
-      return !role.name.empty() && role.is_out == is_out && (role.is_optional || !only_optional);
-    });
-  };
   // The generic form does not say where its destinations start. PTOAS has no form with the optional one.
   const bool is_split = op.form == ir::Form::dps || op.form == ir::Form::ssa;
-  const Int outs =
-      is_split ? static_cast<Int>(op.outs)
-               : count(true, false) -
-                     (length(operands) < count(true, false) + count(false, false) ? count(true, true) : 0);
-  const std::array<Int, 2> missing = {count(false, false) - (length(operands) - outs),
-                                      count(true, false) - outs};
-  if (missing[0] < 0 || missing[0] > count(false, true) || missing[1] < 0 || missing[1] > count(true, true) ||
-      (missing[0] == 0 && ir::find(op.attributes, "no_tmp") != nullptr))
+  const Int most_ins = arity_of(instruction, false).most;
+  const auto [most_outs, optional_outs] = arity_of(instruction, true);
+  const Int outs = is_split ? static_cast<Int>(op.outs)
+                            : most_outs - (length(operands) < most_ins + most_outs ? optional_outs : 0);
+  const auto given = given_roles(instruction, length(operands) - outs, outs);
+  if (!given || (length(operands) - outs == most_ins && ir::find(op.attributes, "no_tmp") != nullptr))
     return std::nullopt;
-  std::vector<Slot> bound;
-  bound.reserve(instruction.roles.size());
-  auto next = operands.begin();
-  for (const isa::Role& role : instruction.roles)
-    bound.push_back(role.name.empty() || (role.is_optional && missing[role.is_out ? 1 : 0] > 0) ? no_slot
-                                                                                                : *next++);
+  std::vector<Slot> bound(instruction.roles.size(), no_slot);
+  for (std::size_t role = 0, next = 0; role < bound.size(); ++role) {
+    if ((*given)[role]) bound[role] = operands[next++];
+  }
   return bound;
 }
 
@@ -44,25 +36,6 @@ bool fits_role(const isa::Role& role, const ir::Type& type) {
     case Kind::counts: return type.kind == ir::Kind::counts;
     default: return type.kind == ir::Kind::tile;
   }
-}
-
-Int decode(const isa::Instruction& instruction, const isa::Attribute& attribute, const std::string& value) {
-  if (attribute.choices.empty()) {
-    const std::optional<Int> number = parse_integer(value);
-    require(number && *number == sign_extend(static_cast<Bits>(*number), 32), Id::illegal_operand,
-            "{}: {} must be a 32-bit integer, not {}", instruction.name, attribute.name, quote(value));
-    return *number;
-  }
-  std::vector<std::string> choices;
-  for (const std::string_view spellings : attribute.choices) {
-    // An attribute that is written without a value is true.
-    if (std::ranges::count(split(lower_case(spellings), ' '), value.empty() ? "true" : lower_case(value)) > 0)
-      return length(choices);
-    choices.push_back(split(spellings, ' ').front());
-  }
-  fail(Id::unsupported,
-       fmt::format("{} with {} = {} is not modelled", instruction.name, attribute.name, quote(value)),
-       suggest(value, choices));
 }
 
 /// What the compiler notes for itself, or older tests carry. None changes a result.

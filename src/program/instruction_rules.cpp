@@ -252,6 +252,9 @@ class InstructionRules {
   }
 
   void check_others() const {
+    for_each_operand(isa::Kind::tile,
+                     [&](const ir::Type& any) { wants(any.tile.pad < Pad::custom, "has no custom pads"); });
+    wants(!is("tcmps") || has("scalar"), "takes only a scalar to compare with");
     if (is("tpartarg*")) {
       wants(size_of(tile("idx").elem) == 4, "takes only 32-bit indices");
       for (const auto& [values, indices] : {std::pair("a", "aIdx"), {"b", "bIdx"}, {"val", "idx"}})

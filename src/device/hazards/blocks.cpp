@@ -34,7 +34,7 @@ void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& me
                          access.writes() ? "writes" : "reads", to_string(common(user.bytes, as_strided(run))),
                          memory.buffers[access.buffer].name, report.where.line, user.block,
                          kind == reads ? "reads" : "writes", user.line),
-             {"nothing orders blocks; derive each one's offsets from pto.get_block_idx, so that their "
+             {"nothing orders blocks; derive each one's offsets from get_block_idx, so that their "
               "outputs are disjoint"},
              "blocks");
     };

@@ -12,8 +12,9 @@ std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
     row_bytes = std::max(row_bytes, access.bytes.run(0).end - tmp.address);
   }
   if (&tmp == &hidden_scratch()) return "give the instruction a tmp of 8192 bytes";
-  const std::string_view verb =
-      tmp.name.empty() ? "the compiler's own is too small; pass a tmp in ins, of" : "declare it";
+  const std::string_view verb = tmp.name.empty() && !tmp.is_from_cpp()
+                                    ? "the compiler's own is too small; pass a tmp in ins, of"
+                                    : "declare it";
   // Rows that do not step by tmp's own pitch need one run that holds them all.
   if (rows > 1 && row_bytes > tmp.pitch_bytes() &&
       footprint.written(tmp).end - tmp.address > rows * row_bytes)
@@ -84,8 +85,9 @@ void check_clobbered_operands(const Footprint& footprint, const Access& write, c
 }  // namespace
 
 std::string declared(const Tile& tile) {
-  return tile.where.line == 0 ? fmt::format("{}", tile)
-                              : fmt::format("{}, declared at line {}", tile, tile.where.line);
+  return tile.where.line == 0 || tile.is_from_cpp()
+             ? fmt::format("{}", tile)
+             : fmt::format("{}, declared at line {}", tile, tile.where.line);
 }
 
 void check_bounds(const Footprint& footprint, Int ub_bytes) {

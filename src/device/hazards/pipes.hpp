@@ -19,6 +19,10 @@ class Pipes {
   void acquire_token(Pipe pipe, Int token);
   void release_token(Pipe pipe, Int token);
 
+  [[nodiscard]] bool has_raised_flag() const {
+    return std::ranges::any_of(flags_.all(), [](const auto& flag) { return flag.second.raised() > 0; });
+  }
+
   void check(const Footprint& footprint, Where where);
   /// Automatic placement gives this space to another tile. A compiler would synchronise that itself.
   void forget(Range bytes);

@@ -1,9 +1,9 @@
 #include "device/hazards/races.hpp"
 
+#include "device/sync_rules.hpp"
+
 namespace tilesim::hazards {
 namespace {
-
-constexpr Int event_ids = 8;
 
 /// Two buffers that share only a part were hardly meant to.
 std::optional<std::string> overlap_note(const Tile* tile, const Stamp& stamp) {
@@ -12,10 +12,14 @@ std::optional<std::string> overlap_note(const Tile* tile, const Stamp& stamp) {
     return std::nullopt;
   const Range lower = tile->storage.begin < stamp.storage.begin ? tile->storage : stamp.storage;
   if (lower.contains(hull(tile->storage, stamp.storage))) return std::nullopt;
+  const auto named = [](std::string_view name, const char* otherwise) {
+    return name.empty() ? otherwise : fmt::format("%{}", name);
+  };
   return fmt::format(
-      "the two buffers overlap: %{} lies at {} here, and %{} at {} there; if they are meant to be apart, "
+      "the two buffers overlap: {} lies at {} here, and {} at {} there; if they are meant to be apart, "
       "place the higher at least {} bytes above the lower",
-      tile->name, to_string(tile->storage), stamp.tile, to_string(stamp.storage), lower.size());
+      named(tile->name, "one"), to_string(tile->storage), named(stamp.tile, "the other"),
+      to_string(stamp.storage), lower.size());
 }
 
 }  // namespace

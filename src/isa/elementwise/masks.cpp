@@ -12,14 +12,13 @@ class Compare final : public Instruction {
  public:
   enum Operands : std::size_t { a, b, dst };
 
-  Compare(std::string_view mnemonic, Kind second)
-      : Instruction(
-            {.name = mnemonic,
-             .roles = {input(second == Kind::tile ? "a" : "src"),
-                       input(second == Kind::tile ? "b" : "scalar", second), any_width(output("mask"))},
-             .attributes = {{"cmpMode", {"eq", "ne", "lt", "le", "gt", "ge"}}},
-             .pads_its_output = true}),
-        has_two_tiles_(second == Kind::tile) {}
+  Compare(std::string_view mnemonic, Role second)
+      : Instruction({.name = mnemonic,
+                     .roles = {input(second.name == "b" ? "a" : "src"), second, any_width(output("mask"))},
+                     .attributes = {{"cmpMode", {"eq", "ne", "lt", "le", "gt", "ge"}}},
+                     .pads_its_output = true}),
+        has_two_tiles_(second.name == "b"),
+        takes_first_element_(second.is_tile() && !has_two_tiles_) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     return TypesByHeaders{has_two_tiles_ ? base_elems.without(Elem::i16) : base_elems | ElemSet{Elem::u16},
@@ -34,8 +33,8 @@ class Compare final : public Instruction {
     rule(call, !is_float(call[dst].elem()) && (!call.model.is_a2a3() || call[dst].elem_bytes() == 1),
          "{} must hold {}integers, not {}", call[dst], call.model.is_a2a3() ? "8-bit " : "",
          call[dst].elem());
+    if (roles[b].is_tile()) require_same_type(call, call[a], call[b]);
     if (has_two_tiles_) {
-      require_same_type(call, call[a], call[b]);
       require_nd(call, call[b]);
       expect_same_extents(call, report, call[a], call[b]);
     }
@@ -45,6 +44,12 @@ class Compare final : public Instruction {
 
   void footprint(const Call& call, Footprint& bytes) const override {
     if (call[a].is_empty()) return;
+    if (takes_first_element_) {
+      bytes.uses_scalar_flag = call.model.runs_in_memory();
+      if (bytes.uses_scalar_flag) bytes.waits_for = pipe_set(Pipe::v, Pipe::mte1, Pipe::mte2);
+      bytes.reads(call[b], {call[b].address, call[b].elem_bytes()}).is_on_scalar_pipe =
+          bytes.uses_scalar_flag;
+    }
     for_each_part(call, [&](Int /*col*/, const Span& left, const Span& right) {
       if (mixes_pitches(call)) {
         bytes.peeks(call[a], bytes_of(left));
@@ -77,7 +82,9 @@ class Compare final : public Instruction {
     const Span bits = unit.reg("mask", Elem::u8, mask.cols, mask.rows);
     unit.fill(bits, 0);
     for_each_part(call, [&](Int col, const Span& left, const Span& right) {
-      unit.compare(comparison, bits.columns(col / 8, ceil_div(left.cols, 8)), left.as(elem), right.as(elem));
+      unit.compare(
+          comparison, bits.columns(col / 8, ceil_div(left.cols, 8)), left.as(elem),
+          takes_first_element_ ? Span::scalar(elem, unit.at(right), unit.mark_of(right)) : right.as(elem));
     });
     unit.copy(mask, bits);
     if (inverts(call)) unit.map(lanes::Op::bit_not, whole_rows(call), whole_rows(call));
@@ -111,7 +118,9 @@ class Compare final : public Instruction {
     const Int chunk = call.lanes(source.elem());
     const Span left =
         source.span(source.valid_rows, round_up(source.valid_cols, call.model.runs_in_memory() ? chunk : 1));
-    const Span right = has_two_tiles_ ? call[b].span(left.rows, left.cols) : call.scalar(b, left.elem);
+    const Span right = has_two_tiles_         ? call[b].span(left.rows, left.cols)
+                       : takes_first_element_ ? call[b].span(1, 1)
+                                              : call.scalar(b, left.elem);
     if (!mixes_pitches(call)) return visit(0, left, right);
     for_each_chunk(left.cols, chunk, [&](Int col, Int count) {
       const Int pitch = (col / chunk % 2 == 0 ? left : right).pitch;
@@ -121,6 +130,7 @@ class Compare final : public Instruction {
   }
 
   bool has_two_tiles_;
+  bool takes_first_element_;
 };
 
 /// TSEL and TSELS.
@@ -218,8 +228,9 @@ class Select final : public Instruction {
 }  // namespace masks
 
 void add_masks(Table& table) {
-  add<masks::Compare>(table, "tcmp", Kind::tile);
-  add<masks::Compare>(table, "tcmps", Kind::scalar);
+  add<masks::Compare>(table, "tcmp", input("b"));
+  add<masks::Compare>(table, "tcmps", input("scalar", Kind::scalar));
+  add<masks::Compare>(table, "tcmps", any_height(any_width(input("first"))));
   add<masks::Select>(table, "tsel", true);
   add<masks::Select>(table, "tsels", false);
 }

@@ -29,7 +29,7 @@ class PadFill final : public Instruction {
          "{} ({}x{}) must be at least as large as {} ({}x{})", to, to.type.rows, to.type.cols, from,
          from.type.rows, from.type.cols);
     rule(call, to.type.pad != Pad::null, "{} must have a pad other than 0 (null)", to);
-    if (call.attributes[0] >= 0 && call.attributes[0] != static_cast<Int>(to.type.pad))
+    if (call.attributes[0] >= 0 && static_cast<Pad>(call.attributes[0]) != to.type.pad)
       refuse(call, "with a padValue other than the pad of dst", "give the pad in the type of dst alone");
     if (!call.shapes_known || !call.model.is_device()) return;
     if (call.model.is_a2a3()) {

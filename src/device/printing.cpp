@@ -1,0 +1,74 @@
+#include "device/printing.hpp"
+
+#include "numeric/number_text.hpp"
+
+namespace tilesim {
+
+bool print_grid(const Log& out, Shape shape, const std::function<std::string(Int row, Int col)>& cell,
+                Int most_lines) {
+  constexpr Int per_line = 16;
+  // A single column is laid out as a row is.
+  const Int run = shape.cols == 1 ? shape.rows : shape.cols;
+  const Int total = shape.rows * shape.cols;
+  const auto for_each_line = [&](const auto& visit) {
+    Int first = 0;
+    for (Int line = 0; first < total && line < most_lines; ++line) {
+      const Int end = std::min(first + per_line, (first / run + 1) * run);
+      visit(first, end);
+      first = end;
+    }
+    return first == total;
+  };
+  const auto text = [&](Int i) { return cell(i / shape.cols, i % shape.cols); };
+  const auto label = [&](Int i) { return fmt::format("[{}, {}]", i / shape.cols, i % shape.cols); };
+  std::size_t width = 0;
+  std::size_t label_width = 0;
+  for_each_line([&](Int first, Int end) {
+    label_width = std::max(label_width, label(first).size());
+    for (Int i = first; i < end; ++i) width = std::max(width, text(i).size());
+  });
+  return for_each_line([&](Int first, Int end) {
+    std::string line = fmt::format("  {:<{}}", label(first), label_width);
+    for (Int i = first; i < end; ++i) line += fmt::format(" {:>{}}", text(i), width);
+    out(line);
+  });
+}
+
+void Printout::verify(const Model& model, Elem elem) {
+  require(!model.is_kirin(), Id::illegal_operand, "{} has no tprint", model.profile->name);
+  require(elem != Elem::bf16, Id::illegal_operand, "tprint takes no bf16");
+}
+
+Printout::Printout(const Tile& tile, const Ub& ub)
+    : shape{tile.type.rows, tile.type.cols}, elem_(tile.elem()) {
+  require(tile.address != dynamic &&
+              tile.address + tile.type.offset_bytes(shape.rows - 1, shape.cols - 1) < ub.size(),
+          Id::illegal_operand, "{} has no place in the UB", tile);
+  element_ = [tile, &ub](Int row, Int col) {
+    return load_bits(ub.image().data() + tile.address + tile.type.offset_bytes(row, col), tile.elem_bytes());
+  };
+}
+
+Printout::Printout(const View& view, Buffer& buffer)
+    : shape{view.is_empty() ? 0 : view.grid().rows, view.shape[4]}, elem_(view.elem) {
+  element_ = [view, &buffer](Int row, Int col) {
+    Int offset = col * view.strides[4];
+    for (std::size_t axis = view_rank - 1; axis-- > 0; row /= view.shape[axis])
+      offset += row % view.shape[axis] * view.strides[axis];
+    const Int at = view.offset_bytes.value_or(0) + offset * size_of(view.elem);
+    buffer.provide({at, at + size_of(view.elem)});
+    return load_bits(buffer.contents().bytes.data() + at, size_of(view.elem));
+  };
+}
+
+void Printout::print(const Log& out, std::string_view title, Int format) const {
+  out(fmt::format("{}: {}x{} {}", title, shape.rows, shape.cols, elem_));
+  const auto cell = [&](Int row, Int col) {
+    return is_float(elem_) ? fmt::format("{:.{}f}", to_double(format_of(elem_), element_(row, col)),
+                                         std::array{4, 2, 6}[format])
+                           : value_text(elem_, element_(row, col));
+  };
+  print_grid(out, shape, cell, shape.rows * shape.cols);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,32 @@
+// Tiles and views as text.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace tilesim {
+
+/// Prints aligned cells, 16 to a line, each line led by the position of its first. It stops after
+/// `most_lines`, and returns whether that left nothing out.
+bool print_grid(const Log& out, Shape shape, const std::function<std::string(Int row, Int col)>& cell,
+                Int most_lines);
+
+/// What TPRINT shows: all of a tile, or of a view.
+class Printout {
+ public:
+  /// Fails unless the chip can print such elements.
+  static void verify(const Model& model, Elem elem);
+
+  Printout(const Tile& tile, const Ub& ub);
+  Printout(const View& view, Buffer& buffer);
+
+  /// `format` counts TPRINT's three formats from 0.
+  void print(const Log& out, std::string_view title, Int format) const;
+
+  Shape shape;
+
+ private:
+  Elem elem_;
+  std::function<Bits(Int row, Int col)> element_;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,39 @@
+// What a chip asks of flags, barriers and buffer tokens. `op` names the op in the front end's words.
+#pragma once
+
+#include <algorithm>
+
+#include "machine/profile.hpp"
+
+namespace tilesim {
+
+inline constexpr Int event_ids = 8;
+inline constexpr Int buffer_tokens = 32;
+
+inline void require_one_pipe(std::string_view op, Pipe pipe) {
+  require(pipe != Pipe::all, Id::illegal_operand, "{} needs one pipe, not PIPE_ALL", op);
+}
+
+inline void require_id(std::string_view op, Int id, Int count) {
+  require(id >= 0 && id < count, Id::illegal_operand, "{}: the id must be from 0 to {}, not {}", op,
+          count - 1, id);
+}
+
+inline bool has_barrier(const Profile& profile, Pipe pipe) {
+  return std::ranges::count(profile.no_barrier_on, pipe) == 0;
+}
+
+inline void require_barrier(const Profile& profile, Pipe pipe) {
+  require(has_barrier(profile, pipe), Id::illegal_operand, "{} has no barrier on {}", profile.name,
+          name_of(pipe));
+}
+
+inline void require_tokens(const Profile& profile, std::string_view op, bool is_mode_0) {
+  require(profile.buffer_tokens != Support::no, Id::illegal_operand,
+          "{} has no buffer tokens; use set_flag and wait_flag", profile.name);
+  require(profile.buffer_tokens == Support::yes, Id::unsupported, "{} is not modelled on {}", op,
+          profile.name);
+  require(is_mode_0, Id::unsupported, "{} in a mode other than 0 is not modelled", op);
+}
+
+}  // namespace tilesim
