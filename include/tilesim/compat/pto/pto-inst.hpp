@@ -1,0 +1,54 @@
+// tilesim's own PTO API, in C++17. Each call is executed at once, on the simulated device. See docs/cpp.md.
+#pragma once
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the vendor chose these names.
+#ifndef __CCE_AICORE__
+#define __CCE_AICORE__ 1
+#endif
+#ifndef __DAV_VEC__
+#define __DAV_VEC__ 1
+#endif
+
+#include "tilesim/arithmetic.hpp"
+#include "tilesim/conversions.hpp"
+#include "tilesim/movement.hpp"
+#include "tilesim/refused.hpp"
+
+#undef TILESIM_TAIL
+#undef TILESIM_ISSUE
+
+using half = tilesim::compat::floats::Half;
+using float16_t = half;
+using bfloat16_t = tilesim::compat::floats::Brain;
+using float32_t = float;
+using hifloat8_t = tilesim::compat::floats::Unmodelled<0>;
+using float8_e4m3_t = tilesim::compat::floats::Unmodelled<1>;
+using float8_e5m2_t = tilesim::compat::floats::Unmodelled<2>;
+using float8_e8m0_t = tilesim::compat::floats::Unmodelled<3>;
+using float4_e2m1x2_t = tilesim::compat::floats::Unmodelled<4>;
+using float4_e1m2x2_t = tilesim::compat::floats::Unmodelled<5>;
+// Some compilers have this as a keyword, for a type that cannot be passed.
+#define __fp16 ::tilesim::compat::floats::Half
+// NOLINTEND(bugprone-reserved-identifier)
+
+#define PTO_CEIL(x, m) ((((x) + (m)-1) / (m)) * (m))
+#ifdef _DEBUG
+#define PTO_ASSERT(condition, text) \
+  ((condition) ? void() : ::tilesim::compat::fail_assertion(text, ::tilesim::compat::Site::here()))
+#else
+#define PTO_ASSERT(condition, text) void()
+#endif
+
+namespace pto {
+
+using int4b_t = tilesim::compat::floats::Unmodelled<6>;
+
+inline constexpr int BLOCK_BYTE_SIZE = 32;
+inline constexpr int BLOCK_SIZE = 32;
+inline constexpr int C0_SIZE_BYTE = 32;
+inline constexpr int REPEAT_BYTE = 256;
+inline constexpr int FRACTAL_NZ_ROW = 16;
+inline constexpr int CUBE_BLOCK_SIZE = 512;
+inline constexpr int TMP_UB_OFFSET = 184 * 1024;
+
+}  // namespace pto

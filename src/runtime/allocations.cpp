@@ -1,0 +1,51 @@
+#include "runtime/allocations.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "base/limits.hpp"
+
+namespace tilesim::runtime {
+namespace {
+
+/// Also the room behind an allocation, so that a pointer just past its end belongs to no other.
+constexpr Int alignment = 512;
+
+struct Allocations {
+  std::mutex mutex;
+  std::map<const void*, Blob, std::greater<>> by_start;
+};
+
+Allocations& allocations() {
+  // A program's own static objects may free their memory at any time.
+  static auto* const all = new Allocations;
+  return *all;
+}
+
+}  // namespace
+
+void* allocate(Int bytes) {
+  require(bytes >= 0 && bytes <= limits::global_memory_bytes, Id::limit, "{} bytes pass the limit of {} MiB",
+          static_cast<Bits>(bytes), limits::global_memory_bytes / limits::mib);
+  const Blob space = Blob::zeros(bytes + 2 * alignment);
+  const Blob memory = space.part(distance(space.data(), nullptr) & (alignment - 1), bytes);
+  const std::scoped_lock lock(allocations().mutex);
+  allocations().by_start[memory.data()] = memory;
+  return memory.data();
+}
+
+bool release(const void* start) {
+  const std::scoped_lock lock(allocations().mutex);
+  return allocations().by_start.erase(start) > 0;
+}
+
+std::optional<Blob> allocation_at(const void* pointer) {
+  const std::scoped_lock lock(allocations().mutex);
+  const auto below = allocations().by_start.lower_bound(pointer);
+  if (below == allocations().by_start.end() ||
+      distance(below->first, pointer) >= below->second.size() + alignment)
+    return std::nullopt;
+  return below->second;
+}
+
+}  // namespace tilesim::runtime

@@ -1,0 +1,21 @@
+// The device's global memory, which `aclrtMalloc` hands out. Any thread may call these.
+#pragma once
+
+#include <optional>
+
+#include "base/blob.hpp"
+
+namespace tilesim::runtime {
+
+/// Zeros. Fails with `limit`.
+void* allocate(Int bytes);
+/// Returns whether an allocation started there.
+bool release(const void* start);
+/// The allocation that a pointer lies in, or just behind.
+std::optional<Blob> allocation_at(const void* pointer);
+
+inline Int distance(const void* from, const void* to) {
+  return static_cast<Int>(reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from));
+}
+
+}  // namespace tilesim::runtime

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "tilesim/compat/pto/tilesim/calls.hpp"
+
+namespace tilesim::runtime {
+
+/// Fails as `unsupported` for a type that is not modelled.
+Elem elem_of(compat::Type type);
+
+/// Finds the buffer behind each pointer of one launch.
+class Buffers {
+ public:
+  struct Known {
+    Blob before;               ///< Its bytes when the launch met it, if they are kept.
+    std::optional<Elem> elem;  ///< Of its first view.
+    bool is_of_host =
+        false;  ///< A window on memory that `aclrtMalloc` did not give, whose size nobody knows.
+  };
+
+  /// Only a kernel that was given host memory may use any. For another, it is a pointer gone astray.
+  Buffers(GlobalMemory& memory, const std::vector<const void*>& arguments, bool may_use_host,
+          bool keeps_inputs);
+
+  View view_of(const compat::TensorState& tensor);
+  /// Another kernel starts from what the buffers hold now.
+  void keep_inputs_anew();
+
+  std::vector<Known> known;  ///< For each buffer.
+
+ private:
+  std::size_t add(const Blob& bytes, std::string name, bool is_of_host);
+  std::size_t buffer_at(const void* pointer);
+  [[noreturn]] void fail_astray(const void* pointer) const;
+
+  GlobalMemory& memory_;
+  std::map<const void*, std::size_t, std::greater<>> by_start_;
+  std::map<std::uintptr_t, std::size_t> windows_;
+  bool may_use_host_;
+  bool keeps_inputs_;
+};
+
+}  // namespace tilesim::runtime

@@ -1,0 +1,133 @@
+#include "runtime/process.hpp"
+
+#include <unistd.h>
+
+#include <boost/token_functions.hpp>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+
+namespace tilesim::runtime {
+namespace {
+
+std::vector<std::string> option_words() {
+  const char* const variable = std::getenv("TILESIM_OPTIONS");  // NOLINT(concurrency-mt-unsafe): read once
+  const std::string text = variable == nullptr ? "" : variable;
+  require(length(text) <= limits::options_bytes, Id::limit, "its {} bytes pass the limit of {}", text.size(),
+          limits::options_bytes);
+  try {
+    return boost::program_options::split_unix(text, " \t\r\n");
+  } catch (const boost::escaped_list_error& error) {
+    fail(Id::bad_input, fmt::format("it has a wrong backslash: {}", error.what()));
+  }
+}
+
+Settings parse_settings(const std::vector<std::string>& words) {
+  cli::Flags flags;
+  flags.target("");
+  flags.toggle("strict", "");
+  flags.toggle("log", "");
+  flags.value("json", "FILE", "");
+  flags.value("record", "DIR", "");
+  const cli::Options options(flags, words);
+  static_cast<void>(options.operands({}, 0, 0));
+  const std::vector<std::string> profiles = options.profiles();
+  require(profiles.size() <= 1, Id::bad_input,
+          "a program runs on one profile at a time; start it once for each");
+  return {{profiles.empty() ? "" : profiles[0], harness::parse_semantics(options.text("semantics", "device")),
+           options.has("saturate")},
+          options.has("strict"),
+          options.has("log"),
+          options.has("record") ? harness::identity_of(options.text("record")) : harness::Path()};
+}
+
+}  // namespace
+
+Process::Process() : id_(::getpid()) {
+  try {
+    const std::vector<std::string> words = option_words();
+    files_.emplace(words).check();
+    if (files_->use_stdout()) console_.keep_stdout_for_report();
+    settings = parse_settings(words);
+  } catch (Error& error) {
+    error.diagnostic.message.insert(0, "TILESIM_OPTIONS: ");
+    refuse(error.diagnostic);
+  }
+  // The table is made first, so that it outlives the handler.
+  id_names();
+  ::on_exit(
+      [](int status, void* process) {
+        const int earned = static_cast<Process*>(process)->conclude();
+        // The C library goes on with the remaining handlers, under the new code.
+        if (status == 0 && earned != 0) std::exit(earned);  // NOLINT(concurrency-mt-unsafe)
+      },
+      this);
+}
+
+Process& Process::get() {
+  // It is never destroyed: other threads may still launch while the program ends.
+  static auto* const process = new Process;
+  return *process;
+}
+
+std::string Process::source_line(std::string_view folder, Where where) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = sources_.try_emplace(harness::Path(folder) / where.file);
+  std::error_code ignored;
+  if (is_new && std::filesystem::is_regular_file(entry->first, ignored))
+    harness::Record().attempt(
+        [&, &entry = *entry] { entry.second.emplace(std::string(), harness::read_text(entry.first)); });
+  return entry->second ? std::string(entry->second->line(where.line).substr(0, 4096)) : "";
+}
+
+void Process::publish(harness::Record record, std::string_view folder) {
+  const std::scoped_lock lock(mutex_);
+  decltype(shown_) keys;
+  for (Diagnostic& diagnostic : record.diagnostics) {
+    if (diagnostic.line > 0) {
+      diagnostic.source_line = source_line(folder, {diagnostic.line, 0, diagnostic.file});
+      const std::size_t first = diagnostic.source_line.find_first_not_of(" \t");
+      diagnostic.column = first == std::string::npos ? 1 : static_cast<int>(first) + 1;
+    }
+    // A launch that is given up always says why, and one line may lean on several facts.
+    const bool ends_it = status_of(diagnostic) == Status::invalid;
+    const auto key = keys.emplace(diagnostic.file, diagnostic.line, diagnostic.id, diagnostic.severity,
+                                  ends_it ? diagnostic.message : diagnostic.subject)
+                         .first;
+    if (!shown_.contains(*key)) cli::Console::report(diagnostic);
+  }
+  shown_.merge(keys);
+  record.status = status_of(record.diagnostics, settings.strict);
+  worst_ = std::max(worst_, record.status);
+  if (files_ && !files_->all().empty()) runs_.push_back(to_json(record));
+}
+
+int Process::conclude() {
+  const std::scoped_lock lock(mutex_);
+  if (::getpid() != id_) return 0;
+  if (runs_.empty())
+    runs_.push_back(to_json(
+        harness::Record{.name = "no launch", .profile = settings.target.profile, .status = Status::pass}));
+  for (std::size_t i = 0; files_ && i < files_->all().size(); ++i) {
+    harness::Record writing;
+    writing.attempt([&] { files_->all()[i].write(harness::make_report(runs_)); });
+    std::ranges::for_each(writing.diagnostics, cli::Console::report);
+    worst_ = std::max(worst_, status_of(writing.diagnostics));
+  }
+  return static_cast<int>(worst_);
+}
+
+void Process::end(int exit_code) {
+  conclude();
+  std::fflush(nullptr);
+  std::_Exit(exit_code);
+}
+
+void Process::refuse(Diagnostic cause, std::string_view folder) {
+  publish({.name = "tilesim", .diagnostics = {std::move(cause)}}, folder);
+  end(static_cast<int>(Status::invalid));
+}
+
+void Process::print(std::string_view line) { console_.print(printable(fmt::format("{}\n", line))); }
+
+}  // namespace tilesim::runtime
