@@ -24,7 +24,7 @@ include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
-tilesim_sources(library_sources src/base src/numeric src/ir src/machine src/isa src/device src/program src/interp src/api)
+tilesim_sources(library_sources src/base src/numeric src/ir src/machine src/isa src/device src/script src/program src/interp src/api)
 add_library(tilesim STATIC ${library_sources})
 add_library(tilesim::tilesim ALIAS tilesim)
 tilesim_target(tilesim)
@@ -48,9 +48,10 @@ if(TILESIM_BUILD_CLI)
   find_package(Threads REQUIRED)
   find_package(tomlplusplus REQUIRED)
 
-  tilesim_sources(harness_sources src/data src/report src/cases src/golden)
+  tilesim_sources(harness_sources src/data src/report src/cases src/golden src/rewrite)
   add_library(tilesim_harness STATIC ${harness_sources})
   tilesim_target(tilesim_harness)
+  set_target_properties(tilesim_harness PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(
     tilesim_harness
     PUBLIC tilesim fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
@@ -61,12 +62,24 @@ if(TILESIM_BUILD_CLI)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/diagnostics.md)
   configure_file(cmake/diagnostics_page.hpp.in generated/diagnostics_page.hpp @ONLY)
 
+  # Flags, the console and report files serve the C++ runtime too.
+  set(console_sources src/cli/console.cpp src/cli/options.cpp src/cli/report_files.cpp)
+  add_library(tilesim_console STATIC ${console_sources})
+  tilesim_target(tilesim_console)
+  set_target_properties(tilesim_console PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(tilesim_console PUBLIC tilesim_harness Boost::program_options)
+
   tilesim_sources(cli_sources src/cli)
+  list(TRANSFORM console_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+  list(REMOVE_ITEM cli_sources ${console_sources})
   add_executable(tilesim_cli ${cli_sources})
   tilesim_target(tilesim_cli)
   set_target_properties(tilesim_cli PROPERTIES OUTPUT_NAME tilesim INSTALL_RPATH_USE_LINK_PATH ON)
   target_include_directories(tilesim_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
-  target_link_libraries(tilesim_cli PRIVATE tilesim_harness Boost::program_options)
+  target_link_libraries(tilesim_cli PRIVATE tilesim_console)
+
+  include(cmake/Kernels.cmake)
+  add_custom_target(tilesim_commands DEPENDS tilesim_cli tilesim_cxx)
 
   enable_testing()
   add_subdirectory(sim-tests)

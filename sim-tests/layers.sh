@@ -12,6 +12,7 @@ declare -A allowed=(
   [isa]="$core|isa"
   [device]="$core|isa|device"
   [ir]="$core|ir"
+  [script]="$core|isa|device|script"
   [program]="$core|isa|ir|program"
   [interp]="$core|isa|device|ir|program|interp"
   [api]="$core|isa|device|ir|program|interp|api"
@@ -20,6 +21,9 @@ declare -A allowed=(
   [cases]="$harness|cases"
   [golden]="$harness|isa|ir|program|cases|golden"
   [cli]="$harness|isa|cases|golden|cli"
+  [runtime]="$harness|isa|device|script|cases|golden|cli|runtime"
+  [rewrite]='base|rewrite'
+  [wrapper]='base|data|cli|rewrite|wrapper'
 )
 status=0
 for folder in */; do

@@ -1,0 +1,21 @@
+# tilesim_add_kernels(TARGET FILE...) adds files of C++ kernels to a target, or makes a shared library of them if
+# there is no such target yet. All of the target's C++ may then hold launches, and include the pto and acl headers.
+function(tilesim_add_kernels target)
+  if(NOT CMAKE_GENERATOR MATCHES "Makefiles|Ninja")
+    message(FATAL_ERROR "tilesim_add_kernels needs a Makefile or Ninja generator")
+  endif()
+  if(NOT TARGET ${target})
+    add_library(${target} SHARED)
+  endif()
+  get_target_property(command tilesim::cxx TILESIM_PATH)
+  if(command)
+    add_dependencies(${target} tilesim_cxx)
+  else()
+    get_target_property(command tilesim::cxx LOCATION)
+  endif()
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${command};--launcher" CXX_SCAN_FOR_MODULES OFF)
+  # The properties leave the caller free to use either form of target_link_libraries.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tilesim::runtime)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES tilesim::runtime)
+endfunction()

@@ -1,0 +1,21 @@
+// Turns what only the vendor's compiler reads into standard C++. Every token stays on its line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/diagnostics.hpp"
+
+namespace tilesim::rewrite {
+
+struct Rewritten {
+  std::optional<std::string> text;  ///< None if there is nothing to change.
+  /// The first sign that the file goes below the PTO API. It explains a failure to compile.
+  std::optional<Diagnostic> out_of_reach;
+};
+
+/// Takes the preprocessor's output. Fails, with the place, on a launch that it cannot read.
+Rewritten rewrite(std::string_view preprocessed);
+
+}  // namespace tilesim::rewrite

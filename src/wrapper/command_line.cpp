@@ -1,0 +1,134 @@
+#include "wrapper/command_line.hpp"
+
+#include <boost/program_options/parsers.hpp>
+
+#include "base/text.hpp"
+
+namespace tilesim::wrapper {
+namespace {
+
+using Kind = Item::Kind;
+
+bool is_among(std::string_view word, std::string_view words) {
+  return std::ranges::count(split(words, ' '), word) > 0;
+}
+
+/// The flags whose value may be the next word.
+constexpr auto flags_with_values = std::to_array<std::pair<std::string_view, Kind>>({
+    {"-I -D -U -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix -Xpreprocessor",
+     Kind::preprocessor},
+    {"-MF -MT -MQ", Kind::dependencies},
+    {"-L -l -Xlinker -T -u -z", Kind::linker},
+    {"-o", Kind::output},
+    {"-x -mllvm -Xclang -Xassembler -target -isysroot -B --param --sysroot -arch", Kind::general},
+});
+
+/// `@FILE` stands for the words in that file.
+void expand(const Words& words, int depth, Words& result) {
+  require(depth <= limits::nesting, Id::limit, "the response files pass the nesting limit of {}",
+          limits::nesting);
+  for (const std::string& word : words) {
+    if (word.starts_with('@')) {
+      expand(boost::program_options::split_unix(harness::read_text(word.substr(1)), " \t\r\n"), depth + 1,
+             result);
+    } else {
+      result.push_back(word);
+    }
+  }
+}
+
+/// A short flag is parted from its value, as in `-ofile`.
+Item read_flag(Words::const_iterator& word, Words::const_iterator end) {
+  for (const auto& [flags, kind] : flags_with_values) {
+    if (is_among(*word, flags)) {
+      require(word + 1 != end, Id::bad_input, "{} lacks its value", *word);
+      ++word;
+      return {kind, {word[-1], *word}};
+    }
+    for (const std::size_t size : {2U, 3U}) {
+      if (is_among(word->substr(0, size), flags) && !word->starts_with("-u"))
+        return {kind, {word->substr(0, size), word->substr(size)}};
+    }
+  }
+  const Kind kind = is_among(*word, "-MD -MMD -MP -MG") || word->starts_with("-Wp,-M") ? Kind::dependencies
+                    : is_among(*word, "-c -S -E -M -MM -fsyntax-only")                 ? Kind::output
+                    : word->starts_with("-Wl,") || word->starts_with("-fuse-ld") ||
+                            word->starts_with("-static") ||
+                            is_among(*word, "-shared -rdynamic -pie -no-pie -s")
+                        ? Kind::linker
+                    : word->starts_with("-i") || word->starts_with("-Wp,") || word->starts_with("-nostdinc")
+                        ? Kind::preprocessor
+                        : Kind::general;
+  return {kind, {*word}};
+}
+
+Item read_file(const std::string& name, const std::string& language) {
+  const std::string extension = harness::Path(name).extension().string();
+  const std::string chosen = language == "cce"                                            ? "c++"
+                             : language != "none"                                         ? language
+                             : is_among(extension, ".cpp .cc .cxx .c++ .cp .C .CPP .cce") ? "c++"
+                             : extension == ".c"                                          ? "c"
+                                                                                          : "none";
+  return {chosen == "c++" ? Kind::source : Kind::input, {name}, chosen};
+}
+
+std::string arch_macro(const std::string& arch) {
+  static const std::map<std::string, int> numbers = {
+      {"dav-c220", 2201}, {"dav-c310", 3101}, {"dav-l311", 3113}, {"dav-l300", 3003}, {"dav-l510", 5101}};
+  const auto found = numbers.find(arch.substr(0, arch.find('-', 4)));
+  if (found == numbers.end() || arch.ends_with("-cube"))
+    fail(Id::unsupported, fmt::format("the target {} is not modelled", quote(arch)),
+         {"these are: dav-c220-vec, dav-c310-vec, dav-l311, dav-l300, dav-l510"});
+  return fmt::format("__NPU_ARCH__={}", found->second);
+}
+
+bool is_of_the_vendor(const Words& flag) {
+  return flag[0].starts_with("--cce-") ||
+         is_among(flag[0], "-mllvm -Xhost-start -Xhost-end -Xaicore-start -Xaicore-end -fenable-matrix") ||
+         (flag[0] == "-l" &&
+          is_among(flag[1], "runtime runtime_camodel ascendcl tiling_api platform c_sec nnopbase"));
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const Words& words) {
+  Words all;
+  expand(words, 0, all);
+  std::string language = "none";
+  std::string arch;
+  bool is_for_the_vendor = false;
+  for (auto word = all.cbegin(); word != all.cend(); ++word) {
+    if (!word->starts_with('-') || *word == "-") {
+      items.push_back(read_file(*word, language));
+      continue;
+    }
+    Item flag = read_flag(word, all.cend());
+    const std::string& name = flag.words[0];
+    if (name == "-x") language = flag.words[1];
+    if (name.starts_with("--cce-aicore-arch=")) arch = name.substr(name.find('=') + 1);
+    if (name == "--cce-pto-auto-enable") items.push_back({Kind::preprocessor, {"-D", "__PTO_AUTO__"}});
+    is_for_the_vendor |= language == "cce";
+    if (name != "-x" && !is_of_the_vendor(flag.words)) items.push_back(std::move(flag));
+  }
+  if (!arch.empty() && has_any(Kind::source)) items.push_back({Kind::preprocessor, {"-D", arch_macro(arch)}});
+  // A kernel that is clean for the vendor's compiler need not be for this one.
+  if (is_for_the_vendor)
+    std::erase_if(items, [](const Item& item) { return item.words[0].starts_with("-Werror"); });
+}
+
+bool CommandLine::has(std::string_view flag) const {
+  return std::ranges::any_of(items, [&](const Item& item) { return item.words[0] == flag; });
+}
+
+std::string CommandLine::value(std::string_view flag) const {
+  const auto last =
+      std::find_if(items.rbegin(), items.rend(), [&](const Item& item) { return item.words[0] == flag; });
+  return last == items.rend() ? "" : last->words.back();
+}
+
+bool CommandLine::links() const {
+  return (has_any(Kind::source) || has_any(Kind::input)) && !only_preprocesses() && !has("-c") &&
+         !has("-S") && !has("-fsyntax-only") && !has("-r");
+}
+
+}  // namespace tilesim::wrapper

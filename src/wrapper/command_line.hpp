@@ -1,0 +1,46 @@
+// A compiler's command line, sorted by the steps that need each word.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "data/files.hpp"
+
+namespace tilesim::wrapper {
+
+using Words = std::vector<std::string>;
+
+struct Item {
+  enum class Kind : std::uint8_t {
+    source,        ///< C++, which may hold launches.
+    input,         ///< Any other file.
+    preprocessor,  ///< The rest are flags.
+    dependencies,
+    linker,
+    output,  ///< `-o`, and those that choose the last step.
+    general,
+  };
+
+  Kind kind;
+  Words words;
+  std::string language = {};  ///< Of a file: what `-x` says, or must say.
+};
+
+/// The vendor compiler's own flags become macros, or are dropped, and so are its libraries.
+struct CommandLine {
+  explicit CommandLine(const Words& words);
+
+  [[nodiscard]] bool has(std::string_view flag) const;
+  /// The value of a flag that takes one; empty without it.
+  [[nodiscard]] std::string value(std::string_view flag) const;
+  [[nodiscard]] bool has_any(Item::Kind kind) const {
+    return std::ranges::count(items, kind, &Item::kind) > 0;
+  }
+  [[nodiscard]] bool only_preprocesses() const { return has("-E") || has("-M") || has("-MM"); }
+  [[nodiscard]] bool links() const;
+
+  std::vector<Item> items;
+};
+
+}  // namespace tilesim::wrapper
