@@ -10,6 +10,7 @@ dependencies:
   - libboost-devel
   - fmt
   - catch2
+  - gtest
   - tomlplusplus
   - mpfr
   - nlohmann_json

@@ -6,8 +6,8 @@ source "$(dirname "$0")/setup.sh"
 cd "$root"
 
 get_dependencies
-install_packages git clang clang-format clang-tidy shellcheck
-git ls-files -z --cached --others --exclude-standard '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+install_packages git clang clang-format clang-tidy libgtest-dev shellcheck
+git ls-files -z --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck -x
 
 # The batches of the unity build are checked, so each header is parsed once for a dozen files.
@@ -16,3 +16,9 @@ cmake -B build-tidy -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_EXPORT_COMPILE_COMMANDS
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-tidy/compile_commands.json | grep -v support/main.cpp |
   xargs -d '\n' -n 1 -P "$jobs" clang-tidy --quiet -p build-tidy 2> >(grep -v ' generated\.$' >&2)
 clang-tidy --quiet sim-tests/install/client/client.cpp -- -std=c++20 -Iinclude 2>/dev/null
+
+# Kernels are checked without the items of their launches, which clang cannot read.
+mkdir -p build-tidy/sim-tests
+for file in sim-tests/cpp/programs/* traces/cpp/*; do perl -0pe 's/<<<.*?>>>//gs' "$file" >"build-tidy/sim-tests/${file##*/}"; done
+printf '%s\n' build-tidy/sim-tests/*.cpp | xargs -d '\n' -P "$jobs" -I FILE clang-tidy --quiet FILE -- -std=c++17 \
+  -Iinclude/tilesim/compat -D__PTO_AUTO__ -D__NPU_ARCH__=2201 2> >(grep -v ' generated\.$' >&2)

@@ -1,18 +1,25 @@
+set(kernel_compiler ${CMAKE_CXX_COMPILER})
+if(TILESIM_SANITIZE)
+  string(APPEND kernel_compiler " -fsanitize=${TILESIM_SANITIZE}")
+endif()
+
 function(tilesim_test_program name)
   add_executable(${name} ${ARGN})
   tilesim_target(${name})
   target_include_directories(${name} PRIVATE .)
   target_compile_definitions(${name} PRIVATE TILESIM_CLI="$<TARGET_FILE:tilesim_cli>"
-                                             TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+                                             TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                             TILESIM_TEST_CXX="${kernel_compiler}")
   target_link_libraries(${name} PRIVATE tilesim_harness)
-  add_dependencies(${name} tilesim_cli)
+  add_dependencies(${name} tilesim_cli tilesim_cxx)
 endfunction()
 
 if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)
   find_library(MPFR_LIBRARY mpfr REQUIRED)
 
-  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa hazards run harness cli vendor)
+  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa hazards run harness cli cpp vendor)
+  list(FILTER test_sources EXCLUDE REGEX /cpp/programs/) # The tests compile these themselves.
   tilesim_test_program(tilesim_tests ${test_sources})
   # Tests take longer to optimise than to run.
   target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
@@ -20,7 +27,7 @@ if(TILESIM_BUILD_TESTS)
   set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
-  set(groups faults exhaustive oracle cli browser vendor board)
+  set(groups faults exhaustive oracle cli cpp browser vendor board)
   set(rest "")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")

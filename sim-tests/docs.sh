@@ -2,8 +2,8 @@
 # Runs each `sh` block of the README and the docs, where a line may end in "# exits with N". Each line of an `output`
 # block must appear in what they print. Usage: docs.sh SOURCE BUILD
 set -euo pipefail
-if ! command -v parallel >/dev/null; then
-  echo "GNU parallel is missing."
+if ! command -v parallel >/dev/null || ! command -v gdb >/dev/null; then
+  echo "GNU parallel or gdb is missing."
   [[ -n ${TILESIM_SKIP_NOTHING:-} ]] && exit 1 || exit 77
 fi
 work=$(mktemp -d)

@@ -30,6 +30,16 @@ build_client() {
 }
 build_client found -DCMAKE_PREFIX_PATH="$work/in stalled"
 
+# C++ kernels, by the command, as bisheng, and through the CMake package.
+examples="$work/in stalled/share/tilesim/traces/cpp"
+export TILESIM_OPTIONS='--profile a2a3 --strict'
+"$(unpacked/bin/tilesim-c++ --print-bisheng-folder)/bisheng" -fPIC -shared "$examples/argmax_kernel.cpp" -o libkernel.so
+"in stalled/bin/tilesim-c++" "$examples/argmax_test.cpp" ./libkernel.so -lgtest -lgtest_main -pthread -o by-hand
+./by-hand
+cmake -S "$source_dir/sim-tests/install/kernels" -B kernels -DCMAKE_PREFIX_PATH="$work/in stalled" -DEXAMPLES="$examples" >/dev/null
+cmake --build kernels --parallel 2 >/dev/null
+kernels/client
+
 # A repository of the files as they are now, since the source may be unpacked or have changes.
 mkdir repository
 cp -r "$source_dir"/{CMakeLists.txt,cmake,include,src} repository

@@ -1,0 +1,95 @@
+// Ways to start a kernel, right and wrong. argv[1] names one.
+#include <functional>
+#include <map>
+#include <string>
+
+#include "host.hpp"
+#include "tiles.hpp"
+
+using namespace pto;
+
+static_assert(__NPU_ARCH__ == 2201, "compile for a2a3");
+
+__global__ AICORE void twice(__gm__ float* p, int offset, bool waits) {
+  Vec<float, 1, 16> tile;
+  Dense<float, 1, 16> memory(p + offset + 16 * block_idx);
+  place(tile);
+  TLOAD(tile, memory);
+  if (waits) PtoSetWaitFlag<PIPE_MTE2, PIPE_V>();
+  TADD(tile, tile, tile);
+  PtoSetWaitFlag<PIPE_V, PIPE_MTE3>();
+  TSTORE(memory, tile);
+}
+
+__global__ AICORE void illegal() {
+  Vec<uint16_t, 1, 16> tile;
+  place(tile);
+  for (int i = 0; i < 3; ++i) TMAX(tile, tile, tile);
+}
+
+__global__ AICORE void padded(__gm__ float* p) {
+  Vec<float, 1, 8, 1, 3, PadValueCustom(-1.0F)> part;
+  Vec<float, 1, 8> whole;
+  Dense<float, 1, 3> source(p);
+  Dense<int32_t, 1, 8> target(reinterpret_cast<__gm__ int32_t*>(p + 8));
+  TASSIGN(part, 0);
+  TRESHAPE(whole, part);
+  TLOAD(part, source);
+  pipe_barrier(PIPE_ALL);
+  TSTORE(target, whole);
+}
+
+__global__ AICORE void asserts() { PTO_ASSERT(block_num > 1, "never"); }
+
+__global__ AICORE void multiplies() {
+  Vec<float, 16, 16> tile;
+  TMATMUL(tile, tile, tile);
+}
+
+int main(int /*argc*/, char** argv) {
+  std::vector<float> own = host::ramp(16);
+  host::Buffer<> device(host::ramp(64));
+  float* const p = device.get();
+  const std::map<std::string, std::function<void()>> ways = {
+      {"plain",
+       [&] {
+         twice(own.data(), 0, true);
+         twice(own.data(), 0, true);
+         EXPECT(own == host::ramp(16, 0, 4));
+       }},
+      {"plain-race", [&] { twice(own.data(), 0, false); }},
+      {"plain-illegal",
+       [&] {
+         illegal();
+         twice(own.data(), 0, true);
+         EXPECT(own == host::ramp(16, 0, 2));
+       }},
+      {"repeated",
+       [&] {
+         for (int i = 0; i < 3; ++i) twice<<<1>>>(p, 0, false);
+       }},
+      {"host-memory",
+       [&] {
+         twice<<<1>>>(own.data(), 0, true);
+         EXPECT(own == host::ramp(16, 0, 2));
+       }},
+      {"astray", [&] { twice<<<1>>>(p, 1 << 20, true); }},
+      {"long-copy",
+       [&] {
+         EXPECT(aclrtMemcpy(p, 260, host::ramp(65).data(), 260, ACL_MEMCPY_HOST_TO_DEVICE) != ACL_SUCCESS);
+       }},
+      {"no-blocks", [&] { twice<<<0>>>(p, 0, true); }},
+      {"assertion", [] { asserts<<<1>>>(); }},
+      {"matrix", [] { multiplies<<<1>>>(); }},
+      {"custom-pad",
+       [&] {
+         padded<<<1>>>(p);
+         EXPECT(device.read(nullptr)[10] == 2 && device.read(nullptr)[11] == -1);
+       }},
+      {"blocks", [&] {
+         twice<<<4>>>(p, 0, true);
+         EXPECT(device.read(nullptr) == host::ramp(64, 0, 2));
+       }}};
+  ways.at(argv[1])();
+  return host::exitCode();
+}
