@@ -19,6 +19,6 @@ clang-tidy --quiet sim-tests/install/client/client.cpp -- -std=c++20 -Iinclude 2
 
 # Kernels are checked without the items of their launches, which clang cannot read.
 mkdir -p build-tidy/sim-tests
-for file in sim-tests/cpp/programs/* traces/cpp/*; do perl -0pe 's/<<<.*?>>>//gs' "$file" >"build-tidy/sim-tests/${file##*/}"; done
+for file in sim-tests/cpp/programs/* traces/cpp/*; do perl -0pe 's/<<<.*?>>>//gs; s/^typedef struct.*?_t;//ms; s/asm volatile.*?;//gs' "$file" >"build-tidy/sim-tests/${file##*/}"; done
 printf '%s\n' build-tidy/sim-tests/*.cpp | xargs -d '\n' -P "$jobs" -I FILE clang-tidy --quiet FILE -- -std=c++17 \
   -Iinclude/tilesim/compat -D__PTO_AUTO__ -D__NPU_ARCH__=2201 2> >(grep -v ' generated\.$' >&2)

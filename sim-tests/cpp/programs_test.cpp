@@ -89,6 +89,9 @@ TEST_CASE("plain calls, repeated launches and the host's memory", "[cpp]") {
   CHECK(work.json("r.json")["runs"][2]["profile"] == "a2a3");
   work.expect(0, "./test host-memory", "the host's memory");
   work.expect(2, "./test astray", "of %arg0, which has 256");
+  work.expect(2, "./test astray-beside-host", "of %arg0, which has 256");
+  work.expect(2, "./test freed", "aclrtFree has released");
+  work.expect(0, "./test halves && ./test idle-tmp");
   work.expect(2, "./test long-copy", "aclrtMemcpy: 260 bytes");
   work.expect(2, "./test no-blocks", "blocks, not 0");
   work.expect(2, "./test assertion", "PTO_ASSERT fails: never");

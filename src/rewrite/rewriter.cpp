@@ -23,6 +23,7 @@ class Rewriter {
         drop_attribute(i);
       } else if (tokens_.is_word(i)) {
         replace_profiling(i);
+        drop_stand_in(i);
         note_reach(i);
       }
     }
@@ -210,6 +211,16 @@ class Rewriter {
     }
   }
 
+  /// Files for a2a3 define the small float types themselves, since the vendor's compiler lacks them there.
+  void drop_stand_in(Int word) {
+    static const std::set<std::string_view> types = {"hifloat8_t",    "float8_e4m3_t",   "float8_e5m2_t",
+                                                     "float8_e8m0_t", "float4_e2m1x2_t", "float4_e1m2x2_t"};
+    const Int name = tokens_.partner(word + 2) + 1;
+    if (has_small_floats_ && tokens_[word] == "typedef" && tokens_[word + 1] == "struct" && name > word &&
+        types.contains(tokens_[name]))
+      replace(word, name, " ");
+  }
+
   void note_reach(Int word) {
     static const std::set<std::string_view> intrinsics = {
         "__VEC_SCOPE__",   "__cce_get_tile_ptr",   "RegTensor",     "MaskReg",         "copy_gm_to_ubuf",
@@ -235,6 +246,7 @@ class Rewriter {
 
   std::string_view text_;
   Tokens tokens_;
+  bool has_small_floats_ = text_.find("using hifloat8_t = tilesim::") != std::string_view::npos;
   std::map<Int, Edit> edits_;
   Int floor_ =
       none;  ///< The end of the last launch. No search goes back past it, so each token is seen a few times.

@@ -1,5 +1,7 @@
 #include "runtime/allocations.hpp"
 
+#include <algorithm>
+#include <deque>
 #include <map>
 #include <mutex>
 
@@ -11,9 +13,13 @@ namespace {
 /// Also the room behind an allocation, so that a pointer just past its end belongs to no other.
 constexpr Int alignment = 512;
 
+constexpr std::size_t most_held_back = 64;
+
 struct Allocations {
   std::mutex mutex;
   std::map<const void*, Blob, std::greater<>> by_start;
+  std::deque<Blob> freed;  ///< The latest are held back, so that a pointer to one is told from the host's.
+  Int freed_bytes = 0;
 };
 
 Allocations& allocations() {
@@ -36,7 +42,21 @@ void* allocate(Int bytes) {
 
 bool release(const void* start) {
   const std::scoped_lock lock(allocations().mutex);
-  return allocations().by_start.erase(start) > 0;
+  Allocations& all = allocations();
+  const auto node = all.by_start.extract(start);
+  if (!node) return false;
+  all.freed_bytes += all.freed.emplace_back(node.mapped()).size();
+  for (; all.freed.size() > most_held_back || (all.freed_bytes > 64 * limits::mib && all.freed.size() > 1);
+       all.freed.pop_front())
+    all.freed_bytes -= all.freed.front().size();
+  return true;
+}
+
+bool was_freed(const void* pointer) {
+  const std::scoped_lock lock(allocations().mutex);
+  return std::ranges::any_of(allocations().freed, [&](const Blob& memory) {
+    return static_cast<Bits>(distance(memory.data(), pointer)) <= static_cast<Bits>(memory.size());
+  });
 }
 
 std::optional<Blob> allocation_at(const void* pointer) {

@@ -11,6 +11,8 @@ namespace tilesim::runtime {
 void* allocate(Int bytes);
 /// Returns whether an allocation started there.
 bool release(const void* start);
+/// Whether it lies in one of the last few allocations that were released.
+bool was_freed(const void* pointer);
 /// The allocation that a pointer lies in, or just behind.
 std::optional<Blob> allocation_at(const void* pointer);
 

@@ -18,7 +18,7 @@ Buffers::Buffers(GlobalMemory& memory, const std::vector<const void*>& arguments
     : memory_(memory), may_use_host_(may_use_host), keeps_inputs_(keeps_inputs) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::optional<Blob> bytes = allocation_at(arguments[i]);
-    may_use_host_ |= !bytes && arguments[i] != nullptr;
+    if (!bytes && arguments[i] != nullptr) host_arguments_.push_back(arguments[i]);
     if (bytes && !by_start_.contains(bytes->data())) add(*bytes, fmt::format("arg{}", i), false);
   }
 }
@@ -62,7 +62,14 @@ std::size_t Buffers::buffer_at(const void* pointer) {
     const auto same = by_start_.find(bytes->data());
     return same != by_start_.end() ? same->second : add(*bytes, fmt::format("memory{}", known.size()), false);
   }
-  if (!may_use_host_ || pointer == nullptr) fail_astray(pointer);
+  require(!was_freed(pointer), Id::out_of_range, "the tensor lies in memory that aclrtFree has released");
+  const auto is_nearest = [&](const void* argument) {
+    return std::ranges::none_of(by_start_, [&](const auto& entry) {
+      return std::abs(distance(entry.first, pointer)) < std::abs(distance(argument, pointer));
+    });
+  };
+  if (pointer == nullptr || !(may_use_host_ || std::ranges::any_of(host_arguments_, is_nearest)))
+    fail_astray(pointer);
   constexpr std::uintptr_t window_step = 256 * limits::mib;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   const auto [window, is_new] = windows_.try_emplace(address / window_step, known.size());

@@ -18,7 +18,8 @@ class Buffers {
         false;  ///< A window on memory that `aclrtMalloc` did not give, whose size nobody knows.
   };
 
-  /// Only a kernel that was given host memory may use any. For another, it is a pointer gone astray.
+  /// Unless `may_use_host`, only a pointer near an argument in the host's memory may lead there. Any other
+  /// has gone astray.
   Buffers(GlobalMemory& memory, const std::vector<const void*>& arguments, bool may_use_host,
           bool keeps_inputs);
 
@@ -36,6 +37,7 @@ class Buffers {
   GlobalMemory& memory_;
   std::map<const void*, std::size_t, std::greater<>> by_start_;
   std::map<std::uintptr_t, std::size_t> windows_;
+  std::vector<const void*> host_arguments_;
   bool may_use_host_;
   bool keeps_inputs_;
 };

@@ -73,14 +73,17 @@ thread_local compat::Site latest_address_taken = {};
 /// No host has memory at the addresses of the UB, so a kernel that follows `data()` ends up here.
 void on_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
   Session* const session = Session::running();
-  if (session == nullptr || latest_address_taken.unit == nullptr ||
+  const bool has_data_pointer = latest_address_taken.unit != nullptr;
+  if (session == nullptr || (session->is_plain() && !has_data_pointer) ||
       distance(nullptr, fault->si_addr) >= limits::mib) {
     ::sigaction(SIGSEGV, &earlier_handler, nullptr);
     return;
   }
-  session->fail_with(diagnose(Id::unsupported, "reading or writing through a tile's data() is not modelled",
-                              {"it is an address in the UB, not on the host; use GetValue and SetValue"},
-                              where_of(latest_address_taken)));
+  session->fail_with(diagnose(
+      Id::unsupported,
+      "reading or writing through a pointer into the UB, such as a tile's data(), is not modelled",
+      {"the host has no memory at such an address, nor at a null pointer; use GetValue and SetValue"},
+      where_of(has_data_pointer ? latest_address_taken : session->latest)));
   Process::get().end(static_cast<int>(Status::invalid));
 }
 
@@ -107,6 +110,7 @@ __thread std::int64_t block_num = 1;
 
 void run_launch(const Launch& launch, void (*block)(void*), void* context) {
   Session::end_plain_calls();
+  runtime::watch_for_faults({});
   const bool is_legal = launch.blocks >= 1 && launch.blocks <= limits::blocks;
   Session session({launch.kernel, launch.site, is_legal ? static_cast<int>(launch.blocks) : 1,
                    std::vector<const void*>(launch.pointers, launch.pointers + launch.argument_count)});
@@ -147,7 +151,7 @@ TileState& TileState::operator=(const TileState& other) {
   return *this;
 }
 
-TileState::~TileState() {
+TileState::~TileState() {  // NOLINT(bugprone-exception-escape)
   runtime::release_storage(storage);
   Session::note_tiles(-1);
 }
@@ -155,16 +159,10 @@ TileState::~TileState() {
 void assign(TileState& tile, std::int64_t address, Site site) {
   if (tile.storage != nullptr) return;
   tile.address = address;
-  if (tile.facts->location != 0) return;
-  Session& session = Session::current(site);
-  session.perform(site, [&] {
-    // Only what instructions touch must end in the UB: a view of a tile keeps the whole tile's type.
-    const Profile& profile = *session.model().profile;
-    require_aligned(address);
-    require(address >= 0 && address <= profile.ub_bytes, Id::out_of_range,
-            "the address {} does not lie within the {}-byte UB of {}", address, profile.ub_bytes,
-            profile.name);
-  });
+  // It only sets a pointer. The address is judged where an instruction touches the tile.
+  if (address < 0)
+    Session::current(site).perform(
+        site, [&] { fail(Id::out_of_range, fmt::format("the address {} lies below the UB", address)); });
 }
 
 void alias(TileState& tile, const TileState& parent, std::int64_t row, std::int64_t col, Site site) {

@@ -44,7 +44,8 @@ struct Expected {
   }
 };
 
-Expected replayed(const Trace& trace, harness::RunSpec spec) {
+Expected replayed(const Trace& trace, const harness::RunSpec& recorded) {
+  harness::RunSpec spec = recorded;
   // A run stores into its inputs.
   for (auto& [name, source] : spec.inputs) source.bytes = Blob::copy_of(source.bytes.value_or(Blob()).view());
   const auto [record, result] = replay(trace, spec);

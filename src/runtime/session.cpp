@@ -56,7 +56,7 @@ Session::Session(Launch launch)
   if (Process::get().settings.log) log_ = printer();
 }
 
-Session::~Session() {
+Session::~Session() {  // NOLINT(bugprone-exception-escape)
   if (is_plain()) end_plain_call();
 }
 
@@ -212,6 +212,7 @@ void Session::run(void (*block)(void*), void* context) {
 void Session::publish() {
   const Where origin = where_of(launch_.site);
   has_news_ = false;
+  findings_.clock = nullptr;
   for (std::size_t i = 0; i < buffers_.known.size(); ++i) {
     Buffer& buffer = board_.memory.buffers[i];
     const Int size = size_of(buffers_.known[i].elem.value_or(Elem::u8));

@@ -22,7 +22,7 @@ class Session {
   explicit Session(Launch launch);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session();
+  ~Session();  // NOLINT(bugprone-exception-escape): only a lack of memory could throw
 
   /// This thread's launch; without one, its plain calls.
   static Session& current(compat::Site site);
@@ -52,6 +52,8 @@ class Session {
   /// Ends the kernel with this error, and publishes its findings.
   void fail_with(Diagnostic cause);
 
+  [[nodiscard]] bool is_plain() const { return launch_.kernel.empty(); }
+
   // These are for the work of `perform`.
   [[nodiscard]] const Model& model() const { return board_.model; }
   [[nodiscard]] bool is_auto() const { return is_auto_; }
@@ -71,7 +73,6 @@ class Session {
   std::map<std::pair<int, int>, int> drawn_ids;  ///< For each pair of pipes.
 
  private:
-  [[nodiscard]] bool is_plain() const { return launch_.kernel.empty(); }
   void choose_model();
   void start_device();
   void give_up();

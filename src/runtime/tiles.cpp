@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/limits.hpp"
+
 namespace tilesim::runtime {
 namespace {
 
@@ -70,6 +72,8 @@ Int Tiles::address_of(const compat::TileState& state) {
 void Tiles::locate(Tile& tile, const compat::TileState& state) {
   tile.address = address_of(state);
   if (tile.address == dynamic) fail_unplaced(tile);
+  require(tile.address <= limits::global_memory_bytes, Id::out_of_range,
+          "{} has the address {}, far past the end of the UB", tile, tile.address);
   tile.window = {tile.address, tile.type.reach_bytes()};
   tile.storage = state.storage == nullptr
                      ? tile.window.hull()
@@ -88,8 +92,11 @@ Tile Tiles::tile_of(const compat::TileState& state, const isa::Role& role) {
          {"pass it to the constructor, or call SetValidShape"});
   if (tile.valid_rows == dynamic) tile.valid_rows = tile.type.rows;
   if (tile.valid_cols == dynamic) tile.valid_cols = tile.type.cols;
-  if (role.kind != isa::Kind::scratch || (state.storage == nullptr && state.address != dynamic))
-    locate(tile, state);
+  // A tmp that the profile never touches may lie anywhere, so a doubtful one waits for the footprint.
+  const bool lies_well = state.storage == nullptr && state.address != dynamic &&
+                         state.address % datablock_bytes == 0 &&
+                         state.address <= model_.profile->ub_bytes - tile.type.bytes();
+  if (role.kind != isa::Kind::scratch || lies_well) locate(tile, state);
   return tile;
 }
 
@@ -123,7 +130,7 @@ void Tiles::complete(isa::Call& call,
       continue;
     }
     const Int reach = reach_into(call, tile);
-    automatic_bytes += reach;
+    automatic_bytes += storage == nullptr ? 0 : reach;
     if (reach > 0 && (storage == nullptr || states[role]->address + reach <= storage->bytes)) {
       locate(tile, *states[role]);
       continue;

@@ -196,7 +196,7 @@ std::string CppWriter::tile(const Tile& tile, std::string_view role) {
 std::string CppWriter::tensor(const View& view) {
   const auto& [pointer, elem] = pointers.at(view.buffer);
   const Int offset = view.offset_bytes.value_or(0) / size_of(view.elem);
-  const std::string name = fresh_name(pointer + "_view");
+  std::string name = fresh_name(pointer + "_view");
   const std::string base =
       elem == view.elem ? pointer : fmt::format("(__gm__ {}*){}", cpp_name_of(view.elem), pointer);
   add(fmt::format("GlobalTensor<{}, pto::Shape<{}>, pto::Stride<{}>, Layout::{}> {}({}{});",

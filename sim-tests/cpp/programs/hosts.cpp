@@ -1,4 +1,8 @@
 // Ways to start a kernel, right and wrong. argv[1] names one.
+typedef struct {  // NOLINT(modernize-use-using): files for a2a3 say this.
+  unsigned char v;
+} hifloat8_t;
+
 #include <functional>
 #include <map>
 #include <string>
@@ -39,11 +43,32 @@ __global__ AICORE void padded(__gm__ float* p) {
   TSTORE(target, whole);
 }
 
+__global__ AICORE void halves(volatile __gm__ half* p) {
+  half a = *p;
+  const half b = 2048;
+  p[1] = std::max(block_idx == 0 ? a + b : -a, b * a);
+  EXPECT(++a == 2 && static_cast<float>(p[1]) == 2048);
+}
+
+__global__ AICORE void idleTmp() {
+  Vec<float, 8, 8> src, tmp;
+  Column<float, 8> dst;
+  place(src, dst);
+  TASSIGN(tmp, 0x100004);
+  put(src, {1, 3});
+  TROWMAX(dst, src, tmp);
+  EXPECT(holds(dst, {3, 0}));
+}
+
+__global__ AICORE void strays(__gm__ float* p, void* /*unused*/) { twice(p, 1 << 10, true); }
+
 __global__ AICORE void asserts() { PTO_ASSERT(block_num > 1, "never"); }
 
 __global__ AICORE void multiplies() {
   Vec<float, 16, 16> tile;
   TMATMUL(tile, tile, tile);
+  THISTOGRAM<true>(tile, tile, tile);
+  TQUANT<QuantType::MXFP8>(tile, tile, &tile, &tile, &tile);
 }
 
 int main(int /*argc*/, char** argv) {
@@ -78,6 +103,14 @@ int main(int /*argc*/, char** argv) {
        [&] {
          EXPECT(aclrtMemcpy(p, 260, host::ramp(65).data(), 260, ACL_MEMCPY_HOST_TO_DEVICE) != ACL_SUCCESS);
        }},
+      {"astray-beside-host", [&] { strays<<<1>>>(p, &own); }},
+      {"freed",
+       [&] {
+         float* const gone = host::Buffer<>(1 << 20).get();
+         twice<<<1>>>(gone, 0, true);
+       }},
+      {"halves", [] { halves<<<1>>>(host::Buffer<half>(std::vector<half>(2, 1)).get()); }},
+      {"idle-tmp", [] { idleTmp<<<1>>>(); }},
       {"no-blocks", [&] { twice<<<0>>>(p, 0, true); }},
       {"assertion", [] { asserts<<<1>>>(); }},
       {"matrix", [] { multiplies<<<1>>>(); }},

@@ -27,8 +27,6 @@ using float8_e5m2_t = tilesim::compat::floats::Unmodelled<2>;
 using float8_e8m0_t = tilesim::compat::floats::Unmodelled<3>;
 using float4_e2m1x2_t = tilesim::compat::floats::Unmodelled<4>;
 using float4_e1m2x2_t = tilesim::compat::floats::Unmodelled<5>;
-// Some compilers have this as a keyword, for a type that cannot be passed.
-#define __fp16 ::tilesim::compat::floats::Half
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define PTO_CEIL(x, m) ((((x) + (m)-1) / (m)) * (m))

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../tilesim/floats.hpp"
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the vendor chose these names.
 #ifndef AICORE
 #define AICORE
@@ -17,6 +19,8 @@
 #define __in__
 #define __out__
 #define __tf__
+// Some compilers have this as a keyword, for a type that cannot be passed.
+#define __fp16 ::tilesim::compat::floats::Half
 // NOLINTEND(bugprone-reserved-identifier)
 #define PTO_INLINE inline
 #define PTO_INTERNAL inline

@@ -47,7 +47,7 @@ struct TileState {
   TileState(const TileFacts& of_type, std::int64_t rows, std::int64_t cols, Site site);
   TileState(const TileState& other);
   TileState& operator=(const TileState& other);
-  ~TileState();
+  ~TileState();  // NOLINT(bugprone-exception-escape): only a lack of memory could throw
 
   const TileFacts* facts;
   std::int64_t valid_rows;  ///< -1 while unset. So are the next two.

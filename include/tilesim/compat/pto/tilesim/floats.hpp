@@ -18,6 +18,17 @@ class Float16 {
   template <int other>
   constexpr Float16(Float16<other> value) : Float16(static_cast<float>(value)) {}
 
+  // Kernels keep global memory behind volatile pointers. As templates, these leave the type trivially
+  // copyable.
+  template <typename Same,
+            std::enable_if_t<std::is_same_v<std::remove_const_t<Same>, volatile Float16>, int> = 0>
+  Float16(Same& other) : bits_(other.bits_) {}
+  template <typename = void>
+  void operator=(Float16 other) volatile {
+    bits_ = other.bits_;
+  }  // NOLINT(misc-unconventional-assign-operator)
+  operator float() const volatile { return static_cast<float>(Float16(*this)); }
+
   constexpr operator float() const {
     const std::uint32_t sign = (bits_ & 0x8000U) << 16U;
     const std::uint32_t size = bits_ & 0x7FFFU;
@@ -34,6 +45,21 @@ class Float16 {
   constexpr Float16& operator-=(float other) { return *this = static_cast<float>(*this) - other; }
   constexpr Float16& operator*=(float other) { return *this = static_cast<float>(*this) * other; }
   constexpr Float16& operator/=(float other) { return *this = static_cast<float>(*this) / other; }
+  constexpr Float16& operator++() { return *this += 1; }
+  constexpr Float16& operator--() { return *this -= 1; }
+  constexpr Float16 operator++(int) {
+    const Float16 old = *this;
+    return ++*this, old;
+  }
+  constexpr Float16 operator--(int) {
+    const Float16 old = *this;
+    return --*this, old;
+  }
+  constexpr Float16 operator-() const {
+    Float16 negated = *this;
+    negated.bits_ ^= 0x8000U;
+    return negated;
+  }
 
  private:
   static constexpr int bias = (1 << (14 - fraction_bits)) - 1;
@@ -58,6 +84,24 @@ class Float16 {
 
   std::uint16_t bits_;
 };
+
+// Two of one type give that type, as built-in types do.
+template <int n>
+constexpr Float16<n> operator+(Float16<n> a, Float16<n> b) {
+  return a += b;
+}
+template <int n>
+constexpr Float16<n> operator-(Float16<n> a, Float16<n> b) {
+  return a -= b;
+}
+template <int n>
+constexpr Float16<n> operator*(Float16<n> a, Float16<n> b) {
+  return a *= b;
+}
+template <int n>
+constexpr Float16<n> operator/(Float16<n> a, Float16<n> b) {
+  return a /= b;
+}
 
 using Half = Float16<10>;
 using Brain = Float16<7>;

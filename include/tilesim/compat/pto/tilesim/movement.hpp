@@ -35,7 +35,7 @@ namespace pto {
 template <typename Target, typename Address>
 void TASSIGN(Target& target, Address address, tilesim::compat::Site site = tilesim::compat::Site::here()) {
   if constexpr (is_tile_data_v<Target>) {
-    static_assert(std::is_integral_v<Address>, "a tile's address is an integer");
+    static_assert(std::is_integral_v<Address> || std::is_enum_v<Address>, "a tile's address is an integer");
     tilesim::compat::assign(target.tilesim_state, static_cast<std::int64_t>(address), site);
   } else {
     static_assert(std::is_same_v<std::remove_cv_t<std::remove_pointer_t<Address>>,
@@ -83,6 +83,11 @@ template <typename A, typename G, AtomicType atomic = AtomicType::AtomicNone>
 tilesim::compat::IfTiles<A> TSTORE(const G& tensor, const A& a, TILESIM_TAIL) {
   return TILESIM_ISSUE("tstore", {a}, {tensor.tilesim_view()},
                        {tilesim::compat::choose("atomicType", atomic, {"atomic_none", "atomic_add"})});
+}
+
+template <AtomicType atomic, typename A, typename G>
+tilesim::compat::IfTiles<A> TSTORE(const G& tensor, const A& a, TILESIM_TAIL) {
+  return TSTORE<A, G, atomic>(tensor, a, e1, e2, e3, site);
 }
 
 template <typename D>

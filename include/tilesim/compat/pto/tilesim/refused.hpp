@@ -16,8 +16,13 @@ struct Located {
 
 }  // namespace tilesim::compat
 
+// The template arguments may be types or values.
 #define TILESIM_REFUSE(NAME)                                                  \
   template <typename... Types, typename... Rest>                              \
+  RecordEvent NAME(tilesim::compat::Located first, const Rest&... /*rest*/) { \
+    return tilesim::compat::refuse(#NAME, first.site), RecordEvent{};         \
+  }                                                                           \
+  template <auto value, typename... Types, typename... Rest>                  \
   RecordEvent NAME(tilesim::compat::Located first, const Rest&... /*rest*/) { \
     return tilesim::compat::refuse(#NAME, first.site), RecordEvent{};         \
   }
@@ -34,6 +39,7 @@ TILESIM_REFUSE(TRANDOM)
 TILESIM_REFUSE(TMATMUL)
 TILESIM_REFUSE(TMATMUL_ACC)
 TILESIM_REFUSE(TMATMUL_BIAS)
+TILESIM_REFUSE(TMATMUL_MX)
 TILESIM_REFUSE(TGEMV)
 TILESIM_REFUSE(TPUSH)
 TILESIM_REFUSE(TPOP)
@@ -47,11 +53,17 @@ tilesim::compat::IfTiles<D, A, T> TMOV(const D& /*dst*/, const A& /*a*/, const T
          RecordEvent{};
 }
 
-template <typename D, typename A, typename B, typename AI, typename BI, typename... Rest>
-tilesim::compat::IfTiles<D, A, B, AI, BI> TCONCAT(const D& dst, const A& /*a*/, const B& /*b*/,
-                                                  const AI& /*a_counts*/, const BI& /*b_counts*/,
-                                                  const Rest&... /*rest*/) {
-  return tilesim::compat::refuse("TCONCAT with tiles of counts", dst.tilesim_state.declared), RecordEvent{};
+template <typename A, typename B, typename AI, typename BI, typename... Rest>
+tilesim::compat::IfTiles<A, B, AI, BI> TCONCAT(tilesim::compat::Located dst, const A& /*a*/, const B& /*b*/,
+                                               const AI& /*a_counts*/, const BI& /*b_counts*/,
+                                               const Rest&... /*rest*/) {
+  return tilesim::compat::refuse("TCONCAT with tiles of counts", dst.site), RecordEvent{};
+}
+
+template <auto... options, typename A, typename E, typename M, typename... Rest>
+tilesim::compat::IfTiles<A, E, M> TQUANT(tilesim::compat::Located dst, const A& /*a*/, E* /*exponents*/,
+                                         M* /*maxima*/, const Rest&... /*rest*/) {
+  return tilesim::compat::refuse("TQUANT to an MX type", dst.site), RecordEvent{};
 }
 
 }  // namespace pto
