@@ -82,6 +82,13 @@ struct Moment {
   Iteration iteration;
 };
 
+/// How far a device may be from an approximate result: so many steps, or this fraction of it.
+struct Bound {
+  std::int64_t steps = 0;
+  double relative = 0;
+  bool skips_subnormals = false;  ///< Zero and the smallest normal number are then one step apart.
+};
+
 struct Output {
   Port port;
   /// A pointer's memory, a tile's valid region in row-major order, or a scalar.
@@ -92,6 +99,8 @@ struct Output {
   std::vector<Range> approximate;  ///< Bytes that stem from a divide, a root, exp or log.
   /// With `Run::with_writers`: the op that last wrote each byte, in order. The others were never written.
   std::vector<std::pair<Range, std::shared_ptr<const Moment>>> writers = {};
+  /// Of the approximate bytes, if the run did nothing with such results but load and store them.
+  std::optional<Bound> bound = {};
 };
 
 /// Ways to look inside a run.

@@ -254,6 +254,7 @@ Result Executable::run(const Run& run, const Instruments& instruments) const {
           if (is_costly_result(launch, port)) continue;
           if (port.type().is_memory()) outputs[i] = buffer_output(launch, port.slot);
           note_approximate(launch.board, *port.value, outputs[i]);
+          if (outputs[i].mark != 0) outputs[i].output.bound = launch.board.causes.bound();
           result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
         }
       });

@@ -29,6 +29,20 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
       subject);
 }
 
+void ApproximateCauses::follow_bound(const isa::Call& call, bool reads_marks) {
+  const isa::Instruction& instruction = *call.instruction;
+  // The one attribute of a transfer makes it add.
+  const bool only_transfers = instruction.pipe > Pipe::v && !instruction.follows_indices &&
+                              (instruction.attributes.empty() || call.attributes[0] == 0);
+  is_bounded_ &= !reads_marks || only_transfers;
+  if (!instruction.may_be_approximate || !is_float(call[instruction.typed].elem())) return;
+  const std::optional<Bound> own = instruction.bound(call);
+  is_bounded_ &= own.has_value();
+  if (own)
+    widest_ = {std::max(widest_.steps, own->steps), std::max(widest_.relative, own->relative),
+               widest_.skips_subnormals || own->skips_subnormals};
+}
+
 bool MarkedBytes::begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub,
                                     GlobalMemory& memory) {
   const auto marks_of = [&](const Access& access) -> RangeMap<lanes::Mark>& {
@@ -38,11 +52,13 @@ bool MarkedBytes::begin_instruction(const isa::Call& call, const Footprint& foot
     return access.tile != nullptr ? ranges_.touches(access.bytes.hull())
                                   : marks_of(access).touches(access.bytes.hull());
   };
-  bool follows = call.instruction->may_be_approximate && is_float(call[call.instruction->typed].elem());
+  reads_marks = false;
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role)
-    follows |= call.has(role) && call.operands[role].mark != 0;
+    reads_marks |= call.has(role) && call.operands[role].mark != 0;
   for (const Access& access : footprint.accesses)
-    follows = follows || ((!access.writes() || access.is_atomic) && is_marked(access));
+    reads_marks = reads_marks || ((!access.writes() || access.is_atomic) && is_marked(access));
+  const bool follows =
+      reads_marks || (call.instruction->may_be_approximate && is_float(call[call.instruction->typed].elem()));
 
   for (const Access& access : footprint.accesses) {
     if (!access.writes()) continue;

@@ -14,8 +14,16 @@ class ApproximateCauses {
   [[nodiscard]] Where where(lanes::Mark mark) const { return causes_[most_marks - mark].first; }
   /// The note `approximate`, once for each `subject`.
   void note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count, Int total) const;
+  /// Call before each instruction. No bound survives any work on an approximate result.
+  void follow_bound(const isa::Call& call, bool reads_marks);
+  [[nodiscard]] std::optional<Bound> bound() const {
+    return is_bounded_ ? std::optional(widest_) : std::nullopt;
+  }
 
  private:
+  Bound widest_;
+  bool is_bounded_ = true;
+
   static constexpr std::size_t most_marks = 255;
 
   std::vector<std::pair<Where, std::string_view>> causes_;
@@ -28,6 +36,8 @@ class MarkedBytes {
   /// Returns whether the instruction must follow marks. If not, what it writes is cleared of them.
   bool begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub, GlobalMemory& memory);
   void clear(Range bytes, Ub& ub);
+
+  bool reads_marks = false;  ///< Of the instruction that has begun.
 
  private:
   RangeSet ranges_;

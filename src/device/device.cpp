@@ -141,6 +141,7 @@ void Device::execute(const isa::Call& call, const Reporter& report, bool overlap
   const Model& model = call.model;
   if (log != nullptr) (*log)(fmt::format("line {}: {}", call.where.line, call.name()));
   const bool follows_marks = marked.begin_instruction(call, footprint_, ub, board_.memory);
+  if (follows_marks) board_.causes.follow_bound(call, marked.reads_marks);
   const bool is_judged = instruction.computes && model.is_device();
   lanes::Events watched = model.is_a2a3() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;

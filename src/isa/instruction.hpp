@@ -101,6 +101,8 @@ class Instruction : public Declaration {
   virtual void footprint(const Call& call, Footprint& bytes) const = 0;
   /// The second stage: adds the bytes that index data chooses. The first stage is known to lie in the UB.
   virtual void follow_indices(Core& /*core*/, Footprint& /*bytes*/) const {}
+  /// Of its approximate results, if the vendor's documents give one.
+  [[nodiscard]] virtual std::optional<Bound> bound(const Call& /*call*/) const { return std::nullopt; }
   /// Under manual semantics, footprint and body give what the manual says.
   virtual void body(const Call& call, Core& core) const = 0;
 };

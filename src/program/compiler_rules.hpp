@@ -13,9 +13,6 @@ void check_compiler_rules(const Program& program, const Node& node, const isa::C
 void check_compiler_rules(const Program& program, const Sites& sites, const Survey& survey,
                           const Model& model, Findings& findings);
 
-/// The valid columns that PTOAS wants of an arg-reduction's tmp on A2/A3, for a source this wide.
-Int least_arg_tmp_cols(Elem elem, Int source_cols);
-
 /// Reports that PTOAS would refuse `what`. `reason` completes "it ...".
 void report_rejection(const Reporter& report, std::string_view what, std::string_view reason,
                       std::string advice = {});

@@ -1,6 +1,7 @@
 // PTOAS's rules about instructions, where they are stricter than the device's. It has two sets: one for
 // A2/A3, and one for A5, which stands for the other profiles here.
 #include "base/text.hpp"
+#include "isa/usual_tmp.hpp"
 #include "program/compiler_rules.hpp"
 
 namespace tilesim::run {
@@ -182,7 +183,7 @@ class InstructionRules {
     wants(!is("tpow*"), "takes no tmp with integers");
     if (!on_a2a3_) return;
     if (is("tcolarg*") && !same_valid(tmp, source)) {
-      const Int least = least_arg_tmp_cols(source.elem, std::max<Int>(source.valid_cols, 0));
+      const Int least = isa::least_arg_tmp_cols(source.elem, std::max<Int>(source.valid_cols, 0));
       wants(
           tmp.valid_rows != 0 && at_least(tmp.valid_cols, least),
           fmt::format(
@@ -212,7 +213,7 @@ class InstructionRules {
           "wants a row_major tmp with the source's valid rows and 2 valid columns, or one column with twice "
           "those rows");
     }
-    const Int least = least_arg_tmp_cols(source.elem, source.valid_cols);
+    const Int least = isa::least_arg_tmp_cols(source.elem, source.valid_cols);
     wants(
         has_its_rows && tmp.rows == source.rows && at_least(tmp.valid_cols, least),
         fmt::format(
@@ -304,12 +305,6 @@ class InstructionRules {
 };
 
 }  // namespace
-
-Int least_arg_tmp_cols(Elem elem, Int source_cols) {
-  const Int per_datablock = datablock_bytes / size_of(elem);
-  const Int chunks = ceil_div(source_cols * size_of(elem), repeat_bytes);
-  return round_up(2 * chunks, per_datablock) + round_up(chunks, per_datablock);
-}
 
 void check_compiler_rules(const Program& program, const Node& node, const isa::Call& call,
                           const Reporter& report) {

@@ -82,6 +82,10 @@ class Combine : public Instruction {
     return row_.op == Op::divide && model.has(Headers::kirin_dev) ? Types{float_elems, vector_elems} : all;
   }
 
+  [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
+    return primitive_bound(call, call[dst].elem() == Elem::f16);
+  }
+
  protected:
   void verify_types(const Call& call) const {
     require_type(call, call[a]);

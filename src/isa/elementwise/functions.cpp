@@ -48,6 +48,10 @@ class Function : public Elementwise {
       : Elementwise({mnemonic, op, Form::one_tile, {float_elems, float_elems}}, takes_tmp,
                     {precision_attribute()}) {}
 
+  [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
+    return primitive_bound(call, row_.op == Op::exp);
+  }
+
  protected:
   void verify_types(const Call& call) const override {
     Elementwise::verify_types(call);
@@ -72,6 +76,11 @@ class ReciprocalRoot final : public Function {
   void footprint(const Call& call, Footprint& bytes) const override {
     Function::footprint(call, bytes);
     if (!is_idle(call) && uses_tmp(call)) bytes.writes(call[tmp], {call[tmp].address, datablock_bytes});
+  }
+
+  [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
+    if (call.model.runs_in_memory() && !call.has(tmp)) return Bound{0, 0x1p-7};
+    return Bound{3, 0, primitive_bound(call, false).skips_subnormals};
   }
 
  private:
@@ -106,6 +115,10 @@ class TileDivide final : public Elementwise {
     const Types all = Elementwise::types(model);
     return model.has(Headers::kirin_dev) ? Types{all.taken.without(Elem::i32).without(Elem::u32), all.refused}
                                          : all;
+  }
+
+  [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
+    return primitive_bound(call, call[dst].elem() == Elem::f16);
   }
 
  private:
@@ -143,6 +156,11 @@ class ScalarDivide final : public Elementwise {
              "PTOAS drops the precisionType of tdivs, so this runs at the default precision",
              {"fill a tile with texpands and use tdiv, or remove the attribute"}, "precision");
     }
+  }
+
+  [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
+    return drops_precision(call) ? Bound{1, 0, call.model.runs_in_registers()}
+                                 : primitive_bound(call, call[dst].elem() == Elem::f16);
   }
 
  private:

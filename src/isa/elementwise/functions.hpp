@@ -13,6 +13,12 @@ inline bool is_precise(const Call& call) { return call.attributes[0] != 0 && cal
 /// The primitives of the register profiles flush subnormals.
 inline lanes::Variant plain_variant(const Call& call) { return {.flushes = call.model.runs_in_registers()}; }
 
+/// One step for a primitive. The high-precision routines, where they are not exact, may take two.
+inline Bound primitive_bound(const Call& call, bool may_take_two) {
+  const bool precise = !call.instruction->attributes.empty() && is_precise(call);
+  return {precise && may_take_two ? 2 : 1, 0, call.model.runs_in_registers() && !precise};
+}
+
 /// `rescaled` is the high-precision routine of TDIVS and TRECIP.
 enum class Division : std::uint8_t { plain, refined, rescaled };
 
