@@ -112,7 +112,8 @@ class Spelling {
   }
 
   void spell_arithmetic() {
-    if (attribute("precisionType") == "high_precision") {
+    // A trace means what PTOAS makes of it, which drops the precision of tdivs.
+    if (attribute("precisionType") == "high_precision" && (op_ != "tdivs" || call_.is_from_cpp)) {
       const std::string kind = op_.find("div") != std::string_view::npos ? "Div"
                                : op_ == "tpows"                          ? "Pow"
                                : op_ == "trems"                          ? "RemS"
@@ -194,7 +195,7 @@ std::string CppWriter::tile(const Tile& tile, std::string_view role) {
 }
 
 std::string CppWriter::tensor(const View& view) {
-  const auto& [pointer, elem] = pointers.at(view.buffer);
+  const auto& [pointer, elem, has_whole_rows] = pointers.at(view.buffer);
   const Int offset = view.offset_bytes.value_or(0) / size_of(view.elem);
   std::string name = fresh_name(pointer + "_view");
   const std::string base =
@@ -210,7 +211,7 @@ std::string CppWriter::operand(const isa::Call& call, std::size_t role) {
   const isa::Role& declared = call.instruction->roles[role];
   if (declared.kind == isa::Kind::scratch && !call.has(role) && !may_omit_tmp(call.name())) {
     const Int cols = datablock_bytes / call[call.instruction->typed].elem_bytes();
-    return tile({{call[call.instruction->typed].elem(), 1, cols, 1, cols}}, "unused_tmp");
+    return tile({{call[call.instruction->typed].elem(), 1, cols, 1, cols}, 0}, "unused_tmp");
   }
   if (!call.has(role)) return {};
   if (declared.is_tile()) return tile(call[role], declared.name);

@@ -76,7 +76,7 @@ IrWriter::Value IrWriter::tile(const Tile& tile, std::string_view role) {
 }
 
 IrWriter::Value IrWriter::pointer(const View& view) {
-  const auto& [name, elem] = pointers.at(view.buffer);
+  const auto& [name, elem, has_whole_rows] = pointers.at(view.buffer);
   const Int offset = view.offset_bytes.value_or(0);
   const auto type = [](Elem of) { return fmt::format("!pto.ptr<{}>", ir_name_of(of)); };
   if (elem == view.elem && offset == 0) return {"%" + name, type(elem)};
@@ -106,16 +106,23 @@ IrWriter::Value IrWriter::partition(const View& view) {
     sizes.push_back(index(view.shape[axis]));
     strides.push_back(index(view.strides[axis]));
   }
-  type = fmt::format("tensor_view<{}{}>", type, ir_name_of(view.elem));
+  std::vector<std::string> extents = sizes;
+  std::string whole_type = type;
+  if (pointers.at(view.buffer).has_whole_rows) {
+    extents.back() = index(view.strides[3]);
+    whole_type = fmt::format("{}x{}x", view.shape[3], view.strides[3]);
+  }
+  whole_type = fmt::format("!pto.tensor_view<{}{}>", whole_type, ir_name_of(view.elem));
   const std::string whole = fresh_name(pointers.at(view.buffer).name + "_view");
   add(fmt::format(
-      "%{} = pto.make_tensor_view {}, shape = [{}], strides = [{}]{} : !pto.{}", whole, base, join(sizes),
+      "%{} = pto.make_tensor_view {}, shape = [{}], strides = [{}]{} : {}", whole, base, join(extents),
       join(strides),
       view.layout ? fmt::format(" {{layout = #pto.layout<{}>}}", lower_case(name_of(*view.layout))) : "",
-      type));
-  Value part = {"%" + fresh_name(pointers.at(view.buffer).name + "_part"), "!pto.partition_" + type};
-  add(fmt::format("{} = pto.partition_view %{}, offsets = [{}], sizes = [{}] : !pto.{} -> {}", part.name,
-                  whole, join(std::vector(sizes.size(), index(0))), join(sizes), type, part.type));
+      whole_type));
+  Value part = {"%" + fresh_name(pointers.at(view.buffer).name + "_part"),
+                fmt::format("!pto.partition_tensor_view<{}{}>", type, ir_name_of(view.elem))};
+  add(fmt::format("{} = pto.partition_view %{}, offsets = [{}], sizes = [{}] : {} -> {}", part.name, whole,
+                  join(std::vector(sizes.size(), index(0))), join(sizes), whole_type, part.type));
   return part;
 }
 

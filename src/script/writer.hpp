@@ -13,6 +13,7 @@ namespace tilesim::script {
 struct Pointer {
   std::string name;
   Elem elem = Elem::u8;
+  bool has_whole_rows = false;  ///< It extends to the end of the last row of a view that is narrower.
 };
 
 class Writer {
