@@ -1,17 +1,6 @@
-#include "cli/workspace.hpp"
+#include "cli/board.hpp"
 
 namespace cli_test {
-
-/// A board that agrees with every golden.
-const std::string healthy_board = R"(for d in g/*/; do
-  if [ -f "$d/idx.bin" ]; then cp "$d/golden.bin" "$d/output_val.bin"; cp "$d/idx.bin" "$d/output_idx.bin"; else cp "$d/golden.bin" "$d/output.bin"; fi
-done; )";
-
-template <typename T>
-void write_values(const Workspace& dir, const std::string& name, const std::vector<T>& values) {
-  const tilesim::Bytes bytes = support::bytes_of(values);
-  dir.write(name, std::string(bytes.begin(), bytes.end()));
-}
 
 TEST_CASE("golden lays a case out as the vendor's tests do, and replaces it only when forced", "[cli]") {
   const Workspace dir;
@@ -51,7 +40,7 @@ TEST_CASE("the suites are free of hazards, and PTOAS would take their index-only
     dir.expect(0, "rm -rf g; tilesim golden --suite full -o g --profile " + profile +
                       " && tilesim check g --strict");
     dir.expect(0, "tilesim lint --strict $(ls g/*/kernel.pto | grep -v value-index) --profile " + profile);
-    dir.expect(1, "grep -E 'tmp-overrun|undefined-output|device-quirk' g/index.json");
+    dir.expect(1, "grep -E 'tmp-overrun|undefined-output' g/index.json");
   }
 }
 
@@ -76,7 +65,9 @@ TEST_CASE("diff explains a mismatch, and fails by name on what is missing", "[cl
     write_values(dir, folder + "output.bin", dump);
     dir.expect(1, "tilesim diff g", says);
   }
-  dir.expect(2, "truncate -s 12 " + folder + "output.bin; tilesim diff g", "has 12 bytes");
+  // The zeros past the valid columns are optional.
+  dir.expect(0, healthy_board + "truncate -s 12 " + folder + "output.bin; tilesim diff g");
+  dir.expect(2, "truncate -s 8 " + folder + "output.bin; tilesim diff g", "has 8 bytes");
   dir.expect(2, "truncate -s 0 " + folder + "*n.bin; tilesim diff g", "the golden is empty");
   dir.expect(2, "sed -i 's|\"dir\": \"|&../|' g/index.json; tilesim diff g", "not a plain file name");
 }

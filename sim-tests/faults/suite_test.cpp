@@ -68,7 +68,7 @@ TEST_CASE("the full suite passes a healthy board and exposes every fault", "[fau
   for (const Profile& profile : profiles) {
     INFO(profile.name);
     const Verdict& verdict = judge_full_suite(profile);
-    CHECK(verdict.cases < 500);
+    CHECK(verdict.cases < 600);
     CHECK(verdict.bytes < std::uintmax_t{50} * 1024 * 1024);
     INFO(verdict.false_alarms);
     CHECK(verdict.false_alarms.empty());

@@ -63,16 +63,22 @@ Json execute_check(const Options& options, const Console& console) {
 
 }  // namespace
 
-void print_verdicts(const Json& report, const Console& console) {
+void print_verdicts(const Json& report, const Console& console, Int most_explained) {
+  Int with_findings = 0;
   for (const Json& run : report.at("runs")) {
     const Status status = harness::status_in(run);
     if (status != Status::pass)
       console.print(printable(
           fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", harness::title_of(run))));
-    std::ranges::for_each(harness::unexpected_in(run), Console::report);
+    const std::vector<Diagnostic> findings = harness::unexpected_in(run);
+    if (!findings.empty() && ++with_findings > most_explained) continue;
+    std::ranges::for_each(findings, Console::report);
     for (const std::string& command : run.value("reproduce", Notes{}))
       console.print(printable(fmt::format("  reproduce: {}\n", command)));
   }
+  if (with_findings > most_explained)
+    console.print(fmt::format("only the first {} are explained here; --json and --junit explain all\n",
+                              most_explained));
   console.print(harness::summary_text(report));
 }
 

@@ -83,7 +83,7 @@ extern const Command run_command, lint_command, check_command, golden_command, d
 /// Adds to each diagnostic the flag that would mend it.
 void advise(harness::Record& record);
 
-/// What failed and why, then the summary by profile.
-void print_verdicts(const Json& report, const Console& console);
+/// What failed and why, then the summary by profile. Past `most_explained` runs, only their names are given.
+void print_verdicts(const Json& report, const Console& console, Int most_explained = limits::most_steps);
 
 }  // namespace tilesim::cli

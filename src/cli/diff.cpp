@@ -1,8 +1,9 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cases/parallel.hpp"
 #include "cli/command.hpp"
-#include "golden/folder.hpp"
+#include "golden/board_diff.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -11,47 +12,68 @@ void declare_diff(Flags& flags) {
   flags.value("profile", "P",
               "the board's profile: goldens for any other are left out, and there must be some for it");
   flags.toggle("strict", "a difference in an assumed fact fails too");
+  flags.value("jobs,j", "N", "compare N cases at a time (default: one for each processor)");
   flags.tolerance();
   flags.report_forms();
 }
 
-Json execute_diff(const Options& options, const Console& console) {
-  const Path folder = options.operands("the folder", 1, 1)[0];
-  const std::vector<std::string> profiles = options.profiles();
-  std::vector<harness::Record> records;
+/// Those for the board's profile. Fails if there is none.
+std::vector<const Json*> select_entries(const Path& folder, const Json& cases,
+                                        const std::vector<std::string>& profiles) {
+  std::vector<const Json*> entries;
   std::set<std::string> others;
-  const harness::Tolerance tolerance = options.tolerance();
-  Int ignored = 0;
-  const Json cases = harness::read_index(folder);
   for (const Json& entry : cases) {
     const auto named = entry.find("profile");
     if (!profiles.empty() && named != entry.end() && named->is_string() &&
         std::ranges::count(profiles, named->get<std::string>()) == 0) {
       others.insert(named->get<std::string>());
-      continue;
+    } else {
+      entries.push_back(&entry);
     }
-    harness::Record record = harness::diff_case(folder, entry, tolerance);
-    advise(record);
-    record.status = status_of(record.diagnostics, options.has("strict"));
-    for (const harness::Comparison& output : record.outputs) ignored += output.ignored;
-    if (const auto& probe = record.probe) {
-      console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted",
-                                          probe->assumption, record.name, probe->saw)));
-    }
-    records.push_back(std::move(record));
   }
-  if (records.empty()) {
+  if (entries.empty()) {
     harness::fail_in(folder / "index.json", Id::bad_input,
                      others.empty() ? "this index lists no case"
                                     : fmt::format("these goldens were made for the profile {}, not for {}",
                                                   join({others.begin(), others.end()}), join(profiles)));
+  }
+  return entries;
+}
+
+Json execute_diff(const Options& options, const Console& console) {
+  const Path folder = options.operands("the folder", 1, 1)[0];
+  const harness::Tolerance tolerance = options.tolerance();
+  const Json cases = harness::read_index(folder);
+  const std::vector<const Json*> entries = select_entries(folder, cases, options.profiles());
+  std::vector<harness::Verdict> verdicts(entries.size());
+  harness::for_each_index(length(entries), options.jobs(),
+                          [&](Int i) { verdicts[i] = harness::diff_case(folder, *entries[i], tolerance); });
+
+  const std::vector<std::string> patterns = harness::shared_patterns(entries, verdicts);
+  if (!patterns.empty())
+    console.print(printable(fmt::format("What the failures share:\n  {}\n", join(patterns, "\n  "))));
+  std::vector<harness::Record> records;
+  Int ignored = 0;
+  for (harness::Verdict& verdict : verdicts) {
+    harness::Record& record = records.emplace_back(std::move(verdict.record));
+    advise(record);
+    record.status = status_of(record.diagnostics, options.has("strict"));
+    for (const harness::Comparison& output : record.outputs) ignored += output.ignored;
+    if (const auto& probe = record.probe)
+      console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted",
+                                          probe->assumption, record.name, probe->saw)));
   }
   std::ranges::move(harness::unlisted_cases(folder, cases), std::back_inserter(records));
   if (ignored > 0)
     console.print(fmt::format("ignored {}: undefined bytes, or NaN bits that are assumed\n",
                               counted(ignored, "differing element")));
   Json report = harness::make_report(records);
-  print_verdicts(report, console);
+  report["patterns"] = patterns;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i]->value("op", Json()).is_string()) report["runs"][i]["op"] = entries[i]->at("op");
+  }
+  constexpr Int most_explained = 20;
+  print_verdicts(report, console, most_explained);
   return report;
 }
 

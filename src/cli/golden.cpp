@@ -2,27 +2,34 @@
 #include "cases/parallel.hpp"
 #include "cli/golden_sweep.hpp"
 #include "data/generators.hpp"
-#include "golden/folder.hpp"
+#include "golden/board_tests.hpp"
 
 namespace tilesim::cli {
 namespace {
 
 using harness::GoldenCase;
-using harness::ReduceCase;
 
 void declare_golden(Flags& flags) {
   flags.value("output,o", "DIR", "the folder to write");
   flags.toggle("force", "replace cases that are there already");
   flags.target("one profile, a comma list or all");
   flags.value("suite", "NAME", "smoke, full or probes");
-  flags.value("op", "LIST", "tcolargmax (the default) or tcolargmin");
-  flags.value("mode", "LIST", "index (the default) or value-index");
+  flags.value("op", "LIST",
+              "instructions, or all (default: tcolargmax; for a suite, the column arg-reductions)");
+  flags.value("mode", "LIST", "the form of an instruction that has several, such as index or value-index");
   flags.value("dtype", "LIST", "i8, u8, i16, u16, i32, u32, f16, bf16 or f32");
+  flags.value("to", "LIST", "the type that tcvt converts to");
+  flags.repeated("attr", "NAME=LIST", "an attribute, as in rmode=RINT,ROUND");
+  flags.value("scalar", "LIST", "the scalar operand (default: one is chosen)");
+  flags.value("tmp", "LIST", "yes or no, where an instruction has a form with a tmp and one without");
   flags.value("shape", "LIST", "the source's physical shape, as 16x256");
   flags.value("valid", "LIST", "its valid shape (default: all of it)");
-  flags.value("data", "LIST", "random (the default), normal, ties, edge or diagonal");
+  flags.value("data", "LIST",
+              "chosen (the default), special, random (the default of the column arg-reductions), normal, "
+              "ties, edge or diagonal");
   flags.value("seed", "LIST", "default 1");
   flags.value("input", "FILE", "your own data, instead of --data");
+  flags.value("emit", "FORM", "pto-isa also writes C++ tests for the vendor's tree, under DIR/board");
   flags.launch();
   flags.repeated("keep", "NAME", "with a trace: an output to keep (default: what it stores)");
   flags.value("jobs,j", "N", "work on N cases at a time (default: one for each processor)");
@@ -33,6 +40,7 @@ void declare_golden(Flags& flags) {
 struct Planned {
   std::string name;
   std::function<GoldenCase()> make;
+  bool may_be_left_out = false;
 };
 
 void refuse_flags(const Options& options, std::string_view flags, std::string_view reason) {
@@ -40,17 +48,34 @@ void refuse_flags(const Options& options, std::string_view flags, std::string_vi
     require(!options.has(flag), Id::bad_input, "--{} has no meaning {}", flag, reason);
 }
 
-std::vector<ReduceCase> suite(const Options& options, const Model& model) {
-  refuse_flags(options, "op mode dtype shape valid data input", "with --suite");
+std::vector<harness::Case> suite(const Options& options, const Model& model) {
+  refuse_flags(options, "mode dtype to attr scalar tmp shape valid data input", "with --suite");
   const Bits seed = harness::parse_seed(options.text("seed", "1"));
-  switch (harness::parse_choice("--suite", options.text("suite"), {"smoke", "full", "probes"})) {
-    case 0: return harness::smoke_suite(model, seed);
-    case 1: return harness::full_suite(model, seed);
-    default:
-      require(model.is_device() && !model.saturate, Id::bad_input,
-              "probes test the device as it starts, so they take no --saturate or --semantics manual");
-      return harness::probe_suite(model);
+  const std::size_t which =
+      harness::parse_choice("--suite", options.text("suite"), {"smoke", "full", "probes"});
+  std::vector<const script::Form*> forms;
+  for (const std::string& name : operations_in(options, which == 2 ? "all" : "tcolargmax,tcolargmin"))
+    std::ranges::copy(script::forms_named(name), std::back_inserter(forms));
+  if (which == 2) {
+    require(model.is_device() && !model.saturate, Id::bad_input,
+            "probes test the device as it starts, so they take no --saturate or --semantics manual");
+    std::vector<harness::Case> probes = harness::probe_suite(model);
+    if (lower_case(options.text("op", "all")) != "all")
+      std::erase_if(probes,
+                    [&](const harness::Case& probe) { return std::ranges::count(forms, probe.form) == 0; });
+    return probes;
   }
+  std::vector<const script::Form*> columns;
+  std::ranges::copy_if(forms, std::back_inserter(columns),
+                       [](const script::Form* form) { return form->family == script::Family::column_arg; });
+  std::ranges::stable_sort(columns, {}, &script::Form::with_values);
+  std::vector<harness::Case> cases = harness::column_suite(columns, model, seed, which == 1);
+  for (const script::Form* form : forms) {
+    if (form->family != script::Family::column_arg)
+      std::ranges::move(harness::family_suite(*form, model, seed, which == 1), std::back_inserter(cases));
+  }
+  if (which == 1) std::ranges::move(harness::departures(forms, model, seed), std::back_inserter(cases));
+  return cases;
 }
 
 std::vector<Planned> plan(const Options& options) {
@@ -63,7 +88,8 @@ std::vector<Planned> plan(const Options& options) {
     if (profiles.empty())
       fail(Id::bad_input, "goldens need a profile", {"choose one with --profile: " + join(profile_names())});
   } else {
-    refuse_flags(options, "suite op mode dtype shape valid data seed input", "with a trace");
+    refuse_flags(options, "suite op mode dtype to attr scalar tmp shape valid data seed input emit",
+                 "with a trace");
     if (profiles.empty()) profiles.emplace_back();
   }
 
@@ -79,24 +105,29 @@ std::vector<Planned> plan(const Options& options) {
       continue;
     }
     const Model model = {&find_profile(profile), spec.target.semantics, spec.target.saturate};
-    for (ReduceCase& reduce : options.has("suite") ? suite(options, model) : sweep(options, model)) {
-      reduce.name.insert(0, prefix);
-      if (!options.has("suite")) verify_case(reduce);
-      cases.push_back({reduce.name, [reduce] { return golden_of(reduce); }});
+    for (harness::Case& c : options.has("suite") ? suite(options, model) : sweep(options, model)) {
+      if (!options.has("suite")) verify_case(c);
+      // The data follows from the name without its prefix, so each profile gets the same.
+      const auto make = [c, prefix, with_cpp = options.has("emit")] {
+        return golden_of(c, prefix + c.name, with_cpp);
+      };
+      cases.push_back({prefix + c.name, make, c.is_of_a_suite});
     }
   }
+  require(!cases.empty(), Id::bad_input, "this suite has no case of these instructions on {}",
+          join(profiles));
   return cases;
 }
 
 Json execute_golden(const Options& options, const Console& console) {
   require(options.has("output"), Id::bad_input, "give the folder to write with -o DIR");
+  if (options.has("emit")) harness::parse_choice("--emit", options.text("emit"), {"pto-isa"});
   const std::vector<Planned> cases = plan(options);
   std::vector<std::string> names;
   std::ranges::transform(cases, std::back_inserter(names), &Planned::name);
   const harness::GoldenFolder folder(options.text("output"), names, options.has("force"));
 
-  std::vector<harness::Record> records(cases.size());
-  std::vector<Json> entries(cases.size());
+  std::vector<GoldenCase> made(cases.size());
   harness::Record stopped;
   stopped.attempt([&] {
     Progress progress(length(cases));
@@ -104,17 +135,21 @@ Json execute_golden(const Options& options, const Console& console) {
       GoldenCase golden = cases[i].make();
       advise(golden.record);
       if (options.has("strict")) golden.record.status = status_of(golden.record.diagnostics, true);
-      if (golden.record.status == Status::pass) {
-        folder.write(golden);
-        entries[i] = std::move(golden.entry);
-      }
-      progress.advance(golden.record.status != Status::pass);
-      records[i] = std::move(golden.record);
+      const bool is_left_out =
+          cases[i].may_be_left_out &&
+          std::ranges::count(golden.record.diagnostics, name_of(Id::unsupported), &Diagnostic::id) > 0;
+      if (golden.record.status == Status::pass) folder.write(golden);
+      progress.advance(golden.record.status != Status::pass && !is_left_out);
+      golden.files.clear();
+      if (!is_left_out) made[i] = std::move(golden);
     });
   });
+  std::erase_if(made, [](const GoldenCase& golden) { return golden.record.name.empty(); });
+  std::vector<harness::Record> records(made.size());
+  std::ranges::transform(made, records.begin(), &GoldenCase::record);
+  std::erase_if(made, [](const GoldenCase& golden) { return golden.record.status != Status::pass; });
   // The index names what was written, even if the rest failed.
-  std::erase(entries, Json());
-  if (!entries.empty()) stopped.attempt([&] { folder.write_index(entries); });
+  if (!made.empty()) stopped.attempt([&] { folder.write_index(made); });
   if (!stopped.diagnostics.empty()) throw Error(stopped.diagnostics[0]);
 
   for (const harness::Record& record : records) {
@@ -125,9 +160,14 @@ Json execute_golden(const Options& options, const Console& console) {
       console.print(
           fmt::format("{}: {}, so it was not written\n", record.name, harness::name_of(record.status)));
   }
-  if (!entries.empty())
-    console.print(
-        printable(fmt::format("wrote {} to {}\n", counted(length(entries), "case"), options.text("output"))));
+  if (made.empty()) return harness::make_report(records);
+  console.print(
+      printable(fmt::format("wrote {} to {}\n", counted(length(made), "case"), options.text("output"))));
+  if (options.has("emit")) {
+    const Int tests = length(harness::write_board_tests(options.text("output"), made, options.has("force")));
+    console.print(printable(fmt::format("wrote {} to {}\n", counted(tests, "test folder"),
+                                        (Path(options.text("output")) / "board").string())));
+  }
   return harness::make_report(records);
 }
 

@@ -2,12 +2,13 @@
 
 #include "base/text.hpp"
 #include "data/generators.hpp"
+#include "golden/column_data.hpp"
 #include "golden/folder.hpp"
 
 namespace tilesim::cli {
 namespace {
 
-using harness::ReduceCase;
+using harness::Case;
 
 Shape parse_shape(std::string_view flag, const std::string& text) {
   const std::vector<std::string> parts = split(lower_case(text), 'x');
@@ -22,83 +23,141 @@ Shape parse_shape(std::string_view flag, const std::string& text) {
 
 /// Replaces each case by one for each of the flag's values.
 template <typename Set>
-void multiply(std::vector<ReduceCase>& cases, const std::vector<std::string>& values, const Set& set) {
+void multiply(std::vector<Case>& cases, const std::vector<std::string>& values, const Set& set) {
   if (values.empty()) return;
   require(length(cases) * length(values) <= limits::golden_cases, Id::limit,
           "this sweep passes the limit of {} cases", limits::golden_cases);
-  std::vector<ReduceCase> product;
-  for (const ReduceCase& base : cases) {
+  std::vector<Case> product;
+  for (const Case& base : cases) {
     for (const std::string& value : values) set(product.emplace_back(base), value);
   }
   cases = std::move(product);
 }
 
 /// The file has the physical or the valid shape. Without `--shape`, a matrix gives both.
-void take_input(ReduceCase& reduce, const Path& path) {
-  const harness::Data data = harness::read_data(path, reduce.elem);
-  if (reduce.shape.rows == 0) {
+void take_input(Case& c, const Path& path) {
+  const harness::Data data = harness::read_data(path, c.elem);
+  if (c.shape.rows == 0) {
     if (!data.shape)
       harness::fail_in(path, Id::bad_input, "this file does not say what shape it has; give --shape");
-    reduce.shape = {data.shape->rows, round_up(data.shape->cols, datablock_bytes / size_of(reduce.elem))};
-    if (reduce.valid.rows == 0) reduce.valid = *data.shape;
+    c.shape = {data.shape->rows, round_up(data.shape->cols, datablock_bytes / size_of(c.elem))};
+    if (c.valid.rows == 0) c.valid = *data.shape;
   }
-  if (!data.fits(reduce.shape) && !data.fits(reduce.valid)) {
+  if (!data.fits(c.shape) && !data.fits(c.valid)) {
     harness::fail_in(path, Id::bad_input,
                      fmt::format("these {} elements of {} have neither the shape {}x{} nor the valid shape",
-                                 data.array.count(), reduce.elem, reduce.shape.rows, reduce.shape.cols));
+                                 data.array.count(), c.elem, c.shape.rows, c.shape.cols));
   }
-  reduce.input = [given = data.array, cols = data.fits(reduce.shape) ? reduce.shape.cols : reduce.valid.cols,
-                  shape = reduce.shape] {
+  const script::Form& form = *c.form;
+  const isa::Role& main = form.instruction->roles[form.instruction->typed];
+  require(!main.is_out, Id::bad_input, "{} has no source that --input could fill", form.name());
+  c.given[std::string(main.name)] = [given = data.array,
+                                     cols = data.fits(c.shape) ? c.shape.cols : c.valid.cols,
+                                     shape = c.shape](const Tile& tile) {
+    require(script::physical_shape(tile) == shape, Id::bad_input,
+            "this instruction's source has the shape {}x{}, so --input cannot fill it", tile.type.rows,
+            tile.type.cols);
     Array array = Array::zeros(given.elem, shape.rows * shape.cols);
     for (Int i = 0; i < given.count(); ++i) array.set(i / cols * shape.cols + i % cols, given.at(i));
     return array;
   };
 }
 
+/// Sweeps a flag that only some instructions have. `name` gets what tells the cases apart.
+template <typename Set>
+void multiply_named(std::vector<Case>& cases, const std::vector<std::string>& values, std::string_view label,
+                    const Set& set) {
+  multiply(cases, values, [&](Case& to, const std::string& value) {
+    set(to, value);
+    to.name += fmt::format("_{}{}", label, harness::safe_file_name(value));
+  });
+}
+
+void sweep_operands(const Options& options, std::vector<Case>& cases) {
+  for (const auto& [name, list] : options.bindings("attr"))
+    multiply_named(cases, split(list.text, ','), harness::safe_file_name(name) + "-",
+                   [&, &name = name](Case& to, const std::string& value) { to.attributes[name] = value; });
+  multiply_named(cases, options.list("scalar"), "scalar", [](Case& to, const std::string& value) {
+    const auto is_scalar = [](const isa::Role& role) {
+      return role.kind == isa::Kind::scalar || role.kind == isa::Kind::index;
+    };
+    require(std::ranges::count_if(to.form->instruction->roles, is_scalar) == 1, Id::bad_input,
+            "--scalar has no meaning for {}", to.form->name());
+    to.scalar = value;
+  });
+  multiply_named(cases, options.list("tmp"), "tmp-", [](Case& to, const std::string& value) {
+    to.wishes.with_tmp = harness::parse_choice("--tmp", value, {"no", "yes"}) == 1;
+  });
+  multiply(cases, options.list("to"), [](Case& to, const std::string& dtype) {
+    require(to.form->family == script::Family::convert, Id::bad_input, "--to has no meaning for {}",
+            to.form->name());
+    to.wishes.elem = parse_elem(dtype);
+  });
+}
+
+void choose_data(Case& c, const std::string& kind) {
+  const bool is_column_arg = c.form->family == script::Family::column_arg;
+  c.data = kind.empty() ? (is_column_arg ? "random" : "chosen") : lower_case(kind);
+  std::vector<std::string> kinds = harness::generator_kinds();
+  kinds.insert(kinds.end(), {"chosen", "special"});
+  const std::size_t position = harness::parse_choice("--data", c.data, kinds);
+  if (is_column_arg && position >= harness::generator_kinds().size())
+    c.given["src"] = [c](const Tile& /*tile*/) {
+      return c.data == "chosen" ? harness::mixed_columns(c) : harness::special_mix(c);
+    };
+}
+
 }  // namespace
 
-std::vector<ReduceCase> sweep(const Options& options, const Model& model) {
+std::vector<std::string> operations_in(const Options& options, const std::string& fallback) {
+  std::vector<std::string> names;
+  for (const std::string& word : options.list("op", fallback)) {
+    if (lower_case(word) == "all") return script::operation_names();
+    if (const std::string name(script::find_form(word).name()); std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<Case> sweep(const Options& options, const Model& model) {
   require(options.has("dtype") && (options.has("shape") || options.has("input")), Id::bad_input,
           "give --dtype and --shape, or --suite, or a trace");
   require(!options.has("input") || !options.has("data"), Id::bad_input,
           "--input replaces --data; give one of the two");
-  std::vector<ReduceCase> cases(1);
+  std::vector<Case> cases(1);
   cases[0].model = model;
-  multiply(cases, options.list("op"), [](ReduceCase& to, const std::string& op) {
-    to.direction = harness::parse_choice("--op", op, {"tcolargmax", "tcolargmin"}) == 0 ? Direction::max
-                                                                                        : Direction::min;
-  });
-  multiply(cases, options.list("mode"), [](ReduceCase& to, const std::string& mode) {
-    to.with_values = harness::parse_choice("--mode", mode, {"index", "value-index"}) == 1;
-  });
+  multiply(cases, operations_in(options, "tcolargmax"),
+           [](Case& to, const std::string& op) { to.form = &script::find_form(op); });
+  multiply(cases, options.list("mode"),
+           [](Case& to, const std::string& mode) { to.form = &script::find_form(to.form->name(), mode); });
   multiply(cases, options.list("dtype"),
-           [](ReduceCase& to, const std::string& dtype) { to.elem = parse_elem(dtype); });
-  multiply(cases, options.list("shape"), [](ReduceCase& to, const std::string& shape) {
-    to.valid = to.shape = parse_shape("shape", shape);
-  });
+           [](Case& to, const std::string& dtype) { to.elem = parse_elem(dtype); });
+  multiply(cases, options.list("shape"),
+           [](Case& to, const std::string& shape) { to.valid = to.shape = parse_shape("shape", shape); });
   multiply(cases, options.list("valid"),
-           [](ReduceCase& to, const std::string& valid) { to.valid = parse_shape("valid", valid); });
+           [](Case& to, const std::string& valid) { to.valid = parse_shape("valid", valid); });
   multiply(cases, options.list("seed"),
-           [](ReduceCase& to, const std::string& seed) { to.seed = harness::parse_seed(seed); });
+           [](Case& to, const std::string& seed) { to.seed = harness::parse_seed(seed); });
+  sweep_operands(options, cases);
 
   const bool names_valid = options.list("valid").size() > 1;
-  multiply(
-      cases, options.has("input") ? std::vector{options.text("input")} : options.list("data", "random"),
-      [&](ReduceCase& to, const std::string& data) {
-        if (options.has("input")) {
-          take_input(to, data);
-        } else {
-          to.input = [generator = harness::make_generator(data, to.seed, to.elem), elem = to.elem,
-                      shape = to.shape,
-                      rows = to.valid.rows] { return harness::generate(generator, elem, shape, rows); };
-        }
-        to.dst_cols = to.shape.cols;
-        to.name = fmt::format(
-            "{}_{}_{}x{}_{}{}{}{}", to.op(), to.elem, to.shape.rows, to.shape.cols,
-            options.has("input") ? harness::safe_file_name(Path(data).stem().string()) : lower_case(data),
-            names_valid ? fmt::format("_valid{}x{}", to.valid.rows, to.valid.cols) : "",
-            to.seed == 1 ? "" : fmt::format("_seed{}", to.seed), to.with_values ? "_value-index" : "");
-      });
+  const std::vector<std::string> sources =
+      options.has("data") ? options.list("data") : std::vector{options.text("input")};
+  multiply(cases, sources, [&](Case& to, const std::string& source) {
+    options.has("input") ? take_input(to, source) : choose_data(to, source);
+    const bool converts = to.form->family == script::Family::convert;
+    // Without --to, a conversion goes to the other common float.
+    if (converts && !to.wishes.elem)
+      to.wishes.elem = to.elem == Elem::f32 || size_of(to.elem) == 1 ? Elem::f16 : Elem::f32;
+    const bool is_usual = to.form == &script::find_form(to.form->name());
+    to.name =
+        fmt::format("{}_{}{}_{}x{}_{}{}{}{}{}{}", to.form->name(), to.elem,
+                    converts ? fmt::format("-{}", *to.wishes.elem) : "", to.shape.rows, to.shape.cols,
+                    options.has("input") ? harness::safe_file_name(Path(source).stem().string()) : to.data,
+                    names_valid ? fmt::format("_valid{}x{}", to.valid.rows, to.valid.cols) : "",
+                    to.seed == 1 ? "" : fmt::format("_seed{}", to.seed), is_usual ? "" : "_",
+                    is_usual ? "" : to.form->mode, to.name);
+  });
   return cases;
 }
 

@@ -1,116 +1,78 @@
-#include "base/text.hpp"
-#include "golden/folder.hpp"
+#include "golden/board_diff.hpp"
 #include "numeric/number_text.hpp"
 #include "numeric/textbook.hpp"
 
 namespace tilesim::harness {
 namespace {
 
-/// A board's answer for the valid columns, and the input that it came from.
-class BoardAnswer {
- public:
-  BoardAnswer(const Json& entry, const Array& input, const Array& rows, const std::optional<Array>& values)
-      : valid{entry.at("valid_rows"), entry.at("valid_cols")},
-        input_(input),
-        rows_(rows),
-        values_(values),
-        pitch_(entry.at("cols")),
-        minimum_(entry.at("op") == "tcolargmin") {
-    require(valid.rows > 0 && valid.cols > 0 && valid.cols <= std::min(pitch_, rows.count()) &&
-                valid.rows <= input.count() / pitch_ && (!values || values->count() == rows.count()) &&
-                size_of(input.elem) < 8,
+/// The input of a column arg-reduce.
+struct Matrix {
+  Matrix(const Json& entry, const Array& of_input, const Array& rows)
+      : valid{entry.at("valid_rows"), entry.at("valid_cols")}, input(of_input), pitch(entry.at("cols")) {
+    require(valid.rows > 0 && valid.cols > 0 && valid.cols <= std::min(pitch, rows.count()) &&
+                valid.rows <= input.count() / pitch && size_of(input.elem) < 8,
             Id::bad_input, "the shapes in index.json do not fit together");
   }
 
-  [[nodiscard]] Bits at(Int row, Int col) const { return input_.at(row * pitch_ + col); }
-
-  [[nodiscard]] bool equals_numpy() const {
-    const Elem elem = input_.elem;
-    for (Int col = 0; col < valid.cols; ++col) {
-      const Int best = textbook_position(minimum_ ? Direction::min : Direction::max, elem, valid.rows,
-                                         [&](Int row) { return at(row, col); });
-      if (!agrees(col, best, at(best, col))) return false;
-    }
-    return true;
-  }
-
-  /// Block by block, so that a tile from a larger UB fits too.
-  [[nodiscard]] bool equals(const Target& target) const {
-    const Int width = datablock_bytes / size_of(input_.elem);
-    for (Int first = 0; first < valid.cols; first += width) {
-      const Int count = std::min(width, valid.cols - first);
-      const Array strip = Array::zeros(input_.elem, valid.rows * count);
-      for (Int i = 0; i < strip.count(); ++i) strip.set(i, at(i / count, first + i % count));
-      const ColumnResult result = column_arg_reduce({target, std::string(tilesim::name_of(input_.elem)),
-                                                     valid.rows, count, minimum_, values_.has_value()},
-                                                    strip.bytes.view());
-      if (result.status == Status::invalid) return false;
-      const Array values = {input_.elem, Blob::copy_of(result.values)};
-      for (Int i = 0; i < count; ++i) {
-        if (!agrees(first + i, result.indices[i], values_ ? values.at(i) : 0)) return false;
-      }
-    }
-    return true;
-  }
+  [[nodiscard]] Bits at(Int row, Int col) const { return input.at(row * pitch + col); }
 
   const Shape valid;
-
- private:
-  [[nodiscard]] bool agrees(Int col, Int row, Bits value) const {
-    if (rows_.at(col) != static_cast<Bits>(row)) return false;
-    return !values_ || values_->at(col) == value ||
-           (is_nan(input_.elem, value) && is_nan(input_.elem, values_->at(col)));
-  }
-
-  const Array& input_;
-  const Array& rows_;
-  const std::optional<Array>& values_;
-  Int pitch_;
-  bool minimum_;
+  const Array& input;
+  Int pitch;
 };
-
-std::string column_note(const BoardAnswer& board, Elem elem, Int column, Bits want, Bits got) {
-  if (column >= board.valid.cols)
-    return fmt::format(
-        "column {} lies past the {} valid ones: the board wrote too far, or its buffer did not start as "
-        "zeros",
-        column, board.valid.cols);
-  const auto is_row = [&](Bits row) { return row < static_cast<Bits>(board.valid.rows); };
-  const auto value = [&](Bits row) { return board.at(static_cast<Int>(row), column); };
-  const auto describe_row = [&](Bits row) {
-    return fmt::format("row {}, which {}", row,
-                       is_row(row) ? "holds " + value_and_hex(elem, value(row)) : "is not a valid row");
-  };
-  if (want == got)
-    return fmt::format("column {}: the board reports the right {}, but another value", column,
-                       describe_row(got));
-  const bool tie = is_row(want) && is_row(got) && !is_nan(elem, value(want)) &&
-                   order_key(elem, value(want)) == order_key(elem, value(got));
-  return fmt::format("column {}: the {} is {}; the board reports {}{}", column,
-                     is_row(want) ? "winner" : "golden, rounded through f16,", describe_row(want),
-                     describe_row(got), tie ? "; they tie, and the first row should win" : "");
-}
 
 }  // namespace
 
-Notes explain_reduce(const Json& entry, const Array& input, const Array& want_rows, const Array& got_rows,
-                     const std::optional<Array>& got_values, Int column) {
-  const BoardAnswer board(entry, input, got_rows, got_values);
-  Notes notes = {column_note(board, input.elem, column, want_rows.at(column), got_rows.at(column))};
-  if (column >= board.valid.cols) return notes;
-
-  const std::string own = entry.at("profile");
-  const bool saturate = entry.at("saturate");
-  std::vector<std::string> alike;
-  for (const std::string& profile : profile_names()) {
-    if (profile != own && board.equals({profile, Semantics::device, saturate})) alike.push_back(profile);
+bool equals_numpy(const Json& entry, const Array& input, const Array& got_rows,
+                  const std::optional<Array>& got_values) {
+  const Matrix matrix(entry, input, got_rows);
+  const Direction direction = script::find_form(entry.at("op").get<std::string>()).direction;
+  for (Int col = 0; col < matrix.valid.cols; ++col) {
+    const Int best = textbook_position(direction, input.elem, matrix.valid.rows,
+                                       [&](Int row) { return matrix.at(row, col); });
+    const Bits value = matrix.at(best, col);
+    const Bits got = got_values && col < got_values->count() ? got_values->at(col) : value;
+    if (got_rows.at(col) != static_cast<Bits>(best) ||
+        (got != value && !(is_nan(input.elem, value) && is_nan(input.elem, got))))
+      return false;
   }
-  if (board.equals({own, Semantics::device, !saturate}))
-    alike.push_back(fmt::format("{} {} --saturate", own, saturate ? "without" : "with"));
-  if (board.equals_numpy()) alike.emplace_back("numpy");
-  notes.push_back(alike.empty() ? "the dump is not the answer of any other model"
-                                : "the dump equals the answer of " + join(alike));
-  return notes;
+  return true;
+}
+
+std::string explain_column(const Json& entry, const Array& input, const Array& want_rows,
+                           const Array& got_rows, Int column) {
+  const Matrix matrix(entry, input, got_rows);
+  if (column >= matrix.valid.cols)
+    return fmt::format(
+        "column {} lies past the {} valid ones: the board wrote too far, or its buffer did not start as "
+        "zeros",
+        column, matrix.valid.cols);
+  // a2a3 compares unsigned values as the floats that have their bits.
+  const Elem elem = input.elem;
+  const bool is_as_float =
+      is_unsigned(elem) && entry.at("semantics") == "device" &&
+      find_profile(entry.at("profile").get<std::string>()).algorithm == Algorithm::memory;
+  const Elem compared = !is_as_float ? elem : size_of(elem) == 2 ? Elem::f16 : Elem::f32;
+  const auto is_row = [&](Bits row) { return row < static_cast<Bits>(matrix.valid.rows); };
+  const auto value = [&](Bits row) { return matrix.at(static_cast<Int>(row), column); };
+  const auto describe_row = [&](Bits row) {
+    if (!is_row(row)) return fmt::format("row {}, which is not a valid row", row);
+    return fmt::format(
+        "row {}, which holds {}{}", row, value_and_hex(elem, value(row)),
+        is_as_float ? fmt::format(", compared as the {} {}", compared,
+                                  is_nan(compared, value(row)) ? "NaN" : value_text(compared, value(row)))
+                    : "");
+  };
+  const Bits want = want_rows.at(column);
+  const Bits got = got_rows.at(column);
+  if (want == got)
+    return fmt::format("column {}: the board reports the right {}, but another value", column,
+                       describe_row(got));
+  const bool tie = is_row(want) && is_row(got) && want < got && !is_nan(compared, value(want)) &&
+                   order_key(compared, value(want)) == order_key(compared, value(got));
+  return fmt::format("column {}: the {} is {}; the board reports {}{}", column,
+                     is_row(want) ? "winner" : "golden, rounded through f16,", describe_row(want),
+                     describe_row(got), tie ? "; they tie, and the first row should win" : "");
 }
 
 }  // namespace tilesim::harness

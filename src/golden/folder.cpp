@@ -85,13 +85,13 @@ void GoldenFolder::write(const GoldenCase& golden) const {
   }
 }
 
-void GoldenFolder::write_index(const std::vector<Json>& entries) const {
+void GoldenFolder::write_index(const std::vector<GoldenCase>& written) const {
   const FolderLock lock(path_);
   Json cases = std::filesystem::exists(path_ / "index.json") ? read_index(path_) : Json::array();
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < cases.size(); ++i) positions[cases[i]["dir"]] = i;
-  for (const Json& entry : entries)
-    cases[positions.try_emplace(entry["dir"], cases.size()).first->second] = entry;
+  for (const GoldenCase& golden : written)
+    cases[positions.try_emplace(golden.record.name, cases.size()).first->second] = golden.entry;
   write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", cases}}));
 }
 

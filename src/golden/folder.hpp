@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/replay.hpp"
-#include "golden/reduce_case.hpp"
+#include "golden/case.hpp"
 #include "report/report.hpp"
 
 namespace tilesim::harness {
@@ -14,14 +14,15 @@ struct GoldenCase {
   Record record;  ///< Named as its folder is.
   Json entry;     ///< For index.json.
   std::map<std::string, std::string> files;
+  std::string in_cpp = {};  ///< The kernel, if that was asked for. Its name is `kernel`.
 };
 
 /// The files are there only if the record's status allows it.
-GoldenCase golden_of(const ReduceCase& reduce);
+GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp);
 GoldenCase golden_of(const RunSpec& spec, const std::string& name);
 
 /// Fails unless the case is legal and fits the UB.
-void verify_case(const ReduceCase& reduce);
+void verify_case(const Case& of_case);
 
 class GoldenFolder {
  public:
@@ -31,7 +32,7 @@ class GoldenFolder {
   /// May be called from several threads.
   void write(const GoldenCase& golden) const;
   /// Adds the entries to index.json, which keeps those of other cases.
-  void write_index(const std::vector<Json>& entries) const;
+  void write_index(const std::vector<GoldenCase>& written) const;
 
  private:
   Path path_;
@@ -45,12 +46,5 @@ std::vector<Record> unlisted_cases(const Path& folder, const Json& cases);
 
 /// A name that can only be a file in one folder.
 std::string safe_file_name(std::string_view name);
-
-/// Compares the board's dumps in the case's folder with its goldens.
-Record diff_case(const Path& folder, const Json& entry, const Tolerance& tolerance = {});
-
-/// Says, for a column arg-reduce that differs, what the board did instead.
-Notes explain_reduce(const Json& entry, const Array& input, const Array& want_rows, const Array& got_rows,
-                     const std::optional<Array>& got_values, Int column);
 
 }  // namespace tilesim::harness

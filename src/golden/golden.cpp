@@ -6,8 +6,11 @@
 
 #include "base/text.hpp"
 #include "golden/folder.hpp"
+#include "isa/binding.hpp"
 #include "machine/assumptions.hpp"
 #include "numeric/number_text.hpp"
+#include "script/cpp_writer.hpp"
+#include "script/ir_writer.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -66,27 +69,37 @@ void watch_input(const Port& port, Input& input, Run& run, std::vector<SeenInput
   }
 }
 
-/// The golden's file and the board's, for each output. A value and an index get the vendor's names.
-std::vector<std::array<std::string, 2>> file_names(const std::vector<Output>& outputs) {
-  if (outputs.size() == 1) return {{"golden.bin", "output.bin"}};
+/// The golden's file and the board's.
+using FileNames = std::array<std::string, 2>;
+/// The positions of the values and of the indices, if the outputs are such a pair.
+using ValueAndIndex = std::optional<std::array<std::size_t, 2>>;
+
+/// A user's trace does not say which output is which, so folders of format 1 go by type and then by name.
+ValueAndIndex guess_value_and_index(const std::vector<Output>& outputs) {
   const auto index_likeness = [](const Output& named) {
     const std::string name = lower_case(named.port.name);
     return is_float(elem_of(named.port))                                                    ? 0
            : name.find("idx") != std::string::npos || name.find("ind") != std::string::npos ? 2
                                                                                             : 1;
   };
-  std::vector<std::array<std::string, 2>> names = {{"golden.bin", "output_val.bin"},
-                                                   {"idx.bin", "output_idx.bin"}};
-  if (outputs.size() == 2 && index_likeness(outputs[0]) != index_likeness(outputs[1])) {
-    if (index_likeness(outputs[0]) > index_likeness(outputs[1])) std::swap(names[0], names[1]);
-    return names;
-  }
-  names.clear();
+  if (outputs.size() != 2 || index_likeness(outputs[0]) == index_likeness(outputs[1])) return std::nullopt;
+  return index_likeness(outputs[0]) < index_likeness(outputs[1]) ? std::array<std::size_t, 2>{0, 1}
+                                                                 : std::array<std::size_t, 2>{1, 0};
+}
+
+/// A value and an index get the vendor's names.
+std::vector<FileNames> file_names(const std::vector<Output>& outputs, ValueAndIndex pair) {
+  if (outputs.size() == 1) return {{"golden.bin", "output.bin"}};
+  std::vector<FileNames> names;
   std::set<std::string> taken;
   for (const Output& named : outputs) {
     std::string stem = safe_file_name(named.port.name);
     while (!taken.insert(stem).second) stem += '_';
     names.push_back({fmt::format("golden_{}.bin", stem), fmt::format("output_{}.bin", stem)});
+  }
+  if (pair) {
+    names[(*pair)[0]] = {"golden.bin", "output_val.bin"};
+    names[(*pair)[1]] = {"idx.bin", "output_idx.bin"};
   }
   return names;
 }
@@ -130,10 +143,16 @@ Json ranges_json(const std::vector<Range>& ranges) {
   return json;
 }
 
-void describe_outputs(const std::vector<Output>& outputs, GoldenCase& golden, toml::table& goldens) {
+void describe_outputs(const std::vector<Output>& outputs, const Case* of_case, GoldenCase& golden,
+                      toml::table& goldens) {
   const bool assumes_nan_bits =
       std::ranges::count(golden.record.diagnostics, describe(Assumption::nan_bits), &Diagnostic::subject) > 0;
-  const auto names = file_names(outputs);
+  const ValueAndIndex pair = of_case == nullptr               ? guess_value_and_index(outputs)
+                             : of_case->form->has_role("val") ? ValueAndIndex({0, 1})
+                                                              : std::nullopt;
+  const auto names = file_names(outputs, pair);
+  // Other instructions compare unsigned values as what they are.
+  const bool takes_unsigned_for_float = of_case == nullptr || of_case->form->family == Family::column_arg;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string& name = outputs[i].port.name;
     const Array data = array_of(outputs[i]);
@@ -141,7 +160,7 @@ void describe_outputs(const std::vector<Output>& outputs, GoldenCase& golden, to
     golden.files[names[i][0]] = as_text(data.bytes.view());
     goldens.insert(name, names[i][0]);
     // On a2a3 an unsigned value goes through the float max too. No index can have a NaN's bits there.
-    const bool may_be_nan = is_float(data.elem) || is_unsigned(data.elem);
+    const bool may_be_nan = is_float(data.elem) || (is_unsigned(data.elem) && takes_unsigned_for_float);
     golden.entry["outputs"].push_back(
         {{"name", name},
          {"dtype", tilesim::name_of(data.elem)},
@@ -150,19 +169,25 @@ void describe_outputs(const std::vector<Output>& outputs, GoldenCase& golden, to
          {"dump", names[i][1]},
          {"undefined_bytes", ranges_json(outputs[i].undefined)},
          {"approximate_bytes", ranges_json(outputs[i].approximate)},
-         {"nan_bits_assumed", assumes_nan_bits && may_be_nan && names[i][0] != "idx.bin"}});
+         {"nan_bits_assumed", assumes_nan_bits && may_be_nan && !(pair && (*pair)[1] == i)}});
+    if (const std::optional<Bound>& bound = outputs[i].bound;
+        bound && (of_case == nullptr || !of_case->needs_exact_bits))
+      golden.entry["outputs"].back()["bound"] = {{"steps", bound->steps},
+                                                 {"relative", bound->relative},
+                                                 {"skips_subnormals", bound->skips_subnormals}};
   }
 }
 
 GoldenCase run_for_golden(const Trace& trace, RunSpec spec, const std::string& name, const Json& details,
-                          bool allows_hazards) {
+                          const Case* of_case) {
   std::vector<SeenInput> seen;
   spec.run.with_results = spec.run.outputs.empty();
   spec.on_input = [&](const Port& port, Input& input, Run& run) { watch_input(port, input, run, seen); };
   auto [record, result] = replay(trace, spec);
   GoldenCase golden = {record, {}, {}};
   golden.record.name = name;
-  if (result.finished && allows_hazards) golden.record.status = Status::pass;
+  if (result.finished && of_case != nullptr && !of_case->assumption.empty())
+    golden.record.status = Status::pass;
   if (golden.record.status != Status::pass) return golden;
   const auto first_read_back = result.outputs.begin() + length(spec.run.outputs);
   const auto end_of_read_back = first_read_back + std::ranges::count(seen, true, &SeenInput::is_read_back);
@@ -195,64 +220,161 @@ GoldenCase run_for_golden(const Trace& trace, RunSpec spec, const std::string& n
     golden.entry["inputs"][input.name] = source;
   }
   toml::table goldens;
-  describe_outputs(result.outputs, golden, goldens);
+  describe_outputs(result.outputs, of_case, golden, goldens);
   golden.files[std::string(kernel_file)] = trace.text();
   golden.files[std::string(golden_case_file)] =
       case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
   return golden;
 }
 
+Target target_of(const Model& model) {
+  return {std::string(model.profile->name), model.semantics, model.saturate};
+}
+
+Json operand_json(const Operation& operation, std::size_t role) {
+  const isa::Call& call = operation.call;
+  const isa::Role& declared = operation.roles()[role];
+  const isa::Operand& operand = call.operands[role];
+  const Tile& tile = operand.tile;
+  Json json = {{"role", declared.name}, {"is_output", declared.is_out}};
+  if (declared.is_tile()) {
+    json.update({{"kind", "tile"},
+                 {"dtype", tilesim::name_of(tile.elem())},
+                 {"rows", tile.type.rows},
+                 {"cols", tile.type.cols},
+                 {"valid_rows", tile.valid_rows},
+                 {"valid_cols", tile.valid_cols},
+                 {"dynamic_rows", tile.type.valid_rows == dynamic},
+                 {"dynamic_cols", tile.type.valid_cols == dynamic},
+                 {"layout", tilesim::name_of(tile.type.layout)},
+                 {"pad", static_cast<Bits>(tile.type.pad)},
+                 {"address", tile.address}});
+    if (operation.margins[role] > 0) json["margin"] = operation.margins[role];
+  } else if (operand.view != nullptr) {
+    json.update({{"kind", "view"},
+                 {"dtype", tilesim::name_of(operand.view->elem)},
+                 {"rows", operand.view->shape[3]},
+                 {"cols", operand.view->shape[4]},
+                 {"pitch", operand.view->strides[3]}});
+  } else {
+    json.update({{"kind", declared.kind == isa::Kind::counts ? "counts" : "scalar"},
+                 {"dtype", tilesim::name_of(operand.elem)},
+                 {"bits", operand.scalar}});
+    if (declared.kind == isa::Kind::index) json["value"] = call.integer(role);
+  }
+  return json;
+}
+
+/// What index.json says of the instruction.
+Json details_of(const Case& of_case, const Operation& operation) {
+  const isa::Call& call = operation.call;
+  const script::Form& form = operation.form;
+  const std::size_t tmp = form.role("tmp");
+  Json details = {{"op", form.name()},
+                  {"mode", form.mode},
+                  {"dtype", tilesim::name_of(of_case.elem)},
+                  {"rows", of_case.shape.rows},
+                  {"cols", of_case.shape.cols},
+                  {"valid_rows", of_case.valid.rows},
+                  {"valid_cols", of_case.valid.cols},
+                  {"tmp_bytes", operation.has_tile(tmp) ? call[tmp].type.bytes() : 0},
+                  {"seed", of_case.seed}};
+  if (form.family == Family::column_arg) {
+    const Tile& idx = call[form.role("idx")];
+    details.update({{"idx_dtype", tilesim::name_of(idx.elem())}, {"dst_cols", idx.type.cols}});
+    for (std::size_t role = 0; role < operation.roles().size(); ++role) {
+      if (call.has(role)) details[fmt::format("{}_addr", operation.roles()[role].name)] = call[role].address;
+    }
+  }
+  if (of_case.loaded_cols) details["loaded_cols"] = *of_case.loaded_cols;
+  if (!of_case.assumption.empty()) details["assumption"] = of_case.assumption;
+  details["attributes"] = Json::object();
+  for (std::size_t i = 0; i < form.instruction->attributes.size(); ++i) {
+    const isa::Attribute& attribute = form.instruction->attributes[i];
+    if (call.attributes[i] >= 0 || attribute.choices.empty())
+      details["attributes"][std::string(attribute.name)] = encode(attribute, call.attributes[i]);
+  }
+  return details;
+}
+
+/// Once the files have their names.
+void describe_operands(const Operation& operation, const std::vector<Argument>& arguments, Json& entry) {
+  std::size_t next_output = 0;
+  for (std::size_t role = 0; role < operation.roles().size(); ++role) {
+    if (!operation.call.has(role)) continue;
+    Json operand = operand_json(operation, role);
+    for (const Argument& argument : arguments) {
+      if (argument.role == role && argument.is_input) operand["input"] = entry["inputs"][argument.name];
+      if (argument.role != role || !argument.is_output) continue;
+      Json& output = entry["outputs"][next_output++];
+      operand["golden"] = output["golden"];
+      output["cols"] = operand.contains("pitch") ? operand["pitch"] : operand["cols"];
+    }
+    entry["operands"].push_back(std::move(operand));
+  }
+  for (const Argument& argument : arguments) entry["arguments"].push_back(argument.name);
+}
+
+std::string kernel_in_ir(const Case& of_case, const Operation& operation,
+                         const std::vector<Argument>& arguments) {
+  script::IrWriter writer;
+  for (const Argument& argument : arguments)
+    writer.pointers[writer.pointers.size()] = {argument.name, argument.elem,
+                                               operation.form.family == Family::column_arg};
+  write_kernel(of_case, operation, writer);
+  return fmt::format(
+      "// Written by tilesim golden for {}. The tiles have addresses, so PTOAS needs --pto-level=level3.\n{}",
+      of_case.model.profile->name, writer.text(operation.form.name(), of_case.model.profile));
+}
+
+std::string kernel_in_cpp(const Case& of_case, const Operation& operation,
+                          const std::vector<Argument>& arguments) {
+  script::CppWriter writer;
+  // The host need not know the element types.
+  for (const Argument& argument : arguments) writer.pointers[writer.pointers.size()] = {argument.name};
+  write_kernel(of_case, operation, writer);
+  return writer.text("kernel");
+}
+
 }  // namespace
 
-void verify_case(const ReduceCase& reduce) {
+void verify_case(const Case& of_case) {
   try {
-    verify(TileType{reduce.elem, reduce.shape.rows, reduce.shape.cols, reduce.valid.rows, reduce.valid.cols});
-    const Int bytes = ReduceLayout(reduce).end;
-    const Profile& profile = *reduce.model.profile;
-    require(bytes <= profile.ub_bytes, Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}",
-            bytes, profile.name, profile.ub_bytes);
-    const Kernel kernel =
-        Trace(kernel_text(reduce))
-            .kernel({std::string(profile.name), reduce.model.semantics, reduce.model.saturate});
-    if (!kernel.is_valid()) throw Error(kernel.diagnostics().front());
-  } catch (const Error& error) {
-    Diagnostic cause = {error.diagnostic.id, Severity::error,
-                        fmt::format("the case {}: {}", reduce.name, error.diagnostic.message)};
-    cause.notes = error.diagnostic.notes;
-    throw Error(cause);
+    const Int bytes = operation_of(of_case).end;
+    const Profile& profile = *of_case.model.profile;
+    require(is_feasible(of_case), Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}", bytes,
+            profile.name, profile.ub_bytes);
+  } catch (Error& error) {
+    error.diagnostic.message.insert(0, fmt::format("the case {}: ", of_case.name));
+    throw;
   }
 }
 
-GoldenCase golden_of(const ReduceCase& reduce) {
-  const ReduceLayout layout(reduce);
-  Json details = {{"op", reduce.op()},
-                  {"mode", reduce.mode()},
-                  {"dtype", tilesim::name_of(reduce.elem)},
-                  {"idx_dtype", tilesim::name_of(reduce.idx_elem())},
-                  {"rows", reduce.shape.rows},
-                  {"cols", reduce.shape.cols},
-                  {"valid_rows", reduce.valid.rows},
-                  {"valid_cols", reduce.valid.cols},
-                  {"dst_cols", reduce.dst_cols},
-                  {"tmp_bytes", layout.tmp_declared_bytes},
-                  {"seed", reduce.seed},
-                  {"src_addr", layout.src},
-                  {"idx_addr", layout.idx},
-                  {"tmp_addr", layout.tmp}};
-  if (reduce.with_values) details["val_addr"] = layout.val;
-  if (reduce.loaded_cols) details["loaded_cols"] = *reduce.loaded_cols;
-  if (!reduce.assumption.empty()) details["assumption"] = reduce.assumption;
-
+GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp) {
+  const Operation operation = operation_of(of_case);
+  const std::vector<Argument> arguments = arguments_of(operation);
   RunSpec spec;
-  spec.trace = Path(reduce.name) / kernel_file;
-  spec.target = {std::string(reduce.model.profile->name), reduce.model.semantics, reduce.model.saturate};
-  spec.inputs = {{"src", {.bytes = reduce.input().bytes}}};
-  return run_for_golden(Trace(kernel_text(reduce), spec.trace.string()), spec, reduce.name, details,
-                        !reduce.assumption.empty());
+  spec.trace = Path(name) / kernel_file;
+  spec.target = target_of(of_case.model);
+  for (const Argument& argument : arguments) {
+    if (argument.is_input)
+      spec.inputs.push_back({argument.name, {.bytes = data_of(of_case, operation, argument.role).bytes}});
+    if (argument.is_output) spec.run.outputs.push_back(argument.name);
+  }
+  const Trace trace(kernel_in_ir(of_case, operation, arguments), spec.trace.string());
+  GoldenCase golden = run_for_golden(trace, spec, name, details_of(of_case, operation), &of_case);
+  if (golden.record.status != Status::pass) return golden;
+  describe_operands(operation, arguments, golden.entry);
+  const std::vector<Diagnostic> linted = trace.kernel(spec.target).lint().diagnostics;
+  golden.entry["ptoas_accepts"] =
+      !of_case.model.is_kirin() &&
+      std::ranges::count(linted, tilesim::name_of(Id::compiler_rejects), &Diagnostic::id) == 0;
+  if (with_cpp) golden.in_cpp = kernel_in_cpp(of_case, operation, arguments);
+  return golden;
 }
 
 GoldenCase golden_of(const RunSpec& spec, const std::string& name) {
-  return run_for_golden(load_trace(spec.trace), spec, name, Json::object(), false);
+  return run_for_golden(load_trace(spec.trace), spec, name, Json::object(), nullptr);
 }
 
 }  // namespace tilesim::harness

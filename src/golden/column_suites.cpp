@@ -1,8 +1,8 @@
-// The suites `smoke` and `full`. docs/hardware-testing.md says what each kind of case is for.
+// The column arg-reductions of the suites `smoke` and `full`. docs/hardware-testing.md says what each kind of
+// case is for.
 #include <map>
 
-#include "golden/patterns.hpp"
-#include "isa/instruction.hpp"
+#include "golden/column_data.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 /// The cases of one type, op and mode.
 class KernelCases {
  public:
-  KernelCases(ReduceCase kernel, std::vector<ReduceCase>& cases)
+  KernelCases(Case kernel, std::vector<Case>& cases)
       : block(datablock_bytes / size_of(kernel.elem)),
         chunk(repeat_bytes / size_of(kernel.elem)),
         kernel_(std::move(kernel)),
@@ -19,26 +19,32 @@ class KernelCases {
   /// `spare` rows and blocks of decoys lie outside the valid region.
   template <typename Fill>
   void add(std::string_view kind, Shape valid, Shape spare, Fill fill) {
-    ReduceCase reduce = sized(valid, spare);
-    reduce.name = fmt::format("{}_{}_{}x{}_{}{}", reduce.op(), reduce.elem, valid.rows, valid.cols, kind,
-                              reduce.with_values ? "_value-index" : "");
-    reduce.input = [reduce, fill] { return fill(reduce); };
+    Case reduce = sized(valid, spare);
+    reduce.name = fmt::format("{}_{}_{}x{}_{}{}", reduce.form->name(), reduce.elem, valid.rows, valid.cols,
+                              kind, reduce.form->with_values() ? "_value-index" : "");
+    reduce.given["src"] = [reduce, fill](const Tile& /*tile*/) { return fill(reduce); };
     cases_.push_back(std::move(reduce));
   }
 
   void add_columns(std::string_view kind, const std::vector<Column>& columns) {
     add(kind, {length(columns[0]), length(columns)}, {},
-        [columns](const ReduceCase& reduce) { return from_columns(reduce, columns); });
+        [columns](const Case& reduce) { return from_columns(reduce, columns); });
   }
 
   void add_tall(std::string_view kind, Int cols, Int spare_rows, Int first) {
     const Int rows = largest([&](Int n) { return sized({n, cols}, {spare_rows, 0}); });
     add(kind, {rows, cols}, {spare_rows, 0},
-        [first](const ReduceCase& reduce) { return tall_columns(reduce, first); });
+        [first](const Case& reduce) { return tall_columns(reduce, first); });
   }
 
   void add_widest() {
     add("widest", {3, largest([&](Int n) { return sized({3, n}, {}); })}, {}, mixed_columns);
+  }
+
+  /// Narrower by halves, if the UB is too small.
+  void add_everyday(Shape shape) {
+    while (!is_feasible(sized(shape, {})) && shape.cols > block) shape.cols /= 2;
+    add("everyday", shape, {}, mixed_columns);
   }
 
   void add_chunks() { add("chunks", {19, 2 * chunk + chunk * 3 / 4 + 5}, {2, 3}, mixed_columns); }
@@ -48,11 +54,11 @@ class KernelCases {
 
  private:
   /// The destination is only as wide as it must be, so that its pitch is not always the source's.
-  [[nodiscard]] ReduceCase sized(Shape valid, Shape spare) const {
-    ReduceCase reduce = kernel_;
+  [[nodiscard]] Case sized(Shape valid, Shape spare) const {
+    Case reduce = kernel_;
     reduce.valid = valid;
     reduce.shape = {valid.rows + spare.rows, round_up(valid.cols, block) + spare.cols * block};
-    reduce.dst_cols = round_up(valid.cols, block) + spare.cols / 2 * block;
+    reduce.wishes.physical.cols = round_up(valid.cols, block) + spare.cols / 2 * block;
     return reduce;
   }
 
@@ -61,28 +67,21 @@ class KernelCases {
   [[nodiscard]] Int largest(const Make& make) const {
     Int n = 1;
     for (Int step = Int{1} << 17; step > 0; step /= 2) {
-      if (ReduceLayout(make(n + step)).end <= kernel_.model.profile->ub_bytes) n += step;
+      if (is_feasible(make(n + step))) n += step;
     }
     return n;
   }
 
-  ReduceCase kernel_;
-  std::vector<ReduceCase>& cases_;
+  Case kernel_;
+  std::vector<Case>& cases_;
 };
 
-std::vector<ReduceCase> kernels_of(const Model& model, Bits seed) {
-  std::vector<ReduceCase> kernels;
-  for (const Elem elem : isa::find_instructions("tcolargmax").front()->types(model).taken.members()) {
-    for (const bool with_values : {false, true}) {
-      for (const Direction direction : {Direction::max, Direction::min}) {
-        if (with_values && size_of(elem) == 1) continue;
-        ReduceCase& kernel = kernels.emplace_back();
-        kernel.model = model;
-        kernel.seed = seed;
-        kernel.elem = elem;
-        kernel.with_values = with_values;
-        kernel.direction = direction;
-      }
+std::vector<Case> kernels_of(const std::vector<const script::Form*>& forms, const Model& model, Bits seed) {
+  std::vector<Case> kernels;
+  for (const Elem elem : vector_elems.members()) {
+    for (const script::Form* form : forms) {
+      if (form->instruction->types(model).taken.contains(elem) && (!form->with_values() || size_of(elem) > 1))
+        kernels.push_back({.form = form, .model = model, .elem = elem, .seed = seed});
     }
   }
   return kernels;
@@ -99,32 +98,40 @@ std::vector<Int> boundary_widths(Int block, Int chunk) {
   return widths;
 }
 
-}  // namespace
-
-std::vector<ReduceCase> smoke_suite(const Model& model, Bits seed) {
-  std::vector<ReduceCase> cases;
-  for (const ReduceCase& kernel : kernels_of(model, seed)) {
+std::vector<Case> smoke_columns(const std::vector<Case>& kernels) {
+  std::vector<Case> cases;
+  for (const Case& kernel : kernels) {
     KernelCases of(kernel, cases);
-    if (kernel.elem == Elem::f16 || kernel.elem == Elem::f32 ||
-        (kernel.direction == Direction::max && !kernel.with_values))
-      of.add_chunks();
-    if (kernel.elem != Elem::f16 || kernel.direction != Direction::max || kernel.with_values) continue;
+    const bool is_plain = kernel.form->direction == Direction::max && !kernel.form->with_values();
+    if (kernel.elem == Elem::f16 || kernel.elem == Elem::f32 || is_plain) of.add_chunks();
+    if (kernel.elem != Elem::f16 || !is_plain) continue;
     of.add_columns("special-pairs", special_pairs(kernel.elem));
     of.add_tall("tallest", of.block, 0, 0);
   }
   return cases;
 }
 
-std::vector<ReduceCase> full_suite(const Model& model, Bits seed) {
+std::vector<Case> full_columns(const std::vector<Case>& kernels, Bits seed) {
   constexpr Int most_cases = 499;
   constexpr Int fixed_cases = 10;
   constexpr std::array<Int, 11> heights = {2, 3, 16, 7, 33, 4, 17, 64, 9, 65, 8};
-  const std::vector<ReduceCase> kernels = kernels_of(model, seed);
-  std::vector<ReduceCase> cases;
+  constexpr auto everyday = std::to_array<Shape>({{128, 128},
+                                                  {16, 1024},
+                                                  {1024, 64},
+                                                  {256, 256},
+                                                  {32, 512},
+                                                  {512, 32},
+                                                  {64, 64},
+                                                  {384, 48},
+                                                  {48, 768},
+                                                  {96, 160},
+                                                  {768, 16}});
+  std::vector<Case> cases;
   // Where the widths do not all fit for each kernel, the kernels of one element size take turns.
   std::map<Int, Int> next_width;
   Int turn = 0;
-  for (const ReduceCase& kernel : kernels) {
+  std::size_t next_shape = 0;
+  for (const Case& kernel : kernels) {
     KernelCases of(kernel, cases);
     of.add_columns("special-pairs", special_pairs(kernel.elem));
     of.add_columns("special-triples", special_triples(kernel.elem));
@@ -136,6 +143,7 @@ std::vector<ReduceCase> full_suite(const Model& model, Bits seed) {
     of.add_tall("tall", 2 * of.block - 1, 1, 8);
     of.add("tall-chunks", {301, of.chunk + of.block + 1}, {1, 0}, mixed_columns);
     of.add_widest();
+    for (Int i = 0; i < 3; ++i) of.add_everyday(everyday[next_shape++ % everyday.size()]);
 
     const std::vector<Int> widths = boundary_widths(of.block, of.chunk);
     for (Int i = 0; i < std::min(length(widths), most_cases / length(kernels) - fixed_cases); ++i, ++turn) {
@@ -144,6 +152,14 @@ std::vector<ReduceCase> full_suite(const Model& model, Bits seed) {
     }
   }
   return cases;
+}
+
+}  // namespace
+
+std::vector<Case> column_suite(const std::vector<const script::Form*>& forms, const Model& model, Bits seed,
+                               bool is_full) {
+  const std::vector<Case> kernels = kernels_of(forms, model, seed);
+  return is_full ? full_columns(kernels, seed) : smoke_columns(kernels);
 }
 
 }  // namespace tilesim::harness

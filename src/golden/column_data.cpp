@@ -1,6 +1,6 @@
-#include "golden/patterns.hpp"
+#include "golden/column_data.hpp"
 
-#include "data/generators.hpp"
+#include "golden/dice.hpp"
 #include "numeric/floats.hpp"
 
 namespace tilesim::harness {
@@ -9,8 +9,8 @@ namespace {
 /// A type's ordinary numbers, ranked from the worst, 0, to the best, which only decoys get.
 class Ranks {
  public:
-  explicit Ranks(const ReduceCase& reduce)
-      : elem_(reduce.elem), seeks_max_(reduce.direction == Direction::max) {
+  explicit Ranks(const Case& reduce)
+      : elem_(reduce.elem), seeks_max_(reduce.form->direction == Direction::max) {
     const Bits largest_float = format_of(elem_).infinity() - 1;
     const bool compared_as_float = is_unsigned(elem_) && reduce.model.is_a2a3();
     high_ = order_key(elem_, is_float(elem_) || compared_as_float ? largest_float : highest(elem_));
@@ -33,7 +33,7 @@ class Ranks {
 };
 
 template <typename Value>
-Array with_decoys(const ReduceCase& reduce, const Value& value) {
+Array with_decoys(const Case& reduce, const Value& value) {
   const Ranks ranks(reduce);
   Array array = Array::zeros(reduce.elem, reduce.shape.rows * reduce.shape.cols);
   for (Int row = 0; row < reduce.shape.rows; ++row) {
@@ -45,20 +45,6 @@ Array with_decoys(const ReduceCase& reduce, const Value& value) {
     }
   }
   return array;
-}
-
-/// Draws for one case. Row -1 stands for the column as a whole.
-struct Dice {
-  Bits seed;
-  [[nodiscard]] Int below(Int bound, Int row, Int col, Int draw = 0) const {
-    return static_cast<Int>(random_word(seed, row, col, draw) % static_cast<Bits>(bound));
-  }
-};
-
-Dice dice_of(const ReduceCase& reduce) {
-  Bits seed = reduce.seed;
-  for (const char c : reduce.name) seed = random_word(seed, c, 0);
-  return {seed};
 }
 
 /// A column whose first winner is known.
@@ -138,13 +124,13 @@ std::vector<Column> one_bit_pairs(Elem elem, Bits seed) {
   return columns;
 }
 
-Array from_columns(const ReduceCase& reduce, const std::vector<Column>& columns) {
+Array from_columns(const Case& reduce, const std::vector<Column>& columns) {
   return with_decoys(reduce, [&](Int row, Int col) { return columns[col][row]; });
 }
 
-Array special_mix(const ReduceCase& reduce) {
+Array special_mix(const Case& reduce) {
   const std::vector<Bits> values = edge_values(reduce.elem);
-  const Dice dice = dice_of(reduce);
+  const Dice dice(reduce);
   // Half of the columns draw from two values only, so that they are not all decided by a NaN.
   return with_decoys(reduce, [&](Int row, Int col) {
     return values[dice.below(length(values),
@@ -152,9 +138,9 @@ Array special_mix(const ReduceCase& reduce) {
   });
 }
 
-Array mixed_columns(const ReduceCase& reduce) {
+Array mixed_columns(const Case& reduce) {
   const Ranks ranks(reduce);
-  const Dice dice = dice_of(reduce);
+  const Dice dice(reduce);
   const Int rows = reduce.valid.rows;
   const Int per_block = datablock_bytes / size_of(reduce.elem);
   std::vector<Planned> plans;
@@ -177,7 +163,7 @@ Array mixed_columns(const ReduceCase& reduce) {
   });
 }
 
-Array tall_columns(const ReduceCase& reduce, Int first) {
+Array tall_columns(const Case& reduce, Int first) {
   const Int last = reduce.valid.rows - 1;
   // The winner's row, and a later row that ties with it.
   const std::vector<std::array<Int, 2>> rows = {
@@ -187,7 +173,7 @@ Array tall_columns(const ReduceCase& reduce, Int first) {
       {1023, 1024}, {3071, -1},   {127, 128}, {4094, 4095},    {511, -1},      {4101, -1}, {254, 255},
       {2050, -1},   {1024, -1},   {128, -1},  {last - 2, last}};
   const Ranks ranks(reduce);
-  const Dice dice = dice_of(reduce);
+  const Dice dice(reduce);
   std::vector<Planned> plans;
   for (Int col = 0; col < reduce.valid.cols; ++col) {
     const auto [winner, tie] = rows[(first + col) % length(rows)];

@@ -1,8 +1,8 @@
-// The inputs of the suites. Each fills the physical tile, with a decoy that would win wherever it is not
-// valid.
+// The inputs of the column arg-reductions in the suites. Each fills the physical tile, with a decoy that
+// would win wherever it is not valid.
 #pragma once
 
-#include "golden/reduce_case.hpp"
+#include "golden/case.hpp"
 
 namespace tilesim::harness {
 
@@ -15,12 +15,12 @@ std::vector<Column> special_triples(Elem elem);
 /// Pairs that differ in one bit: each bit, in both orders, at several magnitudes.
 std::vector<Column> one_bit_pairs(Elem elem, Bits seed);
 
-Array from_columns(const ReduceCase& reduce, const std::vector<Column>& columns);
+Array from_columns(const Case& reduce, const std::vector<Column>& columns);
 /// Special values, drawn at random.
-Array special_mix(const ReduceCase& reduce);
+Array special_mix(const Case& reduce);
 /// Ordinary numbers in columns of many kinds: clear winners, ties, near misses and the ends of the range.
-Array mixed_columns(const ReduceCase& reduce);
+Array mixed_columns(const Case& reduce);
 /// Winners and ties in the rows at which counters and conversions go wrong, from the `first`th such row on.
-Array tall_columns(const ReduceCase& reduce, Int first);
+Array tall_columns(const Case& reduce, Int first);
 
 }  // namespace tilesim::harness

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "data/data_file.hpp"
+#include "script/operation.hpp"
+#include "script/writer.hpp"
+
+namespace tilesim::harness {
+
+using script::Family;
+using script::Math;
+using script::Operation;
+
+/// One instruction for a board: load, compute, store. The other operands follow from the main one.
+struct Case {
+  std::string name;
+  const script::Form* form = nullptr;
+  Model model;
+  Elem elem = Elem::f32;
+  Shape shape;
+  Shape valid;
+  Bits seed = 1;
+  std::string data = "chosen";  ///< That, `special`, or the kind of a generator.
+  std::map<std::string, std::string> attributes = {};
+  std::string scalar = {};  ///< If empty, one is chosen.
+  script::Wishes wishes = {};
+  Shape second = {};          ///< The valid shape of b, where that may be smaller.
+  bool varies_pitch = false;  ///< Each operand gets another.
+  /// By role: data of the operand's physical shape, instead of `data`.
+  std::map<std::string, std::function<Array(const Tile&)>, std::less<>> given = {};
+  /// These change the operands before they are laid out, and afterwards.
+  std::function<void(Operation&)> reshape = {};
+  std::function<void(Operation&)> relocate = {};
+  bool is_of_a_suite = false;  ///< It is left out if its data turns out not to be modelled.
+
+  // Only probes set these.
+  std::string assumption = {};
+  bool needs_exact_bits = false;  ///< Even of an approximate result.
+  std::optional<Int> loaded_cols = {};
+  Int rows_per_load = 4095;  ///< The most that every profile documents.
+};
+
+/// Fails unless the case is legal. It need not fit the UB.
+Operation operation_of(const Case& of_case);
+/// What an operand holds before the instruction.
+Array data_of(const Case& of_case, const Operation& operation, std::size_t role);
+/// The bits of a scalar operand, if the case gives none.
+Bits chosen_scalar(const Case& of_case, Elem elem);
+
+/// An argument of the case's kernel.
+struct Argument {
+  std::string name;
+  std::size_t role = 0;
+  Elem elem = Elem::u8;
+  bool is_input = false;
+  bool is_output = false;
+};
+
+/// The sources, then what results held before, then the results.
+std::vector<Argument> arguments_of(const Operation& operation);
+/// With addresses and flags of its own. It loads whole physical tiles, so that what lies outside a valid
+/// region really is in the UB. `writer` must know the arguments as its pointers.
+void write_kernel(const Case& of_case, const Operation& operation, script::Writer& writer);
+
+std::vector<Case> column_suite(const std::vector<const script::Form*>& forms, const Model& model, Bits seed,
+                               bool is_full);
+/// For any other form.
+std::vector<Case> family_suite(const script::Form& form, const Model& model, Bits seed, bool is_full);
+/// The cases of these forms that tell the device from the manual, or one profile from another, in a corner.
+std::vector<Case> departures(const std::vector<const script::Form*>& forms, const Model& model, Bits seed);
+std::vector<Case> probe_suite(const Model& model);
+
+/// Whether it is legal, modelled, and fits the UB.
+bool is_feasible(const Case& of_case);
+
+}  // namespace tilesim::harness
