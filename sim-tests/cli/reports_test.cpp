@@ -39,8 +39,8 @@ TEST_CASE("the HTML page shows the grid and the pictures in a browser", "[browse
   dir.write("probe.html", dir.read("r.html") + R"(<script>
     const all = (selector) => [...document.querySelectorAll(selector)];
     const shown = (selector) => all(selector).filter((node) => node.getBoundingClientRect().width > 0).length;
-    document.title = ["bold", all("b").length, "name", all("#grid th").some((cell) => cell.textContent === "<b>&\"x'"),
-      "pass", shown("td.pass"), "links", all("#grid a").filter((link) => document.querySelector(link.hash)).length,
+    document.title = ["bold", all("b").length, "name", all(".grid th").some((cell) => cell.textContent === "<b>&\"x'"),
+      "pass", shown("td.pass"), "links", all(".grid a").filter((link) => document.querySelector(link.hash)).length,
       "columns", shown("svg[aria-label='mismatching columns'] rect"), "maps", shown("table.map")].join(" ");
     </script>)");
   dir.expect(0,

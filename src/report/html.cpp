@@ -1,4 +1,5 @@
 // One self-contained page, without scripts: a grid of cases by profile, and a section for each failure.
+#include <numeric>
 #include <set>
 
 #include "base/text.hpp"
@@ -6,6 +7,9 @@
 
 namespace tilesim::harness {
 namespace {
+
+constexpr Int most_open_failures = 20;
+constexpr Int most_open_runs = 200;
 
 constexpr std::string_view page_head = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -20,8 +24,9 @@ th.file, small { color: #57606a }
 thead th { position: sticky; top: 0 }
 .pass { background: #dff5e3 } .fail { background: #ffdcd7 } .invalid { background: #fff0c2 }
 pre { background: #f3f5f7; padding: .6rem; white-space: pre-wrap; overflow-wrap: anywhere }
-section { border-top: 1px solid #d0d7de; margin-top: 2rem }
-h3, h4 { margin-bottom: .3rem; overflow-wrap: anywhere }
+details { border-top: 1px solid #d0d7de; padding: .25rem .5rem } summary { cursor: pointer; overflow-wrap: anywhere }
+details[open] { padding-bottom: 1.5rem } details[open] > summary { font-weight: 600 }
+h4 { margin-bottom: .3rem; overflow-wrap: anywhere }
 svg { display: block; width: 100%; height: 1.1rem; background: #eaeef2 }
 .map { width: 100% } .map td, .map th { border: 0; text-align: left; white-space: nowrap } .map td:last-child { width: 55% }
 </style></head><body>
@@ -96,9 +101,11 @@ std::string map_picture(const Json& tiles) {
                     end);
 }
 
-std::string failure_section(const Json& run, std::size_t position) {
-  std::string html = fmt::format("<section id=\"run{}\"><h3>{}</h3><small>{}</small><pre>", position,
-                                 escaped(title_of(run)), escaped(run.value("file", "")));
+std::string failure_section(const Json& run, std::size_t position, bool is_open) {
+  // A link to something inside a folded part unfolds it.
+  std::string html =
+      fmt::format("<details{}><summary>{}</summary><small id=\"run{}\">{}</small><pre>",
+                  is_open ? " open" : "", escaped(title_of(run)), position, escaped(run.value("file", "")));
   for (const Diagnostic& diagnostic : unexpected_in(run)) html += escaped(to_string(diagnostic));
   html += "</pre>\n";
   for (const Json& output : run.at("outputs"))
@@ -106,21 +113,27 @@ std::string failure_section(const Json& run, std::size_t position) {
   if (run.contains("tiles")) html += map_picture(run.at("tiles"));
   if (run.contains("reproduce"))
     html += fmt::format("<h4>Reproduce</h4><pre>{}</pre>\n", escaped(join(run.at("reproduce"), "\n")));
-  return html + "</section>\n";
+  return html + "</details>\n";
 }
 
-std::string grid(const Json& runs) {
+std::vector<std::size_t> all_of(const Json& runs) {
+  std::vector<std::size_t> positions(runs.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
+
+std::string grid(const Json& runs, const std::vector<std::size_t>& shown) {
   std::set<std::string> profiles;
   std::map<std::pair<std::string, std::string>, std::map<std::string, std::size_t>> cases;
   std::map<std::string, Int> cases_in_file;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
+  for (const std::size_t i : shown) {
     const std::string file = runs[i].value("file", "");
     profiles.insert(runs[i].at("profile").get<std::string>());
     const auto [entry, is_new] = cases.try_emplace({file, runs[i].at("case")});
     entry->second[runs[i].at("profile")] = i;
     cases_in_file[file] += is_new ? 1 : 0;
   }
-  std::string html = "<table id=\"grid\"><thead><tr><th>Case</th>";
+  std::string html = "<table class=\"grid\"><thead><tr><th>Case</th>";
   for (const std::string& profile : profiles)
     html += fmt::format("<th scope=\"col\">{}</th>", profile.empty() ? "no profile" : escaped(profile));
   html += "</tr></thead><tbody>\n";
@@ -150,21 +163,50 @@ std::string grid(const Json& runs) {
   return html + "</tbody></table>\n";
 }
 
+/// One for each instruction of a golden folder, or else for each case file. Those with failures come first.
+std::string folded_grids(const Json& runs) {
+  std::map<std::string, std::vector<std::size_t>> groups;
+  for (const std::size_t i : all_of(runs))
+    groups[runs[i].value("op", runs[i].value("file", ""))].push_back(i);
+  std::array<std::string, 2> parts;
+  for (const auto& [name, members] : groups) {
+    const Int failed =
+        std::ranges::count_if(members, [&](std::size_t i) { return status_in(runs[i]) != Status::pass; });
+    parts[failed == 0 ? 1 : 0] +=
+        fmt::format("<details><summary class=\"{}\">{}: {} of {} pass</summary>{}</details>\n",
+                    failed == 0 ? "pass" : "fail", escaped(name), length(members) - failed, members.size(),
+                    grid(runs, members));
+  }
+  return parts[0] + parts[1];
+}
+
 }  // namespace
 
 std::string html_text(const Json& report) {
   const Json& runs = report.at("runs");
   std::string links;
   std::string failures;
+  Int count = 0;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (status_in(runs[i]) == Status::pass) continue;
-    links += fmt::format("<li><a href=\"#run{}\">{}</a></li>\n", i, escaped(title_of(runs[i])));
-    failures += failure_section(runs[i], i);
+    const bool is_shown = ++count <= most_open_failures;
+    if (is_shown) links += fmt::format("<li><a href=\"#run{}\">{}</a></li>\n", i, escaped(title_of(runs[i])));
+    failures += failure_section(runs[i], i, is_shown);
   }
+  if (count > most_open_failures)
+    links += fmt::format("<li>{} more are folded below.</li>\n", count - most_open_failures);
+  std::string patterns;
+  for (const Json& pattern : report.value("patterns", Json::array()))
+    patterns += fmt::format("<li>{}</li>\n", escaped(pattern));
+  const auto list = [](std::string_view heading, const std::string& items) {
+    return items.empty() ? "" : fmt::format("<h2>{}</h2><ul>\n{}</ul>\n", heading, items);
+  };
   return fmt::format(
-      "{}<h1>tilesim report</h1>\n<pre class=\"{}\">{}</pre>\n{}<h2>Cases</h2>\n{}{}</body></html>\n",
-      page_head, name_of(status_in(report)), escaped(summary_text(report)),
-      links.empty() ? "" : "<h2>Failures</h2><ul>\n" + links + "</ul>\n", grid(runs), failures);
+      "{}<h1>tilesim report</h1>\n{}<pre class=\"{}\">{}</pre>\n{}<h2>Cases</h2>\n{}{}{}</body></html>\n",
+      page_head, list("What the failures share", patterns), name_of(status_in(report)),
+      escaped(summary_text(report)), list("Failures", links),
+      length(runs) > most_open_runs ? folded_grids(runs) : grid(runs, all_of(runs)),
+      count == 0 ? "" : "<h2>Each failure</h2>\n", failures);
 }
 
 }  // namespace tilesim::harness
