@@ -38,8 +38,9 @@ struct Division {
     if (machine.is_dev() && floors && std::isinf(alu.value(a))) {
       return machine.saturate && alu.type == Type::f16 ? kOpen : quiet_nan(alu.type);
     }
-    const Bits m = alu.precise && machine.is_a5() && alu.type == Type::f32 ? exact(a, b) : leftover(a, b);
-    return floors && (machine.is_dev() ? alu.type == Type::f16 : !has_scalar) ? fixed(m, b) : m;
+    const bool is_exact = alu.precise && machine.is_a5() && alu.type == Type::f32;
+    const Bits m = is_exact ? exact(a, b) : leftover(a, b);
+    return floors && (machine.is_dev() ? alu.type == Type::f16 : !has_scalar || is_exact) ? fixed(m, b) : m;
   }
 };
 
