@@ -53,4 +53,13 @@ struct Array {
   }
 };
 
+inline Elem elem_of(const Port& port) {
+  return port.dtype == "index" ? Elem::i64 : port.dtype == "i1" ? Elem::u8 : parse_elem(port.dtype);
+}
+
+/// An output's elements.
+inline Array array_of(const Output& output) {
+  return {elem_of(output.port), Blob::sharing(output.bytes, output.owner)};
+}
+
 }  // namespace tilesim

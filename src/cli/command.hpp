@@ -57,7 +57,7 @@ class Options {
   /// `--profile` as a comma list or `all`, by their proper names. Empty if it is absent.
   [[nodiscard]] std::vector<std::string> profiles() const;
   [[nodiscard]] Int jobs() const;
-  [[nodiscard]] harness::Tolerance tolerance() const;
+  [[nodiscard]] Tolerance tolerance() const;
   /// From the flags of `Flags::target` and `Flags::launch`, without the profile.
   [[nodiscard]] harness::RunSpec run_spec(const Path& trace) const;
 

@@ -42,7 +42,7 @@ std::vector<const Json*> select_entries(const Path& folder, const Json& cases,
 
 Json execute_diff(const Options& options, const Console& console) {
   const Path folder = options.operands("the folder", 1, 1)[0];
-  const harness::Tolerance tolerance = options.tolerance();
+  const Tolerance tolerance = options.tolerance();
   const Json cases = harness::read_index(folder);
   const std::vector<const Json*> entries = select_entries(folder, cases, options.profiles());
   std::vector<harness::Verdict> verdicts(entries.size());
@@ -58,7 +58,7 @@ Json execute_diff(const Options& options, const Console& console) {
     harness::Record& record = records.emplace_back(std::move(verdict.record));
     advise(record);
     record.status = status_of(record.diagnostics, options.has("strict"));
-    for (const harness::Comparison& output : record.outputs) ignored += output.ignored;
+    for (const Comparison& output : record.outputs) ignored += output.ignored;
     if (const auto& probe = record.probe)
       console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted",
                                           probe->assumption, record.name, probe->saw)));

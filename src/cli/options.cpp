@@ -111,7 +111,7 @@ Int Options::jobs() const {
   return number("jobs", 1, most_jobs, std::clamp<Int>(std::thread::hardware_concurrency(), 1, most_jobs));
 }
 
-harness::Tolerance Options::tolerance() const {
+Tolerance Options::tolerance() const {
   const auto bound = [&](const std::string& flag) -> std::optional<double> {
     if (!has(flag)) return std::nullopt;
     const std::string written(trim(text(flag)));

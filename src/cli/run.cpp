@@ -69,7 +69,7 @@ void check_destinations(const harness::RunSpec& spec, const harness::NamedSource
 std::vector<std::string> preview(const Output& output) {
   constexpr Int shown_rows = 8;
   constexpr Int shown_cols = 16;
-  const Array data = harness::array_of(output);
+  const Array data = array_of(output);
   const Shape shape = output.shape && output.shape->cols > 1 ? *output.shape : Shape{1, data.count()};
   std::vector<std::string> lines;
   for (Int row = 0; row < std::min(shape.rows, shown_rows); ++row) {
@@ -88,7 +88,7 @@ std::vector<std::string> preview(const Output& output) {
 }
 
 std::string heading(const Output& output) {
-  const Array data = harness::array_of(output);
+  const Array data = array_of(output);
   return printable(fmt::format("{} ({} {})", output.port.name,
                                output.shape ? fmt::format("{}x{}", output.shape->rows, output.shape->cols)
                                             : std::to_string(data.count()),
@@ -110,10 +110,9 @@ std::string outputs_text(const std::vector<Replay>& replays) {
                                   : ":\n");
     for (const Replay& replay : replays) {
       if (replays.size() == 1 || !replay.result.finished) continue;
-      const Array data = harness::array_of(replay.result.outputs[i]);
-      const Array theirs = harness::array_of(first);
-      const harness::Comparison other =
-          data.count() == theirs.count() ? harness::compare({}, data, theirs) : harness::Comparison{};
+      const Array data = array_of(replay.result.outputs[i]);
+      const Array theirs = array_of(first);
+      const Comparison other = data.count() == theirs.count() ? compare({}, data, theirs) : Comparison{};
       text += fmt::format("  {:<14}{}\n", replay.record.profile,
                           join(preview(replay.result.outputs[i]), "\n                "));
       if (other.mismatches == 0) continue;
@@ -154,7 +153,7 @@ std::string verdict_text(const harness::Record& record, bool should_stop) {
   } else if (should_stop) {
     text += "; it never came to the stop";
   }
-  for (const harness::Comparison& output : record.outputs) {
+  for (const Comparison& output : record.outputs) {
     text += output.mismatches == 0
                 ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
                 : fmt::format("; {} differs in {} of {}", output.name, output.mismatches,

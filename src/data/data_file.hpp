@@ -19,15 +19,6 @@ struct Data {
   [[nodiscard]] bool fits(Shape wanted) const { return fits_shape(array.count(), shape, wanted); }
 };
 
-inline Elem elem_of(const Port& port) {
-  return port.dtype == "index" ? Elem::i64 : port.dtype == "i1" ? Elem::u8 : parse_elem(port.dtype);
-}
-
-/// An output's elements.
-inline Array array_of(const Output& output) {
-  return {elem_of(output.port), Blob::sharing(output.bytes, output.owner)};
-}
-
 /// The extension decides the format: `.bin` or none, `.npy`, `.csv` or `.txt`.
 Data read_data(const Path& path, Elem elem);
 std::string encode_data(const Path& path, const Data& data);
