@@ -73,6 +73,9 @@ struct Input {
   std::string origin;                       ///< Names the data in diagnostics.
   /// The first row counts from 0, as a header would. It is refused if there is one row too many.
   bool may_have_header = false;
+  /// The type of the elements in `bytes`, if it may differ from the port's; also `f64`. They are converted,
+  /// and one that would change is an error. Only a scalar is rounded.
+  std::string dtype = {};
 };
 
 /// One execution of one op.
@@ -101,6 +104,8 @@ struct Output {
   std::vector<std::pair<Range, std::shared_ptr<const Moment>>> writers = {};
   /// Of the approximate bytes, if the run did nothing with such results but load and store them.
   std::optional<Bound> bound = {};
+  /// Of memory: the shape of the first dense, row-major view that covers all of it, if there is one.
+  std::vector<std::int64_t> extents = {};
 };
 
 /// Ways to look inside a run.
@@ -131,6 +136,8 @@ struct Run {
   bool with_writers = false;
   /// Receives each result of each instruction: a tile, a scalar, or the elements that it stored.
   std::function<void(const Moment& moment, const Output& result)> on_result = {};
+  /// Is called many times a second. To abandon the run, it throws anything but `Error`.
+  std::function<void()> poll = {};
 };
 
 /// One tile at one address, for pictures of the UB.

@@ -1,5 +1,7 @@
 #include "api/executable.hpp"
 
+#include <numeric>
+
 #include "base/text.hpp"
 #include "program/compiler_rules.hpp"
 
@@ -91,6 +93,11 @@ MarkedOutput buffer_output(Launch& launch, Slot wanted) {
   launch.buffer_writers[index].visit({0, buffer.size()}, [&](Range part, const auto& writer) {
     result.output.writers.emplace_back(part, writer);
   });
+  const ir::Type& type = launch.program.type(wanted);
+  const std::vector<Int>& extents = type.kind == ir::Kind::pointer ? launch.dense_extents[index] : type.shape;
+  if (std::reduce(extents.begin(), extents.end(), Bits{1}, std::multiplies()) ==
+      static_cast<Bits>(buffer.contents().count()))
+    result.output.extents = extents;
   return result;
 }
 
@@ -214,7 +221,7 @@ std::vector<Space> Executable::place_tiles(const Job& job) const {
     return spaces;
 
   // A rehearsal with only the scalar arguments finds the addresses that the trace computes.
-  const Run bare = {.sync = Sync::automatic, .max_steps = job.run.max_steps};
+  const Run bare = {.sync = Sync::automatic, .max_steps = job.run.max_steps, .poll = job.run.poll};
   Job scalars = {bare};
   std::ranges::copy_if(
       job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()), [&](const auto& input) {

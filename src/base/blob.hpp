@@ -29,7 +29,7 @@ class Blob {
   [[nodiscard]] std::uint8_t* data() const { return data_.get(); }
   [[nodiscard]] Int size() const { return size_; }
   [[nodiscard]] ByteView view() const { return {data(), static_cast<std::size_t>(size_)}; }
-  [[nodiscard]] std::shared_ptr<void> owner() const { return data_; }
+  [[nodiscard]] std::shared_ptr<void> owner() const { return data_.use_count() > 0 ? data_ : nullptr; }
   [[nodiscard]] Blob part(Int offset, Int size) const { return {{data_, data() + offset}, size}; }
 
  private:

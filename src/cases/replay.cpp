@@ -25,7 +25,7 @@ void compare_output(const Trace& trace, const Output& output, const Data& golden
                     Record& record) {
   const Array got = array_of(output);
   const auto tolerates = [&](const Comparison::Difference& difference) {
-    return tolerance.accepts(got.elem, difference.got, difference.want);
+    return accepts(tolerance, got.elem, difference.got, difference.want);
   };
   Comparison& comparison = record.outputs.emplace_back(
       compare(output.port.name, got, golden_for(output, output.port.name, golden, origin), {}, tolerates));

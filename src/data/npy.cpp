@@ -3,8 +3,7 @@
 
 #include "base/text.hpp"
 #include "data/data_file.hpp"
-#include "numeric/floats.hpp"
-#include "numeric/number_text.hpp"
+#include "numeric/recast.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -90,22 +89,13 @@ char numpy_kind(Elem elem) {
 }
 
 Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
-  const FloatFormat format = header.size == 2 ? f16_format : header.size == 4 ? f32_format : f64_format;
-  const Int integer = header.kind == 'i' ? sign_extend(bits, 8 * header.size) : static_cast<Int>(bits);
-  std::optional<Bits> exact;
-  if (header.kind != 'f') {
-    if (header.kind == 'i' || integer >= 0) exact = exact_element(integer, elem);
-  } else if (is_float(elem)) {
-    if (const Rounded result = convert(format, format_of(elem), bits); !result.inexact || format.is_nan(bits))
-      exact = result.bits;
-  } else {
-    exact = exact_element(to_double(format, bits), elem);
-  }
-  if (exact) return *exact;
-  const std::string value = header.kind == 'f'   ? fmt::format("{}", to_double(format, bits))
-                            : header.kind == 'i' ? std::to_string(integer)
-                                                 : std::to_string(bits);
-  fail(Id::bad_input, fmt::format("element {} is {}, which does not fit {} exactly", index, value, elem),
+  const NumberType type = {header.kind == 'b' ? 'u' : header.kind, header.size,
+                           header.size == 2   ? f16_format
+                           : header.size == 4 ? f32_format
+                                              : f64_format};
+  if (const std::optional<Bits> exact = recast(type, bits, elem)) return *exact;
+  fail(Id::bad_input,
+       fmt::format("element {} is {}, which does not fit {} exactly", index, type.text(bits), elem),
        {fmt::format("the file holds {}; convert it with astype before saving", quote(header.descr))});
 }
 

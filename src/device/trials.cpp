@@ -200,7 +200,6 @@ void find_footprint(const isa::Call& call, Footprint& footprint) {
 
 void check_footprint_against_manual(isa::Call& call, const Footprint& footprint, Footprint& documented,
                                     const Reporter& report) {
-  constexpr std::string_view topic = "footprint";
   const isa::Instruction& instruction = *call.instruction;
   // Transfers have no other form. What index data chooses, the instruction compares by itself.
   if (!call.model.is_device() || instruction.pipe > Pipe::v || instruction.follows_indices) return;
@@ -209,7 +208,7 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
   call.model.semantics = Semantics::device;
   if (same_output_accesses(footprint, documented)) return;
   if (instruction.pads_its_output ? report.has_made(Id::device_quirk, call.name())
-                                  : report.repeats(Id::device_quirk, topic))
+                                  : report.repeats(Id::device_quirk, footprint_topic))
     return;
 
   for (std::size_t role = 0; role < instruction.roles.size(); ++role) {
@@ -228,7 +227,7 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
                                       call.name(), call.model.profile->name, tile);
     return instruction.pads_its_output
                ? report.note(Id::device_quirk, std::move(message), std::move(notes), call.name())
-               : report(Id::device_quirk, std::move(message), std::move(notes), topic);
+               : report(Id::device_quirk, std::move(message), std::move(notes), footprint_topic);
   }
 }
 

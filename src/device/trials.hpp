@@ -55,4 +55,7 @@ void find_footprint(const isa::Call& call, Footprint& footprint);
 void check_footprint_against_manual(isa::Call& call, const Footprint& footprint, Footprint& documented,
                                     const Reporter& report);
 
+/// Of that finding.
+inline constexpr std::string_view footprint_topic = "footprint";
+
 }  // namespace tilesim

@@ -93,7 +93,7 @@ struct Answer {
     const auto tolerates = [&](const Comparison::Difference& difference) {
       const bool passes = approximate.touches({difference.index * size, (difference.index + 1) * size}) &&
                           ((bound && is_within(*bound, want.elem, difference.got, difference.want)) ||
-                           tolerance.accepts(want.elem, difference.got, difference.want));
+                           accepts(tolerance, want.elem, difference.got, difference.want));
       if (!passes && on_mismatch) on_mismatch(difference);
       return passes;
     };

@@ -154,9 +154,7 @@ Operation operation_of(const Case& of_case) {
 
 bool is_feasible(const Case& of_case) try {
   const Operation operation = operation_of(of_case);
-  return operation.end <= (operation.uses_hidden_scratch && of_case.form->family == Family::by_column
-                               ? hidden_scratch().address
-                               : of_case.model.profile->ub_bytes);
+  return operation.end <= operation.room();
 } catch (const Error&) {
   return false;
 }

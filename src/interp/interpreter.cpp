@@ -257,8 +257,13 @@ Value Interpreter::blurred(const Value& value) const {
 
 void Interpreter::count_steps(Int steps) {
   launch.steps += steps;
-  if (launch.steps <= launch.job.run.max_steps) [[likely]]
+  if (launch.steps <= launch.next_pause) [[likely]]
     return;
+  constexpr Int steps_between_polls = Int{1} << 19;
+  const Run& run = launch.job.run;
+  launch.next_pause = std::min(launch.steps + steps_between_polls, run.max_steps);
+  if (run.poll && launch.steps > steps_between_polls) run.poll();
+  if (launch.steps <= run.max_steps) return;
   throw Error(with_remedy(
       diagnose(Id::limit, fmt::format("the run passes the limit of {} steps", launch.job.run.max_steps),
                {"a loop here may never end"}),

@@ -39,11 +39,13 @@ struct Launch {
   std::vector<Space> spaces = {};
   RangeMap<std::size_t> placed = {};  ///< The site that has each of those spaces.
   std::vector<const Input*> buffer_inputs = {};
-  std::map<std::size_t, Int> view_reach = {};  ///< For each buffer, how far its views reach.
+  std::map<std::size_t, Int> view_reach = {};                  ///< For each buffer, how far its views reach.
+  std::map<std::size_t, std::vector<Int>> dense_extents = {};  ///< And the shape of its largest dense one.
   Survey survey = {};
   std::optional<WatchPlan> watch = {};
   std::map<std::size_t, Writers> buffer_writers = {};
   Int steps = 0;
+  Int next_pause = 0;  ///< The step at which the limit and the caller's poll are due.
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
 

@@ -80,6 +80,14 @@ void check_input_shape(const Buffer& buffer, const Input* input, const View& vie
                      "(header=False)"});
 }
 
+bool is_dense(const View& view) {
+  Int step = 1;
+  for (std::size_t axis = view_rank; axis-- > 0; step *= view.shape[axis]) {
+    if (view.shape[axis] != 1 && view.strides[axis] != step) return false;
+  }
+  return view.offset_bytes == 0;
+}
+
 void make_tensor_view(Interpreter& in, const Node& node) {
   const ir::Type& type = ranked_result(in, node, ir::Kind::view);
   View view = in.view(node.operands[0], ir::Kind::pointer);
@@ -100,7 +108,11 @@ void make_tensor_view(Interpreter& in, const Node& node) {
   if (launch.checks_compiler_rules) view.compiled_layout = compiled_layout_of(in, node, view);
   if (in.is_real()) {
     cover(launch, view);
-    launch.view_reach[view.buffer] = std::max(launch.view_reach[view.buffer], view.reach_bytes());
+    if (Int& reach = launch.view_reach[view.buffer]; view.reach_bytes() > reach) {
+      reach = view.reach_bytes();
+      if (is_dense(view))
+        launch.dense_extents[view.buffer].assign(view.shape.end() - static_cast<Int>(rank), view.shape.end());
+    }
   } else if (launch.mode == Mode::survey && view.is_located() && view.offset_bytes >= 0) {
     View& largest = launch.survey.largest_views.try_emplace(view.buffer, view).first->second;
     if (view.reach_bytes() > largest.reach_bytes()) largest = view;

@@ -18,7 +18,8 @@ std::optional<Int> steps_between(Elem elem, Bits a, Bits b) {
 
 }  // namespace
 
-bool Tolerance::accepts(Elem elem, Bits got, Bits want) const {
+bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want) {
+  const auto& [rtol, atol, ulp] = tolerance;
   if (!rtol && !atol && !ulp) return false;
   const std::optional<Int> steps = steps_between(elem, got, want);
   if (!steps) return is_nan(elem, got) && is_nan(elem, want);

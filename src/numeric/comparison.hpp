@@ -5,17 +5,11 @@
 
 #include "base/blob.hpp"
 #include "base/ranges.hpp"
+#include "tilesim/ops.hpp"
 
 namespace tilesim {
 
-/// A float passes within `atol + rtol * |want|`, or within `ulp` steps. Any NaN then equals any other.
-struct Tolerance {
-  std::optional<double> rtol;
-  std::optional<double> atol;
-  std::optional<Int> ulp;
-
-  [[nodiscard]] bool accepts(Elem elem, Bits got, Bits want) const;
-};
+bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want);
 
 struct Comparison {
   struct Difference {

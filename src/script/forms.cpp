@@ -121,6 +121,17 @@ const std::vector<Form>& forms() {
   return all;
 }
 
+std::vector<std::size_t> operand_roles(const Form& form) {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < form.instruction->roles.size(); ++i) {
+    const isa::Role& role = form.instruction->roles[i];
+    if (!role.name.empty() && role.kind != isa::Kind::scratch &&
+        (!role.is_out || form.reads_its_output || role.kind == isa::Kind::view))
+      positions.push_back(i);
+  }
+  return positions;
+}
+
 std::vector<std::string> operation_names() {
   std::vector<std::string> names;
   for (const Form& form : forms()) {

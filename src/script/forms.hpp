@@ -69,6 +69,11 @@ struct Form {
 
   [[nodiscard]] std::string_view name() const { return instruction->name; }
   [[nodiscard]] bool with_values() const { return mode == "value-index"; }
+  /// Whether its sources leave the shape of its result open.
+  [[nodiscard]] bool takes_shape() const {
+    return (family >= Family::fill && family <= Family::column_expand) || family == Family::extract ||
+           family == Family::scatter;
+  }
   /// The position of a role; past the last if there is none.
   [[nodiscard]] std::size_t role(std::string_view role_name) const;
   [[nodiscard]] bool has_role(std::string_view role_name) const {
@@ -82,6 +87,10 @@ const std::vector<Form>& forms();
 std::vector<std::string> operation_names();
 /// In any letter case. Fails with `bad-input`.
 std::vector<const Form*> forms_named(std::string_view name);
+/// What the instruction does, in a sentence or two.
+std::string summary_of(const Form& form);
+/// The roles that a caller fills when the layout is left to tilesim, in order.
+std::vector<std::size_t> operand_roles(const Form& form);
 /// With no mode, the usual form.
 const Form& find_form(std::string_view name, std::string_view mode = {});
 

@@ -50,6 +50,10 @@ class Operation {
     return has_tile(role) && roles()[role].is_out && roles()[role].kind == isa::Kind::tile;
   }
   Tile& tile(std::string_view role) { return call.operands.at(form.role(role)).tile; }
+  /// Once it is laid out: the bytes of the UB that its tiles may take.
+  [[nodiscard]] Int room() const {
+    return uses_hidden_scratch ? hidden_scratch().address : call.model.profile->ub_bytes;
+  }
   /// Moves a tile that has been laid out.
   void move(std::string_view role, Int address);
 

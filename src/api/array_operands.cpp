@@ -1,0 +1,244 @@
+#include "api/array_operands.hpp"
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "numeric/recast.hpp"
+
+namespace tilesim::run {
+namespace {
+
+using script::Family;
+
+bool has_one_column(const Elements& operand) {
+  return operand.extents.size() == 1 || operand.extents.back() == 1;
+}
+
+Shape matrix_shape(const std::vector<Int>& extents) {
+  return {extents.size() == 2 ? extents[0] : 1, extents.back()};
+}
+
+void check_extents(const std::vector<Int>& extents, std::string_view name) {
+  require(extents.size() <= 2, Id::bad_input, "{} has {} dimensions, and a tile has two", name,
+          extents.size());
+  require(std::ranges::all_of(extents, [](Int extent) { return extent > 0; }), Id::bad_input,
+          "{} has no element", name);
+}
+
+bool takes_operands(const script::Form& form, const std::vector<Elements>& operands) {
+  const std::vector<std::size_t> roles = operand_roles(form);
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    const isa::Role& role = form.instruction->roles[roles[i]];
+    if (i < operands.size() ? operands[i].extents.empty() != (role.kind >= isa::Kind::scalar)
+                            : !role.is_optional)
+      return false;
+  }
+  return operands.size() <= roles.size() &&
+         (form.family != Family::by_column || std::ranges::any_of(operands, has_one_column));
+}
+
+std::string usage_of(const script::Form& form) {
+  std::vector<std::string> parts;
+  for (const std::size_t position : operand_roles(form)) {
+    const isa::Role& role = form.instruction->roles[position];
+    parts.push_back(fmt::format("{}the {} {}", role.is_optional ? "perhaps " : "",
+                                role.kind >= isa::Kind::scalar ? "number" : "array", role.name));
+  }
+  return fmt::format("{} takes {}", form.mode.empty() ? "it" : fmt::format("the mode {}", form.mode),
+                     join(parts));
+}
+
+/// Of those that take the operands, the first that has the most of the attributes.
+const script::Form& choose_form(const Computation& computation) {
+  const std::vector<const script::Form*> forms =
+      computation.mode.empty() ? script::forms_named(computation.instruction)
+                               : std::vector{&script::find_form(computation.instruction, computation.mode)};
+  const auto known_attributes = [&](const script::Form* form) {
+    return std::ranges::count_if(form->instruction->attributes, [&](const isa::Attribute& attribute) {
+      return computation.attributes.contains(std::string(attribute.name));
+    });
+  };
+  const script::Form* best = nullptr;
+  for (const script::Form* form : forms) {
+    if (takes_operands(*form, computation.operands) &&
+        (best == nullptr || known_attributes(form) > known_attributes(best)))
+      best = form;
+  }
+  if (best != nullptr) return *best;
+  Notes usages;
+  std::ranges::transform(forms, std::back_inserter(usages),
+                         [](const script::Form* form) { return usage_of(*form); });
+  fail(Id::bad_input, fmt::format("{} does not take these operands", forms[0]->name()), usages);
+}
+
+/// numpy's default types are wider than the vector unit's.
+Elem narrowed(std::string_view dtype) {
+  return dtype == "f64"   ? Elem::f32
+         : dtype == "i64" ? Elem::i32
+         : dtype == "u64" ? Elem::u32
+                          : parse_elem(dtype);
+}
+
+}  // namespace
+
+ArrayOperands::ArrayOperands(const Computation& computation)
+    : form(choose_form(computation)),
+      roles(operand_roles(form)),
+      computation_(computation),
+      model_{&find_profile(computation.target.profile), computation.target.semantics,
+             computation.target.saturate},
+      elem_(main_elem()) {
+  for (std::size_t i = 0; i < computation.operands.size(); ++i)
+    check_extents(computation.operands[i].extents, form.instruction->roles[roles[i]].name);
+  check_extents(computation.shape, "the result");
+  require(computation.shape.empty() || form.takes_shape(), Id::bad_input, "{} takes no shape", form.name());
+  for (const isa::Attribute& attribute : form.instruction->attributes) {
+    require(!attribute.is_required || computation.attributes.contains(std::string(attribute.name)) ||
+                computation.attributes.contains(std::string(attribute.other_name)),
+            Id::bad_input, "{} needs the attribute {}", form.name(), attribute.name);
+  }
+}
+
+Elem ArrayOperands::main_elem() const {
+  if (!computation_.dtype.empty()) return parse_elem(computation_.dtype);
+  if (form.has_role("diagonal")) return Elem::f32;
+  const auto typed = std::ranges::find(roles, form.instruction->typed);
+  const std::string& dtype = computation_.operands[typed == roles.end() ? 0 : typed - roles.begin()].dtype;
+  return form.family == Family::convert && dtype == "i64" ? Elem::i64 : narrowed(dtype);
+}
+
+Elem ArrayOperands::elem_of_operand(std::size_t position) const {
+  const isa::Role& role = form.instruction->roles[roles[position]];
+  const Int size = size_of(elem_);
+  if (role.kind == isa::Kind::index) return form.has_role("row") ? Elem::i64 : Elem::i32;
+  if (role.kind == isa::Kind::scalar) return form.has_f32_scalar ? Elem::f32 : elem_;
+  const std::string& given = computation_.operands[position].dtype;
+  // An instruction may take several types of mask or index, so only numpy's default one is replaced.
+  const auto own_or = [&](Elem usual) {
+    return given == "i64" || is_float(narrowed(given)) ? usual : narrowed(given);
+  };
+  if (role.name == "mask") return own_or(Elem::u8);
+  if (form.family == Family::lanes && role.is_out) return given == "f32" ? Elem::f32 : elem_;
+  if (position < (form.family == Family::partial ? 2 : 1)) return elem_;
+  switch (form.family) {
+    case Family::quantise:
+    case Family::dequantise: return Elem::f32;
+    case Family::sort:
+    case Family::block_gather: return Elem::u32;
+    case Family::match: return signed_of_size(size);
+    case Family::gather: return own_or(size == 1 ? Elem::i16 : Elem::i32);
+    case Family::scatter:
+      return given == (size == 4 ? "u32" : "u16") ? narrowed(given) : size == 4 ? Elem::i32 : Elem::i16;
+    case Family::partial:
+    case Family::table_gather:
+    case Family::table_scatter: return role.kind == isa::Kind::view ? elem_ : own_or(Elem::i32);
+    default: return elem_;
+  }
+}
+
+bool ArrayOperands::is_column(std::size_t position) const {
+  const std::vector<Elements>& operands = computation_.operands;
+  const bool may_be =
+      form.family == Family::row_expand ||
+      ((form.family == Family::quantise || form.family == Family::dequantise) && position > 0) ||
+      (form.family == Family::by_column && (position == 1 || !has_one_column(operands[1])));
+  return may_be && has_one_column(operands[position]);
+}
+
+Shape ArrayOperands::shape_of_operand(std::size_t position) const {
+  const std::vector<Int>& extents = computation_.operands[position].extents;
+  return is_column(position) ? Shape{extents[0], 1} : matrix_shape(extents);
+}
+
+std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
+  script::Operation operation(form, model_);
+  for (const auto& [name, value] : computation_.attributes) operation.set_attribute(name, value);
+  script::Wishes wishes = {.with_tmp = computation_.with_tmp};
+  if (!computation_.shape.empty()) wishes.valid = cut.of(matrix_shape(computation_.shape));
+  if (form.family == Family::fill)
+    std::tie(wishes.elem, wishes.with_tmp) = std::pair(elem_, wishes.with_tmp.value_or(false));
+  if (!computation_.result_dtype.empty()) wishes.elem = parse_elem(computation_.result_dtype);
+  const auto is_huge = [&](Shape shape) {
+    return std::max(shape.rows, shape.cols) > limits::tile_extent ||
+           shape.rows * shape.cols > model_.profile->ub_bytes;
+  };
+  if (wishes.valid && is_huge(*wishes.valid)) return std::nullopt;
+  for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
+    const Elements& operand = computation_.operands[i];
+    const isa::Role& role = form.instruction->roles[roles[i]];
+    const Elem elem = elem_of_operand(i);
+    if (operand.extents.empty()) {
+      operation.set_scalar(roles[i], elem, recast_scalar(operand.dtype, operand.bytes, elem, role.name));
+      continue;
+    }
+    const Shape shape = cut.of(shape_of_operand(i));
+    if (role.kind == isa::Kind::view) {
+      operation.set_view(roles[i], elem, shape, shape.cols);
+    } else if (is_huge(shape)) {
+      return std::nullopt;
+    } else if (role.is_out) {
+      std::tie(wishes.elem, wishes.valid) = std::pair(elem, shape);
+    } else {
+      operation.set_tile(roles[i],
+                         is_column(i) ? script::column_tile(elem, shape.rows) : script::nd_tile(elem, shape));
+    }
+  }
+  if (form.family == Family::extract && !wishes.valid)
+    wishes.valid = {
+        std::max<Int>(operation.call[0].valid_rows - std::max<Int>(operation.call.integer(1), 0), 1),
+        std::max<Int>(operation.call[0].valid_cols - std::max<Int>(operation.call.integer(2), 0), 1)};
+  // With static extents, a2a3 would take these padded rows for one dense run, and the caller chose no
+  // padding.
+  if (form.family == Family::fill || form.math == script::Math::bits) {
+    const Int cols = wishes.valid ? wishes.valid->cols : operation.call[0].valid_cols;
+    wishes.is_dynamic = cols * size_of(elem_) % datablock_bytes != 0;
+  }
+  operation.add_results(wishes);
+  if (form.reads_its_output)
+    require(script::valid_shape(operation.tile("dst")) == wishes.valid, Id::bad_input,
+            "{}: dst must have the shape of src", form.name());
+  operation.lay_out(wishes);
+  return operation.end <= operation.room() ? std::optional(operation) : std::nullopt;
+}
+
+void ArrayOperands::refuse() const {
+  Shape whole = computation_.shape.empty() ? Shape{} : matrix_shape(computation_.shape);
+  for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
+    if (form.instruction->roles[roles[i]].kind != isa::Kind::tile) continue;
+    const Shape own = shape_of_operand(i);
+    if (static_cast<double>(own.rows) * static_cast<double>(own.cols) >
+        static_cast<double>(whole.rows) * static_cast<double>(whole.cols))
+      whole = own;
+  }
+  const auto largest = [&](Shape shape, Int Shape::*extent) {
+    Int fitting = 0;
+    for (Int too_many = std::min(shape.*extent, model_.profile->ub_bytes) + 1; too_many - fitting > 1;) {
+      shape.*extent = (fitting + too_many) / 2;
+      try {
+        (attempt({whole, shape}) ? fitting : too_many) = shape.*extent;
+      } catch (const Error&) {
+        too_many = shape.*extent;
+      }
+    }
+    return shape.*extent = fitting, shape;
+  };
+  const Shape lower = largest(whole, &Shape::rows);
+  const Shape narrower = largest(whole, &Shape::cols);
+  std::vector<std::string> sizes;
+  for (const Shape shape :
+       {lower, narrower, lower.rows + narrower.cols > 0 ? Shape{} : largest({1, whole.cols}, &Shape::cols)}) {
+    if (shape.rows > 0 && shape.cols > 0) sizes.push_back(fmt::format("{}x{}", shape.rows, shape.cols));
+  }
+  fail(Id::out_of_range,
+       fmt::format("{} on {}x{} {} does not fit the {} KiB UB of {}{}", form.name(), whole.rows, whole.cols,
+                   elem_, model_.profile->ub_bytes / 1024, model_.profile->name,
+                   sizes.empty() ? "" : fmt::format("; {} would", join(sizes, " or "))),
+       {"tilesim does not split it, since the bits may depend on where a kernel does"});
+}
+
+script::Operation ArrayOperands::lay_out() const {
+  std::optional<script::Operation> operation = attempt({});
+  if (!operation) refuse();
+  return std::move(*operation);
+}
+
+}  // namespace tilesim::run

@@ -1,0 +1,45 @@
+// How the arrays of a `Computation` become the operands of an instruction.
+#pragma once
+
+#include "base/blob.hpp"
+#include "script/operation.hpp"
+#include "tilesim/ops.hpp"
+
+namespace tilesim::run {
+
+class ArrayOperands {
+ public:
+  /// Chooses the form, and the type of each operand.
+  explicit ArrayOperands(const Computation& computation);
+
+  /// Fails unless the instruction is legal and fits the UB.
+  [[nodiscard]] script::Operation lay_out() const;
+
+  const script::Form& form;
+  const std::vector<std::size_t> roles;  ///< Of each operand.
+
+ private:
+  /// Stands for every extent that equals `from`'s.
+  struct Cut {
+    Shape from;
+    Shape to;
+
+    [[nodiscard]] Shape of(Shape shape) const {
+      return {shape.rows == from.rows ? to.rows : shape.rows, shape.cols == from.cols ? to.cols : shape.cols};
+    }
+  };
+
+  [[nodiscard]] Elem main_elem() const;
+  [[nodiscard]] Elem elem_of_operand(std::size_t position) const;
+  [[nodiscard]] bool is_column(std::size_t position) const;
+  [[nodiscard]] Shape shape_of_operand(std::size_t position) const;
+  /// Nothing if it does not fit the UB.
+  [[nodiscard]] std::optional<script::Operation> attempt(const Cut& cut) const;
+  [[noreturn]] void refuse() const;
+
+  const Computation& computation_;
+  const Model model_;
+  const Elem elem_;
+};
+
+}  // namespace tilesim::run

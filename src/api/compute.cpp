@@ -1,0 +1,106 @@
+// `compute` of `tilesim/ops.hpp`.
+#include "api/array_operands.hpp"
+#include "base/limits.hpp"
+#include "device/device.hpp"
+#include "numeric/recast.hpp"
+
+namespace tilesim {
+namespace {
+
+using script::Family;
+
+void put_into_tile(Device& device, const Tile& tile, Int margin, const Array& data) {
+  const Tile lines = tile.as_nd();
+  std::uint8_t* const start = device.ub.write(lines.valid_bytes());
+  for (Int row = 0; row < lines.valid_rows; ++row)
+    std::copy_n(data.bytes.data() + row * lines.valid_row_bytes(), lines.valid_row_bytes(),
+                start + row * lines.pitch_bytes());
+  device.set_written({tile.storage.begin, tile.storage.end + margin}, true);
+}
+
+Elements elements_of(const Array& array, std::vector<Int> extents) {
+  return {std::string(name_of(array.elem)), std::move(extents), array.bytes.view(), array.bytes.owner()};
+}
+
+Elements take_from_tile(const Device& device, const Tile& tile, bool is_flat) {
+  const Tile lines = tile.as_nd();
+  const Array data = Array::zeros(tile.elem(), tile.valid_rows * tile.valid_cols);
+  const std::uint8_t* const start = device.ub.read(lines.valid_bytes());
+  for (Int row = 0; row < lines.valid_rows; ++row)
+    std::copy_n(start + row * lines.pitch_bytes(), lines.valid_row_bytes(),
+                data.bytes.data() + row * lines.valid_row_bytes());
+  return elements_of(data,
+                     is_flat ? std::vector{data.count()} : std::vector{tile.valid_rows, tile.valid_cols});
+}
+
+bool writes_all_results(Device& device, const script::Operation& operation) {
+  for (std::size_t role = 0; role < operation.roles().size(); ++role) {
+    const Tile& tile = operation.call[role];
+    if (operation.is_result(role) &&
+        !device.contents.unwritten({Use::read, tile.as_nd().valid_bytes(), &tile}).empty())
+      return false;
+  }
+  return !operation.form.reads_its_output || !operation.is_idle;
+}
+
+/// Reductions drop an axis, as numpy's do, and flat operands give a flat result.
+bool is_flat(const Computation& computation, const script::Form& form, const Tile& result) {
+  if (form.family >= Family::column_reduce && form.family <= Family::row_reduce) return true;
+  return result.name == "cdst" || (result.valid_rows == 1 && computation.shape.size() < 2 &&
+                                   std::ranges::all_of(computation.operands, [](const Elements& operand) {
+                                     return operand.extents.size() < 2;
+                                   }));
+}
+
+}  // namespace
+
+Computed compute(const Computation& computation) {
+  const run::ArrayOperands arrays(computation);
+  script::Operation operation = arrays.lay_out();
+  isa::Call& call = operation.call;
+  const std::vector<isa::Role>& roles = operation.roles();
+
+  Findings findings;
+  Board board = {call.model, findings, GlobalMemory(limits::global_memory_bytes)};
+  // Clearing the part of the UB that nothing can reach would take longer than a small instruction.
+  const bool may_stray = call.instruction->follows_indices || operation.uses_hidden_scratch;
+  Device device(
+      board, {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes});
+  for (std::size_t i = 0; i < computation.operands.size(); ++i) {
+    const Elements& operand = computation.operands[i];
+    const std::size_t role = arrays.roles[i];
+    if (operand.extents.empty()) continue;
+    const Elem elem = operation.has_tile(role) ? call[role].elem() : call.view(role).elem;
+    const Array data = recast(operand.dtype, operand.bytes, elem, roles[role].name);
+    require(data.count() == operand.extents[0] * (operand.extents.size() == 2 ? operand.extents[1] : 1),
+            Id::bad_input, "the bytes of {} do not fit its extents", roles[role].name);
+    if (operation.has_tile(role)) {
+      put_into_tile(device, call[role], operation.margins[role], data);
+    } else {
+      board.memory.buffers.emplace_back(std::string(roles[role].name), elem)
+          .bind(roles[role].is_out ? Blob::copy_of(data.bytes.view()) : data.bytes);
+    }
+  }
+
+  const Issued issued = device.issue(call);
+  // What an instruction writes into the padding, the caller never sees.
+  if (writes_all_results(device, operation)) findings.withdraw(Id::device_quirk, {}, footprint_topic);
+  Computed computed = {.diagnostics = findings.all(), .is_approximate = !device.marked.empty()};
+  computed.status = status_of(computed.diagnostics);
+  for (std::size_t role = 0; role < roles.size(); ++role) {
+    if (operation.is_result(role)) {
+      computed.results.push_back(
+          take_from_tile(device, call[role], is_flat(computation, arrays.form, call[role])));
+    } else if (roles[role].kind == isa::Kind::counts) {
+      const Array counts = Array::zeros(Elem::u16, 4);
+      store_bits(counts.bytes.data(), 8, issued.result);
+      computed.results.push_back(elements_of(counts, {4}));
+    } else if (roles[role].is_out && roles[role].kind == isa::Kind::view) {
+      computed.results.push_back(
+          elements_of(board.memory.buffers[0].contents(), computation.operands.back().extents));
+    }
+  }
+  return computed;
+}
+
+}  // namespace tilesim

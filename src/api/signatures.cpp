@@ -1,0 +1,49 @@
+// `signatures` of `tilesim/ops.hpp`.
+#include "isa/binding.hpp"
+#include "script/forms.hpp"
+#include "tilesim/ops.hpp"
+
+namespace tilesim {
+namespace {
+
+Signature::Attribute public_attribute(const isa::Attribute& declared) {
+  Signature::Attribute attribute = {std::string(declared.name)};
+  for (Int choice = 0; choice < length(declared.choices); ++choice)
+    attribute.choices.push_back(encode(declared, choice));
+  if (!declared.is_required && declared.fallback >= 0)
+    attribute.fallback = encode(declared, declared.fallback);
+  return attribute;
+}
+
+Signature signature_of(const script::Form& form) {
+  const isa::Instruction& instruction = *form.instruction;
+  Signature signature = {std::string(form.name()), std::string(form.mode), summary_of(form)};
+  for (const std::size_t position : operand_roles(form)) {
+    const isa::Role& role = instruction.roles[position];
+    signature.operands.push_back({std::string(role.name), role.kind >= isa::Kind::scalar, role.is_optional});
+  }
+  for (const isa::Role& role : instruction.roles) {
+    if (role.is_out && role.kind != isa::Kind::scratch && (!role.is_optional || form.with_values()))
+      signature.results.emplace_back(role.name);
+  }
+  std::ranges::transform(instruction.attributes, std::back_inserter(signature.attributes), public_attribute);
+  for (const Profile& profile : profiles())
+    signature.dtypes[std::string(profile.name)] = instruction.types({&profile}).taken.names();
+  signature.takes_result_dtype = form.family == script::Family::convert;
+  signature.takes_shape = form.takes_shape();
+  signature.takes_tmp = form.has_role("tmp");
+  signature.may_be_approximate = instruction.may_be_approximate;
+  return signature;
+}
+
+}  // namespace
+
+std::vector<Signature> signatures() {
+  std::vector<Signature> all;
+  for (const script::Form& form : script::forms()) {
+    if (form.family != script::Family::store) all.push_back(signature_of(form));
+  }
+  return all;
+}
+
+}  // namespace tilesim
