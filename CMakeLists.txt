@@ -2,11 +2,12 @@ cmake_minimum_required(VERSION 3.22...3.30)
 project(
   tilesim
   VERSION 1.0.0
-  DESCRIPTION "A bit-accurate simulator of column argmax on the Ascend tile unit"
+  DESCRIPTION "A bit-accurate simulator of vector kernels on the Ascend tile unit"
   LANGUAGES CXX)
 
 option(TILESIM_BUILD_CLI "Build the tilesim command" ${PROJECT_IS_TOP_LEVEL})
 option(TILESIM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILESIM_BUILD_PYTHON "Build the Python module" OFF)
 option(TILESIM_BUILD_BENCHMARKS "Build the benchmark" OFF)
 option(TILESIM_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 option(TILESIM_WERROR "Treat warnings as errors" OFF)
@@ -34,7 +35,11 @@ target_compile_features(tilesim PUBLIC cxx_std_20)
 target_include_directories(tilesim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(tilesim SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(tilesim PRIVATE fmt::fmt)
+if(SKBUILD) # A wheel should need no library of the machine that built it.
+  target_link_libraries(tilesim PRIVATE fmt::fmt-header-only)
+else()
+  target_link_libraries(tilesim PRIVATE fmt::fmt)
+endif()
 # IEEE fixes the bits of a product and of a sum, but not of the two fused.
 target_compile_options(tilesim PRIVATE -ffp-contract=off)
 # Highway compiles these files once for each instruction set, by including them again.
@@ -85,6 +90,10 @@ if(TILESIM_BUILD_CLI)
   add_subdirectory(sim-tests)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(TILESIM_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()

@@ -1,0 +1,101 @@
+"""Arrays on their way into and out of the simulator."""
+
+import functools
+import importlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._diagnostics import bad_input
+
+Array = NDArray[Any]
+Elements = tuple[Array, str]
+"""A dense array in the host's byte order, and tilesim's name for its type."""
+
+_NUMPY_TYPES: dict[str, np.dtype[Any]] = {
+    f"{kind}{8 * size}": np.dtype(f"{kind}{size}")
+    for kind in "iuf"
+    for size in (1, 2, 4, 8)
+    if kind != "f" or size > 1
+}
+_NAMES = {dtype: name for name, dtype in _NUMPY_TYPES.items()} | {np.dtype(bool): "u8"}
+_NUMPY_TYPES |= {"index": np.dtype(np.int64), "i1": np.dtype(bool)}
+
+
+@functools.cache
+def _bf16() -> np.dtype[Any]:
+    try:
+        dtype: np.dtype[Any] = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+    except ImportError:
+        dtype = np.dtype(np.uint16)
+    return dtype
+
+
+def numpy_type(name: str) -> np.dtype[Any]:
+    return _bf16() if name == "bf16" else _NUMPY_TYPES[name]
+
+
+def type_name(option: str, dtype: Any) -> str:
+    """Text goes on as it is, since numpy reads `f16` and `i8` as counts of bytes."""
+    if dtype is None or isinstance(dtype, str):
+        return dtype or ""
+    try:
+        return str(np.dtype(dtype).name)
+    except TypeError:
+        raise bad_input(f"{option} takes an element type, not {dtype!r}") from None
+
+
+class _Exported:
+    """A tensor's DLPack capsule, in a form that numpy takes even if the tensor is bf16."""
+
+    def __init__(self, tensor: Any) -> None:
+        self.capsule = tensor.__dlpack__()
+        self.is_bf16 = _core.relabel_bf16(self.capsule)
+        self.__dlpack_device__ = tensor.__dlpack_device__
+
+    def __dlpack__(self, **options: object) -> Any:
+        return self.capsule
+
+
+def _as_array(value: Any) -> tuple[Array, bool]:
+    """Also says whether it is bf16."""
+    if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+        exported: Any = _Exported(value)
+        return np.from_dlpack(exported), exported.is_bf16
+    if np.ma.is_masked(value):
+        raise ValueError("a tile has no masked elements; fill them first")
+    array = np.asarray(value)
+    return array, array.dtype.name == "bfloat16"
+
+
+def elements(name: str, value: Any) -> Elements:
+    """It copies only what is not dense or has the other byte order. `bytes` have no type."""
+    if type(value) is np.ndarray and value.flags.c_contiguous and (known := _NAMES.get(value.dtype)):
+        return value, known
+    if isinstance(value, bytes | bytearray):
+        return np.frombuffer(value, np.uint8), ""
+    try:
+        array, is_bf16 = _as_array(value)
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise bad_input(f"{name} cannot be read as an array: {error}") from error
+    if is_bf16:
+        array = array.view(np.uint16)
+    native = array.dtype.newbyteorder("=")
+    if native not in _NAMES:
+        what = f"an array of {array.dtype}" if array.ndim else repr(value)[:40]
+        raise bad_input(f"{name} must be an array or a number of at most 64 bits, not {what}")
+    return np.asarray(array, native, order="C"), "bf16" if is_bf16 else _NAMES[native]
+
+
+def typed_elements(name: str, value: Any) -> Elements:
+    array, dtype = elements(name, value)
+    if not dtype:
+        raise bad_input(f"{name} is bytes, which have no type; give it one with numpy.frombuffer")
+    return array, dtype
+
+
+def array_of(memory: _core.Memory, dtype: str) -> Array:
+    """The array keeps the memory alive."""
+    return np.frombuffer(memory, numpy_type(dtype))

@@ -1,0 +1,95 @@
+"""Findings, and the exceptions and warnings that carry them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _core
+
+if TYPE_CHECKING:
+    from ._result import Result
+
+# The library says what would mend a finding. This says it in Python.
+_ADVICE = {
+    "data": "give it an array: inputs={{{0!r}: array}}",
+    "number": "give it a number: inputs={{{0!r}: number}}",
+    "function": "name one with func=",
+    "profile": "choose one with profile=",
+    "max_steps": "if the kernel really is this long, raise the limit with max_steps=",
+    "conversion": "if that change is meant, convert the array to {0} first, with astype",
+}
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding. Its `id` is stable across releases, and its wording is not."""
+
+    id: str
+    severity: Literal["error", "warning", "note"]
+    message: str
+    file: str = ""
+    line: int = 0
+    column: int = 0
+    notes: list[str] = field(default_factory=list)
+    count: int = 1
+    iteration: dict[str, int] = field(default_factory=dict)
+    _text: str = field(default="", repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return self._text or f"{self.severity}: {self.message} [{self.id}]"
+
+
+def diagnostic_of(found: _core.Diagnostic) -> Diagnostic:
+    advice = [_ADVICE[found.remedy].format(found.subject)] if found.remedy in _ADVICE else []
+    text = "\n  note: ".join([str(found).removeprefix("tilesim: ").rstrip("\n"), *advice])
+    place = (found.file, found.line, found.column)
+    return Diagnostic(
+        found.id,
+        found.severity,
+        found.message,
+        *place,
+        found.notes + advice,
+        found.count,
+        dict(found.iteration),
+        text,
+    )
+
+
+class Error(Exception):
+    """The input is wrong, or uses something that is not modelled. The command line would exit with 2."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class HazardError(Error):
+    """The kernel ran and has a hazard. The command line would exit with 1."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(*(found for found in result.diagnostics if found.severity != "note"))
+        self.result = result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return HazardError, (self.result,)
+
+
+class DeviceWarning(UserWarning):
+    """On this data the device departs from the manual or from numpy, or an assumption decides the result."""
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        found: Diagnostic = self.args[0]
+        return found
+
+
+def bad_input(message: str) -> Error:
+    return Error(Diagnostic("bad-input", "error", message))
+
+
+def error_of(failure: _core.Failure) -> Error:
+    return Error(diagnostic_of(failure.args[0]))

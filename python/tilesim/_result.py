@@ -1,0 +1,87 @@
+"""What a run gives."""
+
+import html
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Array
+from ._diagnostics import Diagnostic
+
+
+class Masks(Mapping[str, NDArray[np.bool_]]):
+    """For each output, an array of its shape. One is made only when it is asked for."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, tuple[tuple[int, ...], list[slice]]] = {}
+
+    def add(self, name: str, output: Array, byte_ranges: list[tuple[int, int]]) -> None:
+        size = output.itemsize
+        self._parts[name] = (
+            output.shape,
+            [slice(begin // size, -(-end // size)) for begin, end in byte_ranges],
+        )
+
+    def __getitem__(self, name: str) -> NDArray[np.bool_]:
+        shape, parts = self._parts[name]
+        mask = np.zeros(shape, bool)
+        for part in parts:
+            mask.reshape(-1)[part] = True
+        return mask
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+@dataclass(eq=False)
+class Result:
+    """The outputs and findings of one run."""
+
+    profile: str
+    status: Literal["pass", "fail"]
+    diagnostics: list[Diagnostic]
+    outputs: dict[str, Array] = field(default_factory=dict)
+    approximate: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
+    """The elements of each output that stem from a divide, a root, exp or log."""
+    undefined: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
+    """The elements of each output that came from unwritten UB."""
+    ub: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
+    """The Unified Buffer of block 0 afterwards, or of the block that was stopped."""
+    printed: list[str] = field(default_factory=list)
+    """What the kernel and `watch` printed."""
+    stopped_at: int | None = None
+    """The line after which `stop_at` ended the run."""
+
+    def _heading(self) -> str:
+        stop = f"; stopped after line {self.stopped_at}" if self.stopped_at else ""
+        return f"{self.profile}: {self.status}{stop}"
+
+    def _previews(self) -> Iterator[tuple[str, str]]:
+        for name, array in self.outputs.items():
+            shape = "x".join(map(str, array.shape))
+            remark = ", approximate" if name in self.approximate and self.approximate[name].any() else ""
+            title = f"{name} ({f'{shape} {array.dtype}'.strip()}{remark})"
+            yield title, np.array2string(array, threshold=32, edgeitems=3, max_line_width=100)
+
+    def __repr__(self) -> str:
+        outputs = [f"{title}:\n{textwrap.indent(values, '  ')}" for title, values in self._previews()]
+        return "\n".join([self._heading(), *outputs, *map(str, self.diagnostics)])
+
+    def _repr_html_(self) -> str:
+        def row(title: str, text: str) -> str:
+            cell = f"<pre style='text-align:left'>{html.escape(text)}</pre>"
+            return f"<tr><th>{html.escape(title)}</th><td>{cell}</td></tr>"
+
+        rows = [row(*preview) for preview in self._previews()]
+        rows += [row(found.severity, str(found)) for found in self.diagnostics]
+        return f"<p><strong>{html.escape(self._heading())}</strong></p><table>{''.join(rows)}</table>"

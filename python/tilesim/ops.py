@@ -1,0 +1,23 @@
+"""One function for each instruction that computes, with the device's bits.
+
+    index = tilesim.ops.tcolargmax(x, profile="a2a3")
+    half = tilesim.ops.tcvt(x, dtype="f16", rmode="ROUND", profile="a5")
+
+Operands are arrays of one or two dimensions, or numbers. Attributes have their names from PTO IR. These
+keywords are shared:
+
+profile     The chip. There is no default.
+dtype       The type to compute in, if it is not that of the main operand. For tcvt it is the result's, and
+            `src_dtype` the source's.
+mode        The form of an instruction that has several, where the operands leave it open.
+tmp         Whether to use the form with a tmp, where there is one with and one without.
+semantics   "device", or "manual" for what the ISA manual says.
+saturate    Whether the core is in its saturating mode.
+check       If false, a hazard is a DeviceWarning instead of a HazardError.
+"""
+
+from ._instruction import instructions as _instructions
+
+_functions = {instruction.name: instruction.function() for instruction in _instructions()}
+globals().update(_functions)
+__all__ = list(_functions)

@@ -1,0 +1,57 @@
+"""Assertions for pytest."""
+
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+from . import _arrays, _core, _options
+from ._diagnostics import bad_input, diagnostic_of, error_of
+from ._result import Result
+
+__all__ = ["assert_matches"]
+
+
+def _tolerance(name: str, value: object) -> float | None:
+    if value is not None and not (isinstance(value, numbers.Real) and 0 <= float(value) < float("inf")):
+        raise bad_input(f"{name} takes a number that is not negative, not {value!r}")
+    return None if value is None else float(value)
+
+
+def _pairs(got: Any, want: Any, name: str) -> list[tuple[str, Any, Any]]:
+    got, want = (side.outputs if isinstance(side, Result) else side for side in (got, want))
+    if not isinstance(got, Mapping) and not isinstance(want, Mapping):
+        return [(name, got, want)]
+    if not (isinstance(got, Mapping) and isinstance(want, Mapping) and want):
+        raise bad_input("the outputs of a result are compared with a dict of arrays by name")
+    if missing := [key for key in want if key not in got]:
+        raise AssertionError(f"there is no output {missing[0]!r}; the outputs are {list(got)}")
+    return [(str(key), got[key], want[key]) for key in want]
+
+
+def assert_matches(
+    got: Any,
+    want: Any,
+    *,
+    rtol: float | None = None,
+    atol: float | None = None,
+    ulp: int | None = None,
+    name: str = "the array",
+) -> None:
+    """Raises AssertionError, with the report of `tilesim diff`, unless the two agree.
+
+    They are arrays, or else results or dicts of arrays. They must agree bit for bit, or a float within
+    `atol + rtol * abs(want)` or within `ulp` steps. Only with a tolerance is an f64 golden rounded.
+    """
+    __tracebackhide__ = True
+    limits = _tolerance("rtol", rtol), _tolerance("atol", atol)
+    steps = None if ulp is None else _options.integer("ulp", ulp, 0, 2**32)
+    reports = []
+    for label, one, other in _pairs(got, want, _options.text("name", name)):
+        sides = _arrays.typed_elements(label, one), _arrays.typed_elements("the golden", other)
+        try:
+            found = _core.find_mismatch(*sides, *limits, steps, label)
+        except _core.Failure as failure:
+            raise error_of(failure) from None
+        reports += [str(diagnostic_of(found))] if found else []
+    if reports:
+        raise AssertionError("\n".join(reports))
