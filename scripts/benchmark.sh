@@ -1,9 +1,15 @@
 #!/usr/bin/env bash
-# Prints the figures of docs/performance.md. Usage: benchmark.sh PYTHON_WITH_NUMPY
+# Prints the figures of docs/performance.md. An argument chooses one part of them.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 get_dependencies
-build build tilesim_benchmark -DTILESIM_BUILD_BENCHMARKS=ON
-exec "$root/build/sim-tests/tilesim_benchmark" "${@:-python3}"
+get_python
+for target in tilesim_benchmark tilesim_python; do
+  build build "$target" -DTILESIM_BUILD_BENCHMARKS=ON -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python"
+done
+"$root/build/sim-tests/tilesim_benchmark" "$python" "$@"
+if [[ ${1:-python} == python ]]; then
+  PYTHONPATH=$root/build/python "$python" "$root/sim-tests/benchmark/in_python.py" "$root/build/tilesim"
+fi

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the other scripts share: gets the dependencies, and builds. It writes only to stderr.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(($(nproc) < 8 ? $(nproc) : 8))
@@ -21,12 +21,22 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-use_conda() {
-  local prefix=$root/.conda-env manager
+# Sets `manager` to a program that installs from conda-forge.
+find_conda() {
   manager=$(command -v micromamba || command -v mamba || command -v conda) || {
-    echo "Without apt and root, tilesim needs micromamba, mamba or conda on the PATH." >&2
+    echo "$1, tilesim needs micromamba, mamba or conda on the PATH." >&2
     exit 2
   }
+}
+
+# from_conda create|install PREFIX PACKAGE...
+from_conda() {
+  "$manager" "$1" --yes --quiet --prefix "$2" --override-channels -c conda-forge "${@:3}" >&2
+}
+
+use_conda() {
+  local prefix=$root/.conda-env
+  find_conda "Without apt and root"
   if ! cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
     echo "Installing the packages of environment.yml from conda-forge into $prefix" >&2
     rm -rf "$prefix"
@@ -43,6 +53,17 @@ get_dependencies() {
       libtomlplusplus-dev nlohmann-json3-dev; then
     use_conda
   fi
+}
+
+# Sets `python` to an interpreter with numpy and pytest, whose module can be built.
+get_python() {
+  if ((${#toolchain[@]} == 0)) && install_packages python3-dev python3-numpy python3-pytest pybind11-dev; then
+    python=/usr/bin/python3
+    return
+  fi
+  use_conda
+  python=$root/.conda-env/bin/python
+  [[ -x $root/.conda-env/bin/pytest ]] || from_conda install "$root/.conda-env" numpy pytest pybind11
 }
 
 # build FOLDER TARGET [CMAKE_FLAG...]

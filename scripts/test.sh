@@ -5,6 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 get_dependencies
-install_packages git ccache chromium dpkg-dev file gdb libgtest-dev parallel python3-numpy || echo "A test whose tool is missing is skipped." >&2
-build build all -DTILESIM_BUILD_TESTS=ON "$@"
+get_python
+install_packages git ccache chromium dpkg-dev file gdb libgtest-dev parallel || echo "A test whose tool is missing is skipped." >&2
+build build all -DTILESIM_BUILD_TESTS=ON -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python" "$@"
 "${toolchain[@]}" ctest --test-dir "$root/build" --parallel "$jobs" --output-on-failure

@@ -1,0 +1,20 @@
+"""Runs the Python blocks of the docs. Each line of a `pycon` block must be among what they print."""
+
+import re
+
+import pytest
+
+
+def blocks(page, fence):
+    return re.findall(rf"^```{fence}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+def test_page(name, source, tmp_path, monkeypatch, capsys):
+    (tmp_path / "traces").symlink_to(source / "traces")
+    monkeypatch.chdir(tmp_path)
+    page = (source / name).read_text()
+    assert blocks(page, "python")
+    exec("".join(blocks(page, "python")), {})
+    printed = capsys.readouterr().out
+    assert [line for line in "".join(blocks(page, "pycon")).splitlines() if line not in printed] == []
