@@ -14,7 +14,10 @@ TEST_CASE("the smoke suite of every instruction replays, whatever the UB held", 
     const Workspace dir;
     const std::string command = "tilesim golden --suite smoke --op all --profile " + profile;
     dir.expect(0, command + " -o g && tilesim check g --strict");
-    dir.expect(0, "sed -i '/^trace/a ub_fill = 60' g/*/golden.case.toml && tilesim check g --strict");
+    dir.expect(0,
+               "cp -r g before && sed -i '/^trace/a ub_fill = 60' g/*/golden.case.toml && tilesim check g "
+               "--update && " +
+                   healthy_board + "cp -r before/. g && tilesim diff g");
     const json index = dir.json("g/index.json");
     std::set<std::string> ops;
     std::string accepted;

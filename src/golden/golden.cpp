@@ -107,6 +107,8 @@ std::vector<FileNames> file_names(const std::vector<Output>& outputs, ValueAndIn
 std::vector<std::string> ids_of(const Record& record) {
   std::set<std::string> ids;
   for (const Diagnostic& diagnostic : record.diagnostics) ids.insert(diagnostic.id);
+  // The case has raw files of its own.
+  ids.erase(name_of(Id::doubtful_data));
   return {ids.begin(), ids.end()};
 }
 
@@ -175,6 +177,25 @@ void describe_outputs(const std::vector<Output>& outputs, const Case* of_case, G
       golden.entry["outputs"].back()["bound"] = {{"steps", bound->steps},
                                                  {"relative", bound->relative},
                                                  {"skips_subnormals", bound->skips_subnormals}};
+  }
+}
+
+/// An instruction may copy stale bytes of its tmp, or of its result, into that result's padding. A run on the
+/// opposite UB shows which.
+void mark_stale_bytes(const Trace& trace, RunSpec spec, GoldenCase& golden) {
+  spec.run.ub_fill = 0x32;
+  const std::vector<Output> others = replay(trace, spec).result.outputs;
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    Json& output = golden.entry["outputs"][i];
+    const std::string& own = golden.files.at(output.at("golden"));
+    const std::string_view other = as_text(others[i].bytes);
+    if (own == other) continue;
+    RangeSet stale;
+    for (const Range bytes : others[i].undefined) stale.assign(bytes);
+    for (Int at = 0; at < length(own); ++at) {
+      if (own[at] != other[at]) stale.assign({at, at + 1});
+    }
+    output["undefined_bytes"] = ranges_json(stale.ranges());
   }
 }
 
@@ -364,6 +385,10 @@ GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp
   const Trace trace(kernel_in_ir(of_case, operation, arguments), spec.trace.string());
   GoldenCase golden = run_for_golden(trace, spec, name, details_of(of_case, operation), &of_case);
   if (golden.record.status != Status::pass) return golden;
+  // The first run has changed a table that it stores to, and such an instruction has no tmp.
+  if (std::ranges::none_of(arguments,
+                           [](const Argument& argument) { return argument.is_input && argument.is_output; }))
+    mark_stale_bytes(trace, spec, golden);
   describe_operands(operation, arguments, golden.entry);
   const std::vector<Diagnostic> linted = trace.kernel(spec.target).lint().diagnostics;
   golden.entry["ptoas_accepts"] =
