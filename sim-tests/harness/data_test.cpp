@@ -19,7 +19,9 @@ TEST_CASE("a table reads the same however it was saved") {
         "1.5\t-2\t3\n4\t5\t6\n", "  1.5  -2 3\n\n  4   5 6  \n\n",
         "Scores of run 7\n\na,b,c\n1.5,-2,3\n,,\n4,5,6\n", "\"1.5\",\"-2\",\"3\",\n\"4\",\"5\",\"6\",\n",
         "# made by numpy\n1.5e+00 -2.0E0 +3\n4 5 0x40C00000\n", "1.5 -2 3 # row 0, the first\n4 5 6\n",
-        "sep=;\n1.5;-2;3\n4;5;6\n", "\"1,5\",-2,3\n4,5,6\n", "2026 results\n1.5,-2,3\n4,5,6\n"}) {
+        "sep=;\n1.5;-2;3\n4;5;6\n", "\"1,5\",-2,3\n4,5,6\n", "2026 results\n1.5,-2,3\n4,5,6\n",
+        "Run 7, 2026\nx1,x2,x3\n1.5,-2,3\n4,5,6", "2026 results\n1.5 -2 3\n4 5 6",
+        "1.5 -2\t3\t\n#1 2 3\n#TODO more\n4 \t 5 6\n# end", "#A,B,C\n1.5,-2,3\n4,5,6"}) {
     INFO(text);
     const Data data = parse_table(Source("t.csv", text), Elem::f32);
     CHECK((bytes_in(data) == clean && data.shape == Shape{2, 3}));
@@ -28,11 +30,30 @@ TEST_CASE("a table reads the same however it was saved") {
 
 TEST_CASE("a doubtful table gets a message with its line") {
   const std::vector<std::tuple<std::string, int, std::string>> tables = {
-      {"1,2\n3\n", 2, "has 1 value"},          {"1,2,3\n4,,6\n", 2, "empty"},
-      {"1,2\n3,x\n", 2, "not a number"},       {"l,2\n3,4\n", 1, "not a number"},
-      {"1 2 first\n3 4\n", 1, "not a number"}, {"1,2\n#DIV/0!,4\n", 2, "not a number"},
-      {"1,500;2\n3;4\n", 1, "thousands"},      {",a,b\n0,1,2\n1,3,4\n", 1, "index=False"},
-      {"0,1\n0.5,2.0\n", 1, "header=False"},   {"1,1e99\n", 1, "does not fit"},
+      {"1,2\n3\n", 2, "has 1 value"},
+      {"1,2,3\n4,,6\n", 2, "empty"},
+      {"1,2\n3,x\n", 2, "not a number"},
+      {"l,2\n3,4\n", 1, "not a number"},
+      {"1 2 first\n3 4\n", 1, "not a number"},
+      {"1,2\n#DIV/0!,4\n", 2, "not a number"},
+      {"1,500;2\n3;4\n", 1, "thousands"},
+      {",a,b\n0,1,2\n1,3,4\n", 1, "index=False"},
+      {"0,1\n0.5,2.0\n", 1, "header=False"},
+      {"1,1e99\n", 1, "does not fit"},
+      {"NA,NA,3.0\n4,5,6\n", 1, "not a number"},
+      {"NA,NA\n4,5\n", 1, "not a number"},
+      {"null\n4\n", 1, "not a number"},
+      {"x y 3\n4 5 6\n", 1, "start it with '# '"},
+      {",,3\n4,5,6\n", 1, "empty"},
+      {"\u22121.5,\u22122.5\n4,5\n", 1, "not a number"},
+      {"1,2\n#NV,9\n1,7\n", 2, "not a number"},
+      {"#WERT!;#NV\n1;7\n", 1, "not a number"},
+      {"1\n####\n", 2, "not a number"},
+      {"1,1.#INF\n4,5\n", 1, "not a number"},
+      {"0,1,2\n-inf,-2.0,1e5\n", 1, "header=False"},
+      {",0,1\n0,5,6\n", 1, "index=False"},
+      {"1\t\t3\t4\n\t5\t6\t1\n", 1, "empty"},
+      {"1\t2\n\t5\t6\n", 2, "empty"},
       {"a,b\n", 0, "no row of numbers"}};
   for (const auto& table : tables) {
     const Diagnostic diagnostic =

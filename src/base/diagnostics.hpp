@@ -43,6 +43,7 @@ enum class Id {
   unknown_attribute,
   approximate,
   flag_left_set,
+  doubtful_data,
 };
 
 const std::vector<std::string>& id_names();

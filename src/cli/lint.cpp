@@ -58,7 +58,8 @@ void lint_file(const Path& path, const Options& options, const harness::RunSpec&
         if (is_its_own || !kernel.is_valid()) unused.erase(input.first);
         return !is_its_own;
       });
-      linted.add(kernel, kernel.lint(kernel.is_valid() ? with_inputs(kernel, own) : own.run),
+      std::vector<Diagnostic> remarks;  // Scalars give none.
+      linted.add(kernel, kernel.lint(kernel.is_valid() ? with_inputs(kernel, own, remarks) : own.run),
                  profiles.size() > 1, options.has("strict"));
       if (profiles.size() == 1) linted.record.profile = kernel.profile();
     }

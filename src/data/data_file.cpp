@@ -36,8 +36,10 @@ Data read_data(const Path& path, Elem elem) {
   try {
     require(file.size() > 0, Id::bad_input, "this file is empty");
     if (format == Format::bin) return parse_raw(file, elem);
-    if (format == Format::npy) return parse_npy(file, elem);
-    return parse_table(Source(path.string(), as_text(file.view())), elem);
+    Data data = format == Format::npy ? parse_npy(file, elem)
+                                      : parse_table(Source(path.string(), as_text(file.view())), elem);
+    for (Diagnostic& remark : data.remarks) remark.file = path.string();
+    return data;
   } catch (Error& error) {
     error.diagnostic.file = path.string();
     throw;

@@ -12,8 +12,9 @@ namespace tilesim::harness {
 /// Elements in row-major order.
 struct Data {
   Array array;
-  std::optional<Shape> shape;    ///< If they came as a matrix.
-  bool may_have_header = false;  ///< The first row of a table counts from 0.
+  std::optional<Shape> shape;            ///< If they came as a matrix.
+  bool may_have_header = false;          ///< The first row of a table counts from 0.
+  std::vector<Diagnostic> remarks = {};  ///< On what the reader skipped, or may have misread.
 
   [[nodiscard]] bool is_flat() const { return !shape || std::min(shape->rows, shape->cols) == 1; }
   [[nodiscard]] bool fits(Shape wanted) const { return fits_shape(array.count(), shape, wanted); }

@@ -88,6 +88,19 @@ char numpy_kind(Elem elem) {
   return elem == Elem::bf16 || is_unsigned(elem) ? 'u' : is_float(elem) ? 'f' : 'i';
 }
 
+/// numpy has no bf16, so people save the bits of 16-bit floats as integers. Small integers are no such bits.
+bool may_hold_float_bits(const NpyHeader& header, Bits bits, Elem elem) {
+  constexpr Int least_likely_bits = 1024;
+  return header.kind != 'f' && header.size == 2 && is_float(elem) && size_of(elem) == 2 &&
+         std::abs(sign_extend(bits, 16)) >= least_likely_bits;
+}
+
+std::string advice_on_bits(Elem elem) {
+  return fmt::format(
+      "if it holds the bits of {}, save it as array.view('{}'); if it holds values, as array.astype('f4')",
+      elem, elem == Elem::bf16 ? "u2" : "f2");
+}
+
 Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
   const NumberType type = {header.kind == 'b' ? 'u' : header.kind, header.size,
                            header.size == 2   ? f16_format
@@ -96,7 +109,9 @@ Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
   if (const std::optional<Bits> exact = recast(type, bits, elem)) return *exact;
   fail(Id::bad_input,
        fmt::format("element {} is {}, which does not fit {} exactly", index, type.text(bits), elem),
-       {fmt::format("the file holds {}; convert it with astype before saving", quote(header.descr))});
+       {may_hold_float_bits(header, bits, elem)
+            ? advice_on_bits(elem)
+            : fmt::format("the file holds {}; convert it with astype before saving", quote(header.descr))});
 }
 
 /// Where the element that is `index`th in row-major order lies in a column-major file.
@@ -127,6 +142,13 @@ Data parse_npy(const Blob& file, Elem elem) {
     const Int position = header.fortran_order ? fortran_position(header.shape, index) : index;
     Bits bits = load_bits(file.data() + header.data_start + position * header.size, header.size);
     if (header.big_endian) bits = __builtin_bswap64(bits) >> (64 - 8 * header.size);
+    if (!same_bits && data.remarks.empty() && may_hold_float_bits(header, bits, elem)) {
+      data.remarks.push_back(
+          diagnose(Id::doubtful_data,
+                   fmt::format("this array of {} was read as values, not as the bits of {}",
+                               quote(header.descr), elem),
+                   {advice_on_bits(elem)}));
+    }
     data.array.set(index, same_bits ? bits : converted(header, bits, elem, index));
   }
   return data;

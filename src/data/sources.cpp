@@ -62,7 +62,7 @@ Data load_data(const DataSource& source, Elem elem) {
   });
 }
 
-Input load_input(const DataSource& source, const Port& port) {
+Input load_input(const DataSource& source, const Port& port, std::vector<Diagnostic>& remarks) {
   return at_its_place(source, [&]() -> Input {
     if (port.kind == Port::Kind::scalar) return scalar_input(source, port);
     if (lower_case(source.text).starts_with("gen:")) {
@@ -75,6 +75,7 @@ Input load_input(const DataSource& source, const Port& port) {
             Id::bad_input, "%{} is not a scalar: it takes a file or gen:KIND, not the number {}", port.name,
             source.text);
     const Data data = load_data(source, elem_of(port));
+    remarks.insert(remarks.end(), data.remarks.begin(), data.remarks.end());
     return {.bytes = data.array.bytes.view(),
             .shape = data.shape,
             .owner = data.array.bytes.owner(),

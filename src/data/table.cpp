@@ -1,4 +1,5 @@
-// Tables of numbers in .csv and .txt files.
+// Tables of numbers in .csv and .txt files. The last row sets the separator and the width. The data starts at
+// the first line that has a number in it, and from there on every cell must be one.
 #include <utility>
 
 #include "base/text.hpp"
@@ -10,18 +11,16 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
-/// A spreadsheet's error values start with `#` too, and their row must not vanish.
+/// A `#` starts one at the start of a line, or after a blank.
 std::string_view without_comment(std::string_view line) {
-  const std::string_view rest = line.substr(std::min(line.find('#'), line.size()));
-  const std::string_view word = rest.substr(0, rest.find_first_of(",;\t \""));
-  const bool is_error_value =
-      word == "#N/A" || (word.size() > 2 && (word.ends_with('!') || word.ends_with('?')));
-  return is_error_value ? line : line.substr(0, line.size() - rest.size());
+  std::size_t at = line.find('#');
+  while (at != std::string_view::npos && at > 0 && line[at - 1] != ' ' && line[at - 1] != '\t')
+    at = line.find('#', at + 1);
+  return line.substr(0, at);
 }
 
-/// A space stands for any run of blanks.
+/// A space stands for blanks and tabs.
 char separator_of(std::string_view line) {
-  line = without_comment(line);
   for (const char candidate : {';', '\t', ',', '|'}) {
     if (trim(line).find(candidate) != std::string_view::npos)
       return candidate == '\t' && line.find(',') == std::string_view::npos ? ' ' : candidate;
@@ -29,20 +28,23 @@ char separator_of(std::string_view line) {
   return ' ';
 }
 
-/// Without quotes and outer blanks, and without the empty cells that end the line. A comment has none.
+/// Without quotes and outer blanks, and without the empty cells that end the line.
 Cells cells_of(std::string_view line, char separator) {
   Cells cells;
-  line = without_comment(line);
   bool in_quotes = false;
+  bool is_after_tab = true;
   std::size_t start = 0;
   for (std::size_t at = 0; at <= line.size(); ++at) {
-    if (at < line.size() && line[at] == '"') in_quotes = !in_quotes;
-    if (at < line.size() && (in_quotes || !(line[at] == separator || (separator == ' ' && line[at] == '\t'))))
-      continue;
+    const char c = at < line.size() ? line[at] : separator;
+    if (c == '"') in_quotes = !in_quotes;
+    if (at < line.size() && (in_quotes || !(c == separator || (separator == ' ' && c == '\t')))) continue;
     std::string_view cell = trim(line.substr(start, at - start));
     if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
       cell = trim(cell.substr(1, cell.size() - 2));
-    if (!cell.empty() || separator != ' ') cells.push_back(cell.empty() ? line.substr(start, 0) : cell);
+    // Blanks may repeat, but each tab ends a cell.
+    if (!cell.empty() || separator != ' ' || (c == '\t' && is_after_tab))
+      cells.push_back(cell.empty() ? line.substr(start, 0) : cell);
+    is_after_tab = c == '\t' || (is_after_tab && cell.empty());
     start = at + 1;
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
@@ -57,6 +59,22 @@ std::string with_decimal_point(std::string_view cell) {
 
 bool is_numeric(std::string_view cell) { return is_number(with_decimal_point(cell)); }
 
+/// `#N/A`, `#DIV/0!` or `####`, in any language.
+bool is_error_value(std::string_view cell) {
+  return cell.size() > 1 && cell[0] == '#' && !is_numeric(cell.substr(1)) &&
+         std::ranges::none_of(cell, [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); });
+}
+
+/// A number, or what stands in a table where one was meant: `NA`, `5%`, or one with a typographic minus.
+bool stands_for_number(std::string_view cell) {
+  static const std::vector<std::string> gaps = split("na n/a <na> null none missing inf - -- ?", ' ');
+  std::string word = lower_case(cell.substr(0, cell.find('#')));
+  if (word.starts_with("\u2212")) word.replace(0, 3, "-");
+  const bool has_only_digits = word.find_first_of("0123456789") != std::string::npos && word[0] != 'e' &&
+                               word.find_first_of(" abcdfghijklmnopqrstuvwxyz") == std::string::npos;
+  return is_numeric(word) || has_only_digits || is_error_value(cell) || std::ranges::count(gaps, word) > 0;
+}
+
 /// `1,500` might be one and a half, or fifteen hundred.
 bool might_group_thousands(std::string_view cell) {
   if (cell.starts_with('-')) cell.remove_prefix(1);
@@ -68,14 +86,15 @@ class TableReader {
   TableReader(const Source& source, Elem elem) : source_(source), elem_(elem) {}
 
   Data read() {
-    int line = first_data_line();
-    const int first_line = line;
+    find_layout();
     Shape shape;
-    for (; line <= source_.line_count(); ++line) {
-      const Cells cells = cells_of(source_.line(line), separator_);
-      if (cells.empty()) continue;
+    int first_line = 0;
+    for (int line = 1; line <= source_.line_count(); ++line) {
+      const Cells cells = cells_at(line);
+      if (cells.empty() || (shape.rows == 0 && skips(cells, line))) continue;
+      if (shape.rows == 1) check_numbered_header(first_line, cells);
       for (const std::string_view cell : cells) append(cell, line);
-      if (shape.rows++ == 0) shape.cols = length(cells);
+      if (shape.rows++ == 0) std::tie(shape.cols, first_line) = std::pair(length(cells), line);
       if (length(cells) != shape.cols) {
         fail(Id::bad_input,
              fmt::format("this row has {}, but line {} has {}", counted(length(cells), "value"), first_line,
@@ -83,69 +102,100 @@ class TableReader {
              {}, {line, 1});
       }
     }
+    require(shape.rows > 0, Id::bad_input, "this table has no row of numbers");
     if (doubtful_comma_ && !has_decimal_comma_)
       fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {},
            *doubtful_comma_);
-    return {{elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape};
+    check_row_labels(first_line);
+    Data data = {
+        {elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape, counts_from_zero(cells_at(first_line))};
+    if (last_skipped_ > 0)
+      remark(data, last_skipped_,
+             fmt::format("the data starts at line {}; {} above it {} skipped", first_line,
+                         counted(skipped_, "line"), skipped_ == 1 ? "was" : "were"));
+    if (data.may_have_header && shape.rows > 1)
+      remark(data, first_line,
+             "this row counts from 0, as the header that pandas writes does; it was read as data");
+    return data;
   }
 
  private:
-  [[nodiscard]] Cells cells_at(int line) const {
-    return cells_of(source_.line(line), separator_of(source_.line(line)));
-  }
-
-  /// Passes titles and headers: lines that do not start with a number, unless they look like a spoilt row of
-  /// data.
-  int first_data_line() {
-    const auto starts_data = [&](int line) {
-      const Cells cells = cells_at(line);
+  /// From the last row of several numbers, or else from the last that has one.
+  void find_layout() {
+    for (int line = source_.line_count(); line > 0; --line) {
+      const std::string_view text = without_comment(source_.line(line));
+      const Cells cells = cells_of(text, separator_of(text));
       const Int numbers = std::ranges::count_if(cells, is_numeric);
-      // Between blanks, a word makes the line a title, such as "2026 results".
-      return numbers > 0 && is_numeric(cells[0]) &&
-             (separator_of(source_.line(line)) == ' ' ? numbers == length(cells)
-                                                      : 2 * numbers >= length(cells));
-    };
-    int line = 1;
-    while (line <= source_.line_count() && !starts_data(line)) ++line;
-    const bool found = line <= source_.line_count();
-    separator_ = separator_of(source_.line(line));
-    const Cells first = cells_at(line);
-    for (int above = 1; above < line; ++above) {
-      const Cells cells = cells_at(above);
-      const bool starts_like_data = cells.size() > 2 && is_numeric(cells[0]) && is_numeric(cells[1]);
-      if (cells.size() < 2 || (found && cells.size() != first.size() && !starts_like_data)) continue;
-      if (cells[0].empty() && found && above == line - 1 && (first[0] == "0" || first[0] == "1")) {
-        fail(
-            Id::bad_input,
-            "the first column has no header, so it seems to hold row labels; save without them (index=False)",
-            {}, {above, 1});
-      }
-      if (2 * std::ranges::count_if(cells, is_numeric) >= length(cells) &&
-          separator_of(source_.line(above)) == (found ? separator_ : ',')) {
-        for (const std::string_view cell : cells) append(cell, above);
-      }
+      if (numbers > (width_ == 0 ? 0 : 1))
+        std::tie(separator_, width_) = std::pair(separator_of(text), length(cells));
+      if (numbers > 0 && length(cells) > 1 && width_ > 1) return;
     }
-    require(found, Id::bad_input, "this table has no row of numbers");
-    if (is_numbered_header(first, cells_at(line + 1))) {
-      fail(Id::bad_input, "this row could be data, or the header that pandas writes for unnamed columns",
-           {"save without it (header=False), or write its numbers like the others, as 0.0"}, {line, 1});
-    }
-    return line;
   }
 
-  /// 0, 1, 2 and so on, above a row of decimals.
-  static bool is_numbered_header(const Cells& first, const Cells& second) {
+  /// A row that starts with a spreadsheet's error value is no comment.
+  [[nodiscard]] Cells cells_at(int line) const {
+    const std::string_view text = source_.line(line);
+    const std::string_view bare = without_comment(text);
+    if (bare.size() < text.size() && trim(bare).empty()) {
+      Cells cells = cells_of(text, separator_);
+      if (length(cells) == width_ && is_error_value(cells[0]) &&
+          std::ranges::all_of(cells, stands_for_number))
+        return cells;
+    }
+    return cells_of(bare, separator_);
+  }
+
+  /// A title may have a number in it, as "2026 results" has, if it is mostly words and of another width.
+  bool skips(const Cells& cells, int line) {
+    const Int numbers = std::ranges::count_if(cells, stands_for_number);
+    const bool is_title = numbers == 0 || (length(cells) != width_ && 2 * numbers <= length(cells));
+    if (is_title) std::tie(skipped_, last_skipped_) = std::pair(skipped_ + 1, line);
+    return is_title;
+  }
+
+  void check_row_labels(int first_line) const {
+    const std::string_view label = cells_at(first_line)[0];
+    if (last_skipped_ == 0 || (label != "0" && label != "1")) return;
+    if (const Cells header = cells_at(last_skipped_); header[0].empty() && length(header) == width_)
+      fail_on_row_labels(last_skipped_);
+  }
+
+  [[noreturn]] static void fail_on_row_labels(int line) {
+    fail(Id::bad_input,
+         "the first column has no header, so it seems to hold row labels; save without them (index=False)",
+         {}, {line, 1});
+  }
+
+  static bool counts_from_zero(const Cells& cells) {
     Int expected = 0;
-    return first.size() > 1 && first.size() == second.size() &&
-           std::ranges::all_of(first,
-                               [&](std::string_view cell) { return cell == std::to_string(expected++); }) &&
-           std::ranges::all_of(
-               second, [](std::string_view cell) { return cell.find('.') != std::string_view::npos; });
+    return std::ranges::all_of(cells,
+                               [&](std::string_view cell) { return cell == std::to_string(expected++); });
+  }
+
+  /// 0, 1, 2 and so on, above a row that has no integer.
+  void check_numbered_header(int first_line, const Cells& second) const {
+    const auto is_integer = [](std::string_view cell) {
+      return cell.find_first_not_of("+-0123456789") == std::string_view::npos || cell.starts_with("0x");
+    };
+    if (second.size() < 2 || std::ranges::any_of(second, is_integer) ||
+        !counts_from_zero(cells_at(first_line)))
+      return;
+    fail(Id::bad_input, "this row could be data, or the header that pandas writes for unnamed columns",
+         {"save without it (header=False), or write its numbers like the others, as 0.0"}, {first_line, 1});
+  }
+
+  void remark(Data& data, int line, std::string message) const {
+    Diagnostic& note =
+        data.remarks.emplace_back(diagnose(Id::doubtful_data, std::move(message), {}, {line, 1}));
+    note.severity = Severity::note;
+    source_.locate(note);
   }
 
   void append(std::string_view cell, int line) {
     const Where where = {line, static_cast<int>(cell.data() - source_.line(line).data()) + 1};
     try {
+      if (cell.empty() && bytes_->empty() && trim(source_.line(line)).starts_with(",0"))
+        fail_on_row_labels(line);
       require(!cell.empty(), Id::bad_input, "this cell is empty");
       const bool has_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
       if (has_comma && might_group_thousands(cell) && !doubtful_comma_) doubtful_comma_ = where;
@@ -156,6 +206,9 @@ class TableReader {
       store_bits(&(*bytes_)[bytes_->size() - size_of(elem_)], size_of(elem_), bits);
     } catch (Error& error) {
       place(error.diagnostic, where);
+      if (length(*bytes_) < width_ * size_of(elem_) && !is_numeric(cell))
+        error.diagnostic.notes.emplace_back(
+            "the first line with a number in it is data; if it is a title, start it with '# '");
       throw;
     }
   }
@@ -163,6 +216,9 @@ class TableReader {
   const Source& source_;
   Elem elem_;
   char separator_ = ',';
+  Int width_ = 0;
+  Int skipped_ = 0;
+  int last_skipped_ = 0;
   std::shared_ptr<Bytes> bytes_ = std::make_shared<Bytes>();
   std::optional<Where> doubtful_comma_;
   bool has_decimal_comma_ = false;
@@ -171,11 +227,7 @@ class TableReader {
 }  // namespace
 
 Data parse_table(const Source& source, Elem elem) {
-  Data data = source.locating([&] { return TableReader(source, elem).read(); });
-  data.may_have_header = data.shape.has_value();
-  for (Int col = 0; data.may_have_header && col < data.shape->cols; ++col)
-    data.may_have_header = exact_element(col, elem) == data.array.at(col);
-  return data;
+  return source.locating([&] { return TableReader(source, elem).read(); });
 }
 
 std::string table_text(const Data& data, char separator) {
