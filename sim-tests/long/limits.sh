@@ -22,6 +22,7 @@ truncate -s 65M large.pto
 refused "limit of 64 MiB" lint large.pto
 repeat 100000 'module {' | trace "nesting"
 { printf '%%t = pto.alloc_tile {a = '; repeat 1000000 '['; } | trace "nesting"
+{ printf '%%t = pto.alloc_tile {'; repeat 1000000 'a%d = 1, '; } | trace "limit of 256 attributes"
 repeat 1100000 '.const %%c%d = 1 : index\n' | trace "limit of 1000000"
 {
   repeat 40 'func.func @f%d() { call @f%d() : () -> ()\n call @f%d() : () -> ()\n return }\n'

@@ -13,6 +13,7 @@ inline constexpr std::int64_t table_file_bytes = 1024 * mib;
 inline constexpr std::int64_t global_memory_bytes = 4096 * mib;  // all pointers of one run together
 inline constexpr int nesting = 64;                               // regions, types and calls
 inline constexpr std::int64_t ops = 1'000'000;                   // of one function, with its calls inlined
+inline constexpr std::int64_t attributes = 256;                  // of one op
 inline constexpr std::int64_t tile_extent = std::int64_t{1} << 24;
 inline constexpr std::int64_t valid_extent = 0xFFFF'FFFF;
 inline constexpr std::int64_t rotating_buffers = 8192;

@@ -1,5 +1,6 @@
 #include "ir/type_parser.hpp"
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "ir/tile_fields.hpp"
 
@@ -196,6 +197,9 @@ void TypeParser::optional_dictionary(Attributes& attributes) {
   if (!in_.accept("{")) return;
   for (bool first = true; !in_.accept("}"); first = false) {
     if (!first && !in_.accept(",")) in_.expected("',' or '}'");
+    if (length(attributes) >= limits::attributes)
+      fail(Id::limit, fmt::format("this passes the limit of {} attributes", limits::attributes), {},
+           in_.where());
     std::string key(in_.word("an attribute name"));
     attributes.emplace_back(std::move(key), in_.accept("=") ? attribute() : "");
   }

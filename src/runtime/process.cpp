@@ -2,50 +2,15 @@
 
 #include <unistd.h>
 
-#include <boost/token_functions.hpp>
-
 #include "base/text.hpp"
 #include "cli/command.hpp"
 
 namespace tilesim::runtime {
-namespace {
-
-std::vector<std::string> option_words() {
-  const char* const variable = std::getenv("TILESIM_OPTIONS");  // NOLINT(concurrency-mt-unsafe): read once
-  const std::string text = variable == nullptr ? "" : variable;
-  require(length(text) <= limits::options_bytes, Id::limit, "its {} bytes pass the limit of {}", text.size(),
-          limits::options_bytes);
-  try {
-    return boost::program_options::split_unix(text, " \t\r\n");
-  } catch (const boost::escaped_list_error& error) {
-    fail(Id::bad_input, fmt::format("it has a wrong backslash: {}", error.what()));
-  }
-}
-
-Settings parse_settings(const std::vector<std::string>& words) {
-  cli::Flags flags;
-  flags.target("");
-  flags.toggle("strict", "");
-  flags.toggle("log", "");
-  flags.value("json", "FILE", "");
-  flags.value("record", "DIR", "");
-  const cli::Options options(flags, words);
-  static_cast<void>(options.operands({}, 0, 0));
-  const std::vector<std::string> profiles = options.profiles();
-  require(profiles.size() <= 1, Id::bad_input,
-          "a program runs on one profile at a time; start it once for each");
-  return {{profiles.empty() ? "" : profiles[0], harness::parse_semantics(options.text("semantics", "device")),
-           options.has("saturate")},
-          options.has("strict"),
-          options.has("log"),
-          options.has("record") ? harness::identity_of(options.text("record")) : harness::Path()};
-}
-
-}  // namespace
 
 Process::Process() : id_(::getpid()) {
   try {
-    const std::vector<std::string> words = option_words();
+    const char* const variable = std::getenv("TILESIM_OPTIONS");  // NOLINT(concurrency-mt-unsafe): read once
+    const std::vector<std::string> words = option_words(variable == nullptr ? "" : variable);
     files_.emplace(words).check();
     if (files_->use_stdout()) console_.keep_stdout_for_report();
     settings = parse_settings(words);

@@ -7,15 +7,9 @@
 #include "base/source.hpp"
 #include "cli/console.hpp"
 #include "cli/report_files.hpp"
+#include "runtime/settings.hpp"
 
 namespace tilesim::runtime {
-
-struct Settings {
-  Target target;
-  bool strict = false;
-  bool log = false;
-  harness::Path record;
-};
 
 /// Any thread may call it.
 class Process {

@@ -1,0 +1,14 @@
+// TILESIM_OPTIONS.
+#include "cli/report_files.hpp"
+#include "runtime/settings.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  using namespace tilesim;
+  const std::vector<std::string> words = runtime::option_words(std::string(harness::as_text({data, size})));
+  cli::ReportFiles(words).check();
+  runtime::parse_settings(words);
+  return 0;
+} catch (const tilesim::Error& error) {
+  to_string(error.diagnostic);
+  return 0;
+}
