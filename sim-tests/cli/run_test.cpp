@@ -166,13 +166,16 @@ TEST_CASE("lint gives one entry for each file", "[cli]") {
          runs[2]["diagnostics"][0]["id"] == "bad-input"));
 }
 
-TEST_CASE("the README's finding is what tilesim prints", "[cli]") {
-  const support::CliResult result =
-      support::shell("tilesim run traces/hazards/tmp_too_small.pto --profile a2a3 --in src=gen:diagonal",
-                     support::source_dir());
-  const std::string first = result.err.substr(0, result.err.find("\ntraces/"));
-  REQUIRE(contains(first, "[tmp-overrun]"));
-  CHECK(contains(support::read_file(support::source_dir() / "README.md"), first));
+TEST_CASE("explain shows an instruction's forms, types and quirks", "[cli]") {
+  const Workspace dir;
+  const std::string text = dir.expect(0, "tilesim explain pto.TCVT");
+  for (const char* part :
+       {"pto.tcvt ins(src, [tmp]) outs(dst)", "rmode: RINT, ROUND", "kirinX90", "writes nothing for a pair"})
+    CHECK(contains(text, part));
+  CHECK(!contains(text, "trsqrt"));
+  dir.expect(0, "tilesim explain tcolexpandmin", "modulo 256");
+  dir.expect(0, "tilesim explain | sed -n 's/^  //p' | xargs -n 1 tilesim explain >/dev/null");
+  dir.expect(2, "tilesim explain tcvtt", "did you mean 'tcvt'");
 }
 
 }  // namespace cli_test

@@ -1,6 +1,8 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "diagnostics_page.hpp"
+#include "isa/binding.hpp"
+#include "script/forms.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -11,15 +13,74 @@ std::string_view section(const std::string& id) {
   return trim(rest.substr(0, rest.find("\n## ")));
 }
 
+/// The items of the section on `device-quirk` that name the instruction, or the one that it mirrors.
+std::string quirks_of(std::string name) {
+  if (const std::size_t at = name.find("min"); at != std::string::npos) name.replace(at, 3, "max");
+  if (name == "tcolargmax")
+    return "- See the diagnostics index-rounded, unsigned-as-float, nan-order and tmp-overrun.\n";
+  const std::string family =
+      name.starts_with("tcolexpand") && name != "tcolexpand" ? "`tcolexpand*`" : "`" + name + "`";
+  const std::string_view all = section(name_of(Id::device_quirk));
+  std::string text;
+  for (std::size_t at = all.find("\n- "); at != std::string_view::npos; at = all.find("\n- ", at + 1)) {
+    const std::string_view item =
+        all.substr(at + 1, std::min(all.find("\n- ", at + 1), all.find("\n\n", at)) - at);
+    if (item.find(family) != std::string_view::npos) text += item;
+  }
+  return text;
+}
+
+std::string attribute_text(const isa::Attribute& attribute) {
+  std::vector<std::string> choices;
+  for (Int choice = 0; choice < length(attribute.choices); ++choice)
+    choices.push_back(encode(attribute, choice));
+  const bool has_default = !attribute.is_required && attribute.fallback >= 0;
+  return fmt::format("  {}: {}{}\n", attribute.name, choices.empty() ? "an integer" : join(choices),
+                     has_default ? "; by default " + encode(attribute, attribute.fallback) : "");
+}
+
+std::string instruction_text(const std::string& name) {
+  std::string text;
+  for (const isa::Instruction* instruction : isa::find_instructions(name)) {
+    text += fmt::format("pto.{} {}\n", name, signature_text(*instruction));
+    for (const script::Form& form : script::forms())
+      text += form.instruction == instruction ? fmt::format("  {}\n", summary_of(form)) : "";
+    for (const isa::Attribute& attribute : instruction->attributes) text += attribute_text(attribute);
+    text += fmt::format("  The types of {}:\n", instruction->roles[instruction->typed].name);
+    for (const Profile& profile : profiles()) {
+      const std::vector<std::string> types = instruction->types({&profile}).taken.names();
+      text += fmt::format("    {:<14}{}\n", profile.name, types.empty() ? "none" : join(types, " "));
+    }
+    text += instruction->may_be_approximate
+                ? "  A float result is approximate: the vendor does not publish its bits.\n\n"
+                : "\n";
+  }
+  const std::string quirks = quirks_of(name);
+  return quirks.empty() ? text : text + "Where a device departs from the manual:\n" + quirks;
+}
+
 Json execute_explain(const Options& options, const Console& console) {
-  const std::vector<Path> words = options.operands("the id", 0, 1);
+  const std::vector<Path> words = options.operands("the id or instruction", 0, 1);
+  std::set<std::string> instructions;
+  for (const auto& instruction : isa::instructions()) instructions.emplace(instruction->name);
   harness::Record record;
   record.status = Status::pass;
   if (words.empty()) {
-    console.print(fmt::format("The ids are:\n  {}\n", join(id_names(), "\n  ")));
-  } else {
-    record.name = id_names()[harness::parse_choice("a diagnostic id", words[0].string(), id_names())];
+    console.print(fmt::format("The ids are:\n  {}\nThe instructions are:\n  {}\n", join(id_names(), "\n  "),
+                              join({instructions.begin(), instructions.end()}, "\n  ")));
+    return harness::make_report(std::vector{record});
+  }
+  record.name = lower_case(trim(words[0].string()));
+  if (record.name.starts_with("pto.")) record.name.erase(0, 4);
+  if (std::ranges::count(id_names(), record.name) > 0) {
     console.print(fmt::format("{}\n", section(record.name)));
+  } else if (instructions.contains(record.name)) {
+    console.print(instruction_text(record.name));
+  } else {
+    instructions.insert(id_names().begin(), id_names().end());
+    const std::optional<std::string> near = nearest(record.name, {instructions.begin(), instructions.end()});
+    fail(Id::bad_input, "there is no diagnostic or instruction " + quote(words[0].string()),
+         {near ? "did you mean " + quote(*near) + "?" : "tilesim explain lists them"});
   }
   return harness::make_report(std::vector{record});
 }
@@ -27,9 +88,9 @@ Json execute_explain(const Options& options, const Console& console) {
 }  // namespace
 
 const Command explain_command = {"explain",
-                                 "ID",
-                                 "Say what a diagnostic means, and how to fix it.",
-                                 "tilesim explain tmp-overrun",
+                                 "ID|INSTRUCTION",
+                                 "Say what a diagnostic means, or what an instruction takes and does.",
+                                 "tilesim explain tcvt",
                                  [](Flags&) {},
                                  execute_explain};
 
