@@ -145,7 +145,7 @@ TEST_CASE("an interrupted golden leaves every earlier file whole", "[cli]") {
   const std::string command = "tilesim golden --profile a2a3 --suite smoke -o g --force";
   dir.expect(0, command + " && cp -r g before");
   dir.expect(2, "ulimit -f 16; " + command, "cannot write");
-  dir.expect(0, "diff -r g before");
+  dir.expect(0, "diff -r -x .tilesim-unfinished g before");
   dir.expect(0, "for t in 0.01 0.02 0.04; do timeout -s KILL $t " + command +
                     "; diff -r -x '.tilesim-*' g before || exit; done");
 }

@@ -7,12 +7,17 @@ namespace {
 
 /// A file that is missing must not pass for the `bad-input` that a case expects, or hide behind another
 /// refusal.
-void require_files(const RunSpec& spec) {
+void require_files(const CaseRun& run) {
+  const RunSpec& spec = run.spec;
+  const Notes hint =
+      run.is_from_simulator ? Notes{"its origin is simulator, so check --update writes it"} : Notes{};
   std::error_code ignored;
   for (const auto& [name, source] : spec.goldens) {
     if (!source.numbers && !std::filesystem::exists(source.path(), ignored))
-      fail_in(source.path(), Id::bad_input, fmt::format("the golden for %{} is missing", name));
+      fail_in(source.path(), Id::bad_input, fmt::format("the golden for %{} is missing", name), hint);
   }
+  if (!spec.ub_golden.empty() && !std::filesystem::exists(spec.ub_golden, ignored))
+    fail_in(spec.ub_golden, Id::bad_input, "the golden for the UB is missing", hint);
   if (!std::filesystem::exists(spec.trace, ignored))
     fail_in(spec.trace, Id::bad_input, "the trace is missing");
 }
@@ -23,7 +28,7 @@ Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
   record.semantics = run.spec.target.semantics;
   record.attempt([&] {
     if (run.problem) throw Error(*run.problem);
-    require_files(run.spec);
+    require_files(run);
     record.expected = run.diagnostics;
     RunSpec spec = run.spec;
     spec.run.with_map = wants_map;
@@ -76,9 +81,9 @@ Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with
   }
   if (record.status == Status::pass) return record;
 
-  std::string command = fmt::format("tilesim check {}", shell_word(record.file));
+  std::string command = fmt::format("tilesim check {}", shell_word(as_operand(run.file)));
   if (!run.problem)
-    command += fmt::format(" --profile {} --filter={}{}", record.profile, shell_word(run.name),
+    command += fmt::format(" --profile {} --case={}{}", record.profile, shell_word(run.name),
                            strict ? " --strict" : "");
   record.commands = {command};
   if (record.status == Status::invalid) return record;

@@ -14,7 +14,13 @@ struct CheckOptions {
   std::optional<Shard> shard;
   Int jobs = 1;
   bool strict = false;
+  std::vector<std::string> names = {};  ///< Whole ones. They select beside the filters.
 };
+
+/// While `golden` writes a folder, a file of this name in it lists the cases that are to come.
+inline constexpr std::string_view unfinished_file = ".tilesim-unfinished";
+/// Fails if the folder has that file.
+void require_finished(const Path& folder);
 
 struct Selection {
   std::vector<CaseRun> runs;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "data/signals.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -46,12 +47,14 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   record.diagnostics = kernel.diagnostics();
   if (!kernel.is_valid()) return;
 
-  Run run = with_inputs(kernel, spec);
+  std::vector<Diagnostic> remarks;
+  Run run = with_inputs(kernel, spec, remarks);
   const std::size_t first_golden = run.outputs.size();
   std::vector<Data> goldens;
   for (const auto& [name, source] : spec.goldens) {
     run.outputs.push_back(name);
     goldens.push_back(load_data(source, elem_of(kernel.output(name))));
+    std::ranges::move(goldens.back().remarks, std::back_inserter(remarks));
   }
   const Blob ub_image = spec.ub_in.empty() ? Blob() : read_bytes(spec.ub_in);
   const Blob ub_golden = spec.ub_golden.empty() ? Blob() : read_bytes(spec.ub_golden);
@@ -64,7 +67,9 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
     if (!goldens.empty() && kernel.input(name).may_be_stored_to) borrowed.push_back(std::move(input.owner));
   }
   Result result = kernel.run(run);
-  record.diagnostics = std::move(result.diagnostics);
+  require_whole_mappings();
+  record.diagnostics = std::move(remarks);
+  std::ranges::move(result.diagnostics, std::back_inserter(record.diagnostics));
   record.stopped = result.stopped;
   if (!result.finished) return;
   run.log = run.print = nullptr;
@@ -86,7 +91,7 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
 
 }  // namespace
 
-Run with_inputs(const Kernel& kernel, const RunSpec& spec) {
+Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnostic>& remarks) {
   Run run = spec.run;
   std::set<std::string> bound;
   Int total_bytes = 0;
@@ -104,7 +109,7 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec) {
       require(std::exchange(wildcard, &source) == nullptr, Id::bad_input, "* is bound twice");
     } else {
       const Port port = kernel.input(name);
-      bind(name, port, load_input(source, port));
+      bind(name, port, load_input(source, port, remarks));
     }
   }
   const std::vector<Port> arguments = kernel.arguments();
@@ -141,8 +146,13 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string as_operand(const Path& path) {
+  return (path.string().starts_with('-') ? "." / path : path).string();
+}
+
 std::string run_command(const RunSpec& spec) {
-  std::vector<std::string> words = {"tilesim", "run", spec.trace.string(), "--profile", spec.target.profile};
+  std::vector<std::string> words = {"tilesim", "run", as_operand(spec.trace), "--profile",
+                                    spec.target.profile};
   const auto add = [&](bool applies, const std::string& flag, const std::string& value) {
     if (applies) words.insert(words.end(), {flag, value});
   };
@@ -151,9 +161,9 @@ std::string run_command(const RunSpec& spec) {
   add(spec.run.sync != Sync::by_trace, "--sync", spec.run.sync == Sync::manual ? "manual" : "auto");
   add(spec.run.blocks != 1, "--blocks", std::to_string(spec.run.blocks));
   add(spec.run.max_steps != limits::default_steps, "--max-steps", std::to_string(spec.run.max_steps));
-  add(!spec.ub_in.empty(), "--ub-in", spec.ub_in.string());
+  add(!spec.ub_in.empty(), "--ub-in", as_operand(spec.ub_in));
   add(spec.run.ub_fill.has_value(), "--ub-fill", std::to_string(spec.run.ub_fill.value_or(0)));
-  add(!spec.ub_golden.empty(), "--ub-expect", spec.ub_golden.string());
+  add(!spec.ub_golden.empty(), "--ub-expect", as_operand(spec.ub_golden));
   for (const auto& [flag, bound] :
        {std::pair("--rtol", spec.tolerance.rtol), {"--atol", spec.tolerance.atol}})
     add(bound.has_value(), flag, fmt::format("{}", bound.value_or(0)));

@@ -28,7 +28,7 @@ struct Replay {
 inline Data data_of(const Output& output) { return {array_of(output), output.shape}; }
 
 /// Reads a spec's data, and binds it.
-Run with_inputs(const Kernel& kernel, const RunSpec& spec);
+Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnostic>& remarks);
 
 /// Runs and compares. Whatever goes wrong ends up in the record.
 Replay replay(const Trace& trace, const RunSpec& spec);
@@ -40,6 +40,8 @@ std::string run_command(const RunSpec& spec);
 
 /// A word that a POSIX shell reads back unchanged.
 std::string shell_word(std::string_view text);
+/// A spelling that no command takes for a flag.
+std::string as_operand(const Path& path);
 
 Semantics parse_semantics(std::string_view text);
 Sync parse_sync(std::string_view text);

@@ -11,6 +11,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Each folder is searched once, and under its own name if it has one there: links come last.
+std::vector<Path> search(const Path& root) {
+  std::vector<Path> found;
+  std::set<Path> searched;
+  std::set<std::pair<bool, Path>> folders = {{false, root}};
+  while (!folders.empty()) {
+    const auto [is_linked, folder] = folders.extract(folders.begin()).value();
+    if (!searched.insert(fs::canonical(folder)).second) continue;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      const std::string name = lower_case(entry.path().filename().string());
+      if (std::error_code ignored; entry.is_directory(ignored))
+        folders.emplace(is_linked || entry.is_symlink(), entry.path());
+      if (name == unfinished_file) require_finished(folder);
+      // macOS leaves a binary `._` twin beside each file that it copies.
+      if (name.ends_with(".case.toml") && !name.starts_with("._")) found.push_back(entry.path());
+    }
+  }
+  return found;
+}
+
 std::vector<Path> case_files_under(const std::vector<Path>& roots) {
   std::vector<Path> files;
   std::set<Path> seen;
@@ -18,13 +38,7 @@ std::vector<Path> case_files_under(const std::vector<Path>& roots) {
     std::vector<Path> found;
     try {
       if (!fs::exists(root)) fail_in(root, Id::bad_input, "there is no such file or folder");
-      if (!fs::is_directory(root)) found.push_back(root);
-      for (const fs::directory_entry& entry :
-           found.empty() ? fs::recursive_directory_iterator(root) : fs::recursive_directory_iterator()) {
-        // macOS leaves a binary `._` twin beside each file that it copies.
-        const std::string name = lower_case(entry.path().filename().string());
-        if (name.ends_with(".case.toml") && !name.starts_with("._")) found.push_back(entry.path());
-      }
+      found = fs::is_directory(root) ? search(root) : std::vector{root};
     } catch (const fs::filesystem_error& error) {
       fail_in(error.path1().empty() ? root : error.path1(), Id::bad_input,
               "cannot search this folder: " + error.code().message());
@@ -42,7 +56,9 @@ bool is_selected(const CaseRun& run, const CheckOptions& options) {
   const auto matches = [&](const std::string& filter) {
     return run.name.find(filter) != std::string::npos || ::fnmatch(filter.c_str(), run.name.c_str(), 0) == 0;
   };
-  const bool by_name = options.filters.empty() || std::ranges::any_of(options.filters, matches);
+  const bool by_name = (options.filters.empty() && options.names.empty()) ||
+                       std::ranges::any_of(options.filters, matches) ||
+                       std::ranges::count(options.names, run.name) > 0;
   // A broken file or a case without a name might hide what was asked for.
   if (run.problem) return by_name || run.name == run.file.filename().string();
   return by_name &&
@@ -64,8 +80,11 @@ void absorb(Bits& hash, std::string_view text) {
   }
   std::string message = "the selection is empty: no case";
   if (!options.filters.empty()) message += " matches the filter " + join(options.filters, " or ");
+  if (!options.names.empty())
+    message += (options.filters.empty() ? " is named " : " or is named ") + join(options.names, " or ");
   if (!options.profiles.empty())
-    message += fmt::format("{} has goldens for the profile {}", options.filters.empty() ? "" : " and",
+    message += fmt::format("{} has goldens for the profile {}",
+                           options.filters.empty() && options.names.empty() ? "" : " and",
                            join(options.profiles, " or "));
   Notes notes = {fmt::format("the {} here are for {}", counted(length(names), "case"),
                              join({profiles.begin(), profiles.end()}))};
@@ -76,6 +95,12 @@ void absorb(Bits& hash, std::string_view text) {
 }
 
 }  // namespace
+
+void require_finished(const Path& folder) {
+  if (std::error_code ignored; fs::exists(folder / unfinished_file, ignored))
+    fail_in(folder, Id::bad_input, "this folder is incomplete: tilesim golden has not finished writing it",
+            {fmt::format("run that command again with --force; {} lists its cases", unfinished_file)});
+}
 
 Selection select_cases(const CheckOptions& options) {
   const std::vector<Path> paths = case_files_under(options.paths);

@@ -10,6 +10,7 @@ namespace {
 void declare_check(Flags& flags) {
   flags.value("profile", "P", "only the cases for this profile, or for a comma list of them");
   flags.repeated("filter", "TEXT", "only the cases whose name contains TEXT, or matches it as a glob");
+  flags.repeated("case", "NAME", "only the cases with just this name");
   flags.value("jobs,j", "N", "run N cases at a time (default: one for each processor)");
   flags.value("shard", "I/N", "only every Nth run, from the Ith on; join the reports with merge");
   flags.toggle("update", "first rewrite the goldens whose origin is simulator");
@@ -32,7 +33,8 @@ Json execute_check(const Options& options, const Console& console) {
                                  options.all("filter"),
                                  {},
                                  options.jobs(),
-                                 options.has("strict")};
+                                 options.has("strict"),
+                                 options.all("case")};
   if (options.has("shard")) check.shard = parse_shard(options.text("shard"));
   const harness::Selection selection = select_cases(check);
   harness::TraceCache traces;

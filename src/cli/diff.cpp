@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cases/check.hpp"
 #include "cases/parallel.hpp"
 #include "cli/command.hpp"
 #include "golden/board_diff.hpp"
@@ -43,6 +44,7 @@ std::vector<const Json*> select_entries(const Path& folder, const Json& cases,
 Json execute_diff(const Options& options, const Console& console) {
   const Path folder = options.operands("the folder", 1, 1)[0];
   const Tolerance tolerance = options.tolerance();
+  harness::require_finished(folder);
   const Json cases = harness::read_index(folder);
   const std::vector<const Json*> entries = select_entries(folder, cases, options.profiles());
   std::vector<harness::Verdict> verdicts(entries.size());

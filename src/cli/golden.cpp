@@ -151,6 +151,7 @@ Json execute_golden(const Options& options, const Console& console) {
   // The index names what was written, even if the rest failed.
   if (!made.empty()) stopped.attempt([&] { folder.write_index(made); });
   if (!stopped.diagnostics.empty()) throw Error(stopped.diagnostics[0]);
+  folder.finish();
 
   for (const harness::Record& record : records) {
     // The warnings of many cases would bury everything else. index.json has them.

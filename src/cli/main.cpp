@@ -1,10 +1,10 @@
 #include <array>
-#include <csignal>
 #include <sstream>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/report_files.hpp"
+#include "data/signals.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::array commands = {&run_command,  &lint_command,  &check_command, 
 
 std::string overview() {
   std::string text =
-      "tilesim: a bit-accurate simulator of column argmax on the Ascend tile unit\n\nUsage: tilesim COMMAND "
+      "tilesim: a bit-accurate simulator of vector kernels on the Ascend tile unit\n\nUsage: tilesim COMMAND "
       "[FLAGS]\n\n";
   for (const Command* command : commands)
     text += fmt::format("  {:<10}{}\n", command->name, command->summary);
@@ -84,6 +84,7 @@ int run_words(const std::vector<std::string>& words) {
     attempt(report, [&] {
       files.check();
       report = dispatch(words, console);
+      if (report && harness::status_in(*report) != Status::invalid) harness::require_whole_mappings();
       Console::flush();
     });
   } catch (const std::exception& error) {
@@ -118,9 +119,7 @@ int run_words(const std::vector<std::string>& words) {
 }  // namespace tilesim::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): end_abruptly reports it
-  // A closed pipe or a file size limit then fails a write, which is reported like any other.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  tilesim::harness::handle_signals();
   std::set_terminate(tilesim::cli::end_abruptly);
   return tilesim::cli::run_words({argv + 1, argv + argc});
 }

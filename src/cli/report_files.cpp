@@ -42,17 +42,19 @@ ReportFiles::ReportFiles(const std::vector<std::string>& words) {
       if (other != own && other->position_key != 0 && named.filename() == path.filename())
         claims.claim(named);
     }
-    if (path != "-" && (is_no_report(path) || !claims.claim(path))) {
-      refused_ = path;
-    } else {
+    try {
+      if (path != "-" && (is_no_report(path) || !claims.claim(path)))
+        harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
+      if (path != "-") harness::require_writable(path);
       files_.push_back({path, forms.at(flag)});
+    } catch (const Error& error) {
+      refusal_ = error.diagnostic;
     }
   }
 }
 
 void ReportFiles::check() const {
-  if (!refused_.empty())
-    harness::fail_in(refused_, Id::bad_input, "a report would overwrite this file, which has another use");
+  if (refusal_) throw Error(*refusal_);
 }
 
 bool ReportFiles::use_stdout() const {

@@ -17,7 +17,7 @@ class ReportFiles {
 
   explicit ReportFiles(const std::vector<std::string>& words);
 
-  /// Fails if a report would have overwritten something else. Such a one is not among `all`.
+  /// Fails if a report cannot be written, or would overwrite something else. Such a one is not among `all`.
   void check() const;
   [[nodiscard]] bool use_stdout() const;
   /// The JSON comes last, so that it can tell of the others' failures.
@@ -25,7 +25,7 @@ class ReportFiles {
 
  private:
   std::vector<File> files_;
-  harness::Path refused_;
+  std::optional<Diagnostic> refusal_;
 };
 
 }  // namespace tilesim::cli

@@ -53,6 +53,7 @@ void check_destinations(const harness::RunSpec& spec, const harness::NamedSource
   claims.claim(spec.ub_golden);
   for (const auto& [name, source] : spec.goldens) claims.claim(source.path());
   const auto claim = [&](const Path& path) {
+    if (!path.empty()) harness::require_writable(path);
     if (!claims.claim(path))
       harness::fail_in(
           path, Id::bad_input,

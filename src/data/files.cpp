@@ -11,6 +11,8 @@
 #include <random>
 #include <utility>
 
+#include "data/signals.hpp"
+
 namespace tilesim::harness {
 namespace {
 
@@ -40,6 +42,18 @@ void write_all(Descriptor& file, std::string_view content, const Path& name) {
   if (::close(std::exchange(file.number, -1)) != 0) fail_to("write", name);
 }
 
+/// The open descriptor that the path stands for, as /dev/stdout does, or -1.
+int descriptor_behind(const Path& path, const struct stat& status) {
+  const bool names_one = path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+  if (names_one) return std::atoi(path.filename().c_str());
+  for (const int number : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat own = {};
+    if (::fstat(number, &own) == 0 && own.st_dev == status.st_dev && own.st_ino == status.st_ino)
+      return number;
+  }
+  return -1;
+}
+
 }  // namespace
 
 void fail_in(const Path& file, Id id, std::string message, Notes notes, Where where) {
@@ -66,8 +80,13 @@ Blob read_bytes(const Path& path, Int limit_bytes) {
     void* const mapped =
         ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file.number, 0);
     if (mapped == MAP_FAILED) fail_to("read", path);  // NOLINT(performance-no-int-to-ptr)
-    return {{static_cast<std::uint8_t*>(mapped), [size](std::uint8_t* data) { ::munmap(data, size); }},
-            status.st_size};
+    auto* const start = static_cast<std::uint8_t*>(mapped);
+    const auto unmap = [size, watch = std::make_shared<WatchedMapping>(path, ByteView(start, size))](
+                           std::uint8_t* data) mutable {
+      watch.reset();
+      ::munmap(data, size);
+    };
+    return {{start, unmap}, status.st_size};
   }
   const auto bytes = std::make_shared<Bytes>();
   std::array<std::uint8_t, 16384> piece;
@@ -95,6 +114,14 @@ bool PathClaims::claim(const Path& path) {
          taken_.insert(identity_of(path)).second;
 }
 
+void require_writable(const Path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    fail_to("write", path, std::make_error_code(std::errc::is_a_directory));
+  const Path place = std::filesystem::exists(path, ignored) ? path : path.parent_path() / ".";
+  if (::access(place.c_str(), W_OK) != 0) fail_to("write", path);
+}
+
 NewFiles::~NewFiles() {
   for (const auto& [temporary, target] : staged_) ::unlink(temporary.c_str());
 }
@@ -102,12 +129,16 @@ NewFiles::~NewFiles() {
 void NewFiles::add(const Path& path, std::string_view content) {
   struct stat status = {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) {
-    // A pipe or a device cannot be replaced.
-    Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (const int open = exists ? descriptor_behind(path, status) : -1;
+      open >= 0 || (exists && !S_ISREG(status.st_mode))) {
+    // A stream, a pipe or a device cannot be replaced.
+    std::fflush(nullptr);
+    Descriptor file(open >= 0 ? ::dup(open) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     return write_all(file, content, path);
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) fail_to("write", path);
+  if (!uninterrupted_) uninterrupted_ = std::make_shared<Uninterrupted>();
+  Uninterrupted::give_way();
   const Path target = exists ? identity_of(path) : path;
   const Path temporary =
       target.parent_path() / fmt::format(".tilesim-{}-{:08x}.tmp", ::getpid(), std::random_device()());
@@ -122,13 +153,24 @@ void NewFiles::commit() {
     if (::rename(temporary.c_str(), target.c_str()) != 0) fail_to("write", target);
   }
   staged_.clear();
+  uninterrupted_.reset();
 }
 
-FolderLock::FolderLock(const Path& folder) : descriptor_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  ::flock(descriptor_, LOCK_EX);
+FolderLock::FolderLock(const Path& folder) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(folder, ignored)) made_ = folder;
+  make_folder(folder);
+  Descriptor opened(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  if (::flock(opened.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    fail_in(folder, Id::bad_input, "another tilesim is writing to this folder",
+            {"wait for it, or choose another folder"});
+  descriptor_ = std::exchange(opened.number, -1);
 }
 
-FolderLock::~FolderLock() { ::close(descriptor_); }
+FolderLock::~FolderLock() {
+  if (!made_.empty()) ::rmdir(made_.c_str());
+  ::close(descriptor_);
+}
 
 void write_file(const Path& path, std::string_view content) {
   NewFiles file;

@@ -37,6 +37,11 @@ class PathClaims {
   std::set<Path> taken_;
 };
 
+class Uninterrupted;
+
+/// Fails unless a file could be written there.
+void require_writable(const Path& path);
+
 /// Files that appear whole, and only once all of them have been written.
 class NewFiles {
  public:
@@ -50,9 +55,11 @@ class NewFiles {
 
  private:
   std::vector<std::pair<Path, Path>> staged_;  ///< The temporary name, and the real one.
+  std::shared_ptr<Uninterrupted> uninterrupted_;
 };
 
-/// Makes other tilesim processes wait, where the file system can.
+/// Fails if another tilesim process has the folder, where the file system can tell. It makes the folder, and
+/// removes it again if nothing was put there.
 class FolderLock {
  public:
   explicit FolderLock(const Path& folder);
@@ -61,7 +68,8 @@ class FolderLock {
   ~FolderLock();
 
  private:
-  int descriptor_;
+  int descriptor_ = -1;
+  Path made_;
 };
 
 void write_file(const Path& path, std::string_view content);

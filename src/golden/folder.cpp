@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cases/check.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -50,7 +51,7 @@ Json read_index(const Path& folder) {
 }
 
 GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, bool force)
-    : path_(std::move(path)) {
+    : path_(std::move(path)), lock_(path_) {
   std::error_code ignored;
   std::set<std::string> seen;
   for (const std::string& name : names) {
@@ -63,6 +64,17 @@ GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, boo
               {"nothing was written; --force replaces it"});
   }
   if (std::filesystem::exists(path_ / "index.json", ignored)) read_index(path_);
+  const Path marker = path_ / unfinished_file;
+  for (const std::string& name :
+       split(std::filesystem::exists(marker, ignored) ? read_text(marker) : "", '\n'))
+    still_unfinished_ += name.empty() || seen.contains(name) ? "" : name + "\n";
+  write_file(marker, still_unfinished_ + join(names, "\n") + "\n");
+}
+
+void GoldenFolder::finish() const {
+  if (!still_unfinished_.empty()) return write_file(path_ / unfinished_file, still_unfinished_);
+  std::error_code ignored;
+  std::filesystem::remove(path_ / unfinished_file, ignored);
 }
 
 void GoldenFolder::write(const GoldenCase& golden) const {
@@ -86,7 +98,6 @@ void GoldenFolder::write(const GoldenCase& golden) const {
 }
 
 void GoldenFolder::write_index(const std::vector<GoldenCase>& written) const {
-  const FolderLock lock(path_);
   Json cases = std::filesystem::exists(path_ / "index.json") ? read_index(path_) : Json::array();
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < cases.size(); ++i) positions[cases[i]["dir"]] = i;

@@ -26,16 +26,20 @@ void verify_case(const Case& of_case);
 
 class GoldenFolder {
  public:
-  /// Fails if one of the cases is there already, unless `force`.
+  /// Fails if one of the cases is there already, unless `force`. The folder counts as incomplete until
+  /// `finish`.
   GoldenFolder(Path path, const std::vector<std::string>& names, bool force);
 
   /// May be called from several threads.
   void write(const GoldenCase& golden) const;
   /// Adds the entries to index.json, which keeps those of other cases.
   void write_index(const std::vector<GoldenCase>& written) const;
+  void finish() const;
 
  private:
   Path path_;
+  FolderLock lock_;
+  std::string still_unfinished_;  ///< The cases that an earlier run left out, and this one does not write.
 };
 
 /// The `cases` of a folder's index.json.

@@ -8,8 +8,15 @@
 namespace tilesim::harness {
 namespace {
 
-/// XML takes no control characters and no broken UTF-8.
-std::string xml_safe(const std::string& text) { return valid_utf8(printable(text)); }
+/// XML takes no control characters, no broken UTF-8, and neither U+FFFE nor U+FFFF.
+std::string xml_safe(const std::string& text) {
+  std::string safe = valid_utf8(printable(text));
+  for (const std::string_view barred : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+    for (std::size_t at = 0; (at = safe.find(barred, at)) != std::string::npos;)
+      safe.replace(at, 3, "\uFFFD");
+  }
+  return safe;
+}
 
 void count_in(pugi::xml_node node, Status status) {
   for (const auto& [name, applies] : {std::pair("tests", true),

@@ -1,0 +1,117 @@
+// Nothing is misread, skipped or lost, whatever happens to the files.
+#include "cli/workspace.hpp"
+
+namespace cli_test {
+
+TEST_CASE("what a reader skips or doubts is mentioned", "[cli]") {
+  const Workspace dir;
+  const std::string run = "tilesim run k.pto --profile a5 --strict --in src=";
+  CHECK(!contains(dir.expect(0, run + "x.csv"), "doubtful-data"));
+  dir.write("titled.csv", "Scores\na,b,c\n1,5,2\n3,4,2\n");
+  dir.expect(0, run + "titled.csv",
+             "titled.csv:2:1: note: the data starts at line 3; 2 lines above it were skipped");
+  dir.expect(0, "tilesim golden k.pto --profile a5 --in src=titled.csv -o g && tilesim check g");
+  dir.write("counting.csv", "0,1,2\n3,4,2\n");
+  dir.expect(0, run + "counting.csv", "it was read as data");
+
+  // 16256 is 1.0 in the bits of bf16.
+  dir.write("bits.csv", "16256,16256,16256\n0,0,0\n");
+  dir.expect(0,
+             "sed 's/8xf32/16xi16/' k.pto >i.pto; sed 's/8xf32/16xbf16/' k.pto >b.pto; for f in bits x; do "
+             "tilesim run i.pto --profile a5 --in src=$f.csv --out src=$f.npy; done");
+  const std::string as_bf16 = "tilesim run b.pto --profile kirinDev0000 --strict --in src=";
+  dir.expect(1, as_bf16 + "bits.npy", "save it as array.view('u2')");
+  dir.expect(0, as_bf16 + "x.npy");
+}
+
+TEST_CASE("check follows links to folders, once each", "[cli]") {
+  const Workspace dir;
+  dir.write("a.case.toml", "format = 1\n" + one_case("bad", "expect.idx = 'wrong.csv'"));
+  dir.expect(0,
+             "mkdir real top && cp k.pto *.csv real && mv a.case.toml real && ln -s ../real top/one && "
+             "ln -s ../real top/two && ln -s . top/loop && ln -s ../top real/back");
+  dir.expect(1, "tilesim check top", "FAIL: 0 passed, 2 failed");
+  dir.expect(1, "tilesim check .", "./real/a.case.toml");
+}
+
+TEST_CASE("a report on an open stream is appended to it", "[cli]") {
+  const Workspace dir;
+  dir.write("a.case.toml", "format = 1\n" + one_case("one"));
+  for (const std::string flags :
+       {"--json /dev/stdout >>log", "--junit /dev/stderr 2>>log", "--junit /dev/fd/5 5>>log"}) {
+    dir.expect(0, "echo earlier >log; tilesim check . " + flags);
+    CHECK((dir.read("log").starts_with("earlier\n") && contains(dir.read("log"), "\"one\"")));
+  }
+}
+
+TEST_CASE("a destination that cannot be written is refused before the run", "[cli]") {
+  const Workspace dir;
+  dir.write("a.case.toml", "format = 1\n" + one_case("one"));
+  for (const std::string words : {"check . --junit none/r.xml", "check a.case.toml --html ..",
+                                  "run k.pto --profile a5 --in src=x.csv --log --out idx=none/i.npy"}) {
+    const std::string printed = dir.expect(2, "tilesim " + words);
+    CHECK((contains(printed, "cannot write") && std::ranges::count(printed, '\n') == 1));
+  }
+}
+
+TEST_CASE("an interrupted update changes all goldens or none, and leaves no litter", "[cli]") {
+  const Workspace dir;
+  std::string cases = "format = 1\n";
+  for (int i = 0; i < 1000; ++i)
+    cases += one_case(std::to_string(i), fmt::format("origin = 'simulator'\nexpect.idx = 'g/{}.csv'", i));
+  dir.write("a.case.toml", cases);
+  dir.expect(2, "tilesim check . --case 7", "check --update writes it");
+  // The signal comes once the first temporary file is there, or once the first golden is.
+  for (const std::string first : {"g/.tilesim-*", "g/0.csv"}) {
+    const std::string count = dir.expect(0,
+                                         "rm -rf g; mkdir g; tilesim check . --update >/dev/null & "
+                                         "until set -- " +
+                                             first +
+                                             "; test -e $1 || ! kill -0 $! 2>/dev/null; do :; done; "
+                                             "kill $! 2>/dev/null; wait; ls -A g | wc -l");
+    CHECK((count == "0\n" || count == "1000\n"));
+  }
+}
+
+TEST_CASE("a golden folder has one writer, and is incomplete until that has finished", "[cli]") {
+  const Workspace dir;
+  const std::string suite = "tilesim golden --profile a2a3 --suite smoke -o g --force";
+  dir.expect(2, "mkdir g; flock g " + suite, "another tilesim is writing");
+  dir.expect(2, "ulimit -f 64; " + suite, "cannot write");
+  dir.expect(2, "tilesim check .", "this folder is incomplete");
+  dir.expect(2, "tilesim golden --profile a5 --dtype f32 --shape 4x8 -o g; tilesim diff g",
+             "this folder is incomplete");
+  dir.expect(0, suite + " && tilesim check .");
+}
+
+TEST_CASE("an input that shrinks during the run is named, in the report too", "[cli]") {
+  const Workspace dir;
+  // The run has mapped its input by the time that it opens the pipe with its golden.
+  dir.expect(
+      2,
+      fmt::format(
+          "truncate -s 4M x.bin; mkfifo y.bin; {{ truncate -s 0 x.bin; head -c 256 /dev/zero; }} >y.bin & "
+          "tilesim run '{}' --profile a5 --in x=x.bin --in rows=16384 --expect y=y.bin --json r.json",
+          (support::source_dir() / "traces/kernels/tall_f32.pto").string()),
+      "x.bin: error: this file was cut short");
+  CHECK(dir.json("r.json")["status"] == "invalid");
+}
+
+TEST_CASE("JUnit holds no character that XML bars", "[cli]") {
+  const Workspace dir;
+  dir.write("a.case.toml", "format = 1\n" + one_case("a\xEF\xBF\xBF\xEF\xBF\xBEz"));
+  dir.expect(0, "tilesim check . --junit r.xml");
+  CHECK(contains(dir.read("r.xml"), "a\uFFFD\uFFFDz"));
+}
+
+TEST_CASE("the commands that reproduce a failure run just that case", "[cli]") {
+  const Workspace dir;
+  dir.write("-d/a.case.toml", "format = 1\n" + one_case("k[1]*", "expect.idx = 'wrong.csv'") +
+                                  one_case("k[1]*-snap", "expect.idx = 'wrong.csv'"));
+  dir.expect(1, "cp k.pto *.csv ./-d; tilesim check --json r.json -- -d");
+  const nlohmann::json commands = dir.json("r.json")["runs"][0]["reproduce"];
+  dir.expect(1, commands.at(0), "FAIL: 0 passed, 1 failed");
+  dir.expect(1, commands.at(1), "[mismatch]");
+}
+
+}  // namespace cli_test
