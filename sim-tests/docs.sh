@@ -1,15 +1,19 @@
 #!/usr/bin/env bash
 # Runs each `sh` block of the README and the docs, where a line may end in "# exits with N". Each line of an `output`
-# block must appear in what they print. Usage: docs.sh SOURCE BUILD
+# block must appear in what they print. Usage: docs.sh SOURCE BUILD [PYTHON]
 set -euo pipefail
-if ! command -v parallel >/dev/null || ! command -v gdb >/dev/null; then
-  echo "GNU parallel or gdb is missing."
+python=$(command -v "${3:-python3}" || true)
+if ! command -v parallel >/dev/null || ! command -v gdb >/dev/null || ! "$python" -c 'import numpy'; then
+  echo "GNU parallel, gdb or numpy is missing."
   [[ -n ${TILESIM_SKIP_NOTHING:-} ]] && exit 1 || exit 77
 fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 ln -s "$1/traces" traces
+python3() { "$python" "$@"; }
+export -f python3
+export python
 
 blocks() { awk -v fence="$1" '/^```/ { inside = $0 == "```" fence; next } inside' "$2"; }
 
