@@ -24,3 +24,18 @@ for page in "$1"/README.md "$1"/docs/*.md; do
     grep -qF -e "$line" page.log || { cat page.log; echo "$page shows a line that was not printed: $line"; exit 1; }
   done
 done
+
+# The examples of the library compile.
+{
+  echo '#include <tilesim/kernel.hpp>'
+  echo 'void examples(const char* text, const tilesim::Bytes& matrix_bytes) {'
+  blocks cpp "$1/docs/install.md" | sed '/^#include/d; s/^const tilesim::Kernel/{ &/'
+  echo '}}'
+} | "${CXX:-c++}" -std=c++20 -fsyntax-only -I"$1/include" -x c++ -
+
+# The example of a case file passes.
+blocks toml "$1/docs/ci.md" >example.case.toml
+cp traces/rounding/tall_f16.pto .
+"$2/tilesim" run tall_f16.pto --profile a5 --in src=gen:normal --out dst=exact.npy --out src=tall_f16.npy >page.log 2>&1
+"$2/tilesim" run tall_f16.pto --profile a2a3 --in src=tall_f16.npy --out dst=rounded.npy >page.log 2>&1
+"$2/tilesim" check example.case.toml
