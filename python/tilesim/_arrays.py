@@ -43,7 +43,7 @@ def type_name(option: str, dtype: Any) -> str:
         return dtype or ""
     try:
         return str(np.dtype(dtype).name)
-    except TypeError:
+    except (TypeError, ValueError):
         raise bad_input(f"{option} takes an element type, not {dtype!r}") from None
 
 

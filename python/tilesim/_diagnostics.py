@@ -17,7 +17,7 @@ _ADVICE = {
     "function": "name one with func=",
     "profile": "choose one with profile=",
     "max_steps": "if the kernel really is this long, raise the limit with max_steps=",
-    "conversion": "if that change is meant, convert the array to {0} first, with astype",
+    "conversion": "if that change is meant, convert the array first, with astype({1})",
 }
 
 
@@ -40,8 +40,17 @@ class Diagnostic:
         return self._text or f"{self.severity}: {self.message} [{self.id}]"
 
 
+def _numpy_name(dtype: str) -> str:
+    kind = {"f": "float", "i": "int", "u": "uint"}.get(dtype[:1])
+    return f"np.{kind}{dtype[1:]}" if kind else "ml_dtypes.bfloat16"
+
+
 def diagnostic_of(found: _core.Diagnostic) -> Diagnostic:
-    advice = [_ADVICE[found.remedy].format(found.subject)] if found.remedy in _ADVICE else []
+    advice = (
+        [_ADVICE[found.remedy].format(found.subject, _numpy_name(found.subject))]
+        if found.remedy in _ADVICE
+        else []
+    )
     text = "\n  note: ".join([str(found).removeprefix("tilesim: ").rstrip("\n"), *advice])
     place = (found.file, found.line, found.column)
     return Diagnostic(

@@ -48,8 +48,18 @@ class Instruction:
 
     def _elements(self, values: tuple[Any, ...]) -> list[_arrays.Elements]:
         operands = [_arrays.typed_elements(f"operand {i + 1}", value) for i, value in enumerate(values)]
-        if self.mask_comes_first and operands and operands[0][0].dtype == bool and operands[0][0].ndim:
-            operands[0] = np.packbits(operands[0][0], axis=-1, bitorder="little"), "u8"
+        if self.mask_comes_first and len(operands) > 1 and operands[0][0].ndim:
+            mask, shape = operands[0][0], operands[1][0].shape
+            if mask.dtype == bool and mask.shape != shape:
+                raise bad_input(
+                    f"a mask of bool must have the shape of the values, {shape}, not {mask.shape}"
+                )
+            if mask.dtype == bool:
+                operands[0] = np.packbits(mask, axis=-1, bitorder="little"), "u8"
+            elif mask.shape == shape and shape[-1] > 1 and mask.max(initial=0) == 1:
+                raise bad_input(
+                    "a mask of integers holds packed bits; for one value an element, use astype(bool)"
+                )
         return operands
 
     def _settings(self, options: dict[str, Any]) -> tuple[Any, ...]:

@@ -167,7 +167,7 @@ class Trace:
         run.with_results = outputs is None
         run.outputs = [] if outputs is None else _names("outputs", outputs)
         run.ub_fill = None if ub_fill is None else _options.integer("ub_fill", ub_fill, 0, 255)
-        run.watch = _watch(watch, stop_at, when or {})
+        run.watch = _watch(watch, stop_at, {} if when is None else when)
         bound = _bind(inputs)
         ub = None if ub_in is None else _arrays.elements("ub_in", ub_in)
         if ub is not None and ub[0].dtype != np.uint8:
@@ -195,12 +195,13 @@ class Trace:
         Without `func` and `inputs` it looks at every function.
         """
         target = _options.target(profile, semantics, False)
+        bound = _bind(inputs)
         try:
-            kernels = [self._kernel(target, func)] if func or inputs else self._parsed.kernels(target)
+            kernels = [self._kernel(target, func)] if func or bound else self._parsed.kernels(target)
         except _core.Failure as failure:
             raise error_of(failure) from None
         run = _new_run(blocks, sync, max_steps)
-        found = [kernel.execute(run, _bind(inputs), None, True)[0] for kernel in kernels]
+        found = [kernel.execute(run, bound, None, True)[0] for kernel in kernels]
         return [diagnostic_of(diagnostic) for result in found for diagnostic in result.diagnostics]
 
 

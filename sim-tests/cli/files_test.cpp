@@ -11,6 +11,10 @@ TEST_CASE("what a reader skips or doubts is mentioned", "[cli]") {
   dir.expect(0, run + "titled.csv",
              "titled.csv:2:1: note: the data starts at line 3; 2 lines above it were skipped");
   dir.expect(0, "tilesim golden k.pto --profile a5 --in src=titled.csv -o g && tilesim check g");
+  dir.write("gap.csv", "1,5,2\n,,\n3,4,2\n,,\n");
+  dir.expect(0, run + "gap.csv", "gap.csv:2:1: note: this row has only empty cells");
+  dir.write("labels.csv", "a b\n0 5 2\n1 4 2\n");
+  dir.expect(0, run + "labels.csv", "may be a label");
   dir.write("counting.csv", "0,1,2\n3,4,2\n");
   dir.expect(0, run + "counting.csv", "it was read as data");
 
@@ -42,6 +46,13 @@ TEST_CASE("a report on an open stream is appended to it", "[cli]") {
     dir.expect(0, "echo earlier >log; tilesim check . " + flags);
     CHECK((dir.read("log").starts_with("earlier\n") && contains(dir.read("log"), "\"one\"")));
   }
+}
+
+TEST_CASE("an output goes through a link, and keeps the mode of the file that it replaces", "[cli]") {
+  const Workspace dir;
+  const std::string run = "tilesim run k.pto --profile a5 --in src=x.csv --out idx=link.npy";
+  dir.expect(0, "umask 022; ln -s real.npy link.npy && " + run + " && chmod 664 real.npy && " + run +
+                    " && test -L link.npy && test $(stat -c %a real.npy) = 664");
 }
 
 TEST_CASE("a destination that cannot be written is refused before the run", "[cli]") {

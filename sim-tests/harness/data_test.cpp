@@ -54,6 +54,10 @@ TEST_CASE("a doubtful table gets a message with its line") {
       {",0,1\n0,5,6\n", 1, "index=False"},
       {"1\t\t3\t4\n\t5\t6\t1\n", 1, "empty"},
       {"1\t2\n\t5\t6\n", 2, "empty"},
+      {"1,2,3\n#N/A,5,\n4,5,6", 2, "not a number"},
+      {"1,2,3\n#N/A,,\n4,5,6", 2, "not a number"},
+      {",a,b\n2,7,2\n0,3,4", 1, "index=False"},
+      {"9 9 9\n1,2,3\n", 1, "not a number"},
       {"a,b\n", 0, "no row of numbers"}};
   for (const auto& table : tables) {
     const Diagnostic diagnostic =

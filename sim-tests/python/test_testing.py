@@ -50,3 +50,5 @@ def test_disagreement(got, want, options, says):
 def test_a_golden_is_not_rounded_unasked():
     with pytest.raises(tilesim.Error, match="does not fit f32 exactly"):
         assert_matches(X / 3, X.astype(float) / 3)
+    with pytest.raises(tilesim.Error, match="does not fit f32 exactly"):
+        assert_matches([1.0], [1 + 1e-9], rtol=1e-12)

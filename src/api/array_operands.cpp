@@ -70,6 +70,18 @@ const script::Form& choose_form(const Computation& computation) {
   fail(Id::bad_input, fmt::format("{} does not take these operands", forms[0]->name()), usages);
 }
 
+/// The device would reach into the padding, which the caller knows nothing of.
+void check_reach(const script::Operation& operation, const script::Wishes& wishes) {
+  const isa::Call& call = operation.call;
+  if (operation.form.family == Family::select)
+    require(call[0].valid_rows == call[1].valid_rows && 8 * call[0].valid_row_bytes() >= call[1].valid_cols,
+            Id::bad_input, "{}: the mask needs a bit for each of {}x{} elements", call.name(),
+            call[1].valid_rows, call[1].valid_cols);
+  if (operation.form.family == Family::insert)
+    require(call.integer(2) <= wishes.valid.value_or(Shape{}).cols - call[0].valid_cols, Id::bad_input,
+            "tinsert: from column {} on, src overhangs dst", call.integer(2));
+}
+
 /// numpy's default types are wider than the vector unit's.
 Elem narrowed(std::string_view dtype) {
   return dtype == "f64"   ? Elem::f32
@@ -192,6 +204,7 @@ std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
     const Int cols = wishes.valid ? wishes.valid->cols : operation.call[0].valid_cols;
     wishes.is_dynamic = cols * size_of(elem_) % datablock_bytes != 0;
   }
+  check_reach(operation, wishes);
   operation.add_results(wishes);
   if (form.reads_its_output)
     require(script::valid_shape(operation.tile("dst")) == wishes.valid, Id::bad_input,

@@ -25,7 +25,7 @@ std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& wan
   const Elem elem = dtype == "f64"                            ? Elem::f32
                     : are_integers && got.dtype != want.dtype ? Elem::i64
                                                               : parse_elem(dtype);
-  const bool may_round = tolerance.rtol || tolerance.atol || tolerance.ulp;
+  const bool may_round = dtype != "f64" && (tolerance.rtol || tolerance.atol || tolerance.ulp);
   Comparison comparison =
       compare(name, recast(got.dtype, got.bytes, elem, name, may_round),
               recast(want.dtype, want.bytes, elem, "the golden", may_round), {},

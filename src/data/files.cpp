@@ -139,12 +139,15 @@ void NewFiles::add(const Path& path, std::string_view content) {
   if (exists && ::access(path.c_str(), W_OK) != 0) fail_to("write", path);
   if (!uninterrupted_) uninterrupted_ = std::make_shared<Uninterrupted>();
   Uninterrupted::give_way();
-  const Path target = exists ? identity_of(path) : path;
+  std::error_code is_no_link;
+  const Path linked = std::filesystem::read_symlink(path, is_no_link);
+  const Path target = exists ? identity_of(path) : is_no_link ? path : path.parent_path() / linked;
   const Path temporary =
       target.parent_path() / fmt::format(".tilesim-{}-{:08x}.tmp", ::getpid(), std::random_device()());
   Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                          exists ? status.st_mode & 0777U : 0666U));
   if (file.number >= 0) staged_.emplace_back(temporary, target);
+  if (file.number >= 0 && exists) ::fchmod(file.number, status.st_mode & 0777U);
   write_all(file, content, path);
 }
 

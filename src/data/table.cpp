@@ -89,9 +89,14 @@ class TableReader {
     find_layout();
     Shape shape;
     int first_line = 0;
+    int gap = 0;
+    int inner_gap = 0;
     for (int line = 1; line <= source_.line_count(); ++line) {
       const Cells cells = cells_at(line);
+      if (cells.empty() && shape.rows > 0 && separator_ != ' ' && source_.line(line).starts_with(separator_))
+        gap = line;
       if (cells.empty() || (shape.rows == 0 && skips(cells, line))) continue;
+      inner_gap = gap;
       if (shape.rows == 1) check_numbered_header(first_line, cells);
       for (const std::string_view cell : cells) append(cell, line);
       if (shape.rows++ == 0) std::tie(shape.cols, first_line) = std::pair(length(cells), line);
@@ -106,13 +111,14 @@ class TableReader {
     if (doubtful_comma_ && !has_decimal_comma_)
       fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {},
            *doubtful_comma_);
-    check_row_labels(first_line);
     Data data = {
         {elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape, counts_from_zero(cells_at(first_line))};
     if (last_skipped_ > 0)
       remark(data, last_skipped_,
              fmt::format("the data starts at line {}; {} above it {} skipped", first_line,
                          counted(skipped_, "line"), skipped_ == 1 ? "was" : "were"));
+    if (last_skipped_ > 0) check_row_labels(data);
+    if (inner_gap > 0) remark(data, inner_gap, "this row has only empty cells; it was skipped");
     if (data.may_have_header && shape.rows > 1)
       remark(data, first_line,
              "this row counts from 0, as the header that pandas writes does; it was read as data");
@@ -138,8 +144,10 @@ class TableReader {
     const std::string_view bare = without_comment(text);
     if (bare.size() < text.size() && trim(bare).empty()) {
       Cells cells = cells_of(text, separator_);
-      if (length(cells) == width_ && is_error_value(cells[0]) &&
-          std::ranges::all_of(cells, stands_for_number))
+      const auto is_gap = [](std::string_view cell) { return cell.empty() || stands_for_number(cell); };
+      const bool has_cells = width_ == 1 || trim(text).find(separator_) != std::string_view::npos;
+      if (has_cells && is_error_value(cells[0]) &&
+          (std::ranges::all_of(cells, is_gap) || std::ranges::any_of(cells, is_numeric)))
         return cells;
     }
     return cells_of(bare, separator_);
@@ -148,16 +156,21 @@ class TableReader {
   /// A title may have a number in it, as "2026 results" has, if it is mostly words and of another width.
   bool skips(const Cells& cells, int line) {
     const Int numbers = std::ranges::count_if(cells, stands_for_number);
-    const bool is_title = numbers == 0 || (length(cells) != width_ && 2 * numbers <= length(cells));
+    const std::string_view text = without_comment(source_.line(line));
+    const bool is_title = (numbers == 0 || (length(cells) != width_ && 2 * numbers <= length(cells))) &&
+                          !std::ranges::all_of(cells_of(text, separator_of(text)), is_numeric);
     if (is_title) std::tie(skipped_, last_skipped_) = std::pair(skipped_ + 1, line);
     return is_title;
   }
 
-  void check_row_labels(int first_line) const {
-    const std::string_view label = cells_at(first_line)[0];
-    if (last_skipped_ == 0 || (label != "0" && label != "1")) return;
-    if (const Cells header = cells_at(last_skipped_); header[0].empty() && length(header) == width_)
+  void check_row_labels(Data& data) const {
+    const Cells header = cells_at(last_skipped_);
+    if (length(header) == width_ && header[0].empty() && !header[1].empty())
       fail_on_row_labels(last_skipped_);
+    if (length(header) == width_ - 1 && width_ > 2)
+      remark(
+          data, last_skipped_,
+          "this line has one cell fewer than the rows, so their first may be a label; it was read as data");
   }
 
   [[noreturn]] static void fail_on_row_labels(int line) {
