@@ -221,7 +221,8 @@ std::vector<Space> Executable::place_tiles(const Job& job) const {
     return spaces;
 
   // A rehearsal with only the scalar arguments finds the addresses that the trace computes.
-  const Run bare = {.sync = Sync::automatic, .max_steps = job.run.max_steps, .poll = job.run.poll};
+  Run bare = {.sync = Sync::automatic, .max_steps = job.run.max_steps};
+  bare.poll = job.run.poll;
   Job scalars = {bare};
   std::ranges::copy_if(
       job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()), [&](const auto& input) {
