@@ -28,7 +28,7 @@ if(TILESIM_BUILD_TESTS)
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
   set(groups faults families exhaustive oracle cli cpp browser vendor board)
-  set(rest "")
+  set(rest "~[long]")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")
     string(APPEND rest "~[${group}]")

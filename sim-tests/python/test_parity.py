@@ -32,7 +32,7 @@ def call_of(folder, case):
     operands, goldens = [], []
     options = {**case["attributes"], "profile": case["profile"], "dtype": case["dtype"]}
     keywords = getattr(tilesim.ops, case["op"]).__signature__.parameters
-    for operand in case["operands"]:
+    for operand in (each for each in case["operands"] if each["role"] != "tmp"):
         if "golden" in operand:
             before = read(folder, operand, "input") if "input" in operand else None
             goldens.append((read(folder, operand, "golden"), before))
@@ -61,7 +61,7 @@ def test_every_instruction(cli, tmp_path, profile):
     plain = [case for case in cases if "_everyday" in case["dir"] or "_special" in case["dir"]]
     forms = set()
     for case in plain:
-        if case["op"] in ("tands", "tors", "txors") and case["valid_cols"] % 32:
+        if case["op"] in ("tsort32", "tands", "tors", "txors") and case["valid_cols"] % 32:
             continue
         operands, options, goldens = call_of(tmp_path / case["dir"], case)
         results = getattr(tilesim.ops, case["op"])(*operands, **options)

@@ -103,7 +103,10 @@ std::vector<Argument> arguments_of(const Operation& operation) {
     const std::string name(declared.name);
     if (declared.kind == isa::Kind::view)
       inputs.push_back({name, role, operation.call.view(role).elem, true, declared.is_out});
-    if (!operation.call.has(role) || declared.kind != isa::Kind::tile) continue;
+    // A merge that stops early copies the rest of its result from tmp.
+    const bool shows_tmp =
+        declared.kind == isa::Kind::scratch && operation.form.family == Family::merge_lists;
+    if (!operation.call.has(role) || (declared.kind != isa::Kind::tile && !shows_tmp)) continue;
     const Elem elem = operation.call[role].elem();
     if (!declared.is_out || (operation.shows_old[role] && !is_column_arg))
       inputs.push_back({declared.is_out ? name + "_before" : name, role, elem, true});
