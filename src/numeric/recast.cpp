@@ -38,7 +38,8 @@ std::optional<Bits> recast(const NumberType& from, Bits bits, Elem to, bool may_
 Array recast(std::string_view from, ByteView bytes, Elem to, std::string_view subject, bool may_round) {
   if (from == name_of(to) || (from == "u16" && to == Elem::bf16)) return {to, Blob::sharing(bytes, nullptr)};
   require(from != "i16" || to != Elem::bf16, Id::bad_input,
-          "{} is i16, which could hold values or the bits of bf16; give bits as u16, and values as floats", subject);
+          "{} is i16, which could hold values or the bits of bf16; give bits as u16, and values as floats",
+          subject);
   const NumberType type = NumberType::named(from);
   const Int count = length(bytes) / type.size;
   require(count * size_of(to) <= limits::global_memory_bytes, Id::limit,
