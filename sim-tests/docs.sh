@@ -35,7 +35,7 @@ done
 
 # The example of a case file passes.
 blocks toml "$1/docs/ci.md" >example.case.toml
-cp traces/rounding/tall_f16.pto .
+sed s/%idx/%dst/ traces/rounding/tall_f16.pto >tall_f16.pto
 "$2/tilesim" run tall_f16.pto --profile a5 --in src=gen:normal --out dst=exact.npy --out src=tall_f16.npy >page.log 2>&1
 "$2/tilesim" run tall_f16.pto --profile a2a3 --in src=tall_f16.npy --out dst=rounded.npy >page.log 2>&1
 "$2/tilesim" check example.case.toml
