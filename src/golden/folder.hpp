@@ -10,7 +10,8 @@ namespace tilesim::harness {
 inline constexpr std::string_view golden_case_file = "golden.case.toml";
 
 /// One case, ready to be written.
-struct GoldenCase {  // NOLINT(bugprone-exception-escape): making an empty Json throws nothing
+// NOLINTNEXTLINE(bugprone-exception-escape): making an empty Json throws nothing
+struct GoldenCase {
   Record record;  ///< Named as its folder is.
   Json entry;     ///< For index.json.
   std::map<std::string, std::string> files;

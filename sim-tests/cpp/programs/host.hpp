@@ -25,7 +25,7 @@ inline void expect(bool ok, const char* text, const char* file, int line) {
 inline int exitCode() { return failed ? 9 : 0; }
 
 inline bool onA5() {
-  const char* profile = std::getenv("TEST_PROFILE");
+  const char* profile = std::getenv("TEST_PROFILE");  // NOLINT(concurrency-mt-unsafe): nothing sets it
   return profile != nullptr && std::strcmp(profile, "a5") == 0;
 }
 
