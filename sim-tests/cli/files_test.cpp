@@ -65,7 +65,7 @@ TEST_CASE("a destination that cannot be written is refused before the run", "[cl
   }
 }
 
-TEST_CASE("an interrupted update changes all goldens or none, and leaves no litter", "[cli]") {
+TEST_CASE("an interrupted update changes all goldens or none, and leaves no litter", "[faults]") {
   const Workspace dir;
   std::string cases = "format = 1\n";
   for (int i = 0; i < 1000; ++i)

@@ -123,7 +123,7 @@ TEST_CASE("a trace's golden replays, whatever shape its input had", "[cli]") {
   CHECK(dir.read("g/k/input.bin").size() == 64);
 }
 
-TEST_CASE("each probe is confirmed by the assumed result and refuted by another", "[cli]") {
+TEST_CASE("each probe is confirmed by the assumed result and refuted by another", "[faults]") {
   const Workspace dir;
   dir.expect(0, "tilesim golden --profile all --suite probes -o g && tilesim check g && " + healthy_board +
                     "tilesim diff g --json r.json");

@@ -9,7 +9,7 @@ namespace cli_test {
 
 using nlohmann::json;
 
-TEST_CASE("the smoke suite of every instruction replays, whatever the UB held", "[cli]") {
+TEST_CASE("the smoke suite of every instruction replays, whatever the UB held", "[faults]") {
   for (const std::string profile : {"a2a3", "a5", "kirinDev0000"}) {
     const Workspace dir;
     const std::string command = "tilesim golden --suite smoke --op all --profile " + profile;
@@ -55,7 +55,7 @@ TEST_CASE("a sweep takes attributes, scalars and the type of a conversion", "[cl
 }
 
 TEST_CASE("each assumption that a result can show has a probe, which a dead board does not confirm",
-          "[cli]") {
+          "[faults]") {
   const Workspace dir;
   dir.expect(0, "tilesim golden --profile all --suite probes -o g");
   std::set<std::string> probed;
