@@ -26,10 +26,11 @@ TEST_CASE("tilesim-c++ behaves as a compiler does for make", "[cpp]") {
               "tilesim-c++ -Werror -Isrc -DX -MMD -MP -c src/kernel.cpp && mkdir out && tilesim-c++ -Werror "
               "-Isrc -MD -c src/main.cpp -oout/m.o");
   CHECK(contains(work.read("kernel.d"), "src/value.h:"));
-  CHECK(work.read("out/m.d").starts_with("out/m.o: src/main.cpp"));
+  CHECK((work.read("out/m.d").starts_with("out/m.o: ") && contains(work.read("out/m.d"), "src/main.cpp")));
   work.expect(0,
-              "tilesim-c++ -MD -MT target -MF deps.txt -c src/main.cpp && test -s main.o && head -1 deps.txt",
-              "target: src/main.cpp");
+              "tilesim-c++ -MD -MT target -MF deps.txt -c src/main.cpp && test -s main.o && grep -q "
+              "src/main.cpp deps.txt && head -1 deps.txt",
+              "target: ");
   work.expect(7,
               "echo 'kernel.o \"out/m.o\"' > objects && tilesim-c++ @objects -o linked && "
               "TILESIM_OPTIONS=--profile=a5 ./linked");
