@@ -80,7 +80,9 @@ TEST_CASE("an interrupted update changes all goldens or none, and leaves no litt
                                              first +
                                              "; test -e $1 || ! kill -0 $! 2>/dev/null; do :; done; "
                                              "kill $! 2>/dev/null; wait; ls -A g | wc -l");
-    CHECK((count == "0\n" || count == "1000\n"));
+    // The shell may add that the job was terminated.
+    INFO(count);
+    CHECK((count.starts_with("0\n") || count.starts_with("1000\n")));
   }
 }
 
