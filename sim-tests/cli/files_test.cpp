@@ -78,9 +78,8 @@ TEST_CASE("an interrupted update changes all goldens or none, and leaves no litt
                                          "rm -rf g; mkdir g; tilesim check . --update >/dev/null & "
                                          "until set -- " +
                                              first +
-                                             "; test -e $1 || ! kill -0 $! 2>/dev/null; do :; done; "
+                                             "; test -e \"$1\" || ! kill -0 $! 2>/dev/null; do :; done; "
                                              "kill $! 2>/dev/null; wait; ls -A g | wc -l");
-    // The shell may add that the job was terminated.
     INFO(count);
     CHECK((count.starts_with("0\n") || count.starts_with("1000\n")));
   }
