@@ -71,6 +71,19 @@ struct Tile {
   }
 };
 
+/// Calls `visit(in_ub, offset)` for runs of elements that lie together both in the UB and in a row-major
+/// array.
+template <typename Visit>
+void for_each_piece(const Tile& tile, Shape shape, const Visit& visit) {
+  const Int run = tile.type.layout == Layout::nd ? shape.cols : 1;
+  for (Int row = 0; row < shape.rows; ++row) {
+    for (Int col = 0; col < shape.cols; col += run) {
+      visit(Strided{tile.address + tile.type.offset_bytes(row, col), run * tile.elem_bytes()},
+            (row * shape.cols + col) * tile.elem_bytes());
+    }
+  }
+}
+
 /// Fails unless a tile may start there.
 inline void require_aligned(Int address) {
   if (address < 0 || address % datablock_bytes == 0) return;
