@@ -10,11 +10,9 @@ namespace {
 using script::Family;
 
 void put_into_tile(Device& device, const Tile& tile, Int margin, const Array& data) {
-  const Tile lines = tile.as_nd();
-  std::uint8_t* const start = device.ub.write(lines.valid_bytes());
-  for (Int row = 0; row < lines.valid_rows; ++row)
-    std::copy_n(data.bytes.data() + row * lines.valid_row_bytes(), lines.valid_row_bytes(),
-                start + row * lines.pitch_bytes());
+  for_each_piece(tile, script::valid_shape(tile), [&](const Strided& to, Int offset) {
+    std::copy_n(data.bytes.data() + offset, to.bytes, device.ub.write(to));
+  });
   device.set_written({tile.storage.begin, tile.storage.end + margin}, true);
 }
 
@@ -23,12 +21,10 @@ Elements elements_of(const Array& array, std::vector<Int> extents) {
 }
 
 Elements take_from_tile(const Device& device, const Tile& tile, bool is_flat) {
-  const Tile lines = tile.as_nd();
   const Array data = Array::zeros(tile.elem(), tile.valid_rows * tile.valid_cols);
-  const std::uint8_t* const start = device.ub.read(lines.valid_bytes());
-  for (Int row = 0; row < lines.valid_rows; ++row)
-    std::copy_n(start + row * lines.pitch_bytes(), lines.valid_row_bytes(),
-                data.bytes.data() + row * lines.valid_row_bytes());
+  for_each_piece(tile, script::valid_shape(tile), [&](const Strided& from, Int offset) {
+    std::copy_n(device.ub.read(from), from.bytes, data.bytes.data() + offset);
+  });
   return elements_of(data,
                      is_flat ? std::vector{data.count()} : std::vector{tile.valid_rows, tile.valid_cols});
 }
