@@ -7,12 +7,7 @@ namespace tilesim {
 namespace {
 
 Signature::Attribute public_attribute(const isa::Attribute& declared) {
-  Signature::Attribute attribute = {std::string(declared.name)};
-  for (Int choice = 0; choice < length(declared.choices); ++choice)
-    attribute.choices.push_back(encode(declared, choice));
-  if (!declared.is_required && declared.fallback >= 0)
-    attribute.fallback = encode(declared, declared.fallback);
-  return attribute;
+  return {std::string(declared.name), choices_of(declared), default_of(declared)};
 }
 
 Signature signature_of(const script::Form& form) {

@@ -31,12 +31,10 @@ std::string quirks_of(std::string name) {
 }
 
 std::string attribute_text(const isa::Attribute& attribute) {
-  std::vector<std::string> choices;
-  for (Int choice = 0; choice < length(attribute.choices); ++choice)
-    choices.push_back(encode(attribute, choice));
-  const bool has_default = !attribute.is_required && attribute.fallback >= 0;
-  return fmt::format("  {}: {}{}\n", attribute.name, choices.empty() ? "an integer" : join(choices),
-                     has_default ? "; by default " + encode(attribute, attribute.fallback) : "");
+  const std::string fallback = default_of(attribute);
+  return fmt::format("  {}: {}{}\n", attribute.name,
+                     attribute.choices.empty() ? "an integer" : join(choices_of(attribute)),
+                     fallback.empty() ? "" : "; by default " + fallback);
 }
 
 std::string instruction_text(const std::string& name) {

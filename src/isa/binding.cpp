@@ -56,17 +56,25 @@ Int decode(const Declaration& declaration, const Attribute& attribute, std::stri
     // An attribute that is written without a value is true.
     if (has_word(attribute.choices[choice], value.empty() ? "true" : value)) return choice;
   }
-  std::vector<std::string> choices;
-  choices.reserve(attribute.choices.size());
-  for (const std::string_view spellings : attribute.choices) choices.emplace_back(first_word(spellings));
   fail(Id::unsupported,
        fmt::format("{} with {} = {} is not modelled", declaration.name, attribute.name, quote(value)),
-       suggest(value, choices));
+       suggest(value, choices_of(attribute)));
 }
 
 std::string encode(const Attribute& attribute, Int value) {
   return attribute.choices.empty() ? std::to_string(value)
                                    : std::string(first_word(attribute.choices[value]));
+}
+
+std::vector<std::string> choices_of(const Attribute& attribute) {
+  std::vector<std::string> choices;
+  choices.reserve(attribute.choices.size());
+  for (const std::string_view spellings : attribute.choices) choices.emplace_back(first_word(spellings));
+  return choices;
+}
+
+std::string default_of(const Attribute& attribute) {
+  return attribute.is_required || attribute.fallback < 0 ? "" : encode(attribute, attribute.fallback);
 }
 
 }  // namespace tilesim::isa

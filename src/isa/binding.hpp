@@ -25,4 +25,10 @@ Int decode(const Declaration& declaration, const Attribute& attribute, std::stri
 /// The usual spelling of that number.
 std::string encode(const Attribute& attribute, Int value);
 
+/// The usual spelling of each choice. An integer has none.
+std::vector<std::string> choices_of(const Attribute& attribute);
+
+/// The spelling of the value that stands if a call gives none. Empty if there is no such value.
+std::string default_of(const Attribute& attribute);
+
 }  // namespace tilesim::isa
