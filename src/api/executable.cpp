@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "numeric/recast.hpp"
 #include "program/compiler_rules.hpp"
 
 namespace tilesim::run {
@@ -18,6 +19,20 @@ bool finishes(Findings& findings, const Work& work) {
     findings.add(error.diagnostic, error.diagnostic.message);
     return false;
   }
+}
+
+/// The input with elements of its port's type.
+Input recast_input(Input input, const Port& port) {
+  const std::string subject = "%" + port.name;
+  const bool is_scalar = port.kind == Port::Kind::scalar;
+  const Array array =
+      is_scalar ? Array::zeros(elem_of(port), 1) : recast(input.dtype, input.bytes, elem_of(port), subject);
+  if (is_scalar) array.set(0, recast_scalar(input.dtype, input.bytes, array.elem, subject));
+  require(port.dtype != "i1" || array.at(0) <= 1, Id::bad_input, "{} is an i1, so it must be 0 or 1",
+          subject);
+  if (array.bytes.data() != input.bytes.data())
+    std::tie(input.bytes, input.owner) = std::pair(array.bytes.view(), array.bytes.owner());
+  return input;
 }
 
 /// One buffer for each argument that points to global memory, in order.
@@ -188,12 +203,12 @@ Job Executable::job_of(const Run& run) const {
   Job job = {run};
   for (const auto& [name, data] : run.inputs) {
     const Named port = input(name);
-    require(job.inputs.try_emplace(port.slot, &data).second, Id::bad_input, "%{} is bound twice",
-            port.value->name);
+    require(!job.inputs.contains(port.slot), Id::bad_input, "%{} is bound twice", port.value->name);
     require(port.type().kind != ir::Kind::multi_tile, Id::unsupported,
             "filling the multi-tile %{} is not modelled", port.value->name);
     require(port.type().is_scalar() || data.from_launch == Input::FromLaunch::no, Id::bad_input,
             "%{} is not a scalar, so it cannot be a block's number", port.value->name);
+    job.inputs.emplace(port.slot, data.dtype.empty() ? data : recast_input(data, port_of(port)));
   }
   for (const std::string& name : run.outputs) job.outputs.push_back(output(name, run.watch.stop_at_line));
   for (const Named& port : run.with_results ? results() : std::vector<Named>{}) {
@@ -226,7 +241,7 @@ std::vector<Space> Executable::place_tiles(const Job& job) const {
   Job scalars = {bare};
   std::ranges::copy_if(
       job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()), [&](const auto& input) {
-        return program_.type(input.first).is_scalar() && input.second->from_launch == Input::FromLaunch::no;
+        return program_.type(input.first).is_scalar() && input.second.from_launch == Input::FromLaunch::no;
       });
   Findings ignored;
   Survey survey = survey_;

@@ -1,33 +1,7 @@
 // The classes of `tilesim/kernel.hpp`.
 #include "api/executable.hpp"
-#include "numeric/recast.hpp"
 
 namespace tilesim {
-namespace {
-
-/// Calls `work` with a run whose inputs have the types of their ports.
-template <typename Work>
-Result with_recast_inputs(const Kernel& kernel, Run run, const Work& work) try {
-  for (auto& [name, input] : run.inputs) {
-    if (input.dtype.empty() || !kernel.is_valid()) continue;
-    const Port port = kernel.input(name);
-    const std::string subject = "%" + port.name;
-    const bool is_scalar = port.kind == Port::Kind::scalar;
-    const Array array =
-        is_scalar ? Array::zeros(elem_of(port), 1) : recast(input.dtype, input.bytes, elem_of(port), subject);
-    if (is_scalar) array.set(0, recast_scalar(input.dtype, input.bytes, array.elem, subject));
-    require(port.dtype != "i1" || array.at(0) <= 1, Id::bad_input, "{} is an i1, so it must be 0 or 1",
-            subject);
-    if (array.bytes.data() == input.bytes.data()) continue;
-    input.bytes = array.bytes.view();
-    input.owner = array.bytes.owner();
-  }
-  return work(run);
-} catch (const Error& error) {
-  return {.diagnostics = {error.diagnostic}};
-}
-
-}  // namespace
 
 Trace::Trace(std::string_view text, std::string file_name)
     : parsed_(std::make_shared<const run::ParsedTrace>(std::move(file_name), text)) {}
@@ -67,12 +41,8 @@ Port Kernel::input(std::string_view name) const { return executable_->port_of(ex
 
 Port Kernel::output(std::string_view name) const { return executable_->port_of(executable_->output(name)); }
 
-Result Kernel::run(const Run& run) const {
-  return with_recast_inputs(*this, run, [&](const Run& exact) { return executable_->run(exact); });
-}
+Result Kernel::run(const Run& run) const { return executable_->run(run); }
 
-Result Kernel::lint(const Run& run) const {
-  return with_recast_inputs(*this, run, [&](const Run& exact) { return executable_->lint(exact); });
-}
+Result Kernel::lint(const Run& run) const { return executable_->lint(run); }
 
 }  // namespace tilesim

@@ -18,13 +18,13 @@ struct Named {
 /// A run whose names have been looked up.
 struct Job {
   const Run& run;
-  std::map<Slot, const Input*> inputs = {};
+  std::map<Slot, Input> inputs = {};  ///< In the types of their ports.
   std::vector<Named> outputs = {};
   Instruments instruments = {};
 
   [[nodiscard]] const Input* input(Slot slot) const {
     const auto found = inputs.find(slot);
-    return found == inputs.end() ? nullptr : found->second;
+    return found == inputs.end() ? nullptr : &found->second;
   }
 };
 
