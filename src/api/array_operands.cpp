@@ -120,30 +120,24 @@ Elem ArrayOperands::main_elem() const {
 
 Elem ArrayOperands::elem_of_operand(std::size_t position) const {
   const isa::Role& role = form.instruction->roles[roles[position]];
-  const Int size = size_of(elem_);
-  if (role.kind == isa::Kind::index) return form.has_role("row") ? Elem::i64 : Elem::i32;
-  if (role.kind == isa::Kind::scalar) return form.has_f32_scalar ? Elem::f32 : elem_;
+  if (role.kind >= isa::Kind::scalar) return scalar_elem(form, role, elem_);
   const std::string& given = computation_.operands[position].dtype;
+  const Elem usual = helper_elem(form, elem_);
   // An instruction may take several types of mask or index, so only numpy's default one is replaced.
-  const auto own_or = [&](Elem usual) {
+  const auto own_or_usual = [&] {
     return given == "i64" || is_float(narrowed(given)) ? usual : narrowed(given);
   };
-  if (role.name == "mask") return own_or(Elem::u8);
+  if (role.name == "mask") return own_or_usual();
   if (form.family == Family::lanes && role.is_out) return given == "f32" ? Elem::f32 : elem_;
-  if (position < (form.family == Family::partial ? 2 : 1)) return elem_;
+  if (position < (form.family == Family::partial ? 2 : 1) || role.kind == isa::Kind::view) return elem_;
   switch (form.family) {
-    case Family::quantise:
-    case Family::dequantise: return Elem::f32;
-    case Family::sort:
-    case Family::block_gather: return Elem::u32;
-    case Family::match: return signed_of_size(size);
-    case Family::gather: return own_or(size == 1 ? Elem::i16 : Elem::i32);
-    case Family::scatter:
-      return given == (size == 4 ? "u32" : "u16") ? narrowed(given) : size == 4 ? Elem::i32 : Elem::i16;
+    case Family::select: return elem_;
+    case Family::scatter: return given == (usual == Elem::i32 ? "u32" : "u16") ? narrowed(given) : usual;
+    case Family::gather:
     case Family::partial:
     case Family::table_gather:
-    case Family::table_scatter: return role.kind == isa::Kind::view ? elem_ : own_or(Elem::i32);
-    default: return elem_;
+    case Family::table_scatter: return own_or_usual();
+    default: return usual;
   }
 }
 

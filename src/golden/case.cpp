@@ -60,38 +60,37 @@ class Sources {
     if (role == (family() == Family::block_gather ? 0 : op_.form.instruction->typed) && !is_table)
       return main_source();
     const Int size = size_of(case_.elem);
+    const Elem helper = helper_elem(op_.form, case_.elem);
     const Shape second = case_.second.rows == 0 ? valid_ : case_.second;
     switch (family()) {
       case Family::quantise:
-      case Family::dequantise: return column_tile(Elem::f32, valid_.rows);
+      case Family::dequantise: return column_tile(helper, valid_.rows);
       case Family::select:
-        return role == 0 ? nd_tile(Elem::u8, {valid_.rows, ceil_div(valid_.cols, 8)}, {case_.shape.rows, 0})
+        return role == 0 ? nd_tile(helper, {valid_.rows, ceil_div(valid_.cols, 8)}, {case_.shape.rows, 0})
                          : like_main(case_.elem, 1, valid_);
       case Family::by_column: return column_tile(case_.elem, valid_.rows);
       case Family::by_block: return nd_tile(case_.elem, {valid_.rows, block_});
       case Family::by_row: return nd_tile(case_.elem, {1, valid_.cols}, {1, case_.shape.cols});
       case Family::partial:
-        return like_main(role < 2 ? case_.elem : Elem::i32, role, role % 2 == 1 ? second : valid_);
+        return like_main(role < 2 ? case_.elem : helper, role, role % 2 == 1 ? second : valid_);
       case Family::concat: return like_main(case_.elem, role, second);
       // PTOAS wants every column of the indices to be valid.
-      case Family::gather:
-        return nd_tile(size == 1 ? Elem::i16 : Elem::i32, {valid_.rows, case_.shape.cols}, case_.shape);
+      case Family::gather: return nd_tile(helper, {valid_.rows, case_.shape.cols}, case_.shape);
       case Family::block_gather: {
         const Int per_register = op_.call.model.profile->register_bytes / datablock_bytes;
-        return nd_tile(
-            Elem::u32,
-            {valid_.rows, per_register < 8 ? per_register : round_up(ceil_div(valid_.cols, block_), 8)});
+        return nd_tile(helper, {valid_.rows, per_register < 8 ? per_register
+                                                              : round_up(ceil_div(valid_.cols, block_), 8)});
       }
-      case Family::match: return nd_tile(signed_of_size(size), {1, valid_.rows});
-      case Family::scatter: return like_main(size == 4 ? Elem::i32 : Elem::i16, role, valid_);
-      case Family::sort: return like_main(Elem::u32, role, valid_);
+      case Family::match: return nd_tile(helper, {1, valid_.rows});
+      case Family::scatter: return like_main(helper, role, valid_);
+      case Family::sort: return like_main(helper, role, valid_);
       case Family::merge_lists:
         return nd_tile(case_.elem, {1, std::max(valid_.cols - static_cast<Int>(role) * 24 / size, 8 / size)},
                        case_.shape);
       case Family::table_gather:
       case Family::table_scatter:
-        return op_.attribute("coalesce") == 0 ? nd_tile(Elem::i32, {1, valid_.rows})
-                                              : like_main(Elem::i32, role, valid_);
+        return op_.attribute("coalesce") == 0 ? nd_tile(helper, {1, valid_.rows})
+                                              : like_main(helper, role, valid_);
       default: return like_main(case_.elem, role, valid_);
     }
   }
@@ -104,10 +103,7 @@ class Sources {
 
   void add_scalar(std::size_t role) {
     const bool is_offset = family() == Family::extract || family() == Family::insert;
-    const Elem elem = is_offset                                    ? Elem::i64
-                      : op_.roles()[role].kind == isa::Kind::index ? Elem::i32
-                      : op_.form.has_f32_scalar                    ? Elem::f32
-                                                                   : case_.elem;
+    const Elem elem = scalar_elem(op_.form, op_.roles()[role], case_.elem);
     const Bits bits = is_offset               ? static_cast<Bits>(role == 1 ? corner_.rows : corner_.cols)
                       : !case_.scalar.empty() ? parse_element(case_.scalar, elem)
                       : family() == Family::merge_runs             ? (valid_.cols % 512 == 0 ? 128 : 64)

@@ -154,6 +154,28 @@ std::vector<const Form*> forms_named(std::string_view name) {
        {near ? fmt::format("did you mean {}?", *near) : "they are " + join(operation_names())});
 }
 
+Elem scalar_elem(const Form& form, const isa::Role& role, Elem main) {
+  if (role.kind == isa::Kind::index) return form.has_role("row") ? Elem::i64 : Elem::i32;
+  return form.has_f32_scalar ? Elem::f32 : main;
+}
+
+Elem helper_elem(const Form& form, Elem main) {
+  switch (form.family) {
+    case Family::select: return Elem::u8;
+    case Family::quantise:
+    case Family::dequantise: return Elem::f32;
+    case Family::sort:
+    case Family::block_gather: return Elem::u32;
+    case Family::match: return signed_of_size(size_of(main));
+    case Family::gather: return size_of(main) == 1 ? Elem::i16 : Elem::i32;
+    case Family::scatter: return size_of(main) == 4 ? Elem::i32 : Elem::i16;
+    case Family::partial:
+    case Family::table_gather:
+    case Family::table_scatter: return Elem::i32;
+    default: return main;
+  }
+}
+
 const Form& find_form(std::string_view name, std::string_view mode) {
   const std::vector<const Form*> named = forms_named(name);
   const auto found = std::ranges::find(named, lower_case(mode), &Form::mode);

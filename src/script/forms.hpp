@@ -91,6 +91,10 @@ std::vector<const Form*> forms_named(std::string_view name);
 std::string summary_of(const Form& form);
 /// The roles that a caller fills when the layout is left to tilesim, in order.
 std::vector<std::size_t> operand_roles(const Form& form);
+/// The type of a scalar operand, when the main source has `main`.
+Elem scalar_elem(const Form& form, const isa::Role& role, Elem main);
+/// The usual type of an operand that holds a mask, indices or scales. If the form has none, `main`.
+Elem helper_elem(const Form& form, Elem main);
 /// With no mode, the usual form.
 const Form& find_form(std::string_view name, std::string_view mode = {});
 
