@@ -57,6 +57,9 @@ TEST_CASE("a doubtful table gets a message with its line") {
       {"1,2,3\n#N/A,5,\n4,5,6", 2, "not a number"},
       {"1,2,3\n#N/A,,\n4,5,6", 2, "not a number"},
       {",a,b\n2,7,2\n0,3,4", 1, "index=False"},
+      {"1 200\t5\n3 400\t6\n", 1, "group thousands"},
+      {"4\t-1 200.5\n", 1, "group thousands"},
+      {",a,a\n,x,y\nid,,\n0,5,6\n", 1, "index=False"},
       {"9 9 9\n1,2,3\n", 1, "not a number"},
       {"a,b\n", 0, "no row of numbers"}};
   for (const auto& table : tables) {

@@ -81,6 +81,13 @@ bool might_group_thousands(std::string_view cell) {
   return cell.size() >= 5 && cell.size() <= 7 && cell[cell.size() - 4] == ',' && cell[0] != '0';
 }
 
+/// Whether the cell at this place is like the end of `1 200`: three digits behind a digit and one blank.
+bool might_continue_number(std::string_view line, std::size_t at) {
+  constexpr std::string_view digits = "0123456789";
+  return at >= 2 && line[at - 1] == ' ' && digits.find(line[at - 2]) != std::string_view::npos &&
+         std::min(line.find_first_not_of(digits, at), line.size()) == at + 3;
+}
+
 class TableReader {
  public:
   TableReader(const Source& source, Elem elem) : source_(source), elem_(elem) {}
@@ -95,10 +102,12 @@ class TableReader {
       const Cells cells = cells_at(line);
       if (cells.empty() && shape.rows > 0 && separator_ != ' ' && source_.line(line).starts_with(separator_))
         gap = line;
+      if (shape.rows == 0) refuse_row_labels(cells, line);
       if (cells.empty() || (shape.rows == 0 && skips(cells, line))) continue;
       inner_gap = gap;
       if (shape.rows == 1) check_numbered_header(first_line, cells);
-      for (const std::string_view cell : cells) append(cell, line);
+      const bool has_tabs = trim(without_comment(source_.line(line))).find('\t') != std::string_view::npos;
+      for (const std::string_view cell : cells) append(cell, line, has_tabs);
       if (shape.rows++ == 0) std::tie(shape.cols, first_line) = std::pair(length(cells), line);
       if (length(cells) != shape.cols) {
         fail(Id::bad_input,
@@ -113,11 +122,7 @@ class TableReader {
            *doubtful_comma_);
     Data data = {
         {elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape, counts_from_zero(cells_at(first_line))};
-    if (last_skipped_ > 0)
-      remark(data, last_skipped_,
-             fmt::format("the data starts at line {}; {} above it {} skipped", first_line,
-                         counted(skipped_, "line"), skipped_ == 1 ? "was" : "were"));
-    if (last_skipped_ > 0) check_row_labels(data);
+    if (last_skipped_ > 0) remark_on_titles(data, first_line);
     if (inner_gap > 0) remark(data, inner_gap, "this row has only empty cells; it was skipped");
     if (data.may_have_header && shape.rows > 1)
       remark(data, first_line,
@@ -163,20 +168,21 @@ class TableReader {
     return is_title;
   }
 
-  void check_row_labels(Data& data) const {
-    const Cells header = cells_at(last_skipped_);
-    if (length(header) == width_ && header[0].empty() && !header[1].empty())
-      fail_on_row_labels(last_skipped_);
-    if (length(header) == width_ - 1 && width_ > 2)
+  void remark_on_titles(Data& data, int first_line) const {
+    remark(data, last_skipped_,
+           fmt::format("the data starts at line {}; {} above it {} skipped", first_line,
+                       counted(skipped_, "line"), skipped_ == 1 ? "was" : "were"));
+    if (length(cells_at(last_skipped_)) == width_ - 1 && width_ > 2)
       remark(
           data, last_skipped_,
           "this line has one cell fewer than the rows, so their first may be a label; it was read as data");
   }
 
-  [[noreturn]] static void fail_on_row_labels(int line) {
-    fail(Id::bad_input,
-         "the first column has no header, so it seems to hold row labels; save without them (index=False)",
-         {}, {line, 1});
+  /// pandas leaves the header of its row labels empty.
+  void refuse_row_labels(const Cells& cells, int line) const {
+    if (length(cells) != width_ || width_ < 2 || !cells[0].empty() || cells[1].empty()) return;
+    fail(Id::bad_input, "this cell is empty",
+         {"if the first column holds row labels, save without them (index=False)"}, {line, 1});
   }
 
   static bool counts_from_zero(const Cells& cells) {
@@ -204,12 +210,12 @@ class TableReader {
     source_.locate(note);
   }
 
-  void append(std::string_view cell, int line) {
+  void append(std::string_view cell, int line, bool has_tabs) {
     const Where where = {line, static_cast<int>(cell.data() - source_.line(line).data()) + 1};
     try {
-      if (cell.empty() && bytes_->empty() && trim(source_.line(line)).starts_with(",0"))
-        fail_on_row_labels(line);
       require(!cell.empty(), Id::bad_input, "this cell is empty");
+      require(!has_tabs || !might_continue_number(source_.line(line), where.column - 1), Id::bad_input,
+              "the blank before this could end a cell or group thousands; save plain numbers between tabs");
       const bool has_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
       if (has_comma && might_group_thousands(cell) && !doubtful_comma_) doubtful_comma_ = where;
       has_decimal_comma_ |= has_comma && !might_group_thousands(cell);
