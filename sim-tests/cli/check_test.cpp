@@ -42,7 +42,7 @@ TEST_CASE("listed diagnostics must appear, and unlisted errors fail", "[cli]") {
                          "expect.idx = [0, 0, 0]\non.a2a3 = { in.src = [[1, 1, 1], [nan, 0, 0]], expect.idx "
                          "= [1, 0, 0] }\non.a5.in.src = [[1, 1, 1], ['0x7FC00001', 0, 0]]"));
   dir.expect(1, "tilesim check . --filter quiet", "lists nan-order, which did not appear");
-  dir.expect(0, "tilesim check . --filter warns");
+  dir.expect(0, "tilesim check . --filter warns 2>&1 >/dev/null", "note: in warns on a5");
   dir.expect(1, "tilesim check . --filter warns --strict");
 }
 

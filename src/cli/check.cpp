@@ -74,7 +74,10 @@ void print_verdicts(const Json& report, const Console& console, Int most_explain
           fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", harness::title_of(run))));
     const std::vector<Diagnostic> findings = harness::unexpected_in(run);
     if (!findings.empty() && ++with_findings > most_explained) continue;
-    std::ranges::for_each(findings, Console::report);
+    for (Diagnostic finding : findings) {
+      finding.notes.push_back("in " + harness::title_of(run));
+      Console::report(finding);
+    }
     for (const std::string& command : run.value("reproduce", Notes{}))
       console.print(printable(fmt::format("  reproduce: {}\n", command)));
   }
