@@ -77,6 +77,7 @@ class Instruction:
         if not isinstance(tmp, bool | None):
             raise bad_input("tmp is True or False; tilesim lays the tile out itself")
         shape = options.pop("shape", None)
+        shape = shape.tolist() if isinstance(shape, np.ndarray) else shape
         extents = () if shape is None else shape if isinstance(shape, Iterable) else [shape]
         attributes = {
             name: _attribute_text(name, value) for name, value in options.items() if value is not None

@@ -20,6 +20,13 @@ def integer(name: str, value: object, least: int, most: int = 2**31 - 1) -> int:
     return int(value)
 
 
+def flag(name: str, value: object) -> bool:
+    try:
+        return bool(value)
+    except ValueError:
+        raise bad_input(f"{name} is True or False, not an array") from None
+
+
 def choice(name: str, value: object, choices: tuple[str, ...]) -> str:
     word = text(name, value).lower()
     if word not in choices:
@@ -28,7 +35,7 @@ def choice(name: str, value: object, choices: tuple[str, ...]) -> str:
 
 
 def target(profile: object, semantics: object, saturate: object) -> _core.Target:
-    return _target(text("profile", profile), text("semantics", semantics), bool(saturate))
+    return _target(text("profile", profile), text("semantics", semantics), flag("saturate", saturate))
 
 
 @functools.lru_cache

@@ -101,6 +101,8 @@ class Trace:
     def __init__(self, text: str | bytes, name: str = "<trace>") -> None:
         if not isinstance(text, str | bytes):
             raise bad_input(f"a trace is text, not {type(text).__name__}; load takes a path")
+        if not isinstance(name, str | bytes | os.PathLike):
+            raise bad_input(f"the name of a trace is text, not {type(name).__name__}")
         data = text.encode(errors="replace") if isinstance(text, str) else text
         if len(data) > _MOST_TEXT_BYTES:
             raise Error(

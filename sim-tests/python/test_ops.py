@@ -110,6 +110,8 @@ def test_the_size_that_a_refusal_names_fits(name, shape):
         ("tcvt", [X], {"dtype": "f16", "rmode": "NEAR"}, "RINT"),
         ("texpands", [1], {}, "needs the shape"),
         ("texpands", [1], {"shape": (2**30, 2**30)}, "does not fit"),
+        ("texpands", [1], {"shape": np.array(0)}, "whole number"),
+        ("tabs", [X], {"saturate": X}, "True or False"),
         ("textract", [X, 7, 0], {}, "textract"),
         ("tcolargmax", [X], {"mode": "both"}, "value-index"),
     ],

@@ -165,6 +165,8 @@ def test_bad_arguments(inputs, options, says):
 def test_bad_text_and_files(tmp_path):
     with pytest.raises(tilesim.Error, match=r"k\.pto:1:.*\[syntax\]"):
         tilesim.parse(b"%a = \xff(", "k.pto")
+    with pytest.raises(tilesim.Error, match="name of a trace"):
+        tilesim.parse(TYPES, None)
     with pytest.raises(tilesim.Error, match="No such file"):
         tilesim.load(tmp_path / "none.pto")
     (tmp_path / "k.pto").write_bytes(b"\xef\xbb\xbf" + (TYPES + SCALE).replace("\n", "\r\n").encode())
