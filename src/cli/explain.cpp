@@ -41,8 +41,8 @@ std::string instruction_text(const std::string& name) {
   std::string text;
   for (const isa::Instruction* instruction : isa::find_instructions(name)) {
     text += fmt::format("pto.{} {}\n", name, signature_text(*instruction));
-    for (const script::Form& form : script::forms())
-      text += form.instruction == instruction ? fmt::format("  {}\n", summary_of(form)) : "";
+    for (const std::string& sentence : script::summaries_of(*instruction))
+      text += fmt::format("  {}\n", sentence);
     for (const isa::Attribute& attribute : instruction->attributes) text += attribute_text(attribute);
     text += fmt::format("  The types of {}:\n", instruction->roles[instruction->typed].name);
     for (const Profile& profile : profiles()) {

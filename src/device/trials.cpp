@@ -221,8 +221,7 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
       notes.push_back("it also writes " + more);
     if (const std::string less = excess_text(expected, device, tile); !less.empty())
       notes.push_back("it leaves out " + less);
-    notes.emplace_back(
-        "the description of device-quirk lists each instruction's quirks, and how to avoid them");
+    notes.push_back(fmt::format("tilesim explain {} says when it does that", call.name()));
     std::string message = fmt::format("{} on {} writes other elements of {} than the manual says",
                                       call.name(), call.model.profile->name, tile);
     return instruction.pads_its_output

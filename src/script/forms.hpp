@@ -89,6 +89,8 @@ std::vector<std::string> operation_names();
 std::vector<const Form*> forms_named(std::string_view name);
 /// What the instruction does, in a sentence or two.
 std::string summary_of(const Form& form);
+/// That of each of its forms, or its own if it has none.
+std::vector<std::string> summaries_of(const isa::Instruction& instruction);
 /// The roles that a caller fills when the layout is left to tilesim, in order.
 std::vector<std::size_t> operand_roles(const Form& form);
 /// The type of a scalar operand, when the main source has `main`.

@@ -1,4 +1,4 @@
-// What each instruction does, for `tilesim explain` and the docstrings in Python.
+// What each instruction does, for `tilesim explain`, the docs and the docstrings in Python.
 #include <map>
 
 #include "script/forms.hpp"
@@ -76,8 +76,10 @@ const Sentences others = {
     {"tfillpad", "Copies src, and fills the rest of the result with a pad value."},
     {"trowexpand", "Repeats each row's one value across that row."},
     {"tcolexpand", "Repeats one row down the result."},
-    {"tpartargmax", "Takes the larger of a and b, with its index. One of them may be smaller."},
-    {"tpartargmin", "Takes the smaller of a and b, with its index. One of them may be smaller."},
+    {"tpartargmax",
+     "Takes the larger of a and b, with its index. One of the two may have a smaller valid region."},
+    {"tpartargmin",
+     "Takes the smaller of a and b, with its index. One of the two may have a smaller valid region."},
     {"textract", "Copies the window of src that starts at row and col."},
     {"tinsert", "Copies src into dst, at row and col."},
     {"tconcat", "Joins each row of a to the same row of b."},
@@ -94,7 +96,15 @@ const Sentences others = {
     {"tmrgsort runs", "Merges each four sorted runs of records, which are blockLen elements long."},
     {"mgather", "Reads rows or elements of a table in global memory, by index."},
     {"mscatter", "Writes rows or elements of src into a table in global memory, by index."},
-    {"tstore", "Writes a tile to global memory."}};
+    {"tload", "Reads a tile from a view of global memory."},
+    {"tstore", "Writes a tile to a view of global memory."},
+    {"tprefetch", "Warms a cache with a view of global memory, and leaves dst undefined."},
+    {"tgetval", "Gives one element of a tile, as in `%v = pto.tgetval ins(%t, %at : !t, index) outs : f32`."},
+    {"tsetval", "Writes one element of a tile."},
+    {"load_scalar",
+     "Gives one element of global memory, as in `%v = pto.load_scalar %p[%at] : !pto.ptr<f32> -> f32`."},
+    {"store_scalar",
+     "Writes one element of global memory, as in `pto.store_scalar %v, %p[%at] : !pto.ptr<f32>, f32`."}};
 
 }  // namespace
 
@@ -112,7 +122,7 @@ std::string summary_of(const Form& form) {
     case Family::by_row:
       return fmt::format("Gives {}, where one operand has one value for each column.", formula("tcolexpand"));
     case Family::partial:
-      return fmt::format("Gives {} where both have an element, and copies the rest of the larger.",
+      return fmt::format("Gives {} where both have an element, and copies the rest of the larger tile.",
                          formula("tpart"));
     case Family::merge_lists:
       return "Merges sorted lists of records. `executed` says how many it took from each.";
@@ -124,6 +134,15 @@ std::string summary_of(const Form& form) {
                          form.with_values() ? ", and that value" : "");
     default: return fmt::format("Gives {} for each element.", formula("t"));
   }
+}
+
+std::vector<std::string> summaries_of(const isa::Instruction& instruction) {
+  std::vector<std::string> sentences;
+  for (const Form& form : forms()) {
+    if (form.instruction == &instruction) sentences.push_back(summary_of(form));
+  }
+  if (sentences.empty()) sentences.emplace_back(others.at(instruction.name));
+  return sentences;
 }
 
 }  // namespace tilesim::script
