@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Installs and packs a build, runs its main job from outside the checkout, and builds a client both ways.
 set -euo pipefail
+# shellcheck source=sim-tests/blocks.sh
+source "$(dirname "$0")/../blocks.sh"
 source_dir=$1
 build_dir=$2
 work=$(mktemp -d)
@@ -39,6 +41,19 @@ export TILESIM_OPTIONS='--profile a2a3 --strict'
 cmake -S "$source_dir/sim-tests/install/kernels" -B kernels -DCMAKE_PREFIX_PATH="$work/in stalled" -DEXAMPLES="$examples" >/dev/null
 cmake --build kernels --parallel 2 >/dev/null
 kernels/client
+
+# The CMake snippets of the docs.
+mkdir snippets
+cp "$examples"/* snippets
+cp "$source_dir/sim-tests/install/client/client.cpp" snippets/my_tests.cpp
+{
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(snippets LANGUAGES CXX)'
+  for page in "$source_dir"/docs/*.md; do blocks cmake "$page"; done
+} >snippets/CMakeLists.txt
+cmake -S snippets -B snippets/build -DCMAKE_PREFIX_PATH="$work/in stalled" >/dev/null
+cmake --build snippets/build --parallel 2 >/dev/null
+snippets/build/argmax
+snippets/build/my_tests
 
 # A repository of the files as they are now, since the source may be unpacked or have changes.
 mkdir repository

@@ -55,4 +55,10 @@ timeout 60 sh -c 'until sinfo -h -o %t 2>/dev/null | grep -qx idle; do sleep 0.5
 fails timeout 300 sbatch --wait --array=1-4 "$root/scripts/slurm-array.sh" reports cases
 fails "$TILESIM" merge reports/shard-*.json --json slurm.json
 cmp whole.json slurm.json
+
+# The commands of docs/ci.md.
+rm -r reports
+ln -s "$root/scripts" "$root/traces" .
+PATH=$root/build:$PATH timeout 300 bash -ec "$(blocks bash "$root/docs/ci.md")"
+test -s report.xml
 echo "GNU parallel and Slurm both gave the report of one run."

@@ -9,7 +9,7 @@ def blocks(page, fence):
     return re.findall(rf"^```{fence}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/data.md", "docs/python.md"])
 def test_page(name, source, tmp_path, monkeypatch, capsys):
     (tmp_path / "traces").symlink_to(source / "traces")
     monkeypatch.chdir(tmp_path)
