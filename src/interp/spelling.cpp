@@ -12,20 +12,6 @@ void add_flag_ids(const Body& body, std::set<Slot>& ids) {
   }
 }
 
-/// Adds the values that the op at `where` can see, and returns whether it lies in this body.
-bool add_scope(const Body& body, Where where, std::vector<Slot>& scope) {
-  const std::size_t outer = scope.size();
-  scope.insert(scope.end(), body.arguments.begin(), body.arguments.end());
-  for (const Node& node : body.nodes) {
-    if (node.op->where == where ||
-        std::ranges::any_of(node.bodies, [&](const Body& inner) { return add_scope(inner, where, scope); }))
-      return true;
-    scope.insert(scope.end(), node.results.begin(), node.results.end());
-  }
-  scope.resize(outer);
-  return false;
-}
-
 }  // namespace
 
 std::string IrSpelling::flag(std::string_view op, hazards::Flag flag, std::string_view variable) const {
@@ -37,21 +23,35 @@ std::string IrSpelling::flag(std::string_view op, hazards::Flag flag, std::strin
 
 std::string IrSpelling::barrier(Pipe pipe) const { return fmt::format("pto.barrier <{}>", name_of(pipe)); }
 
+void IrSpelling::find_scopes(const Body& body, const std::set<Slot>& ids, const Visible* innermost) const {
+  const auto define = [&](const std::vector<Slot>& slots) {
+    for (const Slot slot : slots) {
+      if (ids.contains(slot)) innermost = &visible_.emplace_back(Visible{slot, innermost});
+    }
+  };
+  define(body.arguments);
+  for (const Node& node : body.nodes) {
+    scopes_.try_emplace(node.op->where, innermost);
+    for (const Body& inner : node.bodies) find_scopes(inner, ids, innermost);
+    define(node.results);
+  }
+}
+
 std::vector<std::string> IrSpelling::variables_holding(Int id) const {
+  // An unrolled kernel may see very many, and the one that is meant stands near its use.
+  constexpr int most_tried = 64;
   const Program& program = in_.launch.program;
-  const auto [entry, is_new] = candidates_.try_emplace(in_.current);
-  std::vector<Slot>& slots = entry->second;
-  if (is_new) {
+  if (scopes_.empty()) {
     std::set<Slot> ids;
     add_flag_ids(program.body, ids);
-    if (!ids.empty()) add_scope(program.body, in_.current, slots);
-    std::erase_if(slots, [&](Slot slot) { return !ids.contains(slot); });
+    find_scopes(program.body, ids, nullptr);
   }
   std::vector<std::string> names;
-  for (const Slot slot : slots) {
-    if (const auto* value = std::get_if<Scalar>(&in_.values[slot]);
+  const Visible* each = scopes_[in_.current];
+  for (int tried = 0; each != nullptr && tried < most_tried; each = each->outer, ++tried) {
+    if (const auto* value = std::get_if<Scalar>(&in_.values[each->slot]);
         value != nullptr && *value == static_cast<Bits>(id))
-      names.push_back(program.slots[slot]->name);
+      names.insert(names.begin(), program.slots[each->slot]->name);
   }
   return names;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <set>
+
 #include "device/hazards/flag.hpp"
 #include "program/program.hpp"
 
@@ -16,8 +19,17 @@ class IrSpelling final : public hazards::Spelling {
   [[nodiscard]] std::vector<std::string> variables_holding(Int id) const override;
 
  private:
+  /// A value that some flag takes as its id, and the one that was defined before it.
+  struct Visible {
+    Slot slot;
+    const Visible* outer;
+  };
+
+  void find_scopes(const Body& body, const std::set<Slot>& ids, const Visible* innermost) const;
+
   const Interpreter& in_;
-  mutable std::map<Where, std::vector<Slot>> candidates_;  ///< For each op that has asked.
+  mutable std::deque<Visible> visible_;
+  mutable std::map<Where, const Visible*> scopes_;  ///< For each op. Empty until advice is first needed.
 };
 
 }  // namespace tilesim::run
