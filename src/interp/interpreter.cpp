@@ -195,9 +195,22 @@ MarkedOutput Interpreter::scalar_output(Slot slot) const {
 void Interpreter::speculate(const Body& code) {
   lose_track();
   const std::size_t first_change = changed_.size();
-  ++speculation_depth_;
-  run(code);
-  --speculation_depth_;
+  const int depth = speculation_depth_++;
+  const std::size_t loops = loop_variables_.size();
+  try {
+    run(code);
+  } catch (const Error& error) {
+    // In one of several passes or blocks, the unknown condition may be the very guard against this.
+    const bool may_be_guarded = launch.mode == Mode::dry && (loops > 0 || launch.knows_block()) &&
+                                error.diagnostic.id != name_of(Id::limit) &&
+                                error.diagnostic.id != name_of(Id::unsupported);
+    if (!may_be_guarded ||
+        !std::ranges::all_of(code.yields, [&](Slot slot) { return type(slot).is_scalar(); }))
+      throw;
+    loop_variables_.resize(loops);
+    now_.reset();
+  }
+  speculation_depth_ = depth;
   for (std::size_t i = first_change; i < changed_.size(); ++i) forget_state(*changed_[i]);
   changed_.resize(first_change);
 }

@@ -77,9 +77,15 @@ void compare(Interpreter& in, const Node& node) {
   });
 }
 
-template <bool is_signed>
+enum class Width : std::uint8_t { any, wider, narrower };
+
+template <bool is_signed, Width width = Width::any>
 void resize(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 1, 1);
+  const Int growth = in.type(node.results[0]).width() - in.type(node.operands[0]).width();
+  require(width == Width::any || (width == Width::wider ? growth > 0 : growth < 0), Id::syntax,
+          "the result of {} must be {} than its operand", node.op->name,
+          width == Width::wider ? "wider" : "narrower");
   const std::optional<Number> value = number(in, node.operands[0]);
   set_integer(in, node, value ? Scalar(is_signed ? static_cast<Bits>(value->s) : value->u) : Scalar());
 }
@@ -131,7 +137,11 @@ void select(Interpreter& in, const Node& node) {
   const ir::Type& result = in.type(node.results[0]);
   require(agree(in.type(node.operands[1]), result) && agree(in.type(node.operands[2]), result), Id::syntax,
           "the choices of arith.select must have the result's type");
+  require(in.type(node.operands[0]).kind == ir::Kind::boolean, Id::syntax,
+          "the condition of arith.select must be an i1");
   const std::optional<Number> condition = number(in, node.operands[0]);
+  // An argument without a value must fail under its own name.
+  if (condition && result.is_scalar()) static_cast<void>(in.scalar(node.operands[condition->u != 0 ? 1 : 2]));
   in.values[node.results[0]] = condition ? in.values[node.operands[condition->u != 0 ? 1 : 2]]
                                          : in.blurred(in.values[node.operands[1]]);
 }
@@ -192,10 +202,10 @@ Handler find_scalar_op(std::string_view name) {
       {"arith.cmpi", compare},
       {"arith.select", select},
       {"arith.index_cast", resize<true>},
-      {"arith.extsi", resize<true>},
-      {"arith.trunci", resize<true>},
+      {"arith.extsi", resize<true, Width::wider>},
+      {"arith.trunci", resize<true, Width::narrower>},
       {"arith.index_castui", resize<false>},
-      {"arith.extui", resize<false>},
+      {"arith.extui", resize<false, Width::wider>},
       {"arith.fptosi", float_to_integer},
       {"arith.sitofp", integer_to_float},
       {"builtin.unrealized_conversion_cast", change_sign},

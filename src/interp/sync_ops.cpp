@@ -63,6 +63,8 @@ void barrier(Interpreter& in, const Node& node) {
 template <bool acquires>
 void token(Interpreter& in, const Node& node) {
   const std::string* mode = node.attribute("mode");
+  require(node.operands.size() <= (node.attribute("buf_id") == nullptr ? 1U : 0U), Id::syntax,
+          "the mode of {} must be a literal", node.op->name);
   require_tokens(*in.model().profile, node.op->name, mode == nullptr || *mode == "0");
   const Pipe pipe = single_pipe(node, "op_type", "pipe");
   const std::optional<Int> id = id_of(in, node, "buf_id", buffer_tokens);

@@ -46,7 +46,7 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
 }
 
 void allocate(Interpreter& in, const Node& node) {
-  const auto given = allocation_operands(node);
+  const auto given = allocation_operands(*node.op);
   const auto [has_address, has_rows, has_cols] = given;
   Interpreter::expect(node, std::ranges::count(given, true), 1);
   const ir::Type& type =

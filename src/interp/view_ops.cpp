@@ -80,14 +80,6 @@ void check_input_shape(const Buffer& buffer, const Input* input, const View& vie
                      "(header=False)"});
 }
 
-bool is_dense(const View& view) {
-  Int step = 1;
-  for (std::size_t axis = view_rank; axis-- > 0; step *= view.shape[axis]) {
-    if (view.shape[axis] != 1 && view.strides[axis] != step) return false;
-  }
-  return view.offset_bytes == 0;
-}
-
 void make_tensor_view(Interpreter& in, const Node& node) {
   const ir::Type& type = ranked_result(in, node, ir::Kind::view);
   View view = in.view(node.operands[0], ir::Kind::pointer);
@@ -110,7 +102,7 @@ void make_tensor_view(Interpreter& in, const Node& node) {
     cover(launch, view);
     if (Int& reach = launch.view_reach[view.buffer]; view.reach_bytes() > reach) {
       reach = view.reach_bytes();
-      if (is_dense(view))
+      if (view.is_dense() && view.offset_bytes == 0)
         launch.dense_extents[view.buffer].assign(view.shape.end() - static_cast<Int>(rank), view.shape.end());
     }
   } else if (launch.mode == Mode::survey && view.is_located() && view.offset_bytes >= 0) {
@@ -208,6 +200,9 @@ void integer_to_pointer(Interpreter& in, const Node& node) {
     pointer.offset_bytes = low_bits(*address, buffer_address_bits);
     require(pointer.buffer < in.launch.board.memory.buffers.size(), Id::out_of_range,
             "the address {:#x} lies in no argument's memory; derive it from pto.ptrtoint", *address);
+    require(*address % size_of(pointer.elem) == 0, Id::unsupported,
+            "a pointer to {} at byte {} of its memory, which is not aligned to its elements, is not modelled",
+            pointer.elem, *pointer.offset_bytes);
   }
   in.values[node.results[0]] = std::make_shared<const View>(pointer);
 }

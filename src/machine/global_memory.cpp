@@ -9,6 +9,14 @@ constexpr Int page_bytes = 4096;
 
 }  // namespace
 
+bool View::is_dense() const {
+  Bits step = 1;
+  for (std::size_t axis = view_rank; axis-- > 0; step *= static_cast<Bits>(shape[axis])) {
+    if (shape[axis] != 1 && static_cast<Bits>(strides[axis]) != step) return false;
+  }
+  return true;
+}
+
 Shape View::grid() const {
   const Int rows = checked_mul_add(checked_mul_add(shape[0], shape[1]), checked_mul_add(shape[2], shape[3]));
   const Int pitch = shape[3] > 1 ? std::max(strides[3], shape[4]) : shape[4];

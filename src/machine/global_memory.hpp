@@ -34,6 +34,8 @@ struct View {
   /// One past its last byte, from the start of its buffer.
   [[nodiscard]] Int reach_bytes() const;
   [[nodiscard]] bool is_empty() const { return std::ranges::count(shape, 0) > 0; }
+  /// Whether its elements lie side by side, in row-major order.
+  [[nodiscard]] bool is_dense() const;
   /// Its rows and their pitch in elements, as generated data is laid out.
   [[nodiscard]] Shape grid() const;
 };

@@ -56,6 +56,13 @@ constexpr auto unmodelled_attributes =
                                                     {"tinsertMode"},
                                                     {"pad_mode"}});
 
+void report_unknown(std::string_view op, const std::string& key, const std::vector<std::string>& known,
+                    const Reporter& report) {
+  Notes notes = suggest(key, known);
+  notes.emplace_back("PTOAS defines no such attribute here, so it has no effect; correct or remove it");
+  report(Id::unknown_attribute, fmt::format("{} has no attribute {}", op, quote(key)), std::move(notes), key);
+}
+
 void decode_attributes(Node& node, const Reporter& report) {
   const isa::Instruction& instruction = *node.instruction;
   std::ranges::transform(instruction.attributes, node.attributes.begin(), &isa::Attribute::fallback);
@@ -78,10 +85,7 @@ void decode_attributes(Node& node, const Reporter& report) {
     } else if (!is_harmless(instruction, key)) {
       std::vector<std::string> names;
       for (const isa::Attribute& attribute : instruction.attributes) names.emplace_back(attribute.name);
-      Notes notes = suggest(key, names);
-      notes.emplace_back("PTOAS defines no such attribute here, so it has no effect; correct or remove it");
-      report(Id::unknown_attribute, fmt::format("{} has no attribute {}", instruction.name, quote(key)),
-             std::move(notes), key);
+      report_unknown(instruction.name, key, names, report);
     }
   }
 }
@@ -92,6 +96,16 @@ const std::vector<const isa::Instruction*>& instructions_named(std::string_view 
   constexpr std::string_view dialect = "pto.";
   return isa::find_instructions(op_name.starts_with(dialect) ? op_name.substr(dialect.size())
                                                              : std::string_view());
+}
+
+void check_other_attributes(const ir::Op& op, const Reporter& report) {
+  const std::string known = op.name == "pto.make_tensor_view" ? "layout"
+                            : op.name == "pto.tprint"         ? "printFormat"
+                                                              : "";
+  for (const auto& [key, value] : op.attributes) {
+    if (!known.empty() && key != known && key != "operandSegmentSizes" && !key.starts_with("pto."))
+      report_unknown(op.name, key, {known}, report);
+  }
 }
 
 void bind_instruction(const Program& program, Node& node, const Reporter& report) {

@@ -3,7 +3,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "program/program.hpp"
+#include "program/sites.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -14,9 +14,7 @@ bool is_terminator(std::string_view name) {
 
 bool places_tiles(const ir::Region& region) {
   return std::ranges::any_of(region.ops, [](const ir::Op& op) {
-    const std::string* segments = ir::find(op.attributes, "operandSegmentSizes");
-    return op.name == "pto.tassign" ||
-           (op.name.starts_with("pto.alloc_") && segments != nullptr && segments->starts_with('1')) ||
+    return op.name == "pto.tassign" || (op.name.starts_with("pto.alloc_") && allocation_operands(op)[0]) ||
            std::ranges::any_of(op.regions, places_tiles);
   });
 }
@@ -170,6 +168,8 @@ class Linker {
     if (is_instruction) {
       bind_instruction(program_, node, {&findings_, op.where});
       add_omitted_tmp(node, into);
+    } else {
+      check_other_attributes(op, {&findings_, op.where});
     }
     if (const std::string* value = node.attribute("value");
         op.name == "arith.constant" && value != nullptr && node.results.size() == 1) {

@@ -79,6 +79,8 @@ const std::vector<const isa::Instruction*>& instructions_named(std::string_view 
 
 /// Chooses the node's signature, orders its operands by role, and decodes its attributes.
 void bind_instruction(const Program& program, Node& node, const Reporter& report);
+/// Of the ops that are no instructions, those with an optional attribute report a misspelt one.
+void check_other_attributes(const ir::Op& op, const Reporter& report);
 
 /// The tmp that PTOAS adds to a bound instruction that has none, if it adds one or the device needs one.
 std::optional<TileType> omitted_tmp(const Program& program, const Node& node, const Model& model);

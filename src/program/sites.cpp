@@ -97,7 +97,7 @@ class SiteFinder {
     sites_.made_by[slot] = sites_.all.size();
     Site& site = sites_.all.emplace_back();
     site.slot = slot;
-    site.has_address = node != nullptr && allocation_operands(*node)[0];
+    site.has_address = node != nullptr && allocation_operands(*node->op)[0];
     site.is_allocation = node != nullptr && node->op->name == "pto.alloc_tile";
     for (const Loop& loop : loops_) {
       for (const Body& block : loop.node->bodies) {
@@ -177,9 +177,9 @@ class SiteFinder {
 
 }  // namespace
 
-std::array<bool, 3> allocation_operands(const Node& node) {
-  const std::string* sizes = node.attribute("operandSegmentSizes");
-  std::array<bool, 3> present = {sizes == nullptr && !node.operands.empty(), false, false};
+std::array<bool, 3> allocation_operands(const ir::Op& op) {
+  const std::string* sizes = ir::find(op.attributes, "operandSegmentSizes");
+  std::array<bool, 3> present = {sizes == nullptr && !op.operands.empty(), false, false};
   for (std::size_t i = 0; sizes != nullptr && i < present.size() && 2 * i < sizes->size(); ++i)
     present[i] = (*sizes)[2 * i] == '1';
   return present;

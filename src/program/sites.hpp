@@ -29,6 +29,6 @@ struct Sites {
 Sites find_sites(const Program& program);
 
 /// Whether the allocation has `addr`, `valid_row` and `valid_col`.
-std::array<bool, 3> allocation_operands(const Node& node);
+std::array<bool, 3> allocation_operands(const ir::Op& op);
 
 }  // namespace tilesim::run
