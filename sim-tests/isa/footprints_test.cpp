@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "support/drawn.hpp"
 
 namespace footprints_test {
@@ -51,15 +53,14 @@ TEST_CASE("a run with no hazard and no undefined output does not depend on what 
   support::for_each_drawn(60000, 60, [&](const oracle::Case& drawn) {
     // Only the bytes up to a point inside one of the accesses start out written.
     std::vector<Range> hulls;
-    bool peeks = false;
     const auto observe = [&](const Footprint& footprint, const Touches&, const Issued&) {
-      peeks = std::ranges::count(footprint.accesses, Use::peek, &Access::use) > 0;
       for (const Access& access : footprint.accesses)
         hulls.push_back(access.tile != nullptr ? access.bytes.hull() : Range{0, 1});
     };
-    support::run_drawn(drawn, support::run_of(drawn), {.observer = observe});
-    // What an instruction only peeks at is left to `shape-mismatch` and `device-quirk`.
-    if (hulls.empty() || peeks) return;
+    const support::Ids ids =
+        support::ids_of(support::run_drawn(drawn, support::run_of(drawn), {.observer = observe}).diagnostics);
+    // These say that an instruction reads what it was not meant to.
+    if (hulls.empty() || ids.contains("shape-mismatch") || ids.contains("device-quirk")) return;
     const Range chosen = hulls[drawn.seed % hulls.size()];
     const Int written =
         drawn.seed % 3 == 0 ? chosen.end : chosen.end - 1 - static_cast<Int>(drawn.seed) % chosen.size();
@@ -80,6 +81,27 @@ TEST_CASE("a run with no hazard and no undefined output does not depend on what 
   });
   CHECK(clean > 100);
   CHECK(caught > 100);
+}
+
+TEST_CASE("a tmp that tilesim places has room for what is written, though the extents are computed") {
+  const std::regex address(R"( addr = %\w+)");
+  const std::regex constant(R"((%\w+)( = arith.constant \d+ : index))");
+  std::set<std::string> used_tmp;
+  const auto observe = [&](const Footprint& footprint, const Touches&, const Issued&) {
+    for (const Access& access : footprint.accesses) {
+      if (access.tile != nullptr && access.tile->owns_what_it_uses && access.writes())
+        used_tmp.emplace(footprint.op);
+    }
+  };
+  support::for_each_drawn(70000, 40, [&](oracle::Case drawn) {
+    if (!support::contains(drawn.trace, "%tmp")) return;
+    drawn.trace = std::regex_replace(std::regex_replace(drawn.trace, address, ""), constant,
+                                     "$1_$2\n$1 = arith.maxsi $1_, $1_ : index");
+    // The interpreter throws if there was too little room.
+    REQUIRE_NOTHROW(support::run_drawn(drawn, support::run_of(drawn), {.observer = observe}));
+  });
+  for (const char* name : {"tcolargmax", "trowsum", "tsort32", "tmrgsort", "tcvt"})
+    CHECK(used_tmp.contains(name));
 }
 
 }  // namespace footprints_test

@@ -29,11 +29,10 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
       subject);
 }
 
-void ApproximateCauses::follow_bound(const isa::Call& call, bool reads_marks) {
+void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& footprint, bool reads_marks) {
   const isa::Instruction& instruction = *call.instruction;
-  // The one attribute of a transfer makes it add.
   const bool only_transfers = instruction.pipe > Pipe::v && !instruction.follows_indices &&
-                              (instruction.attributes.empty() || call.attributes[0] == 0);
+                              std::ranges::none_of(footprint.accesses, &Access::is_atomic);
   is_bounded_ &= !reads_marks || only_transfers;
   if (!instruction.may_be_approximate || !is_float(call[instruction.typed].elem())) return;
   const std::optional<Bound> own = instruction.bound(call);

@@ -15,7 +15,7 @@ class ApproximateCauses {
   /// The note `approximate`, once for each `subject`.
   void note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count, Int total) const;
   /// Call before each instruction. No bound survives any work on an approximate result.
-  void follow_bound(const isa::Call& call, bool reads_marks);
+  void follow_bound(const isa::Call& call, const Footprint& footprint, bool reads_marks);
   [[nodiscard]] std::optional<Bound> bound() const {
     return is_bounded_ ? std::optional(widest_) : std::nullopt;
   }

@@ -6,14 +6,6 @@
 namespace tilesim {
 namespace {
 
-template <typename Visit>
-void for_each_tile(isa::Call& call, const Visit& visit) {
-  const std::vector<isa::Role>& roles = call.instruction->roles;
-  for (std::size_t i = 0; i < roles.size(); ++i) {
-    if (call.has(i) && roles[i].is_tile()) visit(call.operands[i].tile, roles[i]);
-  }
-}
-
 /// Nothing checks a run-time extent until an instruction uses it.
 void check_extents(const isa::Call& call, const Tile& tile, const isa::Role& role) {
   const auto check = [&](bool is_used, Int valid, Int physical, std::string_view what) {
@@ -52,6 +44,7 @@ Device::Device(Board& board, Options options)
 }
 
 void Device::restart() {
+  thread_cache_ = {};
   if (options_.sync != nullptr)
     pipes_ = std::make_unique<hazards::Pipes>(*board_.model.profile, board_.memory, board_.findings,
                                               *options_.sync);
@@ -130,6 +123,7 @@ bool Device::check_hazards(isa::Call& call, const Reporter& report) {
     if (tile.owns_what_it_uses) tile.window = as_strided({tile.address, footprint_.written(tile).end});
   });
   const bool overlaps = hazards::check_operands(footprint_, report);
+  thread_cache_.check(footprint_, report);
   if (has_history_) contents.apply(footprint_, call.where, board_.memory);
   if (pipes_) pipes_->check(footprint_, call.where);
   return overlaps;
@@ -141,7 +135,7 @@ void Device::execute(const isa::Call& call, const Reporter& report, bool overlap
   const Model& model = call.model;
   if (log != nullptr) (*log)(fmt::format("line {}: {}", call.where.line, call.name()));
   const bool follows_marks = marked.begin_instruction(call, footprint_, ub, board_.memory);
-  if (follows_marks) board_.causes.follow_bound(call, marked.reads_marks);
+  if (follows_marks) board_.causes.follow_bound(call, footprint_, marked.reads_marks);
   const bool is_judged = instruction.computes && model.is_device();
   lanes::Events watched = model.is_a2a3() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;

@@ -8,6 +8,7 @@
 #include "device/hazards/cache_lines.hpp"
 #include "device/hazards/contents.hpp"
 #include "device/hazards/pipes.hpp"
+#include "device/hazards/thread_cache.hpp"
 #include "device/trials.hpp"
 
 namespace tilesim {
@@ -106,6 +107,7 @@ class Device {
   Options options_;
   bool has_history_ = true;
   std::unique_ptr<hazards::Pipes> pipes_;  ///< Present while synchronisation is checked.
+  hazards::ThreadCache thread_cache_;
   VectorUnit unit_;
   Trials trials_;
   Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.

@@ -62,37 +62,45 @@ bool gather_operands(Interpreter& in, const Node& node) {
   return is_placed;
 }
 
-template <typename Call, typename Visit>
-void for_each_tile_of(Call& call, const Visit& visit) {
-  for (std::size_t i = 0; i < call.instruction->roles.size(); ++i) {
-    if (call.has(i) && call.instruction->roles[i].is_tile()) visit(call.operands[i].tile);
-  }
+/// The largest valid shape that all the operands can have at once. Columns that are broadcast have no say in
+/// its width.
+Shape common_shape(const isa::Call& call) {
+  Shape shape = {limits::tile_extent, limits::tile_extent};
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) {
+    if (tile.is_scratch) return;
+    shape.rows = std::min(shape.rows, tile.valid_rows == dynamic ? tile.type.rows : tile.valid_rows);
+    if (!tile.is_dn())
+      shape.cols = std::min(shape.cols, tile.valid_cols == dynamic ? tile.type.cols : tile.valid_cols);
+  });
+  return shape;
 }
 
-/// Calls `visit(footprint, tmp)` for the widths at which the call might use the most scratch: all columns,
-/// one repeat, and, if `with_ragged`, one column fewer than all. tmp is null if the call has none.
+/// Calls `visit(footprint, tmp)` for the run-time extents at which the call might use the most scratch: all
+/// columns, and one repeat of them. If `thoroughly`, it also tries one column fewer than all, and the shape
+/// that the operands have in common. tmp is null if the call has none.
 template <typename Visit>
-void for_each_largest_use(const Interpreter& in, bool with_ragged, const Visit& visit) {
+void for_each_largest_use(const Interpreter& in, bool thoroughly, const Visit& visit) {
   const isa::Instruction& instruction = *in.call.instruction;
   const auto role = static_cast<std::size_t>(
       std::ranges::find(instruction.roles, isa::Kind::scratch, &isa::Role::kind) - instruction.roles.begin());
   bool fits = role < instruction.roles.size();
-  for_each_tile_of(in.call, [&](const Tile& tile) {
+  for_each_tile(in.call, [&](const Tile& tile, const isa::Role& /*role*/) {
     fits &= tile.is_scratch || tile.type.bytes() <= in.model().profile->ub_bytes;
   });
   if (!fits) return;
   const Tile& region = in.call[instruction.region];
-  const Int variants = region.valid_cols != dynamic ? 1 : with_ragged ? 3 : 2;
+  const Shape whole = {limits::tile_extent, limits::tile_extent};
+  const Int variants = thoroughly ? (in.call.shapes_known ? 1 : 4) : region.valid_cols == dynamic ? 2 : 1;
   for (Int variant = 0; variant < variants; ++variant) {
+    const Shape most = variant == 3 ? common_shape(in.call) : whole;
     isa::Call call = in.call;
     Int address = 0;
-    for_each_tile_of(call, [&](Tile& tile) {
+    for_each_tile(call, [&](Tile& tile, const isa::Role& /*role*/) {
       // Far apart, so that none seems to lie on another.
       tile.window.start = tile.address = tile.is_scratch ? 0 : address += Int{1} << 50;
       const std::array widths = {tile.type.cols, std::min(tile.type.cols, call.lanes(region.elem())),
-                                 std::max<Int>(tile.type.cols - 1, 1)};
-      tile.valid_rows =
-          tile.valid_rows == dynamic ? tile.type.rows : std::min(tile.valid_rows, tile.type.rows);
+                                 std::max<Int>(tile.type.cols - 1, 1), std::min(tile.type.cols, most.cols)};
+      tile.valid_rows = std::min(tile.valid_rows == dynamic ? most.rows : tile.valid_rows, tile.type.rows);
       tile.valid_cols =
           tile.valid_cols == dynamic ? widths[variant] : std::min(tile.valid_cols, tile.type.cols);
     });
@@ -104,9 +112,11 @@ void for_each_largest_use(const Interpreter& in, bool with_ragged, const Visit& 
 
 void survey(Interpreter& in, const Node& node) {
   Launch& launch = in.launch;
+  launch.survey.runs_threads |= node.instruction->uses_threads && in.model().runs_in_registers();
   for_each_largest_use(in, true, [&](const Footprint& footprint, const Tile* tmp) {
     launch.survey.uses_hidden_scratch |= footprint.uses(hidden_scratch());
-    if (tmp == nullptr || !footprint.uses(*tmp)) return;
+    const Int by_data = tmp == nullptr ? 0 : in.call.instruction->most_tmp_bytes(in.call);
+    if (tmp == nullptr || (by_data == 0 && !footprint.uses(*tmp))) return;
     const Site& site = launch.sites.all[tmp->site];
     const ir::Type& root = in.type(site.slot);
     // A view may lie at the very end of its tile.
@@ -115,10 +125,18 @@ void survey(Interpreter& in, const Node& node) {
             ? 0
             : std::max<Int>(0, checked_mul_add(slot_bytes(root.tile), root.count) - tmp->declared_bytes());
     Int& most = launch.survey.family_tmp_bytes[launch.sites.family[site.slot]];
+    most = std::max(most, before + by_data);
     for (const Access& access : footprint.accesses)
       most = std::max(most, access.tile == tmp ? before + access.bytes.hull().end : 0);
   });
   if (launch.checks_compiler_rules) check_compiler_rules(launch.program, node, in.call, in.reporter(node));
+}
+
+/// No hazard check sees a tmp that the survey made too small, since it counts as large enough.
+void confirm_placed_tmp(const Interpreter& in, const Tile& tile) {
+  if (tile.is_scratch && tile.owns_what_it_uses &&
+      in.device->footprint().written(tile).end > tile.address + in.launch.spaces[tile.site].bytes)
+    throw std::logic_error(fmt::format("{} wrote more of {} than was placed for it", in.call.name(), tile));
 }
 
 }  // namespace
@@ -132,7 +150,7 @@ void run_instruction(Interpreter& in, const Node& node) {
     return survey(in, node);
   }
 
-  for_each_tile_of(call, [&](const Tile& tile) { in.tiles.prepare(tile); });
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { in.tiles.prepare(tile); });
   if (!call.shapes_known || !is_placed) {
     Device::verify(call, in.reporter(node));
     in.lose_track();
@@ -145,6 +163,7 @@ void run_instruction(Interpreter& in, const Node& node) {
   const Issued issued = in.device->issue(call);
   in.count_steps(issued.steps);
   if (!in.is_real()) return;
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { confirm_placed_tmp(in, tile); });
   const Slot result = node.instruction->roles.back().kind == isa::Kind::counts ? node.operands.back()
                       : node.results.empty()                                   ? no_slot
                                                                                : node.results[0];
@@ -153,7 +172,7 @@ void run_instruction(Interpreter& in, const Node& node) {
     in.set_mark(result, issued.mark);
   }
   if (!in.launch.job.run.with_map) return;
-  for_each_tile_of(call, [&](const Tile& tile) {
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) {
     if (in.device->footprint().uses(tile)) in.tiles.note_on_map(tile, &in.device->footprint());
   });
 }

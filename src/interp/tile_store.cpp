@@ -46,7 +46,7 @@ std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, S
   tile->valid_rows = type.valid_rows == dynamic ? valid.rows : type.valid_rows;
   tile->valid_cols = type.valid_cols == dynamic ? valid.cols : type.valid_cols;
   tile->site = sites_.made_by[slot];
-  tile->name = value.name;
+  tile->name = tile->storage_name = value.name;
   tile->where = value.where;
   set_address(*tile, dynamic);
   if (!device_) return tile;

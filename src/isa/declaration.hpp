@@ -71,6 +71,7 @@ struct Declaration {
   bool converts = false;  ///< Between types, which a chip may do without computing on them.
   bool may_be_approximate = false;
   bool follows_indices = false;       ///< Its footprint has a second stage.
+  bool uses_threads = false;          ///< On the register profiles, where their cache is the top of the UB.
   bool pads_its_output = false;       ///< Writing more than the manual says is its ordinary way.
   bool has_further_operands = false;  ///< PTOAS knows forms with more, which are not modelled.
 };

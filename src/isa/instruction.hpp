@@ -101,6 +101,8 @@ class Instruction : public Declaration {
   virtual void footprint(const Call& call, Footprint& bytes) const = 0;
   /// The second stage: adds the bytes that index data chooses. The first stage is known to lie in the UB.
   virtual void follow_indices(Core& /*core*/, Footprint& /*bytes*/) const {}
+  /// The bytes of tmp that it may need, if its widest rows do not need the most, or if data decides that.
+  [[nodiscard]] virtual Int most_tmp_bytes(const Call& /*call*/) const { return 0; }
   /// Of its approximate results, if the vendor's documents give one.
   [[nodiscard]] virtual std::optional<Bound> bound(const Call& /*call*/) const { return std::nullopt; }
   /// Under manual semantics, footprint and body give what the manual says.
@@ -120,6 +122,15 @@ const Table& instructions();
 const std::vector<const Instruction*>& find_instructions(std::string_view name);
 
 inline std::string_view Call::name() const { return instruction->name; }
+
+/// Calls `visit(tile, role)` for each tile that the call is given.
+template <typename SomeCall, typename Visit>
+void for_each_tile(SomeCall& call, const Visit& visit) {
+  const std::vector<Role>& roles = call.instruction->roles;
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    if (call.has(i) && roles[i].is_tile()) visit(call.operands[i].tile, roles[i]);
+  }
+}
 
 /// Calls `visit(first, count)` for each piece of `total` that is `size` long, and for the shorter tail.
 template <typename Visit>

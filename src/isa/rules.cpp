@@ -96,4 +96,10 @@ void refuse_rows_without_columns(const Call& call, const Tile& tile) {
            "make its valid height 0 too; the instruction then does nothing");
 }
 
+void report_quirk(const Call& call, const Reporter& report, std::string_view what, Notes notes) {
+  if (!report.repeats(Id::device_quirk, what))
+    report(Id::device_quirk, fmt::format("{} on {} {}", call.name(), call.model.profile->name, what),
+           std::move(notes), what);
+}
+
 }  // namespace tilesim::isa

@@ -86,4 +86,7 @@ inline Strided bytes_of(const Span& span) {
 
 inline bool is_index_type(Elem elem, Int bytes) { return !is_float(elem) && size_of(elem) == bytes; }
 
+/// For a departure from the manual that needs no second run.
+void report_quirk(const Call& call, const Reporter& report, std::string_view what, Notes notes);
+
 }  // namespace tilesim::isa

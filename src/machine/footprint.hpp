@@ -58,7 +58,7 @@ class Footprint {
     op = instruction;
     pipe = on;
     waits_for = holds_back = 0;
-    uses_scalar_flag = false;
+    uses_scalar_flag = runs_as_threads = false;
     accesses.clear();
     in_place_.clear();
     if (!lists_.empty()) lists_.clear();
@@ -78,6 +78,13 @@ class Footprint {
 
   /// The first `rows` x `cols` elements of an ND source, of which it only peeks at those that are not valid.
   void reads_region(const Tile& tile, Int rows, Int cols);
+
+  /// Rows that step by another pitch than the tile's. Only the first is surely meant, and `device-quirk`
+  /// covers the others.
+  void reads_astray(const Tile& tile, const Strided& rows) {
+    peeks(tile, rows);
+    if (tile.valid_rows > 0) reads(tile, as_strided(common(rows.run(0), tile.valid_bytes().run(0))));
+  }
 
   /// `from` is copied, run by run, to the write that is added next.
   void carries(const Tile& tile, const Strided& from) {
@@ -118,6 +125,7 @@ class Footprint {
   PipeSet waits_for = 0;          ///< Their earlier work is done before it starts.
   PipeSet holds_back = 0;         ///< Their later work starts after it is done.
   bool uses_scalar_flag = false;  ///< Flag 0 between V and S, inside.
+  bool runs_as_threads = false;   ///< Their cache is the top of the UB.
   std::vector<Access> accesses;
 
  private:
@@ -127,6 +135,9 @@ class Footprint {
   std::deque<std::vector<Range>> lists_;
   Access dummy_;
 };
+
+/// Threads may keep their cache in the UB from here on.
+inline constexpr Int thread_cache_address = Int{128} * 1024;
 
 /// The top 8 KiB of a2a3's UB, where some instructions keep scratch that no operand names. It owns no bytes,
 /// so all that is written through it may land on a tile.

@@ -18,6 +18,7 @@ struct Tile {
   Strided window;  ///< Its own bytes. A narrow subview has its parent's type, but only a part of each row.
   std::size_t site = 0;  ///< Which declaration the storage belongs to.
   std::string_view name;
+  std::string_view storage_name;  ///< Of the declared tile, which is what an input can be bound to.
   Where where;
 
   // While it is an operand.

@@ -19,6 +19,9 @@ struct Effort {
   Int by_definition = 0;
 };
 
+/// What one element counts for if it is sorted, looked up in a table or added in global memory.
+inline constexpr Int effort_of_choice = 8;
+
 /// The micro-ops of both vector units. A micro-op goes through its rows in order, a repeat at a time, and
 /// reads each repeat whole before it writes it. That decides the result when operands overlap. Where they do
 /// not, a vector loop gives the same bits faster.

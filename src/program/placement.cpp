@@ -165,9 +165,15 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
   }
 
   std::size_t stuck = 0;
-  Addresses addresses = side_by_side(needs, free);
-  if (!addresses) addresses = in_order_of_use(needs, free, stuck);
-  if (!addresses) addresses = largest_first(needs, free);
+  const auto fit_into = [&](const RangeSet& room) {
+    Addresses found = side_by_side(needs, room);
+    if (!found) found = in_order_of_use(needs, room, stuck);
+    return found ? found : largest_first(needs, room);
+  };
+  RangeSet below_cache = free;
+  below_cache.erase(mirrored({std::min(thread_cache_address, ub_bytes), ub_bytes}));
+  Addresses addresses = survey.runs_threads ? fit_into(below_cache) : std::nullopt;
+  if (!addresses) addresses = fit_into(free);
   if (!addresses) {
     Int free_bytes = 0;
     for (const Range gap : free.ranges()) free_bytes += gap.size();

@@ -12,6 +12,7 @@ struct Survey {
   std::set<std::pair<std::size_t, Int>> addresses;  ///< Each site, with each address that the trace gives it.
   bool has_computed_address = false;
   bool uses_hidden_scratch = false;
+  bool runs_threads = false;
   std::map<std::size_t, View> largest_views;  ///< For each buffer, among the views of constant shape.
 };
 

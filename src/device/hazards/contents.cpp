@@ -60,7 +60,7 @@ void Contents::check_clobbered(const Access& read) {
       const bool is_hidden = by.writer.empty();
       Diagnostic clobber = diagnose(
           Id::tile_clobber,
-          is_hidden ? fmt::format("{} keeps scratch at 184 KiB, on {}", by.op, declared(victim))
+          is_hidden ? hidden_scratch_text(by.op, victim)
                     : fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
           {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
            is_hidden ? std::string(hidden_scratch_advice)
@@ -73,6 +73,18 @@ void Contents::check_clobbered(const Access& read) {
   for_each_run(read, [&](Range run) { overruns_.erase(run); });
 }
 
+/// A copy may take padding along, which nobody means to read.
+void Contents::check_clobbered_copy(const Access& carry) {
+  if (!overruns_.touches(carry.bytes.hull()) || carry.tile->is_scratch) return;
+  RangeSet valid;
+  for_each_run(carry.tile->as_nd().valid_bytes(), [&](Range run) { valid.assign(run); });
+  std::vector<Range> meant;
+  for_each_run(carry, [&](Range run) { valid.visit(run, [&](Range part, bool) { meant.push_back(part); }); });
+  Access read = carry;
+  read.list = &meant;
+  check_clobbered(read);
+}
+
 void Contents::check_store(const Footprint& footprint, const Access& carry, Where where,
                            GlobalMemory& memory) {
   check_clobbered(carry);
@@ -81,7 +93,7 @@ void Contents::check_store(const Footprint& footprint, const Access& carry, Wher
   if (carry.carried_to < footprint.accesses.size()) {
     const Access& store = footprint.accesses[carry.carried_to];
     RangeSet& undefined = memory.buffers[store.buffer].undefined;
-    if (!undefined.empty()) for_each_run(store, [&](Range run) { undefined.erase(run); });
+    if (!undefined.empty() && !store.is_atomic) for_each_run(store, [&](Range run) { undefined.erase(run); });
     for (const Range gap : gaps)
       for_each_image(gap, carry.bytes, store.bytes, [&](Range image) { undefined.assign(image); });
   }
@@ -133,6 +145,7 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
   if (presumes_inputs) presume_inputs(footprint);
   std::vector<Range> carried_gaps;
   const Tile* reported = nullptr;
+  const Access* carried_to = nullptr;
   const auto is_stored = [&](const Access& access) {
     return access.use == Use::carry && (access.carried_to >= footprint.accesses.size() ||
                                         footprint.accesses[access.carried_to].tile == nullptr);
@@ -140,12 +153,13 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
   for (const Access& access : footprint.accesses) {
     if (access.tile == nullptr) {
       RangeSet& undefined = memory.buffers[access.buffer].undefined;
-      const bool was_carried = &access != footprint.accesses.data() && is_stored((&access)[-1]);
-      if (access.writes() && !was_carried && !undefined.empty())
+      if (access.writes() && !access.is_atomic && &access != carried_to && !undefined.empty())
         for_each_run(access, [&](Range run) { undefined.erase(run); });
     } else if (is_stored(access)) {
       check_store(footprint, access, where, memory);
+      carried_to = footprint.accesses.data() + std::min(access.carried_to, footprint.accesses.size());
     } else if (access.use == Use::carry) {
+      check_clobbered_copy(access);
       for (const Range gap : unwritten(access)) {
         for_each_image(gap, access.bytes, footprint.accesses[access.carried_to].bytes,
                        [&](Range image) { carried_gaps.push_back(image); });
@@ -160,7 +174,7 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
                                          {first_gap(*access.tile, gaps.front()),
                                           "load or fill it first, or shrink its valid region"},
                                          where),
-                                "data", access.tile->name),
+                                "data", access.tile->storage_name),
                     access.tile->role);
     }
   }

@@ -39,6 +39,7 @@ class Contents {
   };
 
   void presume_inputs(const Footprint& footprint);
+  void check_clobbered_copy(const Access& carry);
   void check_store(const Footprint& footprint, const Access& carry, Where where, GlobalMemory& memory);
   void apply_write(const Footprint& footprint, const Access& write, Where where);
 

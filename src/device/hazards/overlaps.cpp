@@ -64,8 +64,7 @@ void check_clobbered_operands(const Footprint& footprint, const Access& write, c
     const Tile& writer = *write.tile;
     if (&writer == &hidden_scratch()) {
       report(
-          Id::tile_clobber,
-          fmt::format("{} keeps scratch at 184 KiB, on {}", footprint.op, declared(*victim)),
+          Id::tile_clobber, hidden_scratch_text(footprint.op, *victim),
           {fmt::format("UB bytes {} are overwritten", to_string(common(victim->window, as_strided(bytes)))),
            std::string(hidden_scratch_advice)},
           victim->role);
@@ -88,6 +87,10 @@ std::string declared(const Tile& tile) {
   return tile.where.line == 0 || tile.is_from_cpp()
              ? fmt::format("{}", tile)
              : fmt::format("{}, declared at line {}", tile, tile.where.line);
+}
+
+std::string hidden_scratch_text(std::string_view op, const Tile& victim) {
+  return fmt::format("{} keeps scratch at 184 KiB, on {}", op, declared(victim));
 }
 
 void check_bounds(const Footprint& footprint, Int ub_bytes) {

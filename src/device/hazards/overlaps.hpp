@@ -5,6 +5,8 @@
 
 namespace tilesim::hazards {
 
+/// The message and the advice for a tile that the scratch at 184 KiB lands on.
+std::string hidden_scratch_text(std::string_view op, const Tile& victim);
 inline constexpr std::string_view hidden_scratch_advice =
     "keep tiles below 184 KiB, or give the instruction a tmp of 8192 bytes";
 

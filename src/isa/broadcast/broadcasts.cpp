@@ -196,14 +196,14 @@ class CombineAlongRows final : public Combine {
     const Span result = plan.result();
     const Span source = plan.source();
     source.pitch == plan.full.pitch_bytes() ? bytes.reads_region(plan.full, result.rows, result.cols)
-                                            : void(bytes.peeks(plan.full, bytes_of(source)));
+                                            : bytes.reads_astray(plan.full, bytes_of(source));
     if (plan.other.is_dn()) {
       bytes.reads_region(plan.other, plan.uses_scratch() ? round_up(to.valid_rows, 8) : to.valid_rows, 1);
     } else {
       const Strided blocks = bytes_of(plan.blocks().columns(0, std::min(plan.width, result.cols)));
       blocks.pitch == plan.other.pitch_bytes()
           ? bytes.reads_region(plan.other, result.rows, std::min(plan.width, result.cols))
-          : void(bytes.peeks(plan.other, blocks));
+          : bytes.reads_astray(plan.other, blocks);
     }
     if (plan.uses_scratch())
       bytes

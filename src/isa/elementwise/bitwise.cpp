@@ -54,11 +54,14 @@ class Bitwise final : public Elementwise {
       unit.map(op, to, lanes_of(call, a), is_tile(b) ? lanes_of(call, b) : to);
     };
     const Span result = lanes_of(call, dst);
-    if (!is_tile(b) && result.rows > 1 && call[dst].type.valid_cols != dynamic &&
-        result.cols < call[dst].type.cols)
+    const auto misses_rows = [&](const Tile& tile) {
+      return !is_tile(b) && result.rows > 1 && tile.type.valid_cols != dynamic &&
+             result.cols < tile.type.cols;
+    };
+    if (misses_rows(call[dst]) || (row_.op == Op::bit_xor && misses_rows(call[tmp])))
       core.suspect(
-          "a2a3 first fills dst with texpands, which misses rows of a static partial width; make the width "
-          "'?'");
+          "a2a3 first fills dst and any tmp with texpands, which misses rows of a static partial width; make "
+          "the width '?'");
     if (row_.op != Op::bit_xor) return step(row_.op, call[dst], result);
     step(Op::bit_or, scratch(call), in_tmp(call));
     step(Op::bit_and, call[dst], result);

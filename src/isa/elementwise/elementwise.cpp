@@ -118,9 +118,7 @@ void Elementwise::footprint(const Call& call, Footprint& bytes) const {
     const Tile& source = call[role];
     source.is_dn() ? void(bytes.reads(source, bytes_of(lanes_of(call, role))))
                    : bytes.reads_region(source, result.rows, result.cols);
-    if (source.address == call[dst].address && source.pitch_bytes() == call[dst].pitch_bytes() &&
-        works_in_place(call))
-      bytes.allow_overlap(source, call[dst]);
+    if (works_in_place(call)) bytes.allow_in_place(source, call[dst]);
   }
   bytes.writes(call[dst], bytes_of(result));
 }

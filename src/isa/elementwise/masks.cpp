@@ -50,10 +50,14 @@ class Compare final : public Instruction {
       bytes.reads(call[b], {call[b].address, call[b].elem_bytes()}).is_on_scalar_pipe =
           bytes.uses_scalar_flag;
     }
-    for_each_part(call, [&](Int /*col*/, const Span& left, const Span& right) {
+    for_each_part(call, [&](Int col, const Span& left, const Span& right) {
       if (mixes_pitches(call)) {
-        bytes.peeks(call[a], bytes_of(left));
-        bytes.peeks(call[b], bytes_of(right));
+        for (const auto& [role, part] : {std::pair(a, left), std::pair(b, right)}) {
+          const bool is_valid =
+              part.rows <= call[role].valid_rows && col + part.cols <= call[role].valid_cols;
+          is_valid&& part.pitch == call[role].pitch_bytes() ? void(bytes.reads(call[role], bytes_of(part)))
+                                                            : bytes.reads_astray(call[role], bytes_of(part));
+        }
         return;
       }
       bytes.reads_region(call[a], left.rows, left.cols);

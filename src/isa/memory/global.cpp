@@ -56,6 +56,7 @@ void combine_runs(Core& core, lanes::Op op, Elem elem, Buffer& buffer, const Str
   const Span addends = {"src", elem, in_ub.start, in_ub.bytes / size, in_ub.count, in_ub.pitch};
   lanes::Arithmetic adder(
       {.saturates = core.call.model.saturate, .watched = lanes::event::inexact | lanes::event::overflow});
+  core.unit.effort.by_definition += effort_of_choice * addends.rows * addends.cols;
   for (Int row = 0; row < addends.rows; ++row) {
     for (Int col = 0; col < addends.cols; ++col) {
       const Int at = in_buffer.run(row).begin + col * size;

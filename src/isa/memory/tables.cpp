@@ -43,9 +43,12 @@ class TableAccess : public Instruction {
       refuse_unless_nd(call, call[idx]);
       expect_same_extents(call, report, data, call[idx]);
     }
-    if (call.model.runs_in_registers()) check_thread_cache(call, report);
     if (!call.shapes_known) return;
     refuse_rows_without_columns(call, data);
+    if (ignores_strides(call) && !data.is_empty())
+      report_quirk(call, report,
+                   "ignores the strides of its table, and takes the entries to lie side by side",
+                   {"give it a view without gaps, such as the whole of the table"});
     if (!by_rows(call) || data.is_empty()) return;
     const Tile line = call.model.is_a2a3() ? call[idx] : call[idx].as_nd();
     refuse_if(call, line.valid_rows != 1 || line.valid_cols != data.valid_rows,
@@ -80,19 +83,11 @@ class TableAccess : public Instruction {
     return core.memory.buffers[core.call.view(table_).buffer];
   }
 
-  /// On a5 these run as threads, whose cache is the top of the UB.
-  void check_thread_cache(const Call& call, const Reporter& report) const {
-    constexpr Int by_default = Int{128} * 1024;
-    constexpr Int at_most = Int{216} * 1024;
-    const Tile& tile = call[call[typed].address > call[idx].address ? typed : idx];
-    const Int end = tile.address == dynamic ? 0 : tile.window.hull().end;
-    if (end <= by_default || report.repeats(Id::device_quirk, "cache")) return;
-    report(Id::device_quirk,
-           fmt::format("{} ends at byte {}, where the threads of {} may keep their cache", tile, end, name),
-           {end > at_most ? "above 216 KiB the device silently corrupts data, which tilesim does not imitate"
-                          : "above 128 KiB a tile is safe only if the launch asks for that much of the UB",
-            "keep the kernel's tiles below 128 KiB"},
-           "cache");
+  [[nodiscard]] bool ignores_strides(const Call& call) const {
+    const View& view = call.view(table_);
+    if (!view.has_strides() || !call.model.is_device()) return false;
+    if (!by_rows(call)) return !view.is_dense();
+    return call.model.runs_in_registers() && view.shape[3] > 1 && view.strides[3] != view.shape[4];
   }
 
   void add_indices_and_pipes(const Call& call, Footprint& bytes) const {
@@ -103,6 +98,7 @@ class TableAccess : public Instruction {
     } else {
       bytes.reads_region(call[idx], data.valid_rows, data.valid_cols);
     }
+    bytes.runs_as_threads = uses_threads && call.model.runs_in_registers();
     const PipeSet others = pipe_set(Pipe::v) | pipe_set(gathers() ? Pipe::mte3 : Pipe::mte2);
     if (is_scalar_loop(call)) {
       bytes.pipe = Pipe::s;
@@ -138,6 +134,7 @@ class TableAccess : public Instruction {
     const Span indices = by_rows(call) ? call[idx].span(1, 1).with_rows(data.valid_rows, 4)
                                        : call[idx].span(data.valid_rows, data.valid_cols);
     refuse_if(call, count == 0 && !data.is_empty(), "with an empty table");
+    core.unit.effort.by_definition += effort_of_choice * indices.rows * indices.cols;
     for (Int i = 0; i < indices.rows * indices.cols && !data.is_empty(); ++i) {
       const Int row = i / indices.cols;
       const Int col = i % indices.cols;
@@ -171,7 +168,8 @@ class TableGather final : public TableAccess {
              .typed = 2,
              .region = 2,
              .computes = false,
-             .follows_indices = true},
+             .follows_indices = true,
+             .uses_threads = true},
             0) {}
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -216,7 +214,8 @@ class TableScatter final : public TableAccess {
                                     {"scatterAtomicOp", {"none", "add", "max", "min"}},
                                     {"scatterConflict", {"last", "default"}}},
                      .computes = false,
-                     .follows_indices = true},
+                     .follows_indices = true,
+                     .uses_threads = true},
                     2) {}
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -249,7 +248,6 @@ class TableScatter final : public TableAccess {
   }
 
   void body(const Call& call, Core& core) const override {
-    const Elem elem = call[typed].elem();
     RangeSet stored;
     for_each_entry(core, [&](const Entry& entry) {
       if (!entry.in_buffer) return;
@@ -259,20 +257,28 @@ class TableScatter final : public TableAccess {
           stored.touches(to.hull()))
         core.assume(Assumption::last_duplicate);
       stored.assign(to.hull());
-      if (atomic(call) == Atomic::none) return store_runs(core, buffer_of(core), to, from);
-      refuse_if(call,
-                atomic(call) != Atomic::add && elem == Elem::f32 &&
-                    (core.unit.kinds(span_of(call[typed], from)) & lanes::kind::nan) != 0,
-                "with an atomic max or min of NaN");
-      combine_runs(core,
-                   atomic(call) == Atomic::add   ? lanes::Op::add
-                   : atomic(call) == Atomic::max ? lanes::Op::max
-                                                 : lanes::Op::min,
-                   elem, buffer_of(core), to, from);
+      atomic(call) == Atomic::none ? store_runs(core, buffer_of(core), to, from) : combine(core, to, from);
+      if (const lanes::Mark mark = core.unit.mark_of(entry.index); mark != 0)
+        buffer_of(core).approximate.assign(to.hull(),
+                                           std::max(mark, highest_mark(buffer_of(core), to.hull())));
     });
   }
 
  private:
+  void combine(Core& core, const Strided& to, const Strided& from) const {
+    const Call& call = core.call;
+    const Elem elem = call[typed].elem();
+    refuse_if(call,
+              atomic(call) != Atomic::add && elem == Elem::f32 &&
+                  (core.unit.kinds(span_of(call[typed], from)) & lanes::kind::nan) != 0,
+              "with an atomic max or min of NaN");
+    combine_runs(core,
+                 atomic(call) == Atomic::add   ? lanes::Op::add
+                 : atomic(call) == Atomic::max ? lanes::Op::max
+                                               : lanes::Op::min,
+                 elem, buffer_of(core), to, from);
+  }
+
   static Atomic atomic(const Call& call) { return static_cast<Atomic>(call.attributes[atomic_op]); }
 };
 

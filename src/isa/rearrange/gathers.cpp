@@ -20,15 +20,14 @@ class Indexed : public Rearranging {
       const Range range = {address, address + moved_bytes(call)};
       chosen.push_back(range);
       const Bits index = core.unit.at(indices(call), row, col);
-      const bool has_wrapped = index > static_cast<Bits>(core.ub.size());
-      if ((table.window.hull().contains(range) && !has_wrapped) || core.report.repeats(Id::stray_index))
-        return;
+      const bool is_huge = index > static_cast<Bits>(core.ub.size());
+      if ((table.window.hull().contains(range) && !is_huge) || core.report.repeats(Id::stray_index)) return;
       core.report(
           Id::stray_index,
           fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
           {fmt::format("it is {}{}, which reaches UB bytes {}; the tile has {}", index,
-                       has_wrapped ? " and wraps at 32 bits" : "", to_string(range),
-                       to_string(table.window.hull()))});
+                       address - table.address < static_cast<Int>(index) ? " and wraps at 32 bits" : "",
+                       to_string(range), to_string(table.window.hull()))});
     });
     bytes.listed(table_role() == src ? Use::read : Use::write, &table, std::move(chosen));
   }
@@ -310,7 +309,12 @@ class GatherByPattern final : public Patterned {
     if (to.empty()) return;
     const Int size = call[src].elem_bytes();
     bytes.peeks(call[src], call[src].valid_bytes());
-    bytes.reads(call[src], {call[src].address + first(call) * size, size, to.rows, call[src].pitch_bytes()});
+    // The chosen elements, as few runs as may be. The peek stands for them in races.
+    const Strided along = {call[src].address + first(call) * size, size, to.cols, step(call) * size};
+    const Strided down = {along.start, size, to.rows, call[src].pitch_bytes()};
+    const auto [longer, shorter] = to.cols >= to.rows ? std::pair(along, down) : std::pair(down, along);
+    for (Int i = 0; i < shorter.count; ++i)
+      bytes.reads(call[src], {shorter.run(i).begin, size, longer.count, longer.pitch}).may_race = false;
     bytes.writes(call[dst], bytes_of(to));
   }
 

@@ -28,13 +28,6 @@ class Rearranging : public Instruction {
     if (call.shapes_known) refuse_rows_without_columns(call, call[region]);
   }
 
-  /// For a departure from the manual that needs no second run.
-  static void report_quirk(const Call& call, const Reporter& report, std::string_view what, Notes notes) {
-    if (!report.repeats(Id::device_quirk, what))
-      report(Id::device_quirk, fmt::format("{} on {} {}", call.name(), call.model.profile->name, what),
-             std::move(notes), what);
-  }
-
  private:
   TypesByHeaders types_;
 };

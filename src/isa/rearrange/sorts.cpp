@@ -1,4 +1,6 @@
 // TSORT32 sorts blocks of 32 values with their indices, and TMRGSORT merges sorted lists.
+#include <numeric>
+
 #include "isa/rearrange/rearranging.hpp"
 
 namespace tilesim::isa {
@@ -24,6 +26,7 @@ Span records_at(const Tile& tile, Int offset, Int count) {
 }
 
 void put_records(VectorUnit& unit, const Span& to, const Records& records, lanes::Mark mark) {
+  unit.effort.by_definition += effort_of_choice * length(records);
   for (Int i = 0; i < length(records); ++i) unit.put(to, 0, i, records[i], mark);
 }
 
@@ -64,6 +67,11 @@ class SortBlocks final : public Rearranging {
     bytes.reads_region(call[idx], shares_indices(call) ? 1 : rows, records(call));
     bytes.writes(call[dst], call[dst].rows(rows, records(call) * record_bytes));
     if (pads(call)) bytes.writes(call[tmp], bytes_of(in_tmp(call)));
+  }
+
+  [[nodiscard]] Int most_tmp_bytes(const Call& call) const override {
+    if (call[src].valid_cols != dynamic || !call.model.is_device()) return 0;
+    return round_up(std::min(call[src].type.cols, widest_in_tmp(call)), block) * call[src].elem_bytes();
   }
 
   void body(const Call& call, Core& core) const override {
@@ -117,9 +125,13 @@ class SortBlocks final : public Rearranging {
   static bool pads(const Call& call) { return call.model.is_device() && width(call) % block != 0; }
   static Int records(const Call& call) { return pads(call) ? blocks(call) * block : width(call); }
 
+  /// Of a wider row, only the last block is padded in tmp.
+  static Int widest_in_tmp(const Call& call) {
+    return 8160 / (call.model.is_a2a3() ? 1 : call[src].elem_bytes());
+  }
   static Span in_tmp(const Call& call) {
-    const bool is_long = (call.model.is_a2a3() ? call[src].valid_cols : call[src].valid_row_bytes()) > 8160;
-    return {"tmp", call[src].elem(), call[tmp].address, is_long ? block : records(call)};
+    return {"tmp", call[src].elem(), call[tmp].address,
+            call[src].valid_cols > widest_in_tmp(call) ? block : records(call)};
   }
 };
 
@@ -250,12 +262,30 @@ class MergeLists final : public Rearranging {
     if (stops_early(call)) bytes.holds_back = pipe_set(Pipe::s);
   }
 
+  [[nodiscard]] Int most_tmp_bytes(const Call& call) const override {
+    Int total = 0;
+    for (std::size_t role = 0; role < tmp_ && call.model.is_device(); ++role)
+      total += (call[role].valid_cols == dynamic ? call[role].type.cols : call[role].valid_cols) *
+               call[role].elem_bytes();
+    return total;
+  }
+
   void follow_indices(Core& core, Footprint& bytes) const override {
     const Call& call = core.call;
-    if (stops_early(call) && call.model.is_device())
-      bytes.writes(call[tmp_],
-                   {call[tmp_].address,
-                    length(merge(core.unit, call[0].elem(), lists_of(call), true).records) * record_bytes});
+    const std::vector<Span> lists = lists_of(call);
+    std::array<Int, 4> taken{};
+    std::ranges::transform(lists, taken.begin(), &Span::cols);
+    if (stops_early(call)) taken = merge(core.unit, call[0].elem(), lists, true).taken;
+    const Int merged = std::reduce(taken.begin(), taken.end()) * record_bytes;
+    // The first record that it leaves in a list has been compared too.
+    for (std::size_t role = 0; role < tmp_ && stops_early(call); ++role)
+      bytes.reads(call[role],
+                  {call[role].address, std::min(taken[role] + 1, lists[role].cols) * record_bytes});
+    if (stops_early(call) && call.model.is_device()) bytes.writes(call[tmp_], {call[tmp_].address, merged});
+    // Behind the records, dst gets what tmp held. By the manual it keeps its own bytes.
+    const Tile& stale = call[call.model.is_device() ? tmp_ : dst_];
+    bytes.copies(stale, {stale.address + merged, copied(call) - merged}, call[dst_],
+                 {call[dst_].address + merged, copied(call) - merged}, 0);
   }
 
   void body(const Call& call, Core& core) const override {
