@@ -1,5 +1,6 @@
 #include "cases/check.hpp"
 
+#include "base/shell.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::harness {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/shell.hpp"
 #include "base/text.hpp"
 #include "data/signals.hpp"
 
@@ -133,17 +134,6 @@ Replay replay(const Trace& trace, const RunSpec& spec) {
   result.record.attempt([&] { replay_or_throw(trace, spec, result); });
   result.record.status = status_of(result.record.diagnostics);
   return result;
-}
-
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("_-./:=,+@%").find(c) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
 }
 
 std::string as_operand(const Path& path) {

@@ -38,8 +38,6 @@ Trace load_trace(const Path& path);
 /// The `tilesim run` line for a spec, or nothing if it has inline data.
 std::string run_command(const RunSpec& spec);
 
-/// A word that a POSIX shell reads back unchanged.
-std::string shell_word(std::string_view text);
 /// A spelling that no command takes for a flag.
 std::string as_operand(const Path& path);
 
