@@ -79,4 +79,13 @@ target_link_libraries(test_it PRIVATE kernel runtime stdc++ ascendcl m tiling_ap
   work.expect(9, "sleep 1; echo '#define VALUE 9' > src/value.h; cmake --build build && build/test_it");
 }
 
+TEST_CASE("tilesim-c++ reads blanks in paths and the long output flag", "[cpp]") {
+  const Project work;
+  work.write("flags", "-MD -c my\\ src/main.cpp --output=\"it's.o\"\n");
+  work.expect(0, R"(mv src 'my src'; ln -s /usr/bin/env 'my env'; TILESIM_CXX="'./my env'  $TILESIM_CXX" )"
+                 "tilesim-c++ @flags");
+  CHECK((work.has("it's.o") && contains(work.read("it's.d"), "main.cpp")));
+  work.expect(1, "echo \"'a\" >open; tilesim-c++ @open", "open: it leaves a ' open");
+}
+
 }  // namespace cpp_test

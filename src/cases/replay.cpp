@@ -5,6 +5,7 @@
 #include "base/shell.hpp"
 #include "base/text.hpp"
 #include "data/signals.hpp"
+#include "numeric/number_text.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -163,9 +164,9 @@ std::string run_command(const RunSpec& spec) {
     for (const auto& [name, source] : *sources) {
       if (source.numbers) return {};
       std::error_code ignored;
+      const bool is_file = !is_number(source.text) && std::filesystem::exists(source.path(), ignored);
       add(true, sources == &spec.inputs ? "--in" : "--expect",
-          name + "=" +
-              (std::filesystem::exists(source.path(), ignored) ? source.path().string() : source.text));
+          name + "=" + (is_file ? source.path().string() : source.text));
     }
   }
   std::ranges::transform(words, words.begin(), shell_word);

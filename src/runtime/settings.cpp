@@ -1,7 +1,6 @@
 #include "runtime/settings.hpp"
 
-#include <boost/token_functions.hpp>
-
+#include "base/shell.hpp"
 #include "cli/command.hpp"
 
 namespace tilesim::runtime {
@@ -9,11 +8,7 @@ namespace tilesim::runtime {
 std::vector<std::string> option_words(const std::string& text) {
   require(length(text) <= limits::options_bytes, Id::limit, "its {} bytes pass the limit of {}", text.size(),
           limits::options_bytes);
-  try {
-    return boost::program_options::split_unix(text, " \t\r\n");
-  } catch (const boost::escaped_list_error& error) {
-    fail(Id::bad_input, fmt::format("it has a wrong backslash: {}", error.what()));
-  }
+  return split_words(text);
 }
 
 Settings parse_settings(const std::vector<std::string>& words) {

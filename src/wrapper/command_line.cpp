@@ -1,7 +1,8 @@
 #include "wrapper/command_line.hpp"
 
-#include <boost/program_options/parsers.hpp>
+#include <map>
 
+#include "base/shell.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::wrapper {
@@ -29,8 +30,9 @@ void expand(const Words& words, int depth, Words& result) {
           limits::nesting);
   for (const std::string& word : words) {
     if (word.starts_with('@')) {
-      expand(boost::program_options::split_unix(harness::read_text(word.substr(1)), " \t\r\n"), depth + 1,
-             result);
+      expand(words_of(word.substr(1), without_bom(harness::read_text(word.substr(1)))), depth + 1, result);
+    } else if (word == "--output" || word.starts_with("--output=")) {
+      result.push_back("-o" + word.substr(std::min(word.size(), std::string_view("--output=").size())));
     } else {
       result.push_back(word);
     }
@@ -90,6 +92,14 @@ bool is_of_the_vendor(const Words& flag) {
 }
 
 }  // namespace
+
+Words words_of(const std::string& origin, std::string_view text) {
+  try {
+    return split_words(text);
+  } catch (const Error& error) {
+    fail(Id::bad_input, fmt::format("{}: {}", origin, error.diagnostic.message));
+  }
+}
 
 CommandLine::CommandLine(const Words& words) {
   Words all;

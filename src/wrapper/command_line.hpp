@@ -11,6 +11,9 @@ namespace tilesim::wrapper {
 
 using Words = std::vector<std::string>;
 
+/// `origin` names the file or the variable that holds the text.
+Words words_of(const std::string& origin, std::string_view text);
+
 struct Item {
   enum class Kind : std::uint8_t {
     source,        ///< C++, which may hold launches.

@@ -173,7 +173,7 @@ class Build {
 
 int run_words(Words words) {
   const char* const named = std::getenv("TILESIM_CXX");  // NOLINT(concurrency-mt-unsafe): there is one thread
-  Words compiler = split(named == nullptr || *named == '\0' ? "c++" : trim(named), ' ');
+  Words compiler = words_of("TILESIM_CXX", named == nullptr || trim(named).empty() ? "c++" : named);
   // It may name this very command, as it does where CXX is copied into it.
   ::unsetenv("TILESIM_CXX");  // NOLINT(concurrency-mt-unsafe)
   if (words.size() > 1 && words[0] == "--launcher") {
