@@ -88,4 +88,13 @@ TEST_CASE("tilesim-c++ reads blanks in paths and the long output flag", "[cpp]")
   work.expect(1, "echo \"'a\" >open; tilesim-c++ @open", "open: it leaves a ' open");
 }
 
+TEST_CASE("an interrupted tilesim-c++ leaves no scratch folder", "[cpp]") {
+  const Project work;
+  work.write("cc", "#!/bin/sh\nls tmp >seen; kill $PPID; exit 1\n");
+  work.expect(
+      128 + 15,
+      "chmod +x cc; mkdir tmp; TMPDIR=$PWD/tmp TILESIM_CXX=./cc tilesim-c++ -c src/main.cpp; exit $?");
+  CHECK((contains(work.read("seen"), "tilesim-") && std::filesystem::is_empty(work.path() / "tmp")));
+}
+
 }  // namespace cpp_test

@@ -7,6 +7,8 @@ namespace tilesim::harness {
 
 /// For a program's `main`. Without it, the rest does nothing.
 void handle_signals();
+/// The part of that which `Uninterrupted` needs. Child processes inherit nothing from it.
+void handle_interrupts();
 
 /// While one exists, Ctrl-C and the like wait, and then end the program.
 class Uninterrupted {

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "data/signals.hpp"
 #include "rewrite/rewriter.hpp"
 #include "wrapper/command_line.hpp"
 
@@ -35,6 +36,7 @@ void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), mo
 
 /// Returns the exit code. With `errors`, standard error goes to that file.
 int run(Words words, const Path& errors = {}) {
+  harness::Uninterrupted::give_way();
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -68,6 +70,9 @@ class ScratchFolder {
   }
 
   std::string path;
+
+ private:
+  harness::Uninterrupted until_removed_;
 };
 
 class Build {
@@ -192,6 +197,7 @@ int run_words(Words words) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a report that fails can throw
   using tilesim::cli::Console;
+  tilesim::harness::handle_interrupts();
   try {
     return tilesim::wrapper::run_words({argv + 1, argv + argc});
   } catch (const tilesim::Error& error) {
