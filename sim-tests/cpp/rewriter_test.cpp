@@ -168,4 +168,23 @@ TEST_CASE("rewritten launches call the right kernel with the right arguments", "
   work.expect(0, "tilesim-c++ -w k.cpp && TILESIM_OPTIONS='--profile a5' ./a.out");
 }
 
+// At a quadratic cost, each of these would take hours.
+TEST_CASE("deep nests are rewritten in one pass") {
+  constexpr std::size_t depth = 100000;
+  for (const auto& [open, close] :
+       {std::pair("[[pto::last_use(", ")]]"), {"k<<<1>>>({", "})"}, {"k<<<1>>>(", ")"}}) {
+    std::string text;
+    for (std::size_t i = 0; i < depth; ++i) text += open;
+    for (std::size_t i = 0; i < depth; ++i) text += close;
+    const std::string result = rewrite(text).text.value_or(text);
+    CHECK((result != text && result.size() < 20 * text.size()));
+  }
+}
+
+TEST_CASE("a source that is too large after preprocessing is refused", "[cpp]") {
+  const cpp_test::Workspace work;
+  work.write("cc", "#!/bin/sh\nfor last; do :; done; truncate -s 257M \"$last\"\n");
+  work.expect(1, "chmod +x cc; TILESIM_CXX=./cc tilesim-c++ -c k.cpp", "limit of 256 MiB");
+}
+
 }  // namespace rewriter_test

@@ -10,6 +10,7 @@ namespace tilesim::rewrite {
 namespace {
 
 constexpr Int none = Tokens::none;
+constexpr Int longest_name = 200;
 
 class Rewriter {
  public:
@@ -17,6 +18,7 @@ class Rewriter {
 
   Rewritten run() {
     for (Int i = 0; i < tokens_.size(); ++i) {
+      if (const auto edit = edits_.find(i); edit != edits_.end() && edit->second.drops_token) continue;
       if (opens_launch(i)) {
         i = rewrite_launch(i);
       } else if (tokens_[i] == "[") {
@@ -179,7 +181,8 @@ class Rewriter {
     const Int callee = start_of_callee(launch);
     const Int close = end_of_configuration(launch);
     const auto [parameters, arguments] = forwarding(close + 3);
-    std::string name = tokens_.joined(callee, launch).substr(0, 200);
+    std::string name =
+        tokens_.joined(callee, std::min(launch, callee + longest_name)).substr(0, longest_name);
     std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n' || c == '?'; });
     edits_[callee].before += fmt::format(" ::tilesim::compat::launch(\"{}\", [&]({}) {{ ", name, parameters);
     replace(launch, launch + 2, fmt::format("({}); }}, ", arguments));
