@@ -126,4 +126,10 @@ TEST_CASE("the commands that reproduce a failure run just that case", "[cli]") {
   dir.expect(1, commands.at(1), "[mismatch]");
 }
 
+TEST_CASE("a flag that looks like a template is only unknown", "[cli]") {
+  const Workspace dir;
+  for (const std::string flag : {"--%original_token%=", "--%canonical_option%=", "--%option%", "-%prefix%"})
+    dir.expect(2, "timeout 20 tilesim run k.pto " + flag, "[bad-input]");
+}
+
 }  // namespace cli_test

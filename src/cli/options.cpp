@@ -59,6 +59,10 @@ Options::Options(const Flags& flags, const std::vector<std::string>& words) {
     for (const auto& option : flags.description.options()) known.push_back("--" + option->long_name());
     const std::string word = error.get_option_name().substr(0, error.get_option_name().find('='));
     fail(Id::bad_input, "unknown flag " + quote(word), suggest(word, known));
+  } catch (const po::error_with_option_name& error) {
+    // Boost expands `%name%` in its message, without end if the flag holds that name.
+    const bool is_template = error.get_option_name().find('%') != std::string::npos;
+    fail(Id::bad_input, is_template ? "unknown flag " + quote(error.get_option_name()) : error.what());
   } catch (const po::error& error) {
     fail(Id::bad_input, error.what());
   }
