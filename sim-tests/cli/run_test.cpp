@@ -88,7 +88,24 @@ TEST_CASE("a report overwrites nothing that has another use", "[cli]") {
   dir.write("x.txt", "1 5 2\n3 4 2\n");
   dir.expect(2, "tilesim run k.pto --profile a5 --in src=x.txt --json ./x.txt", "would overwrite");
   dir.expect(2, "tilesim lint --json k.pto", "would overwrite");
-  dir.expect(0, "tilesim run k.pto --profile a5 --in src=x.txt --expect idx=right.csv");
+  const std::string trace = dir.read("k.pto");
+  dir.write("a.case.toml", "format = 1\n" + one_case("one"));
+  dir.expect(0,
+             "ln -s k.pto link.json; cp x.txt data; cp x.txt a=b; ln -s data alias; echo mine >page.html; "
+             "tilesim check . --shard 1/2 --json 1.json; tilesim check . --shard 2/2 --json 2.json");
+  for (const std::string words :
+       {"check . --json link.json", "check . --junit x.txt", "run k.pto --in src=data --json alias",
+        "run k.pto --in src=a=b --json a=b", "merge --json 1.json 2.json"})
+    dir.expect(2, "tilesim " + words, "would overwrite");
+  dir.expect(2, "tilesim run k.pto --html page.html", "unknown flag");
+  for (const std::string name : {"x.txt", "data", "a=b"}) CHECK(dir.read(name) == "1 5 2\n3 4 2\n");
+  CHECK((dir.read("k.pto") == trace && dir.read("page.html") == "mine\n"));
+  dir.expect(
+      0,
+      "for i in 1 2; do tilesim merge 1.json 2.json --json all.txt --junit j.txt --html h.txt || exit; done");
+
+  dir.expect(2, "tilesim check . --shard 1/2 --junit /dev/full --json r.json");
+  CHECK((dir.json("r.json")["status"] == "invalid" && dir.json("r.json").contains("shard")));
 }
 
 TEST_CASE("a matrix for a pointer must have its view's width", "[cli]") {

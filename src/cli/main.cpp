@@ -35,6 +35,14 @@ const Command& find_command(const std::string& word) {
   fail(Id::bad_input, "there is no command " + quote(word), suggest(word, names));
 }
 
+bool writes_only_json(std::string_view word) {
+  const auto* const command = std::ranges::find(commands, word, &Command::name);
+  if (command == commands.end()) return false;
+  Flags flags;
+  (*command)->declare(flags);
+  return flags.description.find_nothrow("junit", false) == nullptr;
+}
+
 /// Returns nothing if the words only asked for help or the version.
 std::optional<Json> dispatch(std::vector<std::string> words, const Console& console) {
   if (words.empty()) {
@@ -71,13 +79,14 @@ void attempt(std::optional<Json>& report, const Stage& stage) {
   Console::report(failure.diagnostics[0]);
   Json runs = report ? std::move(report->at("runs")) : Json::array();
   runs.push_back(to_json(failure));
-  report = harness::make_report(std::move(runs));
+  if (!report) report = Json::object();
+  report->update(harness::make_report(std::move(runs)));
 }
 
 int run_words(const std::vector<std::string>& words) {
   Console console;
   std::optional<Json> report;
-  const ReportFiles files(words);
+  const ReportFiles files(words, !words.empty() && writes_only_json(words[0]));
   if (files.use_stdout()) console.keep_stdout_for_report();
   int exit_code = 0;
   try {

@@ -1,23 +1,43 @@
 #include "cli/report_files.hpp"
 
+#include <fstream>
+
 #include "base/text.hpp"
 #include "cli/command.hpp"
 
 namespace tilesim::cli {
 namespace {
 
-/// A slip such as `--json kernel.pto` must not cost the user a file.
-bool is_no_report(const harness::Path& path) {
-  const std::string name = "/" + lower_case(path.filename().string());
-  constexpr std::array endings = {".pto", ".case.toml", ".bin", ".npy", ".csv", "/index.json"};
-  std::error_code ignored;
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); }) &&
-         std::filesystem::exists(path, ignored);
+std::string start_of(const harness::Path& file) {
+  std::string start(128, '\0');
+  start.resize(std::ifstream(file).read(start.data(), length(start)).gcount());
+  return start;
+}
+
+/// A slip such as `--json kernel.pto` or `merge --json shard-*.json` must not cost the user a file.
+bool is_no_report(const harness::Path& path, bool merges) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+  // What the shell has opened for the report is the user's choice.
+  if (path.parent_path() == "/dev" || path.parent_path() == "/dev/fd" ||
+      path.parent_path() == "/proc/self/fd")
+    return false;
+  const auto ends_in = [&](std::string_view endings) {
+    return std::ranges::any_of(split(endings, ' '), [&](const std::string& ending) {
+      return ("/" + lower_case(path.string())).ends_with(ending) ||
+             lower_case(harness::identity_of(path).string()).ends_with(ending);
+    });
+  };
+  const std::string start = start_of(path);
+  const bool may_be_report =
+      start.empty() || start.starts_with('{') || start.starts_with("<?xml") || start.starts_with("<!DOCTYPE");
+  return ends_in(".pto .case.toml .bin .npy .csv /index.json") ||
+         (!may_be_report && ends_in(".txt .cpp .hpp .h .py")) ||
+         (merges && start.find("\"shard\": {") != std::string::npos);
 }
 
 }  // namespace
 
-ReportFiles::ReportFiles(const std::vector<std::string>& words) {
+ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) {
   namespace po = boost::program_options;
   const std::map<std::string, decltype(File::text)> forms = {
       {"junit", harness::junit_text}, {"html", harness::html_text}, {"json", harness::json_text}};
@@ -33,17 +53,18 @@ ReportFiles::ReportFiles(const std::vector<std::string>& words) {
   }
   for (const std::string flag : {"junit", "html", "json"}) {
     const auto own = std::ranges::find(options, flag, &po::option::string_key);
-    if (own == options.end() || own->value.front().starts_with("--")) continue;
+    if (own == options.end() || own->value.front().starts_with("--") || (only_json && flag != "json"))
+      continue;
     const harness::Path path = own->value.front();
     harness::PathClaims claims;
     for (auto other = options.begin(); other != options.end(); ++other) {
-      const harness::Path named =
-          other->value.empty() ? "" : other->value.front().substr(other->value.front().rfind('=') + 1);
-      if (other != own && other->position_key != 0 && named.filename() == path.filename())
-        claims.claim(named);
+      if (other == own || other->position_key == 0 || other->value.empty()) continue;
+      const std::string& word = other->value.front();
+      claims.claim(word);
+      claims.claim(word.substr(word.find('=') + 1));
     }
     try {
-      if (path != "-" && (is_no_report(path) || !claims.claim(path)))
+      if (path != "-" && (is_no_report(path, words[0] == "merge") || !claims.claim(path)))
         harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
       if (path != "-") harness::require_writable(path);
       files_.push_back({path, forms.at(flag)});

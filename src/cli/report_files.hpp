@@ -15,7 +15,7 @@ class ReportFiles {
     void write(const harness::Json& report) const;
   };
 
-  explicit ReportFiles(const std::vector<std::string>& words);
+  ReportFiles(const std::vector<std::string>& words, bool only_json);
 
   /// Fails if a report cannot be written, or would overwrite something else. Such a one is not among `all`.
   void check() const;

@@ -11,7 +11,7 @@ Process::Process() : id_(::getpid()) {
   try {
     const char* const variable = std::getenv("TILESIM_OPTIONS");  // NOLINT(concurrency-mt-unsafe): read once
     const std::vector<std::string> words = option_words(variable == nullptr ? "" : variable);
-    files_.emplace(words).check();
+    files_.emplace(words, true).check();
     if (files_->use_stdout()) console_.keep_stdout_for_report();
     settings = parse_settings(words);
   } catch (Error& error) {
