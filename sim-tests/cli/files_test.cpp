@@ -74,14 +74,16 @@ TEST_CASE("an interrupted update changes all goldens or none, and leaves no litt
   dir.expect(2, "tilesim check . --case 7", "check --update writes it");
   // The signal comes once the first temporary file is there, or once the first golden is.
   for (const std::string first : {"g/.tilesim-*", "g/0.csv"}) {
-    const std::string count = dir.expect(0,
-                                         "rm -rf g; mkdir g; tilesim check . --update >/dev/null & "
-                                         "until set -- " +
-                                             first +
-                                             "; test -e \"$1\" || ! kill -0 $! 2>/dev/null; do :; done; "
-                                             "kill $! 2>/dev/null; wait; ls -A g | wc -l");
+    const std::string count =
+        dir.expect(0,
+                   "rm -rf g; mkdir g; tilesim check . --update >/dev/null & "
+                   "until set -- " +
+                       first +
+                       "; test -e \"$1\" || ! kill -0 $! 2>/dev/null; do :; done; "
+                       "kill $! 2>/dev/null; wait; ls g | wc -l; ls -A g | grep -v csv; true");
     INFO(count);
     CHECK((count.starts_with("0\n") || count.starts_with("1000\n")));
+    CHECK_FALSE(contains(count, ".tmp"));
   }
 }
 
@@ -91,6 +93,7 @@ TEST_CASE("a golden folder has one writer, and is incomplete until that has fini
   dir.expect(2, "mkdir g; flock g " + suite, "another tilesim is writing");
   dir.expect(2, "ulimit -f 64; " + suite, "cannot write");
   dir.expect(2, "tilesim check .", "this folder is incomplete");
+  dir.expect(2, "tilesim check g/*/golden.case.toml", "this folder is incomplete");
   dir.expect(2, "tilesim golden --profile a5 --dtype f32 --shape 4x8 -o g; tilesim diff g",
              "this folder is incomplete");
   dir.expect(0, suite + " && tilesim check .");
@@ -130,6 +133,31 @@ TEST_CASE("a flag that looks like a template is only unknown", "[cli]") {
   const Workspace dir;
   for (const std::string flag : {"--%original_token%=", "--%canonical_option%=", "--%option%", "-%prefix%"})
     dir.expect(2, "timeout 20 tilesim run k.pto " + flag, "[bad-input]");
+}
+
+TEST_CASE("check skips nothing that it was asked for", "[cli]") {
+  const Workspace dir;
+  dir.write("a.case.toml", "format = 1\n" + one_case("one"));
+  dir.expect(0, "ln -s nobody@host '.#a.case.toml'; ln -s gone libx.so; tilesim check .");
+  dir.expect(2, "tilesim check . --case one --case two", "no case is named 'two'");
+  dir.expect(2, "tilesim check . --profile all,a6", "a6");
+  dir.expect(2, "tilesim golden --profile a5 --suite smoke --op all,tnone -o g", "tnone");
+  dir.expect(1,
+             "mkdir b; cp k.pto x.csv b; cp wrong.csv b/right.csv; ln -s ../a.case.toml b; tilesim check "
+             "a.case.toml b",
+             "2 passed, 2 failed");
+  dir.expect(2, "ln -s /unmounted more; tilesim check .", "this link leads nowhere");
+}
+
+TEST_CASE("an update of one file spares the goldens of the cases beside it", "[cli]") {
+  const Workspace dir;
+  dir.write("a.case.toml",
+            "format = 1\n" + one_case("new", "origin = 'simulator'\nexpect.idx = 'wrong.csv'"));
+  dir.write("b.case.toml",
+            "format = 1\n" + one_case("board", "origin = 'hardware'\nexpect.idx = 'wrong.csv'"));
+  dir.expect(2, "tilesim check a.case.toml --update", "board on a2a3 uses too");
+  CHECK(dir.read("wrong.csv") == "1,0,1\n");
+  dir.expect(0, "rm b.case.toml; tilesim check a.case.toml --update");
 }
 
 }  // namespace cli_test

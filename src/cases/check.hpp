@@ -15,8 +15,10 @@ struct CheckOptions {
   Int jobs = 1;
   bool strict = false;
   std::vector<std::string> names = {};  ///< Whole ones. They select beside the filters.
+  bool will_update = false;             ///< Then the cases beside a named file count among the others.
 };
 
+inline constexpr std::string_view golden_case_file = "golden.case.toml";
 /// While `golden` writes a folder, a file of this name in it lists the cases that are to come.
 inline constexpr std::string_view unfinished_file = ".tilesim-unfinished";
 /// Fails if the folder has that file.

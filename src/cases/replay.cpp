@@ -184,9 +184,11 @@ std::size_t parse_choice(std::string_view what, std::string_view text,
 std::vector<std::string> parse_profiles(const std::vector<std::string>& words) {
   std::vector<std::string> names;
   for (const std::string& word : words) {
-    if (lower_case(word) == "all") return profile_names();
-    if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0)
+    if (lower_case(word) == "all") {
+      names = profile_names();
+    } else if (const std::string name(find_profile(word).name); std::ranges::count(names, name) == 0) {
       names.push_back(name);
+    }
   }
   return names;
 }

@@ -11,6 +11,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// macOS leaves a binary `._` twin beside each file that it copies, and Emacs a `.#` link beside each that it
+/// edits.
+bool is_case_file(const Path& path) {
+  const std::string name = lower_case(path.filename().string());
+  return name.ends_with(".case.toml") && !name.starts_with("._") && !name.starts_with(".#");
+}
+
+/// A link to a case file is a file of its own, since its cases take their data from beside the link.
+Path identity_of_case_file(const Path& path) {
+  return identity_of(path.parent_path() / ".") / path.filename();
+}
+
 /// Each folder is searched once, and under its own name if it has one there: links come last.
 std::vector<Path> search(const Path& root) {
   std::vector<Path> found;
@@ -20,12 +32,14 @@ std::vector<Path> search(const Path& root) {
     const auto [is_linked, folder] = folders.extract(folders.begin()).value();
     if (!searched.insert(fs::canonical(folder)).second) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      const std::string name = lower_case(entry.path().filename().string());
-      if (std::error_code ignored; entry.is_directory(ignored))
-        folders.emplace(is_linked || entry.is_symlink(), entry.path());
+      const std::string name = entry.path().filename().string();
+      std::error_code ignored;
+      if (entry.is_directory(ignored)) folders.emplace(is_linked || entry.is_symlink(), entry.path());
+      if (name.find('.') == std::string::npos && entry.is_symlink() && !entry.exists(ignored))
+        fail_in(entry.path(), Id::bad_input, "this link leads nowhere, and may stand for a folder of cases",
+                {"mend it, remove it, or name only the folders to check"});
       if (name == unfinished_file) require_finished(folder);
-      // macOS leaves a binary `._` twin beside each file that it copies.
-      if (name.ends_with(".case.toml") && !name.starts_with("._")) found.push_back(entry.path());
+      if (is_case_file(entry.path())) found.push_back(entry.path());
     }
   }
   return found;
@@ -44,12 +58,44 @@ std::vector<Path> case_files_under(const std::vector<Path>& roots) {
               "cannot search this folder: " + error.code().message());
     }
     if (found.empty()) fail_in(root, Id::bad_input, "there is no *.case.toml under this folder");
+    const Path folder = fs::is_directory(root) ? root : root.parent_path();
+    if (std::error_code ignored; fs::exists(folder / golden_case_file, ignored))
+      require_finished(identity_of(folder / ".."));
     std::ranges::sort(found, {}, &Path::native);
     std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) {
-      return roots.size() == 1 || seen.insert(identity_of(file)).second;
+      return roots.size() == 1 || seen.insert(identity_of_case_file(file)).second;
     });
   }
   return files;
+}
+
+/// The other case files in the folders of those that were named one by one.
+std::set<Path> neighbours_of(const std::vector<Path>& roots, const std::vector<Path>& files) {
+  std::set<Path> folders;
+  std::error_code ignored;
+  for (const Path& root : roots) {
+    if (!fs::is_directory(root, ignored)) folders.insert(identity_of_case_file(root).parent_path());
+  }
+  std::set<Path> neighbours;
+  for (const Path& folder : folders)
+    std::copy_if(fs::directory_iterator(folder, ignored), {}, std::inserter(neighbours, neighbours.end()),
+                 is_case_file);
+  for (const Path& file : files) neighbours.erase(identity_of_case_file(file));
+  return neighbours;
+}
+
+/// A broken file might hide the case.
+void require_named(const std::vector<std::string>& wanted, const std::vector<CaseRun>& runs,
+                   const std::vector<CaseRun>& others) {
+  std::set<std::string> names;
+  for (const std::vector<CaseRun>* some : {&runs, &others}) {
+    for (const CaseRun& run : *some) {
+      if (run.problem && run.name == run.file.filename().string()) return;
+      names.insert(run.name);
+    }
+  }
+  for (const std::string& name : wanted)
+    require(names.contains(name), Id::bad_input, "no case is named {}", quote(name));
 }
 
 bool is_selected(const CaseRun& run, const CheckOptions& options) {
@@ -122,6 +168,9 @@ Selection select_cases(const CheckOptions& options) {
     }
   }
   if (total == 0) fail_empty(options, selection.others);
+  require_named(options.names, selection.runs, selection.others);
+  for (const Path& path : options.will_update ? neighbours_of(options.paths, paths) : std::set<Path>())
+    std::ranges::move(read_case_file(path).runs, std::back_inserter(selection.others));
   require(!selection.runs.empty(), Id::bad_input, "shard {}/{} is empty: the selection has only {}",
           shard.index, shard.count, counted(total, "run"));
   if (options.shard) selection.shard = {shard.index, shard.count, total, fmt::format("{:016x}", fingerprint)};

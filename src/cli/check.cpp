@@ -34,11 +34,12 @@ Json execute_check(const Options& options, const Console& console) {
                                  {},
                                  options.jobs(),
                                  options.has("strict"),
-                                 options.all("case")};
+                                 options.all("case"),
+                                 options.has("update")};
   if (options.has("shard")) check.shard = parse_shard(options.text("shard"));
   const harness::Selection selection = select_cases(check);
   harness::TraceCache traces;
-  if (options.has("update")) {
+  if (check.will_update) {
     for (const auto& [path, values, changed, never_stored] : update_goldens(selection, traces, check.jobs)) {
       const std::string all = counted(values, "value");
       console.print(

@@ -113,9 +113,11 @@ void choose_data(Case& c, const std::string& kind) {
 std::vector<std::string> operations_in(const Options& options, const std::string& fallback) {
   std::vector<std::string> names;
   for (const std::string& word : options.list("op", fallback)) {
-    if (lower_case(word) == "all") return script::operation_names();
-    if (const std::string name(script::find_form(word).name()); std::ranges::count(names, name) == 0)
+    if (lower_case(word) == "all") {
+      names = script::operation_names();
+    } else if (const std::string name(script::find_form(word).name()); std::ranges::count(names, name) == 0) {
       names.push_back(name);
+    }
   }
   return names;
 }

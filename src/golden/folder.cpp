@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "cases/check.hpp"
 
 namespace tilesim::harness {
 namespace {

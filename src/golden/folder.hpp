@@ -1,13 +1,11 @@
 // A folder of goldens, as `golden` writes it and `diff` reads it.
 #pragma once
 
-#include "cases/replay.hpp"
+#include "cases/check.hpp"
 #include "golden/case.hpp"
 #include "report/report.hpp"
 
 namespace tilesim::harness {
-
-inline constexpr std::string_view golden_case_file = "golden.case.toml";
 
 /// One case, ready to be written.
 // NOLINTNEXTLINE(bugprone-exception-escape): making an empty Json throws nothing
