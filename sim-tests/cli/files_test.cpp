@@ -160,4 +160,19 @@ TEST_CASE("an update of one file spares the goldens of the cases beside it", "[c
   dir.expect(0, "rm b.case.toml; tilesim check a.case.toml --update");
 }
 
+TEST_CASE("a case that cannot be updated or compared says why", "[cli]") {
+  const Workspace dir;
+  const auto check = [&](const std::string& rest, const std::string& part) {
+    dir.write("a.case.toml", "format = 1\n" + one_case("one", rest));
+    dir.expect(2, "tilesim check . --update", part);
+  };
+  check("origin = 'simulator'\nexpect = { idx = 'new.csv', src = 'new.dat' }", "no data format '.dat'");
+  check("origin = 'simulator'\nexpect.idz = 'new.csv'", "cannot be written while the run has this error");
+  check("diagnostics = ['bad-input']\nin.idx = 'lost.npy'", "the input for %idx is missing");
+  check("diagnostics = ['bad-input']\nub_in = 'lost.bin'", "the image of the UB is missing");
+  check("diagnostics = ['unsupported']\nub_expect = 'x.csv'", "never compared");
+  check("max_steps = 1\nexpect.idx = 'right.csv'", "the case's key max_steps");
+  CHECK_FALSE(dir.has("new.csv"));
+}
+
 }  // namespace cli_test

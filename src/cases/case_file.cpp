@@ -225,7 +225,8 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
     return id == name_of(Id::sync_deadlock) || status_of(Diagnostic{id}) == Status::invalid;
   };
   const auto never_compares = [&](const CaseRun& run) {
-    return !run.spec.goldens.empty() && std::ranges::any_of(run.diagnostics, ends_the_run);
+    return (!run.spec.goldens.empty() || !run.spec.ub_golden.empty()) &&
+           std::ranges::any_of(run.diagnostics, ends_the_run);
   };
   require(!std::ranges::all_of(runs, never_compares), Id::bad_input,
           "this case's expect is never compared, because a diagnostic that it lists ends the run");

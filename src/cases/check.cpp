@@ -6,21 +6,35 @@
 namespace tilesim::harness {
 namespace {
 
+Notes advice_on_missing_golden(const CaseRun& run, TraceCache& traces) {
+  if (!run.is_from_simulator) return {};
+  const Record record = replay_for_update(run, traces).record;
+  const Diagnostic* const cause = unlisted_error(run, record);
+  if (cause == nullptr) return {"its origin is simulator, so check --update writes it"};
+  return {"its origin is simulator, but it cannot be written while the run has this error:",
+          to_string(*cause).substr(0, to_string(*cause).find('\n'))};
+}
+
 /// A file that is missing must not pass for the `bad-input` that a case expects, or hide behind another
 /// refusal.
-void require_files(const CaseRun& run) {
+void require_files(const CaseRun& run, TraceCache& traces) {
   const RunSpec& spec = run.spec;
-  const Notes hint =
-      run.is_from_simulator ? Notes{"its origin is simulator, so check --update writes it"} : Notes{};
-  std::error_code ignored;
-  for (const auto& [name, source] : spec.goldens) {
-    if (!source.numbers && !std::filesystem::exists(source.path(), ignored))
-      fail_in(source.path(), Id::bad_input, fmt::format("the golden for %{} is missing", name), hint);
+  const auto require_file = [&](const Path& path, const std::string& what, bool is_golden) {
+    if (std::error_code ignored; !path.empty() && !std::filesystem::exists(path, ignored))
+      fail_in(path, Id::bad_input, what + " is missing",
+              is_golden ? advice_on_missing_golden(run, traces) : Notes{});
+  };
+  require_file(spec.trace, "the trace", false);
+  require_file(spec.ub_in, "the image of the UB", false);
+  for (const auto& [name, source] : spec.inputs) {
+    if (has_data_extension(source.text)) require_file(source.path(), "the input for %" + name, false);
   }
-  if (!spec.ub_golden.empty() && !std::filesystem::exists(spec.ub_golden, ignored))
-    fail_in(spec.ub_golden, Id::bad_input, "the golden for the UB is missing", hint);
-  if (!std::filesystem::exists(spec.trace, ignored))
-    fail_in(spec.trace, Id::bad_input, "the trace is missing");
+  for (const auto& [name, source] : spec.goldens) {
+    if (source.numbers) continue;
+    check_data_extension(source.path());
+    require_file(source.path(), "the golden for %" + name, true);
+  }
+  require_file(spec.ub_golden, "the golden for the UB", true);
 }
 
 Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
@@ -29,7 +43,7 @@ Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
   record.semantics = run.spec.target.semantics;
   record.attempt([&] {
     if (run.problem) throw Error(*run.problem);
-    require_files(run);
+    require_files(run, traces);
     record.expected = run.diagnostics;
     RunSpec spec = run.spec;
     spec.run.with_map = wants_map;

@@ -51,6 +51,11 @@ class TraceCache {
 /// `with_map` runs a case that fails again, for a picture of its UB.
 Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with_map);
 
+/// Runs a case without its goldens. The outputs that they are for come back, in order.
+Replay replay_for_update(const CaseRun& run, TraceCache& traces);
+/// The first error of a run that its case does not list, or null.
+const Diagnostic* unlisted_error(const CaseRun& run, const Record& record);
+
 struct Update {
   Path path;
   Int values = 0;

@@ -15,10 +15,12 @@ struct Proposal : Update {
 
 Proposal propose(const Path& path, const Output& output, const CaseRun& run, bool is_ub) {
   const Array now = array_of(output);
-  Proposal proposal = {{path, now.count(), std::nullopt,
-                        is_ub || output.port.kind == Port::Kind::scalar ? 0 : never_stored_in(output)},
-                       is_ub ? std::string(as_text(output.bytes)) : encode_data(path, data_of(output)),
-                       &run};
+  Proposal proposal;
+  proposal.path = path;
+  proposal.values = now.count();
+  proposal.never_stored = is_ub || output.port.kind == Port::Kind::scalar ? 0 : never_stored_in(output);
+  proposal.content = is_ub ? std::string(as_text(output.bytes)) : encode_data(path, data_of(output));
+  proposal.run = &run;
   // A golden that is missing or unreadable is simply written.
   Record().attempt([&] {
     const Data old = is_ub ? Data{{now.elem, read_bytes(path)}, std::nullopt} : read_data(path, now.elem);
@@ -30,24 +32,14 @@ Proposal propose(const Path& path, const Output& output, const CaseRun& run, boo
 /// None, if the run has an error that its case does not list: the check that follows reports it.
 std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
   if (run.problem || !run.is_from_simulator) return {};
-  RunSpec spec = run.spec;
-  spec.goldens.clear();
-  spec.ub_golden.clear();
-  spec.run.with_writers = true;
-  for (const auto& [name, source] : run.spec.goldens) spec.run.outputs.push_back(name);
+  const auto [record, result] = replay_for_update(run, traces);
+  if (!result.finished || unlisted_error(run, record) != nullptr) return {};
   std::vector<Proposal> proposals;
-  Record().attempt([&] {
-    const auto [record, result] = replay(traces.get(spec.trace), spec);
-    const auto is_unlisted_error = [&](const Diagnostic& found) {
-      return found.severity == Severity::error && std::ranges::count(run.diagnostics, found.id) == 0;
-    };
-    if (!result.finished || std::ranges::any_of(record.diagnostics, is_unlisted_error)) return;
-    for (std::size_t i = 0; i < spec.run.outputs.size(); ++i) {
-      if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
-        proposals.push_back(propose(source.path(), result.outputs[i], run, false));
-    }
-    if (!run.spec.ub_golden.empty()) proposals.push_back(propose(run.spec.ub_golden, result.ub, run, true));
-  });
+  for (std::size_t i = 0; i < run.spec.goldens.size(); ++i) {
+    if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
+      proposals.push_back(propose(source.path(), result.outputs[i], run, false));
+  }
+  if (!run.spec.ub_golden.empty()) proposals.push_back(propose(run.spec.ub_golden, result.ub, run, true));
   return proposals;
 }
 
@@ -79,6 +71,24 @@ std::string run_title(const CaseRun& run) {
 }
 
 }  // namespace
+
+Replay replay_for_update(const CaseRun& run, TraceCache& traces) {
+  RunSpec spec = run.spec;
+  spec.goldens.clear();
+  spec.ub_golden.clear();
+  spec.run.with_writers = true;
+  for (const auto& [name, source] : run.spec.goldens) spec.run.outputs.push_back(name);
+  Replay replayed;
+  replayed.record.attempt([&] { replayed = replay(traces.get(spec.trace), spec); });
+  return replayed;
+}
+
+const Diagnostic* unlisted_error(const CaseRun& run, const Record& record) {
+  const auto found = std::ranges::find_if(record.diagnostics, [&](const Diagnostic& each) {
+    return each.severity == Severity::error && std::ranges::count(run.diagnostics, each.id) == 0;
+  });
+  return found == record.diagnostics.end() ? nullptr : &*found;
+}
 
 std::vector<Update> update_goldens(const Selection& selection, TraceCache& traces, Int jobs) {
   const std::map<Path, const CaseRun*> kept = protected_files(selection);

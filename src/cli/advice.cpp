@@ -1,21 +1,28 @@
-// The library says what would mend a finding. This says it in flags.
+// The library says what would mend a finding. This says it in flags, or in the keys of a case file.
 #include "cli/command.hpp"
 
 namespace tilesim::cli {
 
-void advise(harness::Record& record) {
-  static const std::map<std::string_view, std::string_view> advice = {
-      {"data", "bind it with --in {0}=FILE or --in {0}=gen:random"},
-      {"number", "give it one with --in {}=NUMBER"},
-      {"function", "name one with --func"},
-      {"profile", "choose one with --profile"},
-      {"max_steps", "if the kernel really is this long, raise the limit with --max-steps"},
-      {"tolerance", "this output is approximate; --rtol, --atol or --ulp allow for that"},
+void advise(harness::Record& record, bool is_of_a_case) {
+  static const std::map<std::string_view, std::array<std::string_view, 2>> advice = {
+      {"data",
+       {"bind it with --in {0}=FILE or --in {0}=gen:random",
+        R"(add "{0}" = "FILE" or "{0}" = "gen:random" to the case's table in)"}},
+      {"number", {"give it one with --in {}=NUMBER", R"(add "{}" = NUMBER to the case's table in)"}},
+      {"function", {"name one with --func", "name one with the case's key func"}},
+      {"profile", {"choose one with --profile", "choose one with the case's key profiles"}},
+      {"max_steps",
+       {"if the kernel really is this long, raise the limit with --max-steps",
+        "if the kernel really is this long, raise the limit with the case's key max_steps"}},
+      {"tolerance",
+       {"this output is approximate; --rtol, --atol or --ulp allow for that",
+        "this output is approximate; the case's key tolerance allows for that"}},
   };
   for (Diagnostic& diagnostic : record.diagnostics) {
     const auto found = advice.find(diagnostic.remedy);
     if (found != advice.end())
-      diagnostic.notes.push_back(fmt::format(fmt::runtime(found->second), diagnostic.subject));
+      diagnostic.notes.push_back(
+          fmt::format(fmt::runtime(found->second[is_of_a_case ? 1 : 0]), diagnostic.subject));
     diagnostic.remedy.clear();
   }
 }

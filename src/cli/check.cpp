@@ -53,8 +53,9 @@ Json execute_check(const Options& options, const Console& console) {
   {
     Progress progress(length(runs));
     harness::for_each_index(length(runs), check.jobs, [&](Int i) {
-      const harness::Record record =
+      harness::Record record =
           check_case(selection.runs[i], traces, check.strict, options.has("json") || options.has("html"));
+      advise(record, true);
       progress.advance(record.status != Status::pass);
       runs[i] = to_json(record);
     });

@@ -80,8 +80,8 @@ struct Command {
 extern const Command run_command, lint_command, check_command, golden_command, diff_command, merge_command,
     profiles_command, explain_command;
 
-/// Adds to each diagnostic the flag that would mend it.
-void advise(harness::Record& record);
+/// Adds to each diagnostic the flag, or the key of a case, that would mend it.
+void advise(harness::Record& record, bool is_of_a_case = false);
 
 /// What failed and why, then the summary by profile. Past `most_explained` runs, only their names are given.
 void print_verdicts(const Json& report, const Console& console, Int most_explained = limits::most_steps);

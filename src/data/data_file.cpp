@@ -7,8 +7,10 @@ namespace {
 
 enum class Format { bin, npy, csv, txt };
 
+constexpr std::string_view extension_list = ".bin .npy .csv .txt";
+
 Format format_of_file(const Path& path) {
-  static const std::vector<std::string> extensions = {".bin", ".npy", ".csv", ".txt"};
+  static const std::vector<std::string> extensions = split(extension_list, ' ');
   const std::string extension = path.has_extension() ? lower_case(path.extension().string()) : extensions[0];
   const auto found = std::ranges::find(extensions, extension);
   if (found == extensions.end())
@@ -26,6 +28,10 @@ Data parse_raw(const Blob& file, Elem elem) {
 }
 
 }  // namespace
+
+bool has_data_extension(const Path& path) {
+  return std::ranges::count(split(extension_list, ' '), lower_case(path.extension().string())) > 0;
+}
 
 void check_data_extension(const Path& path) { format_of_file(path); }
 

@@ -23,7 +23,8 @@ struct Data {
 /// The extension decides the format: `.bin` or none, `.npy`, `.csv` or `.txt`.
 Data read_data(const Path& path, Elem elem);
 std::string encode_data(const Path& path, const Data& data);
-/// Fails unless the extension names a format.
+bool has_data_extension(const Path& path);
+/// Fails if the path has an extension that names no format.
 void check_data_extension(const Path& path);
 
 /// Another element type is converted, if every value survives that.
