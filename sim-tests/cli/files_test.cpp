@@ -26,6 +26,12 @@ TEST_CASE("what a reader skips or doubts is mentioned", "[cli]") {
   const std::string as_bf16 = "tilesim run b.pto --profile kirinDev0000 --strict --in src=";
   dir.expect(1, as_bf16 + "bits.npy", "save it as array.view('u2')");
   dir.expect(0, as_bf16 + "x.npy");
+  dir.expect(1, "tilesim golden --profile kirinDev0000 --dtype bf16 --input bits.npy --strict -o b",
+             "view('u2')");
+  const std::string printed =
+      dir.expect(0, "tilesim golden --profile a5 --dtype f16,f32 --input titled.csv -o t --json r.json");
+  CHECK((contains(printed, "skipped") && printed.find("skipped") == printed.rfind("skipped")));
+  CHECK(contains(dir.read("r.json"), "doubtful-data"));
 }
 
 TEST_CASE("check follows links to folders, once each", "[cli]") {

@@ -119,6 +119,21 @@ std::vector<Planned> plan(const Options& options) {
   return cases;
 }
 
+void print_findings(const std::vector<harness::Record>& records, const Console& console) {
+  std::set<std::string> remarks;
+  for (const harness::Record& record : records) {
+    for (const Diagnostic& found : record.diagnostics) {
+      // The warnings of many cases would bury everything else. index.json has them.
+      if (found.id == name_of(Id::doubtful_data) ? remarks.insert(to_string(found)).second
+                                                 : records.size() == 1 || record.status != Status::pass)
+        Console::report(found);
+    }
+    if (record.status != Status::pass)
+      console.print(
+          fmt::format("{}: {}, so it was not written\n", record.name, harness::name_of(record.status)));
+  }
+}
+
 Json execute_golden(const Options& options, const Console& console) {
   require(options.has("output"), Id::bad_input, "give the folder to write with -o DIR");
   if (options.has("emit")) harness::parse_choice("--emit", options.text("emit"), {"pto-isa"});
@@ -153,14 +168,7 @@ Json execute_golden(const Options& options, const Console& console) {
   if (!stopped.diagnostics.empty()) throw Error(stopped.diagnostics[0]);
   folder.finish();
 
-  for (const harness::Record& record : records) {
-    // The warnings of many cases would bury everything else. index.json has them.
-    if (records.size() == 1 || record.status != Status::pass)
-      std::ranges::for_each(record.diagnostics, Console::report);
-    if (record.status != Status::pass)
-      console.print(
-          fmt::format("{}: {}, so it was not written\n", record.name, harness::name_of(record.status)));
-  }
+  print_findings(records, console);
   if (made.empty()) return harness::make_report(records);
   console.print(
       printable(fmt::format("wrote {} to {}\n", counted(length(made), "case"), options.text("output"))));

@@ -37,7 +37,7 @@ void multiply(std::vector<Case>& cases, const std::vector<std::string>& values, 
 /// The file has the physical or the valid shape. Without `--shape`, a matrix gives both.
 void take_input(Case& c, const Path& path) {
   const harness::Data data = harness::read_data(path, c.elem);
-  std::ranges::for_each(data.remarks, Console::report);
+  c.remarks = data.remarks;
   if (c.shape.rows == 0) {
     if (!data.shape)
       harness::fail_in(path, Id::bad_input, "this file does not say what shape it has; give --shape");

@@ -33,7 +33,8 @@ struct Case {
   /// These change the operands before they are laid out, and afterwards.
   std::function<void(Operation&)> reshape = {};
   std::function<void(Operation&)> relocate = {};
-  bool is_of_a_suite = false;  ///< It is left out if its data turns out not to be modelled.
+  std::vector<Diagnostic> remarks = {};  ///< On the file that its data came from.
+  bool is_of_a_suite = false;            ///< It is left out if its data turns out not to be modelled.
 
   // Only probes set these.
   std::string assumption = {};

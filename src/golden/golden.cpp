@@ -384,6 +384,7 @@ GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp
   }
   const Trace trace(kernel_in_ir(of_case, operation, arguments), spec.trace.string());
   GoldenCase golden = run_for_golden(trace, spec, name, details_of(of_case, operation), &of_case);
+  std::ranges::copy(of_case.remarks, std::back_inserter(golden.record.diagnostics));
   if (golden.record.status != Status::pass) return golden;
   // The first run has changed a table that it stores to, and such an instruction has no tmp.
   if (std::ranges::none_of(arguments,
