@@ -150,4 +150,11 @@ TEST_CASE("an interrupted golden leaves every earlier file whole", "[cli]") {
                     "; diff -r -x '.tilesim-*' g before || exit; done");
 }
 
+TEST_CASE("emitting again loses no test of another case, and doubles none", "[cli]") {
+  const Workspace dir;
+  const std::string emit = "tilesim golden --profile a5 --dtype f32 --emit pto-isa -o g --force --shape ";
+  dir.expect(0, emit + "4x8 && " + emit + "8x8 && " + emit + "8x8 && " + emit + "4x8");
+  CHECK(dir.expect(0, "grep -ho '  runCase(\"[^\"]*' g/board/*/main.cpp | cut -d_ -f3") == "4x8\n8x8\n");
+}
+
 }  // namespace cli_test

@@ -193,6 +193,21 @@ class BoardTest {
   NewFiles files_;
 };
 
+/// Whether a test program that is there already runs any case but these.
+bool runs_other_cases(const Path& program, const std::vector<const GoldenCase*>& cases) {
+  constexpr std::string_view call = "  runCase(\"";
+  std::error_code ignored;
+  const std::string host =
+      std::filesystem::exists(program / "main.cpp", ignored) ? read_text(program / "main.cpp") : "";
+  for (std::size_t at = host.find(call); at != std::string::npos; at = host.find(call, at)) {
+    at += call.size();
+    const std::string name = host.substr(at, host.find('"', at) - at);
+    if (std::ranges::none_of(cases, [&](const GoldenCase* golden) { return golden->record.name == name; }))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<std::string> write_board_tests(const Path& root, const std::vector<GoldenCase>& cases,
@@ -208,7 +223,8 @@ std::vector<std::string> write_board_tests(const Path& root, const std::vector<G
     for (std::size_t first = 0, part = 1; first < group.size(); ++part) {
       const std::string name = part == 1 ? stem : fmt::format("{}_{}", stem, part);
       std::error_code ignored;
-      if (!force && std::filesystem::exists(root / "board" / name, ignored)) continue;
+      const Path program = root / "board" / name;
+      if (std::filesystem::exists(program, ignored) && (!force || runs_other_cases(program, group))) continue;
       BoardTest test(root, name, key.first);
       for (const std::size_t end = std::min(first + cases_per_test, group.size()); first < end; ++first)
         test.add(*group[first]);
