@@ -37,6 +37,7 @@ TEST_CASE("a doubtful table gets a message with its line") {
       {"1 2 first\n3 4\n", 1, "not a number"},
       {"1,2\n#DIV/0!,4\n", 2, "not a number"},
       {"1,500;2\n3;4\n", 1, "thousands"},
+      {"1,5;2\n3;4.000\n", 2, "thousands"},
       {",a,b\n0,1,2\n1,3,4\n", 1, "index=False"},
       {"0,1\n0.5,2.0\n", 1, "header=False"},
       {"1,1e99\n", 1, "does not fit"},
@@ -67,6 +68,18 @@ TEST_CASE("a doubtful table gets a message with its line") {
         support::failure_of([&] { parse_table(Source("t.csv", std::get<0>(table)), Elem::f32); });
     INFO(std::get<0>(table) << to_string(diagnostic));
     CHECK((diagnostic.line == std::get<1>(table) && contains(to_string(diagnostic), std::get<2>(table))));
+  }
+}
+
+TEST_CASE("a skipped line that may have been a row gets a note") {
+  const std::vector<std::pair<std::string, int>> tables = {
+      {",\n1,2\n", 1},  {"1\t2\n\t\n3\t4\n", 2}, {"1,2\n\"\",\"\"\n3,4\n", 2},
+      {"1\n\n2\n", 2},  {"1,2\n#N/A\n3,4\n", 2}, {"1,2\n\n# more\n3,4\n,\n", 0},
+      {"\n1\n2\n\n", 0}};
+  for (const auto& [text, line] : tables) {
+    INFO(text);
+    const Data data = parse_table(Source("t.csv", text), Elem::f32);
+    CHECK((data.remarks.empty() ? 0 : data.remarks[0].line) == line);
   }
 }
 
@@ -103,6 +116,16 @@ TEST_CASE("npy files read the same in either order, either endianness and any ex
   }
   CHECK(bytes_in(parse_npy(npy("'<i8'", "False", "(2,)", bytes_of<std::int64_t>({7, 0})), Elem::u32)) ==
         bytes_of<std::uint32_t>({7, 0}));
+}
+
+TEST_CASE("wide integers that look like the bits of floats get a warning, and counts get none") {
+  const auto advice = [](std::int64_t value, Elem elem) {
+    const Data data = parse_npy(npy("'<i8'", "False", "(1,)", bytes_of<std::int64_t>({value})), elem);
+    return data.remarks.empty() ? "" : data.remarks[0].notes.at(0);
+  };
+  CHECK(contains(advice(0x3F80, Elem::bf16), "array.astype('u2').view('u2')"));
+  CHECK(contains(advice(0x3F800000, Elem::f32), "array.astype('u4').view('f4')"));
+  CHECK((advice(2048, Elem::f16) + advice(1000000, Elem::f32) + advice(0x100000, Elem::bf16)).empty());
 }
 
 TEST_CASE("an npy file that does not fit says why") {

@@ -88,17 +88,22 @@ char numpy_kind(Elem elem) {
   return elem == Elem::bf16 || is_unsigned(elem) ? 'u' : is_float(elem) ? 'f' : 'i';
 }
 
-/// numpy has no bf16, so people save the bits of 16-bit floats as integers. Small integers are no such bits.
+/// numpy has no bf16, so people save the bits of floats as integers. Small integers are no such bits.
 bool may_hold_float_bits(const NpyHeader& header, Bits bits, Elem elem) {
-  constexpr Int least_likely_bits = 1024;
-  return header.kind != 'f' && header.size == 2 && is_float(elem) && size_of(elem) == 2 &&
-         std::abs(sign_extend(bits, 16)) >= least_likely_bits;
+  if (header.kind == 'f' || !is_float(elem) || header.size < size_of(elem)) return false;
+  const Int width = 8 * size_of(elem);
+  const Int least_likely_bits = header.size == 2 ? 1024 : Int{1} << (width - 3);
+  const Int value = header.kind == 'u' ? static_cast<Int>(bits) : sign_extend(bits, 8 * header.size);
+  return (value >= least_likely_bits && value < Int{1} << width) ||
+         (value <= -least_likely_bits && value >= -(Int{1} << (width - 1)));
 }
 
-std::string advice_on_bits(Elem elem) {
+std::string advice_on_bits(const NpyHeader& header, Elem elem) {
   return fmt::format(
-      "if it holds the bits of {}, save it as array.view('{}'); if it holds values, as array.astype('f4')",
-      elem, elem == Elem::bf16 ? "u2" : "f2");
+      "if it holds the bits of {}, save it as array{}.view('{}{}'); if it holds values, as "
+      "array.astype('f4')",
+      elem, header.size == size_of(elem) ? "" : fmt::format(".astype('u{}')", size_of(elem)),
+      numpy_kind(elem), size_of(elem));
 }
 
 Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
@@ -110,7 +115,7 @@ Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
   fail(Id::bad_input,
        fmt::format("element {} is {}, which does not fit {} exactly", index, type.text(bits), elem),
        {may_hold_float_bits(header, bits, elem)
-            ? advice_on_bits(elem)
+            ? advice_on_bits(header, elem)
             : fmt::format("the file holds {}; convert it with astype before saving", quote(header.descr))});
 }
 
@@ -147,7 +152,7 @@ Data parse_npy(const Blob& file, Elem elem) {
           diagnose(Id::doubtful_data,
                    fmt::format("this array of {} was read as values, not as the bits of {}",
                                quote(header.descr), elem),
-                   {advice_on_bits(elem)}));
+                   {advice_on_bits(header, elem)}));
     }
     data.array.set(index, same_bits ? bits : converted(header, bits, elem, index));
   }

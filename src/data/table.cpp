@@ -75,10 +75,11 @@ bool stands_for_number(std::string_view cell) {
   return is_numeric(word) || has_only_digits || is_error_value(cell) || std::ranges::count(gaps, word) > 0;
 }
 
-/// `1,500` might be one and a half, or fifteen hundred.
-bool might_group_thousands(std::string_view cell) {
+/// `1,500` and `1.500` might be one and a half, or fifteen hundred.
+bool might_group_thousands(std::string_view cell, char sign) {
   if (cell.starts_with('-')) cell.remove_prefix(1);
-  return cell.size() >= 5 && cell.size() <= 7 && cell[cell.size() - 4] == ',' && cell[0] != '0';
+  return cell.size() >= 5 && cell.size() <= 7 && cell[cell.size() - 4] == sign && cell[0] != '0' &&
+         cell.find_first_of("eE") == std::string_view::npos;
 }
 
 /// Whether the cell at this place is like the end of `1 200`: three digits behind a digit and one blank.
@@ -100,8 +101,7 @@ class TableReader {
     int inner_gap = 0;
     for (int line = 1; line <= source_.line_count(); ++line) {
       const Cells cells = cells_at(line);
-      if (cells.empty() && shape.rows > 0 && separator_ != ' ' && source_.line(line).starts_with(separator_))
-        gap = line;
+      if (cells.empty() && may_be_lost_row(line, shape.rows > 0)) gap = line;
       if (shape.rows == 0) refuse_row_labels(cells, line);
       if (cells.empty() || (shape.rows == 0 && skips(cells, line))) continue;
       inner_gap = gap;
@@ -120,10 +120,17 @@ class TableReader {
     if (doubtful_comma_ && !has_decimal_comma_)
       fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {},
            *doubtful_comma_);
+    if (doubtful_point_ && has_decimal_comma_)
+      fail(Id::bad_input, "beside decimal commas, this point could group thousands; save plain numbers", {},
+           *doubtful_point_);
     Data data = {
         {elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape, counts_from_zero(cells_at(first_line))};
     if (last_skipped_ > 0) remark_on_titles(data, first_line);
-    if (inner_gap > 0) remark(data, inner_gap, "this row has only empty cells; it was skipped");
+    if (inner_gap > 0)
+      remark(data, inner_gap,
+             trim(source_.line(inner_gap)).starts_with('#')
+                 ? "this row starts like a spreadsheet's error value; it was skipped as a comment"
+                 : "this row has only empty cells; it was skipped");
     if (data.may_have_header && shape.rows > 1)
       remark(data, first_line,
              "this row counts from 0, as the header that pandas writes does; it was read as data");
@@ -156,6 +163,14 @@ class TableReader {
         return cells;
     }
     return cells_of(bare, separator_);
+  }
+
+  /// Of a line without cells. In a table of one column, an empty cell is an empty line.
+  [[nodiscard]] bool may_be_lost_row(int line, bool follows_data) const {
+    const std::string_view text = trim(source_.line(line));
+    if (text.starts_with('#')) return is_error_value(text.substr(0, text.find_first_of(" \t,;|")));
+    return !text.empty() || source_.line(line).find('\t') != std::string_view::npos ||
+           (width_ == 1 && follows_data);
   }
 
   /// A title may have a number in it, as "2026 results" has, if it is mostly words and of another width.
@@ -217,8 +232,9 @@ class TableReader {
       require(!has_tabs || !might_continue_number(source_.line(line), where.column - 1), Id::bad_input,
               "the blank before this could end a cell or group thousands; save plain numbers between tabs");
       const bool has_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
-      if (has_comma && might_group_thousands(cell) && !doubtful_comma_) doubtful_comma_ = where;
-      has_decimal_comma_ |= has_comma && !might_group_thousands(cell);
+      if (has_comma && might_group_thousands(cell, ',') && !doubtful_comma_) doubtful_comma_ = where;
+      if (might_group_thousands(cell, '.') && !doubtful_point_) doubtful_point_ = where;
+      has_decimal_comma_ |= has_comma && !might_group_thousands(cell, ',');
       const Bits bits =
           has_comma ? parse_element(with_decimal_point(cell), elem_) : parse_element(cell, elem_);
       bytes_->resize(bytes_->size() + size_of(elem_));
@@ -240,6 +256,7 @@ class TableReader {
   int last_skipped_ = 0;
   std::shared_ptr<Bytes> bytes_ = std::make_shared<Bytes>();
   std::optional<Where> doubtful_comma_;
+  std::optional<Where> doubtful_point_;
   bool has_decimal_comma_ = false;
 };
 
