@@ -100,7 +100,8 @@ TEST_CASE("a tmp that tilesim places has room for what is written, though the ex
     // The interpreter throws if there was too little room.
     REQUIRE_NOTHROW(support::run_drawn(drawn, support::run_of(drawn), {.observer = observe}));
   });
-  for (const char* name : {"tcolargmax", "trowsum", "tsort32", "tmrgsort", "tcvt"})
+  CAPTURE(used_tmp);
+  for (const char* name : {"tcolargmax", "trowsum", "tsort32", "tmrgsort", "tquant"})
     CHECK(used_tmp.contains(name));
 }
 
