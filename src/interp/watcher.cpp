@@ -139,12 +139,10 @@ void Watcher::pass_on_results(const Node& node) const {
                         std::back_inserter(stored));
     });
   }
-  if (buffer != nullptr)
-    run_.on_result(now, {{buffer->name, Port::Kind::memory, std::string(name_of(buffer->contents().elem))},
-                         stored,
-                         {},
-                         {},
-                         undefined.ranges()});
+  if (buffer == nullptr) return;
+  Output output = {.bytes = stored, .undefined = undefined.ranges()};
+  output.port = {buffer->name, Port::Kind::memory, std::string(name_of(buffer->contents().elem))};
+  run_.on_result(now, output);
 }
 
 void Watcher::note_writers(const Node& node) {
