@@ -18,6 +18,12 @@ TEST_CASE("what a reader skips or doubts is mentioned", "[cli]") {
   dir.write("counting.csv", "0,1,2\n3,4,2\n");
   dir.expect(0, run + "counting.csv", "it was read as data");
 
+  const std::string sums = fmt::format("tilesim run '{}' --profile a5 --in x=v.csv",
+                                       (support::source_dir() / "traces/debugging/chunk_sums.pto").string());
+  dir.expect(0, "seq 100 | sed 's/$/,5/' >v.csv; " + sums,
+             "is 100x2, but its views reach only the first 100");
+  CHECK(!contains(dir.expect(0, "seq 100 | paste - - >v.csv; " + sums), "doubtful-data"));
+
   // 16256 is 1.0 in the bits of bf16.
   dir.write("bits.csv", "16256,16256,16256\n0,0,0\n");
   dir.expect(0,

@@ -37,6 +37,7 @@ TEST_CASE("a doubtful table gets a message with its line") {
       {"1 2 first\n3 4\n", 1, "not a number"},
       {"1,2\n#DIV/0!,4\n", 2, "not a number"},
       {"1,500;2\n3;4\n", 1, "thousands"},
+      {"1\t2\t#DIV/0!\n3\t4\t#N/A\n", 1, "not a number"},
       {"1,5;2\n3;4.000\n", 2, "thousands"},
       {",a,b\n0,1,2\n1,3,4\n", 1, "index=False"},
       {"0,1\n0.5,2.0\n", 1, "header=False"},
@@ -71,11 +72,11 @@ TEST_CASE("a doubtful table gets a message with its line") {
   }
 }
 
-TEST_CASE("a skipped line that may have been a row gets a note") {
+TEST_CASE("a skipped line that may have been a row gets a note, as points among semicolons do") {
   const std::vector<std::pair<std::string, int>> tables = {
-      {",\n1,2\n", 1},  {"1\t2\n\t\n3\t4\n", 2}, {"1,2\n\"\",\"\"\n3,4\n", 2},
-      {"1\n\n2\n", 2},  {"1,2\n#N/A\n3,4\n", 2}, {"1,2\n\n# more\n3,4\n,\n", 0},
-      {"\n1\n2\n\n", 0}};
+      {",\n1,2\n", 1},         {"1\t2\n\t\n3\t4\n", 2},        {"1,2\n\"\",\"\"\n3,4\n", 2},
+      {"1\n\n2\n", 2},         {"9;9\n1.000;2\n", 2},          {"1.000;0.5\n", 0},
+      {"1,2\n#N/A\n3,4\n", 2}, {"1,2\n\n# more\n3,4\n,\n", 0}, {"\n1\n2\n\n", 0}};
   for (const auto& [text, line] : tables) {
     INFO(text);
     const Data data = parse_table(Source("t.csv", text), Elem::f32);
@@ -126,6 +127,14 @@ TEST_CASE("wide integers that look like the bits of floats get a warning, and co
   CHECK(contains(advice(0x3F80, Elem::bf16), "array.astype('u2').view('u2')"));
   CHECK(contains(advice(0x3F800000, Elem::f32), "array.astype('u4').view('f4')"));
   CHECK((advice(2048, Elem::f16) + advice(1000000, Elem::f32) + advice(0x100000, Elem::bf16)).empty());
+}
+
+TEST_CASE("counts that are read as the bits of bf16 get a note") {
+  const auto remarks = [](std::uint16_t value) {
+    return parse_npy(npy("'<u2'", "False", "(2,)", bytes_of<std::uint16_t>({0, value})), Elem::bf16)
+        .remarks.size();
+  };
+  CHECK((remarks(15) == 1 && remarks(0) == 0 && remarks(0x3F80) == 0));
 }
 
 TEST_CASE("an npy file that does not fit says why") {

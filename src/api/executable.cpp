@@ -81,6 +81,26 @@ void settle_buffer_sizes(Launch& launch, const Survey& survey) {
   }
 }
 
+/// Row labels and decimal commas turn one column into two, which a view of one row takes without complaint.
+void note_wide_inputs(const Launch& launch, Findings& findings) {
+  for (const auto& [index, extents] : launch.dense_extents) {
+    const Input* const input = launch.buffer_inputs[index];
+    const Buffer& buffer = launch.board.memory.buffers[index];
+    if (input == nullptr || !input->shape || extents.empty()) continue;
+    const auto [rows, cols] = *input->shape;
+    if (std::min(rows, cols) <= 1 || cols == extents.back() ||
+        launch.view_reach.at(index) != rows * size_of(buffer.contents().elem))
+      continue;
+    Diagnostic note = diagnose(
+        Id::doubtful_data,
+        fmt::format("the input of %{} is {}x{}, but its views reach only the first {} elements, row by row",
+                    buffer.name, rows, cols, rows),
+        {"if one column was meant, save it without row labels and with decimal points"});
+    note.severity = Severity::note;
+    findings.add(std::move(note), buffer.name);
+  }
+}
+
 std::size_t buffer_of(const Program& program, Slot wanted) {
   const auto& arguments = program.body.arguments;
   return std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
@@ -272,6 +292,7 @@ Result Executable::run(const Run& run, const Instruments& instruments) const {
         if (Watcher::is_wanted(run)) launch.watch = plan;
         std::vector<MarkedOutput> outputs = run_blocks(launch, result);
         settle_buffer_sizes(launch, survey_);
+        note_wide_inputs(launch, findings);
         for (std::size_t i = 0; i < outputs.size(); ++i) {
           const Named& port = job.outputs[i];
           if (is_costly_result(launch, port)) continue;

@@ -106,6 +106,13 @@ std::string advice_on_bits(const NpyHeader& header, Elem elem) {
       numpy_kind(elem), size_of(elem));
 }
 
+/// Counts that are taken for the bits of bf16 give numbers below 1e-36.
+bool may_hold_counts(const Array& bits) {
+  Bits largest = 0;
+  for (Int i = 0; i < bits.count() && largest < 1024; ++i) largest = std::max(largest, bits.at(i));
+  return largest > 0 && largest < 1024;
+}
+
 Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
   const NumberType type = {header.kind == 'b' ? 'u' : header.kind, header.size,
                            header.size == 2   ? f16_format
@@ -138,6 +145,13 @@ Data parse_npy(const Blob& file, Elem elem) {
           "the numpy type {} can stand only for bf16, not for {}", quote(header.descr), elem);
   Data data = {{elem, file.part(header.data_start, header.count * header.size)}, std::nullopt};
   if (header.shape.size() >= 2) data.shape = Shape{header.count / header.shape.back(), header.shape.back()};
+  if (elem == Elem::bf16 && same_bits && header.kind == 'u' && !header.big_endian &&
+      may_hold_counts(data.array)) {
+    data.remarks.push_back(diagnose(Id::doubtful_data,
+                                    "these small integers were read as the bits of bf16, not as values",
+                                    {"if it holds values, save it as array.astype('f4')"}));
+    data.remarks.back().severity = Severity::note;
+  }
   if (same_bits && !header.big_endian && !header.fortran_order) return data;
 
   require(header.count * size_of(elem) <= limits::global_memory_bytes, Id::limit,

@@ -11,14 +11,6 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
-/// A `#` starts one at the start of a line, or after a blank.
-std::string_view without_comment(std::string_view line) {
-  std::size_t at = line.find('#');
-  while (at != std::string_view::npos && at > 0 && line[at - 1] != ' ' && line[at - 1] != '\t')
-    at = line.find('#', at + 1);
-  return line.substr(0, at);
-}
-
 /// A space stands for blanks and tabs.
 char separator_of(std::string_view line) {
   for (const char candidate : {';', '\t', ',', '|'}) {
@@ -65,6 +57,19 @@ bool is_error_value(std::string_view cell) {
          std::ranges::none_of(cell, [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); });
 }
 
+/// A `#` starts one at the start of a line, or after a blank. After a cell and a tab, an error value is a
+/// cell.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t");
+  const auto starts_one = [&](std::size_t at) {
+    return at == first || line[at - 1] == ' ' ||
+           (line[at - 1] == '\t' && !is_error_value(trim(line.substr(at, line.find('\t', at) - at))));
+  };
+  std::size_t at = line.find('#');
+  while (at != std::string_view::npos && !starts_one(at)) at = line.find('#', at + 1);
+  return line.substr(0, at);
+}
+
 /// A number, or what stands in a table where one was meant: `NA`, `5%`, or one with a typographic minus.
 bool stands_for_number(std::string_view cell) {
   static const std::vector<std::string> gaps = split("na n/a <na> null none missing inf - -- ?", ' ');
@@ -75,12 +80,21 @@ bool stands_for_number(std::string_view cell) {
   return is_numeric(word) || has_only_digits || is_error_value(cell) || std::ranges::count(gaps, word) > 0;
 }
 
-/// `1,500` and `1.500` might be one and a half, or fifteen hundred.
-bool might_group_thousands(std::string_view cell, char sign) {
-  if (cell.starts_with('-')) cell.remove_prefix(1);
-  return cell.size() >= 5 && cell.size() <= 7 && cell[cell.size() - 4] == sign && cell[0] != '0' &&
-         cell.find_first_of("eE") == std::string_view::npos;
-}
+/// What the cells show of a comma or a point. `1,500` might be one and a half, or fifteen hundred.
+struct Sign {
+  char character;
+  std::optional<Where> may_group = {};  ///< The first such cell.
+  bool is_decimal = false;              ///< In some other cell.
+
+  void see(std::string_view cell, Where where) {
+    if (cell.starts_with('-')) cell.remove_prefix(1);
+    const bool is_like_thousands = cell.size() >= 5 && cell.size() <= 7 &&
+                                   cell[cell.size() - 4] == character && cell[0] != '0' &&
+                                   cell.find_first_of("eE") == std::string_view::npos;
+    if (is_like_thousands && !may_group) may_group = where;
+    is_decimal |= !is_like_thousands;
+  }
+};
 
 /// Whether the cell at this place is like the end of `1 200`: three digits behind a digit and one blank.
 bool might_continue_number(std::string_view line, std::size_t at) {
@@ -117,14 +131,9 @@ class TableReader {
       }
     }
     require(shape.rows > 0, Id::bad_input, "this table has no row of numbers");
-    if (doubtful_comma_ && !has_decimal_comma_)
-      fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {},
-           *doubtful_comma_);
-    if (doubtful_point_ && has_decimal_comma_)
-      fail(Id::bad_input, "beside decimal commas, this point could group thousands; save plain numbers", {},
-           *doubtful_point_);
     Data data = {
         {elem_, {{bytes_, bytes_->data()}, length(*bytes_)}}, shape, counts_from_zero(cells_at(first_line))};
+    judge_signs(data);
     if (last_skipped_ > 0) remark_on_titles(data, first_line);
     if (inner_gap > 0)
       remark(data, inner_gap,
@@ -183,6 +192,18 @@ class TableReader {
     return is_title;
   }
 
+  void judge_signs(Data& data) const {
+    if (comma_.may_group && !comma_.is_decimal)
+      fail(Id::bad_input, "this comma could be a decimal sign or group thousands; save plain numbers", {},
+           *comma_.may_group);
+    if (point_.may_group && comma_.is_decimal)
+      fail(Id::bad_input, "beside decimal commas, this point could group thousands; save plain numbers", {},
+           *point_.may_group);
+    if (point_.may_group && !point_.is_decimal && separator_ == ';')
+      remark(data, point_.may_group->line,
+             "the points in this table could group thousands; they were read as decimal signs");
+  }
+
   void remark_on_titles(Data& data, int first_line) const {
     remark(data, last_skipped_,
            fmt::format("the data starts at line {}; {} above it {} skipped", first_line,
@@ -197,7 +218,8 @@ class TableReader {
   void refuse_row_labels(const Cells& cells, int line) const {
     if (length(cells) != width_ || width_ < 2 || !cells[0].empty() || cells[1].empty()) return;
     fail(Id::bad_input, "this cell is empty",
-         {"if the first column holds row labels, save without them (index=False)"}, {line, 1});
+         {"if the first column holds row labels, save without them (index=False, or in R row.names=FALSE)"},
+         {line, 1});
   }
 
   static bool counts_from_zero(const Cells& cells) {
@@ -232,9 +254,8 @@ class TableReader {
       require(!has_tabs || !might_continue_number(source_.line(line), where.column - 1), Id::bad_input,
               "the blank before this could end a cell or group thousands; save plain numbers between tabs");
       const bool has_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
-      if (has_comma && might_group_thousands(cell, ',') && !doubtful_comma_) doubtful_comma_ = where;
-      if (might_group_thousands(cell, '.') && !doubtful_point_) doubtful_point_ = where;
-      has_decimal_comma_ |= has_comma && !might_group_thousands(cell, ',');
+      if (has_comma) comma_.see(cell, where);
+      if (cell.find('.') != std::string_view::npos) point_.see(cell, where);
       const Bits bits =
           has_comma ? parse_element(with_decimal_point(cell), elem_) : parse_element(cell, elem_);
       bytes_->resize(bytes_->size() + size_of(elem_));
@@ -255,9 +276,8 @@ class TableReader {
   Int skipped_ = 0;
   int last_skipped_ = 0;
   std::shared_ptr<Bytes> bytes_ = std::make_shared<Bytes>();
-  std::optional<Where> doubtful_comma_;
-  std::optional<Where> doubtful_point_;
-  bool has_decimal_comma_ = false;
+  Sign comma_ = {','};
+  Sign point_ = {'.'};
 };
 
 }  // namespace
