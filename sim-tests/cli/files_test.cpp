@@ -158,7 +158,7 @@ TEST_CASE("check skips nothing that it was asked for", "[cli]") {
              "mkdir b; cp k.pto x.csv b; cp wrong.csv b/right.csv; ln -s ../a.case.toml b; tilesim check "
              "a.case.toml b",
              "2 passed, 2 failed");
-  dir.expect(2, "ln -s /unmounted more; tilesim check .", "this link leads nowhere");
+  dir.expect(2, "ln -s /unmounted more-1.0; tilesim check .", "this link leads nowhere");
 }
 
 TEST_CASE("an update of one file spares the goldens of the cases beside it", "[cli]") {
@@ -185,6 +185,16 @@ TEST_CASE("a case that cannot be updated or compared says why", "[cli]") {
   check("diagnostics = ['unsupported']\nub_expect = 'x.csv'", "never compared");
   check("max_steps = 1\nexpect.idx = 'right.csv'", "the case's key max_steps");
   CHECK_FALSE(dir.has("new.csv"));
+}
+
+TEST_CASE("an update keeps the rows of a pointer's golden", "[cli]") {
+  const Workspace dir;
+  dir.write("y.csv", "0,0\n0,0\n");
+  dir.write("a.case.toml", fmt::format("format = 1\n[[case]]\nname = 'a'\ntrace = '{}'\nprofiles = "
+                                       "['a5']\norigin = 'simulator'\nin.x = 'x.csv'\nexpect.y = 'y.csv'\n",
+                                       (support::source_dir() / "traces/debugging/chunk_sums.pto").string()));
+  dir.expect(0, "seq 100 >x.csv; tilesim check . --update", "4 of 4 values changed");
+  CHECK(std::ranges::count(dir.read("y.csv"), '\n') == 2);
 }
 
 }  // namespace cli_test

@@ -18,6 +18,11 @@ bool is_case_file(const Path& path) {
   return name.ends_with(".case.toml") && !name.starts_with("._") && !name.starts_with(".#");
 }
 
+/// `cases` and `cases-1.0` may, but not `libm.so.6` or a hidden name.
+bool may_name_folder(const std::string& name) {
+  return !name.starts_with('.') && ::fnmatch("*.[a-zA-Z]*", name.c_str(), 0) != 0;
+}
+
 /// A link to a case file is a file of its own, since its cases take their data from beside the link.
 Path identity_of_case_file(const Path& path) {
   return identity_of(path.parent_path() / ".") / path.filename();
@@ -35,7 +40,7 @@ std::vector<Path> search(const Path& root) {
       const std::string name = entry.path().filename().string();
       std::error_code ignored;
       if (entry.is_directory(ignored)) folders.emplace(is_linked || entry.is_symlink(), entry.path());
-      if (name.find('.') == std::string::npos && entry.is_symlink() && !entry.exists(ignored))
+      if (entry.is_symlink() && may_name_folder(name) && !entry.exists(ignored))
         fail_in(entry.path(), Id::bad_input, "this link leads nowhere, and may stand for a folder of cases",
                 {"mend it, remove it, or name only the folders to check"});
       if (name == unfinished_file) require_finished(folder);

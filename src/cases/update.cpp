@@ -19,13 +19,15 @@ Proposal propose(const Path& path, const Output& output, const CaseRun& run, boo
   proposal.path = path;
   proposal.values = now.count();
   proposal.never_stored = is_ub || output.port.kind == Port::Kind::scalar ? 0 : never_stored_in(output);
-  proposal.content = is_ub ? std::string(as_text(output.bytes)) : encode_data(path, data_of(output));
   proposal.run = &run;
+  Data data = data_of(output);
   // A golden that is missing or unreadable is simply written.
   Record().attempt([&] {
     const Data old = is_ub ? Data{{now.elem, read_bytes(path)}, std::nullopt} : read_data(path, now.elem);
     proposal.changed = compare({}, now, golden_for(output, output.port.name, old, {})).mismatches;
+    if (!data.shape) data.shape = old.shape;
   });
+  proposal.content = is_ub ? std::string(as_text(output.bytes)) : encode_data(path, data);
   return proposal;
 }
 
