@@ -195,4 +195,21 @@ TEST_CASE("explain shows an instruction's forms, types and quirks", "[cli]") {
   dir.expect(2, "tilesim explain tcvtt", "did you mean 'tcvt'");
 }
 
+TEST_CASE("the advice on a column's type leads to one that works", "[cli]") {
+  const Workspace dir;
+  const auto run = [&](int code, const std::string& column, const std::string& part) {
+    dir.write("c.pto", fmt::format("!m = !pto.tile<5x8xf32>\n!c = !pto.tile<{}>\n%s = trowsum %a : !m -> !c\n"
+                                   "%d = trowexpandsub %a, %s : (!m, !c) -> !m\n",
+                                   column));
+    dir.expect(code, "tilesim run c.pto --profile a5 --in a=gen:ties", part);
+  };
+  const std::string right = "8x1xf32, valid=5x1, blayout=col_major";
+  run(2, "5x1xf32", "declare it 5x8xf32, valid=5x1");
+  run(2, "5x8xf32, valid=5x1", right);
+  run(2, "5x8xf32, valid=5x1, col_major", "blayout=col_major");
+  run(2, "5x8xf32, valid=5x1, blayout=col_major", "declare it 8x8xf32, valid=5x1, blayout=col_major");
+  run(2, "8x8xf32, valid=5x1, blayout=col_major", right);
+  run(0, right, "d (5x8 f32)");
+}
+
 }  // namespace cli_test

@@ -74,15 +74,20 @@ void verify(const TileType& type) {
   const Int size = size_of(type.elem);
   const Int line_bytes = (nd ? type.cols : type.rows) * size;
   if (line_bytes % datablock_bytes != 0) {
-    fail(
-        illegal,
-        fmt::format("a {} of an unboxed tile must be a multiple of 32 bytes, not {}", nd ? "row" : "column",
-                    line_bytes),
-        {fmt::format("declare it {}x{}x{}, valid={}x{}", nd ? type.rows : up32(line_bytes) / size,
-                     nd ? up32(line_bytes) / size : type.cols, ir_name_of(type.elem), type.rows, type.cols)});
+    TileType padded = type;
+    (nd ? padded.cols : padded.rows) = up32(line_bytes) / size;
+    fail(illegal,
+         fmt::format("each {} of this tile must fill a multiple of 32 bytes, not {}", nd ? "row" : "column",
+                     line_bytes),
+         {"declare it " + to_string(padded)});
   }
   require(type.fractal_bytes == 512 || type.cols % 16 == 0, illegal,
           "with fractal={} the columns must be a multiple of 16, not {}", type.fractal_bytes, type.cols);
+}
+
+TileType column_like(const TileType& type) {
+  return {type.elem, up32(type.rows * size_of(type.elem)) / size_of(type.elem), 1, type.valid_rows, 1,
+          Layout::dn};
 }
 
 std::string to_string(const TileType& type) {

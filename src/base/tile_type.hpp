@@ -42,6 +42,9 @@ struct TileType {
   [[nodiscard]] Bits pad_bits() const;
 };
 
+/// The DN tile that holds one element for each row of this one.
+TileType column_like(const TileType& type);
+
 /// Whether `count` elements fill `wanted`. `given` is their own shape, if they have two dimensions; a
 /// single row or column fits any shape with as many elements.
 bool fits_shape(Int count, std::optional<Shape> given, Shape wanted);

@@ -17,7 +17,7 @@ std::string_view section(const std::string& id) {
 std::string quirks_of(std::string name) {
   if (const std::size_t at = name.find("min"); at != std::string::npos) name.replace(at, 3, "max");
   if (name == "tcolargmax")
-    return "- See the diagnostics index-rounded, unsigned-as-float, nan-order and tmp-overrun.\n";
+    return "- See the diagnostics index-rounded, unsigned-as-float, nan-order, dn-misread and tmp-overrun.\n";
   const std::string family =
       name.starts_with("tcolexpand") && name != "tcolexpand" ? "`tcolexpand*`" : "`" + name + "`";
   const std::string_view all = section(name_of(Id::device_quirk));
@@ -77,8 +77,9 @@ Json execute_explain(const Options& options, const Console& console) {
   } else {
     instructions.insert(id_names().begin(), id_names().end());
     const std::optional<std::string> near = nearest(record.name, {instructions.begin(), instructions.end()});
-    fail(Id::bad_input, "there is no diagnostic or instruction " + quote(words[0].string()),
-         {near ? "did you mean " + quote(*near) + "?" : "tilesim explain lists them"});
+    Notes notes = {"tilesim explain lists the ids, and the instructions that are modelled"};
+    if (near) notes.push_back("did you mean " + quote(*near) + "?");
+    fail(Id::bad_input, "tilesim knows no diagnostic or instruction " + quote(words[0].string()), notes);
   }
   return harness::make_report(std::vector{record});
 }

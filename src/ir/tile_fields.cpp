@@ -35,6 +35,9 @@ void TileFields::set(std::string_view key, std::string_view value, Where where) 
 void TileFields::set_next(std::string_view value, Where where) {
   constexpr std::size_t positional_fields = 6;
   if (positional_ == positional_fields) fail(Id::syntax, "this tile type has too many fields", {}, where);
+  if (positional_ == 0 && fields_.contains("rows"))
+    fail(Id::syntax, "this field of the tile type lacks its name",
+         {"write it as in blayout=col_major or valid=4x6"}, where);
   set(field_keys()[positional_++], value, where);
 }
 

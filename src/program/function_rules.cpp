@@ -42,8 +42,9 @@ class FunctionRules {
         report_rejection(report, "set_validshape", "does not change a function's argument",
                          "set the valid shape in the caller");
     } else if (needs_kernel_kind(node) && !std::exchange(knows_of_kernel_kind_, true)) {
-      report_rejection(report, "flag", "cannot tell which kind of core runs it",
-                       "add pto.kernel_kind = #pto.kernel_kind<vector> to the function's attributes");
+      report_rejection(
+          report, "flag", "cannot tell which kind of core runs it",
+          "write attributes {pto.kernel_kind = #pto.kernel_kind<vector>} behind the function's arguments");
     }
   }
 

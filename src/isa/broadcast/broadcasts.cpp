@@ -179,8 +179,9 @@ class CombineAlongRows final : public Combine {
     expect_same_extents(call, report, call[dst], plan.other, Axes::rows);
     refuse_if(call, plan.other.is_dn() && plan.other.type.cols > 1,
               "with a col_major operand of several columns");
-    rule(call, plan.other.valid_cols == (plan.other.is_dn() ? 1 : plan.width),
-         "{} must be col_major with one valid column, or row_major with {}", plan.other, plan.width);
+    if (plan.other.valid_cols != (plan.other.is_dn() ? 1 : plan.width))
+      rule(call, false, "{} must be row_major with {} valid columns, or one column, as in {}", plan.other,
+           plan.width, to_string(column_like(plan.other.type)));
     if (!call.model.is_a2a3() || plan.other.is_dn()) return;
     rule(call, !call.has(tmp), "a row_major {} goes with no tmp", plan.other);
     refuse_if(

@@ -24,8 +24,9 @@ inline void suspect_saturation(Core& core) {
 inline void verify_row_destination(const Call& call, const Reporter& report, const Tile& src,
                                    const Tile& dst) {
   require_nd(call, src);
-  rule(call, dst.type.layout == Layout::nd || (dst.is_dn() && dst.type.cols == 1),
-       "{} must be ND, or DN with one column", dst);
+  if (dst.type.layout != Layout::nd && (!dst.is_dn() || dst.type.cols != 1))
+    rule(call, false, "{} must be ND, or DN with one column, as in {}", dst,
+         to_string(column_like(dst.type)));
   refuse_rows_without_columns(call, src);
   expect_same_extents(call, report, src, dst, Axes::rows);
 }
