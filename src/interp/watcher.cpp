@@ -140,8 +140,12 @@ void Watcher::pass_on_results(const Node& node) const {
     });
   }
   if (buffer == nullptr) return;
-  Output output = {.bytes = stored, .undefined = undefined.ranges()};
-  output.port = {buffer->name, Port::Kind::memory, std::string(name_of(buffer->contents().elem))};
+  Output output;
+  output.port.name = buffer->name;
+  output.port.kind = Port::Kind::memory;
+  output.port.dtype = name_of(buffer->contents().elem);
+  output.bytes = stored;
+  output.undefined = undefined.ranges();
   run_.on_result(now, output);
 }
 
