@@ -44,7 +44,7 @@ run_page() {
 }
 
 for page in "$source_dir"/README.md "$source_dir"/docs/*.md; do
-  unknown=$(grep -E '^ *```' "$page" | awk 'NR % 2 == 1 && $1 !~ /^```(sh|pto|output|cpp|toml|json|python|pycon|cmake|bash|yaml)$/')
+  unknown=$(awk '/^ *```/ && fences++ % 2 == 0 && $1 !~ /^```(sh|pto|output|cpp|toml|json|python|pycon|cmake|bash|yaml)$/' "$page")
   [[ -z $unknown ]] || fail "$page has a block that no check runs: $unknown"
   run_page "$page"
 done
