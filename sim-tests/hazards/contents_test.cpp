@@ -76,7 +76,7 @@ TEST_CASE("a tmp that tilesim places spares its neighbour, whatever the data and
     pto.tmrgsort ins(%a, %b, %tmp {exhausted = true} : !row, !row, !pto.tile<1x128xf32>) outs(%d, %e : !t, vector<4xi16>))";
   const tilesim::Bytes ones = bytes_of(std::vector<float>(64, 1));
   for (const char* profile : {"a2a3", "a5"}) {
-    const tilesim::Bytes zeros(4096 * 4);
+    const tilesim::Bytes zeros(16384);
     CHECK(run_on(profile, sort, {{"s", zeros}, {"at", zeros}}, {"keep"}).outputs.at("keep") == ones);
     CHECK(run_on(profile, top, {{"a", tilesim::Bytes(256)}, {"b", tilesim::Bytes(256)}}, {"keep"})
               .outputs.at("keep") == ones);

@@ -82,7 +82,7 @@ class Sources {
                                                               : round_up(ceil_div(valid_.cols, block_), 8)});
       }
       case Family::match: return nd_tile(helper, {1, valid_.rows});
-      case Family::scatter: return like_main(helper, role, valid_);
+      case Family::scatter:
       case Family::sort: return like_main(helper, role, valid_);
       case Family::merge_lists:
         return nd_tile(case_.elem, {1, std::max(valid_.cols - static_cast<Int>(role) * 24 / size, 8 / size)},
