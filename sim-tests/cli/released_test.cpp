@@ -23,4 +23,12 @@ TEST_CASE("the files of release 1.0.0 still work", "[cli]") {
              "exit; done; done");
 }
 
+// The checksum is tilesim's own, so it shows only that the data is the same. CI tries it with g++ and clang.
+TEST_CASE("a seed gives the same cases with every compiler", "[cli]") {
+  Workspace().expect(0,
+                     "tilesim golden --profile a5 --suite smoke --op tadd,tshl,tcvt,trowsum,tsort32 -o g && "
+                     "export LC_ALL=C && cat g/*/input*.bin | cksum",
+                     "375188155 418240");
+}
+
 }  // namespace cli_test

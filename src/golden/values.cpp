@@ -1,13 +1,16 @@
 #include "golden/values.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "numeric/floats.hpp"
 
 namespace tilesim::harness {
 namespace {
 
-/// Takes small numbers off a random word, one after another.
+/// Takes small numbers off a random word, one after another. Compilers evaluate the arguments of a call
+/// in different orders, so at most one of them may draw.
 class Draws {
  public:
   explicit Draws(Bits word) : state_(word) {}
@@ -52,8 +55,8 @@ Bits rounding_float(FloatFormat from, Elem to, Draws& draws) {
       from.fraction_bits - (to_whole ? exponent : target.fraction_bits - std::max(0, bottom - exponent));
   // All ones above the tail carry into the exponent, and so may overflow.
   const Bits fraction = draws.below(6) == 0 ? ~Bits{0} : draws.below(12) == 0 ? 0 : draws.bits();
-  return float_of(from, draws.below(2) == 0, exponent,
-                  with_tail(fraction, std::min(dropped, from.fraction_bits), draws));
+  const Bits tailed = with_tail(fraction, std::min(dropped, from.fraction_bits), draws);
+  return float_of(from, draws.below(2) == 0, exponent, tailed);
 }
 
 Bits rounding_integer(Elem from, Elem to, Draws& draws) {
@@ -83,10 +86,10 @@ Bits number_of(Elem elem, Int value) {
 Bits ordinary_value(Elem elem, Bits word, int least, int most) {
   Draws draws(word);
   const Int width = 8 * size_of(elem);
-  if (!is_float(elem))
-    return low_bits(static_cast<Bits>(
-                        sign_extend(draws.bits(), draws.below(2) == 0 ? width : 2 + draws.below(width - 2))),
-                    width);
+  if (!is_float(elem)) {
+    const Int used = draws.below(2) == 0 ? width : 2 + draws.below(width - 2);
+    return low_bits(static_cast<Bits>(sign_extend(draws.bits(), used)), width);
+  }
   const FloatFormat format = format_of(elem);
   const bool is_negative = draws.below(2) == 0;
   const int exponent = draws.between(least, most);
