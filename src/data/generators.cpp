@@ -56,9 +56,10 @@ std::vector<Bits> edge_values(Elem elem) {
   // An integer that is compared as a float meets that float's edges too.
   if (size_of(elem) == 2 || size_of(elem) == 4) {
     const FloatFormat format = format_of(elem);
-    values.insert(values.end(),
-                  {format.smallest_normal() - 1, format.smallest_normal(), float_from_integer(format, 1).bits,
-                   format.infinity() - 1, format.infinity(), format.infinity() + 1, format.quiet_nan()});
+    for (const Bits edge :
+         {format.smallest_normal() - 1, format.smallest_normal(), float_from_integer(format, 1).bits,
+          format.infinity() - 1, format.infinity(), format.infinity() + 1, format.quiet_nan()})
+      values.push_back(edge);
   }
   for (std::size_t i = 0, positive = values.size(); i < positive; ++i) values.push_back(values[i] | sign);
   return values;

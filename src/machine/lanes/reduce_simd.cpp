@@ -132,8 +132,9 @@ HWY_FLATTEN Events extremes_of(const Reduction& reduction, Direction direction, 
   std::uint16_t* found = reduction.lanes;
   const auto reduce_group = [&](Int row, Int first, auto vectors, auto count_at) HWY_ATTR {
     auto top = key_at(row, first, count_at(0));
+    const Int end = vectors;  // g++ ignores the pragma if the condition calls a conversion.
 #pragma GCC unroll 8
-    for (Int i = 1; i < vectors; ++i) top = hn::Max(top, key_at(row, first + i * lanes, count_at(i)));
+    for (Int i = 1; i < end; ++i) top = hn::Max(top, key_at(row, first + i * lanes, count_at(i)));
     top = hn::MaxOfLanes(D(), top);
     *best++ = hn::GetLane(top);
     if (found == nullptr) return;
