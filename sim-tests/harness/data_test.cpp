@@ -97,6 +97,8 @@ Blob npy(const std::string& descr, const std::string& order, const std::string& 
                 static_cast<std::uint8_t>(major),
                 0,
                 static_cast<std::uint8_t>(header.size()),
+                0,
+                0,
                 0};
   file.resize(major == 1 ? 10 : 12);
   file.insert(file.end(), header.begin(), header.end());
