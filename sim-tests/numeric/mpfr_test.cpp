@@ -1,6 +1,7 @@
 // The roundings and the functions, against MPFR.
 #include <mpfr.h>
 
+#include <algorithm>
 #include <random>
 
 #include "machine/lanes/loops.hpp"

@@ -1,4 +1,5 @@
 // The custom syntax of the PTO ops that declare tiles, make views and synchronise.
+#include <algorithm>
 #include <map>
 
 #include "base/limits.hpp"

@@ -1,5 +1,6 @@
 #include "device/hazards/flags.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
