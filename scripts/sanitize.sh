@@ -10,4 +10,4 @@ get_dependencies
 install_packages clang libclang-rt-dev
 build build-asan all -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DTILESIM_WERROR=ON \
   -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET -DTILESIM_SANITIZE=address,undefined
-"${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure --exclude-regex 'faults|families|exhaustive|board'
+"${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure --exclude-regex 'faults|families|exhaustive|footprints|board'

@@ -27,7 +27,7 @@ if(TILESIM_BUILD_TESTS)
   set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
-  set(groups faults families exhaustive oracle cli cpp browser vendor board)
+  set(groups faults families exhaustive footprints oracle cli cpp browser vendor board)
   set(rest "~[long]")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")

@@ -19,7 +19,7 @@ bool includes(const RangeSet& all, const RangeSet& part) {
   return std::ranges::all_of(part.ranges(), [&](Range range) { return all.covers(range); });
 }
 
-TEST_CASE("each footprint is what its body really reads and writes") {
+TEST_CASE("each footprint is what its body really reads and writes", "[footprints]") {
   std::set<std::string> seen;
   const auto observe = [&](const Footprint& footprint, const Touches& touches, const Issued&) {
     seen.emplace(footprint.op);
@@ -47,7 +47,8 @@ TEST_CASE("each footprint is what its body really reads and writes") {
   for (const auto& instruction : isa::instructions()) CHECK(seen.contains(std::string(instruction->name)));
 }
 
-TEST_CASE("a run with no hazard and no undefined output does not depend on what unwritten UB holds") {
+TEST_CASE("a run with no hazard and no undefined output does not depend on what unwritten UB holds",
+          "[footprints]") {
   int clean = 0;
   int caught = 0;
   support::for_each_drawn(60000, 60, [&](const oracle::Case& drawn) {
@@ -83,7 +84,8 @@ TEST_CASE("a run with no hazard and no undefined output does not depend on what 
   CHECK(caught > 100);
 }
 
-TEST_CASE("a tmp that tilesim places has room for what is written, though the extents are computed") {
+TEST_CASE("a tmp that tilesim places has room for what is written, though the extents are computed",
+          "[footprints]") {
   const std::regex address(R"( addr = %\w+)");
   const std::regex constant(R"((%\w+)( = arith.constant \d+ : index))");
   std::set<std::string> used_tmp;
