@@ -88,19 +88,9 @@ Blob npy(const std::string& descr, const std::string& order, const std::string& 
          int major = 1) {
   const std::string header =
       fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr, order, shape);
-  Bytes file = {0x93,
-                'N',
-                'U',
-                'M',
-                'P',
-                'Y',
-                static_cast<std::uint8_t>(major),
-                0,
-                static_cast<std::uint8_t>(header.size()),
-                0,
-                0,
-                0};
-  file.resize(major == 1 ? 10 : 12);
+  Bytes file = {0x93, 'N', 'U', 'M', 'P', 'Y', static_cast<std::uint8_t>(major), 0};
+  for (int byte = 0; byte < (major == 1 ? 2 : 4); ++byte)
+    file.push_back(static_cast<std::uint8_t>(header.size() >> (8 * byte)));
   file.insert(file.end(), header.begin(), header.end());
   file.insert(file.end(), data.begin(), data.end());
   return Blob::copy_of(file);
