@@ -25,8 +25,7 @@ outputs_of() {
   shift
   mkdir "$into"
   "$@" check traces --strict --json "$into/traces.json"
-  "$@" golden --profile a2a3,a5 --suite full -o "$into/suite"
-  "$@" golden --profile a2a3,a5 --suite full --op all -o "$into/families"
+  "$@" golden --profile a2a3,a5 --suite full --op all -o "$into/suite"
   "$@" golden --profile a5 --dtype u8,i16,f16,bf16,f32 --shape 64x64 --data random,normal,ties,edge,diagonal -o "$into/sweep"
 }
 outputs_of native "$TILESIM"
