@@ -33,6 +33,12 @@ struct Strided {
   [[nodiscard]] bool empty() const { return bytes <= 0 || count <= 0; }
   [[nodiscard]] Range run(Int index) const { return {start + index * pitch, start + index * pitch + bytes}; }
   [[nodiscard]] Range hull() const { return empty() ? Range{} : Range{start, run(count - 1).end}; }
+  /// Whether all of `range` lies in one run, or in runs that touch.
+  [[nodiscard]] bool holds(Range range) const {
+    const Strided runs = merged();
+    return hull().contains(range) &&
+           (runs.count == 1 || runs.run((range.begin - start) / pitch).contains(range));
+  }
   /// The same bytes, as one run if the runs touch. That keeps checks on narrow tiles cheap.
   [[nodiscard]] Strided merged() const {
     return count > 1 && pitch > bytes ? *this : Strided{start, hull().size()};

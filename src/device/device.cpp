@@ -45,6 +45,7 @@ Device::Device(Board& board, Options options)
 
 void Device::restart() {
   thread_cache_ = {};
+  vector_mask = {};
   if (options_.sync != nullptr)
     pipes_ = std::make_unique<hazards::Pipes>(*board_.model.profile, board_.memory, board_.findings,
                                               *options_.sync);
@@ -124,6 +125,7 @@ bool Device::check_hazards(isa::Call& call, const Reporter& report) {
   });
   const bool overlaps = hazards::check_operands(footprint_, report);
   thread_cache_.check(footprint_, report);
+  if (has_history_) vector_mask.check(footprint_, call.where);
   if (has_history_) contents.apply(footprint_, call.where, board_.memory);
   if (pipes_) pipes_->check(footprint_, call.where);
   return overlaps;
@@ -146,7 +148,7 @@ void Device::execute(const isa::Call& call, const Reporter& report, bool overlap
                .follows_marks = follows_marks,
                .mark = instruction.may_be_approximate ? board_.causes.mark_of(call) : lanes::Mark{0}});
   unit_.effort = {};
-  isa::Core core = {call, ub, board_.memory, unit_, report};
+  isa::Core core = {call, ub, board_.memory, unit_, report, overlaps};
   if (overlaps) core.assume(Assumption::overlap_order);
   if (model.profile->bf16 == Support::assumed && instruction.pipe == Pipe::v && !instruction.converts &&
       call[instruction.typed].elem() == Elem::bf16 && !footprint_.accesses.empty())

@@ -9,6 +9,7 @@
 #include "device/hazards/contents.hpp"
 #include "device/hazards/pipes.hpp"
 #include "device/hazards/thread_cache.hpp"
+#include "device/hazards/vector_mask.hpp"
 #include "device/trials.hpp"
 
 namespace tilesim {
@@ -73,6 +74,16 @@ class Device {
   void acquire_token(Pipe pipe, Int token);
   void release_token(Pipe pipe, Int token);
 
+  /// A front end that knows its loops says so, since a dependence round one always needs its barrier.
+  void enter_loop() {
+    if (pipes_) pipes_->enter_loop();
+  }
+  void begin_pass() {
+    if (pipes_) pipes_->begin_pass();
+  }
+  void leave_loop() {
+    if (pipes_) pipes_->leave_loop();
+  }
   /// Call when the block returns, or is cut short. It completes the findings on synchronisation, and fails if
   /// a wait has found no set.
   void finish(bool is_complete);
@@ -94,6 +105,7 @@ class Device {
 
   Ub ub;
   hazards::Contents contents;
+  hazards::VectorMask vector_mask;
   MarkedBytes marked;
   const Log* log = nullptr;
 

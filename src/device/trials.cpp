@@ -12,10 +12,12 @@ bool is_output(const Access& access) {
   return access.writes() && access.tile != nullptr && !access.tile->is_scratch;
 }
 
+bool changes_output(const Access& access) { return is_output(access) && !access.changes_nothing; }
+
 RangeSet written_through(const Footprint& footprint, const Tile& tile) {
   RangeSet bytes;
   for (const Access& access : footprint.accesses) {
-    if (is_output(access) && access.tile == &tile)
+    if (changes_output(access) && access.tile == &tile)
       for_each_run(access, [&](Range run) { bytes.assign(run); });
   }
   return bytes;
@@ -35,8 +37,8 @@ bool same_output_accesses(const Footprint& a, const Footprint& b) {
   auto left = a.accesses.begin();
   auto right = b.accesses.begin();
   for (;; ++left, ++right) {
-    left = std::find_if(left, a.accesses.end(), is_output);
-    right = std::find_if(right, b.accesses.end(), is_output);
+    left = std::find_if(left, a.accesses.end(), changes_output);
+    right = std::find_if(right, b.accesses.end(), changes_output);
     if (left == a.accesses.end() || right == b.accesses.end())
       return left == a.accesses.end() && right == b.accesses.end();
     if (left->bytes.merged() != right->bytes.merged()) return false;
@@ -105,7 +107,7 @@ Trials::Difference Trials::run(isa::Core& core, const Footprint& footprint, cons
   Touches* const recorder = std::exchange(ub.recorder, nullptr);
   before_.restore(ub);
   core.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
-  isa::Core trial = {other, ub, core.memory, core.unit, {}};
+  isa::Core trial = {other, ub, core.memory, core.unit, {}, core.operands_overlap};
   other.instruction->body(other, trial);
 
   Difference difference;

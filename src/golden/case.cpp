@@ -122,7 +122,7 @@ class Sources {
       std::tie(wishes.valid, wishes.physical) = std::pair(inside_corner(valid_), inside_corner(case_.shape));
     if (family() == Family::column_arg && wishes.physical.cols == 0) wishes.physical.cols = case_.shape.cols;
     if (case_.varies_pitch && family() != Family::extract && family() != Family::gather)
-      wishes.physical.cols = case_.shape.cols + 3 * block_;
+      wishes.physical.cols = case_.shape.cols + (op_.form.name() == "tsel" ? 1 : 3) * block_;
   }
 
   const Case& case_;

@@ -45,6 +45,25 @@ void require_shape(const Node& node, bool holds) {
   require(holds, Id::syntax, "{} lacks an operand or a region", node.op->name);
 }
 
+/// Tells the device where the passes of a loop begin.
+class Passes {
+ public:
+  explicit Passes(Interpreter& in) : device_(in.device) {
+    if (device_) device_->enter_loop();
+  }
+  Passes(const Passes&) = delete;
+  Passes& operator=(const Passes&) = delete;
+  ~Passes() {
+    if (device_) device_->leave_loop();
+  }
+  void begin() const {
+    if (device_) device_->begin_pass();
+  }
+
+ private:
+  std::optional<Device>& device_;
+};
+
 void for_loop(Interpreter& in, const Node& node) {
   require_shape(node,
                 node.operands.size() >= 3 && node.bodies.size() == 1 && !node.bodies[0].arguments.empty());
@@ -76,7 +95,9 @@ void for_loop(Interpreter& in, const Node& node) {
                     : 0;
   if (trips > static_cast<Bits>(in.launch.job.run.max_steps)) in.count_steps(in.launch.job.run.max_steps + 1);
   pass(in, initial, carried);
+  const Passes passes(in);
   for (Int i = *first; i < *end;) {
+    passes.begin();
     in.count_steps(1 + length(carried));
     in.values[counter] = Scalar(low_bits(static_cast<Bits>(i), in.type(counter).width()));
     in.run_pass(body, {&counter, 1});
@@ -112,7 +133,9 @@ void while_loop(Interpreter& in, const Node& node) {
     require_match(in, body.yields, test.arguments, body.end);
   }
   pass(in, node.operands, test.arguments);
+  const Passes passes(in);
   for (;; pass(in, body.yields, test.arguments)) {
+    passes.begin();
     in.count_steps(2 + length(forwarded) + length(body.yields));
     in.run_pass(test, test.arguments);
     const std::optional<Int> goes_on = known(in, test.yields[0]);

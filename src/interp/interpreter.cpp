@@ -261,6 +261,7 @@ Value Interpreter::blurred(const Value& value) const {
   }
   if (const auto* known = std::get_if<std::shared_ptr<const View>>(&value)) {
     View copy = {(*known)->buffer, (*known)->elem, std::nullopt};
+    copy.is_dynamic = (*known)->is_dynamic;
     copy.shape.fill(dynamic);
     copy.strides.fill(dynamic);
     return std::make_shared<const View>(copy);

@@ -68,6 +68,11 @@ void fence(Interpreter& in, const Node& node) {
 /// It orders no pipes, and changes no data in a model without caches.
 void invalidate_cache(Interpreter& /*in*/, const Node& /*node*/) {}
 
+void set_mask_to_bits(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 0, 0);
+  if (in.device) in.device->vector_mask.set_bit_mode();
+}
+
 void print(Interpreter& in, const Node& node) {
   Interpreter::expect(node, std::clamp<std::size_t>(node.operands.size(), 1, 2), 0);
   const ir::Type& type = in.type(node.operands[0]);
@@ -88,6 +93,7 @@ void print(Interpreter& in, const Node& node) {
   const Printout printout = [&] {
     if (type.kind != ir::Kind::tile) {
       const View& view = in.view(node.operands[0], type.kind);
+      view.require_no_overhang();
       return Printout(view, in.launch.board.memory.buffers[view.buffer]);
     }
     in.tiles.prepare(*in.tile(node.operands[0]));
@@ -108,7 +114,8 @@ Handler find_small_op(std::string_view name) {
   static const std::map<std::string_view, Handler> table = {
       {"pto.declare_local_array", declare_array}, {"pto.local_array_get", get_from_array},
       {"pto.local_array_set", set_in_array},      {"pto.fence.barrier_all", fence},
-      {"pto.cmo.cacheinvalid", invalidate_cache}, {"pto.tprint", print}};
+      {"pto.cmo.cacheinvalid", invalidate_cache}, {"pto.tprint", print},
+      {"pto.set_mask_norm", set_mask_to_bits}};
   const auto entry = table.find(name);
   return entry == table.end() ? nullptr : entry->second;
 }

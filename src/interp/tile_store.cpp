@@ -159,7 +159,7 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
   MarkedOutput result = peek(tile, writers);
   const Shape shape = result.output.shape.value_or(Shape{});
   for_each_piece(tile, shape, [&](const Strided& from, Int /*offset*/) {
-    device_->contents.check_clobbered({Use::read, from, &tile});
+    device_->contents.check_clobbered({Use::read, from, &tile}, true);
   });
   if (const std::vector<Range>& undefined = result.output.undefined; !undefined.empty() && !quietly) {
     const Int first = undefined.front().begin / tile.elem_bytes();

@@ -80,6 +80,13 @@ void check_input_shape(const Buffer& buffer, const Input* input, const View& vie
                      "(header=False)"});
 }
 
+std::array<bool, view_rank> dynamic_extents(const ir::Type& type) {
+  std::array<bool, view_rank> result{};
+  std::ranges::transform(type.shape, result.end() - length(type.shape),
+                         [](Int extent) { return extent == dynamic; });
+  return result;
+}
+
 void make_tensor_view(Interpreter& in, const Node& node) {
   const ir::Type& type = ranked_result(in, node, ir::Kind::view);
   View view = in.view(node.operands[0], ir::Kind::pointer);
@@ -94,6 +101,7 @@ void make_tensor_view(Interpreter& in, const Node& node) {
     view.shape[view_rank - rank + i] = extent(in, node.operands[1 + i], type.shape[i]);
     view.strides[view_rank - rank + i] = stride.value_or(dynamic);
   }
+  view.is_dynamic = dynamic_extents(type);
   view.layout = layout_of(node, view);
 
   Launch& launch = in.launch;
@@ -119,7 +127,9 @@ void partition_view(Interpreter& in, const Node& node) {
   const std::size_t rank = type.shape.size();
   require(type.elem == view.elem && whole.shape.size() == rank, Id::illegal_operand,
           "a partition must have its view's rank and element type");
+  view.require_no_overhang();
   view.follows_tile = false;
+  view.is_dynamic = dynamic_extents(type);
   Extents sizes = {1, 1, 1, 1, 1};
   for (std::size_t i = 0; i < rank; ++i)
     sizes[view_rank - rank + i] = extent(in, node.operands[1 + rank + i], type.shape[i]);
@@ -135,10 +145,17 @@ void partition_view(Interpreter& in, const Node& node) {
     require(offset.value_or(0) >= 0 || may_be_empty, Id::out_of_range,
             "the offset in dimension {} is negative: {}", i, offset.value_or(0));
     if (available != dynamic && !may_be_empty && offset.value_or(0) > available - size) {
-      fail(Id::out_of_range,
-           fmt::format("in dimension {}, {} elements from offset {} do not lie within the view's {}", i, size,
-                       offset.value_or(0), available),
-           {"a ragged last chunk needs a smaller size, and a tile with a run-time valid shape"});
+      const Diagnostic fault =
+          diagnose(Id::out_of_range,
+                   fmt::format("in dimension {}, {} elements from offset {} do not lie within the view's {}",
+                               i, size, offset.value_or(0), available),
+                   {"a ragged last chunk needs a smaller size, and a tile with a run-time valid shape"},
+                   node.op->where);
+      // Only a burst can be shorter than its view, and it runs along one of the last two axes.
+      if (view.overhang || axis < view_rank - 2 || offset.value_or(0) > available ||
+          !in.launch.program.transferred.contains(node.results[0]))
+        throw Error(fault);
+      view.overhang = std::make_shared<const Overhang>(Overhang{axis, available - offset.value_or(0), fault});
     }
     view.shape[axis] = size;
     if (!offset || view.strides[axis] == dynamic) view.offset_bytes.reset();

@@ -233,6 +233,8 @@ Results section_syntax(FunctionParser& parser, Op& op) {
   return {};
 }
 
+std::vector<Type> bare_syntax(FunctionParser& /*parser*/, Op& /*op*/) { return {}; }
+
 }  // namespace
 
 OpSyntax find_pto_syntax(std::string_view name) {
@@ -280,6 +282,7 @@ OpSyntax find_pto_syntax(std::string_view name) {
       {"pto.fence.barrier_all", fence_syntax},
       {"pto.cmo.cacheinvalid", cache_syntax},
       {"pto.tprint", instruction_syntax},
+      {"pto.set_mask_norm", bare_syntax},
   };
   const auto entry = table.find(name);
   return entry == table.end() ? nullptr : entry->second;

@@ -56,7 +56,7 @@ struct Core {
   GlobalMemory& memory;
   VectorUnit& unit;
   Reporter report;
-
+  bool operands_overlap = false;  ///< In a way that is a hazard, so the order of the steps shows.
   Bits result = 0;
   lanes::Mark result_mark = 0;
   bool took_fast_path = false;

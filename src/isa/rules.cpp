@@ -68,12 +68,13 @@ void require_element(const Call& call, Elem scalar, Elem elem) {
        "the scalar must have the element type, {}, not {}", elem, scalar);
 }
 
-void report_shape_mismatch(const Call& call, const Reporter& report, const Tile& main, const Tile& other) {
+void report_shape_mismatch(const Call& call, const Reporter& report, const Tile& main, const Tile& other,
+                           std::string_view outcome) {
   if (report.repeats(Id::shape_mismatch)) return;
   report(Id::shape_mismatch,
          fmt::format("{} works on the {}x{} valid elements of {}, but {} has {}x{}", call.name(),
                      main.valid_rows, main.valid_cols, main, other, other.valid_rows, other.valid_cols),
-         {"only the vendor's debug build refuses this; the device carries on, past a valid region if need be",
+         {fmt::format("only the vendor's debug build refuses this; {}", outcome),
           "give the tiles valid extents that agree"});
 }
 

@@ -62,7 +62,13 @@ enum class Axes : std::uint8_t { rows, cols, both };
 /// is exempt.
 void expect_same_extents(const Call& call, const Reporter& report, const Tile& main, const Tile& other,
                          Axes axes = Axes::both);
-void report_shape_mismatch(const Call& call, const Reporter& report, const Tile& main, const Tile& other);
+/// `outcome` says what the device does instead.
+void report_shape_mismatch(
+    const Call& call, const Reporter& report, const Tile& main, const Tile& other,
+    std::string_view outcome = "the device carries on, past a valid region if need be");
+/// For an instruction that a mismatch keeps from doing anything.
+inline constexpr std::string_view nothing_is_written =
+    "on this chip nothing is written then, so dst keeps its bytes";
 /// Several loops of the vendor's run wild on rows of no columns.
 void refuse_rows_without_columns(const Call& call, const Tile& tile);
 

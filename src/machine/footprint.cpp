@@ -36,7 +36,8 @@ void Footprint::copies(const Tile& src, Strided from, const Tile& dst, Strided t
   reads(src, {from.start, needed_bytes, from.count, from.pitch});
   writes(dst, {to.start, needed_bytes, to.count, to.pitch});
   carries(src, {from.start + needed_bytes, from.bytes - needed_bytes, from.count, from.pitch});
-  writes(dst, {to.start + needed_bytes, to.bytes - needed_bytes, to.count, to.pitch});
+  writes(dst, {to.start + needed_bytes, to.bytes - needed_bytes, to.count, to.pitch}).changes_nothing =
+      from.start == to.start && (from.count == 1 || from.pitch == to.pitch);
 }
 
 Range Footprint::written(const Tile& tile) const {

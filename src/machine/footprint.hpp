@@ -30,6 +30,8 @@ struct Access {
   bool has_no_view = false;        ///< It goes through a bare pointer, so no view has vouched for it.
   bool is_atomic = false;
   bool may_race = true;
+  bool changes_nothing = false;  ///< A write that copies bytes onto themselves.
+  bool leaves_result = false;    ///< A write to tmp of values that the manual lets the kernel read.
 
   [[nodiscard]] bool writes() const { return use >= Use::write; }
   /// Less the lanes that it only peeks at past the end of its tile. Whatever lies there reaches no result.
@@ -48,6 +50,9 @@ void for_each_run(const Access& access, const Visit& visit) {
   for (const Range run : *access.list) visit(run);
 }
 
+/// What an instruction of a2a3 does with the vector mask, which holds either lane bits or a count.
+enum class MaskUse : std::uint8_t { sets_mode, leaves_count_mode, presumes_bit_mode };
+
 /// The bytes that one instruction touches, and its pipes. The hazard checks see nothing else of it. Lanes
 /// that a register loads past the valid columns reach no result, and are left out.
 ///
@@ -58,9 +63,11 @@ class Footprint {
     op = instruction;
     pipe = on;
     waits_for = holds_back = 0;
-    uses_scalar_flag = runs_as_threads = false;
+    uses_scalar_flag = runs_as_threads = models_every_overlap = false;
+    mask = MaskUse::sets_mode;
     accesses.clear();
-    in_place_.clear();
+    allowed_.clear();
+    modelled_.clear();
     if (!lists_.empty()) lists_.clear();
   }
 
@@ -94,13 +101,14 @@ class Footprint {
   /// Each run of `from` is copied to `to`; only its first `needed_bytes` are meant.
   void copies(const Tile& src, Strided from, const Tile& dst, Strided to, Int needed_bytes);
 
-  void allow_overlap(const Tile& a, const Tile& b) { in_place_.emplace_back(&a, &b); }
+  void allow_overlap(const Tile& a, const Tile& b) { allowed_.emplace_back(&a, &b); }
+  /// The overlap is a hazard, but the body takes the device's steps in their order, and so gives its bits.
+  void model_overlap(const Tile& a, const Tile& b) { modelled_.emplace_back(&a, &b); }
 
-  /// Allows the overlap if both have the same address and pitch.
-  void allow_in_place(const Tile& a, const Tile& b) {
-    if (a.address == b.address && a.as_nd().pitch_bytes() == b.as_nd().pitch_bytes()) allow_overlap(a, b);
+  /// Allows the overlap if the rows of `src` lie exactly on the valid rows of `dst`.
+  void allow_in_place(const Tile& src, const Tile& dst) {
+    if (lies_in_place(src, dst)) allow_overlap(src, dst);
   }
-
   /// Scalar code between a flag from V and a flag to V.
   void runs_between_vector_flags() {
     pipe = Pipe::s;
@@ -108,11 +116,10 @@ class Footprint {
     uses_scalar_flag = true;
   }
 
-  [[nodiscard]] bool may_overlap(const Tile* a, const Tile* b) const {
-    return std::ranges::any_of(in_place_,
-                               [&](auto pair) { return pair == std::pair(a, b) || pair == std::pair(b, a); });
+  [[nodiscard]] bool may_overlap(const Tile* a, const Tile* b) const { return has_pair(allowed_, a, b); }
+  [[nodiscard]] bool models_overlap(const Tile* a, const Tile* b) const {
+    return models_every_overlap || has_pair(modelled_, a, b);
   }
-
   [[nodiscard]] bool uses(const Tile& tile) const {
     return std::ranges::count(accesses, &tile, &Access::tile) > 0;
   }
@@ -122,16 +129,25 @@ class Footprint {
 
   std::string_view op;
   Pipe pipe = Pipe::v;
-  PipeSet waits_for = 0;          ///< Their earlier work is done before it starts.
-  PipeSet holds_back = 0;         ///< Their later work starts after it is done.
-  bool uses_scalar_flag = false;  ///< Flag 0 between V and S, inside.
-  bool runs_as_threads = false;   ///< Their cache is the top of the UB.
+  PipeSet waits_for = 0;              ///< Their earlier work is done before it starts.
+  PipeSet holds_back = 0;             ///< Their later work starts after it is done.
+  bool uses_scalar_flag = false;      ///< Flag 0 between V and S, inside.
+  bool runs_as_threads = false;       ///< Their cache is the top of the UB.
+  bool models_every_overlap = false;  ///< As `model_overlap` for any two operands.
+  MaskUse mask = MaskUse::sets_mode;
   std::vector<Access> accesses;
 
  private:
+  using Pairs = std::vector<std::pair<const Tile*, const Tile*>>;
+
+  static bool has_pair(const Pairs& pairs, const Tile* a, const Tile* b) {
+    return std::ranges::any_of(pairs,
+                               [&](auto pair) { return pair == std::pair(a, b) || pair == std::pair(b, a); });
+  }
   Access& add(const Access& access) { return access.bytes.empty() ? dummy_ : accesses.emplace_back(access); }
 
-  std::vector<std::pair<const Tile*, const Tile*>> in_place_;
+  Pairs allowed_;
+  Pairs modelled_;
   std::deque<std::vector<Range>> lists_;
   Access dummy_;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/blob.hpp"
+#include "base/diagnostics.hpp"
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
 #include "machine/lanes/lanes.hpp"
@@ -15,6 +16,13 @@ namespace tilesim {
 
 inline constexpr std::size_t view_rank = 5;
 using Extents = std::array<Int, view_rank>;
+
+/// A partition that passes the end of its view. That is harmless if no byte beyond the end moves.
+struct Overhang {
+  std::size_t axis = 0;
+  Int inside = 0;    ///< The elements along that axis that lie within the view.
+  Diagnostic fault;  ///< For an op that touches the others.
+};
 
 /// A pointer, or a strided window in global memory, padded on the left to rank 5. Without data, its numbers
 /// may be `dynamic`.
@@ -28,6 +36,13 @@ struct View {
   std::optional<Layout> compiled_layout;  ///< The one that the compiler gives it, if that can be known.
   bool follows_tile = false;              ///< An argument: dense, in the layout of the tile that it meets.
 
+  std::array<bool, view_rank> is_dynamic = {};  ///< The type leaves this extent to run time.
+  std::shared_ptr<const Overhang> overhang = {};
+
+  /// Call before all of its elements are used.
+  void require_no_overhang() const {
+    if (overhang) throw Error(overhang->fault);
+  }
   [[nodiscard]] bool has_shape() const { return std::ranges::count(shape, dynamic) == 0; }
   [[nodiscard]] bool has_strides() const { return std::ranges::count(strides, dynamic) == 0; }
   [[nodiscard]] bool is_located() const { return offset_bytes && has_shape() && has_strides(); }

@@ -30,6 +30,8 @@ struct Tile {
 
   /// It then has no name.
   [[nodiscard]] bool is_from_cpp() const { return !where.file.empty(); }
+  /// As a tmp is that the compiler adds.
+  [[nodiscard]] bool is_unnamed() const { return name.empty() && !is_from_cpp(); }
   [[nodiscard]] Elem elem() const { return type.elem; }
   [[nodiscard]] Int elem_bytes() const { return size_of(type.elem); }
   [[nodiscard]] Int pitch_bytes() const { return type.pitch_bytes(); }
@@ -71,6 +73,12 @@ struct Tile {
     return turned;
   }
 };
+
+/// Whether the two have one address and, if `dst` has several valid rows, one pitch.
+inline bool lies_in_place(const Tile& src, const Tile& dst) {
+  return src.address == dst.address &&
+         (src.as_nd().pitch_bytes() == dst.as_nd().pitch_bytes() || dst.as_nd().valid_rows == 1);
+}
 
 /// Calls `visit(in_ub, offset)` for runs of elements that lie together both in the UB and in a row-major
 /// array.

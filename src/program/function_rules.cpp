@@ -34,6 +34,8 @@ class FunctionRules {
     } else if (name == "pto.subview" && node.operands.size() == 3 && has_dynamic(node.results[0], 1)) {
       report_rejection(report, "subview", "wants valid [...] where the result has a '?'",
                        "add valid [%rows, %cols], or give the result static extents");
+    } else if (name == "pto.set_mask_norm") {
+      report_rejection(report, "op", "has no form of set_mask_norm");
     } else if (name == "pto.set_validshape") {
       if (!has_dynamic(node.operands[0], 2))
         report_rejection(report, "set_validshape", "wants both valid extents to be '?'",

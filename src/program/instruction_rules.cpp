@@ -1,6 +1,8 @@
 // PTOAS's rules about instructions, where they are stricter than the device's. It has two sets: one for
 // A2/A3, and one for A5, which stands for the other profiles here.
+#include <numeric>
 #include "base/text.hpp"
+
 #include "isa/usual_tmp.hpp"
 #include "program/compiler_rules.hpp"
 
@@ -26,7 +28,7 @@ constexpr ElemSet thirty_two_bits = {Elem::i32, Elem::u32};
 constexpr ElemSet brain = {Elem::bf16};
 
 constexpr auto refused_types = std::to_array<RefusedTypes>({
-    {"tmax tsub tmul tcmps tsels tgather trowargmax trowargmin trowexpanda* trowexpands* trowexpandm* "
+    {"tmax tsub tmul tcmps tsels trowargmax trowargmin trowexpanda* trowexpands* trowexpandm* "
      "tcolexpanda* tcolexpands* tcolexpandm*",
      brain, brain},
     {"tabs trecip", eight_bits | sixteen_bits | thirty_two_bits, eight_bits | sixteen_bits | thirty_two_bits},
@@ -53,8 +55,10 @@ class InstructionRules {
     check_scalars();
     node_.tmp_was_omitted ? check_omitted_tmp() : check_tmp();
     if (is("tload tstore tprefetch")) check_view_layout();
+    if (is("tstore")) check_stored_count();
     if (is("tcol* trow*")) check_reductions_and_broadcasts();
     check_equal_shapes();
+    if (is("tgather tscatter textract")) check_rearrangements();
     check_others();
   }
 
@@ -83,6 +87,10 @@ class InstructionRules {
   }
   static bool same_valid(const TileType& a, const TileType& b) {
     return a.valid_rows == b.valid_rows && a.valid_cols == b.valid_cols;
+  }
+  static bool may_equal(Int a, Int b) { return a == b || a == dynamic || b == dynamic; }
+  static bool may_be_same_valid(const TileType& a, const TileType& b) {
+    return may_equal(a.valid_rows, b.valid_rows) && may_equal(a.valid_cols, b.valid_cols);
   }
   static bool at_least(Int extent, Int least) { return extent == dynamic || extent >= least; }
 
@@ -124,7 +132,9 @@ class InstructionRules {
       if (is("tci")) return wants(is_element, "wants a start of the element's very type");
       wants(is("tdivs") || (!is_unsigned(scalar.elem) && !scalar.spelled_signed),
             "takes only a signless or float scalar", "pass the same bits as iN");
-      wants(!is("tfmods trems taxpy") || is_element, "wants a scalar of the element type");
+      wants(!is("tpows") || !has_sign, "takes no scalar that fits a uiN or siN tile");
+      wants(!is("tfmods trems taxpy tpows") || is_element || (is("tpows") && has_sign),
+            "wants a scalar of the element type");
       wants(!is("tlrelu") || scalar.elem == Elem::f32, "wants an f32 slope");
     });
   }
@@ -142,8 +152,25 @@ class InstructionRules {
           "extent from the end is 16");
   }
 
+  void check_stored_count() const {
+    const std::vector<Int>& shape = type(position("dst")).shape;
+    if (!is_static(main()) || std::ranges::count(shape, dynamic) > 0) return;
+    const Int count =
+        std::reduce(shape.begin(), shape.end(), Int{1}, [](Int a, Int b) { return checked_mul_add(a, b); });
+    const Int valid = main().valid_rows * main().valid_cols;
+    wants(count == valid || valid == 0, "wants as many elements in the view as in the valid region");
+  }
+
+  void report_integer_power() const {
+    wants(false, "takes no tmp with integers, and without one it emits C++ that does not compile");
+  }
+
   void check_omitted_tmp() const {
     if (node_.op->form == ir::Form::ssa) return;
+    if (is("tpow*")) return report_integer_power();
+    wants(!is("tci") || !on_a2a3_ || !is_unsigned(main().elem) || program_.has_addresses,
+          "adds a tmp, with which the C++ does not compile for an unsigned tile",
+          "count in a signless tile, and view that as unsigned with pto.bitcast");
     wants(!is("trsqrt trowexpanddiv") || attribute("precisionType") == 0, "wants a tmp at high precision");
     if (is("tcvt")) {
       const Elem to = tile("dst").elem;
@@ -180,7 +207,9 @@ class InstructionRules {
                   tmp.bytes() >= ceil_div(source.valid_rows, 2) * source.valid_cols * size_of(source.elem),
               "wants static extents, and a tmp of half the rows");
     }
-    wants(!is("tpow*"), "takes no tmp with integers");
+    if (is("tpow*")) report_integer_power();
+    wants(!is("tprelu") || !on_a2a3_ || is_static(tile("dst")),
+          "wants a static valid shape of dst beside a tmp");
     if (!on_a2a3_) return;
     if (is("tcolarg*") && !same_valid(tmp, source)) {
       const Int least = isa::least_arg_tmp_cols(source.elem, std::max<Int>(source.valid_cols, 0));
@@ -196,6 +225,8 @@ class InstructionRules {
       wants_bytes(rows == dynamic ? 8192 : rows >= 256 ? 7680 : round_up(rows, 8) * datablock_bytes);
     }
     if (is("txor*")) wants_bytes(tile("dst").bytes());
+    wants(!is("txor") || may_be_same_valid(tmp, tile("dst")),
+          "wants tmp and dst to have equal valid extents");
     if (is("trem trems"))
       wants_bytes((is("trem") ? 2 : 1) * std::max<Int>(tile("dst").valid_cols, 0) * size_of(source.elem));
     if (is("tsort32")) wants_bytes(source.bytes());
@@ -235,6 +266,9 @@ class InstructionRules {
     if (has("b") && is("tcolexpand*"))
       wants(same_shape(tile("a"), tile("dst")),
             "wants the full operand first, with the physical shape of dst");
+    wants(!is("trowexpand") || may_equal(main().valid_rows, tile("dst").valid_rows) ||
+              tile("dst").valid_rows == 0,
+          "wants src and dst to have the same valid rows");
     if (is("trowexpandadd"))
       wants(tile("a").layout == Layout::nd &&
                 (!is_static(tile("a")) || !is_static(tile("dst")) || same_valid(tile("a"), tile("dst"))),
@@ -250,6 +284,45 @@ class InstructionRules {
     for_each_operand(isa::Kind::tile, [&](const ir::Type& other) {
       wants(same_shape(other.tile, main()), "wants equal physical shapes");
     });
+  }
+
+  void check_rearrangements() const {
+    if (is("textract")) return check_window();
+    const bool has_pattern = node_.attribute("maskPattern") != nullptr;
+    wants(!has_pattern || node_.attribute("axis") != nullptr, "wants the axis",
+          "add , \"row\" behind the source's type");
+    if (is("tscatter")) {
+      const TileType& from = tile("src");
+      wants(!has("idx") || same_valid(from, tile("idx")) || !is_static(from) || !is_static(tile("idx")),
+            "wants equal valid regions in src and idx");
+      return wants(at_least(tile("dst").valid_rows, from.valid_rows) &&
+                       at_least(tile("dst").valid_cols, from.valid_cols),
+                   "wants the valid region of dst to be no smaller than that of src");
+    }
+    if (has_pattern) check_pattern();
+    wants(has_pattern || main().elem != Elem::bf16, "takes bf16 only with a pattern");
+    if (has("k")) return wants(false, "takes only a scalar threshold, which no C++ form has");
+    for (const std::string_view role : {"dst", "idx"})
+      wants(!has(role) || at_least(tile(role).valid_cols, tile(role).cols),
+            "wants every column of dst and idx to be valid");
+  }
+
+  void check_pattern() const {
+    const Int pattern = attribute("maskPattern");
+    const Int step = pattern < 2 ? 2 : pattern < 6 ? 4 : 1;
+    TileType spread = tile("dst");
+    if (spread.valid_cols != dynamic) spread.valid_cols *= step;
+    wants(
+        may_be_same_valid(main(), spread),
+        fmt::format("wants src to have the valid rows of dst, and exactly {} times its valid columns", step));
+  }
+
+  /// An offset that is no constant counts as 0.
+  void check_window() const {
+    const TileType& window = tile("dst");
+    wants(call_.integer(position("row")) + window.rows <= main().rows &&
+              call_.integer(position("col")) + window.cols <= main().cols,
+          "wants the physical shape of dst to fit into src at these offsets");
   }
 
   void check_others() const {
@@ -273,17 +346,13 @@ class InstructionRules {
     if (const std::string* mode = node_.attribute("rmode"))
       wants(!mode->starts_with("CAST_") || *mode == "CAST_RINT",
             "does not know this spelling of the rounding mode", "leave out CAST_");
-    if (is("tgather tscatter") && node_.attribute("maskPattern") != nullptr)
-      wants(node_.attribute("axis") != nullptr, "wants the axis", "add , \"row\" behind the source's type");
-    if (is("tgather") && !has("k")) {
-      for (const std::string_view role : {"dst", "idx"})
-        wants(!has(role) || at_least(tile(role).valid_cols, tile(role).cols),
-              "wants every column of dst and idx to be valid");
+    if (is("trems tfmods") && attribute("precisionType") != 0) {
+      report_(Id::compiler_rejects,
+              fmt::format("PTOAS ignores the precisionType of {}, and emits the default precision",
+                          instruction_.name),
+              {"fill a tile with texpands and use the form with two tiles, or remove the attribute"},
+              "precision");
     }
-    wants(!is("tgather") || !has("k"), "takes only a scalar threshold, which no C++ form has");
-    if (is("tscatter") && has("idx"))
-      wants(same_valid(tile("src"), tile("idx")) || !is_static(tile("src")) || !is_static(tile("idx")),
-            "wants equal valid regions in src and idx");
     if (is("tmrgsort") && has("blockLen"))
       wants(tile("src").cols == tile("dst").cols, "wants src and dst to be equally wide");
     wants(!is("mgather") || node_.attribute("coalesce") != nullptr, "wants the attribute coalesce");

@@ -168,6 +168,8 @@ class Linker {
     if (is_instruction) {
       bind_instruction(program_, node, {&findings_, op.where});
       add_omitted_tmp(node, into);
+      if (node.instruction->pipe == Pipe::mte2) program_.transferred.insert(node.operands[0]);
+      if (node.instruction->pipe == Pipe::mte3) program_.transferred.insert(node.operands[1]);
     } else {
       check_other_attributes(op, {&findings_, op.where});
     }

@@ -29,7 +29,7 @@ bool gets_tmp(const Program& program, const Node& node, const Model& model) {
     const bool has_column = operand(0).layout == Layout::dn || operand(1).layout == Layout::dn;
     return is_planned && has_column && name != "trowexpandexpdif";
   }
-  return name != "tci" || is_planned;
+  return name != "tci" || (is_planned && !is_unsigned(dst.elem));
 }
 
 }  // namespace

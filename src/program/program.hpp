@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 
 #include "ir/module.hpp"
 #include "isa/instruction.hpp"
@@ -48,6 +49,7 @@ struct Program {
   std::vector<const ir::Value*> slots;
   std::vector<bool> is_inlined;  ///< For each slot: whether it belongs to a callee.
   Body body;
+  std::set<Slot> transferred;  ///< The views that a load or a store takes.
   bool has_sync = false;
   bool has_addresses = false;    ///< The trace places tiles itself, which PTOAS calls level 3.
   std::deque<ir::Op> added_ops;  ///< The tmp tiles that the compiler would add.

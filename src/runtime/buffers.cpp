@@ -89,6 +89,7 @@ View Buffers::view_of(const compat::TensorState& tensor) {
   Int dense = 1;
   for (const std::size_t axis : inner_first) {
     view.shape[axis] = tensor.shape[axis];
+    view.is_dynamic[axis] = tensor.static_shape[axis] == dynamic;
     view.strides[axis] = tensor.shape[axis] <= 1 ? dense : tensor.strides[axis];
     require(view.shape[axis] >= 0, Id::illegal_operand, "dimension {} of the tensor has the size {}", axis,
             view.shape[axis]);

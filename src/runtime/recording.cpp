@@ -111,7 +111,8 @@ void Recording::add(const isa::Call& call, std::string_view folder) {
     const Buffer& buffer = board_.memory.buffers[view.buffer];
     writer_.pointers.try_emplace(
         view.buffer,
-        script::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8});
+        script::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8, false,
+                        buffer.size()});
   }
   writer_.issue(call);
 }

@@ -71,6 +71,17 @@ void barrier(int pipe, Site site) {
       site, [&](runtime::Session& session) { runtime::put_barrier(session, runtime::pipe_numbered(pipe)); });
 }
 
+void set_mask_to_bits(Site site) {
+  // Only an instruction can have left another mode, and it has begun a session.
+  runtime::Session* const session = runtime::Session::running();
+  if (session == nullptr) return;
+  session->perform(site, [&] {
+    if (!session->device().vector_mask.is_in_count_mode()) return;
+    if (script::IrWriter* const writer = session->writer()) writer->set_mask_norm();
+    session->device().vector_mask.set_bit_mode();
+  });
+}
+
 void use_token(bool acquires, int pipe, std::int64_t id, std::int64_t mode, Site site) {
   runtime::synchronise(site, [&](runtime::Session& session) {
     const std::string_view op = acquires ? "get_buf" : "rls_buf";

@@ -195,7 +195,8 @@ std::string CppWriter::tile(const Tile& tile, std::string_view role) {
 }
 
 std::string CppWriter::tensor(const View& view) {
-  const auto& [pointer, elem, has_whole_rows] = pointers.at(view.buffer);
+  const std::string& pointer = pointers.at(view.buffer).name;
+  const Elem elem = pointers.at(view.buffer).elem;
   const Int offset = view.offset_bytes.value_or(0) / size_of(view.elem);
   std::string name = fresh_name(pointer + "_view");
   const std::string base =

@@ -1,5 +1,7 @@
 #include "script/ir_writer.hpp"
 
+#include "isa/memory/bursts.hpp"
+
 #include <cmath>
 
 #include "base/text.hpp"
@@ -76,7 +78,8 @@ IrWriter::Value IrWriter::tile(const Tile& tile, std::string_view role) {
 }
 
 IrWriter::Value IrWriter::pointer(const View& view) {
-  const auto& [name, elem, has_whole_rows] = pointers.at(view.buffer);
+  const std::string& name = pointers.at(view.buffer).name;
+  const Elem elem = pointers.at(view.buffer).elem;
   const Int offset = view.offset_bytes.value_or(0);
   const auto type = [](Elem of) { return fmt::format("!pto.ptr<{}>", ir_name_of(of)); };
   if (elem == view.elem && offset == 0) return {"%" + name, type(elem)};
@@ -94,20 +97,30 @@ IrWriter::Value IrWriter::pointer(const View& view) {
   return moved;
 }
 
-IrWriter::Value IrWriter::partition(const View& view) {
+IrWriter::Value IrWriter::partition(const View& view, const Tile& tile) {
   const std::string base = pointer(view).name;
   std::size_t first = 0;
-  while (first < view_rank - 2 && view.shape[first] == 1 && view.layout != Layout::nz) ++first;
+  while (first < view_rank - 2 && view.shape[first] == 1 && !view.is_dynamic[first] &&
+         view.layout != Layout::nz)
+    ++first;
+  // A view may pass the end of its memory, where the bursts are too short to follow it.
+  Extents inside = view.shape;
+  if (const Int moved = tile.as_nd().valid_cols; !tile.type.is_boxed() && moved > 0)
+    inside[isa::burst_axis(tile)] = std::min(inside[isa::burst_axis(tile)], moved);
+  if (view.reach_bytes() <= pointers.at(view.buffer).bytes.value_or(view.reach_bytes())) inside = view.shape;
+  std::string whole_type;
+  std::vector<std::string> extents;
   std::string type;
   std::vector<std::string> sizes;
   std::vector<std::string> strides;
   for (std::size_t axis = first; axis < view_rank; ++axis) {
-    type += view.shape[axis] == 0 ? "?x" : fmt::format("{}x", view.shape[axis]);
+    type += view.shape[axis] == 0 || view.is_dynamic[axis] ? "?x" : fmt::format("{}x", view.shape[axis]);
+    whole_type += inside[axis] == 0 ? "?x" : fmt::format("{}x", inside[axis]);
     sizes.push_back(index(view.shape[axis]));
+    extents.push_back(index(inside[axis]));
     strides.push_back(index(view.strides[axis]));
   }
-  std::vector<std::string> extents = sizes;
-  std::string whole_type = type;
+
   if (pointers.at(view.buffer).has_whole_rows) {
     extents.back() = index(view.strides[3]);
     whole_type = fmt::format("{}x{}x", view.shape[3], view.strides[3]);
@@ -138,7 +151,7 @@ IrWriter::Value IrWriter::scalar(const isa::Call& call, std::size_t role) {
 
 IrWriter::Value IrWriter::operand(const isa::Call& call, std::size_t role) {
   switch (call.instruction->roles[role].kind) {
-    case isa::Kind::view: return partition(call.view(role));
+    case isa::Kind::view: return partition(call.view(role), call[call.instruction->typed]);
     case isa::Kind::pointer: return pointer(call.view(role));
     case isa::Kind::scalar:
     case isa::Kind::index: return scalar(call, role);
@@ -182,6 +195,8 @@ void IrWriter::barrier(Pipe pipe) { add(fmt::format("pto.barrier <{}>", name_of(
 void IrWriter::token(std::string_view op, Pipe pipe, Int id) {
   add(fmt::format("pto.{} \"{}\", {}, 0", op, name_of(pipe), id));
 }
+
+void IrWriter::set_mask_norm() { add("pto.set_mask_norm"); }
 
 void IrWriter::begin_block(int block) {
   if (body_.empty()) add("%block = pto.get_block_idx");

@@ -14,6 +14,7 @@ class IrWriter final : public Writer {
   void barrier(Pipe pipe) override;
   /// `op` is `get_buf` or `rls_buf`.
   void token(std::string_view op, Pipe pipe, Int id);
+  void set_mask_norm();
   /// What follows, up to `end_block`, is for this block alone.
   void begin_block(int block);
   void end_block();
@@ -31,7 +32,7 @@ class IrWriter final : public Writer {
   std::string index(Int value);
   Value tile(const Tile& tile, std::string_view role);
   Value pointer(const View& view);
-  Value partition(const View& view);
+  Value partition(const View& view, const Tile& tile);
   Value scalar(const isa::Call& call, std::size_t role);
   Value operand(const isa::Call& call, std::size_t role);
 

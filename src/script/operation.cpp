@@ -108,7 +108,8 @@ bool Operation::takes_tmp(const Wishes& wishes) const {
   }
   if (form.family == Family::column_reduce) return attribute("isBinary") != 0;
   if (form.family == Family::by_column) return wishes.with_tmp.value_or(call.model.is_a2a3() || is_precise);
-  if (form.family == Family::fill) return wishes.with_tmp.value_or(call.model.is_a2a3());
+  if (form.family == Family::fill)
+    return wishes.with_tmp.value_or(call.model.is_a2a3() && !is_unsigned(source.elem()));
   if (form.family == Family::sort) return wishes.with_tmp.value_or(source.valid_cols % 32 != 0);
   if (form.family == Family::quantise) return call.model.is_a2a3();
   return form.math != Math::root || wishes.with_tmp.value_or(is_precise);

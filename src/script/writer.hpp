@@ -13,7 +13,8 @@ namespace tilesim::script {
 struct Pointer {
   std::string name;
   Elem elem = Elem::u8;
-  bool has_whole_rows = false;  ///< It extends to the end of the last row of a view that is narrower.
+  bool has_whole_rows = false;    ///< It extends to the end of the last row of a view that is narrower.
+  std::optional<Int> bytes = {};  ///< Of its memory, if a view may pass the end.
 };
 
 class Writer {

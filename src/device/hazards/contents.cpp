@@ -36,6 +36,7 @@ void for_each_image(Range bytes, const Strided& from, const Strided& to, const V
 void Contents::set(Range range, bool written) {
   written_.set(range, written);
   overruns_.erase(range);
+  presumed_.erase(range);
 }
 
 std::vector<Range> Contents::unwritten(const Access& access) const {
@@ -49,28 +50,47 @@ std::vector<Range> Contents::unwritten(const Access& access) const {
   return gaps;
 }
 
-void Contents::check_clobbered(const Access& read) {
-  if (!overruns_.touches(read.bytes.hull())) return;
-  bool reported = false;
+/// Whoever asks for a tmp as an output wants to see what it was left with.
+bool Contents::spoils(const Overrun& by, const Tile& reader, bool is_output) const {
+  if (by.kind == Overrun::Kind::beyond_tile) return true;
+  if (reader.site == by.site && reader.storage == by.storage)
+    return by.kind == Overrun::Kind::tmp_over_data && !is_output && !by.is_result;
+  return by.kind == Overrun::Kind::tmp_over_data || presumes_inputs;
+}
+
+void Contents::report_clobber(const Overrun& by, Tile victim, Range bytes) {
+  victim.role = {};
+  std::string message = fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim));
+  std::string advice = fmt::format("declare {} as large as what is written, or move {}", by.writer, victim);
+  if (by.writer.empty()) {
+    message = hidden_scratch_text(by.op, victim);
+    advice = hidden_scratch_advice;
+  } else if (by.kind != Overrun::Kind::beyond_tile) {
+    message = fmt::format("{} keeps its working values in {}, over the data of {}", by.op, by.writer,
+                          declared(victim));
+    advice = fmt::format("give {} a tmp whose bytes hold nothing that is still needed", by.op);
+  }
+  Diagnostic clobber = diagnose(
+      Id::tile_clobber, std::move(message),
+      {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(bytes), victim),
+       std::move(advice)},
+      by.where);
+  if (by.when) clobber.iteration = *by.when;
+  findings_.add(std::move(clobber), victim.name);
+}
+
+bool Contents::check_clobbered(const Access& read, bool is_output) {
+  if (!overruns_.touches(read.bytes.hull())) return false;
+  std::vector<Range> spoilt;
   for_each_run(read, [&](Range run) {
     overruns_.visit(run, [&](Range part, const Overrun& by) {
-      if (std::exchange(reported, true)) return;
-      Tile victim = *read.tile;
-      victim.role = {};
-      const bool is_hidden = by.writer.empty();
-      Diagnostic clobber = diagnose(
-          Id::tile_clobber,
-          is_hidden ? hidden_scratch_text(by.op, victim)
-                    : fmt::format("{} writes past {}, onto {}", by.op, by.writer, declared(victim)),
-          {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(part), victim),
-           is_hidden ? std::string(hidden_scratch_advice)
-                     : fmt::format("declare {} as large as what is written, or move {}", by.writer, victim)},
-          by.where);
-      if (by.when) clobber.iteration = *by.when;
-      findings_.add(std::move(clobber), victim.name);
+      if (!spoils(by, *read.tile, is_output)) return;
+      if (spoilt.empty()) report_clobber(by, *read.tile, part);
+      spoilt.push_back(part);
     });
   });
-  for_each_run(read, [&](Range run) { overruns_.erase(run); });
+  for (const Range bytes : spoilt) overruns_.erase(bytes);
+  return !spoilt.empty();
 }
 
 /// A copy may take padding along, which nobody means to read.
@@ -106,13 +126,41 @@ void Contents::check_store(const Footprint& footprint, const Access& carry, Wher
       where));
 }
 
+void Contents::write_scratch(const Footprint& footprint, const Access& write, Range bytes, Where where) {
+  // A tmp mostly lies where it lay before, and the first write over data is the one to blame.
+  if (!overruns_.covers(bytes)) {
+    RangeSet fresh;
+    fresh.assign(bytes);
+    overruns_.visit(bytes, [&](Range part, const Overrun& /*by*/) { fresh.erase(part); });
+    const Tile& tmp = *write.tile;
+    for (const Range part : fresh.ranges()) {
+      if (scratch_mark_.where != where || scratch_mark_.storage != tmp.storage)
+        scratch_mark_ = {where,    footprint.op, fmt::format("{}", tmp), {}, {},
+                         tmp.site, tmp.storage,  write.leaves_result};
+      scratch_mark_.when = findings_.now();
+      for (const bool held_data : {true, false}) {
+        scratch_mark_.kind = held_data ? Overrun::Kind::tmp_over_data : Overrun::Kind::tmp_over_nothing;
+        written_.for_each(as_strided(part), held_data,
+                          [&](Range stretch) { overruns_.assign(stretch, scratch_mark_); });
+      }
+    }
+  }
+  written_.set(bytes, write.use != Use::clobber);
+  presumed_.erase(bytes);
+}
+
 void Contents::apply_write(const Footprint& footprint, const Access& write, Where where) {
   const std::vector<Range> outside = overrun(write);
   const bool gives_data = write.use != Use::clobber;
+  const auto put = [&](Range run) {
+    write.tile->is_scratch ? write_scratch(footprint, write, run, where) : set(run, gives_data);
+  };
   if (outside.empty()) {
-    if (gives_data && write.list == nullptr && !overruns_.touches(write.bytes.hull()))
+    const Range all = write.bytes.hull();
+    const bool changes_no_record = write.tile->is_scratch ? overruns_.covers(all) : !overruns_.touches(all);
+    if (gives_data && write.list == nullptr && changes_no_record && presumed_.empty())
       return written_.write(write.bytes);
-    return for_each_run(write, [&](Range run) { set(run, gives_data); });
+    return for_each_run(write, put);
   }
   // An overrun spoils data, but gives unwritten bytes none.
   RangeSet inside;
@@ -125,7 +173,7 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
     if (presumes_inputs && write.tile != &hidden_scratch()) overruns_.assign(bytes, mark);
     written_.for_each(as_strided(bytes), true, [&](Range spoilt) { overruns_.assign(spoilt, mark); });
   }
-  for (const Range bytes : inside.ranges()) set(bytes, gives_data);
+  for (const Range bytes : inside.ranges()) put(bytes);
   // A clobbered operand has been reported already.
   for (const Access& other : footprint.accesses) {
     if (other.tile == nullptr || other.tile == write.tile) continue;
@@ -137,7 +185,13 @@ void Contents::presume_inputs(const Footprint& footprint) {
   for (const Access& access : footprint.accesses) {
     if (access.tile == nullptr || access.writes()) continue;
     const Range storage = common(access.tile->storage, {0, written_.size()});
-    if (written_.find(storage, true) == storage.end) written_.set(storage, true);
+    if (written_.find(storage, false) == storage.end) continue;
+    // Inputs may share bytes with each other.
+    bool is_input = true;
+    written_.for_each(as_strided(storage), true, [&](Range part) { is_input &= presumed_.covers(part); });
+    if (!is_input) continue;
+    written_.set(storage, true);
+    presumed_.assign(storage);
   }
 }
 
@@ -165,7 +219,7 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
                        [&](Range image) { carried_gaps.push_back(image); });
       }
     } else if (access.use == Use::read) {
-      check_clobbered(access);
+      if (check_clobbered(access)) reported = access.tile;
       const std::vector<Range> gaps = unwritten(access);
       if (gaps.empty() || std::exchange(reported, access.tile) == access.tile) continue;
       findings_.add(with_remedy(diagnose(Id::uninit_read,

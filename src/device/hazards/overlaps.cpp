@@ -12,9 +12,8 @@ std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
     row_bytes = std::max(row_bytes, access.bytes.run(0).end - tmp.address);
   }
   if (&tmp == &hidden_scratch()) return "give the instruction a tmp of 8192 bytes";
-  const std::string_view verb = tmp.name.empty() && !tmp.is_from_cpp()
-                                    ? "the compiler's own is too small; pass a tmp in ins, of"
-                                    : "declare it";
+  const std::string_view verb =
+      tmp.is_unnamed() ? "the compiler's own is too small; pass a tmp in ins, of" : "declare it";
   // Rows that do not step by tmp's own pitch need one run that holds them all.
   if (rows > 1 && row_bytes > tmp.pitch_bytes() &&
       footprint.written(tmp).end - tmp.address > rows * row_bytes)
@@ -165,13 +164,15 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
         return fmt::format("{}, lies at {}", declared(tile),
                            to_string(hull(tile.window.hull(), footprint.written(tile))));
       };
+      Notes notes = is_overrun ? Notes{"this follows from the overrun, and goes with it"}
+                               : Notes{extent(*write.tile), extent(*other.tile),
+                                       "move one of them, so that the two ranges do not meet"};
+      if (!footprint.models_overlap(write.tile, other.tile))
+        notes.emplace_back("the bits that this overlap leaves are not modelled, so a board's may differ");
       report(Id::operand_overlap,
              fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op,
                          to_string(shared), *write.tile, other.writes() ? "writes" : "reads", *other.tile),
-             is_overrun ? Notes{"this follows from the overrun, and goes with it"}
-                        : Notes{extent(*write.tile), extent(*other.tile),
-                                "move one of them, so that the two ranges do not meet"},
-             fmt::format("{} {}", pair.first->role, pair.second->role));
+             std::move(notes), fmt::format("{} {}", pair.first->role, pair.second->role));
     }
   }
   return !overlapping.empty();

@@ -54,7 +54,21 @@ Pipes::History* Pipes::history_of(const Access& access) {
   return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
 }
 
-void Pipes::find_races(Pipe pipe, const Access& access, History& history) {
+void Pipes::open(const Race& race, Pipe later) {
+  const bool is_late = meets_scalar_store(race, later);
+  if (race.earlier == Pipe::s && !is_late && race.stamp.tick <= warned_of_scalar_[index_of(later)]) return;
+  const auto rival = std::ranges::find_if(open_, [&](const Race& other) {
+    return other.earlier == race.earlier && meets_scalar_store(other, later) == is_late;
+  });
+  if (rival == open_.end()) {
+    open_.push_back(race);
+  } else if (rival->stamp.tick < race.stamp.tick) {
+    *rival = race;
+  }
+}
+
+void Pipes::find_races(Pipe pipe, const Footprint& footprint, const Access& access, History& history,
+                       Where where) {
   const Access own = access.without_over_read();
   for (std::size_t other = 0; other < working_pipes; ++other) {
     const auto earlier = static_cast<Pipe>(other);
@@ -68,22 +82,19 @@ void Pipes::find_races(Pipe pipe, const Access& access, History& history) {
         stamps.visit(run, [&](Range part, const Stamp& stamp) {
           if (stamp.tick == done || stamp.tick < race.stamp.tick || (stamp.is_atomic && access.is_atomic))
             return;
+          if (stamp.long_result && pipe == Pipe::v && chains_.continues(stamp, footprint, access, where))
+            return races_.note_chain(stamp, footprint.op, where);
           race.bytes = stamp == race.stamp ? hull(race.bytes, part) : part;
           race.stamp = stamp;
         });
       });
-      if (race.bytes.empty()) continue;
-      const auto rival = std::ranges::find(open_, earlier, &Race::earlier);
-      if (rival == open_.end()) {
-        open_.push_back(race);
-      } else if (rival->stamp.tick < race.stamp.tick) {
-        *rival = race;
-      }
+      if (!race.bytes.empty()) open(race, pipe);
     }
   }
 }
 
 Races::Kind Pipes::kind_of(const Race& race, Pipe later) const {
+  if (meets_scalar_store(race, later)) return Races::Kind::certain;
   if (once_done(Pipe::s)[index_of(race.earlier)] >= race.stamp.tick) return Races::Kind::ordered_by_issue;
   return race.earlier == Pipe::mte2 && later == Pipe::mte2 ? Races::Kind::load_over_load
                                                            : Races::Kind::certain;
@@ -125,6 +136,8 @@ void Pipes::settle_races(Pipe pipe, std::string_view op, Where where) {
     if (kind == Races::Kind::ordered_by_issue) {
       Clock granted = once_done(race.earlier);
       std::ranges::transform(granted, once_done(Pipe::s), granted.begin(), std::ranges::min);
+      Int& warned = warned_of_scalar_[index_of(pipe)];
+      warned = std::max(warned, std::exchange(granted[index_of(Pipe::s)], 0));
       advance(known, granted);
     } else if (kind == Races::Kind::certain && unheeded) {
       advance(known, flags_.all().at(*unheeded).clock);
@@ -132,8 +145,10 @@ void Pipes::settle_races(Pipe pipe, std::string_view op, Where where) {
       follow(pipe, race.earlier);
       mended_[{where, pipe}].insert(race.earlier);
     }
-    std::erase_if(
-        open_, [&](const Race& other) { return other.earlier == race.earlier || is_covered(other, known); });
+    std::erase_if(open_, [&](const Race& other) {
+      return other.earlier == race.earlier || is_covered(other, known) ||
+             (other.earlier == Pipe::s && other.stamp.tick <= warned_of_scalar_[index_of(pipe)]);
+    });
   }
 }
 
@@ -145,7 +160,10 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Wh
         visit(access, *history);
     }
   };
-  for_each_access([&](const Access& access, History& history) { find_races(pipe, access, history); });
+  const bool may_chain = pipe == Pipe::v && profile_.algorithm == Algorithm::memory;
+  if (may_chain) chains_.visit(where, issued_[index_of(pipe)]);
+  for_each_access(
+      [&](const Access& access, History& history) { find_races(pipe, footprint, access, history, where); });
   settle_races(pipe, footprint.op, where);
   if (const auto mended = mended_.find({where, pipe}); mended != mended_.end()) {
     for (const Pipe other : mended->second) follow(pipe, other);
@@ -155,6 +173,7 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Wh
     Stamp stamp = {tick, where, footprint.op, access.is_atomic};
     if (access.tile != nullptr)
       std::tie(stamp.tile, stamp.storage) = std::pair(access.tile->name, access.tile->storage);
+    if (may_chain) stamp.long_result = Chains::result_of(footprint, access);
     history[index_of(pipe)][access.writes() ? 1 : 0].add(access.without_over_read(), stamp);
   });
 }

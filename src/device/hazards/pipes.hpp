@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/hazards/chains.hpp"
 #include "device/hazards/races.hpp"
 #include "machine/profile.hpp"
 
@@ -23,6 +24,10 @@ class Pipes {
     return std::ranges::any_of(flags_.all(), [](const auto& flag) { return flag.second.raised() > 0; });
   }
 
+  void enter_loop() { chains_.enter_loop(issued_[index_of(Pipe::v)]); }
+  void begin_pass() { chains_.begin_pass(issued_[index_of(Pipe::v)]); }
+  void leave_loop() { chains_.leave_loop(); }
+
   void check(const Footprint& footprint, Where where);
   /// Automatic placement gives this space to another tile. A compiler would synchronise that itself.
   void forget(Range bytes);
@@ -39,7 +44,8 @@ class Pipes {
   [[nodiscard]] bool conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const;
   [[nodiscard]] History* history_of(const Access& access);
   void check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Where where);
-  void find_races(Pipe pipe, const Access& access, History& history);
+  void find_races(Pipe pipe, const Footprint& footprint, const Access& access, History& history, Where where);
+  void open(const Race& race, Pipe later);
   void settle_races(Pipe pipe, std::string_view op, Where where);
   [[nodiscard]] Races::Kind kind_of(const Race& race, Pipe later) const;
   [[nodiscard]] std::optional<Flag> unheeded_flag(const Race& race, Pipe later) const;
@@ -49,12 +55,16 @@ class Pipes {
   Flags flags_;
   Races races_;
   Executions executions_;
+  Chains chains_;
   Clock issued_{};
   std::array<Clock, pipe_count> known_{};  ///< For each pipe, the ops that it knows to be done.
+  /// For each pipe, the ops of S that it has been warned of. It does not know them to be done, since a vector
+  /// instruction must still wait for their stores.
+  Clock warned_of_scalar_{};
   std::map<Int, Clock> tokens_;
   History ub_;
   std::map<std::size_t, History> buffers_;
-  std::vector<Race> open_;  ///< Of the op that is being checked; one for each pipe.
+  std::vector<Race> open_;  ///< Of the op that is being checked; one for each pipe and kind.
   std::map<std::pair<Where, Pipe>, std::set<Pipe>>
       mended_;  ///< The pipes that an op has been told to wait for.
 };

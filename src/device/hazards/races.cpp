@@ -35,6 +35,8 @@ Diagnostic Races::describe(Kind kind, const Race& race, Pipe later, std::string_
           ? "only the scalar pipe orders the two; it issues every op, so that is likely but not documented"
       : kind == Kind::load_over_load
           ? "two loads may end in either order, although PTOAS puts no barrier between them"
+      : meets_scalar_store(race, later)
+          ? "the stores of PIPE_S may reach the UB after a later vector instruction has started"
       : race.earlier == later
           ? fmt::format("the instructions of {} overlap in time", name_of(later))
           : fmt::format("nothing makes {} wait for {}", name_of(later), name_of(race.earlier));
@@ -72,6 +74,17 @@ void Races::report(Kind kind, const Race& race, Pipe later, std::string_view op,
   if (is_new) found.variables = holders;
   std::erase_if(found.variables,
                 [&](const std::string& name) { return std::ranges::count(holders, name) == 0; });
+}
+
+void Races::note_chain(const Stamp& earlier, std::string_view op, Where where) {
+  if (std::exchange(has_noted_chain_, true)) return;
+  const std::string_view fact =
+      "a vector instruction of 16 repeats or more needs no barrier before its reader";
+  Reporter{&findings_, where}.note(Id::assumed_behaviour,
+                                   fmt::format("the result of {} assumes that {}", op, fact),
+                                   {fmt::format("it follows {} at line {}; PTOAS leaves that barrier out too",
+                                                earlier.op, earlier.where.line)},
+                                   fact);
 }
 
 std::string Races::ordering_advice(const Flags& flags, Pipe earlier, Pipe later) const {

@@ -15,6 +15,11 @@ struct Race {
   Stamp stamp = {};
 };
 
+/// The scalar pipe issues later work before its own stores have reached the UB.
+inline bool meets_scalar_store(const Race& race, Pipe later) {
+  return race.earlier == Pipe::s && race.earlier_writes && later == Pipe::v && race.access->tile != nullptr;
+}
+
 /// Words the races of one block: one finding for each op that the kernel lacks.
 class Races {
  public:
@@ -26,6 +31,8 @@ class Races {
   /// `unheeded` is a flag that is set, and that would order the two if the later pipe waited for it.
   void report(Kind kind, const Race& race, Pipe later, std::string_view op, Where where,
               std::optional<Flag> unheeded = {});
+  /// For a dependence that needs no barrier, because the earlier instruction is long.
+  void note_chain(const Stamp& earlier, std::string_view op, Where where);
   /// Adds the advice. Whether a wait is missing, and which ids are free, shows only at the end of the block.
   void finish(Flags& flags, const Executions& executions, bool is_complete);
 
@@ -41,6 +48,7 @@ class Races {
                                     Where where) const;
   [[nodiscard]] std::string ordering_advice(const Flags& flags, Pipe earlier, Pipe later) const;
 
+  bool has_noted_chain_ = false;
   Findings& findings_;
   const GlobalMemory& memory_;
   const Spelling& spelling_;

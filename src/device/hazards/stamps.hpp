@@ -4,6 +4,14 @@
 
 namespace tilesim::hazards {
 
+/// A tile that takes a vector instruction of a2a3 so long to write that its reader cannot catch up.
+struct LongResult {
+  Int address = 0;
+  Elem elem = Elem::f32;
+  Shape valid;
+  bool operator==(const LongResult&) const = default;
+};
+
 struct Stamp {
   Int tick;
   Where where;
@@ -11,7 +19,11 @@ struct Stamp {
   bool is_atomic = false;
   std::string_view tile = {};
   Range storage = {};
-  bool operator==(const Stamp& other) const { return tick == other.tick && storage == other.storage; }
+  std::optional<LongResult> long_result =
+      {};  ///< If the op's result is one, and this access goes through it.
+  bool operator==(const Stamp& other) const {
+    return tick == other.tick && storage == other.storage && long_result == other.long_result;
+  }
 };
 
 /// One pipe's last read, or last write, of each byte. Most accesses are done, or repeated, before anything

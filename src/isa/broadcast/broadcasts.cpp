@@ -26,31 +26,64 @@ class Spread final : public Instruction {
     require_same_type(call, call[src], call[dst]);
     require_nd(call, call[dst]);
     if (!along_rows_ || !call[src].is_dn() || call[src].type.cols != 1) require_nd(call, call[src]);
-    expect_same_extents(call, report, call[dst], call[src], along_rows_ ? Axes::rows : Axes::cols);
+    if (spreads_one_row(call)) return;
+    if (is_idle(call) && call.shapes_known && !call[dst].is_empty())
+      report_shape_mismatch(call, report, call[dst], call[src], nothing_is_written);
+    expect_same_extents(call, is_idle(call) ? Reporter{} : report, call[dst], call[src],
+                        along_rows_ ? Axes::rows : Axes::cols);
     if (along_rows_ && call.shapes_known) refuse_rows_without_columns(call, call[dst]);
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     const Span result = written(call);
     if (result.empty()) return;
-    bytes.reads_region(call[src], along_rows_ ? result.rows : 1, along_rows_ ? 1 : result.cols);
-    bytes.writes(call[dst], bytes_of(result));
     bytes.uses_scalar_flag = along_rows_ && call.model.runs_in_memory();
+    if (spreads_one_row(call)) {
+      bytes.reads(call[src], call[src].valid_bytes());
+      bytes.writes(call[dst], bytes_of(result));
+      return;
+    }
+    bytes.reads_region(call[src], along_rows_ ? result.rows : 1, along_rows_ ? 1 : result.cols);
     bytes.allow_in_place(call[src], call[dst]);
+    // In place, the padding of row 0 is copied onto itself.
+    const bool keeps_first_row = !along_rows_ && call[src].address == call[dst].address;
+    if (!keeps_first_row) return void(bytes.writes(call[dst], bytes_of(result)));
+    const Int valid_cols = call[dst].valid_cols;
+    bytes.writes(call[dst], bytes_of(result.part(0, 0, 1, valid_cols)));
+    bytes.writes(call[dst], bytes_of(result.part(0, valid_cols, 1, result.cols - valid_cols)))
+        .changes_nothing = true;
+    bytes.writes(call[dst], bytes_of(result.part(1, 0, result.rows - 1, result.cols)));
   }
 
   void body(const Call& call, Core& core) const override {
     const Span result = written(call);
-    const Span source = call[src].span(result.rows, result.cols);
+    const Span source =
+        call[src]
+            .span(result.rows, result.cols)
+            .with_rows(result.rows, spreads_one_row(call) ? call[src].elem_bytes() : call[src].pitch_bytes());
     core.unit.copy(result, along_rows_ ? source.repeating(1) : source.with_rows(result.rows, 0));
   }
 
  private:
+  /// a2a3 also turns one row of N elements into N rows of one datablock each.
+  [[nodiscard]] bool spreads_one_row(const Call& call) const {
+    const auto is_all_valid = [](const TileType& type) {
+      return type.layout == Layout::nd && type.valid_rows == type.rows && type.valid_cols == type.cols;
+    };
+    const TileType& from = call[src].type;
+    const TileType& to = call[dst].type;
+    return along_rows_ && call.model.is_a2a3() && size_of(to.elem) > 1 && is_all_valid(from) &&
+           is_all_valid(to) && from.rows == 1 && to.rows == from.cols && to.pitch_bytes() == datablock_bytes;
+  }
+  [[nodiscard]] bool is_idle(const Call& call) const {
+    return !along_rows_ && call.model.runs_in_memory() && call[src].is_empty();
+  }
+
   [[nodiscard]] Span written(const Call& call) const {
     const Tile& to = call[dst];
     if (!call.model.runs_in_memory()) return to.valid_span();
     const Int bytes = round_up(to.valid_row_bytes(), along_rows_ ? 2 : datablock_bytes);
-    return to.span(!along_rows_ && call[src].is_empty() ? 0 : to.valid_rows, bytes / to.elem_bytes());
+    return to.span(is_idle(call) ? 0 : to.valid_rows, bytes / to.elem_bytes());
   }
 
   bool along_rows_;
@@ -83,7 +116,8 @@ class Combine : public Instruction {
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
-    return primitive_bound(call, call[dst].elem() == Elem::f16);
+    return row_.op == Op::divide ? division_bound(call, call[dst].elem(), division(call))
+                                 : primitive_bound(call, false);
   }
 
  protected:
@@ -213,7 +247,7 @@ class CombineAlongRows final : public Combine {
           .may_race = call.has(tmp);
     bytes.writes(to, bytes_of(result));
     bytes.allow_in_place(plan.full, to);
-    if (result.rows == 1 && result.address == source.address) bytes.allow_overlap(plan.full, to);
+
     // Rows go in ascending order, so a short one may land on those that have been read.
     if (result.cols <= call.lanes(result.elem) && result.pitch <= source.pitch &&
         result.address + result.cols * to.elem_bytes() <=

@@ -9,31 +9,39 @@ using lanes::Op;
 
 enum Operands : std::size_t { src, scale, offset, dst, tmp };
 
+/// The tile whose valid region is converted.
+const Tile& leader(const Call& call) { return call[call.model.is_device() ? call.instruction->region : dst]; }
+
+Span over_region(const Call& call, std::size_t role) {
+  return call[role].span(leader(call).valid_rows, leader(call).valid_cols);
+}
+
 Span per_row(const Call& call, std::size_t role) {
-  return call[role].span(call[dst].valid_rows, 1).repeating(1);
+  return over_region(call, role).columns(0, 1).repeating(1);
 }
 
 void verify_shapes(const Call& call, const Reporter& report, bool takes_nd) {
   require_type(call, call[src]);
   require_nd(call, call[src]);
   require_nd(call, call[dst]);
-  expect_same_extents(call, report, call[dst], call[src]);
+  for (const std::size_t role : {src, dst}) expect_same_extents(call, report, leader(call), call[role]);
   for (const std::size_t role : {scale, offset}) {
     if (!call.has(role)) continue;
     const Tile& tile = call[role];
     rule(call, tile.elem() == Elem::f32, "{} must hold f32, not {}", tile, tile.elem());
     refuse_if(call, tile.is_dn() ? tile.type.cols != 1 : !takes_nd || tile.type.is_boxed(),
               "with a {} that is not one col_major column", tile);
-    expect_same_extents(call, report, call[dst], tile, Axes::rows);
+    expect_same_extents(call, report, leader(call), tile, Axes::rows);
   }
 }
 
 void add_accesses(const Call& call, Footprint& bytes) {
-  bytes.reads_region(call[src], call[dst].valid_rows, call[dst].valid_cols);
+  const Span result = over_region(call, dst);
+  bytes.reads_region(call[src], result.rows, result.cols);
   for (const std::size_t role : {scale, offset}) {
-    if (call.has(role)) bytes.reads_region(call[role], call[dst].valid_rows, 1);
+    if (call.has(role)) bytes.reads_region(call[role], result.rows, 1);
   }
-  bytes.writes(call[dst], call[dst].valid_bytes());
+  bytes.writes(call[dst], bytes_of(result));
 }
 
 class Quantise final : public Instruction {
@@ -43,20 +51,25 @@ class Quantise final : public Instruction {
                      .roles = {input("src"), input("scale"), optional(input("offset")), output("dst"),
                                any_height(any_width(optional(output("tmp", Kind::scratch))))},
                      .attributes = {{"quant_type", {"INT8_SYM", "INT8_ASYM"}}},
-                     .region = dst}) {}
+                     .region = src}) {}
 
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {{Elem::f32}}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     const bool is_symmetric = call.attributes[0] == 0;
     verify_shapes(call, report, false);
-    rule(call, call[dst].elem() == (is_symmetric ? Elem::i8 : Elem::u8),
-         "INT8_SYM gives i8 and INT8_ASYM u8, not {}", call[dst].elem());
+    const Elem result = is_symmetric ? Elem::i8 : Elem::u8;
+    rule(call, call[dst].elem() == result, "{} gives {}, and {} is {}",
+         attributes[0].choices[call.attributes[0]], result, call[dst], call[dst].elem());
+    refuse_if(call,
+              call.model.runs_in_memory() && call.shapes_known && !has_same_region(call[src], call[dst]) &&
+                  !(call[src].is_empty() && call[dst].is_empty()),
+              "between two different valid regions");
     rule(call, is_symmetric != call.has(offset), "an offset goes with INT8_ASYM, and only with it");
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
-    if (call[dst].is_empty()) return;
+    if (leader(call).is_empty()) return;
     add_accesses(call, bytes);
     for (const std::size_t role : {src, tmp}) {
       if (call.model.runs_in_memory()) bytes.clobbers(call[role], bytes_of(whole(call[role])));
@@ -64,7 +77,7 @@ class Quantise final : public Instruction {
   }
 
   void body(const Call& call, Core& core) const override {
-    const Span result = call[dst].valid_span();
+    const Span result = over_region(call, dst);
     if (result.empty()) return;
     VectorUnit& unit = core.unit;
     const Span work = unit.reg("scaled", Elem::f32, result.cols, result.rows);

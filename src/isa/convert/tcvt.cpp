@@ -90,6 +90,16 @@ struct Plan {
   [[nodiscard]] Span part(std::size_t role, Int row, Int col, Int height, Int width) const {
     return call[role].span(rows, cols).part(row, col, height, width);
   }
+  [[nodiscard]] bool is_in_place() const {
+    return call[src].address == call[dst].address && size_of(to) <= size_of(from) &&
+           (call[src].type.cols == call[dst].type.cols || rows == 1);
+  }
+  /// Whether a2a3 writes the full chunks of a row over an earlier row's partial one, which it reads last.
+  [[nodiscard]] bool spoils_tails() const {
+    const Int full = cols - tail();
+    return call.model.runs_in_memory() &&
+           !common(bytes_of(part(dst, 0, 0, rows, full)), bytes_of(part(src, 0, full, rows, tail()))).empty();
+  }
   [[nodiscard]] Span in_tmp(Elem elem, Int offset, Int count) const {
     return {"tmp", elem, call[tmp].address + offset, count};
   }
@@ -148,6 +158,19 @@ void in_registers(const Plan& plan, VectorUnit& unit) {
   unit.copy(to, wide);
 }
 
+/// Whether an f32 with its sign set is rounded to a zero. As integers, those are the lowest of all.
+bool meets_negative_zero(const Plan& plan, VectorUnit& unit) {
+  constexpr Bits minus_half = 0xBF000000;
+  constexpr Bits minus_one = 0xBF800000;
+  const Rounding rounding = plan.rounding();
+  const Bits furthest = rounding == Rounding::down           ? f32_format.sign()
+                        : rounding == Rounding::ties_to_even ? minus_half
+                        : rounding == Rounding::ties_away    ? minus_half - 1
+                                                             : minus_one - 1;
+  return unit.holds_anywhere(lanes::Comparison::le, plan.part(src, 0, 0, plan.rows, plan.cols).as(i32),
+                             Span::scalar(i32, furthest));
+}
+
 void judge(const Plan& plan, Core& core, lanes::Kinds given) {
   const bool overflows = (core.unit.events() & event::overflow) != 0;
   core.unit.events() &= ~event::overflow;
@@ -169,8 +192,7 @@ void judge(const Plan& plan, Core& core, lanes::Kinds given) {
   if (plan.call[src].address == plan.call[dst].address && size_of(plan.to) < size_of(plan.from))
     core.assume(Assumption::conversion_in_place);
   const Span results = plan.call[dst].valid_span();
-  if (plan.from == plan.to && (given & lanes::kind::negative_zero) != 0)
-    core.assume(Assumption::conversion_zero_sign);
+
   if (plan.to == bf16 && core.wonders(Assumption::conversion_range) &&
       (core.unit.kinds(results) & lanes::kind::subnormal) != 0)
     core.assume(Assumption::conversion_range);
@@ -219,12 +241,10 @@ class Convert final : public Instruction {
     if (plan.is_idle()) return;
     bytes.reads_region(call[src], plan.rows, plan.cols);
     bytes.writes(call[dst], call[dst].valid_bytes());
-    const bool narrows = size_of(plan.to) < size_of(plan.from);
-    const bool spoils_tails =
-        call.model.runs_in_memory() && narrows && plan.rows > 1 && plan.cols > plan.chunk && plan.tail() != 0;
-    if (call[src].address == call[dst].address && call[src].type.cols == call[dst].type.cols &&
-        size_of(plan.to) <= size_of(plan.from) && !spoils_tails)
-      bytes.allow_overlap(call[src], call[dst]);
+    if (plan.is_in_place())
+      plan.spoils_tails() ? bytes.model_overlap(call[src], call[dst])
+                          : bytes.allow_overlap(call[src], call[dst]);
+    if (plan.tail() != 0) bytes.mask = MaskUse::presumes_bit_mode;
     if (!plan.takes_detour() || !call.model.is_a2a3()) return;
 
     const Int start = call[tmp].address;
@@ -241,9 +261,10 @@ class Convert final : public Instruction {
   void body(const Call& call, Core& core) const override {
     const Plan plan(call);
     if (plan.is_idle()) return;
-    const lanes::Kinds given = plan.takes_detour() || plan.from == plan.to
-                                   ? core.unit.kinds(call[src].span(plan.rows, plan.cols))
-                                   : 0;
+    const lanes::Kinds given =
+        plan.takes_detour() ? core.unit.kinds(call[src].span(plan.rows, plan.cols)) : 0;
+    if (plan.from == plan.to && meets_negative_zero(plan, core.unit))
+      core.assume(Assumption::conversion_zero_sign);
     core.unit.watch(event::overflow);
     call.model.runs_in_memory() ? in_memory(plan, core.unit) : in_registers(plan, core.unit);
     if (call.model.is_device()) judge(plan, core, given);

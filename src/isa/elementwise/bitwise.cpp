@@ -13,27 +13,61 @@ class Bitwise final : public Elementwise {
   Bitwise(std::string_view mnemonic, Op op, Form form)
       : Elementwise({mnemonic, op, form, {integer_elems, integer_elems}}, op == Op::bit_xor) {}
 
+  void verify(const Call& call, const Reporter& report) const override {
+    Elementwise::verify(call, report);
+    if (!uses_tmp(call) || !call.shapes_known || is_idle(call)) return;
+    const Tile held = scratch(call);
+    rule(call,
+         held.is_empty() || (held.valid_rows <= held.type.rows && held.valid_cols <= held.type.cols) ||
+             !has_own_region(call),
+         "{} has {}x{} valid elements, but only {}x{} physical ones", held, held.valid_rows, held.valid_cols,
+         held.type.rows, held.type.cols);
+    if (misses_tmp(call))
+      report_shape_mismatch(
+          call, report, call[dst], held,
+          "the OR step covers only the valid region of tmp, so the rest of dst is made from "
+          "the old bytes of tmp");
+  }
+
   void footprint(const Call& call, Footprint& bytes) const override {
     Elementwise::footprint(call, bytes);
     if (is_idle(call) || !call.model.runs_in_memory()) return;
     if (!is_tile(b)) bytes.writes(call[dst], filled_bytes(call, call[dst]));
     // The fill can miss rows, which `device-quirk` reports.
     if (!is_tile(b)) bytes.peeks(call[dst], bytes_of(lanes_of(call, dst)));
-    if (row_.op != Op::bit_xor) return;
-    if (!is_tile(b)) bytes.writes(call[tmp], filled_bytes(call, scratch(call)));
-    bytes.writes(call[tmp], bytes_of(in_tmp(call)));
+    if (!uses_tmp(call)) return;
+    const Tile held = scratch(call);
+    const Span ors = lanes_in(held);
+    const Span result = lanes_of(call, dst);
+    for (const std::size_t role : {a, b}) {
+      if (is_tile(role) && (ors.rows > result.rows || ors.cols > result.cols))
+        bytes.peeks(call[role], bytes_of(call[role].span(ors.rows, ors.cols)));
+    }
+    if (!is_tile(b)) bytes.writes(call[tmp], filled_bytes(call, held));
+    bytes.writes(call[tmp], bytes_of(ors));
+    if (misses_tmp(call)) bytes.peeks(call[tmp], bytes_of(held.span(result.rows, result.cols)));
   }
 
  private:
-  /// It stands for a destination like dst.
+  [[nodiscard]] bool uses_tmp(const Call& call) const {
+    return row_.op == Op::bit_xor && call.model.runs_in_memory();
+  }
+  /// One that the compiler adds, or whose extents nothing has set, is like dst.
+  static bool has_own_region(const Call& call) { return call[tmp].has_shape() && !call[tmp].is_unnamed(); }
+  /// tmp as the destination of the OR step.
   static Tile scratch(const Call& call) {
     Tile tile = call[tmp];
-    tile.valid_rows = call[dst].valid_rows;
-    tile.valid_cols = call[dst].valid_cols;
+    if (!has_own_region(call))
+      std::tie(tile.valid_rows, tile.valid_cols) = std::pair(call[dst].valid_rows, call[dst].valid_cols);
     return tile;
   }
-  [[nodiscard]] Span in_tmp(const Call& call) const {
-    return call[tmp].span(call[dst].valid_rows, lanes_of(call, dst).cols);
+  static bool misses_tmp(const Call& call) {
+    const Tile held = scratch(call);
+    return held.valid_rows < call[dst].valid_rows || held.valid_cols < call[dst].valid_cols;
+  }
+  /// The steps run on 16-bit lanes.
+  static Span lanes_in(const Tile& tile) {
+    return tile.span(tile.valid_rows, round_up(tile.valid_cols, tile.elem_bytes() == 1 ? 2 : 1));
   }
 
   void verify_types(const Call& call) const override {
@@ -49,7 +83,8 @@ class Bitwise final : public Elementwise {
   void compute(const Call& call, Core& core) const override {
     if (!call.model.runs_in_memory()) return Elementwise::compute(call, core);
     VectorUnit& unit = core.unit;
-    const auto step = [&](Op op, const Tile& tile, const Span& to) {
+    const auto step = [&](Op op, const Tile& tile) {
+      const Span to = lanes_in(tile);
       if (!is_tile(b)) unit.copy(span_of(tile, filled_bytes(call, tile)), lanes_of(call, b));
       unit.map(op, to, lanes_of(call, a), is_tile(b) ? lanes_of(call, b) : to);
     };
@@ -62,11 +97,11 @@ class Bitwise final : public Elementwise {
       core.suspect(
           "a2a3 first fills dst and any tmp with texpands, which misses rows of a static partial width; make "
           "the width '?'");
-    if (row_.op != Op::bit_xor) return step(row_.op, call[dst], result);
-    step(Op::bit_or, scratch(call), in_tmp(call));
-    step(Op::bit_and, call[dst], result);
+    if (!uses_tmp(call)) return step(row_.op, call[dst]);
+    step(Op::bit_or, scratch(call));
+    step(Op::bit_and, call[dst]);
     unit.map(Op::bit_not, result, result);
-    unit.map(Op::bit_and, result, result, in_tmp(call));
+    unit.map(Op::bit_and, result, result, call[tmp].span(result.rows, result.cols));
   }
 };
 

@@ -18,6 +18,7 @@ class Negate final : public Elementwise {
     verify_layout_of(call, tile, Form::tile_and_scalar);
   }
   void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::tile_and_scalar); }
+  [[nodiscard]] bool skips_chunks(const Call& /*call*/) const override { return false; }
 
   void compute(const Call& call, Core& core) const override {
     const Span result = lanes_of(call, dst);
@@ -38,7 +39,12 @@ class Negate final : public Elementwise {
 class SubtractScalar final : public Elementwise {
  public:
   SubtractScalar()
-      : Elementwise({"tsubs", Op::subtract, Form::tile_and_scalar, {base_elems, vector_elems}, true}) {}
+      : Elementwise({"tsubs",
+                     Op::subtract,
+                     Form::tile_and_scalar,
+                     {base_elems, vector_elems},
+                     /*idles_on_mismatch=*/true,
+                     /*may_shift_rows=*/true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = Elementwise::types(model);
@@ -84,13 +90,15 @@ class Leaky final : public Elementwise {
     bytes.peeks(call[a], bytes_of(compared));
     bytes.writes(call[tmp], bytes_of(mask_span(call[tmp], compared.rows, compared.cols)));
     bytes.writes(call[tmp], bytes_of(words(call)));
+    bytes.peeks(call[tmp], bytes_of(mask_span(call[tmp], call[dst].valid_rows, call[dst].valid_cols)));
   }
 
  private:
   [[nodiscard]] bool uses_tmp(const Call& call) const { return is_tile(b) && call.model.runs_in_memory(); }
   [[nodiscard]] bool works_in_place(const Call& call) const override { return !uses_tmp(call); }
+  /// The compare covers the valid region of `a`, and the other steps that of dst.
   static Span whole_chunks(const Call& call) {
-    return call[a].span(call[dst].valid_rows, round_up(call[dst].valid_cols, call.lanes(call[a].elem())));
+    return call[a].span(call[a].valid_rows, round_up(call[a].valid_cols, call.lanes(call[a].elem())));
   }
   static Span words(const Call& call) {
     return address_words(call[tmp].address + call[dst].valid_rows * call[tmp].pitch_bytes(), call[dst]);
@@ -108,8 +116,7 @@ class Leaky final : public Elementwise {
     const Span products =
         uses_tmp(call) ? result : unit.reg("product", result.elem, result.cols, result.rows);
     const Span compared = uses_tmp(call) ? whole_chunks(call) : source;
-    const Span mask =
-        uses_tmp(call) ? mask_span(call[tmp], compared.rows, compared.cols) : unit.mask_for(result);
+    const Span mask = uses_tmp(call) ? mask_span(call[tmp], result.rows, result.cols) : unit.mask_for(result);
     unit.map(Op::multiply, products, source, lanes_of(call, b));
     unit.compare(lanes::Comparison::gt, mask, compared, Span::scalar(result.elem, 0));
     if (uses_tmp(call)) leave_mask_address(unit, words(call), mask);
@@ -120,7 +127,12 @@ class Leaky final : public Elementwise {
 /// TAXPY adds a multiple of its source to dst.
 class AddMultiple final : public Elementwise {
  public:
-  AddMultiple() : Elementwise({"taxpy", Op::axpy, Form::tile_and_scalar, {float_elems, float_elems}, true}) {}
+  AddMultiple()
+      : Elementwise({"taxpy",
+                     Op::axpy,
+                     Form::tile_and_scalar,
+                     {float_elems, float_elems},
+                     /*idles_on_mismatch=*/true}) {}
 
   void footprint(const Call& call, Footprint& bytes) const override {
     if (!is_idle(call)) bytes.reads(call[dst], call[dst].valid_bytes());

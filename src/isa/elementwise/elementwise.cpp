@@ -18,6 +18,21 @@ bool is_unbroken_dn(const Tile& tile) {
          (tile.type.cols == 1 || tile.valid_rows == tile.type.rows);
 }
 
+/// a2a3 then takes the two for one long row, and counts no rows.
+bool are_both_flat(const TileType& a, const TileType& b) {
+  return (a.valid_cols == a.cols && b.valid_cols == b.cols) || (a.rows == 1 && b.rows == 1);
+}
+
+/// From this pitch on, a stride no longer fits its field.
+constexpr Int long_pitch = 8192;
+
+/// Each repeat then overwrites only what an earlier one has read.
+bool starts_whole_rows_before(const Tile& to, const Tile& from) {
+  const Int pitch = to.pitch_bytes();
+  return !to.is_dn() && pitch == from.pitch_bytes() && pitch >= repeat_bytes && to.address < from.address &&
+         (from.address - to.address) % pitch == 0;
+}
+
 }  // namespace
 
 Elementwise::Elementwise(const ElementwiseRow& row, bool takes_tmp, std::vector<Attribute> own_attributes)
@@ -59,6 +74,7 @@ void Elementwise::verify(const Call& call, const Reporter& report) const {
   }
   if (!call.shapes_known || to.is_empty()) return;
   rule(call, to.valid_cols <= widest, "{} has {} valid columns, more than every source", to, to.valid_cols);
+  if (is_idle(call)) return report_shape_mismatch(call, report, to, call[typed], nothing_is_written);
   for (const std::size_t role : {a, b}) {
     if (is_tile(role)) expect_same_extents(call, report, to, call[role]);
   }
@@ -71,26 +87,32 @@ void Elementwise::verify(const Call& call, const Reporter& report) const {
 void Elementwise::refuse_corners(const Call& call) const { refuse_corners_of(call, row_.form); }
 
 void Elementwise::refuse_corners_of(const Call& call, Form form) const {
-  constexpr Int long_pitch = 8192;
+  if (form == Form::one_tile) return;
   const Tile& from = call[typed];
   const Tile& to = call[dst];
-  if (form == Form::one_tile) {
-    return refuse_if(call,
-                     to.valid_cols >= call.lanes(to.elem()) &&
-                         (from.type.rows != to.type.rows || from.type.cols != to.type.cols) &&
-                         (from.type.rows > 255 || from.pitch_bytes() >= long_pitch),
-                     "between two physical shapes, from over 255 rows or a pitch of 8192 bytes or more, "
-                     "where chunks can be skipped,");
-  }
   for (const std::size_t role : {a, b, dst}) {
     refuse_if(call, is_tile(role) && call[role].type.rows > 1 && to.valid_row_bytes() >= 65536,
               "on several rows of 64 KiB or more, where a counter overflows,");
   }
+  // A widening TAXPY has a loop of its own, and integers are divided on the scalar unit.
+  if (form == Form::two_tiles || from.elem() != to.elem() ||
+      (row_.op == lanes::Op::divide && !is_float(to.elem())) || are_both_flat(from.type, to.type))
+    return;
+  const Int chunk = call.lanes(to.elem());
   refuse_if(call,
-            form != Form::two_tiles && (to.valid_cols > call.lanes(to.elem()) || to.valid_cols == 128) &&
-                from.pitch_bytes() != to.pitch_bytes() &&
-                std::max(from.pitch_bytes(), to.pitch_bytes()) >= long_pitch,
+            (to.valid_cols > chunk || to.valid_cols == 128) && from.pitch_bytes() != to.pitch_bytes() &&
+                std::max(from.pitch_bytes(), to.pitch_bytes()) >= long_pitch && to.type.rows <= chunk &&
+                std::max(from.type.rows, to.type.rows) > to.pitch_bytes() / repeat_bytes,
             "with two different pitches, one of 8192 bytes or more, where a counter overflows,");
+}
+
+bool Elementwise::skips_chunks(const Call& call) const {
+  if (row_.form != Form::one_tile || !call.model.runs_in_memory()) return false;
+  const TileType& from = call[a].type;
+  const TileType& to = call[dst].type;
+  return (from.rows > 255 || from.pitch_bytes() >= long_pitch) &&
+         to.rows <= call.lanes(row_.op == lanes::Op::bit_not ? Elem::u16 : to.elem) &&
+         to.rows > to.pitch_bytes() / repeat_bytes && !are_both_flat(from, to);
 }
 
 bool Elementwise::is_idle(const Call& call) const {
@@ -107,7 +129,8 @@ Span Elementwise::lanes_of(const Call& call, std::size_t role) const {
   // a2a3 runs its bitwise steps on 16-bit lanes.
   const bool in_pairs = to.elem_bytes() == 1 && call.model.runs_in_memory() &&
                         row_.op >= lanes::Op::bit_and && row_.op <= lanes::Op::bit_not;
-  return tile.span(to.valid_rows, in_pairs ? round_up(to.valid_cols, 2) : to.valid_cols);
+  const Int cols = in_pairs ? round_up(to.valid_cols, 2) : to.valid_cols;
+  return tile.span(to.valid_rows, skips_chunks(call) ? cols % call.lanes(to.elem()) : cols);
 }
 
 void Elementwise::footprint(const Call& call, Footprint& bytes) const {
@@ -118,8 +141,12 @@ void Elementwise::footprint(const Call& call, Footprint& bytes) const {
     const Tile& source = call[role];
     source.is_dn() ? void(bytes.reads(source, bytes_of(lanes_of(call, role))))
                    : bytes.reads_region(source, result.rows, result.cols);
-    if (works_in_place(call)) bytes.allow_in_place(source, call[dst]);
+    if (lies_in_place(source, call[dst]))
+      works_in_place(call) ? bytes.allow_overlap(source, call[dst]) : bytes.model_overlap(source, call[dst]);
+    if (row_.may_shift_rows && call.model.is_a2a3() && starts_whole_rows_before(call[dst], source))
+      bytes.allow_overlap(source, call[dst]);
   }
+
   bytes.writes(call[dst], bytes_of(result));
 }
 

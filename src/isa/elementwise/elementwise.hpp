@@ -15,6 +15,7 @@ struct ElementwiseRow {
   Form form;
   TypesByHeaders types;
   bool idles_on_mismatch = false;  ///< a2a3 does nothing if the valid regions differ.
+  bool may_shift_rows = false;     ///< On a2a3 dst may start whole rows before a source.
 };
 
 /// A plain member is one row. One with a sequence of its own overrides a step.
@@ -39,6 +40,9 @@ class Elementwise : public Instruction {
   static void verify_layout_of(const Call& call, const Tile& tile, Form form);
   virtual void refuse_corners(const Call& call) const;
   void refuse_corners_of(const Call& call, Form form) const;
+  /// Whether a2a3 leaves out the whole chunks of each row, and computes as many columns as the partial one
+  /// has.
+  [[nodiscard]] virtual bool skips_chunks(const Call& call) const;
   [[nodiscard]] virtual bool works_in_place(const Call& /*call*/) const { return true; }
   /// The steps, once there is something to do.
   virtual void compute(const Call& call, Core& core) const;

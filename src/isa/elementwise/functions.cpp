@@ -75,7 +75,15 @@ class ReciprocalRoot final : public Function {
 
   void footprint(const Call& call, Footprint& bytes) const override {
     Function::footprint(call, bytes);
-    if (!is_idle(call) && uses_tmp(call)) bytes.writes(call[tmp], {call[tmp].address, datablock_bytes});
+    if (uses_tmp(call)) bytes.writes(call[tmp], {call[tmp].address, datablock_bytes});
+  }
+
+  /// tmp gets its ones even if the region is empty.
+  void body(const Call& call, Core& core) const override {
+    const Elem elem = call[dst].elem();
+    if (uses_tmp(call))
+      core.unit.copy({"tmp", elem, call[tmp].address, datablock_bytes / size_of(elem)}, one(elem));
+    Function::body(call, core);
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
@@ -86,8 +94,8 @@ class ReciprocalRoot final : public Function {
  private:
   static bool uses_tmp(const Call& call) { return call.model.runs_in_memory() && call.has(tmp); }
 
-  void refuse_corners(const Call& call) const override {
-    if (!call.has(tmp)) Function::refuse_corners(call);
+  [[nodiscard]] bool skips_chunks(const Call& call) const override {
+    return !call.has(tmp) && Function::skips_chunks(call);
   }
 
   void compute(const Call& call, Core& core) const override {
@@ -96,9 +104,6 @@ class ReciprocalRoot final : public Function {
       core.suspect("without a tmp, a2a3 only estimates, to about 8 bits; give trsqrt a tmp");
       return core.unit.map(Op::root_estimate, result, lanes_of(call, a));
     }
-    if (uses_tmp(call))
-      core.unit.copy({"tmp", result.elem, call[tmp].address, datablock_bytes / size_of(result.elem)},
-                     one(result.elem));
     const Span roots = core.unit.reg("root", result.elem, result.cols, result.rows);
     core.unit.map(Op::square_root, roots, lanes_of(call, a), variant(call));
     divide(core, result, one(result.elem), roots, is_precise(call) ? Division::rescaled : Division::plain);
@@ -118,7 +123,7 @@ class TileDivide final : public Elementwise {
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
-    return primitive_bound(call, call[dst].elem() == Elem::f16);
+    return division_bound(call, call[dst].elem(), division(call));
   }
 
  private:
@@ -142,8 +147,12 @@ class TileDivide final : public Elementwise {
 class ScalarDivide final : public Elementwise {
  public:
   ScalarDivide(std::string_view mnemonic, Form form)
-      : Elementwise({mnemonic, Op::divide, form, {base_elems, divided_elems, {}, narrow_elems}}, false,
-                    {precision_attribute()}) {}
+      : Elementwise({mnemonic,
+                     Op::divide,
+                     form,
+                     {base_elems, divided_elems, {}, narrow_elems},
+                     /*idles_on_mismatch=*/true},
+                    false, {precision_attribute()}) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
@@ -159,8 +168,7 @@ class ScalarDivide final : public Elementwise {
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
-    return drops_precision(call) ? Bound{1, 0, call.model.runs_in_registers()}
-                                 : primitive_bound(call, call[dst].elem() == Elem::f16);
+    return division_bound(call, call[dst].elem(), division(call));
   }
 
  private:
@@ -176,6 +184,7 @@ class ScalarDivide final : public Elementwise {
 
   void verify_layout(const Call& call, const Tile& tile) const override { refuse_unless_nd(call, tile); }
   void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::tile_and_scalar); }
+  [[nodiscard]] bool skips_chunks(const Call& /*call*/) const override { return false; }
   [[nodiscard]] bool works_in_place(const Call& call) const override {
     return row_.form == Form::tile_and_scalar || !has_own_steps(call);
   }
@@ -232,7 +241,7 @@ void verify_division(const Call& call, Elem elem, Division division) {
 
 void divide(Core& core, const Span& dst, const Span& a, const Span& b, Division division) {
   using namespace functions;
-  lanes::Variant variant = plain_variant(core.call);
+  lanes::Variant variant = {.flushes = division_flushes(core.call.model, dst.elem)};
   if (!is_float(dst.elem)) {
     refuse_undefined_quotients(core, like(dst, a), like(dst, b));
   } else if (division == Division::refined) {

@@ -164,6 +164,9 @@ class Select final : public Instruction {
       if (!call.has(role)) continue;
       require_same_type(call, call[a], call[role]);
       require_nd(call, call[role]);
+      rule(call, !has_two_tiles_ || call[role].type == call[dst].type,
+           "a, b and dst must have one tile type, but {} is {} and {} is {}", call[role],
+           to_string(call[role].type), call[dst], to_string(call[dst].type));
       expect_same_extents(call, report, call[dst], call[role]);
     }
     if (!call.shapes_known) return;

@@ -17,7 +17,7 @@ bool fits_in(const Tile& small, const Tile& big) {
 
 /// The three tiles of the values, or of the indices.
 struct Side {
-  const Tile& big;  ///< The source that has the destination's valid region.
+  const Tile& big;  ///< The source from which the rest is copied.
   const Tile& small;
   const Tile& dst;
 };
@@ -37,11 +37,18 @@ struct Part {
 class Plan {
  public:
   explicit Plan(const Call& call)
-      : call_(call),
-        a_is_big_(call[a].valid_rows >= call[val].valid_rows && call[a].valid_cols >= call[val].valid_cols) {
-    if (call[a].is_empty() || call[b].is_empty()) return;
-    merged.rows = std::min({call[a].valid_rows, call[b].valid_rows, call[val].valid_rows});
-    merged.cols = std::min({call[a].valid_cols, call[b].valid_cols, call[val].valid_cols});
+      : rest_{call[val].valid_rows, call[val].valid_cols},
+        call_(call),
+        a_is_big_(!call[a].is_empty() && (call[b].is_empty() || fits_in(call[b], call[a]))) {
+    if (call[a].is_empty() || call[b].is_empty()) {
+      const Tile& other = call[a_is_big_ ? a : b];
+      rest_ = {std::min(rest_.rows, other.valid_rows), std::min(rest_.cols, other.valid_cols)};
+      return;
+    }
+    // The register profiles cut the corner at the width of dst, but not at its height.
+    merged.rows = std::min(call[a].valid_rows, call[b].valid_rows);
+    merged.cols = std::min({call[a].valid_cols, call[b].valid_cols, rest_.cols});
+    if (!call.model.runs_in_registers()) merged.rows = std::min(merged.rows, rest_.rows);
   }
 
   template <typename Visit>
@@ -57,13 +64,12 @@ class Plan {
   }
 
   [[nodiscard]] std::array<Part, 2> copies(const Side& side) const {
-    const Tile& all = call_[val];
-    const Int merged_rows = copies_first() ? 0 : merged.rows;
+    const Int merged_rows = copies_first() ? 0 : std::min(merged.rows, rest_.rows);
     const Int size = side.dst.elem_bytes();
     const bool whole_rows = call_.model.runs_in_memory() && side.big.pitch_bytes() == side.dst.pitch_bytes();
-    const Int row_bytes = whole_rows ? side.dst.pitch_bytes() : copied_bytes(call_, all.valid_cols * size);
-    return {Part{merged_rows, all.valid_rows - merged_rows, 0, row_bytes / size},
-            Part{0, merged_rows, merged.cols, all.valid_cols - merged.cols}};
+    const Int row_bytes = whole_rows ? side.dst.pitch_bytes() : copied_bytes(call_, rest_.cols * size);
+    return {Part{merged_rows, rest_.rows - merged_rows, 0, row_bytes / size},
+            Part{0, merged_rows, merged.cols, rest_.cols - merged.cols}};
   }
 
   /// A 32-bit step on a2a3 has 64 lanes, half of an f16 chunk.
@@ -86,6 +92,7 @@ class Plan {
   Part merged;
 
  private:
+  Shape rest_;  ///< What is not merged of this is copied.
   const Call& call_;
   bool a_is_big_;
 };
@@ -125,7 +132,9 @@ class PartialMerge : public Instruction {
         bytes.writes(side.dst, bytes_of(part.of(side.dst)));
       });
       bytes.allow_in_place(side.big, side.dst);
-      if (!plan.copies_first()) bytes.allow_in_place(side.small, side.dst);
+      if (lies_in_place(side.small, side.dst))
+        plan.copies_first() ? bytes.model_overlap(side.small, side.dst)
+                            : bytes.allow_overlap(side.small, side.dst);
     });
   }
 

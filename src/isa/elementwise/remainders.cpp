@@ -22,6 +22,12 @@ class Remainder final : public Elementwise {
     Elementwise::verify(call, report);
     if (uses_tmp(call)) require_same_type(call, call[dst], call[tmp]);
     if (call.shapes_known) refuse_rows_without_columns(call, call[dst]);
+    if (!is_tile(b) && is_exact_on_device(call) && !call.is_from_cpp) {
+      report.note(Id::device_quirk,
+                  fmt::format("these are the bits of {} at high precision, which only C++ can ask for", name),
+                  {"PTOAS ignores the attribute; fill a tile with texpands, and use the form with two tiles"},
+                  name);
+    }
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -34,6 +40,9 @@ class Remainder final : public Elementwise {
  private:
   [[nodiscard]] bool floors() const { return row_.op == Op::floored_remainder; }
   [[nodiscard]] bool uses_tmp(const Call& call) const { return floors() && call.model.runs_in_memory(); }
+  static bool is_exact_on_device(const Call& call) {
+    return is_precise(call) && call.model.has(Headers::a5) && call[dst].elem() == Elem::f32;
+  }
   [[nodiscard]] Strided spoilt(const Call& call) const {
     return is_tile(b) ? Strided{call[tmp].address + call[dst].pitch_bytes(), repeat_bytes}
                       : Strided{call[tmp].address + 4, call[dst].valid_cols == 1 ? 4 : 0};
@@ -45,9 +54,10 @@ class Remainder final : public Elementwise {
 
   void compute(const Call& call, Core& core) const override {
     const Model& model = call.model;
+    if (core.operands_overlap && model.runs_in_memory()) return step_by_step(call, core.unit);
     const Span result = lanes_of(call, dst);
     const Span divisor = lanes_of(call, b);
-    const bool is_precise_here = is_precise(call) && model.has(Headers::a5) && result.elem == Elem::f32;
+    const bool is_precise_here = is_exact_on_device(call);
     const bool is_exact = is_precise_here || !model.is_device();
     const bool is_dev = model.has(Headers::kirin_dev) && model.is_device();
     const bool fixes_sign = floors() && (is_dev ? result.elem == Elem::f16 : is_exact || is_tile(b));
@@ -57,7 +67,7 @@ class Remainder final : public Elementwise {
     const Span rest = core.unit.reg("rest", result.elem, result.cols, result.rows);
     core.unit.map(is_exact ? Op::exact_remainder : row_.op, rest, lanes_of(call, a), divisor, variant);
     if (uses_tmp(call)) {
-      fix_through_tmp(call, core.unit, rest);
+      fix_through_tmp(call, core.unit, result, rest, divisor);
     } else if (floors() && !model.is_device()) {
       take_sign_of_divisor(core.unit, result, rest, divisor);
     } else {
@@ -65,6 +75,24 @@ class Remainder final : public Elementwise {
     }
     if (is_precise_here) core.assume(Assumption::exact_remainder);
     core.suspect("the device divides, multiplies and subtracts, and each step rounds", true);
+  }
+
+  /// a2a3 works a row at a time, and keeps its working values in dst and tmp. That shows only where they lie
+  /// on a source.
+  void step_by_step(const Call& call, VectorUnit& unit) const {
+    for (Int row = 0; row < call[dst].valid_rows; ++row) {
+      const Span result = lanes_of(call, dst).row(row);
+      const Span dividend = lanes_of(call, a).row(row);
+      const Span divisor = lanes_of(call, b).row(row);
+      const Span quotient = floors() ? call[tmp].span(1, result.cols) : result;
+      if (!is_tile(b)) unit.copy(quotient, divisor);
+      unit.map(Op::divide, quotient, dividend, is_tile(b) ? divisor : quotient);
+      unit.convert(quotient, quotient,
+                   {.rounding = floors() ? Rounding::down : Rounding::toward_zero, .drops_zero_sign = true});
+      unit.map(Op::multiply, result, quotient, divisor);
+      unit.map(Op::subtract, result, dividend, result);
+      if (floors()) fix_through_tmp(call, unit, result, result, divisor);
+    }
   }
 
   /// The manual's modulo. It goes by the signs, where the device's product of the two could underflow.
@@ -85,13 +113,13 @@ class Remainder final : public Elementwise {
   }
 
   /// With a scalar divisor, every chunk takes the first one's test.
-  void fix_through_tmp(const Call& call, VectorUnit& unit, const Span& rest) const {
-    const Span result = lanes_of(call, dst);
+  void fix_through_tmp(const Call& call, VectorUnit& unit, const Span& result, const Span& rest,
+                       const Span& divisor) const {
     const Span other = unit.reg("other", rest.elem, rest.cols, rest.rows);
     const Span mask = unit.mask_for(rest);
-    unit.map(Op::multiply, other, rest, lanes_of(call, b));
+    unit.map(Op::multiply, other, rest, divisor);
     unit.compare(lanes::Comparison::lt, mask, other, Span::scalar(rest.elem, 0));
-    unit.map(Op::add, other, rest, lanes_of(call, b));
+    unit.map(Op::add, other, rest, divisor);
     unit.copy(call[tmp].span(1, rest.cols), other.row(rest.rows - 1));
     unit.fill(span_of(call[tmp], spoilt(call)), 0);
     for_each_chunk(rest.cols, is_tile(b) ? rest.cols : call.lanes(rest.elem), [&](Int col, Int count) {

@@ -32,6 +32,7 @@ class TableAccess : public Instruction {
   void verify(const Call& call, const Reporter& report) const override {
     const Tile& data = call[typed];
     const View& view = call.view(table_);
+    view.require_no_overhang();
     require_type(call, data);
     rule(call, view.elem == data.elem(), "the table must have the element type of {}, {}, not {}", data,
          data.elem(), view.elem);
@@ -176,6 +177,9 @@ class TableGather final : public TableAccess {
     if (call[typed].is_empty()) return;
     add_indices_and_pipes(call, bytes);
     bytes.writes(call[typed], call[typed].valid_bytes());
+    // Each index is read before its own element is written.
+    if (!by_rows(call) && call[idx].elem_bytes() == call[typed].elem_bytes())
+      bytes.allow_in_place(call[idx], call[typed]);
   }
 
   void follow_indices(Core& core, Footprint& bytes) const override {

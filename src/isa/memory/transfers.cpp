@@ -31,7 +31,7 @@ class Load final : public Instruction {
  public:
   Load()
       : Instruction({.name = "tload",
-                     .roles = {input("src", Kind::view), output("dst")},
+                     .roles = {input("src", Kind::view), any_height(any_width(output("dst")))},
                      .typed = dst,
                      .region = dst,
                      .pipe = Pipe::mte2,
@@ -46,9 +46,10 @@ class Load final : public Instruction {
   void footprint(const Call& call, Footprint& bytes) const override {
     const View& view = call.view(src);
     if (is_empty_transfer(call[dst], view)) return;
-    const Bursts bursts(call[dst], view);
-    bytes.writes(call[dst],
-                 {bursts.in_ub.start, up32(bursts.in_ub.bytes), bursts.in_ub.count, bursts.in_ub.pitch});
+    const Bursts bursts(call, call[dst], view);
+    bursts.for_each_part_in_ub([&](const Strided& to) {
+      bytes.writes(call[dst], {to.start, up32(to.bytes), to.count, to.pitch});
+    });
     if (view.is_located())
       bursts.for_each_group(
           [&](const Strided&, const Strided& from) { bytes.global(Use::read, view.buffer, from); });
@@ -57,11 +58,12 @@ class Load final : public Instruction {
   void body(const Call& call, Core& core) const override {
     const View& view = call.view(src);
     if (is_empty_transfer(call[dst], view)) return;
-    const Bursts bursts(call[dst], view);
+    const Bursts bursts(call, call[dst], view);
     bursts.for_each_group([&](const Strided& to, const Strided& from) {
       load_runs(core, to, core.memory.buffers[view.buffer], from);
     });
-    pad_last_datablocks(core, call[dst], bursts.in_ub, call[dst].type.pad);
+    bursts.for_each_part_in_ub(
+        [&](const Strided& to) { pad_last_datablocks(core, call[dst], to, call[dst].type.pad); });
     finish_transfer(core, call[dst], view, bursts, true);
   }
 };
@@ -70,7 +72,7 @@ class Store final : public Instruction {
  public:
   Store()
       : Instruction({.name = "tstore",
-                     .roles = {input("src"), output("dst", Kind::view)},
+                     .roles = {any_height(any_width(input("src"))), output("dst", Kind::view)},
                      .attributes = {{"atomicType", {"atomic_none", "atomic_add"}}},
                      .pipe = Pipe::mte3,
                      .computes = false,
@@ -91,8 +93,9 @@ class Store final : public Instruction {
   void footprint(const Call& call, Footprint& bytes) const override {
     const View& view = call.view(dst);
     if (is_empty_transfer(call[src], view)) return;
-    const Bursts bursts(call[src], view);
-    if (!view.is_located()) return bytes.carries(call[src], bursts.in_ub);
+    const Bursts bursts(call, call[src], view);
+    if (!view.is_located())
+      return bursts.for_each_part_in_ub([&](const Strided& from) { bytes.carries(call[src], from); });
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
       bytes.carries(call[src], from);
       bytes.global(Use::write, view.buffer, to).is_atomic = adds(call);
@@ -102,7 +105,7 @@ class Store final : public Instruction {
   void body(const Call& call, Core& core) const override {
     const View& view = call.view(dst);
     if (is_empty_transfer(call[src], view)) return;
-    const Bursts bursts(call[src], view);
+    const Bursts bursts(call, call[src], view);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
       Buffer& buffer = core.memory.buffers[view.buffer];
       adds(call) ? combine_runs(core, lanes::Op::add, view.elem, buffer, to, from)
@@ -130,7 +133,10 @@ class Prefetch final : public Instruction {
     return model.is_kirin() ? Types{} : Types{all_elems};
   }
 
-  void verify(const Call& call, const Reporter& /*report*/) const override { require_type(call, call[dst]); }
+  void verify(const Call& call, const Reporter& /*report*/) const override {
+    call.view(src).require_no_overhang();
+    require_type(call, call[dst]);
+  }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     bytes.clobbers(call[dst], {call[dst].address, call[dst].type.bytes()});

@@ -6,6 +6,13 @@ namespace tilesim::isa {
 namespace gathers {
 namespace {
 
+std::string window_text(const Tile& tile) {
+  const Strided runs = tile.window.merged();
+  if (runs.count == 1) return to_string(runs.hull());
+  return fmt::format("only {} bytes of each row from {} on, and an index counts {} elements for a row",
+                     runs.bytes, runs.start, tile.type.cols);
+}
+
 /// An instruction whose indices give one address for each lane of a region.
 class Indexed : public Rearranging {
  public:
@@ -21,13 +28,13 @@ class Indexed : public Rearranging {
       chosen.push_back(range);
       const Bits index = core.unit.at(indices(call), row, col);
       const bool is_huge = index > static_cast<Bits>(core.ub.size());
-      if ((table.window.hull().contains(range) && !is_huge) || core.report.repeats(Id::stray_index)) return;
+      if ((table.window.holds(range) && !is_huge) || core.report.repeats(Id::stray_index)) return;
       core.report(
           Id::stray_index,
           fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
           {fmt::format("it is {}{}, which reaches UB bytes {}; the tile has {}", index,
                        address - table.address < static_cast<Int>(index) ? " and wraps at 32 bits" : "",
-                       to_string(range), to_string(table.window.hull()))});
+                       to_string(range), window_text(table))});
     });
     bytes.listed(table_role() == src ? Use::read : Use::write, &table, std::move(chosen));
   }
@@ -198,7 +205,10 @@ class Scatter final : public Indexed {
  public:
   Scatter()
       : Indexed({.name = "tscatter",
-                 .roles = {input("src"), input("idx"), {}, any_height(any_width(output("dst")))},
+                 .roles = {any_height(any_width(input("src"))),
+                           input("idx"),
+                           {},
+                           any_height(any_width(output("dst")))},
                  .region = idx,
                  .computes = false,
                  .follows_indices = true},
@@ -209,7 +219,9 @@ class Scatter final : public Indexed {
     require_same_type(call, call[src], call[dst]);
     rule(call, is_index_type(call[idx].elem(), call[src].elem_bytes() == 4 ? 4 : 2),
          "{} data does not go with {} indices", call[src].elem(), call[idx].elem());
-    expect_same_extents(call, report, call[idx], call[src]);
+    if (call.shapes_known && !call[idx].is_empty() && !has_same_region(call[idx], call[src]))
+      report_shape_mismatch(call, report, call[idx], call[src],
+                            "the device does not read the valid region of src");
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -266,10 +278,10 @@ class Patterned : public Rearranging {
  public:
   enum Operands : std::size_t { src, dst };
 
-  Patterned(std::string_view mnemonic, const TypesByHeaders& listed)
+  Patterned(std::string_view mnemonic, Role result, const TypesByHeaders& listed)
       : Rearranging(
             {.name = mnemonic,
-             .roles = {input("src"), output("dst")},
+             .roles = {input("src"), result},
              .attributes = {{.name = "maskPattern",
                              .choices = {"P0101", "P1010", "P0001", "P0010", "P0100", "P1000", "P1111"},
                              .is_required = true},
@@ -287,7 +299,7 @@ class Patterned : public Rearranging {
 
 class GatherByPattern final : public Patterned {
  public:
-  GatherByPattern() : Patterned("tgather", {wider_elems, vector_elems}) {}
+  GatherByPattern() : Patterned("tgather", output("dst"), {wider_elems, vector_elems}) {}
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     verify_tiles(call);
@@ -344,7 +356,7 @@ class GatherByPattern final : public Patterned {
 
 class ScatterByPattern final : public Patterned {
  public:
-  ScatterByPattern() : Patterned("tscatter", any_vector_type) {}
+  ScatterByPattern() : Patterned("tscatter", any_height(any_width(output("dst"))), any_vector_type) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     const Tile& from = call[src];
@@ -358,7 +370,12 @@ class ScatterByPattern final : public Patterned {
     if (!call.shapes_known || from.is_empty()) return;
     Tile spread = from;
     (goes_down(call) ? spread.valid_rows : spread.valid_cols) *= step(call);
-    expect_same_extents(call, report, spread, call[dst]);
+    rule(call, spread.valid_rows <= call[dst].type.rows && spread.valid_cols <= call[dst].type.cols,
+         "{} spreads to {}x{} elements, which {} does not have", from, spread.valid_rows, spread.valid_cols,
+         call[dst]);
+    if (!has_same_region(spread, call[dst]))
+      report_shape_mismatch(call, report, spread, call[dst],
+                            "the device does not read the valid region of dst");
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -382,7 +399,10 @@ class ScatterByPattern final : public Patterned {
 
  private:
   static Span zeroed(const Call& call) {
-    return call.model.is_device() ? whole(call[dst]) : call[dst].valid_span();
+    const Tile& from = call[src];
+    if (call.model.is_device()) return whole(call[dst]);
+    return goes_down(call) ? call[dst].span(step(call) * from.valid_rows, from.valid_cols)
+                           : call[dst].span(from.valid_rows, step(call) * from.valid_cols);
   }
 };
 

@@ -22,10 +22,22 @@ class Count final : public Rearranging {
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
+    if (uses_tmp(call) && is_unsigned(call[dst].elem())) {
+      fail(
+          Id::illegal_operand,
+          fmt::format("tci: with a tmp, {} cannot count in {}", call.model.profile->name, call[dst].elem()),
+          {fmt::format("count in {}, and view the tile as {} with {}", signed_of_size(call[dst].elem_bytes()),
+                       call[dst].elem(), call.is_from_cpp ? "TRESHAPE" : "pto.bitcast")});
+    }
     require_element(call, call.operands[start].elem, call[dst].elem());
     rule(call, call[dst].type.rows == 1, "{} must have one row, not {}", call[dst], call[dst].type.rows);
     if (!call.shapes_known) return;
     refuse_if(call, call[dst].valid_cols == 0, "of no columns");
+    if (const Int negated = negated_lanes(call); negated != 0) {
+      report_quirk(call, report, fmt::format("negates only the first {} lanes of each whole chunk", negated),
+                   {fmt::format("lanes {} to {} of each such chunk count upward", negated, wide_chunk - 1),
+                    "count over a multiple of 128 columns, or in i32"});
+    }
     if (uses_tmp(call) && (descends(call) || call[dst].valid_cols % call.lanes(call[dst].elem()) != 0)) {
       report_quirk(call, report, "leaves the vector mask narrowed, so the next instruction may miss lanes",
                    {"tilesim does not model that; count upward over whole repeats of 256 bytes"});
@@ -34,6 +46,7 @@ class Count final : public Rearranging {
 
   void footprint(const Call& call, Footprint& bytes) const override {
     if (!call.has(tmp)) bytes.pipe = Pipe::s;
+    if (uses_tmp(call) && call[dst].valid_row_bytes() < repeat_bytes) bytes.mask = MaskUse::leaves_count_mode;
     for (const Strided& part : spoilt(call)) bytes.clobbers(call[tmp], part);
     bytes.writes(call[dst], call[dst].rows(1, call[dst].valid_row_bytes()));
   }
@@ -44,8 +57,12 @@ class Count final : public Rearranging {
     const Bits given = call.operands[start].scalar;
     const bool negates = uses_tmp(call) && descends(call);
     const Bits first = negates ? 0 - given : given;
-    for (Int col = 0; col < result.cols; ++col)
-      core.unit.put(result, 0, col, descends(call) ? first - col : first + col, call.operands[start].mark);
+    const Int negated = negated_lanes(call);
+    for (Int col = 0; col < result.cols; ++col) {
+      const bool is_missed = negated != 0 && col < result.cols - negated && col % wide_chunk >= negated;
+      core.unit.put(result, 0, col, descends(call) && !is_missed ? first - col : given + col,
+                    call.operands[start].mark);
+    }
     if (negates && given != 0)
       report_quirk(call, core.report, "counts down from the negated start",
                    {fmt::format("the device starts at {}, the manual at {}", -call.integer(start),
@@ -55,6 +72,16 @@ class Count final : public Rearranging {
  private:
   static bool descends(const Call& call) { return call.attributes[0] != 0; }
   static bool uses_tmp(const Call& call) { return call.has(tmp) && call.model.runs_in_memory(); }
+
+  static constexpr Int wide_chunk = 128;
+  /// The 16-bit form negates its whole chunks under the mask that the partial one has left. 0 if it does not.
+  static Int negated_lanes(const Call& call) {
+    const Tile& to = call[dst];
+    const bool meets_mask = uses_tmp(call) && descends(call) && to.elem_bytes() == 2 &&
+                            to.valid_cols > wide_chunk && to.type.cols % wide_chunk == 0 &&
+                            to.type.cols <= 255 * wide_chunk;
+    return meets_mask ? to.valid_cols % wide_chunk : 0;
+  }
 
   static std::vector<Strided> spoilt(const Call& call) {
     if (!uses_tmp(call)) return {};

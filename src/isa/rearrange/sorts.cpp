@@ -255,7 +255,7 @@ class MergeLists final : public Rearranging {
       total += list.bytes;
     }
     if (call.model.is_device()) {
-      if (!stops_early(call)) bytes.writes(call[tmp_], {call[tmp_].address, total});
+      if (!stops_early(call)) bytes.writes(call[tmp_], {call[tmp_].address, total}).leaves_result = true;
       bytes.peeks(call[tmp_], {call[tmp_].address, copied(call)});
     }
     bytes.writes(call[dst_], {call[dst_].address, copied(call)});
@@ -281,7 +281,8 @@ class MergeLists final : public Rearranging {
     for (std::size_t role = 0; role < tmp_ && stops_early(call); ++role)
       bytes.reads(call[role],
                   {call[role].address, std::min(taken[role] + 1, lists[role].cols) * record_bytes});
-    if (stops_early(call) && call.model.is_device()) bytes.writes(call[tmp_], {call[tmp_].address, merged});
+    if (stops_early(call) && call.model.is_device())
+      bytes.writes(call[tmp_], {call[tmp_].address, merged}).leaves_result = true;
     // Behind the records, dst gets what tmp held. By the manual it keeps its own bytes.
     const Tile& stale = call[call.model.is_device() ? tmp_ : dst_];
     bytes.copies(stale, {stale.address + merged, copied(call) - merged}, call[dst_],

@@ -93,7 +93,7 @@ class Concatenate final : public Rearranging {
 
   Concatenate()
       : Rearranging({.name = "tconcat",
-                     .roles = {input("a"), input("b"), output("dst")},
+                     .roles = {input("a"), input("b"), any_width(output("dst"))},
                      .region = dst,
                      .computes = false},
                     {vector_elems, wider_elems, {}, narrow_elems}) {}
@@ -107,8 +107,15 @@ class Concatenate final : public Rearranging {
     if (!call.shapes_known || call[dst].is_empty()) return;
     refuse_if(call, call[a].valid_cols == 0 || call[b].valid_cols == 0, "with a source of no columns");
     const Int both = call[a].valid_cols + call[b].valid_cols;
-    rule(call, call.model.is_a2a3() ? both <= call[dst].type.cols : both == call[dst].valid_cols,
-         "{} does not have the {} columns of its sources", call[dst], both);
+    rule(call, both <= call[dst].type.cols, "{} does not have the {} columns of its sources", call[dst],
+         both);
+    if (!call.model.is_a2a3() && both != call[dst].valid_cols && !report.repeats(Id::shape_mismatch)) {
+      report(Id::shape_mismatch,
+             fmt::format("tconcat writes the {} valid columns of its sources, but {} has {}", both, call[dst],
+                         call[dst].valid_cols),
+             {"only the vendor's debug build refuses this; the device does not read the valid width of dst",
+              fmt::format("give dst {} valid columns", both)});
+    }
     refuse_if(call,
               call.model.runs_in_registers() && call[dst].elem_bytes() == 2 &&
                   call[dst].type.rows * call[dst].type.cols > 65536,
@@ -170,7 +177,8 @@ class Transpose final : public Rearranging {
     const Tile& from = call[src];
     bytes.reads_region(from, from.valid_rows, uses_tmp(call) ? turned(call).rows : from.valid_cols);
     bytes.writes(call[dst], bytes_of(written(call)));
-    if (!uses_tmp(call) && call.model.runs_in_memory()) bytes.runs_between_vector_flags();
+    if (is_scalar_loop(call)) bytes.model_overlap(from, call[dst]);
+    if (is_scalar_loop(call)) bytes.runs_between_vector_flags();
     if (!uses_tmp(call)) return;
     if (turned(call).cols > from.valid_rows)
       bytes.peeks(hidden_scratch(), {0, up32(from.valid_row_bytes())}).may_race = false;
@@ -181,6 +189,14 @@ class Transpose final : public Rearranging {
 
   void body(const Call& call, Core& core) const override {
     const Span from = call[src].valid_span();
+    if (is_scalar_loop(call) && core.operands_overlap) {
+      const Span to = written(call).transposed();
+      for (Int row = 0; row < from.rows; ++row) {
+        for (Int col = 0; col < from.cols; ++col)
+          core.unit.move(to.address_of(row, col), from.address_of(row, col), size_of(from.elem));
+      }
+      return;
+    }
     if (!uses_tmp(call)) {
       const Span held = core.unit.reg("rows", from.elem, from.cols, from.rows);
       core.unit.copy(held, from);
@@ -202,6 +218,7 @@ class Transpose final : public Rearranging {
     return call.model.runs_in_memory() && call[dst].type.cols % step(call) == 0;
   }
 
+  static bool is_scalar_loop(const Call& call) { return call.model.runs_in_memory() && !uses_tmp(call); }
   static Span turned(const Call& call) {
     const Tile& from = call[src];
     const Int cols = round_up(from.valid_rows, step(call));

@@ -84,6 +84,7 @@ class ColumnArgReduction final : public Instruction {
 
   void footprint(const Call& call, Footprint& bytes) const override {
     const Tile& source = call[src];
+    bytes.models_every_overlap = true;
     bytes.reads(source, call.model.is_device() ? source.valid_bytes() : source.as_nd().valid_bytes());
     bytes.writes(call[idx], call[idx].valid_bytes());
     if (call.has(val)) bytes.writes(call[val], call[val].valid_bytes());

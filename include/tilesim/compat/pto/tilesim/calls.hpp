@@ -63,6 +63,7 @@ struct TensorState {
   int layout;
   const std::int64_t* shape;
   const std::int64_t* strides;
+  const std::int64_t* static_shape;
 };
 
 struct Operand {
@@ -133,6 +134,7 @@ void record_event(Flag flag, Site site);
 void await_event(Flag flag, Site site);
 int draw_event_id(int from, int to, Site site);
 void barrier(int pipe, Site site);
+void set_mask_to_bits(Site site);
 void use_token(bool acquires, int pipe, std::int64_t id, std::int64_t mode, Site site);
 /// Of this thread's latest instruction.
 Site latest_site();

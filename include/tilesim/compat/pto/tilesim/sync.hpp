@@ -32,7 +32,7 @@ inline std::int64_t get_block_num() { return tilesim::compat::block_num; }
 inline std::int64_t get_subblockid() { return 0; }
 inline std::int64_t get_subblockdim() { return 1; }
 
-inline void set_mask_norm() {}
+inline void set_mask_norm(TILESIM_SITE) { tilesim::compat::set_mask_to_bits(site); }
 inline void set_vector_mask(std::int64_t high, std::int64_t low, TILESIM_SITE) {
   if (high != -1 || low != -1) tilesim::compat::refuse("a vector mask other than all ones", site);
 }

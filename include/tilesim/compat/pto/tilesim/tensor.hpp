@@ -132,8 +132,12 @@ class GlobalTensor {
   }
 
   tilesim::compat::TensorState tilesim_view() const {
-    return {tilesim_data, tilesim::compat::type_of<Element>(), static_cast<int>(stated), shape_.shape,
-            stride_.stride};
+    return {tilesim_data,
+            tilesim::compat::type_of<Element>(),
+            static_cast<int>(stated),
+            shape_.shape,
+            stride_.stride,
+            staticShape};
   }
 
   Element* tilesim_data = nullptr;
