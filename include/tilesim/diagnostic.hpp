@@ -38,8 +38,8 @@ struct Diagnostic {
   std::vector<std::string> notes;  ///< The numbers and the fix.
   std::int64_t count = 1;          ///< How often the same finding came up.
   /// What the caller could give to mend it, for a front end to advise in its own words: `data` or `number`
-  /// for the port named `subject`, `function`, `profile`, `max_steps`, `tolerance`, or a `conversion` to the
-  /// type `subject`. Mostly empty.
+  /// for the port named `subject`, `function`, `profile`, `max_steps`, `blocks`, `tolerance`, or a
+  /// `conversion` to the type `subject`. Mostly empty.
   std::string remedy = {};
   std::string subject = {};  ///< Of `assumed-behaviour`: the fact.
   Iteration iteration = {};  ///< Where it first came up; empty if that was not during a run.

@@ -76,6 +76,8 @@ struct Input {
   /// The type of the elements in `bytes`, if it may differ from the port's; also `f64`. They are converted,
   /// and one that would change is an error. Only a scalar is rounded.
   std::string dtype = {};
+  /// The bytes came without a type, so memory that is far longer than its views probably holds a wider one.
+  bool is_untyped = false;
 };
 
 /// One execution of one op.
@@ -106,6 +108,8 @@ struct Output {
   std::optional<Bound> bound = {};
   /// Of memory: the shape of the first dense, row-major view that covers all of it, if there is one.
   std::vector<std::int64_t> extents = {};
+  /// Of memory that was unbound or generated: the elements that hold what they started with.
+  std::int64_t never_stored = 0;
 };
 
 /// Ways to look inside a run.
@@ -138,6 +142,7 @@ struct Run {
   std::function<void(const Moment& moment, const Output& result)> on_result = {};
   /// Is called many times a second. To abandon the run, it throws anything but `Error`.
   std::function<void()> poll = {};
+  bool states_blocks = false;  ///< If not, one block that reads its own number gets a note.
 };
 
 /// One tile at one address, for pictures of the UB.
@@ -158,6 +163,9 @@ struct Result {
   std::optional<Moment> stopped;
   std::vector<MapEntry> map;
   int needs_data_from_line = 0;  ///< Of `lint`: from there on, races and unwritten reads were not followed.
+  /// The checks that were not made: `sync`, and of `lint` also `unwritten-reads` and `indices`.
+  std::vector<std::string> unchecked = {};
+  bool has_met_condition = true;  ///< False if `Watch::when` never held.
 };
 
 namespace run {
@@ -178,6 +186,9 @@ class Kernel {
   /// What `Run::inputs` or `Run::outputs` means by this name.
   [[nodiscard]] Port input(std::string_view name) const;
   [[nodiscard]] Port output(std::string_view name) const;
+  /// Fails if a bare number is both the name of one port and the position of another. Elsewhere the name
+  /// wins.
+  void require_unambiguous(std::string_view name, bool is_input) const;
 
   /// A hazard does not stop the run: the result has the device's bits.
   [[nodiscard]] Result run(const Run& run) const;

@@ -1,4 +1,5 @@
 #include "api/executable.hpp"
+#include "api/doubts.hpp"
 
 #include <numeric>
 
@@ -81,26 +82,6 @@ void settle_buffer_sizes(Launch& launch, const Survey& survey) {
   }
 }
 
-/// Row labels and decimal commas turn one column into two, which a view of one row takes without complaint.
-void note_wide_inputs(const Launch& launch, Findings& findings) {
-  for (const auto& [index, extents] : launch.dense_extents) {
-    const Input* const input = launch.buffer_inputs[index];
-    const Buffer& buffer = launch.board.memory.buffers[index];
-    if (input == nullptr || !input->shape || extents.empty()) continue;
-    const auto [rows, cols] = *input->shape;
-    if (std::min(rows, cols) <= 1 || cols == extents.back() ||
-        launch.view_reach.at(index) != rows * size_of(buffer.contents().elem))
-      continue;
-    Diagnostic note = diagnose(
-        Id::doubtful_data,
-        fmt::format("the input of %{} is {}x{}, but its views reach only the first {} elements, row by row",
-                    buffer.name, rows, cols, rows),
-        {"if one column was meant, save it without row labels and with decimal points"});
-    note.severity = Severity::note;
-    findings.add(std::move(note), buffer.name);
-  }
-}
-
 std::size_t buffer_of(const Program& program, Slot wanted) {
   const auto& arguments = program.body.arguments;
   return std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
@@ -128,6 +109,8 @@ MarkedOutput buffer_output(Launch& launch, Slot wanted) {
   launch.buffer_writers[index].visit({0, buffer.size()}, [&](Range part, const auto& writer) {
     result.output.writers.emplace_back(part, writer);
   });
+  if (!buffer.is_fixed() && buffer.may_be_stored_to)
+    result.output.never_stored = (buffer.size() - buffer.stored.count()) / size_of(buffer.contents().elem);
   const ir::Type& type = launch.program.type(wanted);
   const std::vector<Int>& extents = type.kind == ir::Kind::pointer ? launch.dense_extents[index] : type.shape;
   if (std::reduce(extents.begin(), extents.end(), Bits{1}, std::multiplies()) ==
@@ -177,6 +160,14 @@ std::vector<MarkedOutput> run_blocks(Launch& launch, Result& result) {
   result.ub = {{"UB", Port::Kind::memory, "u8"}, image.view(), image.owner()};
   result.map = shown.tiles.map();
   return outputs;
+}
+
+std::vector<std::string> unchecked_in(const Launch& launch) {
+  std::vector<std::string> checks;
+  if (!launch.checks_sync() || launch.lost_track_at_line != 0) checks.emplace_back("sync");
+  if (launch.lost_track_at_line != 0) checks.emplace_back("unwritten-reads");
+  if (launch.has_skipped_indices) checks.emplace_back("indices");
+  return checks;
 }
 
 void note_approximate(Board& board, const ir::Value& value, const MarkedOutput& marked) {
@@ -292,7 +283,9 @@ Result Executable::run(const Run& run, const Instruments& instruments) const {
         if (Watcher::is_wanted(run)) launch.watch = plan;
         std::vector<MarkedOutput> outputs = run_blocks(launch, result);
         settle_buffer_sizes(launch, survey_);
-        note_wide_inputs(launch, findings);
+        if (!result.stopped) note_doubts(launch, survey_);
+        result.unchecked = unchecked_in(launch);
+        result.has_met_condition = run.watch.when.empty() || launch.has_met_condition;
         for (std::size_t i = 0; i < outputs.size(); ++i) {
           const Named& port = job.outputs[i];
           if (is_costly_result(launch, port)) continue;
@@ -327,6 +320,7 @@ Result Executable::lint(const Run& run) const {
                       launch.spaces = place_tiles(job);
                       run_blocks(launch, result);
                       result.needs_data_from_line = launch.lost_track_at_line;
+                      result.unchecked = unchecked_in(launch);
                     });
   result.diagnostics = located(findings);
   result.status = status_of(result.diagnostics);

@@ -37,6 +37,7 @@ class Executable {
   /// Of several with one name, a run that stops at a line means the last that is defined up to there.
   [[nodiscard]] Named output(std::string_view name, int stop_line = 0) const;
 
+  void require_unambiguous(std::string_view name, bool is_input) const;
   [[nodiscard]] Port port_of(const Named& named) const;
 
   [[nodiscard]] Result run(const Run& run, const Instruments& instruments = {}) const;

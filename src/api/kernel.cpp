@@ -41,6 +41,10 @@ Port Kernel::input(std::string_view name) const { return executable_->port_of(ex
 
 Port Kernel::output(std::string_view name) const { return executable_->port_of(executable_->output(name)); }
 
+void Kernel::require_unambiguous(std::string_view name, bool is_input) const {
+  executable_->require_unambiguous(name, is_input);
+}
+
 Result Kernel::run(const Run& run) const { return executable_->run(run); }
 
 Result Kernel::lint(const Run& run) const { return executable_->lint(run); }

@@ -60,8 +60,23 @@ Named Executable::output(std::string_view name, int stop_line) const {
   return found;
 }
 
+void Executable::require_unambiguous(std::string_view name, bool is_input) const {
+  const std::vector<Named> all = arguments();
+  const Int position = parse_integer(name).value_or(-1);
+  if (position < 0 || position >= length(all)) return;
+  const Named named = port(name, is_input);
+  if (named.slot == all[position].slot) return;
+  const std::string_view kind = named.slot < all.size() ? "argument" : "tile";
+  fail(Id::bad_input,
+       fmt::format("{0} is both the position of an argument and the name of a{1} {2}; write %{3} for the "
+                   "first, or %{0} for the second",
+                   name, kind == "tile" ? "" : "n", kind, all[position].value->name),
+       {}, named.value->where);
+}
+
 Named Executable::port(std::string_view name, bool is_input, int stop_line) const {
-  if (name.starts_with('%')) name.remove_prefix(1);
+  const bool is_a_name = name.starts_with('%');
+  if (is_a_name) name.remove_prefix(1);
   std::vector<Named> ports = arguments();
   const std::size_t argument_count = ports.size();
   // Each call adds more candidates, so that the earlier kinds keep their names.
@@ -90,11 +105,12 @@ Named Executable::port(std::string_view name, bool is_input, int stop_line) cons
         return program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
       }))
     return *found;
-  if (const Int position = parse_integer(name).value_or(-1);
-      position >= 0 && position < static_cast<Int>(argument_count))
-    return ports[position];
+  const Int position = parse_integer(name).value_or(-1);
+  const bool is_position = position >= 0 && position < static_cast<Int>(argument_count);
+  if (is_position && !is_a_name) return ports[position];
   if (const auto found = find_among([&](Slot slot) { return !is_input && program_.type(slot).is_scalar(); }))
     return *found;
+  if (is_position) return ports[position];
   std::vector<std::string> names;
   names.reserve(ports.size());
   for (const Named& candidate : ports) names.push_back(candidate.value->name);

@@ -141,6 +141,7 @@ const std::map<std::string, Setting>& settings() {
       {"blocks",
        [](Node node, Key key, CaseRun& run) {
          run.spec.run.blocks = static_cast<int>(number_of(node, key, 1, limits::blocks));
+         run.spec.run.states_blocks = true;
        }},
       {"max_steps",
        [](Node node, Key key, CaseRun& run) {
@@ -201,6 +202,9 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
   for (const std::string& profile : profiles_of(table)) {
     runs.push_back(blank);
     runs.back().spec.target.profile = profile;
+    runs.back().spec.is_of_a_case = true;
+    runs.back().spec.has_own_inputs =
+        blank.file.filename() == golden_case_file || blank.file.filename() == recorded_case_file;
     apply_settings(table, {"name", "profiles", "on"}, runs.back());
   }
   static const toml::table none;

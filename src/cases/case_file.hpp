@@ -4,6 +4,10 @@
 
 namespace tilesim::harness {
 
+// The names of the case files that tilesim writes.
+inline constexpr std::string_view golden_case_file = "golden.case.toml";
+inline constexpr std::string_view recorded_case_file = "recorded.case.toml";
+
 /// One case on one profile.
 struct CaseRun {
   std::string name;

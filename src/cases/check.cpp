@@ -1,4 +1,5 @@
 #include "cases/check.hpp"
+#include "cases/ledger.hpp"
 
 #include "base/shell.hpp"
 #include "base/text.hpp"
@@ -33,8 +34,22 @@ void require_files(const CaseRun& run, TraceCache& traces) {
     if (source.numbers) continue;
     check_data_extension(source.path());
     require_file(source.path(), "the golden for %" + name, true);
+    if (!run.is_from_simulator) refuse_displacing_golden(source.path());
   }
+  if (!run.is_from_simulator && !spec.ub_golden.empty()) refuse_displacing_golden(spec.ub_golden);
   require_file(spec.ub_golden, "the golden for the UB", true);
+}
+
+/// The command line refuses a bare number that could mean two things.
+RunSpec with_plain_names(RunSpec spec, TraceCache& traces) {
+  Record().attempt([&] {
+    const Kernel kernel = traces.get(spec.trace).kernel(spec.target, spec.function);
+    for (auto& [name, source] : spec.inputs)
+      name = parse_integer(name) ? "%" + kernel.input(name).name : name;
+    for (auto& [name, source] : spec.goldens)
+      name = parse_integer(name) ? "%" + kernel.output(name).name : name;
+  });
+  return spec;
 }
 
 Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
@@ -102,7 +117,8 @@ Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with
                            strict ? " --strict" : "");
   record.commands = {command};
   if (record.status == Status::invalid) return record;
-  if (const std::string direct = run_command(run.spec); !direct.empty() && absent.empty())
+  if (const std::string direct = run_command(with_plain_names(run.spec, traces));
+      !direct.empty() && absent.empty())
     record.commands.push_back(direct + (strict ? " --strict" : ""));
   if (with_map) record.map = attempt_case(run, traces, true).map;
   return record;

@@ -18,7 +18,6 @@ struct CheckOptions {
   bool will_update = false;             ///< Then the cases beside a named file count among the others.
 };
 
-inline constexpr std::string_view golden_case_file = "golden.case.toml";
 /// While `golden` writes a folder, a file of this name in it lists the cases that are to come.
 inline constexpr std::string_view unfinished_file = ".tilesim-unfinished";
 /// Fails if the folder has that file.
@@ -30,7 +29,7 @@ struct Selection {
   std::optional<Shard> shard;
 };
 
-/// In an order that depends only on the names. Fails if nothing is selected.
+/// In an order that depends only on the names. Fails if nothing is selected; one shard of it may be empty.
 Selection select_cases(const CheckOptions& options);
 
 /// Parses each trace once, for all threads.
@@ -61,6 +60,7 @@ struct Update {
   Int values = 0;
   std::optional<Int> changed;  ///< None if there was no golden of this size.
   Int never_stored = 0;
+  std::optional<Path> kept = {};  ///< The old golden, if tilesim is not known to have written it.
 };
 
 /// Rewrites the goldens whose origin is the simulator, and returns those that changed.

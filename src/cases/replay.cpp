@@ -41,6 +41,11 @@ void compare_output(const Trace& trace, const Output& output, const Data& golden
   trace.locate(diagnostic);
 }
 
+void require_unambiguous_outputs(const Kernel& kernel, const RunSpec& spec) {
+  for (const std::string& name : spec.run.outputs) kernel.require_unambiguous(name, false);
+  for (const auto& [name, source] : spec.goldens) kernel.require_unambiguous(name, false);
+}
+
 void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) {
   Record& record = replayed.record;
   const Kernel kernel = trace.kernel(spec.target, spec.function);
@@ -49,13 +54,15 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   record.diagnostics = kernel.diagnostics();
   if (!kernel.is_valid()) return;
 
+  if (!spec.is_of_a_case) require_unambiguous_outputs(kernel, spec);
   std::vector<Diagnostic> remarks;
   Run run = with_inputs(kernel, spec, remarks);
   const std::size_t first_golden = run.outputs.size();
   std::vector<Data> goldens;
   for (const auto& [name, source] : spec.goldens) {
     run.outputs.push_back(name);
-    goldens.push_back(load_data(source, elem_of(kernel.output(name))));
+    goldens.push_back(load_data(source, elem_of(kernel.output(name)),
+                                spec.tolerance.rtol || spec.tolerance.atol || spec.tolerance.ulp));
     std::ranges::move(goldens.back().remarks, std::back_inserter(remarks));
   }
   const Blob ub_image = spec.ub_in.empty() ? Blob() : read_bytes(spec.ub_in);
@@ -73,7 +80,11 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   record.diagnostics = std::move(remarks);
   std::ranges::move(result.diagnostics, std::back_inserter(record.diagnostics));
   record.stopped = result.stopped;
+  record.unchecked = result.unchecked;
   if (!result.finished) return;
+  for (const Output& output : result.outputs) {
+    if (output.never_stored > 0) record.never_stored[output.port.name] = output.never_stored;
+  }
   run.log = run.print = nullptr;
   run.on_result = nullptr;
   run.with_writers = true;
@@ -110,15 +121,26 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
     if (name == "*") {
       require(std::exchange(wildcard, &source) == nullptr, Id::bad_input, "* is bound twice");
     } else {
+      if (!spec.is_of_a_case) kernel.require_unambiguous(name, true);
       const Port port = kernel.input(name);
-      bind(name, port, load_input(source, port, remarks));
+      Input input = load_input(source, port, remarks);
+      input.is_untyped &= !spec.has_own_inputs;
+      bind(name, port, std::move(input));
     }
   }
   const std::vector<Port> arguments = kernel.arguments();
+  std::vector<std::string> zeroed;
   for (Int position = 0; wildcard != nullptr && position < length(arguments); ++position) {
     const Port& port = arguments[position];
-    if (port.kind != Port::Kind::scalar && !bound.contains(port.name))
-      bind(port.name, port, wildcard_input(*wildcard, port, position));
+    if (port.kind == Port::Kind::scalar || bound.contains(port.name)) continue;
+    bind(port.name, port, wildcard_input(*wildcard, port, position));
+    if (!is_float(elem_of(port))) zeroed.push_back("%" + port.name);
+  }
+  if (!zeroed.empty() && !lower_case(wildcard->text).starts_with("gen:zeros")) {
+    remarks.push_back(diagnose(
+        Id::doubtful_data, fmt::format("* gives integers zeros, so these got zeros: {}", join(zeroed)),
+        {"an integer may be an index, so it gets other data only if it is bound by name"}));
+    remarks.back().severity = Severity::note;
   }
   return run;
 }
@@ -150,7 +172,7 @@ std::string run_command(const RunSpec& spec) {
   add(!spec.function.empty(), "--func", spec.function);
   add(spec.target.semantics == Semantics::manual, "--semantics", "manual");
   add(spec.run.sync != Sync::by_trace, "--sync", spec.run.sync == Sync::manual ? "manual" : "auto");
-  add(spec.run.blocks != 1, "--blocks", std::to_string(spec.run.blocks));
+  add(spec.run.states_blocks, "--blocks", std::to_string(spec.run.blocks));
   add(spec.run.max_steps != limits::default_steps, "--max-steps", std::to_string(spec.run.max_steps));
   add(!spec.ub_in.empty(), "--ub-in", as_operand(spec.ub_in));
   add(spec.run.ub_fill.has_value(), "--ub-fill", std::to_string(spec.run.ub_fill.value_or(0)));

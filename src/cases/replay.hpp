@@ -18,6 +18,9 @@ struct RunSpec {
   Path ub_golden;
   /// Sees each input before the run can change it, and may ask for more outputs.
   std::function<void(const Port& port, Input& input, Run& run)> on_input;
+  bool is_of_a_case =
+      false;  ///< A bare number then names a tile rather than a position, and is never ambiguous.
+  bool has_own_inputs = false;  ///< tilesim wrote its raw files, so they have the right types.
 };
 
 struct Replay {

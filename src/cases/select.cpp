@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cases/check.hpp"
 #include "cases/parallel.hpp"
+#include "data/digest.hpp"
 
 namespace tilesim::harness {
 namespace {
@@ -18,9 +19,13 @@ bool is_case_file(const Path& path) {
   return name.ends_with(".case.toml") && !name.starts_with("._") && !name.starts_with(".#");
 }
 
-/// `cases` and `cases-1.0` may, but not `libm.so.6` or a hidden name.
+/// Any name may, but for an editor's lock and one that ends as a known kind of file does.
 bool may_name_folder(const std::string& name) {
-  return !name.starts_with('.') && ::fnmatch("*.[a-zA-Z]*", name.c_str(), 0) != 0;
+  static const std::vector<std::string> extensions =
+      split(".so .a .o .pto .bin .npy .csv .txt .toml .json .xml .html .log .md .cpp .hpp .h .py .sh", ' ');
+  const std::string extension = lower_case(Path(name).extension().string());
+  return !name.starts_with(".#") && std::ranges::count(extensions, extension) == 0 &&
+         name.find(".so.") == std::string::npos;
 }
 
 /// A link to a case file is a file of its own, since its cases take their data from beside the link.
@@ -116,10 +121,25 @@ bool is_selected(const CaseRun& run, const CheckOptions& options) {
          (options.profiles.empty() || std::ranges::count(options.profiles, run.spec.target.profile) > 0);
 }
 
-/// FNV-1a.
-void absorb(Bits& hash, std::string_view text) {
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  hash = (hash ^ text.size()) * 0x100000001B3;
+/// Of the traces and the data of some runs, so that a shard from before a change is foreign. An update
+/// changes the simulator's goldens while the shards run.
+std::string digest_of_files(const std::vector<const CaseRun*>& runs, const CheckOptions& options) {
+  std::vector<Path> files;
+  std::set<Path> seen;
+  const auto add = [&](const Path& path) {
+    if (!path.empty() && seen.insert(path).second) files.push_back(path);
+  };
+  for (const CaseRun* run : runs) {
+    add(run->spec.trace);
+    add(run->spec.ub_in);
+    for (const auto& [name, source] : run->spec.inputs) add(source.path());
+    if (options.will_update && run->is_from_simulator) continue;
+    add(run->spec.ub_golden);
+    for (const auto& [name, source] : run->spec.goldens) add(source.path());
+  }
+  std::vector<std::string> digests(files.size());
+  for_each_index(length(files), options.jobs, [&](Int i) { digests[i] = digest_of_file(files[i]); });
+  return Digest().add(join(digests)).text();
 }
 
 [[noreturn]] void fail_empty(const CheckOptions& options, const std::vector<CaseRun>& all) {
@@ -150,7 +170,8 @@ void absorb(Bits& hash, std::string_view text) {
 void require_finished(const Path& folder) {
   if (std::error_code ignored; fs::exists(folder / unfinished_file, ignored))
     fail_in(folder, Id::bad_input, "this folder is incomplete: tilesim golden has not finished writing it",
-            {fmt::format("run that command again with --force; {} lists its cases", unfinished_file)});
+            {fmt::format("run that command again with --force; {} lists its cases", unfinished_file),
+             fmt::format("or remove {}, to do without them", unfinished_file)});
 }
 
 Selection select_cases(const CheckOptions& options) {
@@ -160,14 +181,23 @@ Selection select_cases(const CheckOptions& options) {
 
   Selection selection;
   const Shard shard = options.shard.value_or(Shard{});
-  Bits fingerprint = 0xCBF29CE484222325;
-  absorb(fingerprint, fmt::format("{} {}", version(), options.strict));
+  Digest fingerprint;
+  fingerprint.add(fmt::format("{} {}", version(), options.strict));
+  if (options.shard) {
+    std::vector<const CaseRun*> selected;
+    for (const CaseFile& file : files) {
+      for (const CaseRun& run : file.runs) {
+        if (is_selected(run, options)) selected.push_back(&run);
+      }
+    }
+    fingerprint.add(digest_of_files(selected, options));
+  }
   Int total = 0;
   for (CaseFile& file : files) {
-    if (options.shard) absorb(fingerprint, file.text);
+    if (options.shard) fingerprint.add(file.text);
     for (CaseRun& run : file.runs) {
       const bool selected = is_selected(run, options);
-      if (selected) absorb(fingerprint, run.name + run.spec.target.profile);
+      if (selected) fingerprint.add(run.name + run.spec.target.profile);
       (selected && total++ % shard.count == shard.index - 1 ? selection.runs : selection.others)
           .push_back(std::move(run));
     }
@@ -176,9 +206,7 @@ Selection select_cases(const CheckOptions& options) {
   require_named(options.names, selection.runs, selection.others);
   for (const Path& path : options.will_update ? neighbours_of(options.paths, paths) : std::set<Path>())
     std::ranges::move(read_case_file(path).runs, std::back_inserter(selection.others));
-  require(!selection.runs.empty(), Id::bad_input, "shard {}/{} is empty: the selection has only {}",
-          shard.index, shard.count, counted(total, "run"));
-  if (options.shard) selection.shard = {shard.index, shard.count, total, fmt::format("{:016x}", fingerprint)};
+  if (options.shard) selection.shard = {shard.index, shard.count, total, fingerprint.text()};
   return selection;
 }
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "cases/check.hpp"
+#include "cases/ledger.hpp"
 #include "cases/parallel.hpp"
 
 namespace tilesim::harness {
@@ -99,6 +100,7 @@ std::vector<Update> update_goldens(const Selection& selection, TraceCache& trace
 
   std::map<Path, const Proposal*> by_file;
   NewFiles files;
+  Ledgers ledgers;
   std::vector<Update> changed;
   for (const std::vector<Proposal>& proposals : by_run) {
     for (const Proposal& proposal : proposals) {
@@ -118,10 +120,11 @@ std::vector<Update> update_goldens(const Selection& selection, TraceCache& trace
                  "origin is simulator"});
       }
       make_folder(identity_of(proposal.path).parent_path());
-      files.add(proposal.path, proposal.content);
-      changed.push_back({proposal.path, proposal.values, proposal.changed, proposal.never_stored});
+      changed.push_back({proposal.path, proposal.values, proposal.changed, proposal.never_stored,
+                         ledgers.replace(proposal.path, proposal.content, files)});
     }
   }
+  ledgers.write(files);
   files.commit();
   return changed;
 }

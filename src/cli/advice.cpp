@@ -19,6 +19,9 @@ void advise(harness::Record& record, bool is_of_a_case) {
         "this output is approximate; the case's key tolerance allows for that"}},
   };
   for (Diagnostic& diagnostic : record.diagnostics) {
+    // A note may be shown as its first line alone.
+    if (diagnostic.remedy == "blocks")
+      diagnostic.message += is_of_a_case ? "; the case has no key blocks" : "; --blocks was not given";
     const auto found = advice.find(diagnostic.remedy);
     if (found != advice.end())
       diagnostic.notes.push_back(

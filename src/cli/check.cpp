@@ -40,12 +40,14 @@ Json execute_check(const Options& options, const Console& console) {
   const harness::Selection selection = select_cases(check);
   harness::TraceCache traces;
   if (check.will_update) {
-    for (const auto& [path, values, changed, never_stored] : update_goldens(selection, traces, check.jobs)) {
+    for (const auto& [path, values, changed, never_stored, kept] :
+         update_goldens(selection, traces, check.jobs)) {
       const std::string all = counted(values, "value");
       console.print(
-          printable(fmt::format("updated {}: {}{}\n", path.string(),
+          printable(fmt::format("updated {}: {}{}{}\n", path.string(),
                                 changed ? fmt::format("{} of {} changed", *changed, all) : all + ", all new",
-                                never_stored > 0 ? fmt::format("; {} never stored", never_stored) : "")));
+                                never_stored > 0 ? fmt::format("; {} never stored", never_stored) : "",
+                                kept ? "; the old one is kept as " + kept->filename().string() : "")));
     }
   }
 

@@ -54,6 +54,15 @@ void Console::report(const Diagnostic& diagnostic) {
   remark(text);
 }
 
+void Console::report_all(const std::vector<Diagnostic>& diagnostics, Status status) {
+  for (const Diagnostic& found : diagnostics) {
+    const bool is_brief = found.severity == Severity::note && status == Status::pass;
+    report(is_brief
+               ? Diagnostic{found.id, found.severity, found.message, found.file, found.line, found.column}
+               : found);
+  }
+}
+
 Progress::Progress(Int total) : is_shown_(::isatty(STDERR_FILENO) != 0 && total > 1), total_(total) {}
 
 Progress::~Progress() {

@@ -17,6 +17,8 @@ class Console {
   /// Fails if nobody reads it any more, or the disk is full.
   void print(std::string_view text) const;
   static void report(const Diagnostic& diagnostic);
+  /// Of a run that passed, each note gets only its first line.
+  static void report_all(const std::vector<Diagnostic>& diagnostics, Status status);
   static void remark(std::string_view text);
   static void write_stdout(std::string_view text);
   static void flush();

@@ -126,7 +126,7 @@ void print_findings(const std::vector<harness::Record>& records, const Console& 
       // The warnings of many cases would bury everything else. index.json has them.
       if (found.id == name_of(Id::doubtful_data) ? remarks.insert(to_string(found)).second
                                                  : records.size() == 1 || record.status != Status::pass)
-        Console::report(found);
+        Console::report_all({found}, record.status);
     }
     if (record.status != Status::pass)
       console.print(
@@ -147,7 +147,9 @@ Json execute_golden(const Options& options, const Console& console) {
   stopped.attempt([&] {
     Progress progress(length(cases));
     harness::for_each_index(length(cases), options.jobs(), [&](Int i) {
-      GoldenCase golden = cases[i].make();
+      // A case that cannot be made is left out. Only a failure to write leaves the folder incomplete.
+      GoldenCase golden = {{.name = cases[i].name}};
+      golden.record.attempt([&] { golden = cases[i].make(); });
       advise(golden.record);
       if (options.has("strict")) golden.record.status = status_of(golden.record.diagnostics, true);
       const bool is_left_out =
@@ -166,14 +168,16 @@ Json execute_golden(const Options& options, const Console& console) {
   // The index names what was written, even if the rest failed.
   if (!made.empty()) stopped.attempt([&] { folder.write_index(made); });
   if (!stopped.diagnostics.empty()) throw Error(stopped.diagnostics[0]);
+  const Int tests =
+      options.has("emit")
+          ? length(harness::write_board_tests(options.text("output"), made, options.has("force")))
+          : 0;
   folder.finish();
-
   print_findings(records, console);
   if (made.empty()) return harness::make_report(records);
   console.print(
       printable(fmt::format("wrote {} to {}\n", counted(length(made), "case"), options.text("output"))));
   if (options.has("emit")) {
-    const Int tests = length(harness::write_board_tests(options.text("output"), made, options.has("force")));
     console.print(printable(fmt::format("wrote {} to {}\n", counted(tests, "test folder"),
                                         (Path(options.text("output")) / "board").string())));
   }

@@ -24,6 +24,9 @@ struct FileVerdict {
   void add(const Kernel& kernel, Result result, bool names_profile, bool strict) {
     std::vector<Diagnostic>& diagnostics = result.diagnostics;
     if (needs_data_from_line == 0) needs_data_from_line = result.needs_data_from_line;
+    for (const std::string& check : result.unchecked) {
+      if (std::ranges::count(record.unchecked, check) == 0) record.unchecked.push_back(check);
+    }
     functions.push_back({{"name", kernel.function()},
                          {"profile", kernel.profile()},
                          {"status", harness::name_of(status_of(diagnostics, strict))}});
@@ -81,9 +84,11 @@ Json execute_lint(const Options& options, const Console& console) {
     record.attempt([&] { lint_file(path, options, spec, profiles, linted); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     advise(record);
-    std::ranges::for_each(record.diagnostics, Console::report);
-    console.print(printable(fmt::format("{}: {}{}\n", record.name, harness::name_of(record.status),
-                                        record.profile.empty() ? "" : " on " + record.profile)));
+    Console::report_all(record.diagnostics, record.status);
+    console.print(printable(
+        fmt::format("{}: {}{}{}\n", record.name, harness::name_of(record.status),
+                    record.profile.empty() ? "" : " on " + record.profile,
+                    record.unchecked.empty() ? "" : "; " + harness::unchecked_text(record.unchecked))));
     if (linted.needs_data_from_line > 0) {
       console.print(
           fmt::format("  from line {} on, races and unwritten reads depend on run-time values; give scalars "

@@ -44,7 +44,7 @@ bool writes_only_json(std::string_view word) {
 }
 
 /// Returns nothing if the words only asked for help or the version.
-std::optional<Json> dispatch(std::vector<std::string> words, const Console& console) {
+std::optional<Json> dispatch(std::vector<std::string> words, const Console& console, ReportFiles& files) {
   if (words.empty()) {
     Console::remark(overview() + "\n");
     fail(Id::bad_input, "a command is missing");
@@ -60,7 +60,10 @@ std::optional<Json> dispatch(std::vector<std::string> words, const Console& cons
   flags.value("json", "FILE", "write the report as JSON; - is standard output");
   flags.toggle("help,h", "show this help");
   const Options options(flags, {words.begin() + 1, words.end()});
-  if (!options.has("help")) return command.execute(options, console);
+  if (!options.has("help")) {
+    files.remove_old();
+    return command.execute(options, console);
+  }
   std::ostringstream help;
   help << flags.description;
   console.print(fmt::format("Usage: tilesim {} {}\n\n{}\n\n{}\nExample:\n  {}\n", command.name,
@@ -86,13 +89,13 @@ void attempt(std::optional<Json>& report, const Stage& stage) {
 int run_words(const std::vector<std::string>& words) {
   Console console;
   std::optional<Json> report;
-  const ReportFiles files(words, !words.empty() && writes_only_json(words[0]));
+  ReportFiles files(words, !words.empty() && writes_only_json(words[0]));
   if (files.use_stdout()) console.keep_stdout_for_report();
   int exit_code = 0;
   try {
     attempt(report, [&] {
       files.check();
-      report = dispatch(words, console);
+      report = dispatch(words, console, files);
       if (report && harness::status_in(*report) != Status::invalid) harness::require_whole_mappings();
       Console::flush();
     });

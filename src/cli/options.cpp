@@ -138,6 +138,7 @@ harness::RunSpec Options::run_spec(const Path& trace) const {
   const Int blocks = number("blocks", 1, limits::most_steps, 1);
   require(blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", blocks, limits::blocks);
   spec.run.blocks = static_cast<int>(blocks);
+  spec.run.states_blocks = has("blocks");
   spec.run.max_steps = number("max-steps", 1, limits::most_steps, limits::default_steps);
   if (has("sync")) spec.run.sync = harness::parse_sync(text("sync"));
   if (has("ub-fill")) spec.run.ub_fill = static_cast<std::uint8_t>(number("ub-fill", 0, 255, 0));

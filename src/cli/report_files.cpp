@@ -1,4 +1,5 @@
 #include "cli/report_files.hpp"
+#include "data/outputs.hpp"
 
 #include <fstream>
 
@@ -8,31 +9,14 @@
 namespace tilesim::cli {
 namespace {
 
-std::string start_of(const harness::Path& file) {
+/// `merge --json shard-*.json` names a shard as the report.
+void refuse_shard(const harness::Path& path) {
   std::string start(128, '\0');
-  start.resize(std::ifstream(file).read(start.data(), length(start)).gcount());
-  return start;
-}
-
-/// A slip such as `--json kernel.pto` or `merge --json shard-*.json` must not cost the user a file.
-bool is_no_report(const harness::Path& path, bool merges) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
-  // What the shell has opened for the report is the user's choice.
-  if (path.parent_path() == "/dev" || path.parent_path() == "/dev/fd" ||
-      path.parent_path() == "/proc/self/fd")
-    return false;
-  const auto ends_in = [&](std::string_view endings) {
-    return std::ranges::any_of(split(endings, ' '), [&](const std::string& ending) {
-      return ("/" + lower_case(path.string())).ends_with(ending) ||
-             lower_case(harness::identity_of(path).string()).ends_with(ending);
-    });
-  };
-  const std::string start = start_of(path);
-  const bool may_be_report =
-      start.empty() || start.starts_with('{') || start.starts_with("<?xml") || start.starts_with("<!DOCTYPE");
-  return ends_in(".pto .case.toml .bin .npy .csv /index.json") ||
-         (!may_be_report && ends_in(".txt .cpp .hpp .h .py")) ||
-         (merges && start.find("\"shard\": {") != std::string::npos);
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path).read(start.data(), length(start));
+  if (start.find("\"shard\": {") != std::string::npos)
+    harness::fail_in(path, Id::bad_input,
+                     "an output would overwrite this file, which is the report of a shard");
 }
 
 }  // namespace
@@ -51,26 +35,41 @@ ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) 
     // The command's own parser meets the same fault, and words it.
     return;
   }
+  // Any other word may name an input, or an output that does not exist yet.
+  std::set<harness::Path> others;
+  for (const po::option& other : options) {
+    if (forms.contains(other.string_key) || other.position_key == 0 || other.value.empty()) continue;
+    const std::string& word = other.value.front();
+    others.insert({harness::identity_of(word), harness::identity_of(word.substr(word.find('=') + 1))});
+  }
+  harness::Outputs outputs;
   for (const std::string flag : {"junit", "html", "json"}) {
     const auto own = std::ranges::find(options, flag, &po::option::string_key);
     if (own == options.end() || own->value.front().starts_with("--") || (only_json && flag != "json"))
       continue;
+    std::error_code ignored;
     const harness::Path path = own->value.front();
-    harness::PathClaims claims;
-    for (auto other = options.begin(); other != options.end(); ++other) {
-      if (other == own || other->position_key == 0 || other->value.empty()) continue;
-      const std::string& word = other->value.front();
-      claims.claim(word);
-      claims.claim(word.substr(word.find('=') + 1));
-    }
     try {
-      if (path != "-" && (is_no_report(path, words[0] == "merge") || !claims.claim(path)))
-        harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
-      if (path != "-") harness::require_writable(path);
+      if (path != "-") {
+        if (others.contains(harness::identity_of(path)) && !std::filesystem::is_character_file(path, ignored))
+          harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
+        if (words[0] == "merge") refuse_shard(path);
+        outputs.claim(path, harness::OutputKind::report);
+      }
       files_.push_back({path, forms.at(flag)});
     } catch (const Error& error) {
       refusal_ = error.diagnostic;
     }
+  }
+}
+
+void ReportFiles::remove_old() {
+  namespace fs = std::filesystem;
+  for (File& file : files_) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(file.path, ignored);
+    if (file.path == "-" || !fs::is_regular_file(status) || harness::names_open_stream(file.path)) continue;
+    if (fs::remove(harness::identity_of(file.path), ignored)) file.permissions = status.permissions();
   }
 }
 
@@ -83,7 +82,11 @@ bool ReportFiles::use_stdout() const {
 }
 
 void ReportFiles::File::write(const harness::Json& report) const {
-  if (path != "-") return harness::write_file(path, text(report));
+  if (path != "-") {
+    harness::NewFiles file;
+    file.add(path, text(report), permissions);
+    return file.commit();
+  }
   Console::write_stdout(text(report));
   Console::flush();
 }

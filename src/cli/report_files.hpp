@@ -12,6 +12,8 @@ class ReportFiles {
     harness::Path path;
     std::string (*text)(const harness::Json& report);
 
+    std::optional<std::filesystem::perms> permissions = {};  ///< Of the older report that was removed.
+
     void write(const harness::Json& report) const;
   };
 
@@ -19,6 +21,8 @@ class ReportFiles {
 
   /// Fails if a report cannot be written, or would overwrite something else. Such a one is not among `all`.
   void check() const;
+  /// Call when the work starts, so that a run which is killed leaves no older verdict in its place.
+  void remove_old();
   [[nodiscard]] bool use_stdout() const;
   /// The JSON comes last, so that it can tell of the others' failures.
   [[nodiscard]] const std::vector<File>& all() const { return files_; }

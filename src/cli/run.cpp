@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cases/divergence.hpp"
 #include "cli/command.hpp"
+#include "data/outputs.hpp"
 #include "numeric/number_text.hpp"
 #include "report/ub_map.hpp"
 
@@ -45,25 +46,33 @@ Watch watch_of(const Options& options) {
   return watch;
 }
 
-/// No output may land on a golden, on the trace, or on another output.
-void check_destinations(const harness::RunSpec& spec, const harness::NamedSources& outs,
-                        const Options& options) {
-  harness::PathClaims claims;
-  claims.claim(spec.trace);
-  claims.claim(spec.ub_golden);
-  for (const auto& [name, source] : spec.goldens) claims.claim(source.path());
-  const auto claim = [&](const Path& path) {
-    if (!path.empty()) harness::require_writable(path);
-    if (!claims.claim(path))
-      harness::fail_in(
-          path, Id::bad_input,
-          "an output would overwrite this file, which is also a golden, the trace or another output");
+/// Memory may be written back to the file that it came from, and so may the UB. Returns those files.
+std::vector<Path> check_destinations(const harness::RunSpec& spec, const harness::NamedSources& outs,
+                                     const Path& ub_out) {
+  const auto is_same = [](const Path& a, const Path& b) {
+    return harness::identity_of(a) == harness::identity_of(b);
   };
+  const auto bare = [](std::string_view name) { return name.substr(name.starts_with('%') ? 1 : 0); };
+  std::vector<Path> written_back;
+  for (const auto& input : spec.inputs) {
+    const Path path = input.second.path();
+    const bool comes_back = std::ranges::any_of(outs, [&](const auto& out) {
+      return bare(out.first) == bare(input.first) && is_same(out.second.path(), path);
+    });
+    comes_back ? written_back.push_back(path) : harness::protect(path);
+  }
+  !ub_out.empty() && is_same(spec.ub_in, ub_out) ? written_back.push_back(ub_out)
+                                                 : harness::protect(spec.ub_in);
+  for (const Path& input : {spec.trace, spec.ub_golden}) harness::protect(input);
+  for (const auto& [name, source] : spec.goldens) harness::protect(source.path());
+
+  harness::Outputs outputs;
   for (const auto& [name, file] : outs) {
     harness::check_data_extension(file.path());
-    claim(file.path());
+    outputs.claim(file.path(), harness::OutputKind::data);
   }
-  claim(options.text("ub-out"));
+  outputs.claim(ub_out, harness::OutputKind::raw);
+  return written_back;
 }
 
 /// The first elements of the first rows.
@@ -145,7 +154,7 @@ Json divergence_json(const harness::Divergence& found) {
   return json;
 }
 
-std::string verdict_text(const harness::Record& record, bool should_stop) {
+std::string verdict_text(const harness::Record& record, bool should_stop, bool missed_condition) {
   std::string text = fmt::format("{}: {}", record.profile.empty() ? "tilesim" : record.profile,
                                  harness::name_of(record.status));
   if (const std::optional<Moment>& at = record.stopped) {
@@ -154,6 +163,7 @@ std::string verdict_text(const harness::Record& record, bool should_stop) {
   } else if (should_stop) {
     text += "; it never came to the stop";
   }
+  if (missed_condition) text += "; the condition of --when never held";
   for (const Comparison& output : record.outputs) {
     text += output.mismatches == 0
                 ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
@@ -163,6 +173,10 @@ std::string verdict_text(const harness::Record& record, bool should_stop) {
       text += fmt::format(" ({} within the tolerance; at most {} apart)", output.tolerated,
                           counted(output.max_ulp, "step"));
   }
+  for (const auto& [name, count] : record.never_stored)
+    text += printable(fmt::format("; {} of {} {} never stored", counted(count, "element"), name,
+                                  count == 1 ? "was" : "were"));
+  if (!record.unchecked.empty()) text += "; " + harness::unchecked_text(record.unchecked);
   return text + "\n";
 }
 
@@ -195,7 +209,7 @@ Json execute_run(const Options& options, const Console& console) {
   require(profiles.size() <= 1 || (outs.empty() && !options.has("ub-out")), Id::bad_input,
           "--out and --ub-out need one profile, not several");
   if (profiles.empty()) profiles.emplace_back();
-  check_destinations(spec, outs, options);
+  const std::vector<Path> written_back = check_destinations(spec, outs, options.text("ub-out"));
 
   const Trace trace = harness::load_trace(spec.trace);
   std::vector<Replay> replays;
@@ -207,11 +221,12 @@ Json execute_run(const Options& options, const Console& console) {
     Replay& replay = replays.emplace_back(profiles.size() > 1 ? comparison.replay_on(profile)
                                                               : harness::replay(trace, spec));
     harness::Record& record = replay.record;
+    std::ranges::for_each(written_back, harness::release);
     if (replay.result.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     if (profiles.size() > 1 && !record.diagnostics.empty()) Console::remark(fmt::format("on {}:\n", profile));
     advise(record);
-    std::ranges::for_each(record.diagnostics, Console::report);
+    Console::report_all(record.diagnostics, record.status);
     if (spec.run.with_map && replay.result.finished)
       console.print(harness::ub_map_text(record.map, find_profile(record.profile)));
     records.push_back(record);
@@ -219,10 +234,11 @@ Json execute_run(const Options& options, const Console& console) {
   console.print(outputs_text(replays));
   const std::optional<harness::Divergence> divergence = comparison.divergence();
   if (divergence) console.print(divergence_text(*divergence));
-  for (const harness::Record& record : records)
-    console.print(record.status == Status::invalid && records.size() == 1
-                      ? ""
-                      : verdict_text(record, options.has("stop-at")));
+  for (const auto& [record, result] : replays) {
+    if (record.status != Status::invalid || replays.size() > 1)
+      console.print(
+          verdict_text(record, options.has("stop-at"), result.finished && !result.has_met_condition));
+  }
   Json report = harness::make_report(records);
   if (profiles.size() > 1) report["divergence"] = divergence ? divergence_json(*divergence) : Json();
   return report;

@@ -11,6 +11,7 @@
 #include <random>
 #include <utility>
 
+#include "data/outputs.hpp"
 #include "data/signals.hpp"
 
 namespace tilesim::harness {
@@ -66,6 +67,7 @@ Blob read_bytes(const Path& path, Int limit_bytes) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status = {};
   if (file.number < 0 || ::fstat(file.number, &status) != 0) fail_to("read", path);
+  protect(status);
   const auto check_size = [&](Int size) {
     if (size > limit_bytes)
       fail_in(path, Id::limit,
@@ -108,10 +110,16 @@ Path identity_of(const Path& path) {
   return error ? path : resolved;
 }
 
-bool PathClaims::claim(const Path& path) {
-  std::error_code ignored;
-  return path.empty() || std::filesystem::is_character_file(path, ignored) ||
-         taken_.insert(identity_of(path)).second;
+bool names_open_stream(const Path& path) {
+  struct stat status = {};
+  return ::stat(path.c_str(), &status) == 0 && descriptor_behind(path, status) >= 0;
+}
+
+Path name_for_old(const Path& path) {
+  Path free = path;
+  for (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(free, ignored));)
+    free += ".old";
+  return free;
 }
 
 void require_writable(const Path& path) {
@@ -126,7 +134,8 @@ NewFiles::~NewFiles() {
   for (const auto& [temporary, target] : staged_) ::unlink(temporary.c_str());
 }
 
-void NewFiles::add(const Path& path, std::string_view content) {
+void NewFiles::add(const Path& path, std::string_view content,
+                   std::optional<std::filesystem::perms> permissions) {
   struct stat status = {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
   if (const int open = exists ? descriptor_behind(path, status) : -1;
@@ -137,6 +146,7 @@ void NewFiles::add(const Path& path, std::string_view content) {
     return write_all(file, content, path);
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) fail_to("write", path);
+  require_unprotected(path);
   if (!uninterrupted_) uninterrupted_ = std::make_shared<Uninterrupted>();
   Uninterrupted::give_way();
   std::error_code is_no_link;
@@ -144,10 +154,11 @@ void NewFiles::add(const Path& path, std::string_view content) {
   const Path target = exists ? identity_of(path) : is_no_link ? path : path.parent_path() / linked;
   const Path temporary =
       target.parent_path() / fmt::format(".tilesim-{}-{:08x}.tmp", ::getpid(), std::random_device()());
-  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                         exists ? status.st_mode & 0777U : 0666U));
+  if (exists) permissions = static_cast<std::filesystem::perms>(status.st_mode);
+  const mode_t mode = permissions ? static_cast<mode_t>(*permissions) & 0777U : 0666U;
+  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (file.number >= 0) staged_.emplace_back(temporary, target);
-  if (file.number >= 0 && exists) ::fchmod(file.number, status.st_mode & 0777U);
+  if (file.number >= 0 && permissions) ::fchmod(file.number, mode);
   write_all(file, content, path);
 }
 

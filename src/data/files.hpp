@@ -27,15 +27,8 @@ inline std::string_view as_text(ByteView bytes) {
 /// The one spelling of a path, whether or not it exists.
 Path identity_of(const Path& path);
 
-/// Keeps two uses off one file. A device, such as /dev/null, may serve any number.
-class PathClaims {
- public:
-  /// Returns whether the file was free.
-  bool claim(const Path& path);
-
- private:
-  std::set<Path> taken_;
-};
+/// Whether it stands for a descriptor that is open already, as /dev/stdout does.
+bool names_open_stream(const Path& path);
 
 class Uninterrupted;
 
@@ -50,7 +43,10 @@ class NewFiles {
   NewFiles& operator=(const NewFiles&) = delete;
   ~NewFiles();
 
-  void add(const Path& path, std::string_view content);
+  /// Fails if the command has read the file.
+  /// It keeps the permissions of the file that it replaces.
+  void add(const Path& path, std::string_view content,
+           std::optional<std::filesystem::perms> permissions = {});
   void commit();
 
  private:
@@ -74,5 +70,7 @@ class FolderLock {
 
 void write_file(const Path& path, std::string_view content);
 void make_folder(const Path& path);
+/// `path` with `.old` added, as often as it takes to find a free name.
+Path name_for_old(const Path& path);
 
 }  // namespace tilesim::harness

@@ -113,12 +113,13 @@ bool may_hold_counts(const Array& bits) {
   return largest > 0 && largest < 1024;
 }
 
-Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index) {
+Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index, bool may_round) {
   const NumberType type = {header.kind == 'b' ? 'u' : header.kind, header.size,
                            header.size == 2   ? f16_format
                            : header.size == 4 ? f32_format
                                               : f64_format};
-  if (const std::optional<Bits> exact = recast(type, bits, elem)) return *exact;
+  if (const std::optional<Bits> exact = recast(type, bits, elem, may_round && header.kind == 'f'))
+    return *exact;
   fail(Id::bad_input,
        fmt::format("element {} is {}, which does not fit {} exactly", index, type.text(bits), elem),
        {may_hold_float_bits(header, bits, elem)
@@ -136,7 +137,7 @@ Int fortran_position(const std::vector<Int>& shape, Int index) {
 
 }  // namespace
 
-Data parse_npy(const Blob& file, Elem elem) {
+Data parse_npy(const Blob& file, Elem elem, bool may_round) {
   const NpyHeader header = parse_header(file);
   // numpy has no bf16: its bits come as u2, or as the V2 that ml_dtypes writes.
   const bool same_bits = header.size == size_of(elem) &&
@@ -144,6 +145,7 @@ Data parse_npy(const Blob& file, Elem elem) {
   require(same_bits || header.kind != 'V', Id::bad_input,
           "the numpy type {} can stand only for bf16, not for {}", quote(header.descr), elem);
   Data data = {{elem, file.part(header.data_start, header.count * header.size)}, std::nullopt};
+  data.is_untyped = header.size == 1 && size_of(elem) > 1;
   if (header.shape.size() >= 2) data.shape = Shape{header.count / header.shape.back(), header.shape.back()};
   if (elem == Elem::bf16 && same_bits && header.kind == 'u' && !header.big_endian &&
       may_hold_counts(data.array)) {
@@ -168,7 +170,7 @@ Data parse_npy(const Blob& file, Elem elem) {
                                quote(header.descr), elem),
                    {advice_on_bits(header, elem)}));
     }
-    data.array.set(index, same_bits ? bits : converted(header, bits, elem, index));
+    data.array.set(index, same_bits ? bits : converted(header, bits, elem, index, may_round));
   }
   return data;
 }

@@ -52,10 +52,10 @@ std::pair<std::string, Bits> parse_generator(const std::string& text) {
 
 }  // namespace
 
-Data load_data(const DataSource& source, Elem elem) {
+Data load_data(const DataSource& source, Elem elem, bool may_round) {
   return at_its_place(source, [&] {
     if (source.bytes) return Data{{elem, *source.bytes}, std::nullopt};
-    if (!source.numbers) return read_data(source.path(), elem);
+    if (!source.numbers) return read_data(source.path(), elem, may_round);
     Data data = {Array::zeros(elem, length(*source.numbers)), source.shape};
     for (Int i = 0; i < data.array.count(); ++i) data.array.set(i, parse_element((*source.numbers)[i], elem));
     return data;
@@ -80,7 +80,8 @@ Input load_input(const DataSource& source, const Port& port, std::vector<Diagnos
             .shape = data.shape,
             .owner = data.array.bytes.owner(),
             .origin = source.origin(),
-            .may_have_header = data.may_have_header};
+            .may_have_header = data.may_have_header,
+            .is_untyped = data.is_untyped};
   });
 }
 

@@ -20,7 +20,7 @@ struct DataSource {
 
 using NamedSources = std::vector<std::pair<std::string, DataSource>>;
 
-Data load_data(const DataSource& source, Elem elem);
+Data load_data(const DataSource& source, Elem elem, bool may_round = false);
 /// Adds the reader's remarks.
 Input load_input(const DataSource& source, const Port& port, std::vector<Diagnostic>& remarks);
 /// What `*=gen:KIND[:SEED]` gives the argument at `position`: floats of that kind, and integers zero.

@@ -5,14 +5,17 @@
 namespace tilesim {
 
 lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
-  const auto position = static_cast<std::size_t>(
-      std::ranges::find(causes_, std::pair(call.where, call.name())) - causes_.begin());
-  if (position == causes_.size() && position < most_marks) causes_.emplace_back(call.where, call.name());
+  const auto is_its_own = [&](const Cause& cause) {
+    return cause.where == call.where && cause.op == call.name();
+  };
+  const auto position = static_cast<std::size_t>(std::ranges::find_if(causes_, is_its_own) - causes_.begin());
+  if (position == causes_.size() && position < most_marks)
+    causes_.push_back({call.where, call.name(), call.instruction->bound(call)});
   return static_cast<lanes::Mark>(most_marks - std::min(position, most_marks - 1));
 }
 
 std::string ApproximateCauses::describe(lanes::Mark mark) const {
-  const auto& [where, name] = causes_[most_marks - mark];
+  const auto& [where, name, bound] = causes_[most_marks - mark];
   // The lowest mark is shared by all that came too late for one of their own.
   return fmt::format("{} at line {}{}", name, where.line, mark == 1 ? ", or a later instruction" : "");
 }
@@ -20,13 +23,22 @@ std::string ApproximateCauses::describe(lanes::Mark mark) const {
 void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count,
                              Int total) const {
   if (mark == 0) return;
-  Reporter{&findings, where(mark)}.note(
-      Id::approximate,
-      fmt::format("{} is only approximate in {} of {}, from {} on", subject, count, counted(total, "element"),
-                  describe(mark)),
-      {"the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
-       "and a device may be a step off"},
-      subject);
+  // An estimate is far coarser than any other cause, so it is named wherever it stands in the run.
+  const auto estimate = std::ranges::find_if(
+      causes_, [](const Cause& cause) { return cause.bound && cause.bound->relative > 0; });
+  std::string message = fmt::format("{} is only approximate in {} of {}, from {} on", subject, count,
+                                    counted(total, "element"), describe(mark));
+  std::string reason =
+      "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
+      "and a device may be a step off";
+  if (estimate != causes_.end()) {
+    message += fmt::format("; the estimate of {} at line {} may be off by 1/{} of its value", estimate->op,
+                           estimate->where.line, 1 / estimate->bound.value_or(Bound{}).relative);
+    reason =
+        "the vendor does not publish the bits of that estimate; tilesim follows a rule that gives the "
+        "vendor's samples";
+  }
+  Reporter{&findings, where(mark)}.note(Id::approximate, std::move(message), {std::move(reason)}, subject);
 }
 
 void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& footprint, bool reads_marks) {

@@ -11,7 +11,7 @@ class ApproximateCauses {
   lanes::Mark mark_of(const isa::Call& call);
   /// `texp at line 12`.
   [[nodiscard]] std::string describe(lanes::Mark mark) const;
-  [[nodiscard]] Where where(lanes::Mark mark) const { return causes_[most_marks - mark].first; }
+  [[nodiscard]] Where where(lanes::Mark mark) const { return causes_[most_marks - mark].where; }
   /// The note `approximate`, once for each `subject`.
   void note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count, Int total) const;
   /// Call before each instruction. No bound survives any work on an approximate result.
@@ -26,7 +26,12 @@ class ApproximateCauses {
 
   static constexpr std::size_t most_marks = 255;
 
-  std::vector<std::pair<Where, std::string_view>> causes_;
+  struct Cause {
+    Where where;
+    std::string_view op;
+    std::optional<Bound> bound;
+  };
+  std::vector<Cause> causes_;
 };
 
 /// The parts of the UB that may hold marks. Most kernels have none, and then pay nothing.

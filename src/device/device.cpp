@@ -103,7 +103,12 @@ void Device::check_global_accesses(const Reporter& report) {
     // A burst ignores the strides inside it, so it can pass the end of its view.
     require(bytes.end <= buffer.size(), Id::out_of_range, "{} reaches byte {} of %{}, which has {}",
             footprint_.op, bytes.end, buffer.name, buffer.size());
-    if (!buffer.is_fixed()) for_each_run(access, [&](Range run) { buffer.provide(run); });
+    if (!buffer.is_fixed()) {
+      for_each_run(access, [&](Range run) {
+        buffer.provide(run);
+        if (access.writes()) buffer.stored.add(run);
+      });
+    }
     buffer.was_stored_to |= access.writes();
   }
 }

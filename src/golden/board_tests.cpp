@@ -1,5 +1,7 @@
 #include "golden/board_tests.hpp"
 
+#include "data/outputs.hpp"
+
 #include <set>
 
 #include "base/text.hpp"
@@ -199,6 +201,7 @@ bool runs_other_cases(const Path& program, const std::vector<const GoldenCase*>&
   std::error_code ignored;
   const std::string host =
       std::filesystem::exists(program / "main.cpp", ignored) ? read_text(program / "main.cpp") : "";
+  release(program / "main.cpp");
   for (std::size_t at = host.find(call); at != std::string::npos; at = host.find(call, at)) {
     at += call.size();
     const std::string name = host.substr(at, host.find('"', at) - at);

@@ -1,5 +1,9 @@
 #include "golden/folder.hpp"
 
+#include <fstream>
+
+#include "data/outputs.hpp"
+
 #include <set>
 
 #include "base/text.hpp"
@@ -7,18 +11,17 @@
 namespace tilesim::harness {
 namespace {
 
+/// Without reading it as an input, which would protect it.
+bool holds(const Path& file, std::string_view content) {
+  std::ifstream stream(file, std::ios::binary);
+  return stream && std::equal(std::istreambuf_iterator<char>(stream), {}, content.begin(), content.end());
+}
+
 /// What a board wrote for other files must not be judged against these. It is kept under another name.
 void set_dumps_aside(const Path& folder, const GoldenCase& golden) {
-  std::error_code ignored;
-  const auto is_unchanged = [&](const auto& file) {
-    return std::filesystem::is_regular_file(folder / file.first, ignored) &&
-           as_text(read_bytes(folder / file.first).view()) == file.second;
-  };
-  if (std::ranges::all_of(golden.files, is_unchanged)) return;
   for (const Json& output : golden.entry.at("outputs")) {
     const Path dump = folder / output.at("dump").get<std::string>();
-    Path aside = dump;
-    while (std::filesystem::exists(aside, ignored)) aside += ".old";
+    const Path aside = name_for_old(dump);
     if (aside != dump && std::rename(dump.c_str(), aside.c_str()) != 0)
       fail_in(dump, Id::bad_input, "cannot set this dump of an older case aside");
   }
@@ -67,13 +70,21 @@ GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, boo
   for (const std::string& name :
        split(std::filesystem::exists(marker, ignored) ? read_text(marker) : "", '\n'))
     still_unfinished_ += name.empty() || seen.contains(name) ? "" : name + "\n";
-  write_file(marker, still_unfinished_ + join(names, "\n") + "\n");
+  release(marker);
+  unfinished_ = still_unfinished_ + join(names, "\n") + "\n";
 }
 
 void GoldenFolder::finish() const {
+  if (!has_begun_) return;
   if (!still_unfinished_.empty()) return write_file(path_ / unfinished_file, still_unfinished_);
   std::error_code ignored;
   std::filesystem::remove(path_ / unfinished_file, ignored);
+}
+
+void GoldenFolder::begin() const {
+  const std::scoped_lock lock(mutex_);
+  if (!has_begun_) write_file(path_ / unfinished_file, unfinished_);
+  has_begun_ = true;
 }
 
 void GoldenFolder::write(const GoldenCase& golden) const {
@@ -81,14 +92,18 @@ void GoldenFolder::write(const GoldenCase& golden) const {
   std::error_code ignored;
   const bool is_new = !std::filesystem::exists(folder, ignored);
   make_folder(folder);
+  bool has_changed = false;
   try {
     NewFiles files;
     for (const auto& [name, content] : golden.files) {
       if (std::filesystem::is_symlink(folder / name, ignored))
         fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+      if (!is_new && holds(folder / name, content)) continue;
       files.add(folder / name, content);
+      has_changed = true;
     }
-    if (!is_new) set_dumps_aside(folder, golden);
+    begin();
+    if (!is_new && has_changed) set_dumps_aside(folder, golden);
     files.commit();
   } catch (const Error&) {
     if (is_new) std::filesystem::remove(folder, ignored);
@@ -102,6 +117,7 @@ void GoldenFolder::write_index(const std::vector<GoldenCase>& written) const {
   for (std::size_t i = 0; i < cases.size(); ++i) positions[cases[i]["dir"]] = i;
   for (const GoldenCase& golden : written)
     cases[positions.try_emplace(golden.record.name, cases.size()).first->second] = golden.entry;
+  release(path_ / "index.json");
   write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", cases}}));
 }
 

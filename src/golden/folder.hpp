@@ -1,6 +1,8 @@
 // A folder of goldens, as `golden` writes it and `diff` reads it.
 #pragma once
 
+#include <mutex>
+
 #include "cases/check.hpp"
 #include "golden/case.hpp"
 #include "report/report.hpp"
@@ -25,8 +27,8 @@ void verify_case(const Case& of_case);
 
 class GoldenFolder {
  public:
-  /// Fails if one of the cases is there already, unless `force`. The folder counts as incomplete until
-  /// `finish`.
+  /// Fails if one of the cases is there already, unless `force`. From the first `write` until `finish`, the
+  /// folder counts as incomplete.
   GoldenFolder(Path path, const std::vector<std::string>& names, bool force);
 
   /// May be called from several threads.
@@ -36,8 +38,13 @@ class GoldenFolder {
   void finish() const;
 
  private:
+  void begin() const;
+
   Path path_;
   FolderLock lock_;
+  mutable std::mutex mutex_;
+  mutable bool has_begun_ = false;
+  std::string unfinished_;        ///< The cases that are to come.
   std::string still_unfinished_;  ///< The cases that an earlier run left out, and this one does not write.
 };
 

@@ -9,14 +9,49 @@ namespace {
 
 class Patterns {
  public:
-  Patterns(const std::vector<const Json*>& entries, const std::vector<Verdict>& verdicts) {
-    for (std::size_t i = 0; i < verdicts.size(); ++i) {
-      if (verdicts[i].record.status == Status::pass) passing_.push_back(entries[i]);
-      if (verdicts[i].symptoms.count == 0) continue;
-      failing_.push_back(entries[i]);
-      failures_.push_back(&verdicts[i]);
-      symptoms_.add(verdicts[i].symptoms);
+  void add(const Json* entry, const Verdict& verdict) {
+    if (verdict.record.status == Status::pass) passing_.push_back(entry);
+    if (verdict.symptoms.count == 0) return;
+    failing_.push_back(entry);
+    failures_.push_back(&verdict);
+    symptoms_.add(verdict.symptoms);
+  }
+
+  /// Whether the failures look like one fault.
+  [[nodiscard]] bool share_a_symptom() const {
+    Patterns trial = *this;
+    trial.add_other_models();
+    trial.add_places();
+    trial.add_bits();
+    return !trial.sentences_.empty();
+  }
+
+  /// The cases of each instruction that fails. Those of several are joined as long as they share a symptom.
+  [[nodiscard]] std::vector<Patterns> groups() const {
+    std::map<std::string, Patterns> by_op;
+    for (std::size_t i = 0; i < failing_.size(); ++i)
+      by_op[op_of(*failing_[i])].add(failing_[i], *failures_[i]);
+    std::vector<Patterns> groups;
+    for (auto& [op, own] : by_op) {
+      std::ranges::copy_if(passing_, std::back_inserter(own.passing_),
+                           [&, &op = op](const Json* entry) { return op_of(*entry) == op; });
+      const auto alike = std::ranges::find_if(
+          groups, [&, &own = own](const Patterns& group) { return group.with(own).share_a_symptom(); });
+      alike == groups.end() ? void(groups.push_back(own)) : void(*alike = alike->with(own));
     }
+    std::ranges::stable_sort(groups, std::greater(),
+                             [](const Patterns& group) { return group.failing_.size(); });
+    return groups;
+  }
+
+  /// One line for a group.
+  [[nodiscard]] std::string summary() {
+    std::vector<std::string> ops;
+    for (const auto& [op, count] : tally(failing_, Json::json_pointer("/op")))
+      ops.push_back(op.empty() ? "your own traces" : op);
+    const std::vector<std::string> shared = all();
+    return fmt::format("{} ({} of {}){}{}", join(ops), failing_.size(), failing_.size() + passing_.size(),
+                       shared.empty() ? "" : ": ", join(shared, "; "));
   }
 
   std::vector<std::string> all() {
@@ -36,6 +71,15 @@ class Patterns {
  private:
   static std::string text_of(const Json& entry, const Json::json_pointer& key) {
     return entry.contains(key) && entry[key].is_string() ? entry[key].get<std::string>() : "";
+  }
+
+  static std::string op_of(const Json& entry) { return text_of(entry, Json::json_pointer("/op")); }
+
+  [[nodiscard]] Patterns with(const Patterns& other) const {
+    Patterns both = *this;
+    for (std::size_t i = 0; i < other.failing_.size(); ++i) both.add(other.failing_[i], *other.failures_[i]);
+    both.passing_.insert(both.passing_.end(), other.passing_.begin(), other.passing_.end());
+    return both;
   }
 
   /// How many of the entries have each value.
@@ -173,7 +217,16 @@ void Symptoms::add(const Symptoms& other) {
 
 std::vector<std::string> shared_patterns(const std::vector<const Json*>& entries,
                                          const std::vector<Verdict>& verdicts) {
-  return Patterns(entries, verdicts).all();
+  Patterns whole;
+  for (std::size_t i = 0; i < verdicts.size(); ++i) whole.add(entries[i], verdicts[i]);
+  std::vector<Patterns> groups = whole.share_a_symptom() ? std::vector<Patterns>{} : whole.groups();
+  std::vector<std::string> lines = whole.all();
+  if (groups.size() < 2) return lines;
+  constexpr std::size_t most_groups = 12;
+  for (std::size_t i = 0; i < std::min(groups.size(), most_groups); ++i) lines.push_back(groups[i].summary());
+  if (groups.size() > most_groups)
+    lines.push_back(fmt::format("and {} smaller groups", groups.size() - most_groups));
+  return lines;
 }
 
 }  // namespace tilesim::harness

@@ -83,6 +83,11 @@ void for_loop(Interpreter& in, const Node& node) {
   require(step.value_or(1) > 0, Id::illegal_operand, "scf.for: the step must be positive, not {}",
           step.value_or(0));
   if (!first || !end || !step) {
+    if (first) {
+      in.values[counter] = in.values[node.operands[0]];
+      pass(in, initial, carried);
+      if (first < end || !end) in.try_first_pass(body);
+    }
     in.values[counter] = Scalar();
     pass_blurred(in, initial, carried);
     in.speculate(body);

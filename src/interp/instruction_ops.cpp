@@ -150,6 +150,8 @@ void run_instruction(Interpreter& in, const Node& node) {
     return survey(in, node);
   }
 
+  in.launch.has_skipped_indices |= !in.is_real() && node.instruction->follows_indices &&
+                                   node.instruction->roles.back().kind != isa::Kind::counts;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { in.tiles.prepare(tile); });
   if (!call.shapes_known || !is_placed) {
     Device::verify(call, in.reporter(node));

@@ -56,12 +56,10 @@ Interpreter::Interpreter(Launch& launched, int block_index)
   call.model = model();
   if (launch.mode == Mode::survey) return;
   const Run& run = launch.job.run;
-  Device::Options options = {
-      .block = block,
-      .has_data = is_real(),
-      .sync = run.sync == Sync::manual || (run.sync == Sync::by_trace && launch.program.has_sync) ? &spelling
-                                                                                                  : nullptr,
-      .instruments = launch.job.instruments};
+  Device::Options options = {.block = block,
+                             .has_data = is_real(),
+                             .sync = launch.checks_sync() ? &spelling : nullptr,
+                             .instruments = launch.job.instruments};
   options.ub_fill = run.ub_fill.value_or(options.ub_fill);
   device.emplace(launch.board, std::move(options));
   require(length(run.ub_image) <= device->ub.size(), Id::bad_input,
@@ -79,6 +77,7 @@ Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input
                                                                                : no;
   if (source == no)
     return input != nullptr ? Scalar(load_bits(input->bytes.data(), size_of(argument.type.elem))) : Scalar();
+  if (source == block_index && !launch.block_query) launch.block_query = argument.where;
   const Int value = source == block_index ? block : launch.board.blocks;
   const Scalar bits = exact_element(value, argument.type.elem);
   require(bits.has_value(), Id::bad_input, "%{} is too narrow for the number {}", argument.name, value);
@@ -194,6 +193,17 @@ MarkedOutput Interpreter::scalar_output(Slot slot) const {
 
 void Interpreter::speculate(const Body& code) {
   lose_track();
+  run_tentatively(code);
+}
+
+void Interpreter::try_first_pass(const Body& code) {
+  if (!device || !device->has_history()) return;
+  const Where loop = current;
+  run_tentatively(code);
+  current = loop;
+}
+
+void Interpreter::run_tentatively(const Body& code) {
   const std::size_t first_change = changed_.size();
   const int depth = speculation_depth_++;
   const std::size_t loops = loop_variables_.size();

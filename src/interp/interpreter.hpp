@@ -48,7 +48,14 @@ struct Launch {
   Int next_pause = 0;  ///< The step at which the limit and the caller's poll are due.
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
+  std::map<std::size_t, Int> row_reach = {};  ///< As `view_reach`, to the end of the views' last rows.
+  std::optional<Where> block_query = {};      ///< Where the kernel first read its block's number.
+  bool has_met_condition = false;
+  bool has_skipped_indices = false;  ///< For lack of data.
 
+  [[nodiscard]] bool checks_sync() const {
+    return job.run.sync == Sync::manual || (job.run.sync == Sync::by_trace && program.has_sync);
+  }
   /// Without data, blocks are told apart only if there are several.
   [[nodiscard]] bool knows_block() const { return mode == Mode::real || board.blocks > 1; }
 };
@@ -69,6 +76,9 @@ class Interpreter {
   /// Runs code that may or may not be reached, once. What follows can no longer be judged by what came
   /// before.
   void speculate(const Body& block);
+  /// The first pass of a loop whose end is not known. It is judged by what came before, since it is what the
+  /// kernel does if the loop runs at all.
+  void try_first_pass(const Body& block);
   void count_steps(Int steps);
 
   [[nodiscard]] const ir::Type& type(Slot slot) const { return launch.program.type(slot); }
@@ -115,6 +125,7 @@ class Interpreter {
 
  private:
   void bind_arguments();
+  void run_tentatively(const Body& block);
   [[nodiscard]] Scalar argument_value(const ir::Value& argument, const Input* input) const;
   void follow_marks(const Node& node);
 

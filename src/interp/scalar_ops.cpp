@@ -152,6 +152,25 @@ void block_query(Interpreter& in, const Node& node) {
   set_integer(in, node, in.launch.knows_block() ? Scalar(answer(in)) : Scalar());
 }
 
+void query_block_index(Interpreter& in, const Node& node) {
+  if (!in.launch.block_query) in.launch.block_query = node.op->where;
+  block_query<[](const Interpreter& of) { return of.block; }>(in, node);
+}
+
+/// MLIR rounds a decimal through f64, and lets it overflow to infinity or underflow to zero.
+std::optional<double> decimal_value(std::string_view literal) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(literal.data(), literal.data() + literal.size(), value);
+  if (end != literal.data() + literal.size() || error == std::errc::invalid_argument) return std::nullopt;
+  if (error == std::errc{}) return value;
+  const std::size_t exponent = literal.find_first_of("eE");
+  const bool is_tiny = exponent != std::string_view::npos
+                           ? literal[exponent + 1] == '-'
+                           : literal.find('.') < literal.find_first_of("123456789");
+  return std::copysign(is_tiny ? 0.0 : std::numeric_limits<double>::infinity(),
+                       literal[0] == '-' ? -1.0 : 1.0);
+}
+
 }  // namespace
 
 Bits constant_bits(std::string_view literal, const ir::Type& type) {
@@ -167,13 +186,14 @@ Bits constant_bits(std::string_view literal, const ir::Type& type) {
               << (16 * i);
     return bits;
   }
-  // MLIR rounds a decimal through f64, and lets it overflow to infinity.
-  if (double value = 0; is_float(type.elem) && !literal.starts_with("0x") &&
-                        std::from_chars(literal.data(), literal.data() + literal.size(), value) ==
-                            std::from_chars_result{literal.data() + literal.size(), {}})
-    return convert(f64_format, format_of(type.elem), std::bit_cast<Bits>(value)).bits;
+  if (const std::optional<double> value = is_float(type.elem) ? decimal_value(literal) : std::nullopt)
+    return convert(f64_format, format_of(type.elem), std::bit_cast<Bits>(*value)).bits;
   // In a trace an integer type has no sign, so `255 : i8` is as good as `-1 : i8`.
-  const std::optional<Int> value = type.is_integer() ? parse_integer(literal) : std::nullopt;
+  const bool is_negative_hex = literal.starts_with("-0x");
+  std::optional<Int> value =
+      type.is_integer() ? parse_integer(literal.substr(is_negative_hex ? 1 : 0)) : std::nullopt;
+  if (value && is_negative_hex) value = -*value;
+  if (literal == "-0x8000000000000000" && type.is_integer()) value = std::numeric_limits<Int>::min();
   if (value && (*value < 0 ? sign_extend(static_cast<Bits>(*value), type.width()) == *value
                            : low_bits(*value, type.width()) == static_cast<Bits>(*value)))
     return low_bits(static_cast<Bits>(*value), type.width());
@@ -209,7 +229,7 @@ Handler find_scalar_op(std::string_view name) {
       {"arith.fptosi", float_to_integer},
       {"arith.sitofp", integer_to_float},
       {"builtin.unrealized_conversion_cast", change_sign},
-      {"pto.get_block_idx", block_query<[](const Interpreter& in) { return in.block; }>},
+      {"pto.get_block_idx", query_block_index},
       {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.launch.board.blocks; }>},
       {"pto.get_subblock_idx", block_query<[](const Interpreter&) { return 0; }>},
       {"pto.get_subblock_num", block_query<[](const Interpreter&) { return 1; }>},

@@ -229,6 +229,8 @@ void integer_to_pointer(Interpreter& in, const Node& node) {
 void cover(Launch& launch, const View& view) {
   check_input_shape(launch.board.memory.buffers[view.buffer], launch.buffer_inputs[view.buffer], view);
   launch.board.memory.cover(view);
+  Int& reach = launch.row_reach[view.buffer];
+  reach = std::max(reach, view.padded_reach_bytes());
 }
 
 Handler find_view_op(std::string_view name) {

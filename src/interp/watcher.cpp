@@ -72,6 +72,7 @@ void Watcher::leave(const Body& body) {
 }
 
 void Watcher::before(const Node& node) {
+  if (!in_.launch.has_met_condition) in_.launch.has_met_condition = is_active();
   if (!run_.log || node.instruction == nullptr) return;
   in_.device->log = is_active() ? &run_.log : nullptr;
   if (in_.device->log == nullptr) return;

@@ -30,6 +30,8 @@ class ModuleParser {
  private:
   void item() {
     if (in_.at("!") || in_.at("#")) return types_.alias();
+    // The resources of a file, between {-# and #-}, hold nothing that a kernel could use.
+    if (in_.at("{-#")) return in_.skip_past("#-}");
     if (in_.accept_word("module") || in_.accept_word("builtin.module")) return custom_module();
     if (in_.accept("\"builtin.module\"")) return generic_module();
     if (in_.peek_word() == "func.func") return custom_function();
@@ -83,7 +85,7 @@ class ModuleParser {
     Function function;
     function.where = in_.where();
     in_.expect("func.func");
-    function.is_private = in_.accept_word("private");
+    function.is_private = in_.accept_word("private") || in_.accept_word("nested");
     in_.accept_word("public");
     function.name = in_.name('@');
     FunctionParser parser(in_, types_, function, is_instruction_, false);
@@ -108,7 +110,7 @@ class ModuleParser {
     if (name == nullptr) fail(Id::syntax, "this function has no sym_name", {}, function.where);
     const std::string* visibility = find(attributes, "sym_visibility");
     function.name = *name;
-    function.is_private = visibility != nullptr && *visibility == "private";
+    function.is_private = visibility != nullptr && *visibility != "public";
     function.has_body = !function.body.ops.empty();
     finish_function(std::move(function), attributes);
   }

@@ -119,6 +119,13 @@ Int Scanner::decimal() {
   return *value;
 }
 
+void Scanner::skip_past(std::string_view end) {
+  const std::size_t found = text_.find(end, position_);
+  if (found == std::string_view::npos)
+    fail(Id::syntax, fmt::format("this has no closing '{}'", end), {}, where());
+  take(found + end.size() - position_);
+}
+
 void Scanner::skip() {
   constexpr std::string_view openers = "([{";
   constexpr std::string_view closers = ")]}";

@@ -44,6 +44,8 @@ class Scanner {
 
   /// Passes one token, or one `(...)`, `[...]` or `{...}` with all that is in it.
   void skip();
+  /// Passes any text, up to and with `end`.
+  void skip_past(std::string_view end);
   /// Passes `<...>` with all that is in it, and returns the inside.
   std::string_view angled();
 

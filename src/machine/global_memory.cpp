@@ -32,6 +32,16 @@ Int View::reach_bytes() const {
   return checked_mul_add(last + 1, size_of(elem), offset_bytes.value_or(0));
 }
 
+Int View::padded_reach_bytes() const {
+  Int most = reach_bytes();
+  for (std::size_t i = 0; i < view_rank; ++i) {
+    // The stride of a dimension of size 1 may be anything.
+    if (strides[i] <= limits::global_memory_bytes && shape[i] <= limits::tile_extent)
+      most = std::max(most, offset_bytes.value_or(0) + shape[i] * strides[i] * size_of(elem));
+  }
+  return most;
+}
+
 void Buffer::bind(Blob bytes) {
   contents_.bytes = std::move(bytes);
   fixed_ = true;

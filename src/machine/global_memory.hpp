@@ -11,6 +11,7 @@
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
 #include "machine/lanes/lanes.hpp"
+#include "machine/stored_bytes.hpp"
 
 namespace tilesim {
 
@@ -48,6 +49,8 @@ struct View {
   [[nodiscard]] bool is_located() const { return offset_bytes && has_shape() && has_strides(); }
   /// One past its last byte, from the start of its buffer.
   [[nodiscard]] Int reach_bytes() const;
+  /// The same, if its last row had the padding of the others.
+  [[nodiscard]] Int padded_reach_bytes() const;
   [[nodiscard]] bool is_empty() const { return std::ranges::count(shape, 0) > 0; }
   /// Whether its elements lie side by side, in row-major order.
   [[nodiscard]] bool is_dense() const;
@@ -76,6 +79,7 @@ class Buffer {
   std::string name;
   bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
   bool was_stored_to = false;
+  StoredBytes stored;                 ///< Kept only if no input fixes its bytes.
   RangeSet undefined;                 ///< Bytes that were copied from unwritten UB.
   RangeMap<lanes::Mark> approximate;  ///< The marks that are not 0.
 

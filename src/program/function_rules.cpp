@@ -22,8 +22,12 @@ class FunctionRules {
     if (program_.function->is_bare || node.op->form == ir::Form::ssa) {
       report.note(Id::compiler_rejects, "PTOAS does not read the manual's forms",
                   {"it wants functions, and instructions as ins(...) outs(...)"}, "forms");
+    } else if (name.starts_with("arith.") && name != "arith.constant") {
+      check_scalar_types(node, report);
     } else if (name == "arith.constant") {
       const Elem elem = program_.type(node.results[0]).elem;
+      check_scalar_types(node, report);
+      check_literal(node, report);
       if (!is_float(elem) || format_of(elem).is_finite(node.literal.value_or(0))) return;
       report_rejection(report, "constant", "prints an infinity or a NaN as text that is not C++",
                        fmt::format("the largest finite value works: 0x{:X}",
@@ -48,6 +52,35 @@ class FunctionRules {
           report, "flag", "cannot tell which kind of core runs it",
           "write attributes {pto.kernel_kind = #pto.kernel_kind<vector>} behind the function's arguments");
     }
+  }
+
+  /// PTOAS reads its input with MLIR, whose arithmetic is stricter about types than tilesim's.
+  void check_scalar_types(const Node& node, const Reporter& report) const {
+    const auto count = [&](const auto& holds) {
+      const auto of_slot = [&](Slot slot) { return holds(program_.type(slot)); };
+      return std::ranges::count_if(node.operands, of_slot) + std::ranges::count_if(node.results, of_slot);
+    };
+    const std::string& name = node.op->name;
+    const auto has_sign = [](const ir::Type& type) {
+      return type.kind == ir::Kind::number && (is_unsigned(type.elem) || type.spelled_signed);
+    };
+    if (name != "arith.select" && count(has_sign) > 0)
+      report_rejection(report, name, "takes only signless integers in arith",
+                       "use iN, and give the result its sign with builtin.unrealized_conversion_cast");
+    const Int indices = count([](const ir::Type& type) { return type.kind == ir::Kind::index; });
+    if (name.starts_with("arith.index_cast") && indices != 1)
+      report_rejection(report, name, "wants index on exactly one side",
+                       "between integers use arith.trunci, arith.extsi or arith.extui");
+  }
+
+  void check_literal(const Node& node, const Reporter& report) const {
+    const std::string* literal = node.attribute("value");
+    if (literal == nullptr || !is_float(program_.type(node.results[0]).elem) ||
+        literal->find_first_not_of("+-0123456789eE") != std::string::npos)
+      return;
+    std::string with_point = *literal;
+    with_point.insert(std::min(literal->find_first_of("eE"), literal->size()), ".0");
+    report_rejection(report, "constant", "wants a decimal point in a float", "write " + with_point);
   }
 
   [[nodiscard]] bool has_dynamic(Slot slot, int least) const {

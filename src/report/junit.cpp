@@ -44,6 +44,20 @@ void add_problem(pugi::xml_node test, const Json& run) {
   problem.text() = xml_safe(text).c_str();
 }
 
+/// What was not checked, and the warnings and errors that did not make the run fail.
+void add_output(pugi::xml_node test, const Json& run) {
+  const Notes unchecked = run.value("unchecked", Notes{});
+  const Notes expected = run.value("expected", Notes{});
+  std::string text = unchecked.empty() ? "" : unchecked_text(unchecked) + "\n";
+  for (const Json& entry : run.at("diagnostics")) {
+    const Diagnostic found = diagnostic_in(entry);
+    if (found.severity != Severity::note &&
+        (status_in(run) == Status::pass || std::ranges::count(expected, found.id) > 0))
+      text += to_string(found);
+  }
+  if (!text.empty()) test.append_child("system-out").text() = xml_safe(text).c_str();
+}
+
 }  // namespace
 
 std::string junit_text(const Json& report) {
@@ -69,6 +83,7 @@ std::string junit_text(const Json& report) {
             .c_str();
     test.append_attribute("file") = file.c_str();
     if (status_in(run) != Status::pass) add_problem(test, run);
+    add_output(test, run);
   }
   std::ostringstream text;
   document.save(text, "  ");

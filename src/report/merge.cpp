@@ -20,9 +20,10 @@ ShardReport read_shard(const Path& path) {
               {"write shards with tilesim check --shard I/N --json FILE"});
     const Json& of = report.at("shard");
     const Shard shard = {of.at("index"), of.at("count"), of.at("total_runs"), of.at("selection")};
-    if (shard.index < 1 || shard.index > shard.count || shard.index > shard.total_runs ||
+    if (shard.index < 1 || shard.index > shard.count || shard.total_runs < 1 ||
         !report.at("runs").is_array() ||
-        length(report.at("runs")) != (shard.total_runs - shard.index) / shard.count + 1) {
+        length(report.at("runs")) !=
+            (shard.index > shard.total_runs ? 0 : (shard.total_runs - shard.index) / shard.count + 1)) {
       fail_in(path, Id::bad_input,
               fmt::format("this report does not hold the runs of shard {}/{}", shard.index, shard.count));
     }
@@ -45,11 +46,12 @@ Json merge_reports(const std::vector<Path>& paths) {
       const ShardReport& other = shards.begin()->second;
       if (shard.selection != other.shard.selection || shard.count != other.shard.count ||
           shard.total_runs != other.shard.total_runs) {
-        fail_in(
-            path, Id::bad_input,
-            fmt::format("shard {}/{} is foreign: it is not of the same check as {}", shard.index, shard.count,
-                        other.path.string()),
-            {"all shards need the same cases, selection, --strict, number of shards and release of tilesim"});
+        fail_in(path, Id::bad_input,
+                fmt::format("shard {}/{} is foreign: it is not of the same check as {}", shard.index,
+                            shard.count, other.path.string()),
+                {"all shards need the same cases, traces, data, selection, --strict, number of shards and "
+                 "release of tilesim",
+                 "if a file has changed since one of them ran, run that shard again"});
       }
     }
     if (const auto [earlier, is_new] = shards.try_emplace(shard.index, std::move(next)); !is_new) {

@@ -27,6 +27,8 @@ struct Record {
   std::vector<MapEntry> map;
   std::optional<ProbeVerdict> probe;
   std::optional<Moment> stopped;
+  std::vector<std::string> unchecked = {};
+  std::map<std::string, Int> never_stored = {};  ///< The outputs that have such elements.
 
   /// Runs `work`, and keeps an error that ends it as a diagnostic.
   template <typename Work>
@@ -46,7 +48,8 @@ struct Shard {
   Int index = 1;  ///< From 1.
   Int count = 1;
   Int total_runs = 0;
-  std::string selection;  ///< A fingerprint of all the cases, so that `merge` can tell a foreign shard.
+  std::string selection;  ///< A fingerprint of all the cases and their files, so that `merge` can tell a
+                          ///< foreign shard.
 };
 
 }  // namespace tilesim::harness

@@ -75,10 +75,16 @@ Json to_json(const Record& record) {
               {"status", name_of(record.status)},
               {"file", record.file},
               {"diagnostics", Json::array()},
-              {"outputs", Json::array()}};
+              {"outputs", Json::array()},
+              {"unchecked", record.unchecked}};
   for (const Diagnostic& diagnostic : record.diagnostics)
     run["diagnostics"].push_back(diagnostic_json(diagnostic));
   for (const Comparison& comparison : record.outputs) run["outputs"].push_back(comparison_json(comparison));
+  for (Json& output : run["outputs"]) {
+    if (const auto count = record.never_stored.find(output["name"]); count != record.never_stored.end())
+      output["never_stored"] = count->second;
+  }
+  if (!record.never_stored.empty()) run["never_stored"] = record.never_stored;
   if (record.stopped) run["stopped"] = to_json(*record.stopped);
   if (!record.expected.empty()) run["expected"] = record.expected;
   if (!record.commands.empty()) run["reproduce"] = record.commands;
@@ -141,6 +147,18 @@ std::vector<Diagnostic> unexpected_in(const Json& run) {
   return found;
 }
 
+std::string unchecked_text(const std::vector<std::string>& checks) {
+  static const std::map<std::string, std::string> words = {{"sync", "synchronisation"},
+                                                           {"unwritten-reads", "unwritten reads"}};
+  std::vector<std::string> names;
+  for (const std::string& check : checks) names.push_back(words.contains(check) ? words.at(check) : check);
+  const bool is_one = checks == std::vector<std::string>{"sync"};
+  const std::string last = names.back();
+  names.pop_back();
+  return fmt::format("{}{}{} {} not checked", join(names), names.empty() ? "" : " and ", last,
+                     is_one ? "was" : "were");
+}
+
 std::string title_of(const Json& run) {
   const std::string profile = run.at("profile");
   return run.at("case").get<std::string>() + (profile.empty() ? "" : " on " + profile);
@@ -170,6 +188,34 @@ Json read_json(const Path& path) {
   });
 }
 
+namespace {
+
+/// What the passes of a report do not show.
+std::string caveats_text(const Json& report) {
+  std::map<std::string, Int> unchecked;
+  std::set<std::string> expected;
+  Int with_errors = 0;
+  for (const Json& run : report.at("runs")) {
+    for (const std::string& check : run.value("unchecked", Notes{})) ++unchecked[check];
+    bool has_error = false;
+    for (const Json& found : run.at("diagnostics")) {
+      if (status_in(run) != Status::pass || found.at("severity") != "error") continue;
+      has_error = true;
+      expected.insert(found.at("id").get<std::string>());
+    }
+    with_errors += has_error ? 1 : 0;
+  }
+  std::string text;
+  for (const auto& [check, count] : unchecked)
+    text += fmt::format("{} in {}\n", unchecked_text({check}), counted(count, "run"));
+  if (with_errors > 0)
+    text += fmt::format("{} passed with an expected error: {}\n", counted(with_errors, "run"),
+                        join({expected.begin(), expected.end()}));
+  return printable(text);
+}
+
+}  // namespace
+
 std::string summary_text(const Json& report) {
   std::map<std::string, std::array<Int, 3>> by_profile;
   std::array<Int, 3> total{};
@@ -185,11 +231,12 @@ std::string summary_text(const Json& report) {
   std::string text;
   for (const auto& [profile, of] : by_profile)
     text += fmt::format("{:<14}{}\n", profile.empty() ? "(no profile)" : printable(profile), counts(of));
-  return text + fmt::format("{}: {}\n",
-                            status_in(report) == Status::pass   ? "PASS"
-                            : status_in(report) == Status::fail ? "FAIL"
-                                                                : "INVALID",
-                            counts(total));
+  return text + caveats_text(report) +
+         fmt::format("{}: {}\n",
+                     status_in(report) == Status::pass   ? "PASS"
+                     : status_in(report) == Status::fail ? "FAIL"
+                                                         : "INVALID",
+                     counts(total));
 }
 
 }  // namespace tilesim::harness

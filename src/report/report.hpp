@@ -21,6 +21,8 @@ Diagnostic diagnostic_in(const Json& diagnostic);
 /// What made a run fail: its diagnostics that the case did not list.
 std::vector<Diagnostic> unexpected_in(const Json& run);
 std::string title_of(const Json& run);
+/// `synchronisation was not checked`, for at least one check.
+std::string unchecked_text(const std::vector<std::string>& checks);
 
 std::string json_text(const Json& json);
 /// `text` with each broken character replaced.
@@ -33,7 +35,7 @@ Json merge_reports(const std::vector<Path>& paths);
 
 std::string junit_text(const Json& report);
 std::string html_text(const Json& report);
-/// One line for each profile, and the verdict.
+/// One line for each profile, what was not checked, and the verdict.
 std::string summary_text(const Json& report);
 
 }  // namespace tilesim::harness

@@ -14,6 +14,7 @@ Process::Process() : id_(::getpid()) {
     files_.emplace(words, true).check();
     if (files_->use_stdout()) console_.keep_stdout_for_report();
     settings = parse_settings(words);
+    files_->remove_old();
   } catch (Error& error) {
     error.diagnostic.message.insert(0, "TILESIM_OPTIONS: ");
     refuse(error.diagnostic);
@@ -48,6 +49,7 @@ std::string Process::source_line(std::string_view folder, Where where) {
 void Process::publish(harness::Record record, std::string_view folder) {
   const std::scoped_lock lock(mutex_);
   decltype(shown_) keys;
+  std::vector<Diagnostic> news;
   for (Diagnostic& diagnostic : record.diagnostics) {
     if (diagnostic.line > 0) {
       diagnostic.source_line = source_line(folder, {diagnostic.line, 0, diagnostic.file});
@@ -59,10 +61,11 @@ void Process::publish(harness::Record record, std::string_view folder) {
     const auto key = keys.emplace(diagnostic.file, diagnostic.line, diagnostic.id, diagnostic.severity,
                                   ends_it ? diagnostic.message : diagnostic.subject)
                          .first;
-    if (!shown_.contains(*key)) cli::Console::report(diagnostic);
+    if (!shown_.contains(*key)) news.push_back(diagnostic);
   }
   shown_.merge(keys);
   record.status = status_of(record.diagnostics, settings.strict);
+  cli::Console::report_all(news, record.status);
   worst_ = std::max(worst_, record.status);
   if (files_ && !files_->all().empty()) runs_.push_back(to_json(record));
 }

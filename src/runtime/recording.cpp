@@ -1,4 +1,5 @@
 #include "runtime/recording.hpp"
+#include "cases/case_file.hpp"
 
 #include <atomic>
 
@@ -37,9 +38,12 @@ struct Expected {
   std::map<std::string, std::string> outputs;  ///< The bytes of each; those of the UB under no name.
   std::set<std::string> ids;
 
+  std::set<std::string> errors;  ///< Those of the ids that fail a run.
+
   void add_ids(const harness::Record& record) {
     for (const Diagnostic& diagnostic : record.diagnostics) {
       if (diagnostic.severity != Severity::note) ids.insert(diagnostic.id);
+      if (diagnostic.severity == Severity::error) errors.insert(diagnostic.id);
     }
   }
 };
@@ -72,6 +76,9 @@ std::string overrides_text(const std::string& profile, const Expected& expected,
     if (!name.empty()) goldens.push_back(fmt::format("{} = \"{}\"", name, file));
   }
   if (!goldens.empty()) text += fmt::format("expect = {{ {} }}\n", join(goldens));
+  // A run that an error ended has no result yet. Once it is mended, --update writes one.
+  if (expected.outputs.empty() && expected.ids.empty())
+    text += fmt::format("ub_expect = \"golden_ub_{}.bin\"\n", profile);
   if (!expected.ids.empty())
     text +=
         fmt::format("diagnostics = [\"{}\"]\n", join({expected.ids.begin(), expected.ids.end()}, "\", \""));
@@ -171,10 +178,12 @@ std::optional<std::string> Recording::save(const Path& root, const harness::Reco
     if (profile == launch.profile) problem = difference(own, expected);
     // The case then fails, as it should.
     if (profile == launch.profile && problem && !(own.outputs.empty() && own.ids.empty())) expected = own;
+    // What was wrong with the launch must fail its case too, until it is mended.
+    for (const std::string& id : own.errors) expected.ids.erase(id);
     overrides += overrides_text(profile, expected, files);
   }
   const Path folder = new_folder(root, launch.name);
-  files["recorded.case.toml"] = fmt::format(
+  files[std::string(harness::recorded_case_file)] = fmt::format(
       "# Recorded on {}. What it expects on the other profiles comes from replays of the trace.\n{}format = "
       "1\n\n[[case]]\n"
       "name = \"{}\"\ntrace = \"kernel.pto\"\nprofiles = \"all\"\norigin = \"simulator\"\nsemantics = "

@@ -234,6 +234,9 @@ void Session::publish() {
                             .profile = model().profile != nullptr ? std::string(model().profile->name) : "",
                             .semantics = Process::get().settings.target.semantics,
                             .diagnostics = findings_.all()};
+  if (is_auto_) record.unchecked.emplace_back("sync");
+  if (std::ranges::any_of(buffers_.known, &Buffers::Known::is_of_host))
+    record.unchecked.emplace_back("bounds");
   for (Diagnostic& diagnostic : record.diagnostics) {
     if (!is_plain() && diagnostic.severity != Severity::note && diagnostic.line != origin.line)
       diagnostic.notes.push_back(

@@ -107,7 +107,8 @@ bool settle_in_memory(Core& core, ColumnWinners& winners, Direction direction) {
   winners.settle_as_max();
   if (!winners.may_be_infinite()) return false;
   const lanes::Kinds found = winners.kinds();
-  if (call.has(val) && (found & lanes::kind::nan) != 0) core.unit.events() |= lanes::event::nan;
+  if ((found & lanes::kind::nan) != 0)
+    core.unit.events() |= lanes::event::unordered | (call.has(val) ? lanes::event::nan : 0);
   if (call[src].elem_bytes() == 2 && core.wonders(Assumption::float_mode) &&
       ((call.has(val) && (found & lanes::kind::not_finite) != 0) ||
        row_leans_on_float_mode(winners, direction, call[src].valid_rows)))

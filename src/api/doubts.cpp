@@ -1,0 +1,74 @@
+#include "api/doubts.hpp"
+
+#include "base/text.hpp"
+
+namespace tilesim::run {
+namespace {
+
+/// Row labels and decimal commas turn one column into two, which a view of one row takes without complaint.
+void note_wide_inputs(const Launch& launch, Findings& findings) {
+  for (const auto& [index, extents] : launch.dense_extents) {
+    const Input* const input = launch.buffer_inputs[index];
+    const Buffer& buffer = launch.board.memory.buffers[index];
+    if (input == nullptr || !input->shape || extents.empty()) continue;
+    const auto [rows, cols] = *input->shape;
+    if (std::min(rows, cols) <= 1 || cols == extents.back() ||
+        launch.view_reach.at(index) != rows * size_of(buffer.contents().elem))
+      continue;
+    Diagnostic note = diagnose(
+        Id::doubtful_data,
+        fmt::format("the input of %{} is {}x{}, but its views reach only the first {} elements, row by row",
+                    buffer.name, rows, cols, rows),
+        {"if one column was meant, save it without row labels and with decimal points"});
+    note.severity = Severity::note;
+    findings.add(std::move(note), buffer.name);
+  }
+}
+
+/// A flat input has no shape to hold against its views, so only its length can show a wrong type.
+void note_long_input(const Launch& launch, const Survey& survey, std::size_t index) {
+  const Input* const input = launch.buffer_inputs[index];
+  const Buffer& buffer = launch.board.memory.buffers[index];
+  if (input == nullptr || !buffer.is_fixed() || !launch.row_reach.contains(index) ||
+      (input->shape && std::min(input->shape->rows, input->shape->cols) > 1))
+    return;
+  Int reach = launch.row_reach.at(index);
+  if (const auto view = survey.largest_views.find(index); view != survey.largest_views.end())
+    reach = std::max(reach, view->second.padded_reach_bytes());
+  if (const auto scalar = launch.board.scalar_reach.find(index); scalar != launch.board.scalar_reach.end())
+    reach = std::max(reach, scalar->second.first);
+  if (reach == 0 || reach >= buffer.size()) return;
+
+  const Elem elem = buffer.contents().elem;
+  Diagnostic doubt = diagnose(
+      Id::doubtful_data,
+      fmt::format("the input of %{} has {} of {}, but its views reach only the first {}", buffer.name,
+                  counted(buffer.contents().count(), "element"), elem, ceil_div(reach, size_of(elem))));
+  if (input->is_untyped && buffer.size() >= 2 * reach) {
+    doubt.notes = {
+        fmt::format("it does not say its type, and may hold a wider one than {}", elem),
+        fmt::format("save it as a .npy array of {}, or cut it down to what the kernel uses", elem)};
+  } else {
+    doubt.severity = Severity::note;
+  }
+  launch.board.findings.add(std::move(doubt), buffer.name);
+}
+
+void note_lone_block(const Launch& launch) {
+  if (!launch.block_query || launch.board.blocks > 1 || launch.job.run.states_blocks) return;
+  Diagnostic note = diagnose(Id::doubtful_data, "the kernel reads its block number, but only one block ran",
+                             {}, *launch.block_query);
+  note.severity = Severity::note;
+  launch.board.findings.add(with_remedy(std::move(note), "blocks"));
+}
+
+}  // namespace
+
+void note_doubts(const Launch& launch, const Survey& survey) {
+  note_wide_inputs(launch, launch.board.findings);
+  for (std::size_t index = 0; index < launch.buffer_inputs.size(); ++index)
+    note_long_input(launch, survey, index);
+  note_lone_block(launch);
+}
+
+}  // namespace tilesim::run
