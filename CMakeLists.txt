@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22...3.30)
 project(
   tilesim
-  VERSION 1.0.0
+  VERSION 1.1.0
   DESCRIPTION "A bit-accurate simulator of vector kernels on the Ascend tile unit"
   LANGUAGES CXX)
 
@@ -40,8 +40,6 @@ if(SKBUILD) # A wheel should need no library of the machine that built it.
 else()
   target_link_libraries(tilesim PRIVATE fmt::fmt)
 endif()
-# IEEE fixes the bits of a product and of a sum, but not of the two fused.
-target_compile_options(tilesim PRIVATE -ffp-contract=off)
 # Highway compiles these files once for each instruction set, by including them again.
 list(FILTER library_sources INCLUDE REGEX "_simd.cpp$")
 set_source_files_properties(${library_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -15,6 +15,9 @@ function(tilesim_target name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                                          -Wno-missing-field-initializers $<$<BOOL:${TILESIM_WERROR}>:-Werror>)
+  # IEEE fixes the bits of a product and of a sum, but not of the two fused. These follow a parent project's flags.
+  target_compile_options(${name} PRIVATE -fno-fast-math -ffp-contract=off)
+  target_link_options(${name} PRIVATE -fno-fast-math)
   # g++ 12 sees an overlap in every `"text" + string` (its bug 105329).
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${name} PRIVATE -Wno-restrict)

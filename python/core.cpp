@@ -5,8 +5,11 @@
 
 #include "tilesim/ops.hpp"
 
+#include "gil.hpp"
+
 namespace py = pybind11;
 using namespace tilesim;
+using python::WithoutGil;
 
 namespace {
 
@@ -57,6 +60,7 @@ Input input_of(const py::handle& value, const std::string& name, Borrowed& borro
   if (py::isinstance<Input::FromLaunch>(value)) return {.from_launch = value.cast<Input::FromLaunch>()};
   const Elements elements = borrowed.take(value);
   Input input = {.bytes = elements.bytes, .origin = "the input " + name, .dtype = elements.dtype};
+  input.is_untyped = elements.dtype.empty();
   if (elements.extents.size() >= 2) {
     Shape& shape = input.shape.emplace(Shape{1, elements.extents.back()});
     for (std::size_t axis = 0; axis + 1 < elements.extents.size(); ++axis)
@@ -73,13 +77,14 @@ py::tuple execute(const Kernel& kernel, Run run, const py::dict& inputs, const p
   if (!ub.is_none()) run.ub_image = borrowed.take(ub).bytes;
   std::vector<std::string> printed;
   run.print = [&](std::string_view line) { printed.emplace_back(line); };
-  run.poll = [] {
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  };
   Result result;
   {
-    const py::gil_scoped_release released;
+    WithoutGil released;
+    run.poll = [&] {
+      released.borrow([] {
+        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      });
+    };
     result = only_lints ? kernel.lint(run) : kernel.run(run);
   }
   return py::make_tuple(std::move(result), texts(printed));
@@ -88,15 +93,17 @@ py::tuple execute(const Kernel& kernel, Run run, const py::dict& inputs, const p
 py::tuple compute_arrays(std::string instruction, const py::list& operands, Target target, std::string mode,
                          std::map<std::string, std::string> attributes, std::string dtype,
                          std::string result_dtype, std::vector<std::int64_t> shape,
-                         std::optional<bool> with_tmp) {
+                         std::optional<bool> with_tmp,
+                         std::optional<std::pair<std::int64_t, std::int64_t>> tile) {
   Borrowed borrowed;
   Computation computation = {
       std::move(target), std::move(instruction),  std::move(mode),  {},      std::move(attributes),
       std::move(dtype),  std::move(result_dtype), std::move(shape), with_tmp};
+  if (tile) computation.tile = Shape{tile->first, tile->second};
   for (const py::handle operand : operands) computation.operands.push_back(borrowed.take(operand));
   Computed computed;
   {
-    const py::gil_scoped_release released;
+    const WithoutGil released;
     computed = compute(computation);
   }
   py::list results;
@@ -181,12 +188,15 @@ void bind_results(py::module_& module) {
             return self.shape ? std::vector{self.shape->rows, self.shape->cols} : self.extents;
           })
       .def_readonly("undefined", &Output::undefined)
-      .def_readonly("approximate", &Output::approximate);
+      .def_readonly("approximate", &Output::approximate)
+      .def_readonly("never_stored", &Output::never_stored);
   py::class_<Result>(module, "Result")
       .def_property_readonly("status", [](const Result& self) { return static_cast<int>(self.status); })
       .def_readonly("diagnostics", &Result::diagnostics)
       .def_readonly("outputs", &Result::outputs)
       .def_readonly("ub", &Result::ub)
+      .def_readonly("unchecked", &Result::unchecked)
+      .def_readonly("has_met_condition", &Result::has_met_condition)
       .def_property_readonly("stopped_at", [](const Result& self) {
         return self.stopped ? std::optional(self.stopped->line) : std::nullopt;
       });
@@ -213,6 +223,7 @@ void bind_kernels(py::module_& module) {
       .def_readwrite("ub_fill", &Run::ub_fill)
       .def_readwrite("sync", &Run::sync)
       .def_readwrite("blocks", &Run::blocks)
+      .def_readwrite("states_blocks", &Run::states_blocks)
       .def_readwrite("max_steps", &Run::max_steps)
       .def_readwrite("watch", &Run::watch);
   py::class_<Kernel>(module, "Kernel")
@@ -220,11 +231,13 @@ void bind_kernels(py::module_& module) {
       .def_property_readonly("profile", &Kernel::profile)
       .def("arguments", &Kernel::arguments)
       .def("input", &Kernel::input)
+      .def("require_unambiguous", &Kernel::require_unambiguous)
       .def("execute", &execute);
   py::class_<Trace>(module, "Trace")
-      .def(py::init<std::string_view, std::string>(), py::call_guard<py::gil_scoped_release>())
-      .def("kernel", &Trace::kernel, py::call_guard<py::gil_scoped_release>())
-      .def("kernels", &Trace::kernels, py::call_guard<py::gil_scoped_release>());
+      .def(py::init<std::string_view, std::string>(), py::call_guard<WithoutGil>())
+      .def("text", [](const Trace& self) { return py::bytes(self.text().data(), self.text().size()); })
+      .def("kernel", &Trace::kernel, py::call_guard<WithoutGil>())
+      .def("kernels", &Trace::kernels, py::call_guard<WithoutGil>());
 }
 
 void bind_ops(py::module_& module) {
@@ -247,6 +260,7 @@ void bind_ops(py::module_& module) {
       .def_readonly("takes_result_dtype", &Signature::takes_result_dtype)
       .def_readonly("takes_shape", &Signature::takes_shape)
       .def_readonly("takes_tmp", &Signature::takes_tmp)
+      .def_readonly("takes_tile", &Signature::takes_tile)
       .def_readonly("may_be_approximate", &Signature::may_be_approximate);
   module.def("signatures", &signatures);
   module.def("compute", &compute_arrays);
@@ -261,6 +275,7 @@ void bind_ops(py::module_& module) {
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
+  WithoutGil::guard_exit();
   bind_diagnostics(module);
   bind_results(module);
   bind_kernels(module);

@@ -63,7 +63,21 @@ get_python() {
   fi
   use_conda
   python=$root/.conda-env/bin/python
-  [[ -x $root/.conda-env/bin/pytest ]] || from_conda install "$root/.conda-env" numpy pytest pybind11
+  "$python" -c 'import ml_dtypes, pytest' 2>/dev/null || from_conda install "$root/.conda-env" numpy ml_dtypes pytest pybind11
+}
+
+# Puts ml_dtypes beside the module in build/python, if `python` lacks it. Debian 12 has no such package, so this takes
+# conda-forge's build for the same Python and numpy.
+get_ml_dtypes() {
+  local folder=$root/build/python prefix=$root/build-ml-dtypes versions
+  PYTHONPATH=$folder "$python" -c 'import ml_dtypes' 2>/dev/null && return
+  manager=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  read -ra versions < <("$python" -c 'import numpy, sys
+print("python=%d.%d" % sys.version_info[:2], "numpy=" + numpy.__version__.rsplit(".", 1)[0])')
+  rm -rf "$prefix"
+  from_conda create "$prefix" --no-deps "${versions[@]}" ml_dtypes || return 1
+  mkdir -p "$folder"
+  ln -sfn "$prefix/lib/${versions[0]/=/}/site-packages/ml_dtypes" "$folder/ml_dtypes"
 }
 
 # build FOLDER TARGET [CMAKE_FLAG...]

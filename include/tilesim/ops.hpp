@@ -39,6 +39,7 @@ struct Signature {
   bool takes_shape = false;
   bool takes_tmp = false;
   bool may_be_approximate = false;
+  bool takes_tile = false;
 };
 
 std::vector<Signature> signatures();
@@ -54,6 +55,9 @@ struct Computation {
   std::string result_dtype;         ///< Of a conversion.
   std::vector<std::int64_t> shape;  ///< Of a result whose shape no operand gives.
   std::optional<bool> with_tmp;     ///< Where an instruction has a form with and one without.
+  /// The physical shape of the main source, and of the others that have its extents. The array is its valid
+  /// region.
+  std::optional<Shape> tile = {};
 };
 
 struct Computed {

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+from array import ArrayType
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,10 @@ _NUMPY_TYPES |= {"index": np.dtype(np.int64), "i1": np.dtype(bool)}
 def _bf16() -> np.dtype[Any]:
     try:
         dtype: np.dtype[Any] = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
-    except ImportError:
-        dtype = np.dtype(np.uint16)
+    except ImportError as error:
+        raise bad_input(
+            "this result is bf16, which numpy lacks; install ml_dtypes, as with `pip install ml_dtypes`"
+        ) from error
     return dtype
 
 
@@ -41,6 +44,8 @@ def type_name(option: str, dtype: Any) -> str:
     """Text goes on as it is, since numpy reads `f16` and `i8` as counts of bytes."""
     if dtype is None or isinstance(dtype, str):
         return dtype or ""
+    if type(dtype).__module__ == "torch":
+        return str(dtype).removeprefix("torch.")
     try:
         return str(np.dtype(dtype).name)
     except (TypeError, ValueError):
@@ -62,26 +67,41 @@ class _Exported:
 def _as_array(value: Any) -> tuple[Array, bool]:
     """Also says whether it is bf16."""
     if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
-        exported: Any = _Exported(value)
+        # DLPack drops the negation that torch has put off.
+        exported: Any = _Exported(value.resolve_neg() if hasattr(value, "resolve_neg") else value)
         return np.from_dlpack(exported), exported.is_bf16
     if np.ma.is_masked(value):
         raise ValueError("a tile has no masked elements; fill them first")
     array = np.asarray(value)
-    return array, array.dtype.name == "bfloat16"
+    # numpy loads a saved bf16 array as two bytes of no type.
+    return array, array.dtype.name == "bfloat16" or array.dtype == np.dtype("V2")
+
+
+def _plain_bytes(value: Any) -> Array | None:
+    """The contents of `bytes`, a `memoryview` of them, an `mmap` and the like, which say no type."""
+    if isinstance(value, np.ndarray | np.generic | ArrayType):
+        return None
+    try:
+        view = memoryview(value)
+    except (TypeError, ValueError):
+        return None
+    if view.ndim != 1 or view.format.lstrip("@=<>") not in ("B", "c"):
+        return None
+    return np.frombuffer(view if view.c_contiguous else view.tobytes(), np.uint8)
 
 
 def elements(name: str, value: Any) -> Elements:
-    """It copies only what is not dense or has the other byte order. `bytes` have no type."""
+    """It copies only what is not dense or has the other byte order. Plain bytes have no type."""
     if type(value) is np.ndarray and value.flags.c_contiguous and (known := _NAMES.get(value.dtype)):
         return value, known
-    if isinstance(value, bytes | bytearray):
-        return np.frombuffer(value, np.uint8), ""
+    if (raw := _plain_bytes(value)) is not None:
+        return raw, ""
     try:
         array, is_bf16 = _as_array(value)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise bad_input(f"{name} cannot be read as an array: {error}") from error
     if is_bf16:
-        array = array.view(np.uint16)
+        array = array.view(np.dtype(np.uint16).newbyteorder(array.dtype.byteorder))
     native = array.dtype.newbyteorder("=")
     if native not in _NAMES:
         what = f"an array of {array.dtype}" if array.ndim else repr(value)[:40]

@@ -40,6 +40,7 @@ class Output:
     extents: list[int]
     undefined: list[Range]
     approximate: list[Range]
+    never_stored: int
 
 class Result:
     status: int
@@ -47,6 +48,8 @@ class Result:
     outputs: list[Output]
     ub: Output
     stopped_at: int | None
+    unchecked: list[str]
+    has_met_condition: bool
 
 class Target:
     def __init__(self, profile: str, is_manual: bool, saturate: bool, /) -> None: ...
@@ -69,6 +72,7 @@ class Run:
     ub_fill: int | None
     sync: Sync
     blocks: int
+    states_blocks: bool
     max_steps: int
     watch: Watch
 
@@ -77,6 +81,7 @@ class Kernel:
     profile: str
     def arguments(self) -> list[Port]: ...
     def input(self, name: str, /) -> Port: ...
+    def require_unambiguous(self, name: str, is_input: bool, /) -> None: ...
     def execute(
         self,
         run: Run,
@@ -88,6 +93,7 @@ class Kernel:
 
 class Trace:
     def __init__(self, text: bytes, file_name: bytes, /) -> None: ...
+    def text(self) -> bytes: ...
     def kernel(self, target: Target, function: str, /) -> Kernel: ...
     def kernels(self, target: Target, /) -> list[Kernel]: ...
 
@@ -112,6 +118,7 @@ class Signature:
     takes_result_dtype: bool
     takes_shape: bool
     takes_tmp: bool
+    takes_tile: bool
     may_be_approximate: bool
 
 def signatures() -> list[Signature]: ...
@@ -125,6 +132,7 @@ def compute(
     result_dtype: str,
     shape: list[int],
     with_tmp: bool | None,
+    tile: tuple[int, int] | None,
     /,
 ) -> tuple[list[tuple[Memory, str, list[int]]], list[Diagnostic]]: ...
 def find_mismatch(

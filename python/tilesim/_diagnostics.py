@@ -16,6 +16,7 @@ _ADVICE = {
     "number": "give it a number: inputs={{{0!r}: number}}",
     "function": "name one with func=",
     "profile": "choose one with profile=",
+    "blocks": "say how many there are with blocks=",
     "max_steps": "if the kernel really is this long, raise the limit with max_steps=",
     "conversion": "if that change is meant, convert the array first, with astype({1})",
 }
@@ -94,6 +95,13 @@ class DeviceWarning(UserWarning):
     def diagnostic(self) -> Diagnostic:
         found: Diagnostic = self.args[0]
         return found
+
+
+class Findings(list[Diagnostic]):
+    """What `lint` found."""
+
+    unchecked: list[str]
+    """The checks that it could not make, as in `Result.unchecked`."""
 
 
 def bad_input(message: str) -> Error:

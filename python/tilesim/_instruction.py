@@ -32,6 +32,7 @@ class Instruction:
         for form in forms:
             self.keywords |= {attribute.name: ("str | int | None", None) for attribute in form.attributes}
             self.keywords |= {"shape": ("_Shape | None", None)} if form.takes_shape else {}
+            self.keywords |= {"tile": ("Sequence[int] | None", None)} if form.takes_tile else {}
             self.keywords |= {"tmp": ("bool | None", None)} if form.takes_tmp else {}
         self.keywords |= {"mode": ("str | None", None)} if len(forms) > 1 else {}
         self.keywords |= {"src_dtype": ("DTypeLike | None", None)} if self.converts else {}
@@ -76,6 +77,7 @@ class Instruction:
         tmp = options.pop("tmp", None) if "tmp" in self.keywords else None
         if not isinstance(tmp, bool | None):
             raise bad_input("tmp is True or False; tilesim lays the tile out itself")
+        tile = _tile(options.pop("tile", None)) if "tile" in self.keywords else None
         shape = options.pop("shape", None)
         shape = shape.tolist() if isinstance(shape, np.ndarray) else shape
         extents = () if shape is None else shape if isinstance(shape, Iterable) else [shape]
@@ -83,10 +85,10 @@ class Instruction:
             name: _attribute_text(name, value) for name, value in options.items() if value is not None
         }
         sizes = [_options.integer("shape", extent, 1) for extent in extents]
-        return mode, attributes, *dtypes, sizes, tmp
+        return mode, attributes, *dtypes, sizes, tmp, tile
 
     def function(self) -> Callable[..., Any]:
-        plain: tuple[Any, ...] = ("", {}, "", "", [], None)
+        plain: tuple[Any, ...] = ("", {}, "", "", [], None, None)
 
         def call(
             *values: Any,
@@ -152,6 +154,8 @@ class Instruction:
             lines.append("")
         if self.forms[0].may_be_approximate:
             lines.append("A float result is approximate: the vendor does not publish its bits.")
+        if "tile" in self.keywords:
+            lines.append("`tile` is the physical shape of the main source, which can decide the bits.")
         lines.append("`help(tilesim.ops)` describes the keywords that all instructions share.")
         return "\n".join(lines)
 
@@ -187,6 +191,15 @@ class Instruction:
         counts = {len(form.results) for form in self.forms}
         result = "Any" if len(counts) > 1 else "_Out" if counts == {1} else "tuple[_Out, _Out]"
         return f"def {self.name}({', '.join(words)}) -> {result}: ..."
+
+
+def _tile(value: object) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    extents = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(extents, tuple | list) or len(extents) != 2:
+        raise bad_input(f"tile takes a physical shape, (rows, columns), not {value!r}")
+    return _options.integer("tile", extents[0], 1), _options.integer("tile", extents[1], 1)
 
 
 def _attribute_text(name: str, value: object) -> str:

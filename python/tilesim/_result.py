@@ -61,10 +61,20 @@ class Result:
     """What the kernel and `watch` printed."""
     stopped_at: int | None = None
     """The line after which `stop_at` ended the run."""
+    unchecked: list[str] = field(default_factory=list)
+    """The checks that were not made, such as `"sync"`."""
+    never_stored: dict[str, int] = field(default_factory=dict)
+    """For each output that had no input, how many elements the kernel left as they were, if any."""
+    met_condition: bool = True
+    """False if `when` never held."""
 
     def _heading(self) -> str:
-        stop = f"; stopped after line {self.stopped_at}" if self.stopped_at else ""
-        return f"{self.profile}: {self.status}{stop}"
+        parts = [f"{self.profile}: {self.status}"]
+        parts += [f"stopped after line {self.stopped_at}"] if self.stopped_at else []
+        parts += [] if self.met_condition else ["the condition of when= never held"]
+        parts += [f"{count} of {name} never stored" for name, count in self.never_stored.items()]
+        parts += [f"not checked: {', '.join(self.unchecked)}"] if self.unchecked else []
+        return "; ".join(parts)
 
     def _previews(self) -> Iterator[tuple[str, str]]:
         for name, array in self.outputs.items():

@@ -1,6 +1,7 @@
 """Traces of PTO IR, and how they are run."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,7 +9,16 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _arrays, _core, _options
-from ._diagnostics import Diagnostic, Error, HazardError, bad_input, diagnostic_of, error_of
+from ._diagnostics import (
+    DeviceWarning,
+    Diagnostic,
+    Error,
+    Findings,
+    HazardError,
+    bad_input,
+    diagnostic_of,
+    error_of,
+)
 from ._result import Masks, Result
 
 _MOST_TEXT_BYTES = 64 << 20
@@ -28,24 +38,43 @@ class Argument:
     may_be_stored_to: bool
 
 
-def _names(option: str, names: object) -> list[str]:
-    listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    return [str(name) if isinstance(name, int) else _options.text(option, name) for name in listed]
+def _listed(names: object) -> Iterable[object]:
+    return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def _bind(inputs: Inputs | None) -> _Bound:
+def _name(option: str, name: object) -> str:
+    return str(name) if isinstance(name, int) else _options.text(option, name)
+
+
+def _port(kernel: _core.Kernel, option: str, key: object) -> str:
+    """An `int` is an argument's position. Text that could be a position or a tile's name is refused."""
+    name = _name(option, key)
+    if not name.isdigit():
+        return name
+    try:
+        arguments = kernel.arguments()
+        if isinstance(key, int) and key < len(arguments):
+            return f"%{arguments[key].name}"
+        kernel.require_unambiguous(name, option == "inputs")
+    except _core.Failure as failure:
+        raise error_of(failure) from None
+    return name
+
+
+def _bind(kernel: _core.Kernel, inputs: Inputs | None) -> _Bound:
     if not isinstance(inputs, Mapping | None):
         raise bad_input(f"inputs takes a dict of arrays by name, not {type(inputs).__name__}")
     return {
-        _names("inputs", [key])[0]: (isinstance(value, str) and _FROM_LAUNCH.get(value.lower()))
+        _port(kernel, "inputs", key): (isinstance(value, str) and _FROM_LAUNCH.get(value.lower()))
         or _arrays.elements(f"the input {key}", value)
         for key, value in (inputs or {}).items()
     }
 
 
-def _new_run(blocks: int, sync: str | None, max_steps: int | None) -> _core.Run:
+def _new_run(blocks: int | None, sync: str | None, max_steps: int | None) -> _core.Run:
     run = _core.Run()
-    run.blocks = _options.integer("blocks", blocks, 1)
+    run.states_blocks = blocks is not None
+    run.blocks = 1 if blocks is None else _options.integer("blocks", blocks, 1)
     if sync is not None:
         is_manual = _options.choice("sync", sync, ("auto", "manual")) == "manual"
         run.sync = _core.Sync.manual if is_manual else _core.Sync.automatic
@@ -60,7 +89,7 @@ def _watch(names: object, stop_at: object, when: object) -> _core.Watch:
     if not isinstance(when, Mapping):
         raise bad_input(f"when takes a dict of numbers by name, not {type(when).__name__}")
     conditions = [(_options.text("when", name), str(value)) for name, value in when.items()]
-    return _core.Watch(_names("watch", names), line, at_nan, conditions)
+    return _core.Watch([_name("watch", name) for name in _listed(names)], line, at_nan, conditions)
 
 
 def _shape_of(output: _core.Output, given: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
@@ -80,6 +109,8 @@ def _result(kernel: _core.Kernel, found: _core.Result, inputs: _Bound, strict: b
     result = Result(kernel.profile, "fail" if fails else "pass", diagnostics, {}, approximate, undefined)
     result.ub = _arrays.array_of(found.ub.memory, "u8")
     result.stopped_at = found.stopped_at
+    result.unchecked = found.unchecked
+    result.met_condition = found.has_met_condition
     # Memory that was given as an array comes back in that shape.
     given = {
         kernel.input(name).name: value[0].shape
@@ -90,6 +121,8 @@ def _result(kernel: _core.Kernel, found: _core.Result, inputs: _Bound, strict: b
         name = output.port.name
         array = _arrays.array_of(output.memory, output.port.dtype).reshape(_shape_of(output, given))
         result.outputs[name] = array
+        if output.never_stored:
+            result.never_stored[name] = output.never_stored
         approximate.add(name, array, [(part.begin, part.end) for part in output.approximate])
         undefined.add(name, array, [(part.begin, part.end) for part in output.undefined])
     return result
@@ -118,6 +151,9 @@ class Trace:
     def __repr__(self) -> str:
         return f"<tilesim.Trace {self.name}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Trace, (self._parsed.text(), self.name)
+
     def _kernel(self, target: _core.Target, func: str | None) -> _core.Kernel:
         key = target, _options.text("func", func)
         try:
@@ -145,7 +181,7 @@ class Trace:
         profile: str | None = None,
         outputs: Iterable[str | int] | None = None,
         func: str | None = None,
-        blocks: int = 1,
+        blocks: int | None = None,
         semantics: str = "device",
         saturate: bool = False,
         sync: str | None = None,
@@ -162,15 +198,15 @@ class Trace:
 
         `inputs` has an array for each pointer or tile and a number for each scalar, by name or position. They
         are never changed. Without `outputs`, the result has what the kernel stored to. A hazard raises
-        `HazardError` unless `check` is false.
+        `HazardError` unless `check` is false, and each warning is a `DeviceWarning`.
         """
         kernel = self._kernel(_options.target(profile, semantics, saturate), func)
         run = _new_run(blocks, sync, max_steps)
         run.with_results = outputs is None
-        run.outputs = [] if outputs is None else _names("outputs", outputs)
+        run.outputs = [] if outputs is None else [_port(kernel, "outputs", key) for key in _listed(outputs)]
         run.ub_fill = None if ub_fill is None else _options.integer("ub_fill", ub_fill, 0, 255)
         run.watch = _watch(watch, stop_at, {} if when is None else when)
-        bound = _bind(inputs)
+        bound = _bind(kernel, inputs)
         ub = None if ub_in is None else _arrays.elements("ub_in", ub_in)
         if ub is not None and ub[0].dtype != np.uint8:
             raise bad_input(f"ub_in takes bytes or an array of uint8, not of {ub[0].dtype}")
@@ -179,6 +215,9 @@ class Trace:
         result.printed = printed
         if check and result.status == "fail":
             raise HazardError(result)
+        for diagnostic in result.diagnostics:
+            if diagnostic.severity == "warning":
+                warnings.warn(DeviceWarning(diagnostic), stacklevel=2)
         return result
 
     def lint(
@@ -187,24 +226,26 @@ class Trace:
         *,
         profile: str | None = None,
         func: str | None = None,
-        blocks: int = 1,
+        blocks: int | None = None,
         semantics: str = "device",
         sync: str | None = None,
         max_steps: int | None = None,
-    ) -> list[Diagnostic]:
+    ) -> Findings:
         """Returns all that can be found with no more data than the scalars in `inputs`, errors too.
 
-        Without `func` and `inputs` it looks at every function.
+        Without `func` and `inputs` it looks at every function. The list also has `unchecked`.
         """
         target = _options.target(profile, semantics, False)
-        bound = _bind(inputs)
+        has_inputs = inputs is not None and not (isinstance(inputs, Mapping) and len(inputs) == 0)
         try:
-            kernels = [self._kernel(target, func)] if func or bound else self._parsed.kernels(target)
+            kernels = [self._kernel(target, func)] if func or has_inputs else self._parsed.kernels(target)
         except _core.Failure as failure:
             raise error_of(failure) from None
         run = _new_run(blocks, sync, max_steps)
-        found = [kernel.execute(run, bound, None, True)[0] for kernel in kernels]
-        return [diagnostic_of(diagnostic) for result in found for diagnostic in result.diagnostics]
+        results = [kernel.execute(run, _bind(kernel, inputs), None, True)[0] for kernel in kernels]
+        findings = Findings(diagnostic_of(found) for result in results for found in result.diagnostics)
+        findings.unchecked = list(dict.fromkeys(check for result in results for check in result.unchecked))
+        return findings
 
 
 def parse(text: str | bytes, name: str = "<trace>") -> Trace:

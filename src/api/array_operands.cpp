@@ -82,6 +82,15 @@ void check_reach(const script::Operation& operation, const script::Wishes& wishe
             "tinsert: from column {} on, src overhangs dst", call.integer(2));
 }
 
+/// An index into the padding points at nothing that the caller has made, so it is stray.
+void fence_padding(script::Operation& operation) {
+  const Family family = operation.form.family;
+  if (family != Family::gather && family != Family::block_gather && family != Family::scatter) return;
+  Tile& table = operation.tile(family == Family::scatter ? "dst" : "src");
+  table.window = table.rows(table.valid_rows, family == Family::block_gather ? up32(table.valid_row_bytes())
+                                                                             : table.valid_row_bytes());
+}
+
 /// numpy's default types are wider than the vector unit's.
 Elem narrowed(std::string_view dtype) {
   return dtype == "f64"   ? Elem::f32
@@ -102,6 +111,7 @@ ArrayOperands::ArrayOperands(const Computation& computation)
   for (std::size_t i = 0; i < computation.operands.size(); ++i)
     check_extents(computation.operands[i].extents, form.instruction->roles[roles[i]].name);
   check_extents(computation.shape, "the result");
+  if (computation.tile) check_tile(*computation.tile);
   require(computation.shape.empty() || form.takes_shape(), Id::bad_input, "{} takes no shape", form.name());
   for (const isa::Attribute& attribute : form.instruction->attributes) {
     require(!attribute.is_required || computation.attributes.contains(std::string(attribute.name)) ||
@@ -155,6 +165,42 @@ Shape ArrayOperands::shape_of_operand(std::size_t position) const {
   return is_column(position) ? Shape{extents[0], 1} : matrix_shape(extents);
 }
 
+std::size_t ArrayOperands::main_source() const {
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
+    const isa::Role& role = form.instruction->roles[roles[i]];
+    if (role.kind != isa::Kind::tile || role.is_out || is_column(i)) continue;
+    // Of a broadcast, it is the full operand.
+    const bool is_larger = found && form.family >= Family::by_column && form.family <= Family::partial &&
+                           i == 1 &&
+                           computation_.operands[i].bytes.size() > computation_.operands[*found].bytes.size();
+    if (!found || roles[i] == form.instruction->typed || is_larger) found = i;
+  }
+  require(found.has_value(), Id::bad_input, "{} has no source whose tile could have another shape",
+          form.name());
+  return found.value_or(0);
+}
+
+void ArrayOperands::check_tile(Shape tile) const {
+  const std::size_t main = main_source();
+  const std::string_view name = form.instruction->roles[roles[main]].name;
+  const Shape valid = shape_of_operand(main);
+  const Int block = datablock_bytes / size_of(elem_of_operand(main));
+  require(tile.rows >= valid.rows && tile.cols >= valid.cols, Id::bad_input,
+          "{} is {}x{}, and does not fit a tile of {}x{}", name, valid.rows, valid.cols, tile.rows,
+          tile.cols);
+  require(
+      tile.cols % block == 0, Id::bad_input,
+      "the rows of a tile are multiples of 32 bytes, so that of {} needs a multiple of {} columns, not {}",
+      name, block, tile.cols);
+}
+
+Shape ArrayOperands::physical_shape_of(std::size_t position) const {
+  return computation_.tile && shape_of_operand(position) == shape_of_operand(main_source())
+             ? *computation_.tile
+             : Shape{};
+}
+
 std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
   script::Operation operation(form, model_);
   for (const auto& [name, value] : computation_.attributes) operation.set_attribute(name, value);
@@ -167,7 +213,8 @@ std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
     return std::max(shape.rows, shape.cols) > limits::tile_extent ||
            shape.rows * shape.cols > model_.profile->ub_bytes;
   };
-  if (wishes.valid && is_huge(*wishes.valid)) return std::nullopt;
+  if ((wishes.valid && is_huge(*wishes.valid)) || (computation_.tile && is_huge(*computation_.tile)))
+    return std::nullopt;
   for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
     const Elements& operand = computation_.operands[i];
     const isa::Role& role = form.instruction->roles[roles[i]];
@@ -184,8 +231,8 @@ std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
     } else if (role.is_out) {
       std::tie(wishes.elem, wishes.valid) = std::pair(elem, shape);
     } else {
-      operation.set_tile(roles[i],
-                         is_column(i) ? script::column_tile(elem, shape.rows) : script::nd_tile(elem, shape));
+      operation.set_tile(roles[i], is_column(i) ? script::column_tile(elem, shape.rows)
+                                                : script::nd_tile(elem, shape, physical_shape_of(i)));
     }
   }
   if (form.family == Family::extract && !wishes.valid)
@@ -194,7 +241,7 @@ std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
         std::max<Int>(operation.call[0].valid_cols - std::max<Int>(operation.call.integer(2), 0), 1)};
   // With static extents, a2a3 would take these padded rows for one dense run, and the caller chose no
   // padding.
-  if (form.family == Family::fill || form.math == script::Math::bits) {
+  if (!computation_.tile && (form.family == Family::fill || form.math == script::Math::bits)) {
     const Int cols = wishes.valid ? wishes.valid->cols : operation.call[0].valid_cols;
     wishes.is_dynamic = cols * size_of(elem_) % datablock_bytes != 0;
   }
@@ -204,10 +251,16 @@ std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
     require(script::valid_shape(operation.tile("dst")) == wishes.valid, Id::bad_input,
             "{}: dst must have the shape of src", form.name());
   operation.lay_out(wishes);
+  fence_padding(operation);
   return operation.end <= operation.room() ? std::optional(operation) : std::nullopt;
 }
 
 void ArrayOperands::refuse() const {
+  if (const std::optional<Shape>& tile = computation_.tile) {
+    fail(Id::out_of_range,
+         fmt::format("{} on a tile of {}x{} {} does not fit the {} KiB UB of {}", form.name(), tile->rows,
+                     tile->cols, elem_, model_.profile->ub_bytes / 1024, model_.profile->name));
+  }
   Shape whole = computation_.shape.empty() ? Shape{} : matrix_shape(computation_.shape);
   for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
     if (form.instruction->roles[roles[i]].kind != isa::Kind::tile) continue;

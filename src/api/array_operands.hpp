@@ -33,6 +33,11 @@ class ArrayOperands {
   [[nodiscard]] Elem elem_of_operand(std::size_t position) const;
   [[nodiscard]] bool is_column(std::size_t position) const;
   [[nodiscard]] Shape shape_of_operand(std::size_t position) const;
+  /// The operand that `Computation::tile` speaks of.
+  [[nodiscard]] std::size_t main_source() const;
+  void check_tile(Shape tile) const;
+  /// Empty unless the caller has chosen it.
+  [[nodiscard]] Shape physical_shape_of(std::size_t position) const;
   /// Nothing if it does not fit the UB.
   [[nodiscard]] std::optional<script::Operation> attempt(const Cut& cut) const;
   [[noreturn]] void refuse() const;

@@ -31,6 +31,7 @@ Input recast_input(Input input, const Port& port) {
   if (is_scalar) array.set(0, recast_scalar(input.dtype, input.bytes, array.elem, subject));
   require(port.dtype != "i1" || array.at(0) <= 1, Id::bad_input, "{} is an i1, so it must be 0 or 1",
           subject);
+  input.is_untyped |= input.dtype.ends_with('8') && size_of(array.elem) > 1;
   if (array.bytes.data() != input.bytes.data())
     std::tie(input.bytes, input.owner) = std::pair(array.bytes.view(), array.bytes.owner());
   return input;

@@ -5,6 +5,30 @@
 #include "numeric/recast.hpp"
 
 namespace tilesim {
+namespace {
+
+/// That of the result, into which a golden is converted. Integers of two types meet in i64.
+Elem type_to_compare_in(const Elements& got, const Elements& want) {
+  const bool got_float = NumberType::named(got.dtype).kind == 'f';
+  const bool wants_float = NumberType::named(want.dtype).kind == 'f';
+  if (got.dtype == "u16" && want.dtype == "bf16") return Elem::bf16;
+  if (got.dtype == "f64") return wants_float ? Elem::f32 : parse_elem(want.dtype);
+  if (got.dtype == "f16" && want.dtype == "bf16") return Elem::f32;
+  return !got_float && !wants_float && got.dtype != want.dtype ? Elem::i64 : parse_elem(got.dtype);
+}
+
+/// No device computes in f64. Such a result is rounded away from its golden, so that no difference is lost.
+Array rounded_away(const Elements& got, const Array& golden) {
+  const Array result = Array::zeros(Elem::f32, golden.count());
+  for (Int i = 0; i < result.count(); ++i) {
+    const Bits bits = load_bits(got.bytes.data() + 8 * i, 8);
+    const bool is_above = to_double(f64_format, bits) > to_double(f32_format, golden.at(i));
+    result.set(i, convert(f64_format, f32_format, bits, is_above ? Rounding::up : Rounding::down).bits);
+  }
+  return result;
+}
+
+}  // namespace
 
 std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& want, const Tolerance& tolerance,
                                         const std::string& name) {
@@ -13,22 +37,23 @@ std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& wan
   const std::vector<Int> wanted = squeezed(want.extents);
   const NumberType got_type = NumberType::named(got.dtype);
   const NumberType want_type = NumberType::named(want.dtype);
+  require(!want.bytes.empty(), Id::bad_input, "the golden for {} is empty, so nothing would be compared",
+          name);
   // A flat array, as a board dumps it, may stand for a matrix.
   if (length(got.bytes) / got_type.size != length(want.bytes) / want_type.size ||
       (shape != wanted && shape.size() > 1 && wanted.size() > 1))
     return diagnose(Id::mismatch, fmt::format("{} has the shape ({}), and the golden ({})", name,
                                               fmt::join(got.extents, ", "), fmt::join(want.extents, ", ")));
 
-  // numpy's f64 is compared in the other's type, and integers of two types as i64.
-  const bool are_integers = got_type.kind != 'f' && want_type.kind != 'f';
-  const std::string& dtype = got.dtype == "f64" || want.dtype == "bf16" ? want.dtype : got.dtype;
-  const Elem elem = dtype == "f64"                            ? Elem::f32
-                    : are_integers && got.dtype != want.dtype ? Elem::i64
-                                                              : parse_elem(dtype);
-  const bool may_round = dtype != "f64" && (tolerance.rtol || tolerance.atol || tolerance.ulp);
+  const Elem elem = type_to_compare_in(got, want);
+  const bool may_round =
+      (got.dtype != "f64" || want.dtype != "f64") && (tolerance.rtol || tolerance.atol || tolerance.ulp);
+  const Array golden = recast(want.dtype, want.bytes, elem, "the golden", may_round);
   Comparison comparison =
-      compare(name, recast(got.dtype, got.bytes, elem, name, may_round),
-              recast(want.dtype, want.bytes, elem, "the golden", may_round), {},
+      compare(name,
+              may_round && got.dtype == "f64" && elem == Elem::f32 ? rounded_away(got, golden)
+                                                                   : recast(got.dtype, got.bytes, elem, name),
+              golden, {},
               [&](const Comparison::Difference& one) { return accepts(tolerance, elem, one.got, one.want); });
   comparison.cols = shape.size() > 1 ? shape.back() : wanted.size() > 1 ? wanted.back() : 0;
   return comparison.mismatches == 0 ? std::nullopt : std::optional(mismatch(comparison, "the golden"));

@@ -27,6 +27,10 @@ Signature signature_of(const script::Form& form) {
   signature.takes_result_dtype = form.family == script::Family::convert;
   signature.takes_shape = form.takes_shape();
   signature.takes_tmp = form.has_role("tmp");
+  signature.takes_tile = form.family != script::Family::row_expand &&
+                         std::ranges::any_of(instruction.roles, [](const isa::Role& role) {
+                           return !role.name.empty() && role.kind == isa::Kind::tile && !role.is_out;
+                         });
   signature.may_be_approximate = instruction.may_be_approximate;
   return signature;
 }

@@ -34,7 +34,7 @@ const std::vector<std::string>& id_names() {
       "syntax unsupported illegal-operand misaligned out-of-range bad-input limit mismatch operand-overlap "
       "tile-clobber uninit-read dn-misread sync-race sync-deadlock stray-index tmp-overrun index-rounded "
       "unsigned-as-float nan-order device-quirk undefined-output assumed-behaviour compiler-rejects "
-      "shape-mismatch unknown-attribute approximate flag-left-set doubtful-data",
+      "shape-mismatch unknown-attribute approximate flag-left-set doubtful-data empty-launch",
       ' ');
   return names;
 }

@@ -44,6 +44,7 @@ enum class Id {
   approximate,
   flag_left_set,
   doubtful_data,
+  empty_launch,
 };
 
 const std::vector<std::string>& id_names();

@@ -78,6 +78,11 @@ void require_unprotected(const Path& output) {
 }
 
 void Outputs::claim(const Path& path, OutputKind kind) {
+  claim_name(path, kind);
+  if (!path.empty()) require_writable(path);
+}
+
+void Outputs::claim_name(const Path& path, OutputKind kind) {
   // A device, such as /dev/null, may serve any number.
   if (std::error_code ignored; path.empty() || std::filesystem::is_character_file(path, ignored)) return;
   require_unprotected(path);
@@ -86,7 +91,6 @@ void Outputs::claim(const Path& path, OutputKind kind) {
             {"give the output another name, or remove the file first"});
   if (!taken_.insert(identity_of(path)).second)
     fail_in(path, Id::bad_input, "two outputs would overwrite each other in this file");
-  require_writable(path);
 }
 
 }  // namespace tilesim::harness

@@ -28,6 +28,8 @@ class Outputs {
  public:
   /// Call before the work starts. Fails unless such an output may go there, and could.
   void claim(const Path& path, OutputKind kind);
+  /// The same for a file that another program writes, and which reports for itself if it cannot.
+  void claim_name(const Path& path, OutputKind kind);
 
  private:
   std::set<Path> taken_;

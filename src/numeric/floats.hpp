@@ -3,6 +3,13 @@
 
 #include "base/element.hpp"
 
+// The CMake files turn such flags off. Any other build must do so too.
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__RECIPROCAL_MATH__) || \
+    defined(__ASSOCIATIVE_MATH__) || defined(__NO_SIGNED_ZEROS__) ||                  \
+    __FLT_EVAL_METHOD__ > 0 && __FLT_EVAL_METHOD__ < 16
+#error "tilesim needs IEEE arithmetic: compile it with -fno-fast-math -ffp-contract=off"
+#endif
+
 namespace tilesim {
 
 enum class Rounding : std::uint8_t {

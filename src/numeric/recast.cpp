@@ -63,10 +63,12 @@ Array recast(std::string_view from, ByteView bytes, Elem to, std::string_view su
 Bits recast_scalar(std::string_view from, ByteView bytes, Elem to, std::string_view subject) {
   const NumberType type = NumberType::named(from);
   require(length(bytes) == type.size, Id::bad_input, "{} takes one number, not an array", subject);
-  const std::optional<Bits> without_sign =
-      is_float(to) ? std::nullopt
-                   : recast(type, load_bits(bytes.data(), type.size), unsigned_of_size(size_of(to)));
-  return without_sign ? *without_sign : recast(from, bytes, to, subject, true).at(0);
+  // A number is its value, even where an array of its type would stand for bits.
+  const Bits bits = load_bits(bytes.data(), type.size);
+  const std::optional<Bits> value =
+      from == name_of(to) ? std::optional(bits)
+                          : recast(type, bits, is_float(to) ? to : unsigned_of_size(size_of(to)), true);
+  return value ? *value : recast(from, bytes, to, subject, true).at(0);
 }
 
 }  // namespace tilesim

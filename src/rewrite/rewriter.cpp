@@ -16,6 +16,8 @@ class Rewriter {
  public:
   explicit Rewriter(std::string_view text) : text_(text), tokens_(text) {}
 
+  [[nodiscard]] std::vector<std::string> files() const { return tokens_.files(); }
+
   Rewritten run() {
     for (Int i = 0; i < tokens_.size(); ++i) {
       if (const auto edit = edits_.find(i); edit != edits_.end() && edit->second.drops_token) continue;
@@ -258,6 +260,13 @@ class Rewriter {
 
 }  // namespace
 
-Rewritten rewrite(std::string_view preprocessed) { return Rewriter(preprocessed).run(); }
+Rewritten rewrite(std::string_view preprocessed) {
+  Rewriter rewriter(preprocessed);
+  Rewritten result = rewriter.run();
+  std::set<std::string> seen;
+  std::ranges::copy_if(rewriter.files(), std::back_inserter(result.files),
+                       [&](const std::string& file) { return seen.insert(file).second; });
+  return result;
+}
 
 }  // namespace tilesim::rewrite

@@ -1,4 +1,5 @@
 #include "runtime/buffers.hpp"
+#include "data/digest.hpp"
 
 #include "base/limits.hpp"
 #include "runtime/allocations.hpp"
@@ -30,6 +31,13 @@ std::size_t Buffers::add(const Blob& bytes, std::string name, bool is_of_host) {
   if (!is_of_host) by_start_[bytes.data()] = known.size();
   known.push_back({keeps_inputs_ && !is_of_host ? Blob::copy_of(bytes.view()) : Blob(), {}, is_of_host});
   return known.size() - 1;
+}
+
+std::string Buffers::digest() const {
+  harness::Digest digest;
+  for (const auto& [start, index] : by_start_)
+    digest.add(harness::as_text(memory_.buffers[index].contents().bytes.view()));
+  return digest.text();
 }
 
 void Buffers::keep_inputs_anew() {

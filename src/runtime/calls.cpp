@@ -225,6 +225,7 @@ void print(const Operand& operand, int format, Site site) {
   barrier(pipe_all, site);
   Session& session = Session::current(site);
   session.perform(site, [&] {
+    session.has_worked = true;
     const std::string title = fmt::format("{}:{} (block {})", site.file, site.line, block_idx);
     Printout::verify(session.model(), runtime::elem_of(operand.tile != nullptr ? operand.tile->facts->type
                                                                                : operand.tensor->type));

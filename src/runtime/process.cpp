@@ -70,6 +70,11 @@ void Process::publish(harness::Record record, std::string_view folder) {
   if (files_ && !files_->all().empty()) runs_.push_back(to_json(record));
 }
 
+bool Process::is_first_launch(void (*block)(void*)) {
+  const std::scoped_lock lock(mutex_);
+  return launched_.insert(block).second;
+}
+
 int Process::conclude() {
   const std::scoped_lock lock(mutex_);
   if (::getpid() != id_) return 0;

@@ -23,6 +23,9 @@ class Process {
   [[noreturn]] void end(int exit_code);
   [[noreturn]] void refuse(Diagnostic cause, std::string_view folder = {});
 
+  /// Of the kernel behind this function, at this place in the source.
+  bool is_first_launch(void (*block)(void*));
+
   void print(std::string_view line);
   /// Empty if the file cannot be read. `folder` is the one in which it was compiled.
   std::string source_line(std::string_view folder, Where where);
@@ -41,6 +44,7 @@ class Process {
   Status worst_ = Status::pass;
   std::set<std::tuple<std::string, int, std::string, Severity, std::string>> shown_;
   std::map<harness::Path, std::optional<Source>> sources_;
+  std::set<void (*)(void*)> launched_;
   int id_;  ///< A child of `fork` writes no report.
 };
 

@@ -127,6 +127,7 @@ void Session::start_device() {
 }
 
 Bits Session::issue() {
+  has_worked = true;
   call.where = where();
   if (recording_) recording_->add(call, folder_);
   const Issued issued = device_->issue(call);
@@ -184,6 +185,10 @@ void Session::run(void (*block)(void*), void* context) {
     compat::block_idx = 0;
     compat::block_num = 1;
   };
+  // A kernel that is compiled out is empty every time, so only its first launch pays for the look at its
+  // memory.
+  const std::optional<std::string> before =
+      Process::get().is_first_launch(block) ? std::optional(buffers_.digest()) : std::nullopt;
   launched = this;
   compat::block_num = launch_.blocks;
   try {
@@ -206,6 +211,14 @@ void Session::run(void (*block)(void*), void* context) {
     throw;
   }
   leave();
+  findings_.clock = nullptr;
+  if (before && !has_worked && !has_failed_ && *before == buffers_.digest()) {
+    findings_.add(
+        diagnose(Id::empty_launch,
+                 fmt::format("{} executed no instruction, and changed none of its memory", launch_.kernel),
+                 {"its body may stand under an #if for another chip than the one that it was compiled for"},
+                 where_of(launch_.site)));
+  }
   publish();
 }
 

@@ -70,6 +70,7 @@ class Session {
 
   isa::Call call;  ///< Kept between instructions, to spare its construction.
   compat::Site latest;
+  bool has_worked = false;                       ///< It has executed an instruction, or printed.
   std::map<std::pair<int, int>, int> drawn_ids;  ///< For each pair of pipes.
 
  private:

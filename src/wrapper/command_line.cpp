@@ -1,4 +1,5 @@
 #include "wrapper/command_line.hpp"
+#include "wrapper/chips.hpp"
 
 #include <map>
 
@@ -21,7 +22,7 @@ constexpr auto flags_with_values = std::to_array<std::pair<std::string_view, Kin
     {"-MF -MT -MQ", Kind::dependencies},
     {"-L -l -Xlinker -T -u -z", Kind::linker},
     {"-o", Kind::output},
-    {"-x -mllvm -Xclang -Xassembler -target -isysroot -B --param --sysroot -arch", Kind::general},
+    {"-x -mllvm -Xclang -Xassembler -target -isysroot -B --param --sysroot -arch --npu-arch", Kind::general},
 });
 
 /// `@FILE` stands for the words in that file.
@@ -74,18 +75,22 @@ Item read_file(const std::string& name, const std::string& language) {
   return {chosen == "c++" ? Kind::source : Kind::input, {name}, chosen};
 }
 
-std::string arch_macro(const std::string& arch) {
-  static const std::map<std::string, int> numbers = {
-      {"dav-c220", 2201}, {"dav-c310", 3101}, {"dav-l311", 3113}, {"dav-l300", 3003}, {"dav-l510", 5101}};
-  const auto found = numbers.find(arch.substr(0, arch.find('-', 4)));
-  if (found == numbers.end() || arch.ends_with("-cube"))
-    fail(Id::unsupported, fmt::format("the target {} is not modelled", quote(arch)),
-         {"these are: dav-c220-vec, dav-c310-vec, dav-l311, dav-l300, dav-l510"});
-  return fmt::format("__NPU_ARCH__={}", found->second);
+/// The macros of the chip that the user has not defined by hand. Without a chip, kernels still need two.
+Item target_macros(const std::vector<Item>& items, const Chip* chip) {
+  Words definitions = chip != nullptr ? chip->definitions() : Words{"__CCE_AICORE__=1"};
+  definitions.emplace_back("__DAV_VEC__=1");
+  Item macros = {Kind::preprocessor, {}};
+  for (const std::string& definition : definitions) {
+    const auto defines_it = [&](const Item& item) {
+      return item.words[0] == "-D" && split(item.words[1], '=')[0] == split(definition, '=')[0];
+    };
+    if (std::ranges::none_of(items, defines_it)) macros.words.push_back("-D" + definition);
+  }
+  return macros;
 }
 
 bool is_of_the_vendor(const Words& flag) {
-  return flag[0].starts_with("--cce-") ||
+  return flag[0].starts_with("--cce-") || flag[0].starts_with("--npu-arch") ||
          is_among(flag[0], "-mllvm -Xhost-start -Xhost-end -Xaicore-start -Xaicore-end -fenable-matrix") ||
          (flag[0] == "-l" &&
           is_among(flag[1], "runtime runtime_camodel ascendcl tiling_api platform c_sec nnopbase"));
@@ -105,7 +110,8 @@ CommandLine::CommandLine(const Words& words) {
   Words all;
   expand(words, 0, all);
   std::string language = "none";
-  std::string arch;
+  const Chip* by_hand = nullptr;
+  std::string target;
   bool is_for_the_vendor = false;
   for (auto word = all.cbegin(); word != all.cend(); ++word) {
     if (!word->starts_with('-') || *word == "-") {
@@ -115,12 +121,20 @@ CommandLine::CommandLine(const Words& words) {
     Item flag = read_flag(word, all.cend());
     const std::string& name = flag.words[0];
     if (name == "-x") language = flag.words[1];
-    if (name.starts_with("--cce-aicore-arch=")) arch = name.substr(name.find('=') + 1);
+    if (name.starts_with("--cce-aicore-arch=") || name.starts_with("--npu-arch"))
+      target = flag.words.back().substr(flag.words.back().find('=') + 1);
+    if (name == "-D" && by_hand == nullptr) by_hand = chip_defining(flag.words[1]);
     if (name == "--cce-pto-auto-enable") items.push_back({Kind::preprocessor, {"-D", "__PTO_AUTO__"}});
     is_for_the_vendor |= language == "cce";
     if (name != "-x" && !is_of_the_vendor(flag.words)) items.push_back(std::move(flag));
   }
-  if (!arch.empty() && has_any(Kind::source)) items.push_back({Kind::preprocessor, {"-D", arch_macro(arch)}});
+  if (has_any(Kind::source)) {
+    const Chip* const chip = target.empty() ? by_hand : &chip_named(target);
+    has_chip = chip != nullptr;
+    // They come first, so that the user's -U still counts.
+    if (Item macros = target_macros(items, chip); !macros.words.empty())
+      items.insert(items.begin(), std::move(macros));
+  }
   // A kernel that is clean for the vendor's compiler need not be for this one.
   if (is_for_the_vendor)
     std::erase_if(items, [](const Item& item) { return item.words[0].starts_with("-Werror"); });

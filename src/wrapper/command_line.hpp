@@ -44,6 +44,7 @@ struct CommandLine {
   [[nodiscard]] bool links() const;
 
   std::vector<Item> items;
+  bool has_chip = false;
 };
 
 }  // namespace tilesim::wrapper

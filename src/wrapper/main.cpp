@@ -10,8 +10,10 @@
 
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "data/outputs.hpp"
 #include "data/signals.hpp"
 #include "rewrite/rewriter.hpp"
+#include "wrapper/chips.hpp"
 #include "wrapper/command_line.hpp"
 
 namespace tilesim::wrapper {
@@ -82,26 +84,52 @@ class Build {
     std::ostringstream folder;
     folder << "-D__TILESIM_DIRECTORY__=" << std::quoted(std::filesystem::current_path().string());
     // Our headers come first, since the vendor's tree puts its own on the path. The vendor's compiler has the
-    // keywords built in.
-    line_.items.insert(line_.items.begin(),
-                       {{Kind::preprocessor,
-                         {"-I", headers_.string(), folder.str(), "-D__CCE_AICORE__", "-D__DAV_VEC__",
-                          "-D__global__=", "-D__aicore__=", "-D__gm__="}},
-                        {Kind::general, {"-std=gnu++17"}}});
+    // keywords built in. A kernel's scalar code must round alike on every host.
+    line_.items.insert(
+        line_.items.begin(),
+        {{Kind::preprocessor,
+          {"-I", headers_.string(), folder.str(), "-D__global__=", "-D__aicore__=", "-D__gm__="}},
+         {Kind::general, {"-std=gnu++17", "-ffp-contract=off"}}});
   }
 
   int run_all() {
+    check_outputs();
     for (std::size_t i = 0; i < line_.items.size() && !line_.only_preprocesses(); ++i) {
       if (line_.items[i].kind != Kind::source) continue;
       if (const int code = prepare(line_.items[i], Path(scratch_.path) / std::to_string(i)); code != 0)
         return code;
     }
+    // By now the headers are known too.
+    check_outputs();
     const int code = run(last_step());
     if (code != 0 && out_of_reach_) cli::Console::report(*out_of_reach_);
     return code;
   }
 
  private:
+  /// The real compiler cannot do this, since it may see only a copy of a source.
+  void check_outputs() const {
+    for (const Item& item : line_.items) {
+      if (item.kind <= Kind::input || item.words[0] == "-include" || item.words[0] == "-imacros")
+        harness::protect(item.words.back());
+    }
+    harness::Outputs outputs;
+    for (const std::string& output : {line_.value("-o"), line_.value("-MF")}) {
+      // Preprocessed text may well have a source's name.
+      if (line_.only_preprocesses()) harness::require_unprotected(output);
+      if (!line_.only_preprocesses() && output != "-")
+        outputs.claim_name(output, harness::OutputKind::program);
+    }
+  }
+
+  /// Throws if the source is code for a device that depends on the chip.
+  void check_chip_tests(std::vector<std::string> files) const {
+    std::erase_if(files, [&](const std::string& file) { return file.starts_with(headers_.string()); });
+    const std::optional<Diagnostic> found = find_chip_test(files);
+    if (found && found->severity == Severity::error) throw Error(*found);
+    if (found) cli::Console::report(*found);
+  }
+
   /// The compiler would derive these from the output, which is another file in the first step.
   [[nodiscard]] Words dependency_names(const Path& source) const {
     if (!line_.has("-MD") && !line_.has("-MMD")) return {};
@@ -138,6 +166,9 @@ class Build {
       return code;
     }
     const rewrite::Rewritten result = rewrite::rewrite(harness::read_text(copy, limits::preprocessed_bytes));
+    harness::release(copy);
+    for (const std::string& file : result.files) harness::protect(file);
+    if (!line_.has_chip) check_chip_tests(result.files);
     if (!out_of_reach_) out_of_reach_ = result.out_of_reach;
     if (!result.text && name != "-") return 0;
     cli::Console::remark(errors);

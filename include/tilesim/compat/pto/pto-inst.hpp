@@ -29,6 +29,25 @@ using float4_e2m1x2_t = tilesim::compat::floats::Unmodelled<4>;
 using float4_e1m2x2_t = tilesim::compat::floats::Unmodelled<5>;
 // NOLINTEND(bugprone-reserved-identifier)
 
+#ifndef __NPU_ARCH__
+// The file serves every chip.
+#elif __NPU_ARCH__ == 2201
+#define PTO_NPU_ARCH_A2A3 1
+#define PTO_UBUF_SIZE_BYTES (192 * 1024)
+#elif __NPU_ARCH__ == 3510 || __NPU_ARCH__ == 3101
+#define PTO_NPU_ARCH_A5 1
+#define PTO_UBUF_SIZE_BYTES (256 * 1024)
+#elif __NPU_ARCH__ == 3113
+#define PTO_NPU_ARCH_KIRIN9030 1
+#define PTO_UBUF_SIZE_BYTES (128 * 1024)
+#elif __NPU_ARCH__ == 3003
+#define PTO_NPU_ARCH_KIRINX90 1
+#define PTO_UBUF_SIZE_BYTES (128 * 1024)
+#elif __NPU_ARCH__ == 5101
+#define PTO_NPU_ARCH_KIRINDEV0000 1
+#define PTO_UBUF_SIZE_BYTES (128 * 1024)
+#endif
+
 #define PTO_CEIL(x, m) ((((x) + (m)-1) / (m)) * (m))
 #ifdef _DEBUG
 #define PTO_ASSERT(condition, text) \

@@ -1,0 +1,31 @@
+// The macros by which the vendor's compiler tells a source its chip.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+
+namespace tilesim::wrapper {
+
+struct Chip {
+  std::string_view core;     ///< As `--cce-aicore-arch` spells it, without `-vec`.
+  int arch;                  ///< `__NPU_ARCH__`, and the number of `--npu-arch`.
+  int core_number;           ///< `__CCE_AICORE__`.
+  std::string_view markers;  ///< Defined as 1, and separated by spaces.
+
+  /// Each is `NAME=VALUE`.
+  [[nodiscard]] std::vector<std::string> definitions() const;
+};
+
+/// By the value of `--cce-aicore-arch` or `--npu-arch`. Fails with `unsupported`.
+const Chip& chip_named(std::string_view target);
+/// The chip that a definition given by hand, `NAME` or `NAME=VALUE`, stands for. Null if it is none.
+const Chip* chip_defining(std::string_view definition);
+
+/// For a source that is compiled for no chip, with the files that it includes. Reports the first place whose
+/// meaning depends on the chip: as an error in code for the device, and as a warning in code for the host.
+std::optional<Diagnostic> find_chip_test(const std::vector<std::string>& files);
+
+}  // namespace tilesim::wrapper
