@@ -10,7 +10,7 @@ install(FILES ${PROJECT_BINARY_DIR}/tilesimConfig.cmake ${PROJECT_BINARY_DIR}/ti
               cmake/tilesimAddKernels.cmake
         DESTINATION ${package_dir})
 install(DIRECTORY include/tilesim TYPE INCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 
 if(TILESIM_BUILD_CLI)
   install(TARGETS tilesim_cli)

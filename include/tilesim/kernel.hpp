@@ -87,11 +87,11 @@ struct Moment {
   Iteration iteration;
 };
 
-/// How far a device may be from an approximate result: so many steps, or this fraction of it.
+/// How far a device may be from an approximate result: so many ulps (`steps`), or this fraction of it.
 struct Bound {
   std::int64_t steps = 0;
   double relative = 0;
-  bool skips_subnormals = false;  ///< Zero and the smallest normal number are then one step apart.
+  bool skips_subnormals = false;  ///< Zero and the smallest normal number are then one ulp apart.
 };
 
 struct Output {

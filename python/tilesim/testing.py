@@ -40,9 +40,9 @@ def assert_matches(
     """Raises AssertionError, with the report of `tilesim diff`, unless the two agree.
 
     They are arrays, or else results or dicts of arrays. They must agree bit for bit, or a float within
-    `atol + rtol * abs(want)` or within `ulp` steps. With a tolerance, a wider golden is first rounded to the
-    type of `got`, but `got` never to the golden's. No device computes in f64, so one of the two must have a
-    narrower type. An empty golden is an error.
+    `atol + rtol * abs(want)` or within `ulp` units in the last place. With a tolerance, a wider golden is
+    first rounded to the type of `got`, but `got` never to the golden's. No device computes in f64, so one of
+    the two must have a narrower type. An empty golden is an error.
     """
     __tracebackhide__ = True
     limits = _tolerance("rtol", rtol), _tolerance("atol", atol)

@@ -23,20 +23,30 @@ void write_normal(const std::string& python, const std::string& file, int rows, 
                file});
 }
 
+// Times statements that find their input in `x` and leave their result in `y`, with the reading and the writing
+// of the two files, but without the start of Python.
+Timed in_numpy(const std::string& python, const std::string& input, int cols, std::string_view statements,
+               const std::string& output) {
+  const std::string program = fmt::format(
+      "import numpy, sys, time; start = time.perf_counter(); "
+      "x = numpy.fromfile(sys.argv[1], 'f4').reshape(-1, {}); {}; y.tofile(sys.argv[2]); "
+      "print(time.perf_counter() - start)",
+      cols, statements);
+  return [=] { return std::stod(support::run_program({python, "-c", program, input, output}).out); };
+}
+
 void measure_large_file(const std::string& python) {
   constexpr int rows = 1 << 20;
   const support::TempDir dir;
   const std::string file = dir / "x.bin";
   write_normal(python, file, rows, 64);
-  const std::string in_numpy =
-      "import numpy, sys; numpy.fromfile(sys.argv[1], 'f4').reshape(-1, "
-      "64).argmax(axis=0).astype('i4').tofile(sys.argv[2])";
-  run_process({python, "-c", in_numpy, file, dir / "y.bin"});
-  std::vector<std::string> command = tall_run(file, rows);
+  const Timed numpy = in_numpy(python, file, 64, "y = x.argmax(axis=0).astype('i4')", dir / "y.bin");
+  numpy();
+std::vector<std::string> command = tall_run(file, rows);
   command.insert(command.end(), {"--expect", "y=" + dir / "y.bin"});
 
   const std::vector<double> times = medians(
-      {process(command), process({"cat", file}), process({python, "-c", in_numpy, file, dir / "again.bin"})},
+      {process(command), process({"cat", file}), numpy},
       9);
   print_row("the tall kernel on a 256 MiB file", "times reading the file with cat", times[0] / times[1]);
   print_row("the tall kernel on a 256 MiB file", "times faster than numpy", times[2] / times[0]);
@@ -49,21 +59,15 @@ void measure_row_argmax(const std::string& python) {
   const support::TempDir dir;
   const std::string file = dir / "x.bin";
   write_normal(python, file, rows, 256);
-  const std::string in_numpy =
-      "import numpy, sys, time; start = time.perf_counter(); "
-      "numpy.fromfile(sys.argv[1], 'f4').reshape(-1, 256).argmax(axis=1).astype('i4').tofile(sys.argv[2]); "
-      "print(time.perf_counter() - start)";
-  const Timed numpy = [&] {
-    return std::stod(support::run_program({python, "-c", in_numpy, file, dir / "y.bin"}).out);
-  };
-  numpy();
+  const Timed numpy = in_numpy(python, file, 256, "y = x.argmax(axis=1).astype('i4')", dir / "y.bin");
+numpy();
   for (const std::string profile : {"a2a3", "a5"}) {
     const std::vector<double> times =
         medians({process({TILESIM_CLI, "run", support::source_dir() / "sim-tests/benchmark/row_argmax.pto",
                           "--profile", profile, "--in", "x=" + file, "--expect", "y=" + dir / "y.bin"}),
                  numpy},
                 9);
-    print_row("row argmax of a 64 MiB file on " + profile, "times faster than numpy, without its start",
+    print_row("row argmax of a 64 MiB file on " + profile, "times faster than numpy",
               times[1] / times[0]);
   }
 }
@@ -76,17 +80,14 @@ void measure_models(const std::string& python) {
   for (const auto& [kernel, formula] :
        {std::pair("softmax", "e = numpy.exp(x - x.max(1, keepdims=True)); y = e / e.sum(1, keepdims=True)"),
         {"rmsnorm", "y = x / numpy.sqrt((x * x).mean(1, keepdims=True) + 1e-6)"}}) {
-    const std::string in_numpy = fmt::format(
-        "import numpy, sys; x = numpy.fromfile(sys.argv[1], 'f4').reshape(-1, 256); {}; "
-        "y.tofile(sys.argv[2])",
-        formula);
-    for (const std::string profile : {"a2a3", "a5"}) {
+    const Timed numpy = in_numpy(python, file, 256, formula, dir / "numpy.bin");
+for (const std::string profile : {"a2a3", "a5"}) {
       const Timed ours =
           process({TILESIM_CLI, "run", support::source_dir() / fmt::format("traces/models/{}.pto", kernel),
                    "--profile", profile, "--in", "x=" + file, "--in", fmt::format("rows={}", rows), "--out",
                    "y=" + dir / "y.bin"});
       const std::vector<double> times =
-          medians({ours, process({python, "-c", in_numpy, file, dir / "numpy.bin"})}, 5);
+          medians({ours, numpy}, 5);
       print_row(fmt::format("{} of a 64 MiB file on {}", kernel, profile), "times faster than numpy",
                 times[1] / times[0]);
     }

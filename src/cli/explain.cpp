@@ -13,19 +13,26 @@ std::string_view section(const std::string& id) {
   return trim(rest.substr(0, rest.find("\n## ")));
 }
 
+/// Whether the item names the instruction in backquotes. `tcolexpand*` stands for all that are longer.
+bool names(std::string_view item, const std::string& name) {
+  for (std::size_t size = 1; size < name.size(); ++size) {
+    if (item.find("`" + name.substr(0, size) + "*`") != std::string_view::npos) return true;
+  }
+  return item.find("`" + name + "`") != std::string_view::npos;
+}
+
 /// The items of the section on `device-quirk` that name the instruction, or the one that it mirrors.
-std::string quirks_of(std::string name) {
-  if (const std::size_t at = name.find("min"); at != std::string::npos) name.replace(at, 3, "max");
-  if (name == "tcolargmax")
+std::string quirks_of(const std::string& name) {
+  std::string mirrored = name;
+  if (const std::size_t at = name.find("min"); at != std::string::npos) mirrored.replace(at, 3, "max");
+  if (mirrored == "tcolargmax")
     return "- See the diagnostics index-rounded, unsigned-as-float, nan-order, dn-misread and tmp-overrun.\n";
-  const std::string family =
-      name.starts_with("tcolexpand") && name != "tcolexpand" ? "`tcolexpand*`" : "`" + name + "`";
   const std::string_view all = section(name_of(Id::device_quirk));
   std::string text;
   for (std::size_t at = all.find("\n- "); at != std::string_view::npos; at = all.find("\n- ", at + 1)) {
     const std::string_view item =
         all.substr(at + 1, std::min(all.find("\n- ", at + 1), all.find("\n\n", at)) - at);
-    if (item.find(family) != std::string_view::npos) text += item;
+    if (names(item, name) || names(item, mirrored)) text += item;
   }
   return text;
 }

@@ -40,7 +40,7 @@ void Flags::launch() {
 void Flags::tolerance() {
   value("rtol", "X", "accept a float within atol + rtol * |golden|");
   value("atol", "X", "see --rtol");
-  value("ulp", "N", "accept a float within N steps of the golden");
+  value("ulp", "N", "accept a float within N ulps of the golden");
 }
 
 void Flags::report_forms() {

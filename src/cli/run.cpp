@@ -171,7 +171,7 @@ std::string verdict_text(const harness::Record& record, bool should_stop, bool m
                               counted(output.compared, "element"));
     if (output.tolerated > 0)
       text += fmt::format(" ({} within the tolerance; at most {} apart)", output.tolerated,
-                          counted(output.max_ulp, "step"));
+                          counted(output.max_ulp, "ulp"));
   }
   for (const auto& [name, count] : record.never_stored)
     text += printable(fmt::format("; {} of {} {} never stored", counted(count, "element"), name,

@@ -30,7 +30,7 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
                                     counted(total, "element"), describe(mark));
   std::string reason =
       "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
-      "and a device may be a step off";
+      "and a device may be an ulp off";
   if (estimate != causes_.end()) {
     message += fmt::format("; the estimate of {} at line {} may be off by 1/{} of its value", estimate->op,
                            estimate->where.line, 1 / estimate->bound.value_or(Bound{}).relative);

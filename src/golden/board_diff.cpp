@@ -247,9 +247,9 @@ class CaseDiff {
     std::vector<std::string> parts;
     for (const auto& [golden, got, comparison] : outputs_) {
       if (comparison.approximate > shown) {
-        parts.push_back(fmt::format(
-            "an error of at most {}, in {} of {}", counted(comparison.max_ulp, "step"),
-            comparison.tolerated + comparison.mismatches, counted(comparison.compared, "result")));
+        parts.push_back(fmt::format("an error of at most {}, in {} of {}", counted(comparison.max_ulp, "ulp"),
+                                    comparison.tolerated + comparison.mismatches,
+                                    counted(comparison.compared, "result")));
         continue;
       }
       const Int first = comparison.first.empty() ? 0 : comparison.first[0].index;

@@ -246,7 +246,7 @@ void Interpreter::decides(Slot slot, std::string_view what) const {
   report(Id::approximate,
          fmt::format("%{} is only approximate, and decides {}", launch.program.slots[slot]->name, what),
          {"it stems from " + launch.board.causes.describe(mark(slot)),
-          "a device that is one step off there may go another way here"},
+          "a device that is one ulp off there may go another way here"},
          what);
 }
 

@@ -74,7 +74,7 @@ Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
     const std::optional<Int> steps = steps_between(comparison.elem, got, want);
     notes.push_back(fmt::format("[{}]: got {}, want {}{}", position, value_and_hex(comparison.elem, got),
                                 value_and_hex(comparison.elem, want),
-                                steps ? ", " + counted(*steps, "step") + " apart" : ""));
+                                steps ? ", " + counted(*steps, "ulp") + " apart" : ""));
     if (writer != nullptr && (i == 0 || comparison.writers[i - 1].get() != writer))
       notes.back() += fmt::format("; written by {} at line {} ({})", writer->op, writer->line,
                                   to_string(writer->iteration));
