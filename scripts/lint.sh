@@ -22,7 +22,7 @@ cmake -B build-tidy -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_EXPORT_COMPILE_COMMANDS
   -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python" -DTILESIM_BUILD_FUZZERS=ON -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-tidy/compile_commands.json | grep -v support/main.cpp |
   xargs -d '\n' -n 1 -P "$jobs" clang-tidy --quiet -p build-tidy 2> >(grep -v ' generated\.$' >&2)
-clang-tidy --quiet sim-tests/install/client/client.cpp -- -std=c++20 -Iinclude 2>/dev/null
+clang-tidy --quiet sim-tests/install/client/*.cpp -- -std=c++20 -Iinclude 2>/dev/null
 
 # Kernels are checked without the items of their launches, which clang cannot read. That leaves their streams unused.
 # Their shapes are small constants, and their assertions compare equal things on purpose.

@@ -3,9 +3,14 @@
 
 namespace cli_test {
 
+void copy_release(const Workspace& dir, const std::string& name) {
+  dir.expect(0,
+             fmt::format("cp -r '{}'/* .", (support::source_dir() / "sim-tests/released" / name).string()));
+}
+
 TEST_CASE("the files of release 1.0.0 still work", "[cli]") {
   const Workspace dir;
-  dir.expect(0, fmt::format("cp -r '{}'/* .", (support::source_dir() / "sim-tests/released/1.0.0").string()));
+  copy_release(dir, "1.0.0");
   dir.expect(0, "tilesim check g --strict", "PASS: 4 passed");
   dir.expect(0, healthy_board + "tilesim diff g", "PASS: 4 passed");
   write_values<std::int32_t>(dir, "g/tcolargmax_f32_4x8_edge/output.bin", {9, 0, 0, 0, 0, 0, 0, 0});
@@ -21,6 +26,21 @@ TEST_CASE("the files of release 1.0.0 still work", "[cli]") {
              "--seed 7 -o new && "
              "for case in new/*/; do for f in input golden idx; do cmp $case/$f.bin g/${case#new/}/$f.bin || "
              "exit; done; done");
+}
+
+TEST_CASE("the files of commit b62da3b still work", "[cli]") {
+  const Workspace dir;
+  copy_release(dir, "b62da3b");
+  dir.expect(0, "tilesim check g cases --strict", "PASS: 9 passed");
+  dir.expect(0, healthy_board + "tilesim diff g", "PASS: 4 passed");
+  dir.expect(0, "tilesim check recorded --strict", "5 runs passed with an expected error: sync-race");
+  dir.expect(0, "tilesim merge shard-1.json shard-2.json --junit r.xml --html r.html", "PASS: 5 passed");
+  dir.expect(0,
+             "tilesim golden --profile a5 --op texp,tadds,trowsum --dtype f16 --shape 2x16 -o new && "
+             "for f in new/*/*.bin; do cmp $f g/${f#new/} || exit; done");
+  dir.expect(0,
+             "cp cases/idx.npy before.npy && tilesim check cases --update && cmp cases/idx.npy before.npy");
+  CHECK(!dir.has("cases/idx.npy.old"));
 }
 
 // The checksum is tilesim's own, so it shows only that the data is the same. CI tries it with g++ and clang.

@@ -112,7 +112,7 @@ TEST_CASE("a mismatch names its writer, or says that there was none", "[cli]") {
   const Sums dir;
   dir.write("late.csv", Sums::rows({"1", "2", "3.0000005", "0"}));
   dir.expect(1, dir.run + "--in x=ones.csv --expect y=late.csv",
-             "2 steps apart; written by tstore at line 21 (block 0, %row = 2)");
+             "2 ulps apart; written by tstore at line 21 (block 0, %row = 2)");
   CHECK(dir.json("r.json")["runs"][0]["outputs"][0]["first"]["written_by"]["iteration"]["row"] == 2);
   dir.write("all.csv", Sums::rows({"1", "2", "3", "4"}));
   dir.expect(1, dir.run + "--in x=ones.csv --expect y=all.csv", "[24]: never stored");

@@ -72,10 +72,17 @@ TEST_CASE("each mistake is found at its line, and sets the exit code", "[cpp]") 
               "TILESIM_OPTIONS=$'--PROFILE=x' ./test no-flag; TILESIM_OPTIONS=$'--profile=A5\\r\\n\\t--json "
               "\"a b.json\"' ./test no-flag");
   CHECK(work.json("a b.json")["runs"][0]["profile"] == "a5");
-  work.expect(0,
-              "for m in no-flag never-set bad-type; do TILESIM_OPTIONS='--profile a2a3 --record saved' "
-              "./test $m 2>&1 | grep reproduce && exit 1; done; tilesim check saved",
-              "15 passed");
+  // A recording shows the mistake again, and does not pass with it.
+  for (const auto& [name, exit_code, id] : {std::tuple("no-flag", 1, "[sync-race]"),
+                                            {"never-set", 1, "[sync-deadlock]"},
+                                            {"bad-type", 2, "[illegal-operand]"}}) {
+    work.expect(
+        exit_code,
+        fmt::format("TILESIM_OPTIONS='--profile a2a3 --record {0}' ./test {0} 2>&1 | grep reproduce && "
+                    "exit 9; tilesim check {0} --profile a2a3",
+                    name),
+        id);
+  }
 }
 
 TEST_CASE("plain calls, repeated launches and the host's memory", "[cpp]") {
@@ -92,6 +99,9 @@ TEST_CASE("plain calls, repeated launches and the host's memory", "[cpp]") {
   work.expect(2, "./test astray-beside-host", "of %arg0, which has 256");
   work.expect(2, "./test freed", "aclrtFree has released");
   work.expect(0, "./test halves && ./test idle-tmp");
+  work.expect(0, "export TILESIM_OPTIONS=--strict; ./test long-chain && ./test short-tail");
+  work.expect(1, "TILESIM_OPTIONS='--record racy' ./test long-loop; tilesim check racy --profile a2a3",
+              "FAIL");
   work.expect(2, "./test long-copy", "aclrtMemcpy: 260 bytes");
   work.expect(2, "./test no-blocks", "blocks, not 0");
   work.expect(2, "./test assertion", "PTO_ASSERT fails: never");

@@ -88,6 +88,15 @@ TEST_CASE("tilesim-c++ reads blanks in paths and the long output flag", "[cpp]")
   work.expect(1, "echo \"'a\" >open; tilesim-c++ @open", "open: it leaves a ' open");
 }
 
+TEST_CASE("tilesim-c++ replaces no source", "[cpp]") {
+  const Project work;
+  work.expect(0, "cp -r src before; ln -s src/main.cpp linked");
+  for (const char* flags : {"-o src/main.cpp", "-c -o./src/../src/main.cpp", "-E --output=linked",
+                            "-c -MD -MF src/main.cpp", "-S -o src/value.h", "-o src/kernel.cpp"})
+    work.expect(1, fmt::format("tilesim-c++ src/main.cpp {}", flags), "would overwrite");
+  work.expect(0, "diff -r src before");
+}
+
 TEST_CASE("an interrupted tilesim-c++ leaves no scratch folder", "[cpp]") {
   const Project work;
   work.write("cc", "#!/bin/sh\nls tmp >seen; kill $PPID; exit 1\n");

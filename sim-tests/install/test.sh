@@ -29,6 +29,7 @@ build_client() {
   cmake -S "$source_dir/sim-tests/install/client" -B "$@" >/dev/null
   cmake --build "$1" --parallel 2 >/dev/null
   "$1/client"
+  "$1/floats"
 }
 build_client found -DCMAKE_PREFIX_PATH="$work/in stalled"
 
@@ -61,4 +62,5 @@ cp -r "$source_dir"/{CMakeLists.txt,cmake,include,src} repository
 git -C repository init --quiet --initial-branch main
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --quiet -m Snapshot
-build_client fetched -DTILESIM_GIT_URL="file://$work/repository"
+# The flags of a parent project change no bit.
+build_client fetched -DTILESIM_GIT_URL="file://$work/repository" -DCMAKE_CXX_FLAGS=-ffast-math

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "script/forms.hpp"
 #include "support/cli.hpp"
-#include "support/traces.hpp"
+#include "support/drawn.hpp"
 
 namespace docs_test {
 
@@ -51,6 +51,23 @@ TEST_CASE("the docs give each instruction's types") {
   std::string table = "| Instructions | " + join(profile_names(), " | ") + " |\n|---|---|---|---|---|---|\n";
   for (const auto& [cells, names] : rows) table += fmt::format("| {} |{}\n", join(names, " "), cells);
   check_table(table);
+}
+
+TEST_CASE("explain describes a quirk of each instruction whose finding sends the user there", "[cli]") {
+  std::set<std::string> named;
+  const std::string advice = "tilesim explain ";
+  support::for_each_drawn(1, 40, [&](const oracle::Case& drawn) {
+    for (const Diagnostic& found : support::run_drawn(drawn, support::run_of(drawn)).diagnostics) {
+      for (const std::string& note : found.notes) {
+        if (note.starts_with(advice)) named.insert(split(note.substr(advice.size()), ' ').at(0));
+      }
+    }
+  });
+  CHECK(named.size() >= 20);
+  for (const std::string& name : named) {
+    INFO(name);
+    CHECK(support::contains(support::tilesim_cli({"explain", name}).out, "departs from the manual:\n- "));
+  }
 }
 
 }  // namespace docs_test

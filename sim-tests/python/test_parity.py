@@ -23,7 +23,7 @@ def read(folder, operand, key):
 def scalar(operand):
     name = operand["dtype"]
     if name == "bf16":
-        return np.uint16(operand["bits"])
+        return np.array(operand["bits"] << 16, "u4").view("f4")
     return np.array(operand["bits"], f"u{int(name[1:]) // 8}").view(f"{name[0]}{int(name[1:]) // 8}")
 
 

@@ -33,7 +33,7 @@ def test_agreement(got, want, options):
             np.where(X == 6, NEXT, X),
             X,
             {},
-            "[1, 2]: got 6.0000005 (0x40C00001), want 6 (0x40C00000), 1 step apart",
+            "[1, 2]: got 6.0000005 (0x40C00001), want 6 (0x40C00000), 1 ulp apart",
         ),
         (X + 1, X, {"atol": 0.5, "name": "y"}, "y differs from the golden in 6 of 6 elements [mismatch]"),
         (np.float32([0]), np.float32([-0.0]), {}, "want -0"),

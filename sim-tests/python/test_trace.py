@@ -173,6 +173,7 @@ def test_bad_text_and_files(tmp_path):
     assert len(tilesim.load(tmp_path / "k.pto").arguments()) == 3
 
 
+@pytest.mark.filterwarnings("ignore::tilesim.DeviceWarning")
 def test_a_hazard(source):
     trace = tilesim.parse((source / "traces/hazards/tmp_too_small.pto").read_text(), "<b>")
     inputs = {"src": np.eye(16, 64)}

@@ -60,6 +60,29 @@ __global__ AICORE void idleTmp() {
   EXPECT(holds(dst, {3, 0}));
 }
 
+// Each pass but the first reads what the one before it wrote.
+__global__ AICORE void longChain(int passes) {
+  Vec<float, 16, 64> a, b;
+  place(a, b);
+  TEXPANDS(a, 1);
+  for (int pass = 0; pass < passes; ++pass) {
+    if (pass == 0) pipe_barrier(PIPE_V);
+    TADDS(b, a, 1);
+    TMULS(b, b, 2);
+  }
+}
+
+__global__ AICORE void shortTail(__gm__ float* p, int rest) {
+  Vec<float, 1, 64, 1, DYNAMIC> tile(rest);
+  Dense<float, 1, 64> last(p + 64 - rest);
+  place(tile);
+  TLOAD(tile, last);
+  pipe_barrier(PIPE_ALL);
+  TNEG(tile, tile);
+  pipe_barrier(PIPE_ALL);
+  TSTORE(last, tile);
+}
+
 __global__ AICORE void strays(__gm__ float* p, void* /*unused*/) { twice(p, 1 << 10, true); }
 
 __global__ AICORE void asserts() { PTO_ASSERT(block_num > 1, "never"); }
@@ -110,6 +133,13 @@ int main(int /*argc*/, char** argv) {
          twice<<<1>>>(gone, 0, true);
        }},
       {"halves", [] { halves<<<1>>>(host::Buffer<half>(std::vector<half>(2, 1)).get()); }},
+      {"long-chain", [] { longChain<<<1>>>(1); }},
+      {"long-loop", [] { longChain<<<1>>>(2); }},
+      {"short-tail",
+       [&] {
+         shortTail<<<1>>>(p, 8);
+         EXPECT(device.read(nullptr)[55] == 55 && device.read(nullptr)[63] == -63);
+       }},
       {"idle-tmp", [] { idleTmp<<<1>>>(); }},
       {"no-blocks", [&] { twice<<<0>>>(p, 0, true); }},
       {"assertion", [] { asserts<<<1>>>(); }},
