@@ -94,10 +94,15 @@ std::string disagreement(const Case& drawn, const tilesim::RunResult& result) {
     if (!result.outputs.contains(name)) return "there is no output " + name;
     difference += cases_detail::first_difference(name, result.outputs.at(name), want);
   }
-  if (difference.empty() && result.status != tilesim::Status::pass && !drawn.may_have_hazard) {
+  if (!difference.empty()) return difference;
+  if (result.status != tilesim::Status::pass && !drawn.may_have_hazard)
     return "a hazard was reported where there is none" + cases_detail::findings(result);
+  for (const auto& [id, wanted] : drawn.findings) {
+    if ((std::ranges::count(result.diagnostics, id, &tilesim::Diagnostic::id) > 0) != wanted)
+      return fmt::format("{} was {}reported{}", id, wanted ? "not " : "wrongly ",
+                         cases_detail::findings(result));
   }
-  return difference;
+  return "";
 }
 
 std::string describe(const Case& drawn) {

@@ -26,7 +26,8 @@ struct Case {
   std::set<std::string> refusal_ids;
   tilesim::Bytes expected_ub;
   std::map<std::string, tilesim::Bytes> expected_outputs;  ///< Global memory, for loads and stores.
-  std::vector<Span> unstated;  ///< Bytes of the UB that may hold anything afterwards.
+  std::vector<Span> unstated;            ///< Bytes of the UB that may hold anything afterwards.
+  std::map<std::string, bool> findings;  ///< Whether the run must report each of these ids, or must not.
 
   bool may_have_hazard = false;  ///< If not, a run that is not refused must pass.
   bool plain_data = false;       ///< The sources' valid elements are ordinary finite numbers.

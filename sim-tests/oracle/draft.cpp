@@ -179,6 +179,7 @@ Case Draft::finish(std::uint64_t seed) {
   result.seed = seed;
   result.mnemonic = row.mnemonic;
   result.unstated = machine.unstated;
+  result.findings = machine.findings;
   result.may_have_hazard = result.may_have_hazard || machine.hazard;
   result.profile = machine.profile.name;
   result.semantics = machine.manual ? tilesim::Semantics::manual : tilesim::Semantics::device;

@@ -4,6 +4,11 @@
 
 namespace oracle {
 
+void Machine::expect(const std::string& id, bool reported) {
+  findings[id] = findings[id] || reported;
+  hazard = hazard || (reported && id == "operand-overlap");
+}
+
 Bits Machine::read(int address, int elem_bytes) const {
   if (address < 0 || address + elem_bytes > std::ssize(ub)) throw Refusal{{"out-of-range"}};
   Bits bits = 0;

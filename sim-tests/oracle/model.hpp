@@ -53,6 +53,10 @@ struct Machine {
   std::vector<Span> unstated = {};
   bool hazard = false;  ///< The model met something that the simulator may report as a hazard.
 
+  /// Whether the simulator must report each of these ids, or must not. Of other ids nothing is stated.
+  std::map<std::string, bool> findings = {};
+  void expect(const std::string& id, bool reported);
+
   bool is_a5() const { return profile.number == 1; }
   bool is_kirin() const { return profile.number >= 2; }
   bool is_x90() const { return profile.number == 3; }

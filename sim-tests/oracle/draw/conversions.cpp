@@ -95,6 +95,9 @@ void tcvt(Draft& draft) {
   std::map<std::string, std::string> aliases;
   if (!draft.maybe_spoil(instruction) && size_of(to) <= size_of(from) && random.percent(35)) {
     src.cols = dst.cols = round_up(std::max(src.cols, dst.cols), block);
+    // Rows that are far apart let the packed rows pass between the tails.
+    if (src.rows <= 12 && src.pitch() <= 2048 && random.percent(40))
+      src.cols = dst.cols = src.cols * random.between(2, 4);
     aliases["dst"] = "a";
   }
   const int tmp_bytes = src.bytes() + src.pitch() + 512;

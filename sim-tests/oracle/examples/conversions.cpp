@@ -88,7 +88,7 @@ std::vector<Example> of_tcvt() {
       {"22",
        "tcvt f32 a=2x96 > dst=2x96,bf16,@a",
        "a: 96*1 96*2",
-       {{kWithBf16, "dst: 96*1 96*2"}, {kOnA2a3, "overlap; dst: 64*1 16*2 16*1 96*2"}}},
+       {{kWithBf16, "dst: 96*1 96*2"}, {kOnA2a3, "operand-overlap; dst: 64*1 16*2 16*1 96*2"}}},
   };
 }
 
@@ -116,7 +116,7 @@ std::vector<Example> of_functions() {
       {"25b",
        unary("trecip f32", 3, ",@a"),
        "a: 4 0 -inf",
-       {{kOnA2a3, "overlap; dst: 3*1"}, {kOnRegisters, reciprocals}}},
+       {{kOnA2a3, "operand-overlap; dst: 3*1"}, {kOnRegisters, reciprocals}}},
       {"26a",
        unary("trecip f32", 1),
        "a: 0x8036A794",

@@ -16,8 +16,8 @@ inline constexpr ProfileSet kByTheManual = 32;
 struct Outcome {
   ProfileSet where;
 
-  /// The id of a refusal, or the contents that change; every other byte must stay. `overlap;` in front of
-  /// them expects the hazard `operand-overlap`.
+  /// The id of a refusal, or the contents that change; every other byte must stay. An id and a
+  /// semicolon in front of them expect that finding.
   std::string text;
 };
 

@@ -116,7 +116,10 @@ struct Call {
 
   void write(Machine& machine, const std::string& contents) const {
     for (const std::string& entry : split(contents, ';')) {
-      if (entry == "overlap") continue;
+      if (!contains(entry, ":")) {
+        machine.expect(entry, true);
+        continue;
+      }
       const std::string name = entry.substr(0, entry.find(':'));
       Tile tile = name[0] == '@' ? Tile{name, type, 1, 1, 1, 1, std::stoi(name.substr(1))} : tiles.at(name);
       int offset = 0;
@@ -165,7 +168,6 @@ Trial trial_of(const Example& example, const Profile& profile, bool manual, cons
   expected.trace = trace.text();
   expected.ub_image = start.ub;
   expected.inputs = trace.inputs();
-  expected.may_have_hazard = outcome.starts_with("overlap;");
   if (call.instruction.view) expected.inputs[Trace::kPointer] = start.gm;
   if (outcome == "illegal-operand" || outcome == "unsupported") {
     expected.refusal_ids = {outcome};
@@ -174,6 +176,8 @@ Trial trial_of(const Example& example, const Profile& profile, bool manual, cons
     call.write(end, outcome);
     expected.expected_ub = end.ub;
     expected.unstated = end.unstated;
+    expected.findings = end.findings;
+    expected.may_have_hazard = end.hazard;
     if (call.instruction.view) expected.expected_outputs[Trace::kPointer] = end.gm;
   }
   return {call.instruction, start, expected};

@@ -116,6 +116,19 @@ struct Conversion {
   }
 };
 
+/// Whether the full chunks of some row land on a partial chunk that a2a3 has yet to read.
+bool spoils_a_tail(const Conversion& cvt) {
+  const int tail = cvt.dst.valid_cols % cvt.lanes;
+  const int full = cvt.dst.valid_cols - tail;
+  for (int r = 0; tail > 0 && full > 0 && r < cvt.dst.valid_rows; ++r) {
+    const Span written{cvt.dst.at(r, 0), full * size_of(cvt.to)};
+    for (int earlier = 0; earlier < r; ++earlier) {
+      if (written.overlaps({cvt.src.at(earlier, full), tail * size_of(cvt.from)})) return true;
+    }
+  }
+  return false;
+}
+
 bool check(const Conversion& cvt) {
   const Machine& machine = cvt.machine;
   const bool listed = has(conversions_from(machine.profile, cvt.from), cvt.to);
@@ -166,8 +179,10 @@ void tcvt(Machine& machine, const Instruction& instruction) {
     for (int k = 0; k < full + (ragged && !tails_last); ++k) cvt.chunk(r, k);
   }
   for (int r = 0; ragged && tails_last && r < rows; ++r) cvt.chunk(r, full);
-  const bool narrows_in_place = cvt.src.address == cvt.dst.address && size_of(cvt.to) < size_of(cvt.from);
-  machine.hazard = machine.profile.a2a3 && narrows_in_place && rows > 1 && full > 0 && ragged;
+  if (machine.profile.a2a3 && cvt.src.address == cvt.dst.address) {
+    machine.hazard = convert::spoils_a_tail(cvt);
+    if (tails_last && ragged && full > 0 && rows > 1) machine.expect("operand-overlap", machine.hazard);
+  }
 }
 
 }  // namespace oracle::model

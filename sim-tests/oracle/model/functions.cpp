@@ -18,7 +18,7 @@ void divide_with_scalar(Machine& machine, const Instruction& instruction, Lane l
   const bool in_place = src.address == dst.address;
   rules.unspecified_if(machine.manual && in_place && instruction.mnemonic() == "trecip");
   if (machine.a2a3_device() && in_place && is_float(dst.type)) {
-    machine.hazard = reversed;
+    machine.expect("operand-overlap", reversed);
     if (reversed) {
       lane = [](const Alu& alu, Bits /*overwritten*/, Bits b) { return lane::div(alu, b, b); };
     } else {
