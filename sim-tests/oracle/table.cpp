@@ -63,8 +63,8 @@ const std::vector<Row>& table() {
     const Types not_on_kirin = moved(kAll, kAll).rejecting(kOnKirin, kAll);
     return std::vector<Row>{
         // Transfers and copies.
-        {"tload", any, draw::tload, model::tload, nullptr, "v", 3},
-        {"tstore", any, draw::tstore, model::tstore, nullptr, "", 3},
+        {"tload", any, draw::tload, model::tload, nullptr, "v", 5},
+        {"tstore", any, draw::tstore, model::tstore, nullptr, "", 4},
         {"tmov", all.refusing(kOnA2a3, kI64), draw::tmov, model::tmov, nullptr, "", 4},
         {"tfillpad", all, draw::tfillpad, model::tfillpad, nullptr, "", 3},
         {"texpands", all.refusing(kOnA5, kI64), draw::texpands, model::texpands, nullptr, "u", 2},

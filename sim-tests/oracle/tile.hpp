@@ -77,6 +77,8 @@ struct GlobalView {
   std::vector<int> strides;
   std::vector<int> offsets;
   std::vector<int> sizes;
+  bool dynamic_rows = false;  ///< The partition's type has `?` for the last extent but one.
+  bool dynamic_cols = false;  ///< The same for the last.
 };
 
 /// A window of an unboxed tile.

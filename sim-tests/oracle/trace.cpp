@@ -33,9 +33,14 @@ std::string tile_type(const Tile& tile) {
 }
 
 /// An extent of 0 is legal only at run time.
-std::string view_type(const char* kind, const std::vector<int>& shape, Type type) {
+std::string view_type(const char* kind, const std::vector<int>& shape, Type type, bool dynamic_rows = false,
+                      bool dynamic_cols = false) {
   std::string extents;
-  for (const int size : shape) extents += extent(size, size == 0) + "x";
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const bool dynamic =
+        (dynamic_rows && axis + 2 == shape.size()) || (dynamic_cols && axis + 1 == shape.size());
+    extents += extent(shape[axis], dynamic || shape[axis] == 0) + "x";
+  }
   return fmt::format("!pto.{}<{}{}>", kind, extents, element(type));
 }
 
@@ -192,7 +197,8 @@ void Trace::add(const Instruction& instruction) {
 std::string Trace::partition(const GlobalView& view) {
   arguments_.push_back(fmt::format("%{}: !pto.ptr<{}>", kPointer, spelling::element(view.type)));
   const std::string whole = spelling::view_type("tensor_view", view.shape, view.type);
-  const std::string part = spelling::view_type("partition_tensor_view", view.sizes, view.type);
+  const std::string part = spelling::view_type("partition_tensor_view", view.sizes, view.type,
+                                               view.dynamic_rows, view.dynamic_cols);
   const char* layout = view.layout == Layout::nd ? "nd" : view.layout == Layout::dn ? "dn" : "nz";
   const std::string shape = constants(view.shape);
   const std::string strides = constants(view.strides);

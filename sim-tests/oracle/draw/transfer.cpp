@@ -52,7 +52,7 @@ Tile tile_for(Draft& draft, const GlobalView& view) {
 void vary(Draft& draft, Tile& tile, GlobalView& view, bool load) {
   Random& random = draft.random;
   const int rank = static_cast<int>(view.sizes.size());
-  switch (random.between(0, 9)) {
+  switch (random.between(0, 8)) {
     case 0: tile.type = random.pick(kComputeTypes); break;
     case 1: ++(random.percent(50) ? tile.valid_rows : tile.valid_cols); break;
     case 2:
@@ -72,13 +72,6 @@ void vary(Draft& draft, Tile& tile, GlobalView& view, bool load) {
       if (tile.nd() && tile.pitch() == 32) tile.rows = random.between(4095, 4096);
       break;
     case 6:
-      // The view reaches past the valid region.
-      if (!tile.boxed()) {
-        if (random.percent(60)) tile.valid_rows = random.between(1, tile.valid_rows);
-        if (random.percent(60)) tile.valid_cols = random.between(1, tile.valid_cols);
-      }
-      break;
-    case 7:
       if (!tile.boxed()) {
         const bool no_rows = random.percent(50);
         view.sizes[rank - (no_rows ? 2 : 1)] = 0;
@@ -93,6 +86,35 @@ void vary(Draft& draft, Tile& tile, GlobalView& view, bool load) {
       }
   }
   make_legal(tile);
+}
+
+/// Gives an unboxed tile a valid region that is not the view's. The result is the memory to add behind the
+/// tensor, for bursts that are longer than the view's.
+int disagree(Draft& draft, Tile& tile, GlobalView& view) {
+  Random& random = draft.random;
+  int& lines = tile.nd() ? tile.valid_rows : tile.valid_cols;
+  int& length = tile.nd() ? tile.valid_cols : tile.valid_rows;
+  int& room = tile.nd() ? tile.rows : tile.cols;
+  const int pitch = tile.nd() ? tile.cols : tile.rows;
+  const int view_length = length;
+  if (random.percent(75))
+    length = random.between(random.percent(10) ? 0 : 1, random.pick({length, length, pitch}));
+  if (lines > 1 && random.percent(6)) lines = room = lines - 1;
+  if (random.percent(45)) lines = random.between(random.percent(25) ? 0 : 1, room);
+  view.dynamic_rows = random.percent(30);
+  view.dynamic_cols = random.percent(30);
+  // a5 has a rule of its own for static widths.
+  if (draft.machine.is_a5() && random.percent(50)) tile.dynamic_cols = view.dynamic_cols = false;
+  if (random.percent(6)) {
+    // Too many lines do no harm, since nothing reads their number.
+    ++(random.percent(70) ? lines = room : length = pitch);
+    tile.dynamic_rows = tile.dynamic_cols = true;
+  }
+  if (length > view_length) return random.percent(85) ? tile.bytes() : 0;
+  // A short last chunk: the tensor ends with the valid elements, and the partition keeps its full size.
+  const std::size_t axis = view.sizes.size() - (tile.nd() ? 1 : 2);
+  if (random.percent(40)) view.shape[axis] = view.offsets[axis] + std::max(length, 1);
+  return 0;
 }
 
 /// A store of one row or one column may go to a tensor of the other layout.
@@ -127,12 +149,11 @@ Instruction transfer(Draft& draft, bool load) {
   const Layout layout = random.pick({Layout::nd, Layout::nd, Layout::dn, Layout::nz});
   GlobalView view = tensor_around(random, type, layout, window_sizes(draft, type, layout));
   Tile tile = tile_for(draft, view);
+  int spare_bytes = random.pick({0, 0, 64});
   if (load && draft.machine.is_a5() && tile.boxed() && random.percent(40)) {
     count_single_rows(view);
-  } else if (load && draft.machine.is_a5() && tile.nd() && random.percent(30)) {
-    tile.valid_rows = random.between(1, tile.valid_rows);
-    tile.valid_cols = random.between(1, tile.valid_cols);
-    tile.dynamic_cols = true;
+  } else if (!tile.boxed() && random.percent(45)) {
+    spare_bytes = disagree(draft, tile, view);
   } else if (!load && random.percent(10)) {
     cross_layouts(draft, tile, view);
   } else if (random.percent(35)) {
@@ -141,7 +162,7 @@ Instruction transfer(Draft& draft, bool load) {
   Instruction instruction = load ? draft.instruction({}, {tile}) : draft.instruction({tile}, {});
   instruction.view = view;
   draft.place(instruction);
-  draft.machine.gm = random.bytes(tensor_bytes(view) + random.pick({0, 0, 64}));
+  draft.machine.gm = random.bytes(tensor_bytes(view) + spare_bytes);
   return instruction;
 }
 

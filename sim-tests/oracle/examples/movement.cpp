@@ -61,7 +61,16 @@ std::vector<Example> of_indexing() {
 
 std::vector<Example> of_moving() {
   const std::string transposed = "dst: 0 8 | 1 9 | 2 10";
+  const Outcome by_gaps = {kOnA2a3 | kOnX90, "shape-mismatch; dst: 0..7 | 8..15"};
   return {
+      {"of a view that exceeds a dynamic region",
+       "tload f32 gm=2x16 > dst=2x16/1x8,dynamic",
+       "gm: 0..31",
+       {{kEverywhere, "shape-mismatch; dst: 0..7 | 16..23"}, by_gaps}},
+      {"of a view that exceeds a static region",
+       "tload f32 gm=2x16 > dst=2x16/1x8",
+       "gm: 0..31",
+       {{kOnKirin, "illegal-operand"}, {kOnA5, "shape-mismatch; dst: 0..31"}, by_gaps}},
       {"12", "textract i32 a=2x16 at:1,8 > dst=1x8/1x3", "a: 0..31", {{kEverywhere, "dst: 24 25 26"}}},
       {"13",
        "textract i32 a=2x16 at:1,3 > dst=1x8/1x3",

@@ -12,36 +12,58 @@ Rank5 padded(const std::vector<int>& entries, int filler) {
   return result;
 }
 
+/// The view gives the number of bursts, and the tile their length. Lengths count elements.
 struct Plan {
   std::vector<int> burst_axes;  ///< Slowest first.
-  int burst_bytes = 0;
-  int ub_step = 0;
-  bool shape_fits = false;
+  int bursts = 0;
+  int length = 0;
+  int view_length = 0;
+  int pitch = 0;
+  int valid_lines = 0;  ///< The bursts that the valid region asks for.
+  int lines = 0;        ///< Those that the tile has room for.
+
+  bool shape_fits() const { return bursts == valid_lines && length == view_length; }
+  bool view_exceeds() const {
+    return bursts >= valid_lines && bursts <= lines && view_length >= length && view_length <= pitch;
+  }
 };
 
 Plan plan_of(const Tile& tile, const Rank5& n) {
-  const int rows = tile.valid_rows;
-  const int cols = tile.valid_cols;
-  const int s = tile.elem_bytes();
+  const int outer = n[0] * n[1] * n[2];
   if (tile.nd())
-    return {{0, 1, 2, 3}, cols * s, tile.cols * s, cols == n[4] && rows == n[0] * n[1] * n[2] * n[3]};
+    return {{0, 1, 2, 3}, outer * n[3], tile.valid_cols, n[4], tile.cols, tile.valid_rows, tile.rows};
   if (tile.dn())
-    return {{0, 1, 2, 4}, rows * s, tile.rows * s, rows == n[3] && cols == n[0] * n[1] * n[2] * n[4]};
-  const bool fits =
-      (n[3] == 16 || n[3] == 1) && n[4] == 32 / s && rows == n[3] * n[2] && cols == n[0] * n[1] * n[4];
-  return {{0, 1}, rows * 32, tile.rows * 32, fits};
+    return {{0, 1, 2, 4}, outer * n[4], tile.valid_rows, n[3], tile.rows, tile.valid_cols, tile.cols};
+  const int w = block_elems(tile.type);
+  return {{0, 1},        n[0] * n[1],         tile.valid_rows * w, n[2] * n[3] * w,
+          tile.rows * w, tile.valid_cols / w, tile.cols / w};
 }
 
-/// On a5 an ND load's view may exceed the valid region, if it fits the physical shape.
-void check_shape(Rules& rules, const Machine& machine, const Tile& tile, const Rank5& n, const Plan& plan,
-                 bool load) {
-  const int view_rows = n[0] * n[1] * n[2] * n[3];
-  const bool exceeds = machine.is_a5() && load && tile.nd() && view_rows >= tile.valid_rows &&
-                       view_rows <= tile.rows && n[4] >= tile.valid_cols && n[4] <= tile.cols;
-  rules.require(plan.shape_fits || exceeds);
-  // With a static width the header does not compile, and PTOAS's own lowering copies longer rows.
-  rules.unspecified_if(exceeds && n[4] > tile.valid_cols && !tile.dynamic_cols);
-  rules.unspecified_if(tile.boxed() && n[3] == 1 && !(machine.is_a5() && load));
+bool widths_are_static(const Tile& tile, const GlobalView& view) {
+  return !tile.dynamic_cols && !view.dynamic_cols && view.sizes.back() != 0;
+}
+
+void check_shape(Rules& rules, const Machine& machine, const Tile& tile, const GlobalView& view,
+                 const Plan& plan, bool load) {
+  const Rank5 n = padded(view.sizes, 1);
+  if (tile.boxed()) {
+    rules.require(plan.shape_fits() && (n[3] == 16 || n[3] == 1) && n[4] == block_elems(tile.type) &&
+                  tile.valid_cols % n[4] == 0);
+    rules.unspecified_if(tile.valid_cols == 0 || (n[3] == 1 && !(machine.is_a5() && load)));
+    return;
+  }
+  const bool overruns = plan.bursts > plan.lines || plan.length > plan.pitch;
+  rules.require(!overruns);
+  rules.fault_if(overruns, "out-of-range");
+  if (!load || !tile.nd() || machine.profile.gap_transfers) return;
+
+  const bool heights_clash = !tile.dynamic_rows && !view.dynamic_rows && plan.bursts != plan.valid_lines;
+  const bool widths_clash = widths_are_static(tile, view) && plan.view_length != plan.length;
+  if (!(heights_clash || widths_clash) || (machine.is_a5() && plan.view_exceeds())) return;
+  rules.require(false);
+  // A view that is larger in its static extent and smaller in the other may or may not count as exceeding.
+  rules.unspecified_if(machine.is_a5() && !(heights_clash && plan.bursts < plan.valid_lines) &&
+                       !(widths_clash && plan.view_length < plan.length));
 }
 
 void check(const Machine& machine, const Instruction& instruction, const Tile& tile, const Plan& plan,
@@ -52,14 +74,13 @@ void check(const Machine& machine, const Instruction& instruction, const Tile& t
   const bool one_line = tile.rows == 1 || tile.cols == 1;
   rules.require(tile.layout == view.layout || (!load && one_line));
   rules.require(tile.elem_bytes() == size_of(view.type));
-  check_shape(rules, machine, tile, padded(view.sizes, 1), plan, load);
+  check_shape(rules, machine, tile, view, plan, load);
   rules.unspecified_if(!machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16));
 
   const int inner = plan.burst_axes.back();
-  const int step_bytes = padded(view.strides, 0)[inner] * tile.elem_bytes();
-  const bool bursts_overlap = padded(view.sizes, 1)[inner] > 1 && step_bytes < plan.burst_bytes;
-  rules.require(!(gap && bursts_overlap));
-  rules.unspecified_if(!gap && !load && bursts_overlap);
+  const bool negative_gap =
+      padded(view.sizes, 1)[inner] > 1 && padded(view.strides, 0)[inner] < plan.view_length;
+  rules.require(!(gap && negative_gap));
 
   if (instruction.is("atomicType", "atomic_add")) {
     rules.require(!machine.is_kirin() && has(kBase | kI8 | kBf16, view.type));
@@ -71,7 +92,8 @@ void check(const Machine& machine, const Instruction& instruction, const Tile& t
     const bool extreme_pad = tile.pad == Pad::max || tile.pad == Pad::min;
     rules.require(!(gap && tile.boxed()));
     rules.require(gap || !extreme_pad);
-    rules.unspecified_if(load ? tile.pad == Pad::null && plan.burst_bytes % 32 != 0 : !gap && extreme_pad);
+    rules.unspecified_if(load ? tile.pad == Pad::null && !(plan.length % 4 == 0 && plan.view_length % 4 == 0)
+                              : !gap && extreme_pad);
   }
   rules.enforce();
 }
@@ -82,19 +104,21 @@ struct Burst {
   int bytes = 0;
 };
 
-std::vector<Burst> bursts_of(const Machine& machine, const Instruction& instruction, const Tile& tile,
-                             bool load) {
-  const GlobalView& view = instruction.view.value();
+/// The gap family steps by a burst and a gap, and takes the gap from the view's length.
+std::vector<Burst> lay_out(const Machine& machine, const Tile& tile, const GlobalView& view,
+                           const Plan& plan) {
+  const int s = tile.elem_bytes();
   const Rank5 sizes = padded(view.sizes, 1);
-  const Rank5 strides = padded(view.strides, 0);
-  const Plan plan = plan_of(tile, sizes);
-  const bool empty_view = std::find(sizes.begin(), sizes.end(), 0) != sizes.end();
-  if (tile.empty() != empty_view && plan.burst_bytes != 0) throw Unspecified{};
-  if (tile.empty() && !machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16))
-    throw Unspecified{};
-  if (tile.empty() && instruction.is("atomicType", "atomic_add")) throw Unspecified{};
-  if (tile.empty()) return {};
-  check(machine, instruction, tile, plan, load);
+  const int inner = plan.burst_axes.back();
+  Rank5 strides = padded(view.strides, 0);
+  int ub_step = plan.pitch * s;
+  if (machine.profile.gap_transfers) strides[inner] += plan.length - plan.view_length;
+  if (machine.profile.gap_transfers && tile.dn() && plan.bursts > 1) {
+    ub_step = up32(plan.length * s) + (plan.pitch - plan.view_length) * s / 32 * 32;
+    // Neither a negative gap nor the step of the outer axes is stated.
+    if (plan.view_length > plan.pitch || (ub_step != plan.pitch * s && plan.bursts > sizes[inner]))
+      throw Unspecified{};
+  }
 
   std::vector<int> starts = {0};
   for (int axis = 0; axis < std::ssize(view.offsets); ++axis)
@@ -108,9 +132,45 @@ std::vector<Burst> bursts_of(const Machine& machine, const Instruction& instruct
   }
   std::vector<Burst> bursts;
   bursts.reserve(starts.size());
-  for (int k = 0; k < std::ssize(starts); ++k) {
-    bursts.push_back({starts[k] * tile.elem_bytes(), tile.address + k * plan.ub_step, plan.burst_bytes});
+  for (int k = 0; k < std::ssize(starts); ++k)
+    bursts.push_back({starts[k] * s, tile.address + k * ub_step, plan.length * s});
+  return bursts;
+}
+
+void check_reach(const Machine& machine, const Tile& tile, std::vector<Burst> bursts, bool load) {
+  if (bursts.back().ub + bursts.back().bytes > tile.address + tile.bytes()) throw Unspecified{};
+  std::ranges::sort(bursts, {}, &Burst::gm);
+  const auto overlap = [](const Burst& a, const Burst& b) { return a.gm + a.bytes > b.gm; };
+  if (!load && std::ranges::adjacent_find(bursts, overlap) != bursts.end()) throw Unspecified{};
+  if (bursts.back().gm + bursts.back().bytes > std::ssize(machine.gm)) throw Refusal{{"out-of-range"}};
+}
+
+std::vector<Burst> bursts_of(Machine& machine, const Instruction& instruction, const Tile& tile, bool load) {
+  const GlobalView& view = instruction.view.value();
+  Plan plan = plan_of(tile, padded(view.sizes, 1));
+  const bool whole_rows =
+      machine.is_a5() && load && tile.nd() && plan.view_exceeds() && widths_are_static(tile, view);
+  if (plan.bursts == 0 || plan.length == 0) {
+    // No rule applies to an empty transfer, but that can hardly hold for those that stop the compiler.
+    const bool lacks_type = !machine.profile.has_bf16 && (tile.type == Type::bf16 || view.type == Type::bf16);
+    const bool lacks_pad = !machine.profile.gap_transfers && tile.type == Type::i64 && tile.pad >= Pad::max;
+    if (lacks_type || lacks_pad || instruction.is("atomicType", "atomic_add") ||
+        (whole_rows && plan.bursts > 0))
+      throw Unspecified{};
+    return {};
   }
+  check(machine, instruction, tile, plan, load);
+  if (whole_rows && !plan.shape_fits()) {
+    machine.expect("shape-mismatch", true);
+    plan.length = plan.view_length;
+    if (view.offsets.back() + plan.length > view.shape.back()) throw Unspecified{};
+  } else if (!plan.shape_fits()) {
+    // One short line is the usual last chunk. One that leaves its view may get a warning or not.
+    const bool one_line = plan.bursts == 1 && plan.valid_lines == 1;
+    if (!one_line || plan.length < plan.view_length) machine.expect("shape-mismatch", !one_line);
+  }
+  std::vector<Burst> bursts = lay_out(machine, tile, view, plan);
+  check_reach(machine, tile, bursts, load);
   return bursts;
 }
 
