@@ -133,7 +133,7 @@ void tconcat(Draft& draft) {
   const Tile a = draft.any_region("a", draft.type());
   const Tile b = draft.tile("b", a.type, a.valid_rows, draft.width(a.type));
   Tile dst = draft.tile("dst", a.type, a.valid_rows, a.valid_cols + b.valid_cols);
-  if (draft.random.percent(12)) dst.valid_cols = draft.random.between(1, dst.cols);
+  if (draft.random.percent(35)) dst.valid_cols = draft.random.between(1, dst.cols);
   Instruction instruction = draft.instruction({a, b}, {dst});
   draft.maybe_spoil(instruction);
   draft.place(instruction);

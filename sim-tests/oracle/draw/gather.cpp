@@ -158,6 +158,11 @@ void tscatter(Draft& draft) {
     }
     instruction.outs = {dst};
   }
+  if (random.percent(35)) {
+    Tile& unread = instruction.ins.size() == 2 ? instruction.ins[0] : instruction.outs[0];
+    unread.valid_rows = random.between(0, unread.rows);
+    unread.valid_cols = random.between(0, unread.cols);
+  }
   draft.maybe_spoil(instruction);
   draft.place(instruction);
   draft.run(instruction);

@@ -126,11 +126,12 @@ void tconcat(Machine& machine, const Instruction& instruction) {
   rules.share_type({a, b, dst});
   rules.agree_rows(a, dst);
   rules.agree_rows(b, dst);
-  rules.require_shape(machine.profile.a2a3 ? cols <= dst.cols : cols == dst.valid_cols);
+  rules.require_shape(cols <= dst.cols);
   const bool dynamic = a.dynamic_cols || b.dynamic_cols || dst.dynamic_cols;
-  rules.unspecified_if(cols != dst.valid_cols &&
-                       (machine.manual || (dynamic && (!machine.profile.a2a3 || cols > dst.cols))));
-  rules.unspecified_if(a.valid_cols == 0 || b.valid_cols == 0 || (rules.mismatched() && dst.dynamic_rows));
+  rules.unspecified_if(cols > dst.cols && (dynamic || !machine.profile.a2a3));
+  rules.unspecified_if(machine.manual && cols != dst.valid_cols);
+  rules.unspecified_if(a.valid_cols == 0 || b.valid_cols == 0 || dst.valid_cols == 0 ||
+                       (rules.mismatched() && dst.dynamic_rows));
   rules.refuse_if(!machine.profile.a2a3 && dst.elem_bytes() == 2 && dst.rows * dst.cols > 65536);
   if (!rules.enforce(dst.valid_rows == 0)) return;
   if (dst.valid_rows > std::min(a.rows, b.rows)) throw Unspecified{};

@@ -138,9 +138,9 @@ void scatter_by_index(Machine& machine, const Instruction& instruction) {
   Rules rules = movement_rules(machine, instruction, idx);
   rules.share_type({src, dst});
   rules.require(is_index(idx.type, dst.elem_bytes() == 4 ? 4 : 2));
-  rules.agree(src, idx);
   // With no rows, "nothing moves" and "dst is zeroed first" both apply.
-  rules.unspecified_if(idx.valid_rows == 0 || dst.empty());
+  rules.unspecified_if(idx.valid_rows == 0);
+  rules.unspecified_if(machine.manual && (dst.empty() || !src.same_region(idx)));
   rules.enforce();
   if (!machine.manual) zero(machine, dst);
   for (int r = 0; r < idx.valid_rows; ++r) {
@@ -161,14 +161,11 @@ void scatter_by_pattern(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   const Pattern pattern = pattern_of(instruction);
   const bool down = instruction.is("axis", "col");
-  Tile spread = src;
-  (down ? spread.valid_rows : spread.valid_cols) *= pattern.factor;
   Rules rules = movement_rules(machine, instruction, src);
   rules.share_type({src, dst});
-  rules.agree(spread, dst);
   rules.refuse_if(down && machine.profile.a2a3 && dst.elem_bytes() == 1);
-  rules.unspecified_if(src.valid_rows == 0 || dst.empty() ||
-                       (pattern.factor == 1 && (down || rules.mismatched())));
+  // P1111 is TMOV, which reads dst's valid region where the other patterns do not.
+  rules.unspecified_if(src.valid_rows == 0 || (pattern.factor == 1 && (down || !dst.same_region(src))));
   rules.unspecified_if(machine.manual && pattern.factor > 1);
   rules.enforce();
   if (pattern.factor == 1) return tmov(machine, {"tmov", {src}, {dst}});
