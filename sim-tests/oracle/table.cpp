@@ -84,7 +84,7 @@ const std::vector<Row>& table() {
         // Elementwise arithmetic.
         {"tmax", maxima, draw::two_tiles, model::two_tiles, lane::max},
         {"tmin", maxima, draw::two_tiles, model::two_tiles, lane::min},
-        {"tadds", maxima, draw::with_scalar, model::with_scalar, lane::add, "ts", 2},
+        {"tadds", maxima, draw::with_scalar, model::with_scalar_unless_mismatched, lane::add, "ts", 2},
         {"tadd", sums, draw::two_tiles, model::two_tiles, lane::add},
         {"tsub", sums, draw::two_tiles, model::two_tiles, lane::sub},
         {"tmul", products, draw::two_tiles, model::two_tiles, lane::mul},

@@ -40,7 +40,7 @@ void tsubs(Draft& draft) {
 }
 
 void taxpy(Draft& draft) {
-  Instruction instruction = elementwise(draft, draft.type(), 1);
+  Instruction instruction = elementwise(draft, draft.type(), 1, 30);
   if (instruction.ins[0].type == Type::f16 && draft.random.percent(30)) instruction.outs[0].type = Type::f32;
   place_maybe_in_place(draft, instruction);
   draft.fill(instruction.outs[0]);

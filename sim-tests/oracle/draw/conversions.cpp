@@ -114,7 +114,7 @@ void tcvt(Draft& draft) {
 
 void divide(Draft& draft) {
   const std::string mnemonic = draft.row.mnemonic;
-  Instruction instruction = elementwise(draft, draft.type(), mnemonic == "tdiv" ? 2 : 1);
+  Instruction instruction = elementwise(draft, draft.type(), mnemonic == "tdiv" ? 2 : 1, 20);
   if (mnemonic == "tdivs" && draft.random.percent(45)) instruction.other_form = "st";
   place_maybe_in_place(draft, instruction);
   prepare_to_divide(draft, instruction);

@@ -6,7 +6,8 @@
 namespace oracle::draw {
 
 /// Sources called a and b and a destination, with one valid region but for a few run-time mismatches.
-Instruction elementwise(Draft& draft, Type type, int sources);
+/// `mismatches` is their percentage on a2a3, where they change what some instructions do.
+Instruction elementwise(Draft& draft, Type type, int sources, int mismatches = 8);
 
 /// Places the operands, sometimes spoiled, and otherwise sometimes with the destination on a source.
 void place_maybe_in_place(Draft& draft, Instruction& instruction, int tmp_bytes = 0);

@@ -10,11 +10,14 @@ namespace oracle::draw::lanewise {
 void mismatch(Draft& draft, Instruction& instruction) {
   Random& random = draft.random;
   Tile& victim =
-      random.percent(70) ? instruction.ins[random.bits() % instruction.ins.size()] : instruction.outs[0];
+      random.percent(60) ? instruction.ins[random.bits() % instruction.ins.size()] : instruction.outs[0];
   const bool in_rows = random.percent(50);
   (in_rows ? victim.dynamic_rows : victim.dynamic_cols) = true;
   int& extent = in_rows ? victim.valid_rows : victim.valid_cols;
-  extent = random.between(0, extent);
+  // A source that is larger than dst is legal in every instruction, and a smaller one often is not.
+  const int room = in_rows ? victim.rows : victim.cols;
+  const bool grows = victim.name != "dst" && extent < room && random.percent(50);
+  extent = grows ? random.between(extent + 1, room) : random.between(0, extent);
 }
 
 /// A run-time width beyond the tiles, which is illegal unless there are no rows.
@@ -42,7 +45,7 @@ Tile dense_dn(Draft& draft, const std::string& name, Type type) {
 
 namespace oracle::draw {
 
-Instruction elementwise(Draft& draft, Type type, int sources) {
+Instruction elementwise(Draft& draft, Type type, int sources, int mismatches) {
   Random& random = draft.random;
   Tile a = draft.any_region("a", type);
   const bool long_pitch = a.rows <= 6 && random.percent(8);
@@ -51,7 +54,7 @@ Instruction elementwise(Draft& draft, Type type, int sources) {
   if (long_pitch) a.cols = 8192 / size_of(type) - random.pick({0, block_elems(type)});
   instruction.ins.push_back(a);
   if (sources == 2) instruction.ins.push_back(draft.like("b", a));
-  if (random.percent(8)) {
+  if (random.percent(draft.a2a3() ? mismatches : 8)) {
     lanewise::mismatch(draft, instruction);
   } else if (random.percent(2)) {
     lanewise::oversize(draft, instruction);
@@ -82,7 +85,7 @@ void two_tiles(Draft& draft) {
 void with_scalar(Draft& draft) {
   if (maybe_on_a_view(draft)) return;
   const Type type = draft.type();
-  Instruction instruction = elementwise(draft, type, 1);
+  Instruction instruction = elementwise(draft, type, 1, 30);
   if (draft.random.percent(10)) {
     instruction.ins[0] = instruction.outs[0] = lanewise::dense_dn(draft, "a", type);
     instruction.outs[0].name = "dst";

@@ -164,6 +164,10 @@ std::vector<Example> of_lanes() {
        "tsel f32 mask=2x32,u8,@8192 a=2x8/2x3 b=2x8/2x3 tmp=1x16,i32 > dst=2x8/2x3",
        "mask: 0x05 | 0x02; a: 16*1; b: 16*2",
        {{kOnA2a3, rows + "; tmp: 8224 8224"}, {kOnRegisters, rows}}},
+      {"35",
+       "tadds f32 a=4x8,dynamic x:2 > dst=4x8/2x8,dynamic",
+       "a: 32*8",
+       {{kOnA2a3, "shape-mismatch"}, {kOnRegisters, "shape-mismatch; dst: 16*10"}}},
   };
 }
 

@@ -5,12 +5,6 @@
 
 namespace oracle::model::composed {
 
-/// On a2a3 a run-time mismatch makes TSUBS, TMINS and TAXPY do nothing.
-bool idles(Rules& rules, const Machine& machine) {
-  rules.unspecified_if(machine.profile.a2a3 && machine.manual && rules.mismatched());
-  return machine.a2a3_device() && rules.mismatched();
-}
-
 /// One bitwise step on a2a3, where an 8-bit row of odd length is one byte longer.
 void step(Machine& machine, Lane lane, const Tile& dst, const Tile& a, const Tile& b) {
   map_lanes(machine, {machine, dst.type}, lane, with_even_bytes(machine, dst), a, b);
@@ -37,7 +31,7 @@ namespace oracle::model {
 
 void with_scalar_unless_mismatched(Machine& machine, const Instruction& instruction) {
   Rules rules = elementwise_rules(machine, instruction, Like::tadds);
-  const bool idle = composed::idles(rules, machine);
+  const bool idle = idles(machine, rules, instruction);
   run_with_scalar(machine, instruction, rules, row_of(instruction).lane, instruction.scalar, idle);
 }
 
@@ -57,7 +51,7 @@ void taxpy(Machine& machine, const Instruction& instruction) {
   rules.require(a.type == dst.type || (a.type == Type::f16 && dst.type == Type::f32));
   rules.unspecified_if(machine.profile.a2a3 && a.type != dst.type &&
                        std::max(a.pitch(), dst.pitch()) >= 8192);
-  const bool idle = composed::idles(rules, machine);
+  const bool idle = idles(machine, rules, instruction);
   if (!rules.enforce(dst.empty()) || idle) return;
   const Alu alu{machine, dst.type};
   for (int r = 0; r < dst.valid_rows; ++r) {

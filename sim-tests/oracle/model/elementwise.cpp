@@ -91,6 +91,13 @@ Rules elementwise_rules(const Machine& machine, const Instruction& instruction, 
   return rules;
 }
 
+bool idles(Machine& machine, Rules& rules, const Instruction& instruction) {
+  if (!machine.profile.a2a3 || !rules.mismatched()) return false;
+  rules.unspecified_if(machine.manual);
+  if (!instruction.outs[0].empty()) machine.expect("shape-mismatch", true);
+  return true;
+}
+
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b) {
   for (int r = 0; r < dst.valid_rows; ++r) {
     for (int c = 0; c < dst.valid_cols; ++c) {

@@ -17,8 +17,10 @@ void divide_with_scalar(Machine& machine, const Instruction& instruction, Lane l
   rules.unspecified_if(dst.elem_bytes() == 1 && !reversed && !machine.profile.a2a3);
   const bool in_place = src.address == dst.address;
   rules.unspecified_if(machine.manual && in_place && instruction.mnemonic() == "trecip");
+  const bool idle = idles(machine, rules, instruction);
   if (machine.a2a3_device() && in_place && is_float(dst.type)) {
-    machine.expect("operand-overlap", reversed);
+    machine.hazard = reversed;
+    if (!idle && !dst.empty()) machine.expect("operand-overlap", reversed);
     if (reversed) {
       lane = [](const Alu& alu, Bits /*overwritten*/, Bits b) { return lane::div(alu, b, b); };
     } else {
@@ -26,7 +28,7 @@ void divide_with_scalar(Machine& machine, const Instruction& instruction, Lane l
       k = bits_of(dst.type, value_of(Type::f32, bits_of(Type::f32, 1 / value_of(dst.type, k))));
     }
   }
-  run_with_scalar(machine, instruction, rules, lane, k);
+  run_with_scalar(machine, instruction, rules, lane, k, idle);
 }
 
 /// The rules that TQUANT and TDEQUANT share: f32 parameters, one for each row.

@@ -26,6 +26,9 @@ enum class Like { tmax, tadds, texp, tdivs, tcvt, none };
 Rules elementwise_shapes(const Machine& machine, const Instruction& instruction, Like like);
 Rules elementwise_rules(const Machine& machine, const Instruction& instruction, Like like);
 
+/// Whether a2a3 does nothing, in an instruction that gives up on a run-time mismatch.
+bool idles(Machine& machine, Rules& rules, const Instruction& instruction);
+
 /// dst = lane(a, b) over dst's valid region.
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b);
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, Bits b);
