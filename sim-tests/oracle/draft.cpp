@@ -148,7 +148,8 @@ void Draft::fill(const Tile& src) {
   const bool usual = filler == fillers.end();
   if (src.is_tmp() || src.boxed() || (usual && src.type == Type::i64)) return;
   // Noise around the valid region shows whether lanes outside it leak into the result.
-  const bool valid_only = (usual && random.percent(60)) || src.pitch() >= 8000;
+  const bool valid_only =
+      (usual && random.percent(60)) || src.pitch() >= 8000 || src.rows > src.valid_rows + 200;
   for (int r = 0; r < std::min(src.rows, valid_only ? src.valid_rows : src.rows); ++r) {
     for (int c = 0; c < std::min(src.cols, valid_only ? src.valid_cols : src.cols); ++c) {
       const Bits bits =

@@ -130,7 +130,7 @@ const std::vector<Row>& table() {
         {"tand", ints, draw::two_tiles, model::bitwise, lane::bit_and},
         {"tor", ints, draw::two_tiles, model::bitwise, lane::bit_or},
         {"txor", ints, draw::bitwise, model::bitwise, lane::bit_xor},
-        {"tnot", ints, draw::one_tile, model::bitwise, lane::bit_not},
+        {"tnot", ints, draw::one_tile, model::one_tile, lane::bit_not},
         {"tands", ints, draw::bitwise, model::bitwise, lane::bit_and, "ts"},
         {"tors", ints, draw::bitwise, model::bitwise, lane::bit_or, "ts"},
         {"txors", ints, draw::bitwise, model::bitwise, lane::bit_xor, "ts"},

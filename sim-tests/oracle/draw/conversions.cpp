@@ -125,7 +125,10 @@ void function(Draft& draft) {
   Random& random = draft.random;
   const Type type = draft.type();
   Instruction instruction = elementwise(draft, type, 1);
-  if (instruction.op == "trsqrt" && random.percent(50)) instruction.ins.push_back({"tmp", type, 1, 64});
+  if (instruction.op == "trsqrt" && random.percent(50)) {
+    if (random.percent(15)) instruction.ins[0].valid_rows = instruction.outs[0].valid_rows = 0;
+    instruction.ins.push_back({"tmp", type, 1, 64});
+  }
   place_maybe_in_place(draft, instruction);
   maybe_precise(draft, instruction);
   if (random.percent(60)) {

@@ -41,12 +41,41 @@ Tile dense_dn(Draft& draft, const std::string& name, Type type) {
   return tile;
 }
 
+/// A source and a dst of very different shapes, on either side of each limit by which a2a3 picks its loop.
+Instruction lopsided(Draft& draft, Type type) {
+  Random& random = draft.random;
+  const int lanes = chunk_elems(type);
+  const int block = block_elems(type);
+  const int rows = random.between(1, 3);
+  const int cols =
+      random.percent(25) ? random.pick({lanes - 1, lanes, 128}) : random.between(lanes + 1, 2 * lanes + 8);
+  Tile a = draft.tile("a", type, rows, cols);
+  Tile dst = draft.like("dst", a);
+  const int long_cols = 8192 / size_of(type) - (random.percent(15) ? block : 0);
+  if (random.percent(15)) {
+    dst.cols = long_cols;
+    a.rows = random.between(32, 33);
+    return draft.instruction({a}, {dst});
+  }
+  if (random.percent(35)) {
+    a.rows = random.pick({255, 256, 256, 257});
+  } else {
+    a.cols = long_cols;
+  }
+  const int chunks = dst.pitch() / 256;
+  // TNOT has the lanes of a 16-bit type.
+  const int most = random.percent(25) ? 128 : lanes;
+  dst.rows = std::max(rows, random.pick({chunks, chunks + 1, chunks + 1, chunks + 4, most, most + 1}));
+  return draft.instruction({a}, {dst});
+}
+
 }  // namespace oracle::draw::lanewise
 
 namespace oracle::draw {
 
 Instruction elementwise(Draft& draft, Type type, int sources, int mismatches) {
   Random& random = draft.random;
+  if (sources == 1 && draft.a2a3() && random.percent(25)) return lanewise::lopsided(draft, type);
   Tile a = draft.any_region("a", type);
   const bool long_pitch = a.rows <= 6 && random.percent(8);
   if (long_pitch && random.percent(40)) a.valid_cols = 128;

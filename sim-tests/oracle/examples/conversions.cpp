@@ -164,6 +164,11 @@ std::vector<Example> of_functions() {
        {{kOnA2a3, "dst: 2 2 255; a: *; tmp: *"},
         {kOnRegisters, "dst: 2 2 255"},
         {kByTheManual, "dst: 3 7 255"}}},
+      {"35",
+       "tabs f32 a=300x72/4x67 > dst=4x72/4x67",
+       "a: 288*-3",
+       {{kOnA2a3, "device-quirk; dst: 3*3 | 3*3 | 3*3 | 3*3"},
+        {kOnRegisters | kByTheManual, "dst: 67*3 | 67*3 | 67*3 | 67*3"}}},
   };
 }
 

@@ -49,8 +49,6 @@ void taxpy(Machine& machine, const Instruction& instruction) {
   rules.require_type(a.type);
   rules.require_type(dst.type);
   rules.require(a.type == dst.type || (a.type == Type::f16 && dst.type == Type::f32));
-  rules.unspecified_if(machine.profile.a2a3 && a.type != dst.type &&
-                       std::max(a.pitch(), dst.pitch()) >= 8192);
   const bool idle = idles(machine, rules, instruction);
   if (!rules.enforce(dst.empty()) || idle) return;
   const Alu alu{machine, dst.type};
@@ -70,9 +68,8 @@ void bitwise(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   const Lane lane = row_of(instruction).lane;
   const bool has_scalar = instruction.scalar_type().has_value();
-  const Tile* b = has_scalar ? nullptr : &instruction.ins[lane == lane::bit_not ? 0 : 1];
-  const Like like = lane == lane::bit_not ? Like::texp : has_scalar ? Like::none : Like::tmax;
-  Rules rules = elementwise_rules(machine, instruction, like);
+  const Tile* b = has_scalar ? nullptr : &instruction.ins[1];
+  Rules rules = elementwise_rules(machine, instruction, has_scalar ? Like::none : Like::tmax);
   const Tile* tmp = instruction.tmp();
   rules.unspecified_if(machine.profile.a2a3 && tmp != nullptr &&
                        (!tmp->same_region(dst) || tmp->oversized()));

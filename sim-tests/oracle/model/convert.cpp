@@ -37,10 +37,6 @@ Bits saturated(Type type, Bits bits) {
   return magnitude > highest(type) ? 0 : magnitude == highest(type) ? bits - 1 : bits;
 }
 
-bool is_flat(const Tile& src, const Tile& dst) {
-  return (src.static_full_width() && dst.static_full_width()) || (src.rows == 1 && dst.rows == 1);
-}
-
 bool is_one_of_the_six(Type from, Type to) {
   return (to == Type::i16 && has(kFloats | kI32, from)) || (from == Type::f16 && has(kBytes, to)) ||
          (from == Type::i64 && to == Type::i32);

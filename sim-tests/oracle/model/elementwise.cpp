@@ -52,11 +52,7 @@ void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like)
   const Tile& dst = instruction.outs[0];
   const int cols = dst.valid_cols;
   const int lanes = chunk_elems(dst.type);
-  if (like == Like::tcvt) return;
-  if (like == Like::texp) {
-    return rules.refuse_quirk_if(cols >= lanes && !src.same_shape(dst) &&
-                                 (src.rows > 255 || src.pitch() >= 8192));
-  }
+  if (like == Like::tcvt || like == Like::texp) return;
   bool several_rows = false;
   for (const Tile& tile : instruction.data()) several_rows = several_rows || tile.rows > 1;
   if (cols * dst.elem_bytes() >= 65536 && several_rows) {
@@ -65,7 +61,12 @@ void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like)
   }
   const bool long_stride = (cols > lanes || cols == 128) && src.pitch() != dst.pitch() &&
                            std::max(src.pitch(), dst.pitch()) >= 8192;
-  rules.refuse_quirk_if((like == Like::tadds || like == Like::tdivs) && long_stride);
+  const bool by_columns =
+      std::max(src.rows, dst.rows) > dst.pitch() / 256 && dst.rows <= lanes && !is_flat(src, dst);
+  // Integer divides run on the scalar unit, and a widening TAXPY has a loop of its own.
+  const bool shares_the_loop =
+      (like == Like::tadds && src.type == dst.type) || (like == Like::tdivs && is_float(dst.type));
+  rules.refuse_quirk_if(shares_the_loop && long_stride && by_columns);
   rules.unspecified_if(like == Like::none && std::max(src.pitch(), dst.pitch()) >= 8192);
 }
 
@@ -133,9 +134,25 @@ void two_tiles(Machine& machine, const Instruction& instruction) {
             instruction.ins[0], instruction.ins[1]);
 }
 
+Tile without_skipped_chunks(Machine& machine, const Instruction& instruction) {
+  const Tile& src = instruction.ins[0];
+  Tile dst = with_even_bytes(machine, instruction.outs[0]);
+  const int chunk = chunk_elems(dst.type);
+  const int lanes = instruction.op == "tnot" ? 128 : chunk;
+  const bool skips = machine.a2a3_device() && (src.rows > 255 || src.pitch() >= 8192) && dst.rows <= lanes &&
+                     dst.rows > dst.pitch() / 256 && !is_flat(src, instruction.outs[0]);
+  if (skips && dst.valid_cols >= chunk) {
+    machine.expect("device-quirk", true);
+    dst.valid_cols %= chunk;
+  }
+  return dst;
+}
+
 void one_tile(Machine& machine, const Instruction& instruction) {
-  run_with_scalar(machine, instruction, elementwise_rules(machine, instruction, Like::texp),
-                  row_of(instruction).lane, 0);
+  const Tile& dst = instruction.outs[0];
+  if (!elementwise_rules(machine, instruction, Like::texp).enforce(dst.empty())) return;
+  map_lanes(machine, alu_of(machine, instruction, dst.type), row_of(instruction).lane,
+            without_skipped_chunks(machine, instruction), instruction.ins[0], 0);
 }
 
 void with_scalar(Machine& machine, const Instruction& instruction) {

@@ -83,12 +83,15 @@ void trecip(Machine& machine, const Instruction& instruction) {
 void trsqrt(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   const Tile* tmp = instruction.tmp();
-  Rules rules = elementwise_rules(machine, instruction, tmp == nullptr ? Like::texp : Like::none);
+  Rules rules = elementwise_rules(machine, instruction, Like::texp);
   rules.unspecified_if(machine.is_dev() && dst.type == Type::f16 &&
                        alu_of(machine, instruction, dst.type).precise);
   const bool estimates = machine.a2a3_device() && tmp == nullptr;
-  run_with_scalar(machine, instruction, rules, estimates ? lane::rsqrt_estimate : lane::rsqrt, 0);
-  if (machine.a2a3_device() && tmp != nullptr && !dst.empty()) {
+  if (rules.enforce(dst.empty())) {
+    map_lanes(machine, alu_of(machine, instruction, dst.type), estimates ? lane::rsqrt_estimate : lane::rsqrt,
+              tmp == nullptr ? without_skipped_chunks(machine, instruction) : dst, instruction.ins[0], 0);
+  }
+  if (machine.a2a3_device() && tmp != nullptr) {
     machine.write_lanes(tmp->address, dst.elem_bytes(), Lanes(block_elems(dst.type), bits_of(dst.type, 1)));
   }
 }

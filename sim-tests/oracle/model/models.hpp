@@ -19,6 +19,11 @@ inline Lanes read_chunk(const Machine& machine, int address, Type type, int coun
                             std::min(lanes, count - k * lanes));
 }
 
+/// Whether the device can take the elements of both tiles as one run.
+inline bool is_flat(const Tile& src, const Tile& dst) {
+  return (src.static_full_width() && dst.static_full_width()) || (src.rows == 1 && dst.rows == 1);
+}
+
 /// Whose layout rules and refused a2a3 corners an elementwise instruction shares.
 enum class Like { tmax, tadds, texp, tdivs, tcvt, none };
 
@@ -36,6 +41,9 @@ void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, con
 /// Enforces the rules, then applies `lane` to the first source and `scalar`.
 void run_with_scalar(Machine& machine, const Instruction& instruction, const Rules& rules, Lane lane,
                      Bits scalar, bool idle = false);
+
+/// The region that an instruction like TEXP computes. a2a3 can skip the full chunks.
+Tile without_skipped_chunks(Machine& machine, const Instruction& instruction);
 
 /// The region that a2a3 really computes: an 8-bit row of odd length is one byte longer.
 inline Tile with_even_bytes(const Machine& machine, Tile tile) {
