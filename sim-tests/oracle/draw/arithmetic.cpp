@@ -16,6 +16,23 @@ void place_composed(Draft& draft, Instruction& instruction, int tmp_bytes) {
   draft.place(instruction, tmp_bytes);
 }
 
+/// Often with a region of its own, which the sources are grown to hold.
+Tile xor_tmp(Draft& draft, Instruction& instruction) {
+  Random& random = draft.random;
+  Tile tmp = draft.like("tmp", instruction.outs[0]);
+  if (random.percent(55)) return tmp;
+  const bool larger = random.percent(45);
+  tmp.rows += larger ? 1 : 0;
+  if (random.percent(70)) tmp.valid_rows = random.between(larger ? tmp.valid_rows : 0, tmp.rows);
+  if (random.percent(70)) tmp.valid_cols = random.between(larger ? tmp.valid_cols : 0, tmp.cols);
+  for (Tile& src : instruction.ins) {
+    src.rows = std::max(src.rows, tmp.valid_rows);
+    src.cols = std::max(src.cols, round_up(tmp.valid_cols, block_elems(src.type)));
+  }
+  if (tmp.dynamic_rows && random.percent(15)) tmp.valid_rows = tmp.rows + 1;
+  return tmp;
+}
+
 /// Wide enough for whole chunks on every profile.
 Tile mask_for(Draft& draft, const Tile& region, Type type) {
   Tile mask = draft.tile("mask", type, region.valid_rows, ceil_div(region.valid_cols, 8 * size_of(type)));
@@ -48,10 +65,11 @@ void taxpy(Draft& draft) {
 }
 
 void tprelu(Draft& draft) {
-  Instruction instruction = elementwise(draft, draft.type(), 2);
+  Instruction instruction = elementwise(draft, draft.type(), 2, 35);
+  const Tile& a = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
-  draft.add_tmp(instruction,
-                {"tmp", Type::u8, dst.rows + 2, up32(dst.cols / 8 + 1) + 32 * draft.random.between(0, 1)});
+  const int mask_bytes = up32(std::max(a.valid_cols, dst.cols) / 8 + 1) + 32 * draft.random.between(0, 1);
+  draft.add_tmp(instruction, {"tmp", Type::u8, std::max(a.rows, dst.rows) + 2, mask_bytes});
   draft.slack = 256;
   arithmetic::place_composed(draft, instruction, 0);
   draft.run(instruction);
@@ -60,7 +78,7 @@ void tprelu(Draft& draft) {
 void bitwise(Draft& draft) {
   const std::string mnemonic = draft.row.mnemonic;
   Instruction instruction = elementwise(draft, draft.type(), arithmetic::tile_sources(draft));
-  if (mnemonic.starts_with("txor")) draft.add_tmp(instruction, draft.like("tmp", instruction.outs[0]));
+  if (mnemonic.starts_with("txor")) draft.add_tmp(instruction, arithmetic::xor_tmp(draft, instruction));
   arithmetic::place_composed(draft, instruction, 0);
   draft.run(instruction);
 }

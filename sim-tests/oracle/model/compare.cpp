@@ -141,15 +141,15 @@ void tprelu(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   Rules rules = elementwise_rules(machine, instruction, Like::none);
   rules.refuse_if(dst.valid_cols == 0 && dst.valid_rows > 0);
-  // The compare inside would use a's region, and the other two steps dst's.
-  rules.unspecified_if(machine.a2a3_device() && !a.same_region(dst) &&
-                       (a.dynamic_rows || a.dynamic_cols || dst.dynamic_rows || dst.dynamic_cols));
+  // The compare inside covers a's region. What it does if just one of the two regions is empty is not stated.
+  rules.unspecified_if(machine.a2a3_device() &&
+                       (a.valid_cols == 0 ? !dst.empty() : dst.empty() && !a.empty()));
   if (!rules.enforce(dst.valid_rows == 0)) return;
   map_lanes(machine, {machine, dst.type}, machine.a2a3_device() ? lane::mul : lane::leaky, dst, a,
             instruction.ins[1]);
   if (!machine.a2a3_device()) return;
   const Tile& mask = instruction.ins.back();
-  masks::compare_on_a2a3(machine, {"gt", a.type, a, nullptr, 0}, mask, dst.valid_rows, dst.valid_cols);
+  masks::compare_on_a2a3(machine, {"gt", a.type, a, nullptr, 0}, mask, a.valid_rows, a.valid_cols);
   masks::select(machine, mask, dst, a, &dst, 0);
   masks::leave_mask_address(machine, mask.at(dst.valid_rows, 0), mask, dst);
 }

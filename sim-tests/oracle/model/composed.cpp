@@ -71,8 +71,11 @@ void bitwise(Machine& machine, const Instruction& instruction) {
   const Tile* b = has_scalar ? nullptr : &instruction.ins[1];
   Rules rules = elementwise_rules(machine, instruction, has_scalar ? Like::none : Like::tmax);
   const Tile* tmp = instruction.tmp();
-  rules.unspecified_if(machine.profile.a2a3 && tmp != nullptr &&
-                       (!tmp->same_region(dst) || tmp->oversized()));
+  if (machine.profile.a2a3 && tmp != nullptr) {
+    rules.require(!tmp->oversized() || tmp->empty());
+    // With an empty dst, "nothing is done" and "all of tmp's region is written" both apply.
+    rules.unspecified_if(!tmp->same_region(dst) && (machine.manual || dst.empty()));
+  }
   if (!rules.enforce(dst.empty())) return;
 
   if (!machine.a2a3_device()) {
@@ -80,10 +83,14 @@ void bitwise(Machine& machine, const Instruction& instruction) {
     return map_lanes(machine, {machine, dst.type}, lane, dst, a, *b);
   }
   if (lane != lane::bit_xor) return composed::and_or(machine, lane, dst, a, b, instruction.scalar);
-  composed::and_or(machine, lane::bit_or, instruction.ins.back(), a, b, instruction.scalar);
+  const Tile& either = instruction.ins.back();
+  if (!rules.mismatched() && !either.same_region(dst))
+    machine.expect("shape-mismatch",
+                   either.valid_rows < dst.valid_rows || either.valid_cols < dst.valid_cols);
+  composed::and_or(machine, lane::bit_or, either, a, b, instruction.scalar);
   composed::and_or(machine, lane::bit_and, dst, a, b, instruction.scalar);
   composed::step(machine, lane::bit_not, dst, dst, dst);
-  composed::step(machine, lane::bit_and, dst, dst, instruction.ins.back());
+  composed::step(machine, lane::bit_and, dst, dst, either);
 }
 
 }  // namespace oracle::model
