@@ -9,13 +9,6 @@ int tile_sources(const Draft& draft) {
   return std::string(draft.row.form).find_first_of("saf") == std::string::npos ? 2 : 1;
 }
 
-/// a2a3 builds these from several steps, so that dst may not lie on a source there.
-void place_composed(Draft& draft, Instruction& instruction, int tmp_bytes) {
-  if (!draft.a2a3()) return place_maybe_in_place(draft, instruction, tmp_bytes);
-  draft.maybe_spoil(instruction);
-  draft.place(instruction, tmp_bytes);
-}
-
 /// Often with a region of its own, which the sources are grown to hold.
 Tile xor_tmp(Draft& draft, Instruction& instruction) {
   Random& random = draft.random;
@@ -71,7 +64,7 @@ void tprelu(Draft& draft) {
   const int mask_bytes = up32(std::max(a.valid_cols, dst.cols) / 8 + 1) + 32 * draft.random.between(0, 1);
   draft.add_tmp(instruction, {"tmp", Type::u8, std::max(a.rows, dst.rows) + 2, mask_bytes});
   draft.slack = 256;
-  arithmetic::place_composed(draft, instruction, 0);
+  place_maybe_in_place(draft, instruction);
   draft.run(instruction);
 }
 
@@ -79,7 +72,7 @@ void bitwise(Draft& draft) {
   const std::string mnemonic = draft.row.mnemonic;
   Instruction instruction = elementwise(draft, draft.type(), arithmetic::tile_sources(draft));
   if (mnemonic.starts_with("txor")) draft.add_tmp(instruction, arithmetic::xor_tmp(draft, instruction));
-  arithmetic::place_composed(draft, instruction, 0);
+  place_maybe_in_place(draft, instruction);
   draft.run(instruction);
 }
 
@@ -112,7 +105,7 @@ void remainder(Draft& draft) {
       return bits_of(type, draft.random.pick({0.1, -0.1, 0.3, -0.7}));
     };
   }
-  arithmetic::place_composed(draft, instruction, dst.pitch() + 512);
+  place_maybe_in_place(draft, instruction, dst.pitch() + 512);
   draft.run(instruction);
 }
 

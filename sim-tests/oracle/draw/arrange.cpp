@@ -150,12 +150,15 @@ void ttrans(Draft& draft) {
       draft.tile("dst", random.percent(15) ? draft.type_of_size(size_of(type)) : type, src.valid_cols, rows);
   if (random.percent(20)) dst.valid_rows = random.between(1, dst.rows);
   Instruction instruction = draft.instruction({src}, {dst});
-  const bool through_tmp = draft.machine.a2a3_device() && dst.cols % (size_of(type) == 1 ? 32 : 16) == 0;
-  const bool in_place = !draft.maybe_spoil(instruction) && through_tmp && random.percent(25);
+  const bool overlaps = !draft.maybe_spoil(instruction) && draft.machine.a2a3_device() && random.percent(45);
   draft.add_tmp(instruction, {"tmp", type, src.rows, src.cols});
   const int tmp_bytes = round_up(rows + 1, 32) * instruction.ins[0].pitch();
-  if (in_place) {
+  if (overlaps) {
+    // Only 32-bit rows can be too short for the path through tmp, so that the scalar unit moves them.
+    if (size_of(type) == 4 && dst.cols % 16 == 0 && random.percent(60)) instruction.outs[0].cols += 8;
+    draft.slack = random.percent(35) ? 0 : 32 * random.between(1, std::min(src.bytes(), dst.bytes()) / 32);
     draft.place(instruction, tmp_bytes, {{"dst", "src"}});
+    (random.percent(50) ? instruction.ins : instruction.outs)[0].address += draft.slack;
   } else {
     draft.place(instruction, tmp_bytes);
   }

@@ -57,6 +57,17 @@ void transpose_through_tmp(Machine& machine, const Tile& src, const Tile& tmp, c
   }
 }
 
+/// Whether an element of the transpose lies on a valid one of src.
+bool lands_on_source(const Tile& src, const Tile& dst) {
+  for (int c = 0; c < src.valid_cols; ++c) {
+    const Span written{dst.at(c, 0), src.valid_rows * src.elem_bytes()};
+    for (int r = 0; r < src.valid_rows; ++r) {
+      if (written.overlaps({src.at(r, 0), src.valid_cols * src.elem_bytes()})) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace oracle::model::arrange
 
 namespace oracle::model {
@@ -164,6 +175,7 @@ void ttrans(Machine& machine, const Instruction& instruction) {
     return arrange::transpose_through_tmp(machine, src, instruction.ins.back(), dst,
                                           round_up(src.valid_rows, unit));
   }
+  if (src.span().overlaps(dst.span())) machine.expect("operand-overlap", arrange::lands_on_source(src, dst));
   for (int r = 0; r < src.valid_rows; ++r) {
     for (int c = 0; c < src.valid_cols; ++c) machine.set(dst, c, r, machine.get(src, r, c));
   }

@@ -145,6 +145,7 @@ void tprelu(Machine& machine, const Instruction& instruction) {
   rules.unspecified_if(machine.a2a3_device() &&
                        (a.valid_cols == 0 ? !dst.empty() : dst.empty() && !a.empty()));
   if (!rules.enforce(dst.valid_rows == 0)) return;
+  forbid_in_place(machine, instruction);
   map_lanes(machine, {machine, dst.type}, machine.a2a3_device() ? lane::mul : lane::leaky, dst, a,
             instruction.ins[1]);
   if (!machine.a2a3_device()) return;

@@ -78,6 +78,7 @@ void bitwise(Machine& machine, const Instruction& instruction) {
   }
   if (!rules.enforce(dst.empty())) return;
 
+  if (has_scalar || lane == lane::bit_xor) forbid_in_place(machine, instruction);
   if (!machine.a2a3_device()) {
     if (has_scalar) return map_lanes(machine, {machine, dst.type}, lane, dst, a, instruction.scalar);
     return map_lanes(machine, {machine, dst.type}, lane, dst, a, *b);

@@ -99,6 +99,14 @@ bool idles(Machine& machine, Rules& rules, const Instruction& instruction) {
   return true;
 }
 
+void forbid_in_place(Machine& machine, const Instruction& instruction) {
+  for (const Tile& src : instruction.sources()) {
+    if (!machine.profile.a2a3 || src.address != instruction.outs[0].address) continue;
+    if (machine.manual) throw Unspecified{};
+    machine.expect("operand-overlap", true);
+  }
+}
+
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b) {
   for (int r = 0; r < dst.valid_rows; ++r) {
     for (int c = 0; c < dst.valid_cols; ++c) {

@@ -34,6 +34,9 @@ Rules elementwise_rules(const Machine& machine, const Instruction& instruction, 
 /// Whether a2a3 does nothing, in an instruction that gives up on a run-time mismatch.
 bool idles(Machine& machine, Rules& rules, const Instruction& instruction);
 
+/// For an instruction that a2a3 builds from several steps, so that dst may not lie on a source there.
+void forbid_in_place(Machine& machine, const Instruction& instruction);
+
 /// dst = lane(a, b) over dst's valid region.
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b);
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, Bits b);

@@ -63,7 +63,8 @@ void merge(Machine& machine, const Order& order, const Side& a, const Side& b, c
 void copy_rest(Machine& machine, const Tile& dst, const Tile& big, const Tile& small) {
   if (machine.a2a3_device()) {
     const int first_row = small.valid_cols == big.valid_cols ? small.valid_rows : 0;
-    machine.hazard = machine.hazard || (small.valid_cols != big.valid_cols && small.address == dst.address);
+    if (small.address == dst.address)
+      machine.expect("operand-overlap", small.valid_cols != big.valid_cols && !small.empty());
     const int row_bytes = big.pitch() == dst.pitch() ? dst.pitch() : up32(dst.valid_cols * dst.elem_bytes());
     for (int r = first_row; r < dst.valid_rows; ++r) machine.copy(dst.at(r, 0), big.at(r, 0), row_bytes);
     return;

@@ -9,14 +9,18 @@ struct Division {
   Alu alu;
   bool floors;
 
-  /// `a - q*b` in f32, narrowed toward zero. `plus_zero` makes a zero quotient +0.
-  Bits leftover(Bits a, Bits b, bool plus_zero = false) const {
+  /// The whole quotient of two f32 values.
+  Bits quotient(Bits x, Bits y) const {
+    const Alu wide{alu.machine, Type::f32};
+    return bits_of(Type::f32, whole(wide.value(lane::div(wide, x, y)), floors ? Ties::floor : Ties::trunc));
+  }
+
+  /// `a - q*b` in f32, narrowed toward zero.
+  Bits leftover(Bits a, Bits b) const {
     const Alu wide{alu.machine, Type::f32};
     const Bits x = bits_of(Type::f32, alu.value(a));
     const Bits y = bits_of(Type::f32, alu.value(b));
-    double q = whole(wide.value(lane::div(wide, x, y)), floors ? Ties::floor : Ties::trunc);
-    if (plus_zero && q == 0) q = 0;
-    const Bits m = lane::sub(wide, x, lane::mul(wide, bits_of(Type::f32, q), y));
+    const Bits m = lane::sub(wide, x, lane::mul(wide, quotient(x, y), y));
     return alu.result(alu.value(bits_of(alu.type, wide.value(m), Ties::trunc)));
   }
 
@@ -44,18 +48,42 @@ struct Division {
   }
 };
 
-void row_on_a2a3(Machine& machine, const Instruction& instruction, const Division& division, const Lanes& a,
-                 const Lanes& b, int r) {
+/// The result of a2a3's steps in one lane, which is then restored. Each step reads its sources afresh,
+/// because dst may lie on one.
+Bits steps_in_dst(Machine& machine, const Instruction& instruction, const Division& division, int r, int c,
+                  bool plus_zero) {
+  const Tile& dst = instruction.outs[0];
+  const bool has_scalar = instruction.scalar_type().has_value();
+  const auto a = [&] { return machine.get(instruction.ins[0], r, c); };
+  const auto b = [&] { return has_scalar ? instruction.scalar : machine.get(instruction.ins[1], r, c); };
+  const Bits old = machine.get(dst, r, c);
+  if (has_scalar && !division.floors) machine.set(dst, r, c, instruction.scalar);
+  Bits q = division.quotient(a(), b());
+  if (plus_zero && q == sign_bit(Type::f32)) q = 0;
+  if (!division.floors) machine.set(dst, r, c, q);
+  machine.set(dst, r, c, lane::mul(division.alu, q, b()));
+  const Bits m = lane::sub(division.alu, a(), machine.get(dst, r, c));
+  machine.set(dst, r, c, old);
+  return m;
+}
+
+void row_on_a2a3(Machine& machine, const Instruction& instruction, const Division& division, int r) {
+  const Tile& dst = instruction.outs[0];
   const bool has_scalar = instruction.scalar_type().has_value();
   Lanes m;
-  for (int c = 0; c < std::ssize(a); ++c) m.push_back(division.leftover(a[c], b[c]));
-  for (int c = 0; c < std::ssize(a); ++c) {
-    const Bits raised = lane::add(division.alu, m[c], b[c]);
-    const bool fix = division.floors && division.needs_fix(m[has_scalar ? c % 64 : c], b[c]);
+  for (int c = 0; c < dst.valid_cols; ++c) {
+    m.push_back(steps_in_dst(machine, instruction, division, r, c, false));
     // The sign of a zero quotient shows when a is -0, and a2a3's rounding may lose it.
-    const bool certain = a[c] != sign_bit(Type::f32) || m[c] == division.leftover(a[c], b[c], true);
-    machine.set(instruction.outs[0], r, c, fix ? raised : certain ? m[c] : kOpen);
-    if (division.floors) machine.write(instruction.ins.back().address + 4 * c, 4, raised);
+    const bool certain = machine.get(instruction.ins[0], r, c) != sign_bit(Type::f32) ||
+                         m[c] == steps_in_dst(machine, instruction, division, r, c, true);
+    machine.set(dst, r, c, m[c]);
+    const Bits b = has_scalar ? instruction.scalar : machine.get(instruction.ins[1], r, c);
+    const Bits raised = lane::add(division.alu, m[c], b);
+    const bool fix = division.floors && division.needs_fix(m[has_scalar ? c % 64 : c], b);
+    machine.set(dst, r, c, fix ? raised : certain ? m[c] : kOpen);
+    const bool shows_sign = !certain && division.alu.value(raised) == 0;
+    if (division.floors)
+      machine.write(instruction.ins.back().address + 4 * c, 4, shows_sign ? kOpen : raised);
   }
 }
 
@@ -70,23 +98,20 @@ void remainder(Machine& machine, const Instruction& instruction) {
   rules.refuse_if(dst.valid_cols == 0 && dst.valid_rows > 0);
   if (!rules.enforce(dst.valid_rows == 0)) return;
 
+  forbid_in_place(machine, instruction);
   const remainders::Division division{alu_of(machine, instruction, dst.type),
                                       instruction.mnemonic().starts_with("trem")};
   for (int r = 0; r < dst.valid_rows; ++r) {
-    Lanes a;
-    Lanes b;
-    for (int c = 0; c < dst.valid_cols; ++c) {
-      a.push_back(machine.get(instruction.ins[0], r, c));
-      b.push_back(has_scalar ? instruction.scalar : machine.get(instruction.ins[1], r, c));
-    }
     if (machine.a2a3_device()) {
-      remainders::row_on_a2a3(machine, instruction, division, a, b, r);
+      remainders::row_on_a2a3(machine, instruction, division, r);
       continue;
     }
     for (int c = 0; c < dst.valid_cols; ++c) {
+      const Bits a = machine.get(instruction.ins[0], r, c);
+      const Bits b = has_scalar ? instruction.scalar : machine.get(instruction.ins[1], r, c);
       machine.set(dst, r, c,
-                  machine.manual ? division.by_the_manual(a[c], b[c], has_scalar)
-                                 : division.in_registers(a[c], b[c], has_scalar));
+                  machine.manual ? division.by_the_manual(a, b, has_scalar)
+                                 : division.in_registers(a, b, has_scalar));
     }
   }
   if (machine.a2a3_device() && division.floors) {
