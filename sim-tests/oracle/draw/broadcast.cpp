@@ -26,7 +26,7 @@ void complete(Draft& draft, Tile full, Tile other, const Tile& dst, const Tile* 
   Random& random = draft.random;
   full.rows = std::max(full.rows, dst.rows);
   const bool in_place = packs || random.percent(20);
-  if (in_place) full.cols = dst.cols * (packs ? 2 : 1);
+  if (packs || (in_place && dst.valid_rows != 1)) full.cols = dst.cols * (packs ? 2 : 1);
   const bool full_first = random.percent(65);
   full.name = full_first ? "a" : "b";
   other.name = full_first ? "b" : "a";

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "oracle/draw/draws.hpp"
+#include "oracle/model/models.hpp"
 
 namespace oracle::draw::lanewise {
 
@@ -69,6 +70,28 @@ Instruction lopsided(Draft& draft, Type type) {
   return draft.instruction({a}, {dst});
 }
 
+/// Sometimes puts dst whole rows before or behind a source, and says whether it did.
+bool maybe_shifted_by_rows(Draft& draft, int sources) {
+  Random& random = draft.random;
+  if (!model::may_shift_rows(draft.row.lane) || draft.machine.manual ||
+      !random.percent(draft.a2a3() ? 25 : 4))
+    return false;
+  const Type type = draft.type();
+  const int rows = random.between(2, 6);
+  Tile dst = draft.tile("dst", type, rows, draft.width(type));
+  if (random.percent(85))
+    dst.cols = std::max(dst.cols, chunk_elems(type) - (random.percent(15) ? block_elems(type) : 0));
+  Instruction instruction = draft.instruction({draft.like("a", dst)}, {dst});
+  if (sources == 2) instruction.ins.push_back(draft.like("b", dst));
+  Tile& src = instruction.ins[random.between(0, sources - 1)];
+  src.cols = dst.cols;
+  draft.slack = dst.pitch() * random.between(1, rows - 1);
+  draft.place(instruction, 0, {{"dst", src.name}});
+  (random.percent(80) ? src : instruction.outs[0]).address += draft.slack;
+  draft.run(instruction);
+  return true;
+}
+
 }  // namespace oracle::draw::lanewise
 
 namespace oracle::draw {
@@ -92,13 +115,22 @@ Instruction elementwise(Draft& draft, Type type, int sources, int mismatches) {
 }
 
 void place_maybe_in_place(Draft& draft, Instruction& instruction, int tmp_bytes) {
-  if (draft.maybe_spoil(instruction) || !draft.random.percent(25)) return draft.place(instruction, tmp_bytes);
+  if (draft.maybe_spoil(instruction) || !draft.random.percent(30)) return draft.place(instruction, tmp_bytes);
   Tile& dst = instruction.outs[0];
   Tile& src = instruction.ins[draft.random.bits() % instruction.sources().size()];
   if (src.elem_bytes() != dst.elem_bytes()) return draft.place(instruction, tmp_bytes);
-  if (draft.random.percent(50)) {
+  if (draft.random.percent(35)) {
     dst = src;
     return draft.place(instruction, tmp_bytes);
+  }
+  // TFILLPAD wants equal shapes in place, and so does every TMOV on a2a3.
+  const bool free_shapes = instruction.op != Op::tfillpad && !(instruction.op == Op::tmov && draft.a2a3());
+  if (free_shapes && dst.nd() && draft.random.percent(40)) {
+    for (Tile* tile : instruction.tiles()) {
+      if (!tile->is_tmp()) tile->valid_rows = std::min(tile->valid_rows, 1);
+    }
+    if (src.cols == dst.cols) src.cols += block_elems(src.type);
+    return draft.place(instruction, tmp_bytes, {{dst.name, src.name}});
   }
   src.rows = dst.rows = std::max(src.rows, dst.rows);
   src.cols = dst.cols = std::max(src.cols, dst.cols);
@@ -106,13 +138,14 @@ void place_maybe_in_place(Draft& draft, Instruction& instruction, int tmp_bytes)
 }
 
 void two_tiles(Draft& draft) {
+  if (lanewise::maybe_shifted_by_rows(draft, 2)) return;
   Instruction instruction = elementwise(draft, draft.type(), 2);
   place_maybe_in_place(draft, instruction);
   draft.run(instruction);
 }
 
 void with_scalar(Draft& draft) {
-  if (maybe_on_a_view(draft)) return;
+  if (maybe_on_a_view(draft) || lanewise::maybe_shifted_by_rows(draft, 1)) return;
   const Type type = draft.type();
   Instruction instruction = elementwise(draft, type, 1, 30);
   if (draft.random.percent(10)) {

@@ -116,8 +116,13 @@ Instruction table_access(Draft& draft, const char* bounds_key, const char* harml
     return bits_of(type,
                    random.percent(strays) ? random.between(-2, 2 * entries) : random.between(0, entries - 1));
   };
-  draft.maybe_spoil(instruction);
-  draft.place(instruction);
+  const bool may_share = std::string(draft.row.mnemonic) == "mgather" && !by_rows && data.elem_bytes() == 4;
+  if (!draft.maybe_spoil(instruction) && may_share && random.percent(50)) {
+    instruction.ins[1].cols = data.cols;
+    draft.place(instruction, 0, {{"data", "idx"}});
+  } else {
+    draft.place(instruction);
+  }
   return instruction;
 }
 

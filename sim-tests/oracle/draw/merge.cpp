@@ -13,7 +13,7 @@ void place_in_place(Draft& draft, Instruction& instruction, int side) {
     if (same_tiles) {
       dst = src;
     } else {
-      src.cols = dst.cols;
+      if (dst.valid_rows != 1) src.cols = dst.cols;
       aliases[dst.name] = src.name;
     }
   }
@@ -67,7 +67,7 @@ void part(Draft& draft) {
   }
   Tile& src = instruction.ins[random.between(0, 1)];
   if (!draft.maybe_spoil(instruction) && random.percent(30)) {
-    src.cols = dst.cols;
+    if (dst.valid_rows != 1) src.cols = dst.cols;
     draft.place(instruction, 0, {{"dst", src.name}});
   } else {
     draft.place(instruction);

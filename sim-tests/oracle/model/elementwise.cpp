@@ -70,6 +70,23 @@ void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like)
   rules.unspecified_if(like == Like::none && std::max(src.pitch(), dst.pitch()) >= 8192);
 }
 
+/// Judges a dst that lies whole rows into a source, or before it. An unsafe one leaves no stated bits.
+void judge_shifted_rows(Machine& machine, const Instruction& instruction) {
+  const Tile& dst = instruction.outs[0];
+  for (const Tile& src : instruction.sources()) {
+    const int ahead = src.address - dst.address;
+    if (ahead == 0 || !dst.nd() || src.pitch() != dst.pitch() || ahead % dst.pitch() != 0 ||
+        std::abs(ahead) >= dst.valid_rows * dst.pitch()) {
+      continue;
+    }
+    const bool safe =
+        machine.profile.a2a3 && may_shift_rows(row_of(instruction).lane) && ahead > 0 && dst.pitch() >= 256;
+    machine.expect("operand-overlap", !safe);
+    for (int r = 0; !safe && r < dst.valid_rows; ++r)
+      machine.clobber(dst.at(r, 0), dst.valid_cols * dst.elem_bytes());
+  }
+}
+
 }  // namespace oracle::model::elementwise
 
 namespace oracle::model {
@@ -125,8 +142,10 @@ void run_with_scalar(Machine& machine, const Instruction& instruction, const Rul
                      Bits scalar, bool idle) {
   const Tile& dst = instruction.outs[0];
   const Alu alu = alu_of(machine, instruction, dst.type);
-  if (rules.enforce(dst.empty()) && !idle)
-    return map_lanes(machine, alu, lane, dst, instruction.ins[0], scalar);
+  if (rules.enforce(dst.empty()) && !idle) {
+    map_lanes(machine, alu, lane, dst, instruction.ins[0], scalar);
+    return elementwise::judge_shifted_rows(machine, instruction);
+  }
   // Whether a bad scalar is refused when no lane uses it is not stated.
   try {
     lane(alu, bits_of(dst.type, 1), scalar);
@@ -140,6 +159,7 @@ void two_tiles(Machine& machine, const Instruction& instruction) {
   if (!elementwise_rules(machine, instruction, Like::tmax).enforce(dst.empty())) return;
   map_lanes(machine, alu_of(machine, instruction, dst.type), row_of(instruction).lane, dst,
             instruction.ins[0], instruction.ins[1]);
+  elementwise::judge_shifted_rows(machine, instruction);
 }
 
 Tile without_skipped_chunks(Machine& machine, const Instruction& instruction) {

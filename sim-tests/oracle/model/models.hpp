@@ -37,6 +37,12 @@ bool idles(Machine& machine, Rules& rules, const Instruction& instruction);
 /// For an instruction that a2a3 builds from several steps, so that dst may not lie on a source there.
 void forbid_in_place(Machine& machine, const Instruction& instruction);
 
+/// Whether a2a3 lets the instructions with this lane function write whole rows before a source.
+inline bool may_shift_rows(Lane lane) {
+  return lane == lane::add || lane == lane::sub || lane == lane::sub_scalar || lane == lane::mul ||
+         lane == lane::max || lane == lane::min;
+}
+
 /// dst = lane(a, b) over dst's valid region.
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b);
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, Bits b);

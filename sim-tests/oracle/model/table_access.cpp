@@ -86,6 +86,8 @@ void mgather(Machine& machine, const Instruction& instruction) {
   const int s = dst.elem_bytes();
   const tables::Table table = tables::table_of(machine, instruction, dst, "gatherOob");
   if (!tables::rules_of(machine, instruction, dst, idx, table).enforce(dst.valid_rows == 0)) return;
+  if (dst.address == idx.address)
+    machine.expect("operand-overlap", table.by_rows || s != 4 || dst.pitch() != idx.pitch());
   for (int r = 0; r < dst.valid_rows; ++r) {
     int place = -1;
     for (int c = 0; c < dst.valid_cols; ++c) {
