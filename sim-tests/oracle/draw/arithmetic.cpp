@@ -33,6 +33,33 @@ Tile mask_for(Draft& draft, const Tile& region, Type type) {
   return mask;
 }
 
+/// Keeps any run-time mismatch, and sometimes leaves one tile different in one field.
+void mostly_share_a_tile_type(Draft& draft, Instruction& instruction) {
+  const std::vector<Tile*> tiles = instruction.tiles();
+  Tile shared = instruction.outs[0];
+  for (const Tile* tile : tiles) {
+    shared.rows = std::max(shared.rows, tile->valid_rows);
+    shared.cols = std::max(shared.cols, round_up(tile->valid_cols, block_elems(shared.type)));
+    shared.dynamic_rows = shared.dynamic_rows || tile->valid_rows != shared.valid_rows;
+    shared.dynamic_cols = shared.dynamic_cols || tile->valid_cols != shared.valid_cols;
+  }
+  for (Tile* tile : tiles) {
+    shared.name = tile->name;
+    shared.valid_rows = tile->valid_rows;
+    shared.valid_cols = tile->valid_cols;
+    *tile = shared;
+  }
+  Tile& odd = *draft.random.pick(tiles);
+  switch (draft.random.between(0, 29)) {
+    case 0: ++odd.rows; break;
+    case 1: odd.cols += block_elems(odd.type); break;
+    case 2: odd.dynamic_rows = !odd.dynamic_rows; break;
+    case 3: odd.dynamic_cols = !odd.dynamic_cols; break;
+    case 4: odd.pad = odd.pad == Pad::null ? Pad::zero : Pad::null; break;
+    default: break;
+  }
+}
+
 }  // namespace oracle::draw::arithmetic
 
 namespace oracle::draw {
@@ -128,6 +155,7 @@ void select(Draft& draft) {
   Random& random = draft.random;
   const bool has_scalar = arithmetic::tile_sources(draft) == 1;
   Instruction instruction = elementwise(draft, draft.type(), has_scalar ? 1 : 2);
+  if (!has_scalar) arithmetic::mostly_share_a_tile_type(draft, instruction);
   const Tile a = instruction.ins[0];
   const bool in_place = random.percent(25);
   if (in_place) instruction.outs[0] = instruction.ins[random.bits() % instruction.ins.size()];

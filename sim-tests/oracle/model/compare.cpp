@@ -72,6 +72,12 @@ void leave_mask_address(Machine& machine, int tmp, const Tile& mask, const Tile&
   machine.write_lanes(tmp, 4, Lanes(8 / dst.elem_bytes(), mask.at(dst.valid_rows - 1, 0)));
 }
 
+bool same_tile_type(const Tile& a, const Tile& b) {
+  return a.same_shape(b) && a.pad == b.pad && a.dynamic_rows == b.dynamic_rows &&
+         a.dynamic_cols == b.dynamic_cols && (a.dynamic_rows || a.valid_rows == b.valid_rows) &&
+         (a.dynamic_cols || a.valid_cols == b.valid_cols);
+}
+
 /// `region` is the tile whose valid region is used.
 Rules rules_of(const Machine& machine, const Instruction& instruction, const std::vector<Tile>& values,
                const Tile& region, const Tile& mask) {
@@ -82,10 +88,9 @@ Rules rules_of(const Machine& machine, const Instruction& instruction, const std
     rules.agree(tile, region);
     rules.unspecified_if(tile.oversized() || region.valid_cols > tile.cols || region.valid_rows > tile.rows);
   }
-  rules.unspecified_if(rules.mismatched() && values.size() == 3);
   rules.reject_if(!mask.nd() || is_float(mask.type));
   rules.refuse_if(region.valid_cols == 0 && region.valid_rows > 0);
-  rules.unspecified_if(mask.valid_rows != region.valid_rows);
+  rules.agree_rows(mask, region);
   return rules;
 }
 
@@ -128,6 +133,7 @@ void select(Machine& machine, const Instruction& instruction) {
   values.erase(values.begin());
   Rules rules = masks::rules_of(machine, instruction, values, dst, mask);
   rules.unspecified_if(dst.valid_cols > a.valid_cols && (a.dynamic_cols || dst.dynamic_cols));
+  rules.require(b == nullptr || (masks::same_tile_type(a, dst) && masks::same_tile_type(*b, dst)));
   const bool runs = rules.enforce(dst.valid_rows == 0);
   masks::select(machine, mask, dst, a, b, instruction.scalar);
   if (!machine.a2a3_device()) return;
