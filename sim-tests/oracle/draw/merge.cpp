@@ -61,12 +61,13 @@ void part(Draft& draft) {
   };
   const int small_side = random.between(0, 1);
   shrink(instruction.ins[small_side]);
-  if (random.percent(draft.a2a3() ? 8 : 30)) {
+  if (random.percent(draft.a2a3() ? 8 : 55)) {
+    // The regions then seldom nest, but each tile still has room for the others'.
     shrink(instruction.ins[1 - small_side]);
-    instruction.outs[0].dynamic_rows = instruction.outs[0].dynamic_cols = true;
+    if (random.percent(50)) shrink(instruction.outs[0]);
   }
   Tile& src = instruction.ins[random.between(0, 1)];
-  if (!draft.maybe_spoil(instruction) && random.percent(30)) {
+  if (!draft.maybe_spoil(instruction) && random.percent(40)) {
     if (dst.valid_rows != 1) src.cols = dst.cols;
     draft.place(instruction, 0, {{"dst", src.name}});
   } else {

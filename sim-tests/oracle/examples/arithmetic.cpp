@@ -172,6 +172,10 @@ std::vector<Example> of_lanes() {
        "tadds f32 a=4x8,dynamic x:2 > dst=4x8/2x8,dynamic",
        "a: 32*8",
        {{kOnA2a3, "shape-mismatch"}, {kOnRegisters, "shape-mismatch; dst: 16*10"}}},
+      {"37",
+       "tpartadd i32 a=3x8/2x8,dynamic b=3x8/1x8,dynamic > dst=3x8,dynamic",
+       "a: 24*1; b: 24*10",
+       {{kOnA2a3, "illegal-operand"}, {kOnRegisters, "shape-mismatch; dst: 8*11 16*1"}}},
   };
 }
 

@@ -12,9 +12,17 @@ bool fits_in(const Tile& small, const Tile& big) {
   return small.valid_rows <= big.valid_rows && small.valid_cols <= big.valid_cols;
 }
 
-/// One source has dst's region, and the other fits inside it.
+/// `tile`, cut down to the corner that it shares with `other`.
+Tile shared_with(Tile tile, const Tile& other) {
+  tile.valid_rows = std::min(tile.valid_rows, other.valid_rows);
+  tile.valid_cols = std::min(tile.valid_cols, other.valid_cols);
+  return tile;
+}
+
+/// One source has dst's region, and the other fits inside it or is empty.
 bool nested(const Tile& a, const Tile& b, const Tile& dst) {
-  return (a.same_region(dst) && fits_in(b, dst)) || (b.same_region(dst) && fits_in(a, dst));
+  return (a.same_region(dst) && (b.empty() || fits_in(b, dst))) ||
+         (b.same_region(dst) && (a.empty() || fits_in(a, dst)));
 }
 
 bool has_dynamic_extent(const Instruction& instruction) {
@@ -102,23 +110,21 @@ void combine(Machine& machine, const Instruction& instruction) {
   Rules rules(machine, instruction);
   rules.share_type({a, b, dst});
   rules.reject_if(!a.nd() || !b.nd() || !dst.nd());
+  const bool regions_nest = nested(a, b, dst);
   const bool has_big = a.same_region(dst) || b.same_region(dst);
   rules.require_shape(has_big || !machine.profile.a2a3);
-  rules.unspecified_if(!fits_in(a, dst) || !fits_in(b, dst));
-  // "Smaller" could mean than b or than dst. Both hold where a does not contain b.
-  const bool certain = machine.register_device() && dst.dynamic_rows && dst.dynamic_cols && !fits_in(b, a);
-  rules.unspecified_if(!has_big && !machine.a2a3_device() && !certain);
+  rules.unspecified_if(!regions_nest && (machine.manual || (has_big && machine.profile.a2a3)));
   if (!rules.enforce(dst.empty())) return;
+  if (!regions_nest) machine.expect("shape-mismatch", true);
 
-  const bool a_is_big = a.same_region(dst);
-  Tile small = a_is_big ? b : a;
-  small.valid_rows = std::min(a.valid_rows, b.valid_rows);
-  small.valid_cols = std::min(a.valid_cols, b.valid_cols);
-  copy_rest(machine, dst, a_is_big ? a : b, small);
-  Tile corner = dst;
-  corner.valid_rows = small.valid_rows;
-  corner.valid_cols = small.valid_cols;
-  map_lanes(machine, {machine, dst.type}, row_of(instruction).lane, corner, a, b);
+  const bool from_b = a.empty() || (!b.empty() && !fits_in(b, a));
+  const Tile& rest = from_b ? b : a;
+  const Tile corner = shared_with(from_b ? a : b, rest);
+  copy_rest(machine, a.empty() || b.empty() ? shared_with(dst, rest) : dst, rest, corner);
+  Tile merged = dst;
+  merged.valid_rows = corner.valid_rows;
+  merged.valid_cols = std::min(corner.valid_cols, dst.valid_cols);
+  map_lanes(machine, {machine, dst.type}, row_of(instruction).lane, merged, a, b);
 }
 
 }  // namespace oracle::model::parts
