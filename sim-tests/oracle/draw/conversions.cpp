@@ -159,7 +159,12 @@ void tquant(Draft& draft) {
   Random& random = draft.random;
   const bool asymmetric = random.percent(50);
   const Tile src = draft.any_region("src", draft.type());
-  const Tile dst = draft.tile("dst", asymmetric ? Type::u8 : Type::i8, src.valid_rows, src.valid_cols);
+  Tile dst = draft.tile("dst", asymmetric ? Type::u8 : Type::i8, src.valid_rows, src.valid_cols);
+  if (random.percent(draft.a2a3() ? 12 : 35)) {
+    dst.dynamic_rows = dst.dynamic_cols = true;
+    if (random.percent(70)) dst.valid_rows = random.between(0, dst.rows);
+    if (random.percent(70)) dst.valid_cols = random.between(0, dst.cols);
+  }
   Instruction instruction =
       draft.instruction({src, conversions::parameter(draft, "scale", src.valid_rows, false)}, {dst});
   if (asymmetric) instruction.ins.push_back(conversions::parameter(draft, "offset", src.valid_rows, false));

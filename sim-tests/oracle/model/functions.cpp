@@ -31,19 +31,19 @@ void divide_with_scalar(Machine& machine, const Instruction& instruction, Lane l
   run_with_scalar(machine, instruction, rules, lane, k, idle);
 }
 
-/// The rules that TQUANT and TDEQUANT share: f32 parameters, one for each row.
-Rules parameter_rules(const Machine& machine, const Instruction& instruction, bool takes_nd) {
+/// The rules that TQUANT and TDEQUANT share: f32 parameters, one for each row of `region`.
+Rules parameter_rules(const Machine& machine, const Instruction& instruction, const Tile& region,
+                      bool takes_nd) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
   Rules rules(machine, instruction);
   rules.reject_if(!src.nd() || !dst.nd());
   rules.agree(src, dst);
-  rules.unspecified_if(rules.mismatched());
   for (int i = 1; i < std::ssize(instruction.ins); ++i) {
     const Tile& parameter = instruction.ins[i];
     rules.reject_if(parameter.type != Type::f32);
     rules.refuse_if(!parameter.dn() && !(takes_nd && parameter.nd()));
-    rules.unspecified_if(parameter.valid_rows != dst.valid_rows || parameter.valid_cols != 1 ||
+    rules.unspecified_if(parameter.valid_rows != region.valid_rows || parameter.valid_cols != 1 ||
                          (parameter.dn() && parameter.cols != 1));
   }
   return rules;
@@ -110,14 +110,17 @@ void tquant(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
   const bool asymmetric = instruction.is("quant_type", "INT8_ASYM");
-  Rules rules = functions::parameter_rules(machine, instruction, false);
+  Rules rules = functions::parameter_rules(machine, instruction, src, false);
+  rules.refuse_if(machine.profile.a2a3 && rules.mismatched());
+  rules.unspecified_if(machine.manual && rules.mismatched());
   rules.require_type(src.type);
   rules.reject_if(dst.type != (asymmetric ? Type::u8 : Type::i8));
-  if (!rules.enforce(dst.empty())) return;
-  for (int r = 0; r < dst.valid_rows; ++r) {
+  if (!rules.enforce(src.empty())) return;
+  if (rules.mismatched()) machine.expect("shape-mismatch", true);
+  for (int r = 0; r < src.valid_rows; ++r) {
     const Bits scale = machine.get(instruction.ins[1], r, 0);
     const Bits offset = asymmetric ? machine.get(instruction.ins[2], r, 0) : 0;
-    for (int c = 0; c < dst.valid_cols; ++c) {
+    for (int c = 0; c < src.valid_cols; ++c) {
       machine.set(dst, r, c, functions::quantised(machine, dst.type, machine.get(src, r, c), scale, offset));
     }
   }
@@ -131,7 +134,8 @@ void tdequant(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
   const int lanes = machine.lanes(Type::f32);
-  Rules rules = functions::parameter_rules(machine, instruction, true);
+  Rules rules = functions::parameter_rules(machine, instruction, dst, true);
+  rules.unspecified_if(rules.mismatched());
   rules.require_type(src.type);
   rules.reject_if(dst.type != Type::f32);
   rules.refuse_quirk_if(!machine.profile.a2a3 && dst.valid_cols > lanes && dst.valid_cols % lanes != 0);
