@@ -52,6 +52,7 @@ struct Tile {
   bool empty() const { return valid_rows == 0 || valid_cols == 0; }
   bool oversized() const { return valid_rows > rows || valid_cols > cols; }
   bool static_full_width() const { return !dynamic_cols && valid_cols == cols; }
+  bool static_full_shape() const { return static_full_width() && !dynamic_rows && valid_rows == rows; }
   bool is_tmp() const { return name == "tmp"; }
   bool same_shape(const Tile& other) const { return rows == other.rows && cols == other.cols; }
   bool same_region(const Tile& other) const {

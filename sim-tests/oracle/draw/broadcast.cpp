@@ -43,11 +43,30 @@ void complete(Draft& draft, Tile full, Tile other, const Tile& dst, const Tile* 
   draft.run(instruction);
 }
 
+/// The shapes in which a2a3 spreads the elements of one row, and sometimes a near miss.
+void from_one_row(Draft& draft) {
+  Random& random = draft.random;
+  const Type type = draft.type();
+  const int block = block_elems(type);
+  const int count = block * random.between(1, random.pick({4, 40}));
+  Instruction instruction = draft.instruction({{"src", type, 1, count}}, {{"dst", type, count, block}});
+  Tile& odd = *random.pick(instruction.tiles());
+  switch (random.between(0, 14)) {
+    case 0: odd.dynamic_cols = true; break;
+    case 1: --odd.valid_cols; break;
+    case 2: odd.valid_cols = odd.cols += block; break;
+    default: break;
+  }
+  draft.place(instruction);
+  draft.run(instruction);
+}
+
 }  // namespace oracle::draw::broadcast
 
 namespace oracle::draw {
 
 void trowexpand(Draft& draft) {
+  if (draft.random.percent(draft.a2a3() ? 30 : 6)) return broadcast::from_one_row(draft);
   const Tile dst = draft.any_region("dst", draft.type());
   const Tile src = draft.random.percent(50)
                        ? draft.column("src", dst.type, dst.valid_rows)

@@ -98,6 +98,10 @@ std::vector<Example> of_broadcasts() {
        "tcolexpand i32 a=1x8/1x3 > dst=2x8/2x3",
        "a: 1..8",
        {{kOnA2a3, "dst: 1..8 1..8"}, {kOnRegisters, "dst: 1..3 | 1..3"}}},
+      {"36",
+       "trowexpand i32 a=1x8 > dst=8x8",
+       "a: 1..8",
+       {{kOnA2a3, "dst: 8*1 8*2 8*3 8*4 8*5 8*6 8*7 8*8"}, {kOnRegisters, "illegal-operand"}}},
   };
 }
 

@@ -81,6 +81,12 @@ int spread_column(Machine& machine, const Instruction& instruction, const Tile& 
   return rows >= 256 && blocks % kBatchRows == 0 ? blocks : rows;
 }
 
+/// The form of TROWEXPAND that turns each element of one row into a block.
+bool spreads_a_row(const Tile& src, const Tile& dst) {
+  return src.nd() && src.elem_bytes() > 1 && src.rows == 1 && dst.rows == src.cols && dst.pitch() == 32 &&
+         src.static_full_shape() && dst.static_full_shape();
+}
+
 }  // namespace oracle::model::broadcast
 
 namespace oracle::model {
@@ -91,14 +97,16 @@ void trowexpand(Machine& machine, const Instruction& instruction) {
   Rules rules(machine, instruction);
   rules.share_type({src, dst});
   rules.reject_if(!dst.nd() || !(src.nd() || (src.dn() && src.cols == 1)));
-  rules.agree_rows(src, dst);
+  const bool from_row = machine.profile.a2a3 && broadcast::spreads_a_row(src, dst);
+  if (!from_row) rules.agree_rows(src, dst);
   rules.refuse_if(dst.valid_cols == 0 && dst.valid_rows > 0);
   rules.unspecified_if(src.empty() != dst.empty() && dst.valid_cols != 0);
-  rules.unspecified_if(machine.manual && src.dn());
+  rules.unspecified_if(machine.manual && (src.dn() || from_row));
   if (!rules.enforce(dst.valid_rows == 0)) return;
   const int cols = with_even_bytes(machine, dst).valid_cols;
   for (int r = 0; r < dst.valid_rows; ++r) {
-    machine.write_lanes(dst.at(r, 0), dst.elem_bytes(), Lanes(cols, machine.get(src, r, 0)));
+    machine.write_lanes(dst.at(r, 0), dst.elem_bytes(),
+                        Lanes(cols, from_row ? machine.get(src, 0, r) : machine.get(src, r, 0)));
   }
 }
 

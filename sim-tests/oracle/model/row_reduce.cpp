@@ -96,12 +96,10 @@ namespace oracle::model {
 RowPath row_path(const Machine& machine, const Tile& src, const Tile& tmp, const Tile& dst) {
   if (!machine.a2a3_device()) return RowPath::registers;
   if (!is_float(src.type)) return RowPath::integers;
-  const bool all_valid =
-      !src.dynamic_rows && !src.dynamic_cols && src.valid_rows == src.rows && src.valid_cols == src.cols;
   const bool tree_shape =
       src.rows * src.cols == 8192 && (src.rows == 64 || src.rows == 32 || src.rows == 16 || src.rows == 8);
   const bool static_column = dst.dn() && !dst.dynamic_cols && dst.valid_cols == 1;
-  if (src.type == Type::f32 && all_valid && tree_shape && static_column) return RowPath::tree;
+  if (src.type == Type::f32 && src.static_full_shape() && tree_shape && static_column) return RowPath::tree;
   if (src.valid_cols <= chunk_elems(src.type)) return RowPath::one_chunk;
   if (src.valid_cols < 2 * chunk_elems(src.type) && tmp.pitch() < 256) return RowPath::nothing;
   return RowPath::through_tmp;
