@@ -172,7 +172,7 @@ const std::vector<Row>& table() {
 
         // Indexing, moving and sorting.
         {"tci", moved(kWideInts, kWideInts).refusing(kOnA2a3, kFloats).rejecting(kOnA2a3, kBf16), draw::tci,
-         model::tci, nullptr, "u"},
+         model::tci, nullptr, "u", 2},
         {"ttri", moved(kWideInts | kFloats, kAll), draw::ttri, model::ttri, nullptr, "n{"},
         {"textract", windows, draw::window, model::window, nullptr, "tw", 2},
         {"tinsert", windows, draw::window, model::window, nullptr, "tw", 2},

@@ -77,10 +77,18 @@ namespace oracle::draw {
 
 void tci(Draft& draft) {
   Random& random = draft.random;
-  const Type type = draft.type();
-  Instruction instruction = draft.instruction({}, {arrange::one_row(draft, "dst", type, draft.width(type))});
-  if (random.percent(55)) instruction.ins.push_back({"tmp", Type::f32, 1, size_of(type) == 4 ? 192 : 448});
-  if (random.percent(80)) instruction.attributes["descending"] = random.percent(60) ? "true" : "false";
+  // Long 16-bit rows that descend through a tmp meet a2a3's own mask.
+  const bool long_descent = draft.a2a3() && random.percent(25);
+  const Type type = long_descent ? Type::i16 : draft.type();
+  Tile dst =
+      arrange::one_row(draft, "dst", type, long_descent ? random.between(120, 520) : draft.width(type));
+  if (long_descent && random.percent(75))
+    dst.cols = random.percent(20) ? random.pick({32640, 32768}) : round_up(dst.cols, 128);
+  Instruction instruction = draft.instruction({}, {dst});
+  if (long_descent || random.percent(55))
+    instruction.ins.push_back({"tmp", Type::f32, 1, size_of(type) == 4 ? 192 : 448});
+  if (long_descent || random.percent(80))
+    instruction.attributes["descending"] = long_descent || random.percent(60) ? "true" : "false";
   draft.maybe_spoil(instruction);
   draft.place(instruction, 2560);
   draft.run(instruction);

@@ -56,6 +56,10 @@ std::vector<Example> of_indexing() {
        "tstore f16 a=1x16/1x2 gm=1x2 atomicType:atomic_add",
        "a: 1 16; gm: 2048 65504",
        {{kOnA2a3 | kOnA5, "gm: 2048 inf"}, {kOnKirin, "illegal-operand"}}},
+      {"29",
+       "tci i16 x:0 descending:true tmp=1x448,f32 > dst=1x256/1x130",
+       "",
+       {{kOnA2a3, "dst: 0 -1 2..127 -128 -129; tmp: *"}, {kOnRegisters | kByTheManual, "dst: 0..-129"}}},
   };
 }
 

@@ -86,12 +86,18 @@ void tci(Machine& machine, const Instruction& instruction) {
   rules.require(dst.rows == 1);
   rules.refuse_if(dst.valid_cols == 0);
   rules.unspecified_if(machine.manual && dst.valid_rows == 0);
-  rules.enforce();
   const bool through_tmp = machine.a2a3_device() && instruction.tmp() != nullptr;
+  rules.require(!through_tmp || !is_unsigned(dst.type));
+  rules.enforce();
   const bool descending = instruction.is("descending", "true");
-  const Bits start = descending && through_tmp ? 0 - instruction.scalar : instruction.scalar;
-  for (int j = 0; j < dst.valid_cols; ++j)
-    machine.set(dst, 0, j, (descending ? start - j : start + j) & all_ones(dst.type));
+  // The mask of the partial chunk stays in force while the full ones are negated.
+  const int tail = dst.valid_cols % 128;
+  const bool masked = dst.elem_bytes() == 2 && tail != 0 && dst.cols % 128 == 0 && dst.cols <= 32640;
+  for (int j = 0; j < dst.valid_cols; ++j) {
+    Bits number = descending && !through_tmp ? instruction.scalar - j : instruction.scalar + j;
+    if (descending && through_tmp && !(masked && j % 128 >= tail)) number = 0 - number;
+    machine.set(dst, 0, j, number & all_ones(dst.type));
+  }
   if (through_tmp) arrange::clobber_tci_tmp(machine, instruction.ins[0].address, dst);
 }
 
