@@ -67,6 +67,16 @@ void prepare_to_divide(Draft& draft, Instruction& instruction) {
   maybe_precise(draft, instruction);
   const bool may_refuse = !is_float(instruction.outs[0].type) ||
                           (!draft.a2a3() && instruction.is("precisionType", "high_precision"));
+  if (instruction.outs[0].type == Type::f16 && draft.random.percent(70)) {
+    // Whether subnormals are flushed depends on the profile.
+    for (const char* name : {"a", "b", "scalar"}) {
+      draft.fillers[name] = [&draft](Type type, int) {
+        return draft.random.percent(30) ? draft.random.bits() & 0x83FF
+                                        : draw_element(draft.random, type, draft.data);
+      };
+    }
+    return;
+  }
   if (!may_refuse) return;
   const bool careful = draft.random.percent(85);
   for (const char* name : {"a", "b", "scalar"}) {
@@ -114,7 +124,9 @@ void tcvt(Draft& draft) {
 
 void divide(Draft& draft) {
   const std::string mnemonic = draft.row.mnemonic;
-  Instruction instruction = elementwise(draft, draft.type(), mnemonic == "tdiv" ? 2 : 1, 20);
+  const bool halves = draft.machine.is_kirin() && !draft.machine.is_dev() && draft.random.percent(40);
+  Instruction instruction =
+      elementwise(draft, halves ? Type::f16 : draft.type(), mnemonic == "tdiv" ? 2 : 1, 20);
   if (mnemonic == "tdivs" && draft.random.percent(45)) instruction.other_form = "st";
   place_maybe_in_place(draft, instruction);
   prepare_to_divide(draft, instruction);

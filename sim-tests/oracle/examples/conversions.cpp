@@ -98,6 +98,7 @@ std::vector<Example> of_functions() {
   const std::string reciprocals = "dst: 0x3E800000 0x7F800000 0x80000000";
   const std::string roots = "dst: 0x3F800000 0x3F000000 0x3F3504F3";
   constexpr ProfileSet kLikeA5 = kOnRegisters & ~kOnDev;
+  constexpr ProfileSet kKeepsHalves = kOnKirin & ~kOnDev;
   return {
       {"23a", unary("tdivs f32 x:3", 1), "a: 5", {{kEverywhere, "dst: 0x3FD55555"}}},
       {"23b",
@@ -107,11 +108,18 @@ std::vector<Example> of_functions() {
       {"24a",
        unary("tdivs f16 x:0x0100", 1),
        "a: 0x0100",
-       {{kOnA2a3, "dst: 0x3C00"}, {kLikeA5, "dst: 0x7FFF"}, {kOnDev, "unsupported"}}},
+       {{kOnA2a3, "dst: 0x3C00"},
+        {kOnA5, "dst: 0x7FFF"},
+        {kKeepsHalves, "dst: 0x3C00"},
+        {kOnDev, "unsupported"}}},
       {"24b",
        unary("tdivs f16 x:0x0100", 1, ",@a"),
        "a: 0x0100",
-       {{kOnA2a3, "dst: 0x7C00"}, {kLikeA5, "dst: 0x7FFF"}}},
+       {{kOnA2a3, "dst: 0x7C00"}, {kOnA5, "dst: 0x7FFF"}, {kKeepsHalves, "dst: 0x3C00"}}},
+      {"of a subnormal divisor",
+       unary("trecip f16", 1),
+       "a: 0x01BE",
+       {{kOnA2a3 | kKeepsHalves, "dst: 0x7898"}, {kOnA5, "dst: inf"}}},
       {"25a", unary("trecip f32", 3), "a: 4 0 -inf", {{kEverywhere, reciprocals}}},
       {"25b",
        unary("trecip f32", 3, ",@a"),

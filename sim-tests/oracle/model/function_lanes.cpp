@@ -45,6 +45,8 @@ Bits div(const Alu& alu, Bits a, Bits b) {
   using namespace functions;
   if (!is_float(alu.type)) return integer_quotient(alu, a, b);
   if (alu.precise && (alu.type == Type::f16 || alu.machine.is_dev())) return div_like_tdivs(alu, a, b);
+  if (alu.type == Type::f16 && alu.machine.is_kirin() && !alu.machine.is_dev())
+    return alu.result(alu.value(a) / alu.value(b));
   return flushed(alu, alu.result(alu.value(flushed(alu, a)) / alu.value(flushed(alu, b))));
 }
 
