@@ -105,7 +105,7 @@ const std::vector<Row>& table() {
         {"tpartmul", spread_products, draw::part, model::part, lane::mul, "", 2},
         {"trem", modulos, draw::remainder, model::remainder, nullptr, "", 2},
         {"trems", modulos, draw::remainder, model::remainder, nullptr, "ts", 2},
-        {"tfmod", remainders, draw::remainder, model::remainder},
+        {"tfmod", remainders, draw::remainder, model::remainder, nullptr, "", 2},
         {"tfmods", remainders, draw::remainder, model::remainder, nullptr, "ts"},
 
         // Conversions, divides and float functions.

@@ -118,11 +118,17 @@ void shift(Draft& draft) {
 
 void remainder(Draft& draft) {
   const int sources = arithmetic::tile_sources(draft);
-  Instruction instruction = elementwise(draft, draft.type(), sources);
+  // a5's exact routine has results of its own for infinite divisors.
+  const bool exact = draft.machine.is_a5() && sources == 2 && draft.random.percent(30);
+  Instruction instruction = elementwise(draft, exact ? Type::f32 : draft.type(), sources);
   const Tile dst = instruction.outs[0];
   if (instruction.mnemonic().starts_with("trem"))
     draft.add_tmp(instruction, {"tmp", dst.type, sources, dst.cols});
   if (sources == 2) maybe_precise(draft, instruction);
+  if (exact) {
+    instruction.attributes["precisionType"] = "high_precision";
+    draft.data = Data::special;
+  }
   // Multiples of a tenth leave remainders so near zero that the fix matters.
   if (draft.random.percent(30)) {
     draft.fillers["a"] = [&draft](Type type, int) {

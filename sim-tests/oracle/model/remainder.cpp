@@ -43,6 +43,8 @@ struct Division {
       return machine.saturate && alu.type == Type::f16 ? kOpen : quiet_nan(alu.type);
     }
     const bool is_exact = alu.precise && machine.is_a5() && alu.type == Type::f32;
+    if (is_exact && std::isinf(alu.value(b)))
+      return std::isinf(alu.value(a)) ? quiet_nan(alu.type) : floors ? fixed(a, b) : a;
     const Bits m = is_exact ? exact(a, b) : leftover(a, b);
     return floors && (machine.is_dev() ? alu.type == Type::f16 : !has_scalar || is_exact) ? fixed(m, b) : m;
   }
