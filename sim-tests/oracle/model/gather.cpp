@@ -122,8 +122,9 @@ void by_comparing(Machine& machine, const Instruction& instruction) {
                   numbers.size() * (machine.register_device() ? 4 : 1));
   }
   if (machine.a2a3_device()) {
-    machine.clobber(tmp.address,
-                    tmp.bytes() + 4 * src.rows * src.cols + round_up(src.valid_rows * src.elem_bytes(), 256));
+    const int thresholds =
+        src.type == Type::i32 ? 4 * src.rows : round_up(src.valid_rows * src.elem_bytes(), 256);
+    machine.clobber(tmp.address, tmp.bytes() + 4 * src.rows * src.cols + thresholds);
   }
 }
 
