@@ -26,13 +26,16 @@ Defect in_bits(Where where, bool (*faulty)(const Bit&)) {
     board.run();
     const Tile& a = board.src();
     const bool has_scalar = board.instruction.ins.size() == 1;
+    const int step =
+        board.instruction.op == "tcmps" ? 0 : 1;  // TCMPS takes only the first element of a tile.
     Bit bit{board.instruction.attribute("cmpMode", "eq"), 0, 0, false};
     for (int r = 0; r < a.valid_rows; ++r) {
       for (int c = 0; c < a.valid_cols; ++c) {
         std::uint8_t& byte = board.machine.ub.at(board.dst().at(r, 0) + c / 8);
         bit.x = value_of(a.type, board.initial.get(a, r, c));
-        bit.y = value_of(a.type, has_scalar ? board.instruction.scalar
-                                            : board.initial.get(board.instruction.ins[1], r, c));
+        bit.y =
+            value_of(a.type, has_scalar ? board.instruction.scalar
+                                        : board.initial.get(board.instruction.ins[1], r * step, c * step));
         bit.result = (byte >> c % 8 & 1) != 0;
         if (where == Where::in_sound_lanes && bit.result != bit.holds(bit.x, bit.y)) continue;
         if (faulty(bit) != bit.result) byte ^= 1U << c % 8;

@@ -44,8 +44,7 @@ struct Case {
   std::vector<Output> outputs;
 };
 
-/// The profile's cases in a suite's folder, but for column arg-reductions, probes of an assumption, and the
-/// form of TCMPS that takes its scalar from a tile, which the oracle lacks.
+/// The profile's cases in a suite's folder, but for column arg-reductions and probes of an assumption.
 std::vector<Case> read_suite(const std::filesystem::path& dir, const oracle::Profile& profile);
 
 struct Health {

@@ -144,6 +144,7 @@ Case case_of(const Path& suite, const Json& entry, const oracle::Profile& profil
     if (kind == "scalar") add_scalar(c.instruction, operand, scalars++);
     if (kind != "counts" && given(operand, "golden")) add_output(c, dir, entry, operand);
   }
+  if (c.instruction.op == "tcmps" && scalars == 0) c.instruction.other_form = "{";
   c.type = value_type(c.instruction);
   return c;
 }
@@ -158,8 +159,7 @@ std::vector<Case> read_suite(const std::filesystem::path& dir, const oracle::Pro
   std::vector<Case> cases;
   for (const auto& entry : index.at("cases")) {
     if (reading::text(entry, "profile") != profile.name || reading::given(entry, "assumption") ||
-        reading::text(entry, "op").starts_with("tcolarg") ||
-        (entry.at("op") == "tcmps" && entry.value("mode", "") == "tile")) {
+        reading::text(entry, "op").starts_with("tcolarg")) {
       continue;
     }
     try {

@@ -148,6 +148,10 @@ void compare(Draft& draft) {
   const bool wide_mask = random.percent(draft.a2a3() ? 3 : 30);
   instruction.outs = {
       arithmetic::mask_for(draft, instruction.ins[0], draft.type_among(wide_mask ? kWideInts : kBytes))};
+  if (instruction.op == "tcmps" && random.percent(30)) {
+    instruction.other_form = "{";
+    instruction.ins.push_back(draft.any_region("b", instruction.ins[0].type));
+  }
   if (random.percent(92))
     instruction.attributes["cmpMode"] = random.pick({"eq", "ne", "lt", "le", "gt", "ge"});
   draft.maybe_spoil(instruction);

@@ -101,10 +101,14 @@ namespace oracle::model {
 void compare(Machine& machine, const Instruction& instruction) {
   const Tile& a = instruction.ins[0];
   const Tile& mask = instruction.outs[0];
+  const Tile* second = instruction.ins.size() == 2 ? &instruction.ins[1] : nullptr;
+  const bool takes_first = second != nullptr && instruction.op == "tcmps";
   const masks::Comparison comparison{instruction.attribute("cmpMode", "eq"), a.type, a,
-                                     instruction.ins.size() == 2 ? &instruction.ins[1] : nullptr,
-                                     instruction.scalar};
-  Rules rules = masks::rules_of(machine, instruction, instruction.ins, a, mask);
+                                     takes_first ? nullptr : second,
+                                     takes_first ? machine.get(*second, 0, 0) : instruction.scalar};
+  Rules rules =
+      masks::rules_of(machine, instruction, takes_first ? std::vector{a} : instruction.ins, a, mask);
+  rules.unspecified_if(takes_first && (second->type != a.type || !second->nd() || second->empty()));
   rules.require(!machine.profile.a2a3 || mask.elem_bytes() == 1);
   // The manual has rules of its own for a5, and admits a2a3's fallback for i32.
   const bool ordered = comparison.mode != "eq" && comparison.mode != "ne";
