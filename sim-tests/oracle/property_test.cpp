@@ -9,9 +9,33 @@
 
 namespace oracle::property_test {
 
+/// A finding that some draws of these instructions must demand, or forbid.
+struct Rarity {
+  std::string id;
+  bool reported;
+  std::string mnemonics;
+};
+
+/// The rules that only a special draw reaches.
+const std::vector<Rarity>& rarities() {
+  static const std::vector<Rarity> list = {
+      {"device-quirk", true, "tabs trelu tnot tsqrt texp tlog trsqrt"},
+      {"shape-mismatch", true,
+       "tload tstore tadds tsubs tmins tdivs trecip taxpy txor txors tpartadd tpartmax tpartmin tpartmul "
+       "tquant"},
+      {"shape-mismatch", false, "tload tstore txor txors"},
+      {"operand-overlap", true,
+       "trem trems tfmod tfmods tdivs trecip tands tors txor txors tprelu tcvt ttrans tpartadd tpartmax "
+       "tpartmin tpartmul tpartargmax tpartargmin"},
+      {"operand-overlap", false, "tadd tsub tmul tmax tmin tadds tsubs tmuls tmaxs tmins tcvt mgather"},
+  };
+  return list;
+}
+
 /// Counts of the cases that ran, so that a row cannot pass by drawing nothing but refusals.
 struct Coverage {
   std::map<std::string, int> by_profile;
+  std::map<std::pair<std::string, bool>, int> by_finding;
   int ran = 0;
   int manual = 0;
   int saturating = 0;
@@ -21,6 +45,7 @@ struct Coverage {
   void count(const Case& drawn) {
     ++ran;
     ++by_profile[drawn.profile];
+    for (const auto& finding : drawn.findings) ++by_finding[finding];
     manual += drawn.semantics == tilesim::Semantics::manual;
     saturating += drawn.saturate;
     plain += drawn.plain_data;
@@ -51,6 +76,11 @@ void check_row(const Row& row) {
   for (const Profile& profile : kProfiles) {
     INFO(profile.name);
     if (row.types.taken(profile) != 0) CHECK(coverage.by_profile[profile.name] >= draws / 40);
+  }
+  for (const Rarity& rarity : rarities()) {
+    INFO(rarity.id << (rarity.reported ? " demanded" : " forbidden"));
+    if (support::contains(" " + rarity.mnemonics + " ", fmt::format(" {} ", row.mnemonic)))
+      CHECK(coverage.by_finding[{rarity.id, rarity.reported}] >= scaled(2));
   }
   CHECK(coverage.ran >= 2 * draws / 5);
   CHECK(coverage.changed >= draws / 3);

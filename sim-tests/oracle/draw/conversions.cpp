@@ -103,7 +103,11 @@ void tcvt(Draft& draft) {
     dst.dynamic_cols = random.percent(15);
   }
   std::map<std::string, std::string> aliases;
-  if (!draft.maybe_spoil(instruction) && size_of(to) <= size_of(from) && random.percent(35)) {
+  // Only narrowing several rows with a full chunk and a tail can spoil anything in place.
+  const bool has_tails = draft.a2a3() && size_of(to) < size_of(from) && src.valid_rows > 1 &&
+                         src.valid_cols > chunk_elems(from) && src.valid_cols % chunk_elems(from) != 0;
+  if (!draft.maybe_spoil(instruction) && size_of(to) <= size_of(from) &&
+      random.percent(has_tails ? 85 : 35)) {
     src.cols = dst.cols = round_up(std::max(src.cols, dst.cols), block);
     // Rows that are far apart let the packed rows pass between the tails.
     if (src.rows <= 12 && src.pitch() <= 2048 && random.percent(40))

@@ -42,7 +42,7 @@ void part_arg(Draft& draft) {
                            source("b_idx", index_type, 1)},
                           {draft.tile("val", type, rows, cols), draft.tile("idx", index_type, rows, cols)}};
 
-  const int side = random.between(0, 1);
+  const int side = random.percent(65) ? small_side : 1 - small_side;
   if (!draft.maybe_spoil(instruction) && random.percent(35)) {
     merge::place_in_place(draft, instruction, side);
   } else {
@@ -66,7 +66,7 @@ void part(Draft& draft) {
     shrink(instruction.ins[1 - small_side]);
     if (random.percent(50)) shrink(instruction.outs[0]);
   }
-  Tile& src = instruction.ins[random.between(0, 1)];
+  Tile& src = instruction.ins[random.percent(70) ? small_side : 1 - small_side];
   if (!draft.maybe_spoil(instruction) && random.percent(40)) {
     if (dst.valid_rows != 1) src.cols = dst.cols;
     draft.place(instruction, 0, {{"dst", src.name}});
