@@ -55,17 +55,33 @@ bool holds_its_pipe(const Op& op) {
 struct Rules {
   Chip chip;
   bool scalar_pipe_issues;  ///< An op starts only once the scalar pipe is past all that stands before it.
-  bool loads_conflict;
+  bool doubts_count;        ///< Those of the conflicts that deserve only a warning.
 };
+
+bool is_scalar_ub_store(const Op& op) {
+  return op.pipe == Pipe::s && op.writes.any() && (op.writes >> ub_window_bytes).none();
+}
+
+/// The scalar pipe goes on while its store to the UB is under way, and so while a set waits for that store.
+bool is_passed(Ops ops, const State& state, std::size_t j) {
+  return state.finished[j] || (state.started[j] && (ops[j].kind == Kind::set || is_scalar_ub_store(ops[j])));
+}
+
+/// Of all that can overtake a scalar store, only a vector instruction is known to.
+bool is_doubt(const Op& earlier, const Op& later) {
+  if (earlier.pipe == Pipe::s) return later.pipe != Pipe::v;
+  return earlier.pipe == Pipe::mte2 && later.pipe == Pipe::mte2;
+}
 
 bool can_start(const Rules& rules, Ops ops, const State& state, std::size_t i) {
   if (!all_ahead(ops, i, state.started)) return false;
   for (std::size_t j = 0; j < i && rules.scalar_pipe_issues; ++j) {
-    if (ops[j].pipe == Pipe::s && !state.finished[j]) return false;
+    if (ops[j].pipe == Pipe::s && !is_passed(ops, state, j)) return false;
   }
   switch (ops[i].kind) {
     case Kind::wait: return flag_is_up(ops, state, ops[i].flag);
-    case Kind::barrier: return all_ahead(ops, i, state.finished);
+    // A barrier on S orders only that pipe, which keeps its order anyway.
+    case Kind::barrier: return ops[i].pipe == Pipe::s || all_ahead(ops, i, state.finished);
     case Kind::acquire: return token_is_free(ops, state, i);
     default: return true;
   }
@@ -80,8 +96,8 @@ bool can_finish(Ops ops, const State& state, std::size_t i) {
 bool overtakes(const Rules& rules, Ops ops, const State& state, std::size_t i) {
   if (ops[i].kind != Kind::access) return false;
   for (std::size_t j = 0; j < i; ++j) {
-    const bool are_loads = ops[j].pipe == Pipe::mte2 && ops[i].pipe == Pipe::mte2;
-    if (!state.finished[j] && conflict(rules.chip, ops[j], ops[i]) && (rules.loads_conflict || !are_loads))
+    if (!state.finished[j] && conflict(rules.chip, ops[j], ops[i]) &&
+        (rules.doubts_count || !is_doubt(ops[j], ops[i])))
       return true;
   }
   return false;

@@ -42,12 +42,27 @@ TEST_CASE("the enumeration knows which pipes can overtake themselves", "[interle
   CHECK(is_doubtful({load, set_flag(load_to_v), wait_flag(load_to_v), load}));
   CHECK_FALSE(is_doubtful(
       {load, set_flag(load_to_v), wait_flag(load_to_v), set_flag(v_to_load), wait_flag(v_to_load), load}));
-  CHECK(is_doubtful({writer(Pipe::s), reader(Pipe::v)}));
   CHECK(races({writer(Pipe::v), reader(Pipe::s)}));
   CHECK(races({writer(Pipe::mte3), writer(Pipe::mte3)}));
   CHECK(races({writer(Pipe::v), reader(Pipe::v)}, Chip::a2a3));
   CHECK_FALSE(races({writer(Pipe::v), reader(Pipe::v)}, Chip::a5));
   CHECK_FALSE(races({writer(Pipe::s), writer(Pipe::s)}, Chip::a2a3));
+}
+
+TEST_CASE("the enumeration lets a scalar store land after later work has started", "[interleavings]") {
+  const Op store = writer(Pipe::s);
+  const Op use = reader(Pipe::v);
+  constexpr Flag s_to_v{Pipe::s, Pipe::v, 0};
+  constexpr Flag s_to_store{Pipe::s, Pipe::mte3, 0};
+  CHECK(races({store, use}));
+  CHECK(races({store, writer(Pipe::v)}));
+  CHECK(races({store, barrier(Pipe::v), use}));
+  CHECK(races({store, barrier(Pipe::s), use}, Chip::a2a3));
+  CHECK(races({store, set_flag(s_to_store), wait_flag(s_to_store), use}));
+  CHECK_FALSE(races({store, set_flag(s_to_v), wait_flag(s_to_v), use}));
+  CHECK_FALSE(races({store, barrier(Pipe::all), use}));
+  CHECK(enumerate({Chip::a5, "", {store, reader(Pipe::mte3)}}).doubtful_race);
+  CHECK(enumerate({Chip::a5, "", {reader(Pipe::s), writer(Pipe::v)}}).doubtful_race);
 }
 
 TEST_CASE("the enumeration reports misused flags", "[interleavings]") {
