@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 namespace interleavings::operands {
 
@@ -18,6 +19,26 @@ struct Operand {
   int start = 0;
   ByteSet bytes;
 };
+
+struct LargeShape {
+  const char* type;
+  bool is_long;
+  int repeats;  ///< Those that hold valid bytes, `step` repeats apart.
+  int step = 1;
+  const char* extents = "";
+};
+
+constexpr std::array<LargeShape, 9> large_shapes = {{
+    {"16x64xf32", true, 16},
+    {"32x64xf32, valid=17x64", true, 17},
+    {"121x16xf16", true, 16},
+    {"2x1024xf32, valid=1x961", true, 16},
+    {"15x64xf32", false, 15},
+    {"16x64xf16", false, 8},
+    {"2x1024xf32, valid=1x960", false, 15},
+    {"16x128xf32, valid=16x64", false, 16, 2},
+    {"16x64xf32, valid=?x64", false, 16, 1, " valid_row = %c16"},
+}};
 
 ByteSet byte_range(int start, int size) {
   ByteSet bytes;
@@ -59,6 +80,29 @@ class Builder {
     }
   }
 
+  /// The third tile sometimes starts one repeat into the first.
+  std::vector<Op> draw_large(int count) {
+    const LargeShape& shape = large_shapes.at(dice_.below(large_shapes.size()));
+    const std::array tiles = {large_tile(shape, 0), large_tile(shape, 40),
+                              large_tile(shape, dice_.pick({1, 80, 80}))};
+    std::vector<Op> ops;
+    std::size_t last = 0;
+    for (int i = 0; i < count; ++i) {
+      const Operand& a = tiles.at(last);
+      const Operand& b = tiles.at(dice_.one_in(2) ? last : dice_.below(tiles.size()));
+      last = dice_.below(tiles.size());
+      // An instruction that overlaps itself in part is an error already.
+      const auto straddles = [&](const Operand& src) {
+        return src.bytes != tiles.at(last).bytes && (src.bytes & tiles.at(last).bytes).any();
+      };
+      if (straddles(a) || straddles(b)) last = 1;
+      Op& op = ops.emplace_back(vector_op("tmax", a, b, tiles.at(last)));
+      op.sources = {a.bytes, b.bytes};
+      op.is_long = shape.is_long;
+    }
+    return ops;
+  }
+
   [[nodiscard]] const std::string& declarations() const { return declarations_; }
 
  private:
@@ -71,6 +115,15 @@ class Builder {
     tile.bytes = rows == 1 ? byte_range(tile.start, pitch_bytes) : two_rows(tile.start, pitch_bytes);
     declare(fmt::format("{}_at = arith.constant {} : i64", tile.name, tile.start));
     declare(fmt::format("{0} = pto.alloc_tile addr = {0}_at : {1}", tile.name, tile.type));
+    return tile;
+  }
+
+  Operand large_tile(const LargeShape& shape, int first_repeat) {
+    Operand tile{
+        fresh_name(), fmt::format("!pto.tile_buf<vec, {}>", shape.type), first_repeat * repeat_bytes, {}};
+    for (int i = 0; i < shape.repeats; ++i) tile.bytes |= byte_range(first_repeat + i * shape.step, 1);
+    declare(fmt::format("{}_at = arith.constant {} : i64", tile.name, tile.start));
+    declare(fmt::format("{0} = pto.alloc_tile addr = {0}_at{1} : {2}", tile.name, shape.extents, tile.type));
     return tile;
   }
 
@@ -188,6 +241,12 @@ Accesses draw_accesses(Dice& dice, Chip chip, int count) {
   for (int i = 0; i < count; ++i) accesses.ops.push_back(builder.draw());
   accesses.declarations = builder.declarations();
   return accesses;
+}
+
+Accesses draw_large_accesses(Dice& dice, int count) {
+  operands::Builder builder(dice, Chip::a2a3);
+  std::vector<Op> ops = builder.draw_large(count);
+  return {builder.declarations(), std::move(ops)};
 }
 
 }  // namespace interleavings

@@ -16,4 +16,7 @@ struct Accesses {
 
 Accesses draw_accesses(Dice& dice, Chip chip, int count);
 
+/// Vector instructions on tiles of one large shape, which makes them long or just fails to.
+Accesses draw_large_accesses(Dice& dice, int count);
+
 }  // namespace interleavings

@@ -15,11 +15,12 @@ class Author {
  public:
   Author(Dice& dice, Chip chip) : dice_(dice), chip_(chip) {}
 
-  /// Orders the access after each pipe that it conflicts with, nearest first.
+  /// Orders the access after each pipe that it conflicts with, nearest first. Like PTOAS it leaves out the
+  /// barrier before the reader of a large tile, but without asking whether the writer is long.
   void add(const Op& access) {
     std::vector<Pipe> rivals;
     for (auto op = ops_.rbegin(); op != ops_.rend(); ++op) {
-      if (conflict(chip_, *op, access) && std::ranges::count(rivals, op->pipe) == 0)
+      if (conflict(chip_, *op, access) && !feeds(*op, access) && std::ranges::count(rivals, op->pipe) == 0)
         rivals.push_back(op->pipe);
     }
     // The farther pipes are often ordered already through the nearest, which only transitivity shows.
@@ -101,7 +102,9 @@ namespace interleavings {
 
 Program draw_program(Chip chip, std::uint64_t seed) {
   Dice dice(seed);
-  const Accesses accesses = draw_accesses(dice, chip, 3 + dice.below(5));
+  const bool is_large = chip == Chip::a2a3 && dice.one_in(4);
+  const Accesses accesses =
+      is_large ? draw_large_accesses(dice, 3 + dice.below(2)) : draw_accesses(dice, chip, 3 + dice.below(5));
   Program program{chip, accesses.declarations, {}};
 
   drawing::Author author(dice, chip);

@@ -160,12 +160,25 @@ bool shares_a_cache_line(Ops ops) {
 
 namespace interleavings {
 
+bool feeds(const Op& a, const Op& b) {
+  const ByteSet& tile = a.writes;
+  const auto is_other_dependence = [&](const ByteSet& written, const ByteSet& used) {
+    return (written & used).any() && (written != tile || used != tile);
+  };
+  return !a.sources.empty() && std::ranges::count(b.sources, tile) > 0 &&
+         !is_other_dependence(tile, b.writes) &&
+         std::ranges::none_of(b.sources,
+                              [&](const ByteSet& src) { return is_other_dependence(tile, src); }) &&
+         std::ranges::none_of(a.sources,
+                              [&](const ByteSet& src) { return is_other_dependence(b.writes, src); });
+}
+
 bool conflict(Chip chip, const Op& a, const Op& b) {
   const bool both_write = (a.writes & b.writes).any();
   const bool one_writes = both_write || (a.writes & b.reads).any() || (a.reads & b.writes).any();
   if (a.pipe != b.pipe) return one_writes;
   if (a.pipe == Pipe::s) return false;
-  return a.pipe == Pipe::v ? chip == Chip::a2a3 && one_writes : both_write;
+  return a.pipe == Pipe::v ? chip == Chip::a2a3 && one_writes && !(a.is_long && feeds(a, b)) : both_write;
 }
 
 Findings enumerate(const Program& program) {

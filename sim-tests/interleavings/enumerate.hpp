@@ -20,7 +20,11 @@ struct Findings {
   [[nodiscard]] bool race() const { return data_race || flag_set_twice || shared_cache_line; }
 };
 
-/// Whether the two ops need something to order them.
+/// Whether `b` reads the very tile that the earlier `a` wrote, and they depend on each other through no
+/// other.
+bool feeds(const Op& a, const Op& b);
+
+/// Whether `a` and the later `b` need something to order them.
 bool conflict(Chip chip, const Op& a, const Op& b);
 
 inline constexpr std::size_t max_ops = 32;

@@ -65,6 +65,23 @@ TEST_CASE("the enumeration lets a scalar store land after later work has started
   CHECK(enumerate({Chip::a5, "", {reader(Pipe::s), writer(Pipe::v)}}).doubtful_race);
 }
 
+TEST_CASE("the enumeration needs no barrier between a long instruction and its reader", "[interleavings]") {
+  const auto step = [](const ByteSet& from, const ByteSet& to, bool is_long = true) {
+    return Op{
+        .pipe = Pipe::v, .text = "", .reads = from, .writes = to, .sources = {from}, .is_long = is_long};
+  };
+  const ByteSet x = 0b11;
+  const ByteSet y = 0b1100;
+  const ByteSet z = 0b110000;
+  CHECK_FALSE(races({step(x, y), step(y, z)}, Chip::a2a3));
+  CHECK_FALSE(races({step(y, y), step(y, y)}, Chip::a2a3));
+  CHECK(races({step(x, y, false), step(y, z)}, Chip::a2a3));
+  CHECK(races({step(x, y), step(y, x)}, Chip::a2a3));
+  CHECK(races({step(x, y), step(z, y)}, Chip::a2a3));
+  CHECK(races({step(x, y), step(y << 1, z << 1)}, Chip::a2a3));
+  CHECK(races({step(x, y), step(y, z), step(z, x)}, Chip::a2a3));
+}
+
 TEST_CASE("the enumeration reports misused flags", "[interleavings]") {
   CHECK(races({set_flag(load_to_v), set_flag(load_to_v)}));
   const Findings hung =

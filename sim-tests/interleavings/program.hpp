@@ -13,7 +13,9 @@ enum class Pipe { s, v, mte2, mte3, all };
 
 enum class Kind { access, set, wait, barrier, acquire, release };
 
-/// One bit per byte: the start of the UB, then the global buffers.
+/// One bit per byte: the start of the UB, then the global buffers. In a program of large tiles, which all
+/// start on a repeat, a bit of the UB stands for a repeat.
+inline constexpr int repeat_bytes = 256;
 inline constexpr int ub_window_bytes = 512;
 inline constexpr int buffer_bytes = 256;
 inline constexpr int buffer_count = 2;
@@ -36,6 +38,9 @@ struct Op {
   ByteSet reads = {};
   ByteSet writes = {};
   bool uses_flag_inside = false;  ///< Flag 0 between V and S.
+  std::vector<ByteSet> sources =
+      {};                ///< Of a vector instruction on large tiles, no two of which have the same bytes.
+  bool is_long = false;  ///< Its result is static, has no gaps and fills 16 repeats.
 };
 
 struct Program {

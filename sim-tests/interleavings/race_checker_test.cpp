@@ -41,10 +41,18 @@ std::string report_of(const tilesim::RunResult& result) {
   return text;
 }
 
+/// Whether the verdict would be another if long instructions were short, and short ones long.
+bool turns_on_length(Program program, const Findings& findings) {
+  if (std::ranges::all_of(program.ops, [](const Op& op) { return op.sources.empty(); })) return false;
+  for (Op& op : program.ops) op.is_long = !op.is_long;
+  return enumerate(program).data_race != findings.data_race;
+}
+
 void compare_on(Chip chip) {
   const tilesim::RunRequest request = request_for(chip);
   const int total = draws();
   std::array<int, 8> seen{};
+  std::array<int, 2> by_length{};
   for (int seed = 1; seed <= total; ++seed) {
     const Program program = draw_program(chip, static_cast<std::uint64_t>(seed));
     const Findings expected = enumerate(program);
@@ -70,8 +78,10 @@ void compare_on(Chip chip) {
                                  expected.flag_left_set,
                                  expected.flag_set_twice};
     std::ranges::transform(seen, verdicts, seen.begin(), std::plus());
+    if (turns_on_length(program, expected)) ++by_length.at(expected.data_race ? 1 : 0);
   }
-  CAPTURE(seen);
+  CAPTURE(seen, by_length);
+  if (chip == Chip::a2a3) CHECK(std::ranges::min(by_length) > total / 50);
   CHECK(std::min(seen[0], seen[1]) > total / 6);
   CHECK(std::ranges::min(seen) > total / 500);
 }
