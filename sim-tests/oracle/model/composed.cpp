@@ -31,7 +31,7 @@ namespace oracle::model {
 
 void with_scalar_unless_mismatched(Machine& machine, const Instruction& instruction) {
   Rules rules = elementwise_rules(machine, instruction, Like::tadds);
-  const bool idle = idles(machine, rules, instruction);
+  const bool idle = idles(machine, rules);
   run_with_scalar(machine, instruction, rules, row_of(instruction).lane, instruction.scalar, idle);
 }
 
@@ -49,7 +49,7 @@ void taxpy(Machine& machine, const Instruction& instruction) {
   rules.require_type(a.type);
   rules.require_type(dst.type);
   rules.require(a.type == dst.type || (a.type == Type::f16 && dst.type == Type::f32));
-  const bool idle = idles(machine, rules, instruction);
+  const bool idle = idles(machine, rules);
   if (!rules.enforce(dst.empty()) || idle) return;
   const Alu alu{machine, dst.type};
   for (int r = 0; r < dst.valid_rows; ++r) {

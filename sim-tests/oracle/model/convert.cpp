@@ -126,7 +126,7 @@ bool spoils_a_tail(const Conversion& cvt) {
 }
 
 bool check(const Conversion& cvt) {
-  const Machine& machine = cvt.machine;
+  Machine& machine = cvt.machine;
   const bool listed = has(conversions_from(machine.profile, cvt.from), cvt.to);
   const bool ragged = cvt.dst.valid_cols % cvt.lanes != 0;
   Rules rules = elementwise_shapes(machine, cvt.instruction, Like::tcvt);

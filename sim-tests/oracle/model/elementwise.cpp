@@ -66,7 +66,10 @@ void check_a2a3_corners(Rules& rules, const Instruction& instruction, Like like)
   // Integer divides run on the scalar unit, and a widening TAXPY has a loop of its own.
   const bool shares_the_loop =
       (like == Like::tadds && src.type == dst.type) || (like == Like::tdivs && is_float(dst.type));
-  rules.refuse_quirk_if(shares_the_loop && long_stride && by_columns);
+  const bool refused = shares_the_loop && long_stride && by_columns;
+  rules.refuse_quirk_if(refused);
+  // Some of these instructions give up on a mismatch before they reach the loop.
+  rules.unspecified_if(refused && rules.mismatched());
   rules.unspecified_if(like == Like::none && std::max(src.pitch(), dst.pitch()) >= 8192);
 }
 
@@ -91,15 +94,16 @@ void judge_shifted_rows(Machine& machine, const Instruction& instruction) {
 
 namespace oracle::model {
 
-Rules elementwise_shapes(const Machine& machine, const Instruction& instruction, Like like) {
+Rules elementwise_shapes(Machine& machine, const Instruction& instruction, Like like) {
   Rules rules(machine, instruction);
   elementwise::check_regions(rules, instruction.sources(), instruction.outs[0]);
+  if (rules.mismatched() && !instruction.outs[0].empty()) machine.expect("shape-mismatch", true);
   elementwise::check_layouts(rules, machine, instruction, like);
   if (machine.profile.a2a3) elementwise::check_a2a3_corners(rules, instruction, like);
   return rules;
 }
 
-Rules elementwise_rules(const Machine& machine, const Instruction& instruction, Like like) {
+Rules elementwise_rules(Machine& machine, const Instruction& instruction, Like like) {
   Rules rules = elementwise_shapes(machine, instruction, like);
   rules.share_type(instruction.data());
   const Alu alu = alu_of(machine, instruction, instruction.outs[0].type);
@@ -109,10 +113,9 @@ Rules elementwise_rules(const Machine& machine, const Instruction& instruction, 
   return rules;
 }
 
-bool idles(Machine& machine, Rules& rules, const Instruction& instruction) {
+bool idles(const Machine& machine, Rules& rules) {
   if (!machine.profile.a2a3 || !rules.mismatched()) return false;
   rules.unspecified_if(machine.manual);
-  if (!instruction.outs[0].empty()) machine.expect("shape-mismatch", true);
   return true;
 }
 

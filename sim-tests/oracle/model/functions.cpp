@@ -17,7 +17,7 @@ void divide_with_scalar(Machine& machine, const Instruction& instruction, Lane l
   rules.unspecified_if(dst.elem_bytes() == 1 && !reversed && !machine.profile.a2a3);
   const bool in_place = src.address == dst.address;
   rules.unspecified_if(machine.manual && in_place && instruction.mnemonic() == "trecip");
-  const bool idle = idles(machine, rules, instruction);
+  const bool idle = idles(machine, rules);
   if (machine.a2a3_device() && in_place && is_float(dst.type)) {
     machine.hazard = reversed;
     if (!idle && !dst.empty()) machine.expect("operand-overlap", reversed);

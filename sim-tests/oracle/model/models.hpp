@@ -28,11 +28,11 @@ inline bool is_flat(const Tile& src, const Tile& dst) {
 enum class Like { tmax, tadds, texp, tdivs, tcvt, none };
 
 /// The region, layout and corner rules of an elementwise instruction, without its types.
-Rules elementwise_shapes(const Machine& machine, const Instruction& instruction, Like like);
-Rules elementwise_rules(const Machine& machine, const Instruction& instruction, Like like);
+Rules elementwise_shapes(Machine& machine, const Instruction& instruction, Like like);
+Rules elementwise_rules(Machine& machine, const Instruction& instruction, Like like);
 
 /// Whether a2a3 does nothing, in an instruction that gives up on a run-time mismatch.
-bool idles(Machine& machine, Rules& rules, const Instruction& instruction);
+bool idles(const Machine& machine, Rules& rules);
 
 /// For an instruction that a2a3 builds from several steps, so that dst may not lie on a source there.
 void forbid_in_place(Machine& machine, const Instruction& instruction);
