@@ -97,7 +97,8 @@ void row_broadcast(Draft& draft) {
   if (other.dynamic_rows && random.percent(30)) other.valid_rows = other.rows;
   const Tile tmp{"tmp", type, 1, 8192 / size_of(type)};
   const bool has_tmp = random.percent(block ? 4 : 50);
-  const bool packs = dst.valid_cols <= draft.machine.lanes(type) && random.percent(12);
+  const bool packs =
+      dst.valid_cols * size_of(type) <= draft.machine.profile.register_bytes && random.percent(12);
   broadcast::complete(draft, draft.like("", dst), other, dst, has_tmp ? &tmp : nullptr, packs);
 }
 

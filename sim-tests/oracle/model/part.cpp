@@ -40,6 +40,7 @@ bool check(const Machine& machine, const Instruction& instruction, const Side& a
     rules.require(side.idx.type == dst.idx.type);
     rules.refuse_if(!side.val.nd() || !side.idx.nd());
     rules.agree(side.idx, side.val);
+    rules.unspecified_if(side.val.empty() && side.idx.empty() && !side.idx.same_region(side.val));
   }
   const bool regions_nest = nested(a.val, b.val, dst.val);
   rules.require_shape(regions_nest);
@@ -93,7 +94,9 @@ void run(Machine& machine, const Instruction& instruction) {
   const bool a_is_big = a.val.same_region(dst.val);
   const Side& big = a_is_big ? a : b;
   const Tile& small = a_is_big ? b.val : a.val;
-  // How far a2a3 copies index rows whose extents disagree at run time is not stated.
+  // Nothing says which of two destinations gives the region, nor how far a2a3 copies index rows whose extents
+  // disagree at run time.
+  if (!dst.idx.same_region(dst.val)) throw Unspecified{};
   for (const Side& side : {a, b, dst}) {
     if (machine.profile.a2a3 && !side.idx.same_region(side.val)) throw Unspecified{};
   }
