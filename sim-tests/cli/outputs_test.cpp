@@ -83,7 +83,7 @@ TEST_CASE("no older report outlives a command that is killed", "[cli]") {
             "%n = arith.constant 900000000000 : index  scf.for %i = %c0 to %n step %c1 { } return }\n");
   dir.write("k.case.toml",
             "format = 1\n[[case]]\nname = 'e'\ntrace = 'endless.pto'\nprofiles = ['a5']\n"
-            "max_steps = 900000000000\ndiagnostics = []\n");
+            "max_steps = 900000000000\ndiagnostics = ['limit']\n");
   for (const char* command : {"check k.case.toml --junit r.xml --json r.json",
                               "run endless.pto --profile a5 --max-steps 900000000000 --json r.json"}) {
     dir.expect(0, fmt::format("echo old >r.json; tilesim {} & "

@@ -27,7 +27,8 @@ void note_call(Both& both, const isa::Call& call) {
     if (!call.has(role)) continue;
     const isa::Role& declared = call.instruction->roles[role];
     if (declared.kind == isa::Kind::view)
-      both.cpp.pointers[0] = both.ir.pointers[0] = {"gm", call.view(role).elem};
+      both.cpp.pointers[0] = both.ir.pointers[0] = {
+          .name = "gm", .elem = call.view(role).elem, .bytes = length(both.drawn.inputs.at("gm"))};
     // A C++ tile owns all the bytes of its type, and a tmp that the compiler adds is placed in its own way.
     if (declared.is_tile())
       both.has_cpp_form &=
@@ -46,9 +47,7 @@ std::deque<Both> draw_cases() {
     int kept = 0;
     const auto lacks_a_form = [&] {
       const auto& forms = isa::find_instructions(mnemonic);
-      // The oracle draws no tcmps against a tile, which PTOAS lacks.
-      return std::ranges::any_of(forms.begin(), forms.end() - (mnemonic == "tcmps" ? 1 : 0),
-                                 [&](const auto* form) { return !seen.contains(form); });
+      return std::ranges::any_of(forms, [&](const auto* form) { return !seen.contains(form); });
     };
     for (int seed = 70000; support::is_modelled(mnemonic) && (kept < oracle::scaled(3) || lacks_a_form());
          ++seed) {
@@ -124,9 +123,11 @@ TEST_CASE("every instruction gives the same UB and the same findings through C++
       INFO(oracle::describe(both.drawn) << both.cpp.text("k") << runs[2 * n]["diagnostics"].dump(1));
       support::Ids ids;
       for (const auto& found : runs[2 * n]["diagnostics"]) ids.insert(found["id"].get<std::string>());
-      // A trace reads its last results back, and notes that they are approximate.
+      // A trace reads its last results back, and notes that they are approximate. It also knows its views in
+      // advance.
       support::Ids wanted = support::ids_of(both.by_ir.diagnostics);
       wanted.erase("approximate");
+      wanted.erase("doubtful-data");
       CHECK(ids == wanted);
       CHECK((work.read(fmt::format("{}.ub", numbers[n])) == text_of(both.by_ir.ub.bytes)));
       if (both.drawn.expected_outputs.contains("gm"))

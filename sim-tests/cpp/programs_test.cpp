@@ -74,7 +74,7 @@ TEST_CASE("each mistake is found at its line, and sets the exit code", "[cpp]") 
   CHECK(work.json("a b.json")["runs"][0]["profile"] == "a5");
   // A recording shows the mistake again, and does not pass with it.
   for (const auto& [name, exit_code, id] : {std::tuple("no-flag", 1, "[sync-race]"),
-                                            {"never-set", 1, "[sync-deadlock]"},
+                                            {"never-set", 2, "[sync-deadlock]"},
                                             {"bad-type", 2, "[illegal-operand]"}}) {
     work.expect(
         exit_code,

@@ -154,7 +154,8 @@ std::string gather_from(const std::string& columns, const std::string& mode) {
 }
 
 Ids gathered(const std::string& profile, const std::string& text) {
-  return ids_of(run_on(profile, head + text, {{"p", tilesim::Bytes(256)}, {"at", tilesim::Bytes(32)}}));
+  const tilesim::Bytes table(contains(text, "[%c4, %c16]") ? 256 : 128);
+  return ids_of(run_on(profile, head + text, {{"p", table}, {"at", tilesim::Bytes(32)}}));
 }
 
 TEST_CASE("a gather that ignores the strides of its table says so") {

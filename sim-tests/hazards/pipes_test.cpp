@@ -64,4 +64,12 @@ TEST_CASE("a vector instruction that reads scalar stores needs a flag from S") {
   }
 }
 
+TEST_CASE("a warning on the order of issue does not hide a flag that is set twice") {
+  Sketch k;
+  k.tile("a", "1x8xi32", 0).fill("a", "1", "i32").barrier().scalar("at", "0", "index");
+  k.line("%v = pto.tgetval ins(%a, %at : !pto.tile_buf<vec, 1x8xi32>, index) outs : i32");
+  k.line("pto.set_flag[<PIPE_S>, <PIPE_V>, <EVENT_ID0>]").fill("a", "2", "i32").flag("S", "V");
+  CHECK(k.faults("a2a3").contains("sync-race"));
+}
+
 }  // namespace pipes_test

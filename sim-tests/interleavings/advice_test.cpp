@@ -107,7 +107,11 @@ std::string text_of(const Lines& lines) {
 }
 
 std::vector<Diagnostic> findings_of(const Lines& lines, const std::string& profile) {
-  return support::run_on(profile, text_of(lines), {{"x", Bytes(1024)}}).diagnostics;
+  Run run;
+  run.inputs["x"].generator = [](std::span<std::uint8_t> bytes, Int /*first*/, Shape /*grid*/) {
+    std::ranges::fill(bytes, 0);
+  };
+  return Trace(text_of(lines)).kernel({.profile = profile}).run(run).diagnostics;
 }
 
 Lines following(const Lines& lines, const std::vector<Diagnostic>& findings) {

@@ -90,7 +90,12 @@ Rules rules_of(const Machine& machine, const Instruction& instruction, const std
   }
   rules.reject_if(!mask.nd() || is_float(mask.type));
   rules.refuse_if(region.valid_cols == 0 && region.valid_rows > 0);
-  rules.agree_rows(mask, region);
+  // A select reads the rows that it needs, and no sheet says that it checks the mask's height.
+  if (instruction.op == "tsel" || instruction.op == "tsels") {
+    rules.unspecified_if(mask.valid_rows != region.valid_rows);
+  } else {
+    rules.agree_rows(mask, region);
+  }
   return rules;
 }
 

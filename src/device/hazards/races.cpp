@@ -119,7 +119,10 @@ void Races::finish(Flags& flags, const Executions& executions, bool is_complete)
     notes.push_back(fmt::format(
         "nothing waits for the set of line {}; put {} before this", flags.all().at(first).where.line,
         spelling_.flag("wait_flag", lacking[0], lacking.size() > 1 ? found.variables[0] : "")));
-    for (const Flag flag : lacking) flags.excuse(flag);
+    // A warning cannot stand in for the error of a flag that is set twice.
+    for (const Flag flag : lacking) {
+      if (found.id == Id::sync_race || !flags.all().at(flag).set_twice_at) flags.excuse(flag);
+    }
   }
 }
 

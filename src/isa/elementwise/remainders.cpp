@@ -15,6 +15,7 @@ class Remainder final : public Elementwise {
                     op == Op::floored_remainder, {precision_attribute()}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
+    if (!floors() && model.is_a2a3()) return {{Elem::f32}};
     return floors() && model.has(Headers::kirin_x90) ? Types{} : Elementwise::types(model);
   }
 
@@ -62,7 +63,7 @@ class Remainder final : public Elementwise {
     const bool is_dev = model.has(Headers::kirin_dev) && model.is_device();
     const bool fixes_sign = floors() && (is_dev ? result.elem == Elem::f16 : is_exact || is_tile(b));
     const lanes::Variant variant = {.flushes = model.runs_in_registers(),
-                                    .has_quiet_nan = is_dev && floors(),
+                                    .has_quiet_nan = is_precise_here || (is_dev && floors()),
                                     .drops_zero_sign = model.runs_in_memory()};
     const Span rest = core.unit.reg("rest", result.elem, result.cols, result.rows);
     core.unit.map(is_exact ? Op::exact_remainder : row_.op, rest, lanes_of(call, a), divisor, variant);
@@ -70,6 +71,8 @@ class Remainder final : public Elementwise {
       fix_through_tmp(call, core.unit, result, rest, divisor);
     } else if (floors() && !model.is_device()) {
       take_sign_of_divisor(core.unit, result, rest, divisor);
+    } else if (floors() && is_precise_here) {
+      fix_all_but_nan(core.unit, result, rest, divisor);
     } else {
       core.unit.map(fixes_sign ? Op::match_sign : Op::move, result, rest, divisor, variant);
     }
@@ -110,6 +113,15 @@ class Remainder final : public Elementwise {
     unit.select(other, mask, other, rest);
     unit.compare(lanes::Comparison::eq, mask, rest, zero);
     unit.select(result, mask, sign, other);
+  }
+
+  /// A NaN that an infinite divisor has let through keeps its bits.
+  static void fix_all_but_nan(VectorUnit& unit, const Span& result, const Span& rest, const Span& divisor) {
+    const Span fixed = unit.reg("fixed", rest.elem, rest.cols, rest.rows);
+    const Span mask = unit.mask_for(rest);
+    unit.map(Op::match_sign, fixed, rest, divisor);
+    unit.compare(lanes::Comparison::eq, mask, rest, rest);
+    unit.select(result, mask, fixed, rest);
   }
 
   /// With a scalar divisor, every chunk takes the first one's test.

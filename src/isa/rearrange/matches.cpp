@@ -86,8 +86,9 @@ class GatherMatches final : public Rearranging {
   /// tmp itself, and more behind it.
   static Strided spoilt(const Call& call) {
     const Tile& from = call[src];
-    return {call[tmp].address, call[tmp].declared_bytes() + 4 * from.type.rows * from.type.cols +
-                                   round_up(from.valid_rows * from.elem_bytes(), repeat_bytes)};
+    const Int bars = is_float(from.elem()) ? round_up(from.valid_rows * from.elem_bytes(), repeat_bytes)
+                                           : 4 * from.type.rows;
+    return {call[tmp].address, call[tmp].declared_bytes() + 4 * from.type.rows * from.type.cols + bars};
   }
 
   static std::vector<Int> matches_in(Core& core, Int row) {

@@ -52,6 +52,7 @@ class SortBlocks final : public Rearranging {
     require_same_type(call, call[src], call[dst]);
     rule(call, call[idx].elem() == Elem::u32, "{} must hold u32, not {}", call[idx], call[idx].elem());
     expect_same_extents(call, report, call[src], call[dst], Axes::rows);
+    if (call[src].is_empty()) expect_same_extents(call, report, call[dst], call[src], Axes::rows);
     if (!call.shapes_known || call[dst].valid_rows == 0) return;
     refuse_if(call, call.model.is_device() && (blocks(call) == 255 || blocks(call) == 510),
               "of 255 or 510 blocks in a row, where a count can wrap,");
@@ -238,6 +239,7 @@ class MergeLists final : public Rearranging {
       rule(call, call[role].type.rows == 1, "{} must have one row", call[role]);
     }
     if (!call.shapes_known) return;
+    refuse_rows_without_columns(call, call[dst_]);
     for (const Span& list : lists_of(call)) {
       refuse_if(call, list.cols == 0, "of an empty list");
       rule(call, list.cols <= longest_list, "a list may have at most {} records, not {}", longest_list,

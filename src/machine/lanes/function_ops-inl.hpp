@@ -308,7 +308,10 @@ template <>
 struct Lane<Op::exact_remainder> {
   static constexpr std::string_view name = "vfmod_exact";
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
-    return unit.finish(elem, truncated_remainder(format_of(elem), a, b));
+    const FloatFormat format = format_of(elem);
+    if (unit.mode.variant.has_quiet_nan && format.magnitude(b) == format.infinity())
+      return format.magnitude(a) == format.infinity() ? format.quiet_nan() : a;
+    return unit.finish(elem, truncated_remainder(format, a, b));
   }
 };
 
