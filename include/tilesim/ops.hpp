@@ -71,7 +71,8 @@ struct Computed {
 /// refuses operands that do not fit the UB.
 Computed compute(const Computation& computation);
 
-/// A float passes within `atol + rtol * |want|`, or within `ulp` units in the last place. Any NaN then equals any other.
+/// A float passes within `atol + rtol * |want|`, or within `ulp` units in the last place. Any NaN then equals
+/// any other.
 struct Tolerance {
   std::optional<double> rtol;
   std::optional<double> atol;

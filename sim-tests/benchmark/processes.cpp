@@ -23,8 +23,8 @@ void write_normal(const std::string& python, const std::string& file, int rows, 
                file});
 }
 
-// Times statements that find their input in `x` and leave their result in `y`, with the reading and the writing
-// of the two files, but without the start of Python.
+// Times statements that find their input in `x` and leave their result in `y`, with the reading and the
+// writing of the two files, but without the start of Python.
 Timed in_numpy(const std::string& python, const std::string& input, int cols, std::string_view statements,
                const std::string& output) {
   const std::string program = fmt::format(
@@ -42,12 +42,10 @@ void measure_large_file(const std::string& python) {
   write_normal(python, file, rows, 64);
   const Timed numpy = in_numpy(python, file, 64, "y = x.argmax(axis=0).astype('i4')", dir / "y.bin");
   numpy();
-std::vector<std::string> command = tall_run(file, rows);
+  std::vector<std::string> command = tall_run(file, rows);
   command.insert(command.end(), {"--expect", "y=" + dir / "y.bin"});
 
-  const std::vector<double> times = medians(
-      {process(command), process({"cat", file}), numpy},
-      9);
+  const std::vector<double> times = medians({process(command), process({"cat", file}), numpy}, 9);
   print_row("the tall kernel on a 256 MiB file", "times reading the file with cat", times[0] / times[1]);
   print_row("the tall kernel on a 256 MiB file", "times faster than numpy", times[2] / times[0]);
   print_row("the tall kernel on a 256 MiB file", "MiB of memory beyond the input",
@@ -60,15 +58,14 @@ void measure_row_argmax(const std::string& python) {
   const std::string file = dir / "x.bin";
   write_normal(python, file, rows, 256);
   const Timed numpy = in_numpy(python, file, 256, "y = x.argmax(axis=1).astype('i4')", dir / "y.bin");
-numpy();
+  numpy();
   for (const std::string profile : {"a2a3", "a5"}) {
     const std::vector<double> times =
         medians({process({TILESIM_CLI, "run", support::source_dir() / "sim-tests/benchmark/row_argmax.pto",
                           "--profile", profile, "--in", "x=" + file, "--expect", "y=" + dir / "y.bin"}),
                  numpy},
                 9);
-    print_row("row argmax of a 64 MiB file on " + profile, "times faster than numpy",
-              times[1] / times[0]);
+    print_row("row argmax of a 64 MiB file on " + profile, "times faster than numpy", times[1] / times[0]);
   }
 }
 
@@ -81,13 +78,12 @@ void measure_models(const std::string& python) {
        {std::pair("softmax", "e = numpy.exp(x - x.max(1, keepdims=True)); y = e / e.sum(1, keepdims=True)"),
         {"rmsnorm", "y = x / numpy.sqrt((x * x).mean(1, keepdims=True) + 1e-6)"}}) {
     const Timed numpy = in_numpy(python, file, 256, formula, dir / "numpy.bin");
-for (const std::string profile : {"a2a3", "a5"}) {
+    for (const std::string profile : {"a2a3", "a5"}) {
       const Timed ours =
           process({TILESIM_CLI, "run", support::source_dir() / fmt::format("traces/models/{}.pto", kernel),
                    "--profile", profile, "--in", "x=" + file, "--in", fmt::format("rows={}", rows), "--out",
                    "y=" + dir / "y.bin"});
-      const std::vector<double> times =
-          medians({ours, numpy}, 5);
+      const std::vector<double> times = medians({ours, numpy}, 5);
       print_row(fmt::format("{} of a 64 MiB file on {}", kernel, profile), "times faster than numpy",
                 times[1] / times[0]);
     }

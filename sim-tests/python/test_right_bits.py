@@ -123,7 +123,8 @@ def test_threads_that_still_run_do_not_abort_the_exit():
         "busy = threading.Semaphore(0)\n"
         "def repeat(work):\n"
         "    while True: work(); busy.release()\n"
-        "for work in 2 * [lambda: tilesim.ops.texp(x, profile='a5'), lambda: trace.run({'x': x}, profile='a5')]:\n"
+        "works = [lambda: tilesim.ops.texp(x, profile='a5'), lambda: trace.run({'x': x}, profile='a5')]\n"
+        "for work in 2 * works:\n"
         "    threading.Thread(target=repeat, args=[work], daemon=True).start()\n"
         "for _ in range(40): busy.acquire()"
     )

@@ -19,7 +19,7 @@ Elem type_to_compare_in(const Elements& got, const Elements& want) {
 
 /// No device computes in f64. Such a result is rounded away from its golden, so that no difference is lost.
 Array rounded_away(const Elements& got, const Array& golden) {
-  const Array result = Array::zeros(Elem::f32, golden.count());
+  Array result = Array::zeros(Elem::f32, golden.count());
   for (Int i = 0; i < result.count(); ++i) {
     const Bits bits = load_bits(got.bytes.data() + 8 * i, 8);
     const bool is_above = to_double(f64_format, bits) > to_double(f32_format, golden.at(i));
