@@ -55,6 +55,13 @@ TEST_CASE("a body under a chip's macro runs on that chip, and is missed on no ot
     work.write("k.cpp", guarded_by(condition));
     work.expect(1, "tilesim-c++ -c k.cpp", "k.cpp:4:");
   }
+  for (const char* flags : {"-P -c k.cpp", "-E k.cpp -o k.ii", "-x c++ -c - <k.cpp"})
+    work.expect(1, fmt::format("tilesim-c++ {}", flags), "no flag names a chip");
+  work.expect(1, "tilesim-c++ --npu-arch=dav-2201 --cce-aicore-arch=dav-c310-vec -c k.cpp", "two chips");
+  work.write("k.cpp", guarded_by("CORE == 220"));
+  work.expect(1, "tilesim-c++ -DCORE=__CCE_AICORE__ -c k.cpp", "no flag names a chip");
+  work.write("k.cpp", "#define ON(core) __DAV_##core##_VEC__\n" + guarded_by("ON(C220)"));
+  work.expect(1, "tilesim-c++ -c k.cpp", "no flag names a chip");
   work.write("k.cpp", guarded_by("defined(__CCE_AICORE__)"));
   work.expect(0, "tilesim-c++ k.cpp");
   for (const std::string profile : {"a2a3", "kirin9030"})

@@ -90,11 +90,17 @@ TEST_CASE("tilesim-c++ reads blanks in paths and the long output flag", "[cpp]")
 
 TEST_CASE("tilesim-c++ replaces no source", "[cpp]") {
   const Project work;
+  work.write("src/user.cpp", "#include \"table.inc\"\n");
+  work.write("src/table.inc", "int table[4];\n");
   work.expect(0, "cp -r src before; ln -s src/main.cpp linked");
   for (const char* flags : {"-o src/main.cpp", "-c -o./src/../src/main.cpp", "-E --output=linked",
                             "-c -MD -MF src/main.cpp", "-S -o src/value.h", "-o src/kernel.cpp"})
     work.expect(1, fmt::format("tilesim-c++ src/main.cpp {}", flags), "would overwrite");
+  for (const char* flags : {"-E -o src/table.inc", "-MM -o src/table.inc", "-c -MD -MF src/table.inc",
+                            "-c -Wp,-MMD,src/table.inc", "-E -o src/main.cpp"})
+    work.expect(1, fmt::format("tilesim-c++ src/user.cpp {}", flags), "would overwrite");
   work.expect(0, "diff -r src before");
+  work.expect(0, "for again in 1 2; do tilesim-c++ -E src/user.cpp -o expanded.cpp || exit; done");
 }
 
 TEST_CASE("an interrupted tilesim-c++ leaves no scratch folder", "[cpp]") {

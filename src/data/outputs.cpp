@@ -31,25 +31,27 @@ bool is_named_like(const Path& path, std::string_view endings) {
   });
 }
 
-bool starts_like_a_report(const Path& file) {
+bool starts_with_any(const Path& file, std::initializer_list<std::string_view> starts) {
   std::string start(16, '\0');
   start.resize(std::ifstream(file).read(start.data(), length(start)).gcount());
-  return start.empty() || start.starts_with('{') || start.starts_with("<?xml") ||
-         start.starts_with("<!DOCTYPE");
+  return start.empty() ||
+         std::ranges::any_of(starts, [&](std::string_view one) { return start.starts_with(one); });
 }
 
 /// A slip such as `--json kernel.pto` or `-o main.cpp` must not cost the user a file.
 bool is_of_another_kind(const Path& path, OutputKind kind) {
   // What the shell has opened for the output is the user's choice.
   if (!status_of_file(path) || names_open_stream(path)) return false;
+  if (kind == OutputKind::preprocessed && starts_with_any(path, {"# 0 \"", "# 1 \""})) return false;
   if (is_named_like(path, ".pto .toml /index.json .cpp .cc .cxx .cce .c .hpp .h .py")) return true;
   switch (kind) {
     case OutputKind::data: return false;
     case OutputKind::raw: return is_named_like(path, ".npy .csv .txt");
-    case OutputKind::program: return is_named_like(path, ".npy .csv");
+    case OutputKind::program:
+    case OutputKind::preprocessed: return is_named_like(path, ".npy .csv");
     default:
-      return is_named_like(path, ".npy .csv .bin") ||
-             !(starts_like_a_report(path) || is_named_like(path, ".json .xml .html .htm"));
+      return is_named_like(path, ".npy .csv .bin") || !(starts_with_any(path, {"{", "<?xml", "<!DOCTYPE"}) ||
+                                                        is_named_like(path, ".json .xml .html .htm"));
   }
 }
 

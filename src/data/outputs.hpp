@@ -9,10 +9,11 @@
 namespace tilesim::harness {
 
 enum class OutputKind : std::uint8_t {
-  data,     ///< In the format that its name asks for.
-  raw,      ///< Bytes, whatever its name.
-  report,   ///< JSON, XML or HTML.
-  program,  ///< What a compiler writes.
+  data,          ///< In the format that its name asks for.
+  raw,           ///< Bytes, whatever its name.
+  report,        ///< JSON, XML or HTML.
+  program,       ///< What a compiler writes.
+  preprocessed,  ///< It may well have the name of a source.
 };
 
 /// Keeps every output off this file. Reading a file does that too.

@@ -74,7 +74,8 @@ std::optional<std::string_view> first_test_in(const std::vector<std::string_view
     const std::string_view before = pieces[i - 1];
     if (before == "\n") directive = pieces[i] == "#" ? pieces[i + 1] : "";
     if (is_one_of(before, {"define", "undef"})) continue;
-    if (names_a_chip(pieces[i])) return pieces[i];
+    const bool is_pasted = pieces[i + 1] == "#" && is_one_of(pieces[i], {"__DAV_", "__DAV_C", "__DAV_L"});
+    if (is_pasted || names_a_chip(pieces[i])) return pieces[i];
     if (pieces[i] != "__CCE_AICORE__") continue;
     std::size_t after = i + 1;
     while (pieces[after] == ")") ++after;
@@ -106,7 +107,7 @@ const Chip& chip_named(std::string_view target) {
   if (found == chips.end())
     fail(Id::unsupported, fmt::format("the target {} is not modelled", quote(target)),
          {"--cce-aicore-arch takes dav-c220-vec, dav-c310-vec, dav-l311, dav-l300 or dav-l510",
-          "--npu-arch takes dav-2201 or dav-3510"});
+          "--npu-arch takes dav-2201, dav-3510, dav-3113, dav-3003 or dav-5101"});
   return *found;
 }
 
@@ -121,12 +122,11 @@ const Chip* chip_defining(std::string_view definition) {
   return found == chips.end() ? nullptr : found;
 }
 
-std::optional<Diagnostic> find_chip_test(const std::vector<std::string>& files) {
+std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources) {
   std::optional<Diagnostic> found;
   bool is_for_the_device = false;
-  for (const std::string& file : files) {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) continue;
-    const std::string text = harness::read_text(file, limits::preprocessed_bytes);
+  for (const SourceText& source : sources) {
+    const std::string& text = source.text;
     const auto mentions = [&](std::initializer_list<std::string_view> words) {
       return std::ranges::any_of(words,
                                  [&](std::string_view word) { return text.find(word) != std::string::npos; });
@@ -142,7 +142,7 @@ std::optional<Diagnostic> find_chip_test(const std::vector<std::string>& files) 
                      fmt::format("this depends on the chip through {}, but no flag names a chip", *macro),
                      {"compile with --cce-aicore-arch=dav-c220-vec for a2a3, or dav-c310-vec for a5"},
                      {static_cast<int>(std::ranges::count(before, '\n')) + 1,
-                      static_cast<int>(before.size() - line_start) + 1, file});
+                      static_cast<int>(before.size() - line_start) + 1, source.name});
     found->source_line = text.substr(line_start, text.find_first_of("\r\n", line_start) - line_start);
   }
   if (found && !is_for_the_device) found->severity = Severity::warning;

@@ -24,8 +24,13 @@ const Chip& chip_named(std::string_view target);
 /// The chip that a definition given by hand, `NAME` or `NAME=VALUE`, stands for. Null if it is none.
 const Chip* chip_defining(std::string_view definition);
 
+struct SourceText {
+  std::string name;
+  std::string text;
+};
+
 /// For a source that is compiled for no chip, with the files that it includes. Reports the first place whose
 /// meaning depends on the chip: as an error in code for the device, and as a warning in code for the host.
-std::optional<Diagnostic> find_chip_test(const std::vector<std::string>& files);
+std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources);
 
 }  // namespace tilesim::wrapper

@@ -34,6 +34,10 @@ void expand(const Words& words, int depth, Words& result) {
       expand(words_of(word.substr(1), without_bom(harness::read_text(word.substr(1)))), depth + 1, result);
     } else if (word == "--output" || word.starts_with("--output=")) {
       result.push_back("-o" + word.substr(std::min(word.size(), std::string_view("--output=").size())));
+    } else if (word.starts_with("-Wp,-MD,") || word.starts_with("-Wp,-MMD,")) {
+      const Words parts = split(word, ',');
+      result.insert(result.end(), {parts[1], "-MF"});
+      result.insert(result.end(), parts.begin() + 2, parts.end());
     } else {
       result.push_back(word);
     }
@@ -111,7 +115,7 @@ CommandLine::CommandLine(const Words& words) {
   expand(words, 0, all);
   std::string language = "none";
   const Chip* by_hand = nullptr;
-  std::string target;
+  Words targets;
   bool is_for_the_vendor = false;
   for (auto word = all.cbegin(); word != all.cend(); ++word) {
     if (!word->starts_with('-') || *word == "-") {
@@ -122,14 +126,17 @@ CommandLine::CommandLine(const Words& words) {
     const std::string& name = flag.words[0];
     if (name == "-x") language = flag.words[1];
     if (name.starts_with("--cce-aicore-arch=") || name.starts_with("--npu-arch"))
-      target = flag.words.back().substr(flag.words.back().find('=') + 1);
+      targets.push_back(flag.words.back().substr(flag.words.back().find('=') + 1));
     if (name == "-D" && by_hand == nullptr) by_hand = chip_defining(flag.words[1]);
     if (name == "--cce-pto-auto-enable") items.push_back({Kind::preprocessor, {"-D", "__PTO_AUTO__"}});
     is_for_the_vendor |= language == "cce";
     if (name != "-x" && !is_of_the_vendor(flag.words)) items.push_back(std::move(flag));
   }
   if (has_any(Kind::source)) {
-    const Chip* const chip = target.empty() ? by_hand : &chip_named(target);
+    const Chip* const chip = targets.empty() ? by_hand : &chip_named(targets[0]);
+    for (const std::string& target : targets)
+      require(&chip_named(target) == chip, Id::bad_input, "the flags name two chips, {} and {}", targets[0],
+              target);
     has_chip = chip != nullptr;
     // They come first, so that the user's -U still counts.
     if (Item macros = target_macros(items, chip); !macros.words.empty())

@@ -36,8 +36,9 @@ Path home() { return std::filesystem::read_symlink("/proc/self/exe").parent_path
 
 void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-/// Returns the exit code. With `errors`, standard error goes to that file.
-int run(Words words, const Path& errors = {}) {
+/// Returns the exit code. With `errors`, standard error goes to that file, and with `input`, standard input
+/// comes from that one.
+int run(Words words, const Path& errors = {}, const Path& input = {}) {
   harness::Uninterrupted::give_way();
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
@@ -46,6 +47,7 @@ int run(Words words, const Path& errors = {}) {
   ::posix_spawn_file_actions_init(&actions);
   if (!errors.empty())
     ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, 0600);
+  if (!input.empty()) ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
   pid_t child = 0;
   const int error = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
@@ -94,14 +96,17 @@ class Build {
 
   int run_all() {
     check_outputs();
-    for (std::size_t i = 0; i < line_.items.size() && !line_.only_preprocesses(); ++i) {
+    for (std::size_t i = 0; i < line_.items.size(); ++i) {
       if (line_.items[i].kind != Kind::source) continue;
       if (const int code = prepare(line_.items[i], Path(scratch_.path) / std::to_string(i)); code != 0)
         return code;
     }
     // By now the headers are known too.
     check_outputs();
-    const int code = run(last_step());
+    for (const auto& [file, rules] : dependencies_) {
+      file == "-" ? cli::Console::write_stdout(rules) : harness::write_file(file, rules);
+    }
+    const int code = run(last_step(), {}, input_);
     if (code != 0 && out_of_reach_) cli::Console::report(*out_of_reach_);
     return code;
   }
@@ -114,29 +119,57 @@ class Build {
         harness::protect(item.words.back());
     }
     harness::Outputs outputs;
-    for (const std::string& output : {line_.value("-o"), line_.value("-MF")}) {
-      // Preprocessed text may well have a source's name.
-      if (line_.only_preprocesses()) harness::require_unprotected(output);
-      if (!line_.only_preprocesses() && output != "-")
-        outputs.claim_name(output, harness::OutputKind::program);
+    for (const char* flag : {"-o", "-MF"}) {
+      const std::string output = line_.value(flag);
+      if (output != "-")
+        outputs.claim_name(
+            output, line_.has("-E") ? harness::OutputKind::preprocessed : harness::OutputKind::program);
     }
   }
 
   /// Throws if the source is code for a device that depends on the chip.
-  void check_chip_tests(std::vector<std::string> files) const {
-    std::erase_if(files, [&](const std::string& file) { return file.starts_with(headers_.string()); });
-    const std::optional<Diagnostic> found = find_chip_test(files);
+  void check_chip_tests(const std::vector<std::string>& files) const {
+    std::vector<SourceText> sources;
+    for (const std::string& name : files) {
+      const Path file = name == "<stdin>" ? input_ : Path(name);
+      if (std::error_code ignored;
+          std::filesystem::is_regular_file(file, ignored) && !name.starts_with(headers_.string()))
+        sources.push_back({name, harness::read_text(file, limits::preprocessed_bytes)});
+    }
+    for (const Item& item : line_.items) {
+      const std::size_t equals = item.words.back().find('=');
+      if (item.words[0] == "-D" && equals != std::string::npos)
+        sources.push_back({"-D" + item.words[1].substr(0, equals), item.words[1].substr(equals + 1)});
+    }
+    const std::optional<Diagnostic> found = find_chip_test(sources);
     if (found && found->severity == Severity::error) throw Error(*found);
     if (found) cli::Console::report(*found);
   }
 
-  /// The compiler would derive these from the output, which is another file in the first step.
-  [[nodiscard]] Words dependency_names(const Path& source) const {
-    if (!line_.has("-MD") && !line_.has("-MMD")) return {};
-    Path target = line_.has("-o") ? Path(line_.value("-o")) : source.filename().replace_extension(".o");
-    Words words;
-    if (!line_.has("-MT") && !line_.has("-MQ")) append(words, {"-MQ", target.string()});
-    if (!line_.has("-MF")) append(words, {"-MF", target.replace_extension(".d").string()});
+  [[nodiscard]] bool wants_dependencies() const {
+    return !line_.only_preprocesses() && (line_.has("-MD") || line_.has("-MMD"));
+  }
+
+  /// The compiler would derive the names of a rule's target and file from this.
+  [[nodiscard]] Path object_of(const Path& source) const {
+    return line_.has("-o") ? Path(line_.value("-o")) : source.filename().replace_extension(".o");
+  }
+
+  /// It writes only into the folder, since what the user's files may replace is not yet known.
+  [[nodiscard]] Words first_step(const Path& source, const Path& copy) const {
+    Words words = compiler_;
+    for (const Item& item : line_.items) {
+      const bool applies = item.kind == Kind::preprocessor || item.kind == Kind::general ||
+                           (item.kind == Kind::dependencies && wants_dependencies());
+      // Without its line markers, the copy would not name the files that it came from.
+      if (applies && item.words[0] != "-MF" && item.words[0] != "-P") append(words, item.words);
+    }
+    if (wants_dependencies()) {
+      if (!line_.has("-MT") && !line_.has("-MQ")) append(words, {"-MQ", object_of(source).string()});
+      append(words, {"-MF", (copy.parent_path() / "rules").string()});
+    }
+    append(words, {"-include", (headers_ / "pto/tilesim/launch.hpp").string(), "-E", "-x", "c++",
+                   source.string(), "-o", copy.string()});
     return words;
   }
 
@@ -146,16 +179,14 @@ class Build {
     // The object file gets its name from this one's.
     const Path copy = folder / name.filename().replace_extension(".ii");
     harness::make_folder(folder);
-    Words words = compiler_;
-    for (const Item& item : line_.items) {
-      if (item.kind == Kind::preprocessor || item.kind == Kind::dependencies || item.kind == Kind::general)
-        append(words, item.words);
+    if (name == "-") {
+      input_ = folder / "input";
+      harness::write_file(input_, harness::read_text("/dev/stdin", limits::preprocessed_bytes));
     }
-    append(words, dependency_names(name));
-    append(words, {"-include", (headers_ / "pto/tilesim/launch.hpp").string(), "-E", "-x", "c++",
-                   name.string(), "-o", copy.string()});
-    const int code = run(words, folder / "errors");
+    const int code = run(first_step(name, copy), folder / "errors", input_);
     const std::string errors = harness::read_text(folder / "errors");
+    // With -MG, the last step can do without a header.
+    if (code != 0 && line_.only_preprocesses()) return 0;
     if (code != 0) {
       cli::Console::remark(errors);
       if (errors.find("pto/npu/") != std::string::npos || errors.find("pto/comm/") != std::string::npos ||
@@ -168,11 +199,17 @@ class Build {
     const rewrite::Rewritten result = rewrite::rewrite(harness::read_text(copy, limits::preprocessed_bytes));
     harness::release(copy);
     for (const std::string& file : result.files) harness::protect(file);
-    if (!line_.has_chip) check_chip_tests(result.files);
+    // A list of dependencies is no code.
+    if (!line_.has_chip && !line_.has("-M") && !line_.has("-MM")) check_chip_tests(result.files);
+    if (line_.only_preprocesses()) return 0;
+    if (wants_dependencies()) {
+      dependencies_[line_.has("-MF") ? Path(line_.value("-MF")) : object_of(name).replace_extension(".d")] =
+          harness::read_text(folder / "rules");
+    }
     if (!out_of_reach_) out_of_reach_ = result.out_of_reach;
-    if (!result.text && name != "-") return 0;
+    if (!result.text) return 0;
     cli::Console::remark(errors);
-    if (result.text) harness::write_file(copy, *result.text);
+    harness::write_file(copy, *result.text);
     source = {Kind::input, {copy.string()}, "c++-cpp-output"};
     return 0;
   }
@@ -204,6 +241,8 @@ class Build {
   CommandLine line_;
   Path headers_ = std::filesystem::canonical(home() / "compat");
   ScratchFolder scratch_;
+  Path input_;                                ///< A copy of standard input, if that is a source.
+  std::map<Path, std::string> dependencies_;  ///< The rules for make, by the file that they belong in.
   std::optional<Diagnostic> out_of_reach_;
 };
 
