@@ -67,6 +67,15 @@ TEST_CASE("a golden that writes nothing leaves its folder as it was", "[cli]") {
   CHECK(!dir.has("fresh"));
 }
 
+TEST_CASE("even --force keeps a golden of another origin", "[cli]") {
+  const Workspace dir;
+  const std::string golden = "tilesim golden k.pto --profile a5 --in src=x.csv --force -o g";
+  dir.expect(0, golden + " && echo stale >g/k/golden.bin && " + golden + " && test ! -e g/k/golden.bin.old");
+  dir.expect(0, "echo measured >g/k/golden.bin; sed -i s/simulator/hardware/ g/k/*.toml; " + golden);
+  CHECK(dir.read("g/k/golden.bin.old") == "measured\n");
+  dir.expect(0, "tilesim check g", "PASS: 1 passed");
+}
+
 TEST_CASE("a folder is finished only once its tests are written", "[cli]") {
   const Workspace dir;
   const std::string golden = "tilesim golden --profile a5 --suite smoke --op tmax --emit pto-isa -o g";

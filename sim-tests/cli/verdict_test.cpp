@@ -43,6 +43,15 @@ TEST_CASE("a verdict says that races were not looked for, and what was never sto
   dir.expect(0, run_doubling + "--in x=gen:ties --watch %0 --when i=4", "never held");
 }
 
+TEST_CASE("check and golden say the same of their cases", "[cli]") {
+  const Workspace dir;
+  dir.write("d.pto", doubling("f32"));
+  dir.expect(0, "tilesim golden d.pto --profile a5 --in passes=1 --in x=gen:ties -o g",
+             "synchronisation was not checked");
+  dir.expect(0, "tilesim check g --junit r.xml", "1 run left elements of an output that were never stored");
+  CHECK(contains(dir.read("r.xml"), "16 elements of y were never stored"));
+}
+
 TEST_CASE("lint follows the first pass of a loop with an unknown end, and says where it stopped", "[cli]") {
   const Workspace dir;
   dir.write("d.pto", doubling("f32", "pto.barrier <PIPE_ALL>"));
@@ -72,6 +81,10 @@ TEST_CASE("data that is probably not what the user meant is doubted", "[cli]") {
   CHECK(!contains(dir.expect(0, run_doubling + "--strict --blocks 3 --in x=exact.bin"), "doubtful"));
   dir.expect(1, run_doubling + "--strict --blocks 3 --in x=wide.bin", "reach only the first 24");
   dir.expect(1, run_doubling + "--strict --blocks 3 --in x=table.bin", "this file is text");
+  std::string constant;
+  while (constant.size() < 96) constant += "7,7,";
+  dir.write("constant.bin", constant);
+  dir.expect(0, run_doubling + "--strict --blocks 3 --in x=constant.bin");
 }
 
 TEST_CASE("with a tolerance, a wider golden is rounded first", "[cli]") {

@@ -99,7 +99,7 @@ TEST_CASE("plain calls, repeated launches and the host's memory", "[cpp]") {
   work.expect(2, "./test astray-beside-host", "of %arg0, which has 256");
   work.expect(2, "./test freed", "aclrtFree has released");
   work.expect(0, "./test halves && ./test idle-tmp");
-  work.expect(0, "export TILESIM_OPTIONS=--strict; ./test long-chain && ./test short-tail");
+  work.expect(0, "export TILESIM_OPTIONS=--strict; ./test struct && ./test long-chain && ./test short-tail");
   work.expect(1, "TILESIM_OPTIONS='--record racy' ./test long-loop; tilesim check racy --profile a2a3",
               "FAIL");
   work.expect(2, "./test long-copy", "aclrtMemcpy: 260 bytes");

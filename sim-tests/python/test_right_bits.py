@@ -46,6 +46,13 @@ def test_every_form_of_a_bf16_array():
         assert result.astype(np.float32).tolist() == [1.5, -9, 36]
 
 
+def test_counts_beside_a_bf16_array_are_doubted():
+    counts = np.uint16([1, 2, 3])
+    with pytest.warns(tilesim.DeviceWarning, match="doubtful-data"):
+        ops.tmax(HALVES, counts, profile="a5")
+    assert ops.tmax(HALVES, counts.astype(bfloat16), profile="a5").astype(int).tolist() == [1, 2, 12]
+
+
 def test_a_plain_buffer_holds_raw_elements():
     raw = ROW.tobytes()
     with mmap.mmap(-1, len(raw)) as mapped:

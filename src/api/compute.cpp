@@ -70,6 +70,14 @@ Computed compute(const Computation& computation) {
     const Array data = recast(operand.dtype, operand.bytes, elem, roles[role].name);
     require(data.count() == operand.extents[0] * (operand.extents.size() == 2 ? operand.extents[1] : 1),
             Id::bad_input, "the bytes of {} do not fit its extents", roles[role].name);
+    if (operand.dtype == "u16" && elem == Elem::bf16 && computation.dtype.empty() && may_hold_counts(data)) {
+      findings.add(
+          diagnose(Id::doubtful_data,
+                   fmt::format("the small integers of {} were read as the bits of bf16, not as values",
+                               roles[role].name),
+                   {"if they are values, convert them to bf16; if they are bits, say so with dtype"}),
+          std::string(roles[role].name));
+    }
     if (operation.has_tile(role)) {
       put_into_tile(device, call[role], operation.margins[role], data);
     } else {

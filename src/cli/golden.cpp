@@ -174,14 +174,17 @@ Json execute_golden(const Options& options, const Console& console) {
           : 0;
   folder.finish();
   print_findings(records, console);
-  if (made.empty()) return harness::make_report(records);
+  Json report = harness::make_report(records);
+  if (made.empty()) return report;
+  // The kernels of a suite are tilesim's own.
+  if (!options.operands("the trace", 0, 1).empty()) console.print(harness::caveats_text(report));
   console.print(
       printable(fmt::format("wrote {} to {}\n", counted(length(made), "case"), options.text("output"))));
   if (options.has("emit")) {
     console.print(printable(fmt::format("wrote {} to {}\n", counted(tests, "test folder"),
                                         (Path(options.text("output")) / "board").string())));
   }
-  return harness::make_report(records);
+  return report;
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ Format format_of_file(const Path& path) {
 }
 
 /// Whether it reads like a table of numbers. Raw elements are hardly ever printable throughout.
-bool is_text(std::string_view file) {
+bool is_text(std::string_view file, Elem elem) {
   constexpr std::size_t looked_at = 4096;
   const std::string_view start = without_bom(file).substr(0, looked_at);
   const auto has_only = [&](std::string_view characters) {
@@ -31,15 +31,18 @@ bool is_text(std::string_view file) {
   };
   const bool is_printable = std::ranges::all_of(
       start, [](char c) { return (c >= ' ' && c <= '~') || c == '\t' || c == '\r' || c == '\n'; });
+  // A constant may happen to read as text, as 0.9 in f16 does.
+  const bool is_constant =
+      start.starts_with(start.substr(std::min<std::size_t>(size_of(elem), start.size())));
   return is_printable && has_any("123456789.") && has_any(" ,;\t\n") && start.size() >= 4 &&
-         (file.ends_with('\n') || has_only("0123456789+-.eE ,;\t\r\n"));
+         (file.ends_with('\n') || (has_only("0123456789+-.eE ,;\t\r\n") && !is_constant));
 }
 
 Data parse_raw(const Blob& file, Elem elem) {
   require(!as_text(file.view()).starts_with("\x93NUMPY"), Id::bad_input,
           "this is a numpy file with a header; give it the extension .npy");
   const std::string advice = "if it is a table of numbers, give it the extension .txt or .csv";
-  const bool may_be_table = is_text(as_text(file.view()));
+  const bool may_be_table = is_text(as_text(file.view()), elem);
   if (file.size() % size_of(elem) != 0)
     fail(Id::bad_input, fmt::format("its {} bytes are not a whole number of {} elements", file.size(), elem),
          may_be_table ? Notes{advice} : Notes{});

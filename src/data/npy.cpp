@@ -106,13 +106,6 @@ std::string advice_on_bits(const NpyHeader& header, Elem elem) {
       numpy_kind(elem), size_of(elem));
 }
 
-/// Counts that are taken for the bits of bf16 give numbers below 1e-36.
-bool may_hold_counts(const Array& bits) {
-  Bits largest = 0;
-  for (Int i = 0; i < bits.count() && largest < 1024; ++i) largest = std::max(largest, bits.at(i));
-  return largest > 0 && largest < 1024;
-}
-
 Bits converted(const NpyHeader& header, Bits bits, Elem elem, Int index, bool may_round) {
   const NumberType type = {header.kind == 'b' ? 'u' : header.kind, header.size,
                            header.size == 2   ? f16_format

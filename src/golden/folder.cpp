@@ -17,14 +17,20 @@ bool holds(const Path& file, std::string_view content) {
   return stream && std::equal(std::istreambuf_iterator<char>(stream), {}, content.begin(), content.end());
 }
 
-/// What a board wrote for other files must not be judged against these. It is kept under another name.
-void set_dumps_aside(const Path& folder, const GoldenCase& golden) {
-  for (const Json& output : golden.entry.at("outputs")) {
-    const Path dump = folder / output.at("dump").get<std::string>();
-    const Path aside = name_for_old(dump);
-    if (aside != dump && std::rename(dump.c_str(), aside.c_str()) != 0)
-      fail_in(dump, Id::bad_input, "cannot set this dump of an older case aside");
+void set_aside(const Path& file) {
+  const Path aside = name_for_old(file);
+  if (aside != file && std::rename(file.c_str(), aside.c_str()) != 0)
+    fail_in(file, Id::bad_input, "cannot set this file of an older case aside");
+}
+
+/// The user has made the case their own, as for a golden that a board wrote.
+bool has_other_origin(const Path& folder) {
+  std::ifstream stream(folder / golden_case_file);
+  for (std::string line; std::getline(stream, line);) {
+    if (trim(line).starts_with("origin"))
+      return lower_case(line.substr(0, line.find('#'))).find("simulator") == std::string::npos;
   }
+  return false;
 }
 
 }  // namespace
@@ -92,7 +98,7 @@ void GoldenFolder::write(const GoldenCase& golden) const {
   std::error_code ignored;
   const bool is_new = !std::filesystem::exists(folder, ignored);
   make_folder(folder);
-  bool has_changed = false;
+  std::vector<std::string> changed;
   try {
     NewFiles files;
     for (const auto& [name, content] : golden.files) {
@@ -100,10 +106,15 @@ void GoldenFolder::write(const GoldenCase& golden) const {
         fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
       if (!is_new && holds(folder / name, content)) continue;
       files.add(folder / name, content);
-      has_changed = true;
+      changed.push_back(name);
     }
     begin();
-    if (!is_new && has_changed) set_dumps_aside(folder, golden);
+    if (!is_new && !changed.empty()) {
+      if (!has_other_origin(folder)) changed.clear();
+      // What a board wrote for other files must not be judged against these.
+      for (const Json& output : golden.entry.at("outputs")) changed.push_back(output.at("dump"));
+      for (const std::string& name : changed) set_aside(folder / name);
+    }
     files.commit();
   } catch (const Error&) {
     if (is_new) std::filesystem::remove(folder, ignored);

@@ -145,12 +145,12 @@ void partition_view(Interpreter& in, const Node& node) {
     require(offset.value_or(0) >= 0 || may_be_empty, Id::out_of_range,
             "the offset in dimension {} is negative: {}", i, offset.value_or(0));
     if (available != dynamic && !may_be_empty && offset.value_or(0) > available - size) {
-      const Diagnostic fault =
-          diagnose(Id::out_of_range,
-                   fmt::format("in dimension {}, {} elements from offset {} do not lie within the view's {}",
-                               i, size, offset.value_or(0), available),
-                   {"a ragged last chunk needs a smaller size, and a tile with a run-time valid shape"},
-                   node.op->where);
+      const Diagnostic fault = diagnose(
+          Id::out_of_range,
+          fmt::format("in dimension {}, {} elements from offset {} do not lie within the view's {}", i, size,
+                      offset.value_or(0), available),
+          {"for a ragged last chunk, give what remains as the size, and as the tile's run-time valid extent"},
+          node.op->where);
       // Only a burst can be shorter than its view, and it runs along one of the last two axes.
       if (view.overhang || axis < view_rank - 2 || offset.value_or(0) > available ||
           !in.launch.program.transferred.contains(node.results[0]))

@@ -71,4 +71,10 @@ Bits recast_scalar(std::string_view from, ByteView bytes, Elem to, std::string_v
   return value ? *value : recast(from, bytes, to, subject, true).at(0);
 }
 
+bool may_hold_counts(const Array& bits) {
+  Bits largest = 0;
+  for (Int i = 0; i < bits.count() && largest < 1024; ++i) largest = std::max(largest, bits.at(i));
+  return largest > 0 && largest < 1024;
+}
+
 }  // namespace tilesim

@@ -28,4 +28,7 @@ Array recast(std::string_view from, ByteView bytes, Elem to, std::string_view su
 /// A scalar operand. A float is rounded, as a typed one is, and an integer may be signed or unsigned.
 Bits recast_scalar(std::string_view from, ByteView bytes, Elem to, std::string_view subject);
 
+/// Whether integers that are taken for the bits of bf16 look like counts. They would be numbers below 1e-36.
+bool may_hold_counts(const Array& bits);
+
 }  // namespace tilesim

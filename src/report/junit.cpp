@@ -49,6 +49,9 @@ void add_output(pugi::xml_node test, const Json& run) {
   const Notes unchecked = run.value("unchecked", Notes{});
   const Notes expected = run.value("expected", Notes{});
   std::string text = unchecked.empty() ? "" : unchecked_text(unchecked) + "\n";
+  for (const auto& [name, count] : run.value("never_stored", std::map<std::string, Int>{}))
+    text += fmt::format("{} of {} {} never stored\n", counted(count, "element"), name,
+                        count == 1 ? "was" : "were");
   for (const Json& entry : run.at("diagnostics")) {
     const Diagnostic found = diagnostic_in(entry);
     if (found.severity != Severity::note &&

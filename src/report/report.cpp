@@ -188,13 +188,11 @@ Json read_json(const Path& path) {
   });
 }
 
-namespace {
-
-/// What the passes of a report do not show.
 std::string caveats_text(const Json& report) {
   std::map<std::string, Int> unchecked;
   std::set<std::string> expected;
   Int with_errors = 0;
+  Int with_gaps = 0;
   for (const Json& run : report.at("runs")) {
     for (const std::string& check : run.value("unchecked", Notes{})) ++unchecked[check];
     bool has_error = false;
@@ -204,17 +202,18 @@ std::string caveats_text(const Json& report) {
       expected.insert(found.at("id").get<std::string>());
     }
     with_errors += has_error ? 1 : 0;
+    with_gaps += run.contains("never_stored") ? 1 : 0;
   }
   std::string text;
   for (const auto& [check, count] : unchecked)
     text += fmt::format("{} in {}\n", unchecked_text({check}), counted(count, "run"));
+  if (with_gaps > 0)
+    text += counted(with_gaps, "run") + " left elements of an output that were never stored\n";
   if (with_errors > 0)
     text += fmt::format("{} passed with an expected error: {}\n", counted(with_errors, "run"),
                         join({expected.begin(), expected.end()}));
   return printable(text);
 }
-
-}  // namespace
 
 std::string summary_text(const Json& report) {
   std::map<std::string, std::array<Int, 3>> by_profile;

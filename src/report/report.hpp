@@ -37,5 +37,7 @@ std::string junit_text(const Json& report);
 std::string html_text(const Json& report);
 /// One line for each profile, what was not checked, and the verdict.
 std::string summary_text(const Json& report);
+/// The lines of that summary on what its passes do not show.
+std::string caveats_text(const Json& report);
 
 }  // namespace tilesim::harness

@@ -59,6 +59,16 @@ bool was_freed(const void* pointer) {
   });
 }
 
+std::vector<Blob> allocations_up_to(Int bytes) {
+  const std::scoped_lock lock(allocations().mutex);
+  std::vector<Blob> all;
+  for (const auto& [start, memory] : allocations().by_start) all.push_back(memory);
+  std::ranges::stable_sort(all, {}, &Blob::size);
+  all.erase(std::ranges::find_if(all, [&](const Blob& memory) { return (bytes -= memory.size()) < 0; }),
+            all.end());
+  return all;
+}
+
 std::optional<Blob> allocation_at(const void* pointer) {
   const std::scoped_lock lock(allocations().mutex);
   const auto below = allocations().by_start.lower_bound(pointer);

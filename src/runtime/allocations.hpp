@@ -16,6 +16,9 @@ bool was_freed(const void* pointer);
 /// The allocation that a pointer lies in, or just behind.
 std::optional<Blob> allocation_at(const void* pointer);
 
+/// The smallest allocations, as many as have this many bytes together.
+std::vector<Blob> allocations_up_to(Int bytes);
+
 inline Int distance(const void* from, const void* to) {
   return static_cast<Int>(reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from));
 }

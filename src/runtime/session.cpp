@@ -213,11 +213,10 @@ void Session::run(void (*block)(void*), void* context) {
   leave();
   findings_.clock = nullptr;
   if (before && !has_worked && !has_failed_ && *before == buffers_.digest()) {
-    findings_.add(
-        diagnose(Id::empty_launch,
-                 fmt::format("{} executed no instruction, and changed none of its memory", launch_.kernel),
-                 {"its body may stand under an #if for another chip than the one that it was compiled for"},
-                 where_of(launch_.site)));
+    findings_.add(diagnose(
+        Id::empty_launch, fmt::format("{} executed no instruction, and changed no memory", launch_.kernel),
+        {"its body may stand under an #if for another chip than the one that it was compiled for"},
+        where_of(launch_.site)));
   }
   publish();
 }

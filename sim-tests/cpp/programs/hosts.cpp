@@ -83,6 +83,12 @@ __global__ AICORE void shortTail(__gm__ float* p, int rest) {
   TSTORE(last, tile);
 }
 
+struct Arguments {
+  float* p;
+};
+
+__global__ AICORE void throughStruct(Arguments arguments) { arguments.p[2] = -1; }
+
 __global__ AICORE void strays(__gm__ float* p, void* /*unused*/) { twice(p, 1 << 10, true); }
 
 __global__ AICORE void asserts() { PTO_ASSERT(block_num > 1, "never"); }
@@ -133,6 +139,7 @@ int main(int /*argc*/, char** argv) {
          twice<<<1>>>(gone, 0, true);
        }},
       {"halves", [] { halves<<<1>>>(host::Buffer<half>(std::vector<half>(2, 1)).get()); }},
+      {"struct", [&] { throughStruct<<<1>>>(Arguments{p}); }},
       {"long-chain", [] { longChain<<<1>>>(1); }},
       {"long-loop", [] { longChain<<<1>>>(2); }},
       {"short-tail",
