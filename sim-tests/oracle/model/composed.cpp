@@ -36,7 +36,9 @@ void with_scalar_unless_mismatched(Machine& machine, const Instruction& instruct
 }
 
 void tlrelu(Machine& machine, const Instruction& instruction) {
-  const Bits slope = bits_of(instruction.outs[0].type, value_of(Type::f32, instruction.scalar));
+  // The rules reject integers, which a NaN could not be converted to.
+  const Type type = instruction.outs[0].type;
+  const Bits slope = is_float(type) ? bits_of(type, value_of(Type::f32, instruction.scalar)) : 0;
   run_with_scalar(machine, instruction, elementwise_rules(machine, instruction, Like::tadds), lane::leaky,
                   slope);
 }
