@@ -55,9 +55,7 @@ class Sketch {
   }
   /// The ids of the errors and warnings of a run.
   [[nodiscard]] Ids faults(const std::string& profile) const {
-    std::vector<tilesim::Diagnostic> found = run(profile).diagnostics;
-    std::erase_if(found, [](const auto& one) { return one.severity == tilesim::Severity::note; });
-    return ids_of(found);
+    return ids_of(without_notes(run(profile).diagnostics));
   }
   [[nodiscard]] std::string findings(const std::string& profile) const {
     return text_of(run(profile).diagnostics);

@@ -55,12 +55,14 @@ inline tilesim::RunResult run_on(const std::string& profile, const std::string& 
   return tilesim::run_trace(trace, request);
 }
 
-/// The errors and warnings.
-inline std::vector<tilesim::Diagnostic> lint_on(const std::string& profile, const std::string& text) {
-  std::vector<tilesim::Diagnostic> found =
-      tilesim::Trace(text).kernel({.profile = profile}).lint().diagnostics;
+inline std::vector<tilesim::Diagnostic> without_notes(std::vector<tilesim::Diagnostic> found) {
   std::erase_if(found, [](const auto& one) { return one.severity == tilesim::Severity::note; });
   return found;
+}
+
+/// The errors and warnings.
+inline std::vector<tilesim::Diagnostic> lint_on(const std::string& profile, const std::string& text) {
+  return without_notes(tilesim::Trace(text).kernel({.profile = profile}).lint().diagnostics);
 }
 
 inline bool is_modelled(std::string_view mnemonic) {

@@ -6,7 +6,7 @@ namespace tilesim::run {
 namespace {
 
 /// Row labels and decimal commas turn one column into two, which a view of one row takes without complaint.
-void note_wide_inputs(const Launch& launch, Findings& findings) {
+void note_wide_inputs(const Launch& launch) {
   for (const auto& [index, extents] : launch.dense_extents) {
     const Input* const input = launch.buffer_inputs[index];
     const Buffer& buffer = launch.board.memory.buffers[index];
@@ -21,7 +21,7 @@ void note_wide_inputs(const Launch& launch, Findings& findings) {
                     buffer.name, rows, cols, rows),
         {"if one column was meant, save it without row labels and with decimal points"});
     note.severity = Severity::note;
-    findings.add(std::move(note), buffer.name);
+    launch.board.findings.add(std::move(note), buffer.name);
   }
 }
 
@@ -65,7 +65,7 @@ void note_lone_block(const Launch& launch) {
 }  // namespace
 
 void note_doubts(const Launch& launch, const Survey& survey) {
-  note_wide_inputs(launch, launch.board.findings);
+  note_wide_inputs(launch);
   for (std::size_t index = 0; index < launch.buffer_inputs.size(); ++index)
     note_long_input(launch, survey, index);
   note_lone_block(launch);

@@ -46,8 +46,7 @@ std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& wan
                                               fmt::join(got.extents, ", "), fmt::join(want.extents, ", ")));
 
   const Elem elem = type_to_compare_in(got, want);
-  const bool may_round =
-      (got.dtype != "f64" || want.dtype != "f64") && (tolerance.rtol || tolerance.atol || tolerance.ulp);
+  const bool may_round = (got.dtype != "f64" || want.dtype != "f64") && is_given(tolerance);
   const Array golden = recast(want.dtype, want.bytes, elem, "the golden", may_round);
   Comparison comparison =
       compare(name,

@@ -61,8 +61,7 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   std::vector<Data> goldens;
   for (const auto& [name, source] : spec.goldens) {
     run.outputs.push_back(name);
-    goldens.push_back(load_data(source, elem_of(kernel.output(name)),
-                                spec.tolerance.rtol || spec.tolerance.atol || spec.tolerance.ulp));
+    goldens.push_back(load_data(source, elem_of(kernel.output(name)), is_given(spec.tolerance)));
     std::ranges::move(goldens.back().remarks, std::back_inserter(remarks));
   }
   const Blob ub_image = spec.ub_in.empty() ? Blob() : read_bytes(spec.ub_in);

@@ -174,8 +174,7 @@ std::string verdict_text(const harness::Record& record, bool should_stop, bool m
                           counted(output.max_ulp, "ulp"));
   }
   for (const auto& [name, count] : record.never_stored)
-    text += printable(fmt::format("; {} of {} {} never stored", counted(count, "element"), name,
-                                  count == 1 ? "was" : "were"));
+    text += "; " + printable(harness::never_stored_text(name, count));
   if (!record.unchecked.empty()) text += "; " + harness::unchecked_text(record.unchecked);
   return text + "\n";
 }

@@ -25,9 +25,10 @@ std::optional<struct stat> status_of_file(const Path& path) {
 }
 
 bool is_named_like(const Path& path, std::string_view endings) {
+  const std::string given = "/" + lower_case(path.string());
+  const std::string real = lower_case(identity_of(path).string());
   return std::ranges::any_of(split(endings, ' '), [&](const std::string& ending) {
-    return ("/" + lower_case(path.string())).ends_with(ending) ||
-           lower_case(identity_of(path).string()).ends_with(ending);
+    return given.ends_with(ending) || real.ends_with(ending);
   });
 }
 

@@ -90,6 +90,9 @@ inline Strided bytes_of(const Span& span) {
   return {span.address, span.cols * size_of(span.elem), span.rows, span.pitch};
 }
 
+/// A `maskPattern` chooses one of so many elements. `pattern` is its position among the attribute's choices.
+inline Int pattern_step(Int pattern) { return pattern < 2 ? 2 : pattern < 6 ? 4 : 1; }
+
 inline bool is_index_type(Elem elem, Int bytes) { return !is_float(elem) && size_of(elem) == bytes; }
 
 /// For a departure from the manual that needs no second run.

@@ -9,6 +9,7 @@
 
 namespace tilesim {
 
+inline bool is_given(const Tolerance& tolerance) { return tolerance.rtol || tolerance.atol || tolerance.ulp; }
 bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want);
 
 struct Comparison {

@@ -3,6 +3,7 @@
 #include <numeric>
 #include "base/text.hpp"
 
+#include "isa/rules.hpp"
 #include "isa/usual_tmp.hpp"
 #include "program/compiler_rules.hpp"
 
@@ -308,8 +309,7 @@ class InstructionRules {
   }
 
   void check_pattern() const {
-    const Int pattern = attribute("maskPattern");
-    const Int step = pattern < 2 ? 2 : pattern < 6 ? 4 : 1;
+    const Int step = isa::pattern_step(attribute("maskPattern"));
     TileType spread = tile("dst");
     if (spread.valid_cols != dynamic) spread.valid_cols *= step;
     wants(

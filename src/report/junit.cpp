@@ -50,8 +50,7 @@ void add_output(pugi::xml_node test, const Json& run) {
   const Notes expected = run.value("expected", Notes{});
   std::string text = unchecked.empty() ? "" : unchecked_text(unchecked) + "\n";
   for (const auto& [name, count] : run.value("never_stored", std::map<std::string, Int>{}))
-    text += fmt::format("{} of {} {} never stored\n", counted(count, "element"), name,
-                        count == 1 ? "was" : "were");
+    text += never_stored_text(name, count) + "\n";
   for (const Json& entry : run.at("diagnostics")) {
     const Diagnostic found = diagnostic_in(entry);
     if (found.severity != Severity::note &&

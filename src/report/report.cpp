@@ -159,6 +159,11 @@ std::string unchecked_text(const std::vector<std::string>& checks) {
                      is_one ? "was" : "were");
 }
 
+std::string never_stored_text(const std::string& output, Int count) {
+  return fmt::format("{} of {} {} never stored", counted(count, "element"), output,
+                     count == 1 ? "was" : "were");
+}
+
 std::string title_of(const Json& run) {
   const std::string profile = run.at("profile");
   return run.at("case").get<std::string>() + (profile.empty() ? "" : " on " + profile);

@@ -23,6 +23,8 @@ std::vector<Diagnostic> unexpected_in(const Json& run);
 std::string title_of(const Json& run);
 /// `synchronisation was not checked`, for at least one check.
 std::string unchecked_text(const std::vector<std::string>& checks);
+/// `8 elements of y were never stored`.
+std::string never_stored_text(const std::string& output, Int count);
 
 std::string json_text(const Json& json);
 /// `text` with each broken character replaced.

@@ -26,7 +26,7 @@ class Buffers {
   View view_of(const compat::TensorState& tensor);
   /// Another kernel starts from what the buffers hold now.
   void keep_inputs_anew();
-  /// Of the allocations that are known, which shows writes through plain pointers too.
+  /// Of the allocations that are known, and of the small ones. It shows writes through plain pointers too.
   [[nodiscard]] std::string digest() const;
 
   std::vector<Known> known;  ///< For each buffer.

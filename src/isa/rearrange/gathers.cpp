@@ -290,7 +290,7 @@ class Patterned : public Rearranging {
             listed) {}
 
  protected:
-  static Int step(const Call& call) { return call.attributes[0] < 2 ? 2 : call.attributes[0] < 6 ? 4 : 1; }
+  static Int step(const Call& call) { return pattern_step(call.attributes[0]); }
   static Int first(const Call& call) {
     return (call.attributes[0] - (call.attributes[0] < 2 ? 0 : 2)) % step(call);
   }

@@ -177,8 +177,10 @@ class Transpose final : public Rearranging {
     const Tile& from = call[src];
     bytes.reads_region(from, from.valid_rows, uses_tmp(call) ? turned(call).rows : from.valid_cols);
     bytes.writes(call[dst], bytes_of(written(call)));
-    if (is_scalar_loop(call)) bytes.model_overlap(from, call[dst]);
-    if (is_scalar_loop(call)) bytes.runs_between_vector_flags();
+    if (is_scalar_loop(call)) {
+      bytes.model_overlap(from, call[dst]);
+      bytes.runs_between_vector_flags();
+    }
     if (!uses_tmp(call)) return;
     if (turned(call).cols > from.valid_rows)
       bytes.peeks(hidden_scratch(), {0, up32(from.valid_row_bytes())}).may_race = false;
