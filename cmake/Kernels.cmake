@@ -1,6 +1,6 @@
 # What C++ kernels need: the runtime, and `tilesim-c++`. The command finds the runtime and the headers beside
 # itself, so the build folder and the installed `lib/tilesim` have the same layout.
-tilesim_sources(runtime_sources src/runtime)
+tilesim_sources(runtime_sources src/cxx/runtime)
 add_library(tilesim_runtime SHARED ${runtime_sources})
 add_library(tilesim::runtime ALIAS tilesim_runtime)
 tilesim_target(tilesim_runtime)
@@ -13,8 +13,8 @@ target_link_libraries(tilesim_runtime PRIVATE tilesim_console)
 # It sets the exit code, so it must stay loaded to the end.
 target_link_options(tilesim_runtime PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 
-tilesim_sources(wrapper_sources src/wrapper)
-add_executable(tilesim_cxx ${wrapper_sources})
+tilesim_sources(compiler_sources src/cxx/compiler)
+add_executable(tilesim_cxx ${compiler_sources})
 add_executable(tilesim::cxx ALIAS tilesim_cxx)
 tilesim_target(tilesim_cxx)
 set_target_properties(tilesim_cxx PROPERTIES OUTPUT_NAME tilesim-c++ EXPORT_NAME cxx INSTALL_RPATH_USE_LINK_PATH ON

@@ -14,13 +14,15 @@ function(tilesim_test_program name)
   add_dependencies(${name} tilesim_cli tilesim_cxx)
 endfunction()
 
+set(rewriter_sources ${PROJECT_SOURCE_DIR}/src/cxx/compiler/rewriter.cpp ${PROJECT_SOURCE_DIR}/src/cxx/compiler/tokens.cpp)
+
 if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)
   find_library(MPFR_LIBRARY mpfr REQUIRED)
 
-  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa hazards run harness cli cpp vendor)
+  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa checks run harness cli cpp vendor)
   list(FILTER test_sources EXCLUDE REGEX /cpp/programs/) # The tests compile these themselves.
-  tilesim_test_program(tilesim_tests ${test_sources})
+  tilesim_test_program(tilesim_tests ${test_sources} ${rewriter_sources})
   # Tests take longer to optimise than to run.
   target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
   target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2 ${MPFR_LIBRARY})
@@ -58,6 +60,7 @@ if(TILESIM_BUILD_FUZZERS)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
   endforeach()
   target_sources(fuzz_trace PRIVATE fuzz/mutate_words.cpp)
-  target_sources(fuzz_options PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/settings.cpp)
+  target_sources(fuzz_options PRIVATE ${PROJECT_SOURCE_DIR}/src/cxx/runtime/settings.cpp)
+  target_sources(fuzz_rewriter PRIVATE ${rewriter_sources})
   target_link_libraries(fuzz_options PRIVATE tilesim_console)
 endif()

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "device/hazards/written_bytes.hpp"
+#include "checks/written_bytes.hpp"
 #include "support/catch.hpp"
 
 namespace ranges_test {

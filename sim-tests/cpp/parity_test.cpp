@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "cpp/compiler.hpp"
-#include "script/cpp_writer.hpp"
-#include "script/ir_writer.hpp"
+#include "emit/cpp_writer.hpp"
+#include "emit/ir_writer.hpp"
 #include "support/drawn.hpp"
 
 namespace parity_test {

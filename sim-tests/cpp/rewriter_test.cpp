@@ -1,4 +1,4 @@
-#include "rewrite/rewriter.hpp"
+#include "cxx/compiler/rewriter.hpp"
 
 #include <random>
 

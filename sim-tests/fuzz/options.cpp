@@ -1,6 +1,6 @@
 // TILESIM_OPTIONS.
-#include "cli/report_files.hpp"
-#include "runtime/settings.hpp"
+#include "console/report_files.hpp"
+#include "cxx/runtime/settings.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace tilesim;

@@ -1,5 +1,5 @@
 // The launch rewriter, which must keep every line.
-#include "rewrite/rewriter.hpp"
+#include "cxx/compiler/rewriter.hpp"
 
 #include <algorithm>
 #include <cstdlib>

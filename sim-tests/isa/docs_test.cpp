@@ -1,7 +1,7 @@
 // The tables of docs/instructions.md follow from the declarations. A failure prints the text that belongs
 // there.
 #include "base/text.hpp"
-#include "script/forms.hpp"
+#include "isa/forms.hpp"
 #include "support/cli.hpp"
 #include "support/drawn.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/blob.hpp"
-#include "script/operation.hpp"
+#include "isa/standalone.hpp"
 #include "tilesim/ops.hpp"
 
 namespace tilesim::run {

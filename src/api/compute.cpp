@@ -1,7 +1,7 @@
 // `compute` of `tilesim/ops.hpp`.
 #include "api/array_operands.hpp"
 #include "base/limits.hpp"
-#include "device/device.hpp"
+#include "device/core.hpp"
 #include "numeric/recast.hpp"
 
 namespace tilesim {

@@ -1,6 +1,6 @@
 // `signatures` of `tilesim/ops.hpp`.
 #include "isa/binding.hpp"
-#include "script/forms.hpp"
+#include "isa/forms.hpp"
 #include "tilesim/ops.hpp"
 
 namespace tilesim {

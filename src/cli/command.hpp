@@ -6,7 +6,7 @@
 #include <boost/program_options/variables_map.hpp>
 
 #include "cases/replay.hpp"
-#include "cli/console.hpp"
+#include "console/console.hpp"
 #include "report/report.hpp"
 
 namespace tilesim::cli {

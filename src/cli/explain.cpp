@@ -2,7 +2,7 @@
 #include "cli/command.hpp"
 #include "diagnostics_page.hpp"
 #include "isa/binding.hpp"
-#include "script/forms.hpp"
+#include "isa/forms.hpp"
 
 namespace tilesim::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/report_files.hpp"
+#include "console/report_files.hpp"
 #include "data/signals.hpp"
 
 namespace tilesim::cli {

@@ -1,7 +1,7 @@
 // Tiles and views as text.
 #pragma once
 
-#include "device/device.hpp"
+#include "device/core.hpp"
 
 namespace tilesim {
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "data/data_file.hpp"
-#include "script/operation.hpp"
-#include "script/writer.hpp"
+#include "isa/standalone.hpp"
+#include "emit/writer.hpp"
 
 namespace tilesim::harness {
 

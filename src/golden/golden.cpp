@@ -9,8 +9,8 @@
 #include "isa/binding.hpp"
 #include "machine/assumptions.hpp"
 #include "numeric/number_text.hpp"
-#include "script/cpp_writer.hpp"
-#include "script/ir_writer.hpp"
+#include "emit/cpp_writer.hpp"
+#include "emit/ir_writer.hpp"
 
 namespace tilesim::harness {
 namespace {

@@ -1,5 +1,5 @@
 // Turns a node into a call, and hands that to the device.
-#include "device/hazards/overlaps.hpp"
+#include "checks/overlaps.hpp"
 #include "interp/interpreter.hpp"
 #include "program/compiler_rules.hpp"
 

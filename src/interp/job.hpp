@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/limits.hpp"
-#include "device/device.hpp"
+#include "device/core.hpp"
 #include "program/program.hpp"
 
 namespace tilesim::run {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "device/hazards/flag.hpp"
+#include "checks/flag.hpp"
 #include "program/program.hpp"
 
 namespace tilesim::run {

@@ -1,0 +1,54 @@
+#include "checks/blocks.hpp"
+
+#include <utility>
+
+namespace tilesim::hazards {
+
+void Blocks::settle() {
+  for (auto& [buffer, kinds] : usage_) {
+    for (Usage& usage : kinds) {
+      for (; usage.settled < usage.users.size(); ++usage.settled)
+        for_each_run(usage.users[usage.settled].bytes,
+                     [&earlier = usage.by_earlier_blocks](Range run) { earlier.add(run); });
+    }
+  }
+}
+
+void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& memory,
+                   const Reporter& report) {
+  if (std::exchange(block_, block) != block) settle();
+  bool reported = false;
+  for (const Access& access : footprint.accesses) {
+    if (access.tile != nullptr || !memory.buffers[access.buffer].may_be_stored_to) continue;
+    std::array<Usage, 3>& kinds = usage_[access.buffer];
+    const Kind own = access.is_atomic ? adds : access.writes() ? writes : reads;
+    const auto check_against = [&](Kind kind, Range run) {
+      const Int first = kinds[kind].by_earlier_blocks.find(run);
+      if (first == run.end || std::exchange(reported, true) || report.repeats(Id::sync_race, "blocks"))
+        return;
+      const User& user = *std::ranges::find_if(kinds[kind].users, [&](const User& other) {
+        return !common(other.bytes, Strided{first, 1}).empty();
+      });
+      report(Id::sync_race,
+             fmt::format("block {} {} bytes {} of %{} at line {}, and block {} {} them at line {}", block,
+                         access.writes() ? "writes" : "reads", to_string(common(user.bytes, as_strided(run))),
+                         memory.buffers[access.buffer].name, report.where.line, user.block,
+                         kind == reads ? "reads" : "writes", user.line),
+             {"nothing orders blocks; derive each one's offsets from get_block_idx, so that their "
+              "outputs are disjoint"},
+             "blocks");
+    };
+    bool is_first = false;
+    for_each_run(access, [&](Range run) {
+      for (const Kind kind : {writes, adds, reads}) {
+        if (kind != own || own == writes) check_against(kind, run);
+      }
+      if (!kinds[own].by_all.add(run)) return;
+      is_first = access.list == nullptr;
+      if (!is_first) kinds[own].users.push_back({as_strided(run), block, report.where.line});
+    });
+    if (is_first) kinds[own].users.push_back({access.bytes.merged(), block, report.where.line});
+  }
+}
+
+}  // namespace tilesim::hazards

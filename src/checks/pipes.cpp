@@ -1,0 +1,198 @@
+#include "checks/pipes.hpp"
+
+namespace tilesim::hazards {
+
+Clock Pipes::once_done(Pipe pipe) const {
+  Clock clock = known_[index_of(pipe)];
+  clock[index_of(pipe)] = issued_[index_of(pipe)];
+  return clock;
+}
+
+void Pipes::follow(Pipe pipe, Pipe other) {
+  if (Stall* const stall = flags_.stall()) stall->follow(pipe, other);
+  advance(known_[index_of(pipe)], once_done(other));
+}
+
+void Pipes::barrier(Pipe pipe) {
+  if (pipe != Pipe::all) return follow(pipe, pipe);
+  if (Stall* const stall = flags_.stall()) stall->drain();
+  known_.fill(issued_);
+}
+
+void Pipes::acquire_token(Pipe pipe, Int token) {
+  if (Stall* const stall = flags_.stall()) stall->acquire_token(pipe, token);
+  advance(known_[index_of(pipe)], tokens_[token]);
+}
+
+void Pipes::release_token(Pipe pipe, Int token) {
+  if (Stall* const stall = flags_.stall()) stall->release_token(pipe, token);
+  advance(tokens_[token], once_done(pipe));
+}
+
+void Pipes::forget(Range bytes) {
+  for (auto& of_pipe : ub_) {
+    for (Stamps& stamps : of_pipe) stamps.erase(bytes);
+  }
+}
+
+void Pipes::finish(bool is_complete) {
+  races_.finish(flags_, executions_, is_complete && flags_.stall() == nullptr);
+  flags_.finish(is_complete);
+}
+
+bool Pipes::conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const {
+  if (!earlier_writes && !later_writes) return false;
+  if (earlier != later) return true;
+  // The scalar pipe and the register units keep their own order.
+  if (later == Pipe::v) return profile_.algorithm == Algorithm::memory;
+  return later != Pipe::s;
+}
+
+Pipes::History* Pipes::history_of(const Access& access) {
+  if (!access.may_race) return nullptr;
+  if (access.tile != nullptr) return &ub_;
+  return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
+}
+
+void Pipes::open(const Race& race, Pipe later) {
+  const bool is_late = meets_scalar_store(race, later);
+  if (race.earlier == Pipe::s && !is_late && race.stamp.tick <= warned_of_scalar_[index_of(later)]) return;
+  const auto rival = std::ranges::find_if(open_, [&](const Race& other) {
+    return other.earlier == race.earlier && meets_scalar_store(other, later) == is_late;
+  });
+  if (rival == open_.end()) {
+    open_.push_back(race);
+  } else if (rival->stamp.tick < race.stamp.tick) {
+    *rival = race;
+  }
+}
+
+void Pipes::find_races(Pipe pipe, const Footprint& footprint, const Access& access, History& history,
+                       Where where) {
+  const Access own = access.without_over_read();
+  for (std::size_t other = 0; other < working_pipes; ++other) {
+    const auto earlier = static_cast<Pipe>(other);
+    const Int done = known_[index_of(pipe)][other];
+    for (const bool other_writes : {true, false}) {
+      if (done == issued_[other] || !conflicts(earlier, other_writes, pipe, access.writes())) continue;
+      const RangeMap<Stamp>& stamps = history[other][other_writes ? 1 : 0].later_than(done, own.bytes.hull());
+      if (!stamps.touches(own.bytes.hull())) continue;
+      Race race = {&access, {}, earlier, other_writes, {done}};
+      for_each_run(own, [&](Range run) {
+        stamps.visit(run, [&](Range part, const Stamp& stamp) {
+          if (stamp.tick == done || stamp.tick < race.stamp.tick || (stamp.is_atomic && access.is_atomic))
+            return;
+          if (stamp.long_result && pipe == Pipe::v && chains_.continues(stamp, footprint, access, where))
+            return races_.note_chain(stamp, footprint.op, where);
+          race.bytes = stamp == race.stamp ? hull(race.bytes, part) : part;
+          race.stamp = stamp;
+        });
+      });
+      if (!race.bytes.empty()) open(race, pipe);
+    }
+  }
+}
+
+Races::Kind Pipes::kind_of(const Race& race, Pipe later) const {
+  if (meets_scalar_store(race, later)) return Races::Kind::certain;
+  if (once_done(Pipe::s)[index_of(race.earlier)] >= race.stamp.tick) return Races::Kind::ordered_by_issue;
+  return race.earlier == Pipe::mte2 && later == Pipe::mte2 ? Races::Kind::load_over_load
+                                                           : Races::Kind::certain;
+}
+
+/// Of several, the one that was set first.
+std::optional<Flag> Pipes::unheeded_flag(const Race& race, Pipe later) const {
+  std::optional<Flag> oldest;
+  for (const auto& [flag, state] : flags_.all()) {
+    if (flag.to != later || state.raised() <= 0 || state.clock[index_of(race.earlier)] < race.stamp.tick)
+      continue;
+    if (!oldest || (flag.from == oldest->from ? state.clock[index_of(flag.from)] <
+                                                    flags_.all().at(*oldest).clock[index_of(flag.from)]
+                                              : flag.from == race.earlier))
+      oldest = flag;
+  }
+  return oldest;
+}
+
+void Pipes::settle_races(Pipe pipe, std::string_view op, Where where) {
+  Clock& known = known_[index_of(pipe)];
+  const auto is_covered = [](const Race& race, const Clock& by) {
+    return by[index_of(race.earlier)] >= race.stamp.tick;
+  };
+  // Errors come first, and among them the one whose fix mends the most.
+  const auto rank = [&](const Race& race) {
+    const Clock fixed = once_done(race.earlier);
+    return std::tuple(
+        kind_of(race, pipe),
+        -std::ranges::count_if(open_, [&](const Race& other) { return is_covered(other, fixed); }),
+        race.earlier == pipe);
+  };
+  while (!open_.empty()) {
+    const Race race = *std::ranges::min_element(open_, {}, rank);
+    const Races::Kind kind = kind_of(race, pipe);
+    const std::optional<Flag> unheeded = unheeded_flag(race, pipe);
+    races_.report(kind, race, pipe, op, where, unheeded);
+    // A warning may be left as it is, so it must hide no error.
+    if (kind == Races::Kind::ordered_by_issue) {
+      Clock granted = once_done(race.earlier);
+      std::ranges::transform(granted, once_done(Pipe::s), granted.begin(), std::ranges::min);
+      Int& warned = warned_of_scalar_[index_of(pipe)];
+      warned = std::max(warned, std::exchange(granted[index_of(Pipe::s)], 0));
+      advance(known, granted);
+    } else if (kind == Races::Kind::certain && unheeded) {
+      advance(known, flags_.all().at(*unheeded).clock);
+    } else if (kind == Races::Kind::certain) {
+      follow(pipe, race.earlier);
+      mended_[{where, pipe}].insert(race.earlier);
+    }
+    std::erase_if(open_, [&](const Race& other) {
+      return other.earlier == race.earlier || is_covered(other, known) ||
+             (other.earlier == Pipe::s && other.stamp.tick <= warned_of_scalar_[index_of(pipe)]);
+    });
+  }
+}
+
+void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Where where) {
+  if (flags_.stall() != nullptr) return;
+  const auto for_each_access = [&](const auto& visit) {
+    for (const Access& access : footprint.accesses) {
+      if (History* const history = access.is_on_scalar_pipe == scalar_part ? history_of(access) : nullptr)
+        visit(access, *history);
+    }
+  };
+  const bool may_chain = pipe == Pipe::v && profile_.algorithm == Algorithm::memory;
+  if (may_chain) chains_.visit(where, issued_[index_of(pipe)]);
+  for_each_access(
+      [&](const Access& access, History& history) { find_races(pipe, footprint, access, history, where); });
+  settle_races(pipe, footprint.op, where);
+  if (const auto mended = mended_.find({where, pipe}); mended != mended_.end()) {
+    for (const Pipe other : mended->second) follow(pipe, other);
+  }
+  const Int tick = ++issued_[index_of(pipe)];
+  for_each_access([&](const Access& access, History& history) {
+    Stamp stamp = {tick, where, footprint.op, access.is_atomic};
+    if (access.tile != nullptr)
+      std::tie(stamp.tile, stamp.storage) = std::pair(access.tile->name, access.tile->storage);
+    if (may_chain) stamp.long_result = Chains::result_of(footprint, access);
+    history[index_of(pipe)][access.writes() ? 1 : 0].add(access.without_over_read(), stamp);
+  });
+}
+
+void Pipes::check(const Footprint& footprint, Where where) {
+  const auto for_each_pipe = [](PipeSet pipes, const auto& visit) {
+    for (; pipes != 0; pipes &= pipes - 1) visit(static_cast<Pipe>(std::countr_zero(pipes)));
+  };
+  executions_.count(where);
+  if (footprint.uses_scalar_flag) flags_.use_inside(footprint.op, where);
+  const bool starts_on_scalar_pipe = std::ranges::any_of(footprint.accesses, &Access::is_on_scalar_pipe);
+  for_each_pipe(footprint.waits_for,
+                [&](Pipe other) { follow(starts_on_scalar_pipe ? Pipe::s : footprint.pipe, other); });
+  if (starts_on_scalar_pipe) {
+    check_on(Pipe::s, true, footprint, where);
+    follow(footprint.pipe, Pipe::s);
+  }
+  check_on(footprint.pipe, false, footprint, where);
+  for_each_pipe(footprint.holds_back, [&](Pipe other) { follow(other, footprint.pipe); });
+}
+
+}  // namespace tilesim::hazards

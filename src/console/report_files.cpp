@@ -1,0 +1,94 @@
+#include "console/report_files.hpp"
+#include "data/outputs.hpp"
+
+#include <fstream>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+
+namespace tilesim::cli {
+namespace {
+
+/// `merge --json shard-*.json` names a shard as the report.
+void refuse_shard(const harness::Path& path) {
+  std::string start(128, '\0');
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path).read(start.data(), length(start));
+  if (start.find("\"shard\": {") != std::string::npos)
+    harness::fail_in(path, Id::bad_input,
+                     "an output would overwrite this file, which is the report of a shard");
+}
+
+}  // namespace
+
+ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) {
+  namespace po = boost::program_options;
+  const std::map<std::string, decltype(File::text)> forms = {
+      {"junit", harness::junit_text}, {"html", harness::html_text}, {"json", harness::json_text}};
+  po::options_description flags;
+  for (const auto& [flag, text] : forms) flags.add_options()(flag.c_str(), po::value<std::string>());
+  std::vector<po::option> options;
+  try {
+    options =
+        po::command_line_parser(words).options(flags).style(flag_style).allow_unregistered().run().options;
+  } catch (const po::error&) {
+    // The command's own parser meets the same fault, and words it.
+    return;
+  }
+  // Any other word may name an input, or an output that does not exist yet.
+  std::set<harness::Path> others;
+  for (const po::option& other : options) {
+    if (forms.contains(other.string_key) || other.position_key == 0 || other.value.empty()) continue;
+    const std::string& word = other.value.front();
+    others.insert({harness::identity_of(word), harness::identity_of(word.substr(word.find('=') + 1))});
+  }
+  harness::Outputs outputs;
+  for (const std::string flag : {"junit", "html", "json"}) {
+    const auto own = std::ranges::find(options, flag, &po::option::string_key);
+    if (own == options.end() || own->value.front().starts_with("--") || (only_json && flag != "json"))
+      continue;
+    std::error_code ignored;
+    const harness::Path path = own->value.front();
+    try {
+      if (path != "-") {
+        if (others.contains(harness::identity_of(path)) && !std::filesystem::is_character_file(path, ignored))
+          harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
+        if (words[0] == "merge") refuse_shard(path);
+        outputs.claim(path, harness::OutputKind::report);
+      }
+      files_.push_back({path, forms.at(flag)});
+    } catch (const Error& error) {
+      refusal_ = error.diagnostic;
+    }
+  }
+}
+
+void ReportFiles::remove_old() {
+  namespace fs = std::filesystem;
+  for (File& file : files_) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(file.path, ignored);
+    if (file.path == "-" || !fs::is_regular_file(status) || harness::names_open_stream(file.path)) continue;
+    if (fs::remove(harness::identity_of(file.path), ignored)) file.permissions = status.permissions();
+  }
+}
+
+void ReportFiles::check() const {
+  if (refusal_) throw Error(*refusal_);
+}
+
+bool ReportFiles::use_stdout() const {
+  return std::ranges::count(files_, harness::Path("-"), &File::path) > 0;
+}
+
+void ReportFiles::File::write(const harness::Json& report) const {
+  if (path != "-") {
+    harness::NewFiles file;
+    file.add(path, text(report), permissions);
+    return file.commit();
+  }
+  Console::write_stdout(text(report));
+  Console::flush();
+}
+
+}  // namespace tilesim::cli

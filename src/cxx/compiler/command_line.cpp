@@ -1,0 +1,165 @@
+#include "cxx/compiler/command_line.hpp"
+#include "cxx/compiler/chips.hpp"
+
+#include <map>
+
+#include "base/shell.hpp"
+#include "base/text.hpp"
+
+namespace tilesim::wrapper {
+namespace {
+
+using Kind = Item::Kind;
+
+bool is_among(std::string_view word, std::string_view words) {
+  return std::ranges::count(split(words, ' '), word) > 0;
+}
+
+/// The flags whose value may be the next word.
+constexpr auto flags_with_values = std::to_array<std::pair<std::string_view, Kind>>({
+    {"-I -D -U -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix -Xpreprocessor",
+     Kind::preprocessor},
+    {"-MF -MT -MQ", Kind::dependencies},
+    {"-L -l -Xlinker -T -u -z", Kind::linker},
+    {"-o", Kind::output},
+    {"-x -mllvm -Xclang -Xassembler -target -isysroot -B --param --sysroot -arch --npu-arch", Kind::general},
+});
+
+/// `@FILE` stands for the words in that file.
+void expand(const Words& words, int depth, Words& result) {
+  require(depth <= limits::nesting, Id::limit, "the response files pass the nesting limit of {}",
+          limits::nesting);
+  for (const std::string& word : words) {
+    if (word.starts_with('@')) {
+      expand(words_of(word.substr(1), without_bom(harness::read_text(word.substr(1)))), depth + 1, result);
+    } else if (word == "--output" || word.starts_with("--output=")) {
+      result.push_back("-o" + word.substr(std::min(word.size(), std::string_view("--output=").size())));
+    } else if (word.starts_with("-Wp,-MD,") || word.starts_with("-Wp,-MMD,")) {
+      const Words parts = split(word, ',');
+      result.insert(result.end(), {parts[1], "-MF"});
+      result.insert(result.end(), parts.begin() + 2, parts.end());
+    } else {
+      result.push_back(word);
+    }
+  }
+}
+
+/// A short flag is parted from its value, as in `-ofile`.
+Item read_flag(Words::const_iterator& word, Words::const_iterator end) {
+  for (const auto& [flags, kind] : flags_with_values) {
+    if (is_among(*word, flags)) {
+      require(word + 1 != end, Id::bad_input, "{} lacks its value", *word);
+      ++word;
+      return {kind, {word[-1], *word}};
+    }
+    for (const std::size_t size : {2U, 3U}) {
+      if (is_among(word->substr(0, size), flags) && !word->starts_with("-u"))
+        return {kind, {word->substr(0, size), word->substr(size)}};
+    }
+  }
+  const Kind kind = is_among(*word, "-MD -MMD -MP -MG") || word->starts_with("-Wp,-M") ? Kind::dependencies
+                    : is_among(*word, "-c -S -E -M -MM -fsyntax-only")                 ? Kind::output
+                    : word->starts_with("-Wl,") || word->starts_with("-fuse-ld") ||
+                            word->starts_with("-static") ||
+                            is_among(*word, "-shared -rdynamic -pie -no-pie -s")
+                        ? Kind::linker
+                    : word->starts_with("-i") || word->starts_with("-Wp,") || word->starts_with("-nostdinc")
+                        ? Kind::preprocessor
+                        : Kind::general;
+  return {kind, {*word}};
+}
+
+Item read_file(const std::string& name, const std::string& language) {
+  const std::string extension = harness::Path(name).extension().string();
+  const std::string chosen = language == "cce"                                            ? "c++"
+                             : language != "none"                                         ? language
+                             : is_among(extension, ".cpp .cc .cxx .c++ .cp .C .CPP .cce") ? "c++"
+                             : extension == ".c"                                          ? "c"
+                                                                                          : "none";
+  return {chosen == "c++" ? Kind::source : Kind::input, {name}, chosen};
+}
+
+/// The macros of the chip that the user has not defined by hand. Without a chip, kernels still need two.
+Item target_macros(const std::vector<Item>& items, const Chip* chip) {
+  Words definitions = chip != nullptr ? chip->definitions() : Words{"__CCE_AICORE__=1"};
+  definitions.emplace_back("__DAV_VEC__=1");
+  Item macros = {Kind::preprocessor, {}};
+  for (const std::string& definition : definitions) {
+    const auto defines_it = [&](const Item& item) {
+      return item.words[0] == "-D" && split(item.words[1], '=')[0] == split(definition, '=')[0];
+    };
+    if (std::ranges::none_of(items, defines_it)) macros.words.push_back("-D" + definition);
+  }
+  return macros;
+}
+
+bool is_of_the_vendor(const Words& flag) {
+  return flag[0].starts_with("--cce-") || flag[0].starts_with("--npu-arch") ||
+         is_among(flag[0], "-mllvm -Xhost-start -Xhost-end -Xaicore-start -Xaicore-end -fenable-matrix") ||
+         (flag[0] == "-l" &&
+          is_among(flag[1], "runtime runtime_camodel ascendcl tiling_api platform c_sec nnopbase"));
+}
+
+}  // namespace
+
+Words words_of(const std::string& origin, std::string_view text) {
+  try {
+    return split_words(text);
+  } catch (const Error& error) {
+    fail(Id::bad_input, fmt::format("{}: {}", origin, error.diagnostic.message));
+  }
+}
+
+CommandLine::CommandLine(const Words& words) {
+  Words all;
+  expand(words, 0, all);
+  std::string language = "none";
+  const Chip* by_hand = nullptr;
+  Words targets;
+  bool is_for_the_vendor = false;
+  for (auto word = all.cbegin(); word != all.cend(); ++word) {
+    if (!word->starts_with('-') || *word == "-") {
+      items.push_back(read_file(*word, language));
+      continue;
+    }
+    Item flag = read_flag(word, all.cend());
+    const std::string& name = flag.words[0];
+    if (name == "-x") language = flag.words[1];
+    if (name.starts_with("--cce-aicore-arch=") || name.starts_with("--npu-arch"))
+      targets.push_back(flag.words.back().substr(flag.words.back().find('=') + 1));
+    if (name == "-D" && by_hand == nullptr) by_hand = chip_defining(flag.words[1]);
+    if (name == "--cce-pto-auto-enable") items.push_back({Kind::preprocessor, {"-D", "__PTO_AUTO__"}});
+    is_for_the_vendor |= language == "cce";
+    if (name != "-x" && !is_of_the_vendor(flag.words)) items.push_back(std::move(flag));
+  }
+  if (has_any(Kind::source)) {
+    const Chip* const chip = targets.empty() ? by_hand : &chip_named(targets[0]);
+    for (const std::string& target : targets)
+      require(&chip_named(target) == chip, Id::bad_input, "the flags name two chips, {} and {}", targets[0],
+              target);
+    has_chip = chip != nullptr;
+    // They come first, so that the user's -U still counts.
+    if (Item macros = target_macros(items, chip); !macros.words.empty())
+      items.insert(items.begin(), std::move(macros));
+  }
+  // A kernel that is clean for the vendor's compiler need not be for this one.
+  if (is_for_the_vendor)
+    std::erase_if(items, [](const Item& item) { return item.words[0].starts_with("-Werror"); });
+}
+
+bool CommandLine::has(std::string_view flag) const {
+  return std::ranges::any_of(items, [&](const Item& item) { return item.words[0] == flag; });
+}
+
+std::string CommandLine::value(std::string_view flag) const {
+  const auto last =
+      std::find_if(items.rbegin(), items.rend(), [&](const Item& item) { return item.words[0] == flag; });
+  return last == items.rend() ? "" : last->words.back();
+}
+
+bool CommandLine::links() const {
+  return (has_any(Kind::source) || has_any(Kind::input)) && !only_preprocesses() && !has("-c") &&
+         !has("-S") && !has("-fsyntax-only") && !has("-r");
+}
+
+}  // namespace tilesim::wrapper

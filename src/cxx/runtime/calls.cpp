@@ -1,0 +1,245 @@
+// The calls of the compat headers that concern launches, tiles and instructions.
+#include <csignal>
+
+#include "device/printing.hpp"
+#include "isa/binding.hpp"
+#include "cxx/runtime/allocations.hpp"
+#include "cxx/runtime/session.hpp"
+
+namespace tilesim::runtime {
+namespace {
+
+using Operands = std::initializer_list<compat::Operand>;
+
+bool fits_role(const isa::Role& role, const compat::Operand& operand) {
+  return role.is_tile() == (operand.tile != nullptr) &&
+         (role.kind == isa::Kind::view) == (operand.tensor != nullptr);
+}
+
+/// The operand of each role, or nothing if they do not fit.
+std::optional<std::array<const compat::Operand*, isa::most_operands>> by_role(
+    const isa::Instruction& instruction, Operands ins, Operands outs) {
+  const auto given = given_roles(instruction, length(ins), length(outs));
+  if (!given) return std::nullopt;
+  std::array<const compat::Operand*, isa::most_operands> bound{};
+  std::array next = {ins.begin(), outs.begin()};
+  for (std::size_t i = 0; i < instruction.roles.size(); ++i) {
+    if (!(*given)[i]) continue;
+    bound[i] = next[instruction.roles[i].is_out ? 1 : 0]++;
+    if (!fits_role(instruction.roles[i], *bound[i])) return std::nullopt;
+  }
+  return bound;
+}
+
+void set_attributes(isa::Call& call, std::initializer_list<compat::Attribute> attributes) {
+  const std::vector<isa::Attribute>& declared = call.instruction->attributes;
+  std::ranges::transform(declared, call.attributes.begin(), &isa::Attribute::fallback);
+  for (const compat::Attribute& given : attributes) {
+    const auto position = static_cast<std::size_t>(
+        std::ranges::find(declared, given.name, &isa::Attribute::name) - declared.begin());
+    call.attributes[position] = given.choice == nullptr
+                                    ? given.number
+                                    : decode(*call.instruction, declared.at(position), given.choice);
+  }
+}
+
+Bits issue_bound(Session& session, const std::array<const compat::Operand*, isa::most_operands>& bound) {
+  isa::Call& call = session.call;
+  View view;
+  std::array<const compat::TileState*, isa::most_operands> tiles{};
+  for (std::size_t i = 0; i < bound.size(); ++i) {
+    isa::Operand& operand = call.operands[i];
+    operand.is_given = bound[i] != nullptr;
+    if (!operand.is_given) continue;
+    if (bound[i]->tile != nullptr) {
+      tiles[i] = bound[i]->tile;
+      operand.tile = session.tiles().tile_of(*tiles[i], call.instruction->roles[i]);
+    } else if (bound[i]->tensor != nullptr) {
+      view = session.buffers().view_of(*bound[i]->tensor);
+      operand.view = &view;
+    } else {
+      operand.elem = elem_of(bound[i]->type);
+      operand.scalar = bound[i]->bits;
+    }
+  }
+  if (call.instruction->has_result) call.result = call[call.instruction->typed].elem();
+  session.tiles().complete(call, tiles);
+  return session.issue();
+}
+
+struct sigaction earlier_handler;
+thread_local compat::Site latest_address_taken = {};
+
+/// No host has memory at the addresses of the UB, so a kernel that follows `data()` ends up here.
+void on_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
+  Session* const session = Session::running();
+  const bool has_data_pointer = latest_address_taken.unit != nullptr;
+  if (session == nullptr || (session->is_plain() && !has_data_pointer) ||
+      distance(nullptr, fault->si_addr) >= limits::mib) {
+    ::sigaction(SIGSEGV, &earlier_handler, nullptr);
+    return;
+  }
+  session->fail_with(diagnose(
+      Id::unsupported,
+      "reading or writing through a pointer into the UB, such as a tile's data(), is not modelled",
+      {"the host has no memory at such an address, nor at a null pointer; use GetValue and SetValue"},
+      where_of(has_data_pointer ? latest_address_taken : session->latest)));
+  Process::get().end(static_cast<int>(Status::invalid));
+}
+
+void watch_for_faults(compat::Site site) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    struct sigaction action = {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO;
+    ::sigaction(SIGSEGV, &action, &earlier_handler);
+  });
+  latest_address_taken = site;
+}
+
+}  // namespace
+}  // namespace tilesim::runtime
+
+namespace tilesim::compat {
+
+using runtime::Session;
+
+__thread std::int64_t block_idx = 0;
+__thread std::int64_t block_num = 1;
+
+void run_launch(const Launch& launch, void (*block)(void*), void* context) {
+  Session::end_plain_calls();
+  runtime::watch_for_faults({});
+  const bool is_legal = launch.blocks >= 1 && launch.blocks <= limits::blocks;
+  Session session({launch.kernel, launch.site, is_legal ? static_cast<int>(launch.blocks) : 1,
+                   std::vector<const void*>(launch.pointers, launch.pointers + launch.argument_count)});
+  if (is_legal) return session.run(block, context);
+  session.fail_with(
+      diagnose(launch.blocks < 1 ? Id::bad_input : Id::limit,
+               fmt::format("a launch has from 1 to {} blocks, not {}", limits::blocks, launch.blocks)));
+}
+
+TileState::TileState(const TileFacts& of_type, std::int64_t rows, std::int64_t cols, Site site)
+    : facts(&of_type), valid_rows(rows), valid_cols(cols), declared(site) {
+  if (site.unit->is_auto) {
+    address = 0;
+    storage = new Storage{
+        up32((Int{facts->rows} + (facts->compact == 0 ? 0 : 1)) * facts->cols * facts->element_bytes)};
+  }
+  Session::note_tiles(1);
+}
+
+TileState::TileState(const TileState& other)
+    : facts(other.facts),
+      valid_rows(other.valid_rows),
+      valid_cols(other.valid_cols),
+      address(other.address),
+      storage(other.storage),
+      declared(other.declared) {
+  if (storage != nullptr) ++storage->references;
+  Session::note_tiles(1);
+}
+
+TileState& TileState::operator=(const TileState& other) {
+  if (this == &other) return *this;
+  if (other.storage != nullptr) ++other.storage->references;
+  runtime::release_storage(std::exchange(storage, other.storage));
+  valid_rows = other.valid_rows;
+  valid_cols = other.valid_cols;
+  address = other.address;
+  return *this;
+}
+
+TileState::~TileState() {  // NOLINT(bugprone-exception-escape)
+  runtime::release_storage(storage);
+  Session::note_tiles(-1);
+}
+
+void assign(TileState& tile, std::int64_t address, Site site) {
+  if (tile.storage != nullptr) return;
+  tile.address = address;
+  // It only sets a pointer. The address is judged where an instruction touches the tile.
+  if (address < 0)
+    Session::current(site).perform(
+        site, [&] { fail(Id::out_of_range, fmt::format("the address {} lies below the UB", address)); });
+}
+
+void alias(TileState& tile, const TileState& parent, std::int64_t row, std::int64_t col, Site site) {
+  Session::current(site).perform(site, [&] {
+    const Tile whole = {
+        .type = runtime::type_of(*parent.facts), .where = runtime::where_of(parent.declared), .role = "src"};
+    require(parent.address != dynamic, Id::illegal_operand, "{} has no address yet, so it has none to share",
+            whole);
+    require(row < whole.type.rows && col < whole.type.cols, Id::out_of_range,
+            "element [{}, {}] lies outside the {}x{} tile {}", row, col, whole.type.rows, whole.type.cols,
+            whole);
+    tile.address = parent.address + whole.type.offset_bytes(row, col);
+    if (parent.storage != nullptr) ++parent.storage->references;
+    runtime::release_storage(std::exchange(tile.storage, parent.storage));
+  });
+}
+
+std::uintptr_t address_of(const TileState& tile, Site site) {
+  runtime::watch_for_faults(site);
+  Int address = 0;
+  Session& session = Session::current(site);
+  session.perform(site, [&] {
+    address = session.tiles().address_of(tile);
+    require(address != dynamic, Id::illegal_operand,
+            "the tile of line {} has no address yet, so data() has none to give", tile.declared.line);
+  });
+  return static_cast<std::uintptr_t>(address);
+}
+
+std::uint64_t issue(const Tail& tail, const char* name, std::initializer_list<Operand> ins,
+                    std::initializer_list<Operand> outs, std::initializer_list<Attribute> attributes) {
+  for (const Flag& event : tail.events) await_event(event, tail.site);
+  Bits result = 0;
+  Session& session = Session::current(tail.site);
+  session.perform(tail.site, [&] {
+    for (const isa::Instruction* instruction : isa::find_instructions(name)) {
+      const auto bound = runtime::by_role(*instruction, ins, outs);
+      if (!bound) continue;
+      session.call.instruction = instruction;
+      runtime::set_attributes(session.call, attributes);
+      result = runtime::issue_bound(session, *bound);
+      return;
+    }
+    fail(Id::unsupported, fmt::format("{} with these operands is not modelled", name));
+  });
+  return result;
+}
+
+void refuse(const char* what, Site site) {
+  Session::current(site).perform(site,
+                                 [&] { fail(Id::unsupported, fmt::format("{} is not modelled", what)); });
+}
+
+void fail_assertion(const char* text, Site site) {
+  Session::current(site).perform(
+      site, [&] { fail(Id::illegal_operand, fmt::format("PTO_ASSERT fails: {}", text)); });
+}
+
+void print(const Operand& operand, int format, Site site) {
+  barrier(pipe_all, site);
+  Session& session = Session::current(site);
+  session.perform(site, [&] {
+    session.has_worked = true;
+    const std::string title = fmt::format("{}:{} (block {})", site.file, site.line, block_idx);
+    Printout::verify(session.model(), runtime::elem_of(operand.tile != nullptr ? operand.tile->facts->type
+                                                                               : operand.tensor->type));
+    if (operand.tile != nullptr) {
+      const Tile tile =
+          session.tiles().tile_of(*operand.tile, isa::any_height(isa::any_width(isa::input("src"))));
+      return Printout(tile, session.device().ub).print(session.printer(), title, format);
+    }
+    const View view = session.buffers().view_of(*operand.tensor);
+    session.memory().cover(view);
+    Printout(view, session.memory().buffers[view.buffer]).print(session.printer(), title, format);
+  });
+}
+
+Site latest_site() { return Session::current(Site::here()).latest; }
+
+}  // namespace tilesim::compat

@@ -1,0 +1,149 @@
+#include "cxx/runtime/tiles.hpp"
+
+#include <utility>
+
+#include "base/limits.hpp"
+
+namespace tilesim::runtime {
+namespace {
+
+[[noreturn]] void fail_unplaced(const Tile& tile) {
+  fail(Id::illegal_operand, fmt::format("{} has no address", tile),
+       {"give it one with TASSIGN, or compile with --cce-pto-auto-enable"});
+}
+
+}  // namespace
+
+TileType type_of(const compat::TileFacts& facts) {
+  constexpr std::array<std::array<Layout, 3>, 2> layouts = {
+      {{Layout::nd, Layout::zz, Layout::zn}, {Layout::dn, Layout::nz, Layout::nn}}};
+  require(facts.location == 0, Id::unsupported,
+          "a tile of another TileType than Vec belongs to the cube unit, which is not modelled");
+  const TileType type = {elem_of(facts.type), facts.rows,
+                         facts.cols,          facts.valid_rows,
+                         facts.valid_cols,    layouts.at(facts.outer_layout).at(facts.inner_layout),
+                         facts.fractal_bytes, static_cast<Pad>(facts.pad),
+                         facts.compact == 2};
+  require(facts.compact == 0 || (type.has_longer_pitch && type.layout == Layout::nz), Id::unsupported,
+          "a tile with this CompactMode is not modelled");
+  require(type.pad <= Pad::min || facts.pad >> 32U == 1, Id::illegal_operand, "{:#x} is no PadValue",
+          facts.pad);
+  verify(type);
+  return type;
+}
+
+void release_storage(compat::Storage* storage) {
+  if (storage == nullptr || --storage->references > 0) return;
+  if (const std::shared_ptr<RangeSet> home = storage->home.lock())
+    home->assign({storage->address, storage->address + storage->bytes});
+  delete storage;
+}
+
+Tiles::Tiles(Device& device, const Model& model) : device_(device), model_(model) {}
+
+Range Tiles::take(Int bytes) {
+  if (!free_) {
+    free_ = std::make_shared<RangeSet>();
+    free_->assign({0, device_.ub.size()});
+    if (model_.is_a2a3()) free_->erase({hidden_scratch().address, model_.profile->ub_bytes});
+  }
+  const std::optional<Range> gap = free_->first_of_size(bytes);
+  if (!gap || bytes > model_.profile->ub_bytes)
+    fail(Id::out_of_range,
+         fmt::format("with {} more bytes, the tiles in scope do not fit the UB of {}", bytes,
+                     model_.profile->name),
+         {"make the tiles smaller, and loop over the data"});
+  const Range taken = {gap->begin, gap->begin + bytes};
+  free_->erase(taken);
+  device_.set_written(taken, false);
+  return taken;
+}
+
+Int Tiles::address_of(const compat::TileState& state) {
+  compat::Storage* const storage = state.storage;
+  if (storage == nullptr) return state.address;
+  if (!free_ || storage->home.lock() != free_) {
+    storage->address = take(storage->bytes).begin;
+    storage->home = free_;
+  }
+  return storage->address + state.address;
+}
+
+void Tiles::locate(Tile& tile, const compat::TileState& state) {
+  tile.address = address_of(state);
+  if (tile.address == dynamic) fail_unplaced(tile);
+  require(tile.address <= limits::global_memory_bytes, Id::out_of_range,
+          "{} has the address {}, far past the end of the UB", tile, tile.address);
+  tile.window = {tile.address, tile.type.reach_bytes()};
+  tile.storage = state.storage == nullptr
+                     ? tile.window.hull()
+                     : Range{state.storage->address, state.storage->address + state.storage->bytes};
+}
+
+Tile Tiles::tile_of(const compat::TileState& state, const isa::Role& role) {
+  Tile tile = {.type = type_of(*state.facts),
+               .valid_rows = state.valid_rows,
+               .valid_cols = state.valid_cols,
+               .where = where_of(state.declared),
+               .role = role.name};
+  if ((tile.valid_rows == dynamic && role.uses_valid_rows) ||
+      (tile.valid_cols == dynamic && role.uses_valid_cols))
+    fail(Id::illegal_operand, fmt::format("{} has a dynamic valid extent that nothing has set", tile),
+         {"pass it to the constructor, or call SetValidShape"});
+  if (tile.valid_rows == dynamic) tile.valid_rows = tile.type.rows;
+  if (tile.valid_cols == dynamic) tile.valid_cols = tile.type.cols;
+  // A tmp that the profile never touches may lie anywhere, so a doubtful one waits for the footprint.
+  const bool lies_well = state.storage == nullptr && state.address != dynamic &&
+                         state.address % datablock_bytes == 0 &&
+                         state.address <= model_.profile->ub_bytes - tile.type.bytes();
+  if (role.kind != isa::Kind::scratch || lies_well) locate(tile, state);
+  return tile;
+}
+
+Int Tiles::reach_into(isa::Call& call, Tile& tmp) {
+  constexpr Int far_away = Int{1} << 40;
+  tmp.address = far_away;
+  tmp.window = {far_away, tmp.type.reach_bytes()};
+  tmp.storage = tmp.window.hull();
+  Device::verify(call, {});
+  find_footprint(call, trial_);
+  Int reach = 0;
+  for (const Access& access : trial_.accesses)
+    reach = std::max(reach, access.tile == &tmp ? access.bytes.hull().end - far_away : 0);
+  return reach;
+}
+
+void Tiles::complete(isa::Call& call,
+                     const std::array<const compat::TileState*, isa::most_operands>& states) {
+  if (!lent_.empty()) free_->assign(std::exchange(lent_, {}));
+  Int automatic_bytes = 0;
+  for (std::size_t role = 0; role < states.size(); ++role) {
+    if (states[role] == nullptr) continue;
+    Tile& tile = call.operands[role].tile;
+    const compat::Storage* const storage = states[role]->storage;
+    if (tile.address != dynamic) {
+      const auto shares_it = [&](const compat::TileState* other) {
+        return other != nullptr && other->storage == storage;
+      };
+      if (storage != nullptr && std::none_of(states.begin(), states.begin() + role, shares_it))
+        automatic_bytes += storage->bytes;
+      continue;
+    }
+    const Int reach = reach_into(call, tile);
+    automatic_bytes += storage == nullptr ? 0 : reach;
+    if (reach > 0 && (storage == nullptr || states[role]->address + reach <= storage->bytes)) {
+      locate(tile, *states[role]);
+      continue;
+    }
+    // Where the compiler would put the neighbours of a small tmp is not known, so it gets room of its own.
+    if (reach > 0) lent_ = take(up32(reach));
+    tile.window.start = tile.address = lent_.begin;
+    tile.storage = tile.window.hull();
+    tile.owns_what_it_uses = true;
+  }
+  require(automatic_bytes <= model_.profile->ub_bytes, Id::out_of_range,
+          "the operands of {} need {} bytes, but the UB of {} has {}", call.name(), automatic_bytes,
+          model_.profile->name, model_.profile->ub_bytes);
+}
+
+}  // namespace tilesim::runtime

@@ -1,0 +1,55 @@
+// C++ tiles as the device's.
+#pragma once
+
+#include "cxx/runtime/buffers.hpp"
+
+namespace tilesim::compat {
+
+struct Storage {
+  Int bytes = 0;
+  int references = 1;
+  Int address = dynamic;
+  std::weak_ptr<RangeSet> home = {};  ///< The free space that the address came from.
+};
+
+}  // namespace tilesim::compat
+
+namespace tilesim::runtime {
+
+inline Where where_of(compat::Site site) { return {site.line, 0, site.file}; }
+
+/// Fails if the type is not modelled or not legal.
+TileType type_of(const compat::TileFacts& facts);
+
+/// Drops one reference, and with the last gives the space back.
+void release_storage(compat::Storage* storage);
+
+/// The tiles of one block. In auto mode it places them, each from its first use to the end of its scope. The
+/// compiler would free a tile after its last use, which no run can foresee, so they may spill past the UB.
+class Tiles {
+ public:
+  static constexpr Int spare_ubs = 3;
+
+  Tiles(Device& device, const Model& model);
+
+  /// `dynamic` if it has none.
+  Int address_of(const compat::TileState& state);
+  /// With its address, unless it is scratch.
+  Tile tile_of(const compat::TileState& state, const isa::Role& role);
+  /// Once the call has all its operands: gives scratch its address, and fails if one is missing.
+  void complete(isa::Call& call, const std::array<const compat::TileState*, isa::most_operands>& states);
+
+ private:
+  void locate(Tile& tile, const compat::TileState& state);
+  Range take(Int bytes);
+  /// How far into this operand the call reaches.
+  Int reach_into(isa::Call& call, Tile& tmp);
+
+  Device& device_;
+  const Model& model_;
+  std::shared_ptr<RangeSet> free_;  ///< Null until auto mode needs it.
+  Range lent_;                      ///< To the last call, whose tmp was too small.
+  Footprint trial_;
+};
+
+}  // namespace tilesim::runtime

@@ -1,0 +1,131 @@
+// One vector core. It needs no program: a front end fills in calls, and issues them one at a time.
+#pragma once
+
+#include <cfenv>
+
+#include "device/approximations.hpp"
+#include "checks/blocks.hpp"
+#include "checks/cache_lines.hpp"
+#include "checks/contents.hpp"
+#include "checks/pipes.hpp"
+#include "checks/thread_cache.hpp"
+#include "checks/vector_mask.hpp"
+#include "device/trials.hpp"
+
+namespace tilesim {
+
+/// What the blocks of one launch share.
+struct Board {
+  Model model;
+  Findings& findings;
+  GlobalMemory memory;
+  int blocks = 1;
+  hazards::Blocks conflicts = {};
+  hazards::CacheLines cache_lines = {};
+  ApproximateCauses causes = {};
+  /// For each buffer, where an access without a view reached furthest.
+  std::map<std::size_t, std::pair<Int, Where>> scalar_reach = {};
+};
+
+/// What became of one call.
+struct Issued {
+  Bits result = 0;
+  lanes::Mark mark = 0;
+  Int steps =
+      0;  ///< They stand for time, so that a limit ends any runaway loop soon and no long kernel early.
+  Effort effort = {};
+  bool took_fast_path = false;
+  int second_runs = 0;
+};
+
+/// Lets tests choose the vector loops, and look behind each call.
+struct Instruments {
+  const lanes::Loops* loops = lanes::best_loops();  ///< Null leaves all work to the scalar definitions.
+  std::function<void(const Footprint&, const Touches&, const Issued&)> observer = {};
+  std::function<void(const isa::Call&)> on_call = {};
+};
+
+class Device {
+ public:
+  struct Options {
+    int block = 0;
+    std::uint8_t ub_fill = 0xCD;  ///< An ordinary negative number in every type, and no plausible index.
+    bool has_data = true;         ///< If not, calls are checked but not executed.
+    const hazards::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
+    Instruments instruments = {};
+    Int spare_ub_bytes =
+        0;  ///< Room past the UB's end, for a front end that cannot know which tiles are live.
+  };
+
+  Device(Board& board, Options options);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() { std::fesetenv(&host_float_mode_); }
+
+  /// Verifies the call, checks its footprint for hazards, and executes it. Its tiles must have addresses and
+  /// valid extents. Fails with an `Error` that has no place yet.
+  Issued issue(isa::Call& call);
+  /// What can be said of a call without a device. It also names the operands' roles.
+  static void verify(isa::Call& call, const Reporter& report);
+
+  void set_flag(hazards::Flag flag, Where where);
+  void wait_flag(hazards::Flag flag, Where where);
+  void barrier(Pipe pipe);
+  void acquire_token(Pipe pipe, Int token);
+  void release_token(Pipe pipe, Int token);
+
+  /// A front end that knows its loops says so, since a dependence round one always needs its barrier.
+  void enter_loop() {
+    if (pipes_) pipes_->enter_loop();
+  }
+  void begin_pass() {
+    if (pipes_) pipes_->begin_pass();
+  }
+  void leave_loop() {
+    if (pipes_) pipes_->leave_loop();
+  }
+  /// Call when the block returns, or is cut short. It completes the findings on synchronisation, and fails if
+  /// a wait has found no set.
+  void finish(bool is_complete);
+  /// Another kernel starts, with idle pipes and the UB as it is.
+  void restart();
+
+  /// Bytes arrive from outside the kernel, or are given to a new tile.
+  void set_written(Range bytes, bool written);
+  /// Automatic placement gives these bytes to another tile. A compiler would synchronise that itself.
+  void forget_accesses(Range bytes);
+  /// Stops the checks that need the history of the run, since a front end could not follow it.
+  void lose_track();
+
+  /// Whether a flag is set that nothing has waited for yet.
+  [[nodiscard]] bool has_raised_flag() const { return pipes_ && pipes_->has_raised_flag(); }
+  [[nodiscard]] bool has_history() const { return has_history_; }
+  /// Of the last call.
+  [[nodiscard]] const Footprint& footprint() const { return footprint_; }
+
+  Ub ub;
+  hazards::Contents contents;
+  hazards::VectorMask vector_mask;
+  MarkedBytes marked;
+  const Log* log = nullptr;
+
+ private:
+  void check_global_accesses(const Reporter& report);
+  /// Returns whether operands overlap.
+  bool check_hazards(isa::Call& call, const Reporter& report);
+  void execute(const isa::Call& call, const Reporter& report, bool overlaps, Issued& issued);
+
+  Board& board_;
+  Options options_;
+  bool has_history_ = true;
+  std::unique_ptr<hazards::Pipes> pipes_;  ///< Present while synchronisation is checked.
+  hazards::ThreadCache thread_cache_;
+  VectorUnit unit_;
+  Trials trials_;
+  Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.
+  Footprint documented_;
+  bool watches_rounding_;
+  std::fenv_t host_float_mode_{};  ///< The vector loops use the host's arithmetic, in its default mode.
+};
+
+}  // namespace tilesim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "emit/writer.hpp"
+
+namespace tilesim::script {
+
+/// As kernels spell it.
+std::string_view cpp_name_of(Elem elem);
+
+/// Writes C++ against the PTO API, for a file that says `using namespace pto`.
+class CppWriter final : public Writer {
+ public:
+  CppWriter() : Writer(2) {}
+
+  void issue(const isa::Call& call) override;
+  void flag(std::string_view op, hazards::Flag flag) override;
+  void barrier(Pipe pipe) override;
+
+  /// The definition of the kernel.
+  [[nodiscard]] std::string text(std::string_view function) const;
+
+ private:
+  std::string tile(const Tile& tile, std::string_view role);
+  std::string tensor(const View& view);
+  std::string operand(const isa::Call& call, std::size_t role);
+};
+
+}  // namespace tilesim::script

@@ -1,0 +1,231 @@
+#include "emit/ir_writer.hpp"
+
+#include "isa/memory/bursts.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "numeric/floats.hpp"
+#include "numeric/number_text.hpp"
+
+namespace tilesim::script {
+namespace {
+
+std::string float_literal(Elem elem, Bits bits) {
+  if (!std::isfinite(to_double(format_of(elem), bits))) return hex_text(elem, bits);
+  std::string text = value_text(elem, bits);
+  if (text.find('.') == std::string::npos) text.insert(std::min(text.find('e'), text.size()), ".0");
+  return text;
+}
+
+std::string attribute_text(std::string_view op, std::string_view key, const std::string& value) {
+  static const std::map<std::string_view, std::string_view> kinds = {{"atomicType", "atomic_type"},
+                                                                     {"cmpMode", "cmp"},
+                                                                     {"coalesce", "coalesce"},
+                                                                     {"gatherOob", "gather_oob"},
+                                                                     {"quant_type", "quant_type"},
+                                                                     {"rmode", "round_mode"},
+                                                                     {"satmode", "saturation_mode"},
+                                                                     {"scatterAtomicOp", "scatter_atomic_op"},
+                                                                     {"scatterConflict", "scatter_conflict"},
+                                                                     {"scatterOob", "scatter_oob"},
+                                                                     {"padValue", "pad_value"}};
+  if (kinds.contains(key)) return fmt::format("{} = #pto<{} {}>", key, kinds.at(key), value);
+  if (key == "maskPattern") return fmt::format("{} = #pto.mask_pattern<{}>", key, value);
+  if (key == "precisionType") {
+    const std::string_view kind = op.find("div") != std::string_view::npos
+                                      ? "div"
+                                      : op.substr(1, op.size() - (op.ends_with('s') ? 2 : 1));
+    return fmt::format("{} = #pto<{}_precision {}>", key, kind, value);
+  }
+  return fmt::format("{} = {}{}", key, value, value == "true" || value == "false" ? "" : " : i32");
+}
+
+bool has_attributes_inside(const isa::Call& call) {
+  const std::string_view op = call.name();
+  return op.starts_with("tcmp") || op == "tcvt" || op == "tcolsum" || op == "ttri" || op == "tmrgsort";
+}
+
+}  // namespace
+
+IrWriter::Value IrWriter::constant(const std::string& stem, const std::string& literal,
+                                   std::string_view type) {
+  const auto [entry, is_new] = constants_.try_emplace(fmt::format("{} : {}", literal, type));
+  if (is_new) {
+    entry->second = "%" + fresh_name(stem);
+    head_ += fmt::format("    {} = arith.constant {}\n", entry->second, entry->first);
+  }
+  return {entry->second, std::string(type)};
+}
+
+std::string IrWriter::index(Int value) {
+  return constant(fmt::format("c{}{}", value < 0 ? "m" : "", std::abs(value)), std::to_string(value), "index")
+      .name;
+}
+
+IrWriter::Value IrWriter::tile(const Tile& tile, std::string_view role) {
+  const auto [name, is_new] = name_tile(tile, role);
+  Value value = {"%" + name, fmt::format("!pto.tile_buf<vec, {}>", to_string(tile.type))};
+  if (!is_new) return value;
+  std::string text = value.name + " = pto.alloc_tile";
+  if (tile.address != dynamic)
+    text +=
+        " addr = " + constant(fmt::format("at{}", tile.address), std::to_string(tile.address), "i64").name;
+  if (tile.type.valid_rows == dynamic) text += " valid_row = " + index(tile.valid_rows);
+  if (tile.type.valid_cols == dynamic) text += " valid_col = " + index(tile.valid_cols);
+  add(text + " : " + value.type);
+  return value;
+}
+
+IrWriter::Value IrWriter::pointer(const View& view) {
+  const std::string& name = pointers.at(view.buffer).name;
+  const Elem elem = pointers.at(view.buffer).elem;
+  const Int offset = view.offset_bytes.value_or(0);
+  const auto type = [](Elem of) { return fmt::format("!pto.ptr<{}>", ir_name_of(of)); };
+  if (elem == view.elem && offset == 0) return {"%" + name, type(elem)};
+  Value moved = {"%" + fresh_name(name + "_at"), type(view.elem)};
+  if (elem == view.elem && offset % size_of(elem) == 0) {
+    add(fmt::format("{0} = pto.addptr %{1}, {2} : {3} -> {3}", moved.name, name,
+                    index(offset / size_of(elem)), moved.type));
+    return moved;
+  }
+  // A pointer has one element type, so another view of its memory goes through the address.
+  add(fmt::format("{}.start = pto.ptrtoint %{} : {} -> i64", moved.name, name, type(elem)));
+  add(fmt::format("{0}.address = arith.addi {0}.start, {1} : i64", moved.name,
+                  constant(fmt::format("at{}", offset), std::to_string(offset), "i64").name));
+  add(fmt::format("{0} = pto.inttoptr {0}.address : i64 -> {1}", moved.name, moved.type));
+  return moved;
+}
+
+IrWriter::Value IrWriter::partition(const View& view, const Tile& tile) {
+  const std::string base = pointer(view).name;
+  std::size_t first = 0;
+  while (first < view_rank - 2 && view.shape[first] == 1 && !view.is_dynamic[first] &&
+         view.layout != Layout::nz)
+    ++first;
+  // A view may pass the end of its memory, where the bursts are too short to follow it.
+  Extents inside = view.shape;
+  if (const Int moved = tile.as_nd().valid_cols; !tile.type.is_boxed() && moved > 0)
+    inside[isa::burst_axis(tile)] = std::min(inside[isa::burst_axis(tile)], moved);
+  if (view.reach_bytes() <= pointers.at(view.buffer).bytes.value_or(view.reach_bytes())) inside = view.shape;
+  std::string whole_type;
+  std::vector<std::string> extents;
+  std::string type;
+  std::vector<std::string> sizes;
+  std::vector<std::string> strides;
+  for (std::size_t axis = first; axis < view_rank; ++axis) {
+    type += view.shape[axis] == 0 || view.is_dynamic[axis] ? "?x" : fmt::format("{}x", view.shape[axis]);
+    whole_type += inside[axis] == 0 ? "?x" : fmt::format("{}x", inside[axis]);
+    sizes.push_back(index(view.shape[axis]));
+    extents.push_back(index(inside[axis]));
+    strides.push_back(index(view.strides[axis]));
+  }
+
+  if (pointers.at(view.buffer).has_whole_rows) {
+    extents.back() = index(view.strides[3]);
+    whole_type = fmt::format("{}x{}x", view.shape[3], view.strides[3]);
+  }
+  whole_type = fmt::format("!pto.tensor_view<{}{}>", whole_type, ir_name_of(view.elem));
+  const std::string whole = fresh_name(pointers.at(view.buffer).name + "_view");
+  add(fmt::format(
+      "%{} = pto.make_tensor_view {}, shape = [{}], strides = [{}]{} : {}", whole, base, join(extents),
+      join(strides),
+      view.layout ? fmt::format(" {{layout = #pto.layout<{}>}}", lower_case(name_of(*view.layout))) : "",
+      whole_type));
+  Value part = {"%" + fresh_name(pointers.at(view.buffer).name + "_part"),
+                fmt::format("!pto.partition_tensor_view<{}{}>", type, ir_name_of(view.elem))};
+  add(fmt::format("{} = pto.partition_view %{}, offsets = [{}], sizes = [{}] : {} -> {}", part.name, whole,
+                  join(std::vector(sizes.size(), index(0))), join(sizes), whole_type, part.type));
+  return part;
+}
+
+IrWriter::Value IrWriter::scalar(const isa::Call& call, std::size_t role) {
+  const Elem elem = call.name() == "tlrelu" ? Elem::f32 : call.operands[role].elem;
+  if (is_float(elem))
+    return constant("x", float_literal(elem, static_cast<Bits>(call.scalar(role, elem).address)),
+                    ir_name_of(elem));
+  if (size_of(elem) == 8 && call.instruction->roles[role].kind == isa::Kind::index)
+    return {index(call.integer(role)), "index"};
+  return constant("n", std::to_string(call.integer(role)), ir_name_of(signed_of_size(size_of(elem))));
+}
+
+IrWriter::Value IrWriter::operand(const isa::Call& call, std::size_t role) {
+  switch (call.instruction->roles[role].kind) {
+    case isa::Kind::view: return partition(call.view(role), call[call.instruction->typed]);
+    case isa::Kind::pointer: return pointer(call.view(role));
+    case isa::Kind::scalar:
+    case isa::Kind::index: return scalar(call, role);
+    case isa::Kind::counts: return constant("executed", "dense<0>", "vector<4xi16>");
+    default: return tile(call[role], call.instruction->roles[role].name);
+  }
+}
+
+void IrWriter::issue(const isa::Call& call) {
+  const isa::Instruction& instruction = *call.instruction;
+  std::array<std::vector<std::string>, 2> names;
+  std::array<std::vector<std::string>, 2> types;
+  for (std::size_t role = 0; role < instruction.roles.size(); ++role) {
+    if (!call.has(role)) continue;
+    const auto [name, type] = operand(call, role);
+    names[instruction.roles[role].is_out ? 1 : 0].push_back(name);
+    types[instruction.roles[role].is_out ? 1 : 0].push_back(type);
+  }
+  auto stated = stated_attributes(call);
+  const auto axis = stated.extract("axis");
+  std::vector<std::string> entries;
+  entries.reserve(stated.size());
+  for (const auto& [key, value] : stated) entries.push_back(attribute_text(call.name(), key, value));
+  const std::string attributes = entries.empty() ? "" : fmt::format(" {{{}}}", join(entries));
+  const bool is_inside = axis || has_attributes_inside(call);
+  const std::string ins = fmt::format("pto.{} ins({}{}{} : {}{})", call.name(), join(names[0]),
+                                      axis ? "," : "", is_inside ? attributes : "", join(types[0]),
+                                      axis ? fmt::format(", \"{}\"", axis.mapped()) : "");
+  add(instruction.has_result
+          ? fmt::format("%{} = {} outs : {}", fresh_name("value"), ins, ir_name_of(call.result))
+          : fmt::format("{} outs({} : {}){}", ins, join(names[1]), join(types[1]),
+                        is_inside ? "" : attributes));
+}
+
+void IrWriter::flag(std::string_view op, hazards::Flag flag) {
+  add(fmt::format("pto.{}[<{}>, <{}>, <EVENT_ID{}>]", op, name_of(flag.from), name_of(flag.to), flag.id));
+}
+
+void IrWriter::barrier(Pipe pipe) { add(fmt::format("pto.barrier <{}>", name_of(pipe))); }
+
+void IrWriter::token(std::string_view op, Pipe pipe, Int id) {
+  add(fmt::format("pto.{} \"{}\", {}, 0", op, name_of(pipe), id));
+}
+
+void IrWriter::set_mask_norm() { add("pto.set_mask_norm"); }
+
+void IrWriter::begin_block(int block) {
+  if (body_.empty()) add("%block = pto.get_block_idx");
+  add(fmt::format("%is_block{} = arith.cmpi eq, %block, {} : i64", block,
+                  constant(fmt::format("at{}", block), std::to_string(block), "i64").name));
+  add(fmt::format("scf.if %is_block{} {{", block));
+  indent_ += 2;
+}
+
+void IrWriter::end_block() {
+  indent_ -= 2;
+  add("}");
+  tiles_.clear();
+}
+
+std::string IrWriter::text(std::string_view function, const Profile* profile) const {
+  std::vector<std::string> arguments;
+  arguments.reserve(pointers.size());
+  for (const auto& [buffer, pointer] : pointers)
+    arguments.push_back(fmt::format("%{}: !pto.ptr<{}>", pointer.name, ir_name_of(pointer.elem)));
+  // PTOAS has no name for the Kirin chips, and a wrong target is worse than none.
+  const std::string target = profile == nullptr || profile->intrinsics == Support::assumed
+                                 ? ""
+                                 : fmt::format("attributes {{pto.target_arch = \"{}\"}} ",
+                                               profile->headers == Headers::a2a3 ? "a3" : "a5");
+  return fmt::format(
+      "module {}{{\n  func.func @{}({}) attributes {{pto.entry, pto.kernel_kind = #pto.kernel_kind<vector>}} "
+      "{{\n{}{}    return\n  }}\n}}\n",
+      target, function, join(arguments), head_, body_);
+}
+
+}  // namespace tilesim::script

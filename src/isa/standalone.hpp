@@ -1,0 +1,86 @@
+// One instruction on its own. Its sources decide its results and its tmp, and its footprint their addresses.
+#pragma once
+
+#include "isa/forms.hpp"
+
+namespace tilesim::script {
+
+/// Its rows are padded to whole datablocks.
+Tile nd_tile(Elem elem, Shape valid, Shape physical = {});
+/// A column-major column.
+Tile column_tile(Elem elem, Int rows);
+
+inline Shape valid_shape(const Tile& tile) { return {tile.valid_rows, tile.valid_cols}; }
+inline Shape physical_shape(const Tile& tile) { return {tile.type.rows, tile.type.cols}; }
+
+/// What the sources leave open.
+struct Wishes {
+  std::optional<Elem> elem = {};      ///< Of a conversion, of a result that has no source, or of indices.
+  std::optional<Shape> valid = {};    ///< Of a result whose shape no source gives.
+  Shape physical = {};                ///< At least this large.
+  std::optional<bool> with_tmp = {};  ///< Where an instruction has a form with and one without.
+  bool is_dynamic = false;            ///< The types leave the valid extents to run time.
+  bool is_in_place = false;
+};
+
+class Operation {
+ public:
+  Operation(const Form& of_form, const Model& model);
+
+  /// By any of its names. Fails with `bad-input` if the instruction has no such attribute.
+  void set_attribute(std::string_view name, std::string_view value);
+  /// Its position among the choices, or its value; 0 if there is no such attribute.
+  [[nodiscard]] Int attribute(std::string_view name) const;
+  void set_tile(std::size_t role, Tile tile);
+  void set_scalar(std::size_t role, Elem elem, Bits bits);
+  /// A matrix in buffer 0, whose rows are `pitch` elements apart.
+  void set_view(std::size_t role, Elem elem, Shape shape, Int pitch);
+
+  /// Once the sources are set. Fails with `bad-input` if the wishes lack something.
+  void add_results(const Wishes& wishes);
+  /// Adds a tmp that is large enough, and lays the tiles side by side from address 0. Fails if the call is
+  /// illegal or not modelled, but not if `end` passes the UB.
+  void lay_out(const Wishes& wishes);
+
+  [[nodiscard]] const std::vector<isa::Role>& roles() const { return call.instruction->roles; }
+  [[nodiscard]] bool has_tile(std::size_t role) const {
+    return role < roles().size() && call.has(role) && roles()[role].is_tile();
+  }
+  [[nodiscard]] bool is_result(std::size_t role) const {
+    return has_tile(role) && roles()[role].is_out && roles()[role].kind == isa::Kind::tile;
+  }
+  Tile& tile(std::string_view role) { return call.operands.at(form.role(role)).tile; }
+  /// Once it is laid out: the bytes of the UB that its tiles may take.
+  [[nodiscard]] Int room() const {
+    return uses_hidden_scratch ? hidden_scratch().address : call.model.profile->ub_bytes;
+  }
+  /// Moves a tile that has been laid out.
+  void move(std::string_view role, Int address);
+
+  const Form& form;
+  isa::Call call;
+
+  // What `lay_out` finds.
+  Int end = 0;
+  std::array<Int, isa::most_operands> margins{};     ///< The bytes past a source's end that are read.
+  std::array<bool, isa::most_operands> shows_old{};  ///< A result that is read, or not wholly written.
+  bool is_idle = false;                              ///< It writes no result at all.
+  bool runs_on_vector_pipe = false;                  ///< And on no other.
+  bool uses_hidden_scratch = false;
+
+ private:
+  [[nodiscard]] bool takes_tmp(const Wishes& wishes) const;
+  [[nodiscard]] TileType first_tmp() const;
+  void survey(Footprint& footprint);
+
+  std::shared_ptr<const View> view_;
+};
+
+/// How many of a row's first `cols` columns a `maskPattern` selects, and how far apart they lie.
+struct Selection {
+  Int count;
+  Int step;
+};
+Selection selection_of(Int pattern, Int cols);
+
+}  // namespace tilesim::script
