@@ -168,10 +168,10 @@ struct Result {
   bool has_met_condition = true;  ///< False if `Watch::when` never held.
 };
 
-namespace run {
+namespace api {
 class Executable;
 struct ParsedTrace;
-}  // namespace run
+}  // namespace api
 
 /// One function of a trace, verified for one target. It may be run many times, from several threads.
 class Kernel {
@@ -197,9 +197,9 @@ class Kernel {
 
  private:
   friend class Trace;
-  explicit Kernel(std::shared_ptr<const run::Executable> executable) : executable_(std::move(executable)) {}
+  explicit Kernel(std::shared_ptr<const api::Executable> executable) : executable_(std::move(executable)) {}
 
-  std::shared_ptr<const run::Executable> executable_;
+  std::shared_ptr<const api::Executable> executable_;
 };
 
 /// Parsed PTO IR text. Its kernels may outlive it.
@@ -216,7 +216,7 @@ class Trace {
   void locate(Diagnostic& diagnostic) const;
 
  private:
-  std::shared_ptr<const run::ParsedTrace> parsed_;
+  std::shared_ptr<const api::ParsedTrace> parsed_;
 };
 
 }  // namespace tilesim

@@ -43,8 +43,8 @@ func.func @loop(%xp: !xp, %yp: !yp, %t: !src, %trips: index) {{
 
 void measure(const std::string& python, const Work& work) {
   const Kernel kernel = Trace(loop_trace(work)).kernel({.profile = work.profile});
-  const Array data = harness::generate(harness::make_generator("normal", 1, work.elem), work.elem,
-                                       {work.rows, work.cols}, work.rows);
+  const Array data = data::generate(data::make_generator("normal", 1, work.elem), work.elem,
+                                    {work.rows, work.cols}, work.rows);
   Run run;
   run.inputs["xp"].bytes = run.inputs["t"].bytes = data.bytes.view();
   const std::vector<double> times = medians({per_trip(kernel, run, trips), per_memcpy(tile_bytes)}, 15);

@@ -93,7 +93,7 @@ constexpr auto kinds = std::to_array<std::string_view>(
 
 Array data_of(std::size_t kind, Elem elem, Bits seed) {
   const Shape shape = {tile_bytes / cols / size_of(elem), cols};
-  Array data = harness::generate(harness::make_generator("normal", seed, elem), elem, shape, shape.rows);
+  Array data = data::generate(data::make_generator("normal", seed, elem), elem, shape, shape.rows);
   const FloatFormat format = format_of(elem);
   const Bits sign = Bits{1} << (8 * size_of(elem) - 1);
   std::mt19937_64 random(seed);

@@ -43,7 +43,7 @@ TEST_CASE("a departure from the manual is reported only on data that it affects"
     std::string plain;
     std::string says;
   };
-  const std::vector<Departure> departures = {
+  const std::vector<Departure> quirk_cases = {
       {"!t = !pto.tile<1x8xf32, valid=1x2>\n%y = tcvt %x : !t -> !pto.tile<1x8xi32, valid=1x2>", "3e9,1",
        "3,1", "the device gives 2147483647"},
       {"!t = !pto.tile<1x8xf32, valid=1x2>\n%y = trsqrt %x : !t -> !t", "1,4", "0,inf", "8 bits"},
@@ -57,7 +57,7 @@ TEST_CASE("a departure from the manual is reported only on data that it affects"
        "writes nothing"},
   };
   const Workspace dir;
-  for (const Departure& each : departures) {
+  for (const Departure& each : quirk_cases) {
     dir.write("k.pto", each.trace);
     dir.write("x.csv", each.affected);
     dir.expect(1, "tilesim run k.pto --profile a2a3 --strict --in x=x.csv", each.says);

@@ -8,7 +8,7 @@
 namespace rewriter_test {
 
 using support::contains;
-using tilesim::rewrite::rewrite;
+using tilesim::compiler::rewrite;
 
 /// `~` marks where a line may end. Each piece is valid with the declarations below.
 struct Piece {

@@ -4,7 +4,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tilesim;
   fuzz::round_trip(
-      {data, size}, [](ByteView bytes, Elem elem) { return harness::parse_npy(Blob::copy_of(bytes), elem); },
-      [](const harness::Data& read) { return harness::npy_bytes(read); });
+      {data, size}, [](ByteView bytes, Elem elem) { return data::parse_npy(Blob::copy_of(bytes), elem); },
+      [](const data::Data& read) { return data::npy_bytes(read); });
   return 0;
 }

@@ -4,8 +4,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace tilesim;
-  const std::vector<std::string> words = runtime::option_words(std::string(harness::as_text({data, size})));
-  cli::ReportFiles(words, true).check();
+  const std::vector<std::string> words = runtime::option_words(std::string(data::as_text({data, size})));
+  console::ReportFiles(words, true).check();
   runtime::parse_settings(words);
   return 0;
 } catch (const tilesim::Error& error) {

@@ -6,7 +6,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  const std::optional<std::string> rewritten = tilesim::rewrite::rewrite(text).text;
+  const std::optional<std::string> rewritten = tilesim::compiler::rewrite(text).text;
   if (rewritten && std::ranges::count(*rewritten, '\n') != std::ranges::count(text, '\n')) std::abort();
   return 0;
 } catch (const tilesim::Error& error) {

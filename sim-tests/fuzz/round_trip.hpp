@@ -10,7 +10,7 @@ void round_trip(tilesim::ByteView input, const Read& read, const Write& write) {
   if (input.empty()) return;
   const std::vector<tilesim::Elem> elems = tilesim::all_elems.members();
   const tilesim::Elem elem = elems[input[0] % elems.size()];
-  tilesim::harness::Data first;
+  tilesim::data::Data first;
   try {
     first = read(input.subspan(1), elem);
   } catch (const tilesim::Error& error) {

@@ -16,7 +16,7 @@ void try_kernel(const Kernel& kernel, std::size_t size) {
     if (port.kind == Port::Kind::scalar) {
       run.inputs[port.name].bytes = std::span(forty).first(static_cast<std::size_t>(size_of(elem)));
     } else {
-      run.inputs[port.name].generator = harness::make_generator(size % 4 < 2 ? "edge" : "ties", 1, elem);
+      run.inputs[port.name].generator = data::make_generator(size % 4 < 2 ? "edge" : "ties", 1, elem);
     }
   }
   static_cast<void>(kernel.lint({.max_steps = run.max_steps}));

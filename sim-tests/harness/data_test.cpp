@@ -5,7 +5,7 @@
 namespace data_test {
 
 using namespace tilesim;
-using namespace tilesim::harness;
+using namespace tilesim::data;
 using support::bytes_of;
 using support::contains;
 

@@ -20,7 +20,7 @@ TEST_CASE("the docs give each instruction's operands, attributes and meaning") {
     std::vector<std::string> attributes;
     for (const isa::Attribute& attribute : instruction->attributes)
       attributes.push_back(fmt::format("`{}`", attribute.name));
-    std::string meaning = join(script::summaries_of(*instruction), " Or: ");
+    std::string meaning = join(isa::summaries_of(*instruction), " Or: ");
     if (const std::size_t bar = meaning.find('|'); bar != std::string::npos) meaning.insert(bar, "\\");
     table += fmt::format("| `{} {}` | {} | {} |\n", instruction->name, signature_text(*instruction),
                          join(attributes), meaning);

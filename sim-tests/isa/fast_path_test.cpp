@@ -8,18 +8,18 @@ using namespace tilesim;
 TEST_CASE("on every SIMD target the fast path leaves the UB and the findings of the micro-ops") {
   std::set<std::string> hurried;
   support::for_each_drawn(70000, 30, [&](const oracle::Case& drawn) {
-    const Result slow = support::run_drawn(
-        drawn, support::run_of(drawn), {nullptr, [](const Footprint&, const Touches&, const Issued& issued) {
-                                          REQUIRE((issued.effort.in_loops == 0 && !issued.took_fast_path));
-                                        }});
+    const Result slow =
+        support::run_drawn(drawn, support::run_of(drawn),
+                           {nullptr, [](const Footprint&, const Touches&, const device::Issued& issued) {
+                              REQUIRE((issued.effort.in_loops == 0 && !issued.took_fast_path));
+                            }});
     for (const lanes::Loops* loops : lanes::supported_loops()) {
       INFO(loops->target);
-      const Result fast =
-          support::run_drawn(drawn, support::run_of(drawn),
-                             {loops, [&](const Footprint& footprint, const Touches&, const Issued& issued) {
-                                if (issued.effort.in_loops > 0 || issued.took_fast_path)
-                                  hurried.emplace(footprint.op);
-                              }});
+      const Result fast = support::run_drawn(
+          drawn, support::run_of(drawn),
+          {loops, [&](const Footprint& footprint, const Touches&, const device::Issued& issued) {
+             if (issued.effort.in_loops > 0 || issued.took_fast_path) hurried.emplace(footprint.op);
+           }});
       REQUIRE((std::ranges::equal(fast.ub.bytes, slow.ub.bytes) && support::same_outputs(fast, slow)));
       REQUIRE(support::text_of(fast.diagnostics) == support::text_of(slow.diagnostics));
     }
@@ -48,9 +48,9 @@ TEST_CASE("no kind of data sends an instruction to the scalar definitions") {
     pto.tmax ins(%t, %u : !t, !t) outs(%v : !t))",
                                         elem);
   Run run;
-  run.inputs["t"].generator = harness::make_generator(data, 1, elem);
+  run.inputs["t"].generator = data::make_generator(data, 1, elem);
   int calls = 0;
-  const auto observe = [&](const Footprint& footprint, const Touches&, const Issued& issued) {
+  const auto observe = [&](const Footprint& footprint, const Touches&, const device::Issued& issued) {
     INFO(footprint.op << " on " << profile << " with " << data << " " << name_of(elem));
     ++calls;
     CHECK((issued.took_fast_path || issued.effort.in_loops > 0));

@@ -21,7 +21,7 @@ bool includes(const RangeSet& all, const RangeSet& part) {
 
 TEST_CASE("each footprint is what its body really reads and writes", "[footprints]") {
   std::set<std::string> seen;
-  const auto observe = [&](const Footprint& footprint, const Touches& touches, const Issued&) {
+  const auto observe = [&](const Footprint& footprint, const Touches& touches, const device::Issued&) {
     seen.emplace(footprint.op);
     REQUIRE(includes(touches.writes, bytes_with(footprint, {Use::write})));
     REQUIRE(includes(bytes_with(footprint, {Use::write, Use::clobber}), touches.writes));
@@ -54,7 +54,7 @@ TEST_CASE("a run with no hazard and no undefined output does not depend on what 
   support::for_each_drawn(60000, 60, [&](const oracle::Case& drawn) {
     // Only the bytes up to a point inside one of the accesses start out written.
     std::vector<Range> hulls;
-    const auto observe = [&](const Footprint& footprint, const Touches&, const Issued&) {
+    const auto observe = [&](const Footprint& footprint, const Touches&, const device::Issued&) {
       for (const Access& access : footprint.accesses)
         hulls.push_back(access.tile != nullptr ? access.bytes.hull() : Range{0, 1});
     };
@@ -89,7 +89,7 @@ TEST_CASE("a tmp that tilesim places has room for what is written, though the ex
   const std::regex address(R"( addr = %\w+)");
   const std::regex constant(R"((%\w+)( = arith.constant \d+ : index))");
   std::set<std::string> used_tmp;
-  const auto observe = [&](const Footprint& footprint, const Touches&, const Issued&) {
+  const auto observe = [&](const Footprint& footprint, const Touches&, const device::Issued&) {
     for (const Access& access : footprint.accesses) {
       if (access.tile != nullptr && access.tile->owns_what_it_uses && access.writes())
         used_tmp.emplace(footprint.op);

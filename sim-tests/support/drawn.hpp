@@ -14,16 +14,16 @@ inline tilesim::Run run_of(const oracle::Case& drawn) {
 }
 
 inline tilesim::Result run_with(const std::string& text, const tilesim::Target& target,
-                                const tilesim::Run& run, const tilesim::Instruments& instruments) {
-  const auto trace = std::make_shared<const tilesim::run::ParsedTrace>("<trace>", text);
-  const tilesim::run::Executable executable(trace, trace->function({}), target);
+                                const tilesim::Run& run, const tilesim::device::Instruments& instruments) {
+  const auto trace = std::make_shared<const tilesim::api::ParsedTrace>("<trace>", text);
+  const tilesim::api::Executable executable(trace, trace->function({}), target);
   INFO(text_of(executable.diagnostics()));
   REQUIRE(executable.is_valid());
   return executable.run(run, instruments);
 }
 
 inline tilesim::Result run_drawn(const oracle::Case& drawn, const tilesim::Run& run,
-                                 const tilesim::Instruments& instruments = {}) {
+                                 const tilesim::device::Instruments& instruments = {}) {
   return run_with(drawn.trace, {drawn.profile, drawn.semantics, drawn.saturate}, run, instruments);
 }
 

@@ -4,10 +4,10 @@
 #include "base/text.hpp"
 #include "numeric/recast.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
 namespace {
 
-using script::Family;
+using isa::Family;
 
 bool has_one_column(const Elements& operand) {
   return operand.extents.size() == 1 || operand.extents.back() == 1;
@@ -24,7 +24,7 @@ void check_extents(const std::vector<Int>& extents, std::string_view name) {
           "{} has no element", name);
 }
 
-bool takes_operands(const script::Form& form, const std::vector<Elements>& operands) {
+bool takes_operands(const isa::Form& form, const std::vector<Elements>& operands) {
   const std::vector<std::size_t> roles = operand_roles(form);
   for (std::size_t i = 0; i < roles.size(); ++i) {
     const isa::Role& role = form.instruction->roles[roles[i]];
@@ -36,7 +36,7 @@ bool takes_operands(const script::Form& form, const std::vector<Elements>& opera
          (form.family != Family::by_column || std::ranges::any_of(operands, has_one_column));
 }
 
-std::string usage_of(const script::Form& form) {
+std::string usage_of(const isa::Form& form) {
   std::vector<std::string> parts;
   for (const std::size_t position : operand_roles(form)) {
     const isa::Role& role = form.instruction->roles[position];
@@ -48,17 +48,17 @@ std::string usage_of(const script::Form& form) {
 }
 
 /// Of those that take the operands, the first that has the most of the attributes.
-const script::Form& choose_form(const Computation& computation) {
-  const std::vector<const script::Form*> forms =
-      computation.mode.empty() ? script::forms_named(computation.instruction)
-                               : std::vector{&script::find_form(computation.instruction, computation.mode)};
-  const auto known_attributes = [&](const script::Form* form) {
+const isa::Form& choose_form(const Computation& computation) {
+  const std::vector<const isa::Form*> forms =
+      computation.mode.empty() ? isa::forms_named(computation.instruction)
+                               : std::vector{&isa::find_form(computation.instruction, computation.mode)};
+  const auto known_attributes = [&](const isa::Form* form) {
     return std::ranges::count_if(form->instruction->attributes, [&](const isa::Attribute& attribute) {
       return computation.attributes.contains(std::string(attribute.name));
     });
   };
-  const script::Form* best = nullptr;
-  for (const script::Form* form : forms) {
+  const isa::Form* best = nullptr;
+  for (const isa::Form* form : forms) {
     if (takes_operands(*form, computation.operands) &&
         (best == nullptr || known_attributes(form) > known_attributes(best)))
       best = form;
@@ -66,24 +66,24 @@ const script::Form& choose_form(const Computation& computation) {
   if (best != nullptr) return *best;
   Notes usages;
   std::ranges::transform(forms, std::back_inserter(usages),
-                         [](const script::Form* form) { return usage_of(*form); });
+                         [](const isa::Form* form) { return usage_of(*form); });
   fail(Id::bad_input, fmt::format("{} does not take these operands", forms[0]->name()), usages);
 }
 
 /// The device would reach into the padding, which the caller knows nothing of.
-void check_reach(const script::Operation& operation, const script::Wishes& wishes) {
+void check_reach(const isa::Standalone& operation, const isa::Choices& choices) {
   const isa::Call& call = operation.call;
   if (operation.form.family == Family::select)
     require(call[0].valid_rows == call[1].valid_rows && 8 * call[0].valid_row_bytes() >= call[1].valid_cols,
             Id::bad_input, "{}: the mask needs a bit for each of {}x{} elements", call.name(),
             call[1].valid_rows, call[1].valid_cols);
   if (operation.form.family == Family::insert)
-    require(call.integer(2) <= wishes.valid.value_or(Shape{}).cols - call[0].valid_cols, Id::bad_input,
+    require(call.integer(2) <= choices.valid.value_or(Shape{}).cols - call[0].valid_cols, Id::bad_input,
             "tinsert: from column {} on, src overhangs dst", call.integer(2));
 }
 
 /// An index into the padding points at nothing that the caller has made, so it is stray.
-void fence_padding(script::Operation& operation) {
+void fence_padding(isa::Standalone& operation) {
   const Family family = operation.form.family;
   if (family != Family::gather && family != Family::block_gather && family != Family::scatter) return;
   Tile& table = operation.tile(family == Family::scatter ? "dst" : "src");
@@ -201,19 +201,19 @@ Shape ArrayOperands::physical_shape_of(std::size_t position) const {
              : Shape{};
 }
 
-std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
-  script::Operation operation(form, model_);
+std::optional<isa::Standalone> ArrayOperands::attempt(const Cut& cut) const {
+  isa::Standalone operation(form, model_);
   for (const auto& [name, value] : computation_.attributes) operation.set_attribute(name, value);
-  script::Wishes wishes = {.with_tmp = computation_.with_tmp};
-  if (!computation_.shape.empty()) wishes.valid = cut.of(matrix_shape(computation_.shape));
+  isa::Choices choices = {.with_tmp = computation_.with_tmp};
+  if (!computation_.shape.empty()) choices.valid = cut.of(matrix_shape(computation_.shape));
   if (form.family == Family::fill)
-    std::tie(wishes.elem, wishes.with_tmp) = std::pair(elem_, wishes.with_tmp.value_or(false));
-  if (!computation_.result_dtype.empty()) wishes.elem = parse_elem(computation_.result_dtype);
+    std::tie(choices.elem, choices.with_tmp) = std::pair(elem_, choices.with_tmp.value_or(false));
+  if (!computation_.result_dtype.empty()) choices.elem = parse_elem(computation_.result_dtype);
   const auto is_huge = [&](Shape shape) {
     return std::max(shape.rows, shape.cols) > limits::tile_extent ||
            shape.rows * shape.cols > model_.profile->ub_bytes;
   };
-  if ((wishes.valid && is_huge(*wishes.valid)) || (computation_.tile && is_huge(*computation_.tile)))
+  if ((choices.valid && is_huge(*choices.valid)) || (computation_.tile && is_huge(*computation_.tile)))
     return std::nullopt;
   for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
     const Elements& operand = computation_.operands[i];
@@ -229,28 +229,28 @@ std::optional<script::Operation> ArrayOperands::attempt(const Cut& cut) const {
     } else if (is_huge(shape)) {
       return std::nullopt;
     } else if (role.is_out) {
-      std::tie(wishes.elem, wishes.valid) = std::pair(elem, shape);
+      std::tie(choices.elem, choices.valid) = std::pair(elem, shape);
     } else {
-      operation.set_tile(roles[i], is_column(i) ? script::column_tile(elem, shape.rows)
-                                                : script::nd_tile(elem, shape, physical_shape_of(i)));
+      operation.set_tile(roles[i], is_column(i) ? isa::column_tile(elem, shape.rows)
+                                                : isa::nd_tile(elem, shape, physical_shape_of(i)));
     }
   }
-  if (form.family == Family::extract && !wishes.valid)
-    wishes.valid = {
+  if (form.family == Family::extract && !choices.valid)
+    choices.valid = {
         std::max<Int>(operation.call[0].valid_rows - std::max<Int>(operation.call.integer(1), 0), 1),
         std::max<Int>(operation.call[0].valid_cols - std::max<Int>(operation.call.integer(2), 0), 1)};
   // With static extents, a2a3 would take these padded rows for one dense run, and the caller chose no
   // padding.
-  if (!computation_.tile && (form.family == Family::fill || form.math == script::Math::bits)) {
-    const Int cols = wishes.valid ? wishes.valid->cols : operation.call[0].valid_cols;
-    wishes.is_dynamic = cols * size_of(elem_) % datablock_bytes != 0;
+  if (!computation_.tile && (form.family == Family::fill || form.math == isa::Math::bits)) {
+    const Int cols = choices.valid ? choices.valid->cols : operation.call[0].valid_cols;
+    choices.is_dynamic = cols * size_of(elem_) % datablock_bytes != 0;
   }
-  check_reach(operation, wishes);
-  operation.add_results(wishes);
+  check_reach(operation, choices);
+  operation.add_results(choices);
   if (form.reads_its_output)
-    require(script::valid_shape(operation.tile("dst")) == wishes.valid, Id::bad_input,
+    require(isa::valid_shape(operation.tile("dst")) == choices.valid, Id::bad_input,
             "{}: dst must have the shape of src", form.name());
-  operation.lay_out(wishes);
+  operation.lay_out(choices);
   fence_padding(operation);
   return operation.end <= operation.room() ? std::optional(operation) : std::nullopt;
 }
@@ -295,10 +295,10 @@ void ArrayOperands::refuse() const {
        {"tilesim does not split it, since the bits may depend on where a kernel does"});
 }
 
-script::Operation ArrayOperands::lay_out() const {
-  std::optional<script::Operation> operation = attempt({});
+isa::Standalone ArrayOperands::lay_out() const {
+  std::optional<isa::Standalone> operation = attempt({});
   if (!operation) refuse();
   return std::move(*operation);
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

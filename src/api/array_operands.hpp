@@ -5,7 +5,7 @@
 #include "isa/standalone.hpp"
 #include "tilesim/ops.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
 
 class ArrayOperands {
  public:
@@ -13,9 +13,9 @@ class ArrayOperands {
   explicit ArrayOperands(const Computation& computation);
 
   /// Fails unless the instruction is legal and fits the UB.
-  [[nodiscard]] script::Operation lay_out() const;
+  [[nodiscard]] isa::Standalone lay_out() const;
 
-  const script::Form& form;
+  const isa::Form& form;
   const std::vector<std::size_t> roles;  ///< Of each operand.
 
  private:
@@ -39,7 +39,7 @@ class ArrayOperands {
   /// Empty unless the caller has chosen it.
   [[nodiscard]] Shape physical_shape_of(std::size_t position) const;
   /// Nothing if it does not fit the UB.
-  [[nodiscard]] std::optional<script::Operation> attempt(const Cut& cut) const;
+  [[nodiscard]] std::optional<isa::Standalone> attempt(const Cut& cut) const;
   [[noreturn]] void refuse() const;
 
   const Computation& computation_;
@@ -47,4 +47,4 @@ class ArrayOperands {
   const Elem elem_;
 };
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

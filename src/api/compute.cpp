@@ -7,40 +7,40 @@
 namespace tilesim {
 namespace {
 
-using script::Family;
+using isa::Family;
 
-void put_into_tile(Device& device, const Tile& tile, Int margin, const Array& data) {
-  for_each_piece(tile, script::valid_shape(tile), [&](const Strided& to, Int offset) {
-    std::copy_n(data.bytes.data() + offset, to.bytes, device.ub.write(to));
+void put_into_tile(device::Core& core, const Tile& tile, Int margin, const Array& data) {
+  for_each_piece(tile, isa::valid_shape(tile), [&](const Strided& to, Int offset) {
+    std::copy_n(data.bytes.data() + offset, to.bytes, core.ub.write(to));
   });
-  device.set_written({tile.storage.begin, tile.storage.end + margin}, true);
+  core.set_written({tile.storage.begin, tile.storage.end + margin}, true);
 }
 
 Elements elements_of(const Array& array, std::vector<Int> extents) {
   return {std::string(name_of(array.elem)), std::move(extents), array.bytes.view(), array.bytes.owner()};
 }
 
-Elements take_from_tile(const Device& device, const Tile& tile, bool is_flat) {
+Elements take_from_tile(const device::Core& core, const Tile& tile, bool is_flat) {
   const Array data = Array::zeros(tile.elem(), tile.valid_rows * tile.valid_cols);
-  for_each_piece(tile, script::valid_shape(tile), [&](const Strided& from, Int offset) {
-    std::copy_n(device.ub.read(from), from.bytes, data.bytes.data() + offset);
+  for_each_piece(tile, isa::valid_shape(tile), [&](const Strided& from, Int offset) {
+    std::copy_n(core.ub.read(from), from.bytes, data.bytes.data() + offset);
   });
   return elements_of(data,
                      is_flat ? std::vector{data.count()} : std::vector{tile.valid_rows, tile.valid_cols});
 }
 
-bool writes_all_results(Device& device, const script::Operation& operation) {
+bool writes_all_results(device::Core& core, const isa::Standalone& operation) {
   for (std::size_t role = 0; role < operation.roles().size(); ++role) {
     const Tile& tile = operation.call[role];
     if (operation.is_result(role) &&
-        !device.contents.unwritten({Use::read, tile.as_nd().valid_bytes(), &tile}).empty())
+        !core.contents.unwritten({Use::read, tile.as_nd().valid_bytes(), &tile}).empty())
       return false;
   }
   return !operation.form.reads_its_output || !operation.is_idle;
 }
 
 /// Reductions drop an axis, as numpy's do, and flat operands give a flat result.
-bool is_flat(const Computation& computation, const script::Form& form, const Tile& result) {
+bool is_flat(const Computation& computation, const isa::Form& form, const Tile& result) {
   if (form.family >= Family::column_reduce && form.family <= Family::row_reduce) return true;
   return result.name == "cdst" || (result.valid_rows == 1 && computation.shape.size() < 2 &&
                                    std::ranges::all_of(computation.operands, [](const Elements& operand) {
@@ -51,17 +51,17 @@ bool is_flat(const Computation& computation, const script::Form& form, const Til
 }  // namespace
 
 Computed compute(const Computation& computation) {
-  const run::ArrayOperands arrays(computation);
-  script::Operation operation = arrays.lay_out();
+  const api::ArrayOperands arrays(computation);
+  isa::Standalone operation = arrays.lay_out();
   isa::Call& call = operation.call;
   const std::vector<isa::Role>& roles = operation.roles();
 
   Findings findings;
-  Board board = {call.model, findings, GlobalMemory(limits::global_memory_bytes)};
+  device::Launch launch = {call.model, findings, GlobalMemory(limits::global_memory_bytes)};
   // Clearing the part of the UB that nothing can reach would take longer than a small instruction.
   const bool may_stray = call.instruction->follows_indices || operation.uses_hidden_scratch;
-  Device device(
-      board, {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes});
+  device::Core core(
+      launch, {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes});
   for (std::size_t i = 0; i < computation.operands.size(); ++i) {
     const Elements& operand = computation.operands[i];
     const std::size_t role = arrays.roles[i];
@@ -79,29 +79,29 @@ Computed compute(const Computation& computation) {
           std::string(roles[role].name));
     }
     if (operation.has_tile(role)) {
-      put_into_tile(device, call[role], operation.margins[role], data);
+      put_into_tile(core, call[role], operation.margins[role], data);
     } else {
-      board.memory.buffers.emplace_back(std::string(roles[role].name), elem)
+      launch.memory.buffers.emplace_back(std::string(roles[role].name), elem)
           .bind(roles[role].is_out ? Blob::copy_of(data.bytes.view()) : data.bytes);
     }
   }
 
-  const Issued issued = device.issue(call);
+  const device::Issued issued = core.issue(call);
   // What an instruction writes into the padding, the caller never sees.
-  if (writes_all_results(device, operation)) findings.withdraw(Id::device_quirk, {}, footprint_topic);
-  Computed computed = {.diagnostics = findings.all(), .is_approximate = !device.marked.empty()};
+  if (writes_all_results(core, operation)) findings.withdraw(Id::device_quirk, {}, device::footprint_topic);
+  Computed computed = {.diagnostics = findings.all(), .is_approximate = !core.marked.empty()};
   computed.status = status_of(computed.diagnostics);
   for (std::size_t role = 0; role < roles.size(); ++role) {
     if (operation.is_result(role)) {
       computed.results.push_back(
-          take_from_tile(device, call[role], is_flat(computation, arrays.form, call[role])));
+          take_from_tile(core, call[role], is_flat(computation, arrays.form, call[role])));
     } else if (roles[role].kind == isa::Kind::counts) {
       const Array counts = Array::zeros(Elem::u16, 4);
       store_bits(counts.bytes.data(), 8, issued.result);
       computed.results.push_back(elements_of(counts, {4}));
     } else if (roles[role].is_out && roles[role].kind == isa::Kind::view) {
       computed.results.push_back(
-          elements_of(board.memory.buffers[0].contents(), computation.operands.back().extents));
+          elements_of(launch.memory.buffers[0].contents(), computation.operands.back().extents));
     }
   }
   return computed;

@@ -2,18 +2,18 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
 namespace {
 
 /// Row labels and decimal commas turn one column into two, which a view of one row takes without complaint.
-void note_wide_inputs(const Launch& launch) {
-  for (const auto& [index, extents] : launch.dense_extents) {
-    const Input* const input = launch.buffer_inputs[index];
-    const Buffer& buffer = launch.board.memory.buffers[index];
+void note_wide_inputs(const interp::Execution& exec) {
+  for (const auto& [index, extents] : exec.dense_extents) {
+    const Input* const input = exec.buffer_inputs[index];
+    const Buffer& buffer = exec.launch.memory.buffers[index];
     if (input == nullptr || !input->shape || extents.empty()) continue;
     const auto [rows, cols] = *input->shape;
     if (std::min(rows, cols) <= 1 || cols == extents.back() ||
-        launch.view_reach.at(index) != rows * size_of(buffer.contents().elem))
+        exec.view_reach.at(index) != rows * size_of(buffer.contents().elem))
       continue;
     Diagnostic note = diagnose(
         Id::doubtful_data,
@@ -21,21 +21,21 @@ void note_wide_inputs(const Launch& launch) {
                     buffer.name, rows, cols, rows),
         {"if one column was meant, save it without row labels and with decimal points"});
     note.severity = Severity::note;
-    launch.board.findings.add(std::move(note), buffer.name);
+    exec.launch.findings.add(std::move(note), buffer.name);
   }
 }
 
 /// A flat input has no shape to hold against its views, so only its length can show a wrong type.
-void note_long_input(const Launch& launch, const Survey& survey, std::size_t index) {
-  const Input* const input = launch.buffer_inputs[index];
-  const Buffer& buffer = launch.board.memory.buffers[index];
-  if (input == nullptr || !buffer.is_fixed() || !launch.row_reach.contains(index) ||
+void note_long_input(const interp::Execution& exec, const program::Survey& survey, std::size_t index) {
+  const Input* const input = exec.buffer_inputs[index];
+  const Buffer& buffer = exec.launch.memory.buffers[index];
+  if (input == nullptr || !buffer.is_fixed() || !exec.row_reach.contains(index) ||
       (input->shape && std::min(input->shape->rows, input->shape->cols) > 1))
     return;
-  Int reach = launch.row_reach.at(index);
+  Int reach = exec.row_reach.at(index);
   if (const auto view = survey.largest_views.find(index); view != survey.largest_views.end())
     reach = std::max(reach, view->second.padded_reach_bytes());
-  if (const auto scalar = launch.board.scalar_reach.find(index); scalar != launch.board.scalar_reach.end())
+  if (const auto scalar = exec.launch.scalar_reach.find(index); scalar != exec.launch.scalar_reach.end())
     reach = std::max(reach, scalar->second.first);
   if (reach == 0 || reach >= buffer.size()) return;
 
@@ -51,24 +51,24 @@ void note_long_input(const Launch& launch, const Survey& survey, std::size_t ind
   } else {
     doubt.severity = Severity::note;
   }
-  launch.board.findings.add(std::move(doubt), buffer.name);
+  exec.launch.findings.add(std::move(doubt), buffer.name);
 }
 
-void note_lone_block(const Launch& launch) {
-  if (!launch.block_query || launch.board.blocks > 1 || launch.job.run.states_blocks) return;
+void note_lone_block(const interp::Execution& exec) {
+  if (!exec.block_query || exec.launch.blocks > 1 || exec.job.run.states_blocks) return;
   Diagnostic note = diagnose(Id::doubtful_data, "the kernel reads its block number, but only one block ran",
-                             {}, *launch.block_query);
+                             {}, *exec.block_query);
   note.severity = Severity::note;
-  launch.board.findings.add(with_remedy(std::move(note), "blocks"));
+  exec.launch.findings.add(with_remedy(std::move(note), "blocks"));
 }
 
 }  // namespace
 
-void note_doubts(const Launch& launch, const Survey& survey) {
-  note_wide_inputs(launch);
-  for (std::size_t index = 0; index < launch.buffer_inputs.size(); ++index)
-    note_long_input(launch, survey, index);
-  note_lone_block(launch);
+void note_doubts(const interp::Execution& exec, const program::Survey& survey) {
+  note_wide_inputs(exec);
+  for (std::size_t index = 0; index < exec.buffer_inputs.size(); ++index)
+    note_long_input(exec, survey, index);
+  note_lone_block(exec);
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

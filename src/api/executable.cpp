@@ -7,7 +7,7 @@
 #include "numeric/recast.hpp"
 #include "program/compiler_rules.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
 namespace {
 
 /// Runs `work`, and turns an error that ends it into a finding. Returns whether it finished.
@@ -38,18 +38,18 @@ Input recast_input(Input input, const Port& port) {
 }
 
 /// One buffer for each argument that points to global memory, in order.
-void add_buffers(Launch& launch) {
-  for (const Slot slot : launch.program.body.arguments) {
-    const ir::Value& argument = *launch.program.slots[slot];
-    const Input* const input = launch.job.input(slot);
+void add_buffers(interp::Execution& exec) {
+  for (const Slot slot : exec.program.body.arguments) {
+    const ir::Value& argument = *exec.program.slots[slot];
+    const Input* const input = exec.job.input(slot);
     const Int size = size_of(argument.type.elem);
     if (argument.type.is_scalar() && input != nullptr && input->from_launch == Input::FromLaunch::no)
       require(length(input->bytes) == size, Id::bad_input, "the scalar %{} needs {} bytes, not {}",
               argument.name, size, input->bytes.size());
     if (!argument.type.is_memory()) continue;
-    Buffer& buffer = launch.board.memory.buffers.emplace_back(argument.name, argument.type.elem);
-    buffer.may_be_stored_to = launch.sites.is_stored_to[launch.sites.family[slot]];
-    launch.buffer_inputs.push_back(input);
+    Buffer& buffer = exec.launch.memory.buffers.emplace_back(argument.name, argument.type.elem);
+    buffer.may_be_stored_to = exec.sites.is_stored_to[exec.sites.family[slot]];
+    exec.buffer_inputs.push_back(input);
     if (input == nullptr) continue;
     require(length(input->bytes) % size == 0, Id::bad_input,
             "{} has {} bytes, which is not a whole number of {} elements",
@@ -65,17 +65,17 @@ void add_buffers(Launch& launch) {
 }
 
 /// A buffer that no file bounds ends with its largest view, even one on a path that was not taken.
-void settle_buffer_sizes(Launch& launch, const Survey& survey) {
-  GlobalMemory& memory = launch.board.memory;
+void settle_buffer_sizes(interp::Execution& exec, const program::Survey& survey) {
+  GlobalMemory& memory = exec.launch.memory;
   for (const auto& [buffer, view] : survey.largest_views) {
     if (memory.buffers[buffer].is_fixed()) continue;
     memory.cover(view);
-    launch.view_reach[buffer] = std::max(launch.view_reach[buffer], view.reach_bytes());
+    exec.view_reach[buffer] = std::max(exec.view_reach[buffer], view.reach_bytes());
   }
-  for (const auto& [index, furthest] : launch.board.scalar_reach) {
+  for (const auto& [index, furthest] : exec.launch.scalar_reach) {
     const Buffer& buffer = memory.buffers[index];
-    const auto views = launch.view_reach.find(index);
-    if (buffer.is_fixed() || views == launch.view_reach.end() || furthest.first <= views->second) continue;
+    const auto views = exec.view_reach.find(index);
+    if (buffer.is_fixed() || views == exec.view_reach.end() || furthest.first <= views->second) continue;
     fail(Id::out_of_range,
          fmt::format("this reaches byte {} of %{}, whose largest view ends at byte {}", furthest.first,
                      buffer.name, views->second),
@@ -90,91 +90,90 @@ std::size_t buffer_of(const Program& program, Slot wanted) {
 }
 
 /// A kernel may store a few rows into a huge generated cache, which nobody should pay for unasked.
-bool is_costly_result(const Launch& launch, const Named& port) {
+bool is_costly_result(const interp::Execution& exec, const interp::Named& port) {
   if (!port.is_implied || !port.type().is_memory()) return false;
-  const Input* const input = launch.job.input(port.slot);
+  const Input* const input = exec.job.input(port.slot);
   return input != nullptr && input->generator &&
-         launch.board.memory.buffers[buffer_of(launch.program, port.slot)].size() > 16 * limits::mib;
+         exec.launch.memory.buffers[buffer_of(exec.program, port.slot)].size() > 16 * limits::mib;
 }
 
-MarkedOutput buffer_output(Launch& launch, Slot wanted) {
-  const std::size_t index = buffer_of(launch.program, wanted);
-  Buffer& buffer = launch.board.memory.buffers[index];
+interp::MarkedOutput buffer_output(interp::Execution& exec, Slot wanted) {
+  const std::size_t index = buffer_of(exec.program, wanted);
+  Buffer& buffer = exec.launch.memory.buffers[index];
   buffer.provide({0, buffer.size()});
   const Blob& bytes = buffer.contents().bytes;
-  MarkedOutput result = {
+  interp::MarkedOutput result = {
       {{}, bytes.view(), bytes.owner(), {}, buffer.undefined.ranges(), buffer.approximate.ranges()}};
   buffer.approximate.visit({0, buffer.size()}, [&](Range /*part*/, lanes::Mark mark) {
     result.mark = std::max(result.mark, mark);
   });
-  launch.buffer_writers[index].visit({0, buffer.size()}, [&](Range part, const auto& writer) {
+  exec.buffer_writers[index].visit({0, buffer.size()}, [&](Range part, const auto& writer) {
     result.output.writers.emplace_back(part, writer);
   });
   if (!buffer.is_fixed() && buffer.may_be_stored_to)
     result.output.never_stored = (buffer.size() - buffer.stored.count()) / size_of(buffer.contents().elem);
-  const ir::Type& type = launch.program.type(wanted);
-  const std::vector<Int>& extents = type.kind == ir::Kind::pointer ? launch.dense_extents[index] : type.shape;
+  const ir::Type& type = exec.program.type(wanted);
+  const std::vector<Int>& extents = type.kind == ir::Kind::pointer ? exec.dense_extents[index] : type.shape;
   if (std::reduce(extents.begin(), extents.end(), Bits{1}, std::multiplies()) ==
       static_cast<Bits>(buffer.contents().count()))
     result.output.extents = extents;
   return result;
 }
 
-void read_tiles(Interpreter& block, std::vector<MarkedOutput>& outputs) {
-  const Job& job = block.launch.job;
+void read_tiles(interp::Interpreter& block, std::vector<interp::MarkedOutput>& outputs) {
+  const interp::Job& job = block.exec.job;
   // An input that nothing uses must still fit its tile.
-  for (const Site& site : block.launch.sites.all) {
-    const auto* tile = std::get_if<TileHandle>(&block.values[site.slot]);
+  for (const program::Site& site : block.exec.sites.all) {
+    const auto* tile = std::get_if<interp::TileHandle>(&block.values[site.slot]);
     if (tile != nullptr && site.first_use < 0 && job.inputs.contains(site.slot)) block.tiles.prepare(**tile);
   }
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-    const Named& port = job.outputs[i];
+    const interp::Named& port = job.outputs[i];
     if (port.type().is_memory()) continue;
-    const Value& value = block.values[port.slot];
+    const interp::Value& value = block.values[port.slot];
     if (std::holds_alternative<std::monostate>(value))
       fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name),
            {}, port.value->where);
     outputs[i] = port.type().is_scalar()
                      ? block.scalar_output(port.slot)
-                     : block.tiles.read(*std::get<TileHandle>(value), port.is_implied,
+                     : block.tiles.read(*std::get<interp::TileHandle>(value), port.is_implied,
                                         block.watcher ? &block.watcher->ub_writers : nullptr);
   }
 }
 
 /// Runs the blocks until one is stopped, and reads back the tiles and scalars of that one, or else of the
 /// first.
-std::vector<MarkedOutput> run_blocks(Launch& launch, Result& result) {
-  const auto run = [&](Interpreter& block) {
-    block.count_steps(launch.board.model.profile->ub_bytes / 1024 + length(launch.program.slots) / 8);
+std::vector<interp::MarkedOutput> run_blocks(interp::Execution& exec, Result& result) {
+  const auto run = [&](interp::Interpreter& block) {
+    block.count_steps(exec.launch.model.profile->ub_bytes / 1024 + length(exec.program.slots) / 8);
     result.stopped = block.run();
   };
-  Interpreter first(launch, 0);
-  std::optional<Interpreter> later;
+  interp::Interpreter first(exec, 0);
+  std::optional<interp::Interpreter> later;
   run(first);
-  for (int index = 1; index < launch.board.blocks && !result.stopped; ++index)
-    run(later.emplace(launch, index));
-  std::vector<MarkedOutput> outputs(launch.job.outputs.size());
-  if (launch.mode != Mode::real) return outputs;
-  Interpreter& shown = later && result.stopped ? *later : first;
+  for (int index = 1; index < exec.launch.blocks && !result.stopped; ++index) run(later.emplace(exec, index));
+  std::vector<interp::MarkedOutput> outputs(exec.job.outputs.size());
+  if (exec.mode != interp::Mode::real) return outputs;
+  interp::Interpreter& shown = later && result.stopped ? *later : first;
   read_tiles(shown, outputs);
-  const Blob& image = shown.device->ub.image();
+  const Blob& image = shown.core->ub.image();
   result.ub = {{"UB", Port::Kind::memory, "u8"}, image.view(), image.owner()};
   result.map = shown.tiles.map();
   return outputs;
 }
 
-std::vector<std::string> unchecked_in(const Launch& launch) {
+std::vector<std::string> unchecked_in(const interp::Execution& exec) {
   std::vector<std::string> checks;
-  if (!launch.checks_sync() || launch.lost_track_at_line != 0) checks.emplace_back("sync");
-  if (launch.lost_track_at_line != 0) checks.emplace_back("unwritten-reads");
-  if (launch.has_skipped_indices) checks.emplace_back("indices");
+  if (!exec.checks_sync() || exec.lost_track_at_line != 0) checks.emplace_back("sync");
+  if (exec.lost_track_at_line != 0) checks.emplace_back("unwritten-reads");
+  if (exec.has_skipped_indices) checks.emplace_back("indices");
   return checks;
 }
 
-void note_approximate(Board& board, const ir::Value& value, const MarkedOutput& marked) {
+void note_approximate(device::Launch& launch, const ir::Value& value, const interp::MarkedOutput& marked) {
   const Int size = size_of(value.type.elem);
-  board.causes.note(board.findings, marked.mark, "%" + value.name,
-                    elements_in(marked.output.approximate, size), length(marked.output.bytes) / size);
+  launch.causes.note(launch.findings, marked.mark, "%" + value.name,
+                     elements_in(marked.output.approximate, size), length(marked.output.bytes) / size);
 }
 
 }  // namespace
@@ -183,38 +182,39 @@ Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Funct
                        const Target& target)
     : function(of_function), model(trace->model(of_function, target)), trace_(std::move(trace)) {
   finishes(findings_, [&] {
-    link(program_, function, trace_->callees, model, findings_);
+    link(program_, function, trace_->callees, interp::op_table().known, model, findings_);
     if (!is_valid()) return;
-    sites_ = find_sites(program_);
+    sites_ = program::find_sites(program_);
     const Run nothing;
-    const Job job = {nothing};
-    Launch launch = launch_of(Mode::survey, job, findings_);
-    Interpreter(launch, 0).run();
-    survey_ = std::move(launch.survey);
-    for (Site& site : sites_.all)
+    const interp::Job job = {nothing};
+    interp::Execution exec = execution_of(interp::Mode::survey, job, findings_);
+    interp::Interpreter(exec, 0).run();
+    survey_ = std::move(exec.survey);
+    for (program::Site& site : sites_.all)
       site.is_used_as_tmp = survey_.family_tmp_bytes.contains(sites_.family[site.slot]);
   });
 }
 
-Launch Executable::launch_of(Mode mode, const Job& job, Findings& findings) const {
-  Launch launch = {program_,
-                   sites_,
-                   mode,
-                   job,
-                   {model, findings, GlobalMemory(limits::global_memory_bytes), job.run.blocks}};
-  add_buffers(launch);
-  return launch;
+interp::Execution Executable::execution_of(interp::Mode mode, const interp::Job& job,
+                                           Findings& findings) const {
+  interp::Execution exec = {program_,
+                            sites_,
+                            mode,
+                            job,
+                            {model, findings, GlobalMemory(limits::global_memory_bytes), job.run.blocks}};
+  add_buffers(exec);
+  return exec;
 }
 
-Job Executable::job_of(const Run& run) const {
+interp::Job Executable::job_of(const Run& run) const {
   require(run.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", run.blocks);
   require(run.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", run.blocks,
           limits::blocks);
   require(run.max_steps <= limits::most_steps, Id::limit, "{} steps pass the limit of {}", run.max_steps,
           limits::most_steps);
-  Job job = {run};
+  interp::Job job = {run};
   for (const auto& [name, data] : run.inputs) {
-    const Named port = input(name);
+    const interp::Named port = input(name);
     require(!job.inputs.contains(port.slot), Id::bad_input, "%{} is bound twice", port.value->name);
     require(port.type().kind != ir::Kind::multi_tile, Id::unsupported,
             "filling the multi-tile %{} is not modelled", port.value->name);
@@ -223,10 +223,10 @@ Job Executable::job_of(const Run& run) const {
     job.inputs.emplace(port.slot, data.dtype.empty() ? data : recast_input(data, port_of(port)));
   }
   for (const std::string& name : run.outputs) job.outputs.push_back(output(name, run.watch.stop_at_line));
-  for (const Named& port : run.with_results ? results() : std::vector<Named>{}) {
+  for (const interp::Named& port : run.with_results ? results() : std::vector<interp::Named>{}) {
     // A run that is stopped may not reach its last instruction.
     if (!port.type().is_memory() && (run.watch.stop_at_line != 0 || run.watch.stop_at_nan)) continue;
-    if (std::ranges::count(job.outputs, port.slot, &Named::slot) == 0) job.outputs.push_back(port);
+    if (std::ranges::count(job.outputs, port.slot, &interp::Named::slot) == 0) job.outputs.push_back(port);
   }
   return job;
 }
@@ -237,65 +237,64 @@ std::vector<Diagnostic> Executable::located(const Findings& findings) const {
   return all;
 }
 
-std::vector<Space> Executable::place_tiles(const Job& job) const {
+std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) const {
   std::map<Slot, bool> named;
   for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
-  for (const Named& port : job.outputs) named[sites_.family[port.slot]] = true;
+  for (const interp::Named& port : job.outputs) named[sites_.family[port.slot]] = true;
   const Int ub_bytes = model.profile->ub_bytes;
-  std::vector<Space> spaces = place(program_, sites_, survey_, named, ub_bytes);
+  std::vector<program::Placement> placements = place(program_, sites_, survey_, named, ub_bytes);
   if (!survey_.has_computed_address ||
-      std::ranges::all_of(spaces, [](const Space& space) { return space.bytes == 0; }))
-    return spaces;
+      std::ranges::all_of(placements, [](const program::Placement& space) { return space.bytes == 0; }))
+    return placements;
 
   // A rehearsal with only the scalar arguments finds the addresses that the trace computes.
   Run bare = {.sync = Sync::automatic, .max_steps = job.run.max_steps};
   bare.poll = job.run.poll;
-  Job scalars = {bare};
+  interp::Job scalars = {bare};
   std::ranges::copy_if(
       job.inputs, std::inserter(scalars.inputs, scalars.inputs.end()), [&](const auto& input) {
         return program_.type(input.first).is_scalar() && input.second.from_launch == Input::FromLaunch::no;
       });
   Findings ignored;
-  Survey survey = survey_;
+  program::Survey survey = survey_;
   finishes(ignored, [&] {
-    Launch rehearsal = launch_of(Mode::dry, scalars, ignored);
-    rehearsal.spaces = std::move(spaces);
-    const bool finished = finishes(ignored, [&] { Interpreter(rehearsal, 0).run(); });
+    interp::Execution rehearsal = execution_of(interp::Mode::dry, scalars, ignored);
+    rehearsal.placements = std::move(placements);
+    const bool finished = finishes(ignored, [&] { interp::Interpreter(rehearsal, 0).run(); });
     survey.addresses.merge(rehearsal.survey.addresses);
     survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
   });
   return place(program_, sites_, survey, named, ub_bytes);
 }
 
-Result Executable::run(const Run& run, const Instruments& instruments) const {
+Result Executable::run(const Run& run, const device::Instruments& instruments) const {
   Findings findings = findings_;
   Result result;
-  result.finished =
-      is_valid() && finishes(findings, [&] {
-        Job job = job_of(run);
-        job.instruments = instruments;
-        Launch launch = launch_of(Mode::real, job, findings);
-        launch.spaces = place_tiles(job);
-        for (std::size_t site = 0; site < launch.spaces.size(); ++site) {
-          const Space& space = launch.spaces[site];
-          launch.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
-        }
-        const WatchPlan plan(program_, run.watch);
-        if (Watcher::is_wanted(run)) launch.watch = plan;
-        std::vector<MarkedOutput> outputs = run_blocks(launch, result);
-        settle_buffer_sizes(launch, survey_);
-        if (!result.stopped) note_doubts(launch, survey_);
-        result.unchecked = unchecked_in(launch);
-        result.has_met_condition = run.watch.when.empty() || launch.has_met_condition;
-        for (std::size_t i = 0; i < outputs.size(); ++i) {
-          const Named& port = job.outputs[i];
-          if (is_costly_result(launch, port)) continue;
-          if (port.type().is_memory()) outputs[i] = buffer_output(launch, port.slot);
-          note_approximate(launch.board, *port.value, outputs[i]);
-          if (outputs[i].mark != 0) outputs[i].output.bound = launch.board.causes.bound();
-          result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
-        }
-      });
+  result.finished = is_valid() && finishes(findings, [&] {
+                      interp::Job job = job_of(run);
+                      job.instruments = instruments;
+                      interp::Execution exec = execution_of(interp::Mode::real, job, findings);
+                      exec.placements = place_tiles(job);
+                      for (std::size_t site = 0; site < exec.placements.size(); ++site) {
+                        const program::Placement& space = exec.placements[site];
+                        exec.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
+                      }
+                      const interp::WatchPlan plan(program_, run.watch);
+                      if (interp::Watcher::is_wanted(run)) exec.watch = plan;
+                      std::vector<interp::MarkedOutput> outputs = run_blocks(exec, result);
+                      settle_buffer_sizes(exec, survey_);
+                      if (!result.stopped) note_doubts(exec, survey_);
+                      result.unchecked = unchecked_in(exec);
+                      result.has_met_condition = run.watch.when.empty() || exec.has_met_condition;
+                      for (std::size_t i = 0; i < outputs.size(); ++i) {
+                        const interp::Named& port = job.outputs[i];
+                        if (is_costly_result(exec, port)) continue;
+                        if (port.type().is_memory()) outputs[i] = buffer_output(exec, port.slot);
+                        note_approximate(exec.launch, *port.value, outputs[i]);
+                        if (outputs[i].mark != 0) outputs[i].output.bound = exec.launch.causes.bound();
+                        result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
+                      }
+                    });
   if (!result.finished) result = {};
   result.diagnostics = located(findings);
   result.status = status_of(result.diagnostics);
@@ -307,25 +306,25 @@ Result Executable::lint(const Run& run) const {
   Result result;
   result.finished = is_valid() && finishes(findings, [&] {
                       const Run nothing;
-                      const Job literals = {nothing};
-                      Launch compiler = launch_of(Mode::survey, literals, findings);
+                      const interp::Job literals = {nothing};
+                      interp::Execution compiler = execution_of(interp::Mode::survey, literals, findings);
                       compiler.checks_compiler_rules = true;
-                      Interpreter(compiler, 0).run();
-                      check_compiler_rules(program_, sites_, survey_, model, findings);
+                      interp::Interpreter(compiler, 0).run();
+                      program::check_compiler_rules(program_, sites_, survey_, model, findings);
 
-                      Job job = job_of(run);
+                      interp::Job job = job_of(run);
                       for (const auto& [slot, input] : job.inputs)
                         require(program_.type(slot).is_scalar(), Id::bad_input,
                                 "lint takes only scalars, and %{} is none", program_.slots[slot]->name);
-                      Launch launch = launch_of(Mode::dry, job, findings);
-                      launch.spaces = place_tiles(job);
-                      run_blocks(launch, result);
-                      result.needs_data_from_line = launch.lost_track_at_line;
-                      result.unchecked = unchecked_in(launch);
+                      interp::Execution exec = execution_of(interp::Mode::dry, job, findings);
+                      exec.placements = place_tiles(job);
+                      run_blocks(exec, result);
+                      result.needs_data_from_line = exec.lost_track_at_line;
+                      result.unchecked = unchecked_in(exec);
                     });
   result.diagnostics = located(findings);
   result.status = status_of(result.diagnostics);
   return result;
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

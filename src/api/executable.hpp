@@ -3,7 +3,12 @@
 
 #include "interp/interpreter.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
+
+using program::no_slot;
+using program::Node;
+using program::Program;
+using program::Slot;
 
 struct ParsedTrace {
   /// Fails with `syntax`, `bad-input` or `limit`.
@@ -18,7 +23,7 @@ struct ParsedTrace {
 
   Source source;
   ir::Module module;
-  Callees callees;
+  program::Callees callees;
 };
 
 /// One function, linked and verified for one model.
@@ -31,16 +36,16 @@ class Executable {
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const { return located(findings_); }
   [[nodiscard]] bool is_valid() const { return status_of(findings_.all()) != Status::invalid; }
 
-  [[nodiscard]] std::vector<Named> arguments() const;
+  [[nodiscard]] std::vector<interp::Named> arguments() const;
   /// An argument by name or position, or a tile by name. Fails with `bad-input`.
-  [[nodiscard]] Named input(std::string_view name) const;
+  [[nodiscard]] interp::Named input(std::string_view name) const;
   /// Of several with one name, a run that stops at a line means the last that is defined up to there.
-  [[nodiscard]] Named output(std::string_view name, int stop_line = 0) const;
+  [[nodiscard]] interp::Named output(std::string_view name, int stop_line = 0) const;
 
   void require_unambiguous(std::string_view name, bool is_input) const;
-  [[nodiscard]] Port port_of(const Named& named) const;
+  [[nodiscard]] Port port_of(const interp::Named& named) const;
 
-  [[nodiscard]] Result run(const Run& run, const Instruments& instruments = {}) const;
+  [[nodiscard]] Result run(const Run& run, const device::Instruments& instruments = {}) const;
   [[nodiscard]] Result lint(const Run& run) const;
 
   const ir::Function& function;
@@ -48,18 +53,19 @@ class Executable {
 
  private:
   /// The pointers that it may store to; failing those, the tiles that its last instruction writes.
-  [[nodiscard]] std::vector<Named> results() const;
-  [[nodiscard]] Named port(std::string_view name, bool is_input, int stop_line = 0) const;
-  [[nodiscard]] Job job_of(const Run& run) const;
-  [[nodiscard]] Launch launch_of(Mode mode, const Job& job, Findings& findings) const;
+  [[nodiscard]] std::vector<interp::Named> results() const;
+  [[nodiscard]] interp::Named port(std::string_view name, bool is_input, int stop_line = 0) const;
+  [[nodiscard]] interp::Job job_of(const Run& run) const;
+  [[nodiscard]] interp::Execution execution_of(interp::Mode mode, const interp::Job& job,
+                                               Findings& findings) const;
   [[nodiscard]] std::vector<Diagnostic> located(const Findings& findings) const;
-  [[nodiscard]] std::vector<Space> place_tiles(const Job& job) const;
+  [[nodiscard]] std::vector<program::Placement> place_tiles(const interp::Job& job) const;
 
   std::shared_ptr<const ParsedTrace> trace_;
   Program program_;
-  Sites sites_;
-  Survey survey_;
+  program::Sites sites_;
+  program::Survey survey_;
   Findings findings_;
 };
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

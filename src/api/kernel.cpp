@@ -4,19 +4,19 @@
 namespace tilesim {
 
 Trace::Trace(std::string_view text, std::string file_name)
-    : parsed_(std::make_shared<const run::ParsedTrace>(std::move(file_name), text)) {}
+    : parsed_(std::make_shared<const api::ParsedTrace>(std::move(file_name), text)) {}
 
 std::string_view Trace::text() const { return parsed_->source.text(); }
 
 Kernel Trace::kernel(const Target& target, std::string_view function) const {
-  return Kernel(std::make_shared<const run::Executable>(parsed_, parsed_->function(function), target));
+  return Kernel(std::make_shared<const api::Executable>(parsed_, parsed_->function(function), target));
 }
 
 std::vector<Kernel> Trace::kernels(const Target& target) const {
   std::vector<Kernel> all;
   for (const ir::Function& function : parsed_->module.functions) {
     if (function.has_body)
-      all.push_back(Kernel(std::make_shared<const run::Executable>(parsed_, function, target)));
+      all.push_back(Kernel(std::make_shared<const api::Executable>(parsed_, function, target)));
   }
   return all;
 }
@@ -33,7 +33,8 @@ bool Kernel::is_valid() const { return executable_->is_valid(); }
 
 std::vector<Port> Kernel::arguments() const {
   std::vector<Port> ports;
-  for (const run::Named& argument : executable_->arguments()) ports.push_back(executable_->port_of(argument));
+  for (const interp::Named& argument : executable_->arguments())
+    ports.push_back(executable_->port_of(argument));
   return ports;
 }
 

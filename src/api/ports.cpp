@@ -2,9 +2,9 @@
 #include "api/executable.hpp"
 #include "base/text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
 
-Port Executable::port_of(const Named& named) const {
+Port Executable::port_of(const interp::Named& named) const {
   const ir::Value& value = *named.value;
   const ir::Type& type = value.type;
   Port port = {value.name,
@@ -22,21 +22,21 @@ Port Executable::port_of(const Named& named) const {
   return port;
 }
 
-std::vector<Named> Executable::arguments() const {
+std::vector<interp::Named> Executable::arguments() const {
   for (const Diagnostic& diagnostic : is_valid() ? std::vector<Diagnostic>{} : diagnostics()) {
     if (diagnostic.severity == Severity::error) throw Error(diagnostic);
   }
-  std::vector<Named> ports;
+  std::vector<interp::Named> ports;
   for (const Slot slot : program_.body.arguments) ports.push_back({slot, program_.slots[slot]});
   return ports;
 }
 
-std::vector<Named> Executable::results() const {
-  std::vector<Named> ports = arguments();
-  std::erase_if(ports, [&](const Named& port) {
+std::vector<interp::Named> Executable::results() const {
+  std::vector<interp::Named> ports = arguments();
+  std::erase_if(ports, [&](const interp::Named& port) {
     return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]];
   });
-  for (Named& port : ports) port.is_implied = true;
+  for (interp::Named& port : ports) port.is_implied = true;
   const std::vector<Node>& nodes = program_.body.nodes;
   const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
     return node.instruction != nullptr || !node.bodies.empty();
@@ -51,20 +51,20 @@ std::vector<Named> Executable::results() const {
   return ports;
 }
 
-Named Executable::input(std::string_view name) const { return port(name, true); }
+interp::Named Executable::input(std::string_view name) const { return port(name, true); }
 
-Named Executable::output(std::string_view name, int stop_line) const {
-  const Named found = port(name, false, stop_line);
+interp::Named Executable::output(std::string_view name, int stop_line) const {
+  const interp::Named found = port(name, false, stop_line);
   require(found.type().kind != ir::Kind::multi_tile, Id::bad_input,
           "%{} is a multi-tile; name one of its tiles", found.value->name);
   return found;
 }
 
 void Executable::require_unambiguous(std::string_view name, bool is_input) const {
-  const std::vector<Named> all = arguments();
+  const std::vector<interp::Named> all = arguments();
   const Int position = parse_integer(name).value_or(-1);
   if (position < 0 || position >= length(all)) return;
-  const Named named = port(name, is_input);
+  const interp::Named named = port(name, is_input);
   if (named.slot == all[position].slot) return;
   const std::string_view kind = named.slot < all.size() ? "argument" : "tile";
   fail(Id::bad_input,
@@ -74,22 +74,22 @@ void Executable::require_unambiguous(std::string_view name, bool is_input) const
        {}, named.value->where);
 }
 
-Named Executable::port(std::string_view name, bool is_input, int stop_line) const {
+interp::Named Executable::port(std::string_view name, bool is_input, int stop_line) const {
   const bool is_a_name = name.starts_with('%');
   if (is_a_name) name.remove_prefix(1);
-  std::vector<Named> ports = arguments();
+  std::vector<interp::Named> ports = arguments();
   const std::size_t argument_count = ports.size();
   // Each call adds more candidates, so that the earlier kinds keep their names.
-  const auto find_among = [&](const auto& is_port) -> std::optional<Named> {
+  const auto find_among = [&](const auto& is_port) -> std::optional<interp::Named> {
     for (const bool in_callees : {false, true}) {
       for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
         if (is_port(slot) && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
           ports.push_back({slot, program_.slots[slot]});
       }
-      const auto has_name = [&](const Named& port) { return port.value->name == name; };
+      const auto has_name = [&](const interp::Named& port) { return port.value->name == name; };
       const auto found = std::ranges::find_if(ports, has_name);
       if (found == ports.end()) continue;
-      const auto latest = std::find_if(ports.rbegin(), ports.rend(), [&](const Named& port) {
+      const auto latest = std::find_if(ports.rbegin(), ports.rend(), [&](const interp::Named& port) {
         return has_name(port) && port.value->where.line <= stop_line;
       });
       if (latest != ports.rend() && stop_line > 0) return *latest;
@@ -113,11 +113,11 @@ Named Executable::port(std::string_view name, bool is_input, int stop_line) cons
   if (is_position) return ports[position];
   std::vector<std::string> names;
   names.reserve(ports.size());
-  for (const Named& candidate : ports) names.push_back(candidate.value->name);
+  for (const interp::Named& candidate : ports) names.push_back(candidate.value->name);
   fail(Id::bad_input,
        fmt::format("@{} has no argument{} named {}", program_.function->name,
                    is_input ? " or allocated tile" : ", tile or scalar", quote(name)),
        suggest(name, names));
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

@@ -10,7 +10,7 @@ Signature::Attribute public_attribute(const isa::Attribute& declared) {
   return {std::string(declared.name), choices_of(declared), default_of(declared)};
 }
 
-Signature signature_of(const script::Form& form) {
+Signature signature_of(const isa::Form& form) {
   const isa::Instruction& instruction = *form.instruction;
   Signature signature = {std::string(form.name()), std::string(form.mode), summary_of(form)};
   for (const std::size_t position : operand_roles(form)) {
@@ -24,10 +24,10 @@ Signature signature_of(const script::Form& form) {
   std::ranges::transform(instruction.attributes, std::back_inserter(signature.attributes), public_attribute);
   for (const Profile& profile : profiles())
     signature.dtypes[std::string(profile.name)] = instruction.types({&profile}).taken.names();
-  signature.takes_result_dtype = form.family == script::Family::convert;
+  signature.takes_result_dtype = form.family == isa::Family::convert;
   signature.takes_shape = form.takes_shape();
   signature.takes_tmp = form.has_role("tmp");
-  signature.takes_tile = form.family != script::Family::row_expand &&
+  signature.takes_tile = form.family != isa::Family::row_expand &&
                          std::ranges::any_of(instruction.roles, [](const isa::Role& role) {
                            return !role.name.empty() && role.kind == isa::Kind::tile && !role.is_out;
                          });
@@ -39,8 +39,8 @@ Signature signature_of(const script::Form& form) {
 
 std::vector<Signature> signatures() {
   std::vector<Signature> all;
-  for (const script::Form& form : script::forms()) {
-    if (form.family != script::Family::store) all.push_back(signature_of(form));
+  for (const isa::Form& form : isa::forms()) {
+    if (form.family != isa::Family::store) all.push_back(signature_of(form));
   }
   return all;
 }

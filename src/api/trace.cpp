@@ -3,7 +3,7 @@
 #include "api/executable.hpp"
 #include "base/text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::api {
 namespace {
 
 void collect_calls(const ir::Region& region, std::set<std::string_view>& called) {
@@ -33,8 +33,9 @@ std::vector<const ir::Function*> entry_candidates(const ir::Module& module) {
 
 ParsedTrace::ParsedTrace(std::string file_name, std::string_view text)
     : source(std::move(file_name), text),
-      module(ir::parse(source, [](std::string_view name) { return !instructions_named(name).empty(); })),
-      callees(callees_of(module)) {
+      module(ir::parse(source,
+                       [](std::string_view name) { return !program::instructions_named(name).empty(); })),
+      callees(program::callees_of(module)) {
   source.locating(
       [&] { require(!callees.empty(), Id::bad_input, "this trace has no function and no statement"); });
 }
@@ -70,4 +71,4 @@ Model ParsedTrace::model(const ir::Function& function, const Target& target) con
   return {profile, target.semantics, target.saturate};
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::api

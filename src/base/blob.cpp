@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 namespace {
 
@@ -39,4 +39,4 @@ Blob Blob::copy_of(ByteView bytes) {
   return copy;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

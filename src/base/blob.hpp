@@ -5,7 +5,7 @@
 
 #include "base/element.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 using ByteView = std::span<const std::uint8_t>;
 
@@ -62,4 +62,4 @@ inline Array array_of(const Output& output) {
   return {elem_of(output.port), Blob::sharing(output.bytes, output.owner)};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

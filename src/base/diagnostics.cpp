@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 namespace {
 
 /// The source line and a caret under `column`. A long line is cut to a window around the caret.
@@ -170,6 +170,10 @@ void Reporter::note(Id id, std::string message, Notes notes, std::string_view to
   diagnostic.severity = Severity::note;
   findings->add_once(std::move(diagnostic), topic);
 }
+
+}  // namespace tilesim::inline base
+
+namespace tilesim {
 
 std::string to_string(const Iteration& iteration) {
   std::string text;

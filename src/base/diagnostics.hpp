@@ -12,7 +12,7 @@
 
 #include "tilesim/kernel.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 /// In the order of their exit codes: invalid, then hazards, then warnings.
 enum class Id {
@@ -154,4 +154,4 @@ struct Reporter {
   }
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

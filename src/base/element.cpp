@@ -6,7 +6,7 @@
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 namespace {
 
 constexpr std::array<std::array<std::string_view, 4>, 11> spellings = {{
@@ -76,4 +76,4 @@ Bits lowest(Elem elem) {
   return is_float(elem) ? sign | highest(elem) : sign;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

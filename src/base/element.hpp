@@ -8,7 +8,7 @@
 
 #include "base/integers.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 enum class Elem : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32 };
 
@@ -80,7 +80,7 @@ inline Bits worst(Direction direction, Elem elem) {
   return direction == Direction::max ? lowest(elem) : highest(elem);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base
 
 template <>
 struct fmt::formatter<tilesim::Elem> : fmt::formatter<std::string_view> {

@@ -6,7 +6,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 static_assert(std::endian::native == std::endian::little, "memory images are used as they are");
 
@@ -75,4 +75,4 @@ Int length(const Container& container) {
   return static_cast<Int>(container.size());
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

@@ -1,6 +1,6 @@
 #include "base/ranges.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 std::string to_string(Range range) { return fmt::format("[{}, {})", range.begin, range.end); }
 
@@ -31,4 +31,4 @@ Range common(const Strided& a, const Strided& b) {
   return found;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

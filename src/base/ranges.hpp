@@ -8,7 +8,7 @@
 
 #include "base/integers.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 inline Range common(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
 
@@ -152,4 +152,4 @@ void for_each_run(const Strided& bytes, const Visit& visit) {
   for (Int i = 0; i < runs.count; ++i) visit(runs.run(i));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

@@ -6,7 +6,7 @@
 #include "base/integers.hpp"
 #include "base/text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char c) {
@@ -46,4 +46,4 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

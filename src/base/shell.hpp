@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 /// A word that a POSIX shell reads back unchanged, even after `printable`.
 std::string shell_word(std::string_view text);
@@ -13,4 +13,4 @@ std::string shell_word(std::string_view text);
 /// Blanks part the words, except in quotes or behind a backslash. Nothing is expanded.
 std::vector<std::string> split_words(std::string_view text);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

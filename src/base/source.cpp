@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 Source::Source(std::string name, std::string_view text)
     : name_(std::move(name)), text_(without_bom(text)), line_starts_{0} {
@@ -43,4 +43,4 @@ void Source::locate(Diagnostic& diagnostic) const {
     diagnostic.source_line = text.substr(0, longest_line);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

@@ -6,7 +6,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 /// A user's text file, with its lines indexed. Lines end in LF, CRLF or CR, and a BOM is dropped.
 class Source {
@@ -40,4 +40,4 @@ class Source {
   std::vector<std::uint32_t> line_starts_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

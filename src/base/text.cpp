@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-namespace tilesim {
+namespace tilesim::inline base {
 namespace {
 
 /// Two swapped letters count as one slip.
@@ -116,4 +116,4 @@ std::vector<std::string> suggest(std::string_view word, const std::vector<std::s
   return notes;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

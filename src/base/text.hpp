@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
@@ -33,4 +33,4 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
 /// Notes for an unknown word: the nearest candidate, then the choices.
 std::vector<std::string> suggest(std::string_view word, const std::vector<std::string>& candidates);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

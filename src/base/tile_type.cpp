@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace tilesim {
+namespace tilesim::inline base {
 namespace {
 
 struct Box {
@@ -106,4 +106,4 @@ std::string to_string(const TileType& type) {
   return text;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

@@ -4,7 +4,7 @@
 
 #include "base/element.hpp"
 
-namespace tilesim {
+namespace tilesim::inline base {
 
 /// An extent that the type leaves to run time, or that is not known yet.
 inline constexpr Int dynamic = -1;
@@ -55,4 +55,4 @@ void verify(const TileType& type);
 /// The compact spelling, without the defaults: `16x64xf32, valid=15x?`.
 std::string to_string(const TileType& type);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline base

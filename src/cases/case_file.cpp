@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 namespace {
 
 Where place_of(const toml::source_region& region) {
@@ -71,7 +71,7 @@ std::string element_text(const toml::node& node) {
   return text_of(node, "a value that is not a number");
 }
 
-void read_inline_array(const toml::array& array, DataSource& source) {
+void read_inline_array(const toml::array& array, data::DataSource& source) {
   std::vector<std::string>& numbers = source.numbers.emplace();
   require(!array.empty(), Id::bad_input, "this array is empty");
   if (const toml::array* first = array[0].as_array()) source.shape = Shape{length(array), length(*first)};
@@ -90,9 +90,10 @@ void read_inline_array(const toml::array& array, DataSource& source) {
 }
 
 /// A name that is there already is replaced.
-void read_sources(const toml::node& node, std::string_view key, const Path& file, NamedSources& sources) {
+void read_sources(const toml::node& node, std::string_view key, const Path& file,
+                  data::NamedSources& sources) {
   for (const auto& [name, value] : typed<toml::table>(node, key, "a table, as in { src = \"x.npy\" }")) {
-    DataSource source = {{}, file.parent_path(), {}, {}, file, place_of(value.source())};
+    data::DataSource source = {{}, file.parent_path(), {}, {}, file, place_of(value.source())};
     if (const toml::array* array = value.as_array()) {
       at(*array, [&] { read_inline_array(*array, source); });
     } else {
@@ -303,7 +304,7 @@ CaseFile read_case_file(const Path& path) {
   whole_file.name = path.filename().string();
   whole_file.file = path;
   attempt(whole_file, file.runs, [&] {
-    file.text = read_text(path);
+    file.text = data::read_text(path);
     const Source source(path.string(), file.text);
     const toml::table root = source.locating([&] { return parse_toml(source); });
     std::set<std::string> names;
@@ -324,4 +325,4 @@ CaseFile read_case_file(const Path& path) {
   return file;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

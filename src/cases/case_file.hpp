@@ -2,7 +2,7 @@
 
 #include "cases/replay.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 
 // The names of the case files that tilesim writes.
 inline constexpr std::string_view golden_case_file = "golden.case.toml";
@@ -27,4 +27,4 @@ struct CaseFile {
 /// A wrong case, or a file that cannot be read, gives one run with a `problem`.
 CaseFile read_case_file(const Path& path);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

@@ -4,7 +4,7 @@
 #include "base/shell.hpp"
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 namespace {
 
 Notes advice_on_missing_golden(const CaseRun& run, TraceCache& traces) {
@@ -22,17 +22,17 @@ void require_files(const CaseRun& run, TraceCache& traces) {
   const RunSpec& spec = run.spec;
   const auto require_file = [&](const Path& path, const std::string& what, bool is_golden) {
     if (std::error_code ignored; !path.empty() && !std::filesystem::exists(path, ignored))
-      fail_in(path, Id::bad_input, what + " is missing",
-              is_golden ? advice_on_missing_golden(run, traces) : Notes{});
+      data::fail_in(path, Id::bad_input, what + " is missing",
+                    is_golden ? advice_on_missing_golden(run, traces) : Notes{});
   };
   require_file(spec.trace, "the trace", false);
   require_file(spec.ub_in, "the image of the UB", false);
   for (const auto& [name, source] : spec.inputs) {
-    if (has_data_extension(source.text)) require_file(source.path(), "the input for %" + name, false);
+    if (data::has_data_extension(source.text)) require_file(source.path(), "the input for %" + name, false);
   }
   for (const auto& [name, source] : spec.goldens) {
     if (source.numbers) continue;
-    check_data_extension(source.path());
+    data::check_data_extension(source.path());
     require_file(source.path(), "the golden for %" + name, true);
     if (!run.is_from_simulator) refuse_displacing_golden(source.path());
   }
@@ -124,4 +124,4 @@ Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with
   return record;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

@@ -5,13 +5,13 @@
 
 #include "cases/case_file.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 
 struct CheckOptions {
   std::vector<Path> paths;
   std::vector<std::string> profiles;  ///< Empty selects all.
   std::vector<std::string> filters;
-  std::optional<Shard> shard;
+  std::optional<report::Shard> shard;
   Int jobs = 1;
   bool strict = false;
   std::vector<std::string> names = {};  ///< Whole ones. They select beside the filters.
@@ -26,7 +26,7 @@ void require_finished(const Path& folder);
 struct Selection {
   std::vector<CaseRun> runs;
   std::vector<CaseRun> others;  ///< What the filters and the shard left out.
-  std::optional<Shard> shard;
+  std::optional<report::Shard> shard;
 };
 
 /// In an order that depends only on the names. Fails if nothing is selected; one shard of it may be empty.
@@ -66,4 +66,4 @@ struct Update {
 /// Rewrites the goldens whose origin is the simulator, and returns those that changed.
 std::vector<Update> update_goldens(const Selection& selection, TraceCache& traces, Int jobs);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

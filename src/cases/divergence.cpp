@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 namespace {
 
 /// A copy with zeros where the result is undefined, since what lies there depends on the placement.
@@ -14,7 +14,7 @@ Output settled(const Output& result) {
 }
 
 std::size_t hash_of(const Output& result) {
-  const auto hash = [](const Output& of) { return std::hash<std::string_view>()(as_text(of.bytes)); };
+  const auto hash = [](const Output& of) { return std::hash<std::string_view>()(data::as_text(of.bytes)); };
   return result.undefined.empty() ? hash(result) : hash(settled(result));
 }
 
@@ -126,4 +126,4 @@ std::optional<Divergence> ProfileComparison::divergence() const {
   return divergence;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

@@ -3,7 +3,7 @@
 
 #include "cases/replay.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 
 struct Divergence {
   Moment moment;
@@ -37,4 +37,4 @@ class ProfileComparison {
   std::vector<Course> courses_;
 };
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

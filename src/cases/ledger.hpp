@@ -3,15 +3,18 @@
 
 #include "report/report.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
+
+using data::Path;
+using report::Json;
 
 class Ledgers {
  public:
   /// Adds the new golden to `files`. An old one that tilesim is not known to have written is kept beside it,
   /// and then its new name is returned.
-  std::optional<Path> replace(const Path& golden, std::string_view content, NewFiles& files);
+  std::optional<Path> replace(const Path& golden, std::string_view content, data::NewFiles& files);
   /// Adds the ledgers themselves.
-  void write(NewFiles& files) const;
+  void write(data::NewFiles& files) const;
 
  private:
   std::map<Path, Json> by_folder_;
@@ -21,4 +24,4 @@ class Ledgers {
 /// result in the place of this golden.
 void refuse_displacing_golden(const Path& golden);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

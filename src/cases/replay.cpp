@@ -7,19 +7,19 @@
 #include "data/signals.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 namespace {
 
 void compare_ub(const RunSpec& spec, const Blob& image, const Result& result, Record& record) {
   const Array ub = array_of(result.ub);
   if (image.size() != ub.count())
-    fail_in(spec.ub_golden, Id::bad_input,
-            fmt::format("this image has {} bytes, but the UB of {} has {}", image.size(), record.profile,
-                        ub.count()));
+    data::fail_in(spec.ub_golden, Id::bad_input,
+                  fmt::format("this image has {} bytes, but the UB of {} has {}", image.size(),
+                              record.profile, ub.count()));
   const Comparison& comparison = record.outputs.emplace_back(compare("UB", ub, {Elem::u8, image}));
   if (comparison.mismatches > 0)
     record.diagnostics.push_back(
-        ub_mismatch(comparison, ub.bytes, image, result.map, spec.ub_golden.string()));
+        report::ub_mismatch(comparison, ub.bytes, image, result.map, spec.ub_golden.string()));
 }
 
 /// `with_writers()` gives the output again, from a run that notes them.
@@ -30,12 +30,12 @@ void compare_output(const Trace& trace, const Output& output, const Data& golden
   const auto tolerates = [&](const Comparison::Difference& difference) {
     return accepts(tolerance, got.elem, difference.got, difference.want);
   };
-  Comparison& comparison = record.outputs.emplace_back(
-      compare(output.port.name, got, golden_for(output, output.port.name, golden, origin), {}, tolerates));
+  Comparison& comparison = record.outputs.emplace_back(compare(
+      output.port.name, got, report::golden_for(output, output.port.name, golden, origin), {}, tolerates));
   comparison.cols = output.shape && output.shape->rows > 1 ? output.shape->cols : 0;
   comparison.approximate = elements_in(output.approximate, size_of(got.elem));
   if (comparison.mismatches == 0) return;
-  if (output.port.kind != Port::Kind::scalar) add_writers(comparison, with_writers());
+  if (output.port.kind != Port::Kind::scalar) report::add_writers(comparison, with_writers());
   Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
   place(diagnostic, {output.port.line, output.port.column});
   trace.locate(diagnostic);
@@ -61,11 +61,11 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   std::vector<Data> goldens;
   for (const auto& [name, source] : spec.goldens) {
     run.outputs.push_back(name);
-    goldens.push_back(load_data(source, elem_of(kernel.output(name)), is_given(spec.tolerance)));
+    goldens.push_back(data::load_data(source, elem_of(kernel.output(name)), is_given(spec.tolerance)));
     std::ranges::move(goldens.back().remarks, std::back_inserter(remarks));
   }
-  const Blob ub_image = spec.ub_in.empty() ? Blob() : read_bytes(spec.ub_in);
-  const Blob ub_golden = spec.ub_golden.empty() ? Blob() : read_bytes(spec.ub_golden);
+  const Blob ub_image = spec.ub_in.empty() ? Blob() : data::read_bytes(spec.ub_in);
+  const Blob ub_golden = spec.ub_golden.empty() ? Blob() : data::read_bytes(spec.ub_golden);
   run.ub_image = ub_image.view();
   run.with_map |= !spec.ub_golden.empty();
 
@@ -75,7 +75,7 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
     if (!goldens.empty() && kernel.input(name).may_be_stored_to) borrowed.push_back(std::move(input.owner));
   }
   Result result = kernel.run(run);
-  require_whole_mappings();
+  data::require_whole_mappings();
   record.diagnostics = std::move(remarks);
   std::ranges::move(result.diagnostics, std::back_inserter(record.diagnostics));
   record.stopped = result.stopped;
@@ -115,14 +115,14 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
     if (spec.on_input) spec.on_input(port, input, run);
     run.inputs[name] = std::move(input);
   };
-  const DataSource* wildcard = nullptr;
+  const data::DataSource* wildcard = nullptr;
   for (const auto& [name, source] : spec.inputs) {
     if (name == "*") {
       require(std::exchange(wildcard, &source) == nullptr, Id::bad_input, "* is bound twice");
     } else {
       if (!spec.is_of_a_case) kernel.require_unambiguous(name, true);
       const Port port = kernel.input(name);
-      Input input = load_input(source, port, remarks);
+      Input input = data::load_input(source, port, remarks);
       input.is_untyped &= !spec.has_own_inputs;
       bind(name, port, std::move(input));
     }
@@ -132,7 +132,7 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
   for (Int position = 0; wildcard != nullptr && position < length(arguments); ++position) {
     const Port& port = arguments[position];
     if (port.kind == Port::Kind::scalar || bound.contains(port.name)) continue;
-    bind(port.name, port, wildcard_input(*wildcard, port, position));
+    bind(port.name, port, data::wildcard_input(*wildcard, port, position));
     if (!is_float(elem_of(port))) zeroed.push_back("%" + port.name);
   }
   if (!zeroed.empty() && !lower_case(wildcard->text).starts_with("gen:zeros")) {
@@ -145,7 +145,7 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
 }
 
 Trace load_trace(const Path& path) {
-  return Trace(as_text(read_bytes(path, limits::text_file_bytes).view()), path.string());
+  return Trace(data::as_text(data::read_bytes(path, limits::text_file_bytes).view()), path.string());
 }
 
 Replay replay(const Trace& trace, const RunSpec& spec) {
@@ -181,7 +181,7 @@ std::string run_command(const RunSpec& spec) {
     add(bound.has_value(), flag, fmt::format("{}", bound.value_or(0)));
   add(spec.tolerance.ulp.has_value(), "--ulp", std::to_string(spec.tolerance.ulp.value_or(0)));
   if (spec.target.saturate) words.emplace_back("--saturate");
-  for (const NamedSources* sources : {&spec.inputs, &spec.goldens}) {
+  for (const data::NamedSources* sources : {&spec.inputs, &spec.goldens}) {
     for (const auto& [name, source] : *sources) {
       if (source.numbers) return {};
       std::error_code ignored;
@@ -222,4 +222,4 @@ Sync parse_sync(std::string_view text) {
   return parse_choice("sync", text, {"auto", "manual"}) == 0 ? Sync::automatic : Sync::manual;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

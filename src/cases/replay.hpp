@@ -3,7 +3,11 @@
 #include "data/sources.hpp"
 #include "report/record.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
+
+using data::Data;
+using data::Path;
+using report::Record;
 
 /// A run whose trace and data are still files, as the flags of `run` or a case give it.
 struct RunSpec {
@@ -11,8 +15,8 @@ struct RunSpec {
   std::string function;
   Target target;
   Run run;  ///< Without its inputs. Its outputs are those wanted back, beside those that have goldens.
-  NamedSources inputs;
-  NamedSources goldens;
+  data::NamedSources inputs;
+  data::NamedSources goldens;
   Tolerance tolerance;
   Path ub_in;
   Path ub_golden;
@@ -53,4 +57,4 @@ std::vector<std::string> parse_profiles(const std::vector<std::string>& words);
 std::size_t parse_choice(std::string_view what, std::string_view text,
                          const std::vector<std::string>& choices);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

@@ -7,7 +7,7 @@
 #include "cases/parallel.hpp"
 #include "data/digest.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 namespace {
 
 namespace fs = std::filesystem;
@@ -30,7 +30,7 @@ bool may_name_folder(const std::string& name) {
 
 /// A link to a case file is a file of its own, since its cases take their data from beside the link.
 Path identity_of_case_file(const Path& path) {
-  return identity_of(path.parent_path() / ".") / path.filename();
+  return data::identity_of(path.parent_path() / ".") / path.filename();
 }
 
 /// Each folder is searched once, and under its own name if it has one there: links come last.
@@ -46,8 +46,9 @@ std::vector<Path> search(const Path& root) {
       std::error_code ignored;
       if (entry.is_directory(ignored)) folders.emplace(is_linked || entry.is_symlink(), entry.path());
       if (entry.is_symlink() && may_name_folder(name) && !entry.exists(ignored))
-        fail_in(entry.path(), Id::bad_input, "this link leads nowhere, and may stand for a folder of cases",
-                {"mend it, remove it, or name only the folders to check"});
+        data::fail_in(entry.path(), Id::bad_input,
+                      "this link leads nowhere, and may stand for a folder of cases",
+                      {"mend it, remove it, or name only the folders to check"});
       if (name == unfinished_file) require_finished(folder);
       if (is_case_file(entry.path())) found.push_back(entry.path());
     }
@@ -61,16 +62,16 @@ std::vector<Path> case_files_under(const std::vector<Path>& roots) {
   for (const Path& root : roots) {
     std::vector<Path> found;
     try {
-      if (!fs::exists(root)) fail_in(root, Id::bad_input, "there is no such file or folder");
+      if (!fs::exists(root)) data::fail_in(root, Id::bad_input, "there is no such file or folder");
       found = fs::is_directory(root) ? search(root) : std::vector{root};
     } catch (const fs::filesystem_error& error) {
-      fail_in(error.path1().empty() ? root : error.path1(), Id::bad_input,
-              "cannot search this folder: " + error.code().message());
+      data::fail_in(error.path1().empty() ? root : error.path1(), Id::bad_input,
+                    "cannot search this folder: " + error.code().message());
     }
-    if (found.empty()) fail_in(root, Id::bad_input, "there is no *.case.toml under this folder");
+    if (found.empty()) data::fail_in(root, Id::bad_input, "there is no *.case.toml under this folder");
     const Path folder = fs::is_directory(root) ? root : root.parent_path();
     if (std::error_code ignored; fs::exists(folder / golden_case_file, ignored))
-      require_finished(identity_of(folder / ".."));
+      require_finished(data::identity_of(folder / ".."));
     std::ranges::sort(found, {}, &Path::native);
     std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) {
       return roots.size() == 1 || seen.insert(identity_of_case_file(file)).second;
@@ -138,8 +139,8 @@ std::string digest_of_files(const std::vector<const CaseRun*>& runs, const Check
     for (const auto& [name, source] : run->spec.goldens) add(source.path());
   }
   std::vector<std::string> digests(files.size());
-  for_each_index(length(files), options.jobs, [&](Int i) { digests[i] = digest_of_file(files[i]); });
-  return Digest().add(join(digests)).text();
+  for_each_index(length(files), options.jobs, [&](Int i) { digests[i] = data::digest_of_file(files[i]); });
+  return data::Digest().add(join(digests)).text();
 }
 
 [[noreturn]] void fail_empty(const CheckOptions& options, const std::vector<CaseRun>& all) {
@@ -169,9 +170,10 @@ std::string digest_of_files(const std::vector<const CaseRun*>& runs, const Check
 
 void require_finished(const Path& folder) {
   if (std::error_code ignored; fs::exists(folder / unfinished_file, ignored))
-    fail_in(folder, Id::bad_input, "this folder is incomplete: tilesim golden has not finished writing it",
-            {fmt::format("run that command again with --force; {} lists its cases", unfinished_file),
-             fmt::format("or remove {}, to do without them", unfinished_file)});
+    data::fail_in(folder, Id::bad_input,
+                  "this folder is incomplete: tilesim golden has not finished writing it",
+                  {fmt::format("run that command again with --force; {} lists its cases", unfinished_file),
+                   fmt::format("or remove {}, to do without them", unfinished_file)});
 }
 
 Selection select_cases(const CheckOptions& options) {
@@ -180,8 +182,8 @@ Selection select_cases(const CheckOptions& options) {
   for_each_index(length(paths), options.jobs, [&](Int i) { files[i] = read_case_file(paths[i]); });
 
   Selection selection;
-  const Shard shard = options.shard.value_or(Shard{});
-  Digest fingerprint;
+  const report::Shard shard = options.shard.value_or(report::Shard{});
+  data::Digest fingerprint;
   fingerprint.add(fmt::format("{} {}", version(), options.strict));
   if (options.shard) {
     std::vector<const CaseRun*> selected;
@@ -210,4 +212,4 @@ Selection select_cases(const CheckOptions& options) {
   return selection;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

@@ -5,7 +5,7 @@
 #include "cases/ledger.hpp"
 #include "cases/parallel.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::cases {
 namespace {
 
 /// What one run says that a golden should hold.
@@ -19,16 +19,18 @@ Proposal propose(const Path& path, const Output& output, const CaseRun& run, boo
   Proposal proposal;
   proposal.path = path;
   proposal.values = now.count();
-  proposal.never_stored = is_ub || output.port.kind == Port::Kind::scalar ? 0 : never_stored_in(output);
+  proposal.never_stored =
+      is_ub || output.port.kind == Port::Kind::scalar ? 0 : report::never_stored_in(output);
   proposal.run = &run;
   Data data = data_of(output);
   // A golden that is missing or unreadable is simply written.
   Record().attempt([&] {
-    const Data old = is_ub ? Data{{now.elem, read_bytes(path)}, std::nullopt} : read_data(path, now.elem);
-    proposal.changed = compare({}, now, golden_for(output, output.port.name, old, {})).mismatches;
+    const Data old =
+        is_ub ? Data{{now.elem, data::read_bytes(path)}, std::nullopt} : data::read_data(path, now.elem);
+    proposal.changed = compare({}, now, report::golden_for(output, output.port.name, old, {})).mismatches;
     if (!data.shape) data.shape = old.shape;
   });
-  proposal.content = is_ub ? std::string(as_text(output.bytes)) : encode_data(path, data);
+  proposal.content = is_ub ? std::string(data::as_text(output.bytes)) : data::encode_data(path, data);
   return proposal;
 }
 
@@ -39,7 +41,7 @@ std::vector<Proposal> proposals_of(const CaseRun& run, TraceCache& traces) {
   if (!result.finished || unlisted_error(run, record) != nullptr) return {};
   std::vector<Proposal> proposals;
   for (std::size_t i = 0; i < run.spec.goldens.size(); ++i) {
-    if (const DataSource& source = run.spec.goldens[i].second; !source.numbers)
+    if (const data::DataSource& source = run.spec.goldens[i].second; !source.numbers)
       proposals.push_back(propose(source.path(), result.outputs[i], run, false));
   }
   if (!run.spec.ub_golden.empty()) proposals.push_back(propose(run.spec.ub_golden, result.ub, run, true));
@@ -57,7 +59,7 @@ std::map<Path, const CaseRun*> protected_files(const Selection& selection) {
             "nothing was updated, because it is not known which goldens this case needs");
         throw Error(cause);
       }
-      const auto protect = [&](const Path& path) { files.emplace(identity_of(path), &run); };
+      const auto protect = [&](const Path& path) { files.emplace(data::identity_of(path), &run); };
       for (const auto& [name, source] : run.spec.inputs) protect(source.path());
       protect(run.spec.trace);
       protect(run.spec.ub_in);
@@ -99,27 +101,28 @@ std::vector<Update> update_goldens(const Selection& selection, TraceCache& trace
   for_each_index(length(by_run), jobs, [&](Int i) { by_run[i] = proposals_of(selection.runs[i], traces); });
 
   std::map<Path, const Proposal*> by_file;
-  NewFiles files;
+  data::NewFiles files;
   Ledgers ledgers;
   std::vector<Update> changed;
   for (const std::vector<Proposal>& proposals : by_run) {
     for (const Proposal& proposal : proposals) {
-      const auto [first, is_new] = by_file.try_emplace(identity_of(proposal.path), &proposal);
+      const auto [first, is_new] = by_file.try_emplace(data::identity_of(proposal.path), &proposal);
       if (first->second->content != proposal.content) {
-        fail_in(proposal.path, Id::bad_input,
-                fmt::format("{} and {} share this golden, but their results differ",
-                            run_title(*first->second->run), run_title(*proposal.run)),
-                {"nothing was updated; give one of them its own file, under [case.on.PROFILE]"});
+        data::fail_in(proposal.path, Id::bad_input,
+                      fmt::format("{} and {} share this golden, but their results differ",
+                                  run_title(*first->second->run), run_title(*proposal.run)),
+                      {"nothing was updated; give one of them its own file, under [case.on.PROFILE]"});
       }
       if (!is_new || proposal.changed == 0) continue;
       if (const auto user = kept.find(first->first); user != kept.end()) {
-        fail_in(proposal.path, Id::bad_input,
-                fmt::format("{} would rewrite this file, which {} uses too", run_title(*proposal.run),
-                            run_title(*user->second)),
-                {"nothing was updated; a file is rewritten only if it serves just the selected cases whose "
-                 "origin is simulator"});
+        data::fail_in(
+            proposal.path, Id::bad_input,
+            fmt::format("{} would rewrite this file, which {} uses too", run_title(*proposal.run),
+                        run_title(*user->second)),
+            {"nothing was updated; a file is rewritten only if it serves just the selected cases whose "
+             "origin is simulator"});
       }
-      make_folder(identity_of(proposal.path).parent_path());
+      data::make_folder(data::identity_of(proposal.path).parent_path());
       changed.push_back({proposal.path, proposal.values, proposal.changed, proposal.never_stored,
                          ledgers.replace(proposal.path, proposal.content, files)});
     }
@@ -129,4 +132,4 @@ std::vector<Update> update_goldens(const Selection& selection, TraceCache& trace
   return changed;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::cases

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 void Blocks::settle() {
   for (auto& [buffer, kinds] : usage_) {
@@ -51,4 +51,4 @@ void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& me
   }
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

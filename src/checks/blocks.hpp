@@ -7,7 +7,7 @@
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// Blocks run side by side and nothing orders them, so any two that share a byte of global memory, one
 /// writing, race. They are checked one after another.
@@ -37,4 +37,4 @@ class Blocks {
   int block_ = 0;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -1,6 +1,6 @@
 #include "checks/cache_lines.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 constexpr Int line_bytes = 64;
@@ -65,4 +65,4 @@ void CacheLines::check(const Footprint& footprint, int block, const GlobalMemory
   }
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -4,7 +4,7 @@
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// A scalar store goes to its core's cache, which writes the whole 64-byte line back at a time of its own. So
 /// it loses what another block's scalar store, or any tile store, puts in that line. Nothing orders that.
@@ -31,4 +31,4 @@ class CacheLines {
   std::map<std::size_t, Stores> buffers_;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -1,6 +1,6 @@
 #include "checks/chains.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 constexpr Int least_repeats = 16;
@@ -50,4 +50,4 @@ bool Chains::is_carried(const Stamp& earlier, Where later) const {
       loops_, [&](Range passes) { return passes.begin < earlier.tick && earlier.tick <= passes.end; });
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -5,7 +5,7 @@
 
 #include "checks/stamps.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// Decides which dependences between vector instructions need no barrier, by the rule with which PTOAS leaves
 /// it out. Ticks count the instructions of the vector pipe.
@@ -31,4 +31,4 @@ class Chains {
   std::map<Where, Int> first_ticks_;  ///< Of C++ lines.
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "checks/overlaps.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 std::string byte_count(const std::vector<Range>& ranges) {
@@ -238,4 +238,4 @@ void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memo
   for (const Range gap : carried_gaps) written_.set(gap, false);
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -4,7 +4,7 @@
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// Follows what each byte of the UB holds: nothing, a tile's data, or what an overrun or a tmp has put in its
 /// place.
@@ -65,4 +65,4 @@ class Contents {
   Findings& findings_;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -4,7 +4,7 @@
 #include "base/integers.hpp"
 #include "machine/pipe.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 struct Flag {
   Pipe from;
@@ -35,4 +35,4 @@ class Spelling {
   [[nodiscard]] std::string wait(Flag of) const { return flag("wait_flag", of, {}); }
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

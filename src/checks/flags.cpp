@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 constexpr std::string_view twice_topic = "set twice";
@@ -143,4 +143,4 @@ void Flags::finish(bool is_complete) {
   throw Error(std::move(finding));
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

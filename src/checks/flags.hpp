@@ -4,7 +4,7 @@
 
 #include "checks/stall.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// How often each op of a block has run.
 class Executions {
@@ -72,4 +72,4 @@ class Flags {
   std::optional<Stalled> stalled_;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

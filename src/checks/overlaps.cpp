@@ -1,6 +1,6 @@
 #include "checks/overlaps.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
@@ -178,4 +178,4 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
   return !overlapping.empty();
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -3,7 +3,7 @@
 
 #include "machine/footprint.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// The message and the advice for a tile that the scratch at 184 KiB lands on.
 std::string hidden_scratch_text(std::string_view op, const Tile& victim);
@@ -25,4 +25,4 @@ bool check_operands(const Footprint& footprint, const Reporter& report);
 /// `%a, declared at line 3`.
 std::string declared(const Tile& tile);
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

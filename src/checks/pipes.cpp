@@ -1,6 +1,6 @@
 #include "checks/pipes.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 Clock Pipes::once_done(Pipe pipe) const {
   Clock clock = known_[index_of(pipe)];
@@ -195,4 +195,4 @@ void Pipes::check(const Footprint& footprint, Where where) {
   for_each_pipe(footprint.holds_back, [&](Pipe other) { follow(other, footprint.pipe); });
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -4,7 +4,7 @@
 #include "checks/races.hpp"
 #include "machine/profile.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// Happens-before over the pipes, as vector clocks. The trace runs in program order; an access that conflicts
 /// with an earlier one which its pipe does not know to be done is a race. After a race, the pipes carry on as
@@ -69,4 +69,4 @@ class Pipes {
       mended_;  ///< The pipes that an op has been told to wait for.
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -1,8 +1,8 @@
 #include "checks/races.hpp"
 
-#include "device/sync_rules.hpp"
+#include "machine/sync_rules.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 /// Two buffers that share only a part were hardly meant to.
@@ -126,4 +126,4 @@ void Races::finish(Flags& flags, const Executions& executions, bool is_complete)
   }
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

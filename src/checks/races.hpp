@@ -4,7 +4,7 @@
 #include "checks/stamps.hpp"
 #include "machine/global_memory.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// An access, and the latest one of some pipe that it conflicts with and does not know to be done.
 struct Race {
@@ -55,4 +55,4 @@ class Races {
   std::map<std::tuple<Where, Pipe, Pipe, Kind>, Found> found_;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -1,6 +1,6 @@
 #include "checks/sparse_set.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 namespace {
 
 /// Calls `visit(word, mask)` for the bits of a range, until that returns true.
@@ -39,4 +39,4 @@ Int SparseSet::find(Range range) const {
   return first;
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -2,7 +2,7 @@
 
 #include "base/ranges.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// One bit for each number, in pages that exist only once they are touched.
 class SparseSet {
@@ -18,4 +18,4 @@ class SparseSet {
   std::vector<std::vector<Bits>> pages_;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -1,6 +1,6 @@
 #include "checks/stall.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 void Stall::follow(Pipe pipe, Pipe other) {
   Op op;
@@ -33,4 +33,4 @@ void Stall::issue(Pipe pipe, const Op& op) {
   stops_issue_ = !queues_[index_of(Pipe::s)].empty() || queues_[index_of(pipe)].size() > deepest_queue;
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -6,7 +6,7 @@
 
 #include "checks/flag.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// A wait whose flag is not set holds up its own pipe, and the others go on. This follows the ops that are
 /// issued from then on, to tell whether the pipe ever gets free.
@@ -45,4 +45,4 @@ class Stall {
   bool stops_issue_ = false;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

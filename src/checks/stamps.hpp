@@ -2,7 +2,7 @@
 
 #include "machine/footprint.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// A tile that takes a vector instruction of a2a3 so long to write that its reader cannot catch up.
 struct LongResult {
@@ -65,4 +65,4 @@ class Stamps {
   std::vector<std::pair<Strided, Stamp>> recent_;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -4,7 +4,7 @@
 
 #include "checks/overlaps.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 void ThreadCache::check(const Footprint& footprint, const Reporter& report) {
   constexpr Int always_taken = Int{216} * 1024;
@@ -26,4 +26,4 @@ void ThreadCache::check(const Footprint& footprint, const Reporter& report) {
       "cache");
 }
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

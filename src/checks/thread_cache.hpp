@@ -2,7 +2,7 @@
 
 #include "machine/footprint.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// Warns, once, of a kernel that runs threads and has any tile where they may keep their cache.
 class ThreadCache {
@@ -17,4 +17,4 @@ class ThreadCache {
   bool has_warned_ = false;
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

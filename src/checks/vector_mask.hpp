@@ -4,7 +4,7 @@
 
 #include "machine/footprint.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// Follows the mode of a2a3's vector mask from one vector instruction to the next. Most instructions set the
 /// mode that they need, so only the very next one can be sure to meet what another has left.
@@ -33,4 +33,4 @@ class VectorMask {
   std::optional<std::pair<std::string_view, Where>> counting_;  ///< The op that has left count mode.
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -4,7 +4,7 @@
 
 #include "base/ranges.hpp"
 
-namespace tilesim::hazards {
+namespace tilesim::checks {
 
 /// One bit for each byte of the UB: whether anything has written it.
 class WrittenBytes {
@@ -37,4 +37,4 @@ class WrittenBytes {
       long_stretches_;  ///< Known to be written, so that checking a large tile does not cost its size.
 };
 
-}  // namespace tilesim::hazards
+}  // namespace tilesim::checks

@@ -3,7 +3,7 @@
 
 namespace tilesim::cli {
 
-void advise(harness::Record& record, bool is_of_a_case) {
+void advise(report::Record& record, bool is_of_a_case) {
   static const std::map<std::string_view, std::array<std::string_view, 2>> advice = {
       {"data",
        {"bind it with --in {0}=FILE or --in {0}=gen:random",

@@ -18,7 +18,7 @@ void declare_check(Flags& flags) {
   flags.report_forms();
 }
 
-harness::Shard parse_shard(const std::string& text) {
+report::Shard parse_shard(const std::string& text) {
   const std::vector<std::string> parts = split(text, '/');
   const Int index = parse_integer(parts.front()).value_or(0);
   const Int count = parse_integer(parts.back()).value_or(0);
@@ -28,17 +28,17 @@ harness::Shard parse_shard(const std::string& text) {
 }
 
 Json execute_check(const Options& options, const Console& console) {
-  harness::CheckOptions check = {options.operands("the folder or case file", 1, any_number),
-                                 options.profiles(),
-                                 options.all("filter"),
-                                 {},
-                                 options.jobs(),
-                                 options.has("strict"),
-                                 options.all("case"),
-                                 options.has("update")};
+  cases::CheckOptions check = {options.operands("the folder or case file", 1, console::any_number),
+                               options.profiles(),
+                               options.all("filter"),
+                               {},
+                               options.jobs(),
+                               options.has("strict"),
+                               options.all("case"),
+                               options.has("update")};
   if (options.has("shard")) check.shard = parse_shard(options.text("shard"));
-  const harness::Selection selection = select_cases(check);
-  harness::TraceCache traces;
+  const cases::Selection selection = select_cases(check);
+  cases::TraceCache traces;
   if (check.will_update) {
     for (const auto& [path, values, changed, never_stored, kept] :
          update_goldens(selection, traces, check.jobs)) {
@@ -53,16 +53,16 @@ Json execute_check(const Options& options, const Console& console) {
 
   Json::array_t runs(selection.runs.size());
   {
-    Progress progress(length(runs));
-    harness::for_each_index(length(runs), check.jobs, [&](Int i) {
-      harness::Record record =
+    console::Progress progress(length(runs));
+    cases::for_each_index(length(runs), check.jobs, [&](Int i) {
+      report::Record record =
           check_case(selection.runs[i], traces, check.strict, options.has("json") || options.has("html"));
       advise(record, true);
       progress.advance(record.status != Status::pass);
       runs[i] = to_json(record);
     });
   }
-  Json report = harness::make_report(Json(std::move(runs)), selection.shard);
+  Json report = report::make_report(Json(std::move(runs)), selection.shard);
   print_verdicts(report, console);
   return report;
 }
@@ -72,14 +72,14 @@ Json execute_check(const Options& options, const Console& console) {
 void print_verdicts(const Json& report, const Console& console, Int most_explained) {
   Int with_findings = 0;
   for (const Json& run : report.at("runs")) {
-    const Status status = harness::status_in(run);
+    const Status status = report::status_in(run);
     if (status != Status::pass)
       console.print(printable(
-          fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", harness::title_of(run))));
-    const std::vector<Diagnostic> findings = harness::unexpected_in(run);
+          fmt::format("{} {}\n", status == Status::fail ? "FAIL" : "INVALID", report::title_of(run))));
+    const std::vector<Diagnostic> findings = report::unexpected_in(run);
     if (!findings.empty() && ++with_findings > most_explained) continue;
     for (Diagnostic finding : findings) {
-      finding.notes.push_back("in " + harness::title_of(run));
+      finding.notes.push_back("in " + report::title_of(run));
       Console::report(finding);
     }
     for (const std::string& command : run.value("reproduce", Notes{}))
@@ -88,7 +88,7 @@ void print_verdicts(const Json& report, const Console& console, Int most_explain
   if (with_findings > most_explained)
     console.print(fmt::format("only the first {} are explained here; --json and --junit explain all\n",
                               most_explained));
-  console.print(harness::summary_text(report));
+  console.print(report::summary_text(report));
 }
 
 const Command check_command = {"check",

@@ -33,10 +33,10 @@ std::vector<const Json*> select_entries(const Path& folder, const Json& cases,
     }
   }
   if (entries.empty()) {
-    harness::fail_in(folder / "index.json", Id::bad_input,
-                     others.empty() ? "this index lists no case"
-                                    : fmt::format("these goldens were made for the profile {}, not for {}",
-                                                  join({others.begin(), others.end()}), join(profiles)));
+    data::fail_in(folder / "index.json", Id::bad_input,
+                  others.empty() ? "this index lists no case"
+                                 : fmt::format("these goldens were made for the profile {}, not for {}",
+                                               join({others.begin(), others.end()}), join(profiles)));
   }
   return entries;
 }
@@ -44,20 +44,20 @@ std::vector<const Json*> select_entries(const Path& folder, const Json& cases,
 Json execute_diff(const Options& options, const Console& console) {
   const Path folder = options.operands("the folder", 1, 1)[0];
   const Tolerance tolerance = options.tolerance();
-  harness::require_finished(folder);
-  const Json cases = harness::read_index(folder);
+  cases::require_finished(folder);
+  const Json cases = golden::read_index(folder);
   const std::vector<const Json*> entries = select_entries(folder, cases, options.profiles());
-  std::vector<harness::Verdict> verdicts(entries.size());
-  harness::for_each_index(length(entries), options.jobs(),
-                          [&](Int i) { verdicts[i] = harness::diff_case(folder, *entries[i], tolerance); });
+  std::vector<golden::Verdict> verdicts(entries.size());
+  cases::for_each_index(length(entries), options.jobs(),
+                        [&](Int i) { verdicts[i] = golden::diff_case(folder, *entries[i], tolerance); });
 
-  const std::vector<std::string> patterns = harness::shared_patterns(entries, verdicts);
+  const std::vector<std::string> patterns = golden::shared_patterns(entries, verdicts);
   if (!patterns.empty())
     console.print(printable(fmt::format("What the failures share:\n  {}\n", join(patterns, "\n  "))));
-  std::vector<harness::Record> records;
+  std::vector<report::Record> records;
   Int ignored = 0;
-  for (harness::Verdict& verdict : verdicts) {
-    harness::Record& record = records.emplace_back(std::move(verdict.record));
+  for (golden::Verdict& verdict : verdicts) {
+    report::Record& record = records.emplace_back(std::move(verdict.record));
     advise(record);
     record.status = status_of(record.diagnostics, options.has("strict"));
     for (const Comparison& output : record.outputs) ignored += output.ignored;
@@ -65,11 +65,11 @@ Json execute_diff(const Options& options, const Console& console) {
       console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted",
                                           probe->assumption, record.name, probe->saw)));
   }
-  std::ranges::move(harness::unlisted_cases(folder, cases), std::back_inserter(records));
+  std::ranges::move(golden::unlisted_cases(folder, cases), std::back_inserter(records));
   if (ignored > 0)
     console.print(fmt::format("ignored {}: undefined bytes, or NaN bits that are assumed\n",
                               counted(ignored, "differing element")));
-  Json report = harness::make_report(records);
+  Json report = report::make_report(records);
   report["patterns"] = patterns;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (entries[i]->value("op", Json()).is_string()) report["runs"][i]["op"] = entries[i]->at("op");

@@ -48,7 +48,7 @@ std::string instruction_text(const std::string& name) {
   std::string text;
   for (const isa::Instruction* instruction : isa::find_instructions(name)) {
     text += fmt::format("pto.{} {}\n", name, signature_text(*instruction));
-    for (const std::string& sentence : script::summaries_of(*instruction))
+    for (const std::string& sentence : isa::summaries_of(*instruction))
       text += fmt::format("  {}\n", sentence);
     for (const isa::Attribute& attribute : instruction->attributes) text += attribute_text(attribute);
     text += fmt::format("  The types of {}:\n", instruction->roles[instruction->typed].name);
@@ -68,12 +68,12 @@ Json execute_explain(const Options& options, const Console& console) {
   const std::vector<Path> words = options.operands("the id or instruction", 0, 1);
   std::set<std::string> instructions;
   for (const auto& instruction : isa::instructions()) instructions.emplace(instruction->name);
-  harness::Record record;
+  report::Record record;
   record.status = Status::pass;
   if (words.empty()) {
     console.print(fmt::format("The ids are:\n  {}\nThe instructions are:\n  {}\n", join(id_names(), "\n  "),
                               join({instructions.begin(), instructions.end()}, "\n  ")));
-    return harness::make_report(std::vector{record});
+    return report::make_report(std::vector{record});
   }
   record.name = lower_case(trim(words[0].string()));
   if (record.name.starts_with("pto.")) record.name.erase(0, 4);
@@ -88,7 +88,7 @@ Json execute_explain(const Options& options, const Console& console) {
     if (near) notes.push_back("did you mean " + quote(*near) + "?");
     fail(Id::bad_input, "tilesim knows no diagnostic or instruction " + quote(words[0].string()), notes);
   }
-  return harness::make_report(std::vector{record});
+  return report::make_report(std::vector{record});
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace tilesim::cli {
 namespace {
 
-using harness::GoldenCase;
+using golden::GoldenCase;
 
 void declare_golden(Flags& flags) {
   flags.value("output,o", "DIR", "the folder to write");
@@ -48,39 +48,39 @@ void refuse_flags(const Options& options, std::string_view flags, std::string_vi
     require(!options.has(flag), Id::bad_input, "--{} has no meaning {}", flag, reason);
 }
 
-std::vector<harness::Case> suite(const Options& options, const Model& model) {
+std::vector<golden::Case> suite(const Options& options, const Model& model) {
   refuse_flags(options, "mode dtype to attr scalar tmp shape valid data input", "with --suite");
-  const Bits seed = harness::parse_seed(options.text("seed", "1"));
+  const Bits seed = data::parse_seed(options.text("seed", "1"));
   const std::size_t which =
-      harness::parse_choice("--suite", options.text("suite"), {"smoke", "full", "probes"});
-  std::vector<const script::Form*> forms;
+      cases::parse_choice("--suite", options.text("suite"), {"smoke", "full", "probes"});
+  std::vector<const isa::Form*> forms;
   for (const std::string& name : operations_in(options, which == 2 ? "all" : "tcolargmax,tcolargmin"))
-    std::ranges::copy(script::forms_named(name), std::back_inserter(forms));
+    std::ranges::copy(isa::forms_named(name), std::back_inserter(forms));
   if (which == 2) {
     require(model.is_device() && !model.saturate, Id::bad_input,
             "probes test the device as it starts, so they take no --saturate or --semantics manual");
-    std::vector<harness::Case> probes = harness::probe_suite(model);
+    std::vector<golden::Case> probes = golden::probe_suite(model);
     if (lower_case(options.text("op", "all")) != "all")
       std::erase_if(probes,
-                    [&](const harness::Case& probe) { return std::ranges::count(forms, probe.form) == 0; });
+                    [&](const golden::Case& probe) { return std::ranges::count(forms, probe.form) == 0; });
     return probes;
   }
-  std::vector<const script::Form*> columns;
+  std::vector<const isa::Form*> columns;
   std::ranges::copy_if(forms, std::back_inserter(columns),
-                       [](const script::Form* form) { return form->family == script::Family::column_arg; });
-  std::ranges::stable_sort(columns, {}, &script::Form::with_values);
-  std::vector<harness::Case> cases = harness::column_suite(columns, model, seed, which == 1);
-  for (const script::Form* form : forms) {
-    if (form->family != script::Family::column_arg)
-      std::ranges::move(harness::family_suite(*form, model, seed, which == 1), std::back_inserter(cases));
+                       [](const isa::Form* form) { return form->family == isa::Family::column_arg; });
+  std::ranges::stable_sort(columns, {}, &isa::Form::with_values);
+  std::vector<golden::Case> cases = golden::column_suite(columns, model, seed, which == 1);
+  for (const isa::Form* form : forms) {
+    if (form->family != isa::Family::column_arg)
+      std::ranges::move(golden::family_suite(*form, model, seed, which == 1), std::back_inserter(cases));
   }
-  if (which == 1) std::ranges::move(harness::departures(forms, model, seed), std::back_inserter(cases));
+  if (which == 1) std::ranges::move(golden::quirk_cases(forms, model, seed), std::back_inserter(cases));
   return cases;
 }
 
 std::vector<Planned> plan(const Options& options) {
   const std::vector<Path> traces = options.operands("the trace", 0, 1);
-  harness::RunSpec spec = options.run_spec(traces.empty() ? Path() : traces[0]);
+  cases::RunSpec spec = options.run_spec(traces.empty() ? Path() : traces[0]);
   spec.run.outputs = options.all("keep");
   std::vector<std::string> profiles = options.profiles();
   if (traces.empty()) {
@@ -99,17 +99,17 @@ std::vector<Planned> plan(const Options& options) {
     spec.target.profile = profile;
     if (!traces.empty()) {
       const std::string name =
-          prefix + harness::safe_file_name(spec.trace.stem().string() +
-                                           (spec.function.empty() ? "" : "_" + spec.function));
-      cases.push_back({name, [spec, name] { return golden_of(spec, name); }});
+          prefix + golden::safe_file_name(spec.trace.stem().string() +
+                                          (spec.function.empty() ? "" : "_" + spec.function));
+      cases.push_back({name, [spec, name] { return golden::golden_of(spec, name); }});
       continue;
     }
     const Model model = {&find_profile(profile), spec.target.semantics, spec.target.saturate};
-    for (harness::Case& c : options.has("suite") ? suite(options, model) : sweep(options, model)) {
+    for (golden::Case& c : options.has("suite") ? suite(options, model) : sweep(options, model)) {
       if (!options.has("suite")) verify_case(c);
       // The data follows from the name without its prefix, so each profile gets the same.
       const auto make = [c, prefix, with_cpp = options.has("emit")] {
-        return golden_of(c, prefix + c.name, with_cpp);
+        return golden::golden_of(c, prefix + c.name, with_cpp);
       };
       cases.push_back({prefix + c.name, make, c.is_of_a_suite});
     }
@@ -119,9 +119,9 @@ std::vector<Planned> plan(const Options& options) {
   return cases;
 }
 
-void print_findings(const std::vector<harness::Record>& records, const Console& console) {
+void print_findings(const std::vector<report::Record>& records, const Console& console) {
   std::set<std::string> remarks;
-  for (const harness::Record& record : records) {
+  for (const report::Record& record : records) {
     for (const Diagnostic& found : record.diagnostics) {
       // The warnings of many cases would bury everything else. index.json has them.
       if (found.id == name_of(Id::doubtful_data) ? remarks.insert(to_string(found)).second
@@ -130,23 +130,23 @@ void print_findings(const std::vector<harness::Record>& records, const Console& 
     }
     if (record.status != Status::pass)
       console.print(
-          fmt::format("{}: {}, so it was not written\n", record.name, harness::name_of(record.status)));
+          fmt::format("{}: {}, so it was not written\n", record.name, report::name_of(record.status)));
   }
 }
 
 Json execute_golden(const Options& options, const Console& console) {
   require(options.has("output"), Id::bad_input, "give the folder to write with -o DIR");
-  if (options.has("emit")) harness::parse_choice("--emit", options.text("emit"), {"pto-isa"});
+  if (options.has("emit")) cases::parse_choice("--emit", options.text("emit"), {"pto-isa"});
   const std::vector<Planned> cases = plan(options);
   std::vector<std::string> names;
   std::ranges::transform(cases, std::back_inserter(names), &Planned::name);
-  const harness::GoldenFolder folder(options.text("output"), names, options.has("force"));
+  const golden::GoldenFolder folder(options.text("output"), names, options.has("force"));
 
   std::vector<GoldenCase> made(cases.size());
-  harness::Record stopped;
+  report::Record stopped;
   stopped.attempt([&] {
-    Progress progress(length(cases));
-    harness::for_each_index(length(cases), options.jobs(), [&](Int i) {
+    console::Progress progress(length(cases));
+    cases::for_each_index(length(cases), options.jobs(), [&](Int i) {
       // A case that cannot be made is left out. Only a failure to write leaves the folder incomplete.
       GoldenCase golden = {{.name = cases[i].name}};
       golden.record.attempt([&] { golden = cases[i].make(); });
@@ -162,7 +162,7 @@ Json execute_golden(const Options& options, const Console& console) {
     });
   });
   std::erase_if(made, [](const GoldenCase& golden) { return golden.record.name.empty(); });
-  std::vector<harness::Record> records(made.size());
+  std::vector<report::Record> records(made.size());
   std::ranges::transform(made, records.begin(), &GoldenCase::record);
   std::erase_if(made, [](const GoldenCase& golden) { return golden.record.status != Status::pass; });
   // The index names what was written, even if the rest failed.
@@ -170,14 +170,14 @@ Json execute_golden(const Options& options, const Console& console) {
   if (!stopped.diagnostics.empty()) throw Error(stopped.diagnostics[0]);
   const Int tests =
       options.has("emit")
-          ? length(harness::write_board_tests(options.text("output"), made, options.has("force")))
+          ? length(golden::write_board_tests(options.text("output"), made, options.has("force")))
           : 0;
   folder.finish();
   print_findings(records, console);
-  Json report = harness::make_report(records);
+  Json report = report::make_report(records);
   if (made.empty()) return report;
   // The kernels of a suite are tilesim's own.
-  if (!options.operands("the trace", 0, 1).empty()) console.print(harness::caveats_text(report));
+  if (!options.operands("the trace", 0, 1).empty()) console.print(report::caveats_text(report));
   console.print(
       printable(fmt::format("wrote {} to {}\n", counted(length(made), "case"), options.text("output"))));
   if (options.has("emit")) {

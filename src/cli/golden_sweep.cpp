@@ -8,7 +8,7 @@
 namespace tilesim::cli {
 namespace {
 
-using harness::Case;
+using golden::Case;
 
 Shape parse_shape(std::string_view flag, const std::string& text) {
   const std::vector<std::string> parts = split(lower_case(text), 'x');
@@ -36,26 +36,26 @@ void multiply(std::vector<Case>& cases, const std::vector<std::string>& values, 
 
 /// The file has the physical or the valid shape. Without `--shape`, a matrix gives both.
 void take_input(Case& c, const Path& path) {
-  const harness::Data data = harness::read_data(path, c.elem);
+  const data::Data data = data::read_data(path, c.elem);
   c.remarks = data.remarks;
   if (c.shape.rows == 0) {
     if (!data.shape)
-      harness::fail_in(path, Id::bad_input, "this file does not say what shape it has; give --shape");
+      data::fail_in(path, Id::bad_input, "this file does not say what shape it has; give --shape");
     c.shape = {data.shape->rows, round_up(data.shape->cols, datablock_bytes / size_of(c.elem))};
     if (c.valid.rows == 0) c.valid = *data.shape;
   }
   if (!data.fits(c.shape) && !data.fits(c.valid)) {
-    harness::fail_in(path, Id::bad_input,
-                     fmt::format("these {} elements of {} have neither the shape {}x{} nor the valid shape",
-                                 data.array.count(), c.elem, c.shape.rows, c.shape.cols));
+    data::fail_in(path, Id::bad_input,
+                  fmt::format("these {} elements of {} have neither the shape {}x{} nor the valid shape",
+                              data.array.count(), c.elem, c.shape.rows, c.shape.cols));
   }
-  const script::Form& form = *c.form;
+  const isa::Form& form = *c.form;
   const isa::Role& main = form.instruction->roles[form.instruction->typed];
   require(!main.is_out, Id::bad_input, "{} has no source that --input could fill", form.name());
   c.given[std::string(main.name)] = [given = data.array,
                                      cols = data.fits(c.shape) ? c.shape.cols : c.valid.cols,
                                      shape = c.shape](const Tile& tile) {
-    require(script::physical_shape(tile) == shape, Id::bad_input,
+    require(isa::physical_shape(tile) == shape, Id::bad_input,
             "this instruction's source has the shape {}x{}, so --input cannot fill it", tile.type.rows,
             tile.type.cols);
     Array array = Array::zeros(given.elem, shape.rows * shape.cols);
@@ -70,13 +70,13 @@ void multiply_named(std::vector<Case>& cases, const std::vector<std::string>& va
                     const Set& set) {
   multiply(cases, values, [&](Case& to, const std::string& value) {
     set(to, value);
-    to.name += fmt::format("_{}{}", label, harness::safe_file_name(value));
+    to.name += fmt::format("_{}{}", label, golden::safe_file_name(value));
   });
 }
 
 void sweep_operands(const Options& options, std::vector<Case>& cases) {
   for (const auto& [name, list] : options.bindings("attr"))
-    multiply_named(cases, split(list.text, ','), harness::safe_file_name(name) + "-",
+    multiply_named(cases, split(list.text, ','), golden::safe_file_name(name) + "-",
                    [&, &name = name](Case& to, const std::string& value) { to.attributes[name] = value; });
   multiply_named(cases, options.list("scalar"), "scalar", [](Case& to, const std::string& value) {
     const auto is_scalar = [](const isa::Role& role) {
@@ -87,24 +87,24 @@ void sweep_operands(const Options& options, std::vector<Case>& cases) {
     to.scalar = value;
   });
   multiply_named(cases, options.list("tmp"), "tmp-", [](Case& to, const std::string& value) {
-    to.wishes.with_tmp = harness::parse_choice("--tmp", value, {"no", "yes"}) == 1;
+    to.choices.with_tmp = cases::parse_choice("--tmp", value, {"no", "yes"}) == 1;
   });
   multiply(cases, options.list("to"), [](Case& to, const std::string& dtype) {
-    require(to.form->family == script::Family::convert, Id::bad_input, "--to has no meaning for {}",
+    require(to.form->family == isa::Family::convert, Id::bad_input, "--to has no meaning for {}",
             to.form->name());
-    to.wishes.elem = parse_elem(dtype);
+    to.choices.elem = parse_elem(dtype);
   });
 }
 
 void choose_data(Case& c, const std::string& kind) {
-  const bool is_column_arg = c.form->family == script::Family::column_arg;
+  const bool is_column_arg = c.form->family == isa::Family::column_arg;
   c.data = kind.empty() ? (is_column_arg ? "random" : "chosen") : lower_case(kind);
-  std::vector<std::string> kinds = harness::generator_kinds();
+  std::vector<std::string> kinds = data::generator_kinds();
   kinds.insert(kinds.end(), {"chosen", "special"});
-  const std::size_t position = harness::parse_choice("--data", c.data, kinds);
-  if (is_column_arg && position >= harness::generator_kinds().size())
+  const std::size_t position = cases::parse_choice("--data", c.data, kinds);
+  if (is_column_arg && position >= data::generator_kinds().size())
     c.given["src"] = [c](const Tile& /*tile*/) {
-      return c.data == "chosen" ? harness::mixed_columns(c) : harness::special_mix(c);
+      return c.data == "chosen" ? golden::mixed_columns(c) : golden::special_mix(c);
     };
 }
 
@@ -114,8 +114,8 @@ std::vector<std::string> operations_in(const Options& options, const std::string
   std::vector<std::string> names;
   for (const std::string& word : options.list("op", fallback)) {
     if (lower_case(word) == "all") {
-      names = script::operation_names();
-    } else if (const std::string name(script::find_form(word).name()); std::ranges::count(names, name) == 0) {
+      names = isa::operation_names();
+    } else if (const std::string name(isa::find_form(word).name()); std::ranges::count(names, name) == 0) {
       names.push_back(name);
     }
   }
@@ -130,9 +130,9 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
   std::vector<Case> cases(1);
   cases[0].model = model;
   multiply(cases, operations_in(options, "tcolargmax"),
-           [](Case& to, const std::string& op) { to.form = &script::find_form(op); });
+           [](Case& to, const std::string& op) { to.form = &isa::find_form(op); });
   multiply(cases, options.list("mode"),
-           [](Case& to, const std::string& mode) { to.form = &script::find_form(to.form->name(), mode); });
+           [](Case& to, const std::string& mode) { to.form = &isa::find_form(to.form->name(), mode); });
   multiply(cases, options.list("dtype"),
            [](Case& to, const std::string& dtype) { to.elem = parse_elem(dtype); });
   multiply(cases, options.list("shape"),
@@ -140,7 +140,7 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
   multiply(cases, options.list("valid"),
            [](Case& to, const std::string& valid) { to.valid = parse_shape("valid", valid); });
   multiply(cases, options.list("seed"),
-           [](Case& to, const std::string& seed) { to.seed = harness::parse_seed(seed); });
+           [](Case& to, const std::string& seed) { to.seed = data::parse_seed(seed); });
   sweep_operands(options, cases);
 
   const bool names_valid = options.list("valid").size() > 1;
@@ -148,15 +148,15 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
       options.has("data") ? options.list("data") : std::vector{options.text("input")};
   multiply(cases, sources, [&](Case& to, const std::string& source) {
     options.has("input") ? take_input(to, source) : choose_data(to, source);
-    const bool converts = to.form->family == script::Family::convert;
+    const bool converts = to.form->family == isa::Family::convert;
     // Without --to, a conversion goes to the other common float.
-    if (converts && !to.wishes.elem)
-      to.wishes.elem = to.elem == Elem::f32 || size_of(to.elem) == 1 ? Elem::f16 : Elem::f32;
-    const bool is_usual = to.form == &script::find_form(to.form->name());
+    if (converts && !to.choices.elem)
+      to.choices.elem = to.elem == Elem::f32 || size_of(to.elem) == 1 ? Elem::f16 : Elem::f32;
+    const bool is_usual = to.form == &isa::find_form(to.form->name());
     to.name =
         fmt::format("{}_{}{}_{}x{}_{}{}{}{}{}{}", to.form->name(), to.elem,
-                    converts ? fmt::format("-{}", *to.wishes.elem) : "", to.shape.rows, to.shape.cols,
-                    options.has("input") ? harness::safe_file_name(Path(source).stem().string()) : to.data,
+                    converts ? fmt::format("-{}", *to.choices.elem) : "", to.shape.rows, to.shape.cols,
+                    options.has("input") ? golden::safe_file_name(Path(source).stem().string()) : to.data,
                     names_valid ? fmt::format("_valid{}x{}", to.valid.rows, to.valid.cols) : "",
                     to.seed == 1 ? "" : fmt::format("_seed{}", to.seed), is_usual ? "" : "_",
                     is_usual ? "" : to.form->mode, to.name);

@@ -9,6 +9,6 @@ namespace tilesim::cli {
 std::vector<std::string> operations_in(const Options& options, const std::string& fallback);
 
 /// One case for each combination of the comma lists in `golden`'s flags.
-std::vector<harness::Case> sweep(const Options& options, const Model& model);
+std::vector<golden::Case> sweep(const Options& options, const Model& model);
 
 }  // namespace tilesim::cli

@@ -16,7 +16,7 @@ void declare_lint(Flags& flags) {
 }
 
 struct FileVerdict {
-  harness::Record record;
+  report::Record record;
   Json functions = Json::array();
   int needs_data_from_line = 0;
   std::set<std::tuple<int, int, std::string>> seen;  ///< A callee's findings come up again in each caller.
@@ -29,7 +29,7 @@ struct FileVerdict {
     }
     functions.push_back({{"name", kernel.function()},
                          {"profile", kernel.profile()},
-                         {"status", harness::name_of(status_of(diagnostics, strict))}});
+                         {"status", report::name_of(status_of(diagnostics, strict))}});
     for (Diagnostic& diagnostic : diagnostics) {
       if (diagnostic.id == name_of(Id::unsupported))
         functions.back()["unsupported"].push_back(diagnostic.message);
@@ -40,9 +40,9 @@ struct FileVerdict {
   }
 };
 
-void lint_file(const Path& path, const Options& options, const harness::RunSpec& spec,
+void lint_file(const Path& path, const Options& options, const cases::RunSpec& spec,
                std::vector<std::string> profiles, FileVerdict& linted) {
-  const Trace trace = harness::load_trace(path);
+  const Trace trace = cases::load_trace(path);
   if (profiles.empty()) profiles.emplace_back();
   std::set<std::string> unused;
   for (const auto& [name, source] : spec.inputs) unused.insert(name);
@@ -51,7 +51,7 @@ void lint_file(const Path& path, const Options& options, const harness::RunSpec&
     for (const Kernel& kernel :
          options.has("func") ? std::vector{trace.kernel(target, spec.function)} : trace.kernels(target)) {
       // A name that only some of the functions have is meant for those.
-      harness::RunSpec own = spec;
+      cases::RunSpec own = spec;
       const std::vector<Port> arguments = kernel.is_valid() ? kernel.arguments() : std::vector<Port>{};
       std::erase_if(own.inputs, [&](const auto& input) {
         const std::string_view name =
@@ -68,16 +68,16 @@ void lint_file(const Path& path, const Options& options, const harness::RunSpec&
     }
   }
   if (!unused.empty())
-    harness::fail_in(path, Id::bad_input, "no function here has an argument named " + quote(*unused.begin()));
+    data::fail_in(path, Id::bad_input, "no function here has an argument named " + quote(*unused.begin()));
 }
 
 Json execute_lint(const Options& options, const Console& console) {
-  const harness::RunSpec spec = options.run_spec({});
+  const cases::RunSpec spec = options.run_spec({});
   const std::vector<std::string> profiles = options.profiles();
   Json runs = Json::array();
-  for (const Path& path : options.operands("the trace", 1, any_number)) {
+  for (const Path& path : options.operands("the trace", 1, console::any_number)) {
     FileVerdict linted;
-    harness::Record& record = linted.record;
+    report::Record& record = linted.record;
     record.name = record.file = path.string();
     record.profile = join(profiles, ",");
     record.semantics = spec.target.semantics;
@@ -86,9 +86,9 @@ Json execute_lint(const Options& options, const Console& console) {
     advise(record);
     Console::report_all(record.diagnostics, record.status);
     console.print(printable(
-        fmt::format("{}: {}{}{}\n", record.name, harness::name_of(record.status),
+        fmt::format("{}: {}{}{}\n", record.name, report::name_of(record.status),
                     record.profile.empty() ? "" : " on " + record.profile,
-                    record.unchecked.empty() ? "" : "; " + harness::unchecked_text(record.unchecked))));
+                    record.unchecked.empty() ? "" : "; " + report::unchecked_text(record.unchecked))));
     if (linted.needs_data_from_line > 0) {
       console.print(
           fmt::format("  from line {} on, races and unwritten reads depend on run-time values; give scalars "
@@ -98,7 +98,7 @@ Json execute_lint(const Options& options, const Console& console) {
     runs.push_back(to_json(record));
     runs.back()["functions"] = std::move(linted.functions);
   }
-  return harness::make_report(std::move(runs));
+  return report::make_report(std::move(runs));
 }
 
 }  // namespace

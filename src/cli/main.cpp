@@ -44,7 +44,8 @@ bool writes_only_json(std::string_view word) {
 }
 
 /// Returns nothing if the words only asked for help or the version.
-std::optional<Json> dispatch(std::vector<std::string> words, const Console& console, ReportFiles& files) {
+std::optional<Json> dispatch(std::vector<std::string> words, const Console& console,
+                             console::ReportFiles& files) {
   if (words.empty()) {
     Console::remark(overview() + "\n");
     fail(Id::bad_input, "a command is missing");
@@ -74,7 +75,7 @@ std::optional<Json> dispatch(std::vector<std::string> words, const Console& cons
 /// Runs one stage. If it fails, the failure is printed and joins the report.
 template <typename Stage>
 void attempt(std::optional<Json>& report, const Stage& stage) {
-  harness::Record failure;
+  report::Record failure;
   failure.name = "tilesim";
   failure.attempt(stage);
   if (failure.diagnostics.empty()) return;
@@ -83,33 +84,33 @@ void attempt(std::optional<Json>& report, const Stage& stage) {
   Json runs = report ? std::move(report->at("runs")) : Json::array();
   runs.push_back(to_json(failure));
   if (!report) report = Json::object();
-  report->update(harness::make_report(std::move(runs)));
+  report->update(report::make_report(std::move(runs)));
 }
 
 int run_words(const std::vector<std::string>& words) {
   Console console;
   std::optional<Json> report;
-  ReportFiles files(words, !words.empty() && writes_only_json(words[0]));
+  console::ReportFiles files(words, !words.empty() && writes_only_json(words[0]));
   if (files.use_stdout()) console.keep_stdout_for_report();
   int exit_code = 0;
   try {
     attempt(report, [&] {
       files.check();
       report = dispatch(words, console, files);
-      if (report && harness::status_in(*report) != Status::invalid) harness::require_whole_mappings();
+      if (report && report::status_in(*report) != Status::invalid) data::require_whole_mappings();
       Console::flush();
     });
   } catch (const std::exception& error) {
-    harness::Record bug;
+    report::Record bug;
     bug.diagnostics = {
         {"internal-error", Severity::error, fmt::format("this is a bug in tilesim: {}", error.what())}};
     Console::report(bug.diagnostics[0]);
-    report = harness::make_report(std::vector{bug});
+    report = report::make_report(std::vector{bug});
     exit_code = exit_code_of_a_bug;
   }
   if (!report) return 0;
-  for (const ReportFiles::File& file : files.all()) attempt(report, [&] { file.write(*report); });
-  return std::max(exit_code, static_cast<int>(harness::status_in(*report)));
+  for (const console::ReportFiles::File& file : files.all()) attempt(report, [&] { file.write(*report); });
+  return std::max(exit_code, static_cast<int>(report::status_in(*report)));
 }
 
 /// Memory can run out where no exception may be thrown, such as in a destructor.
@@ -131,7 +132,7 @@ int run_words(const std::vector<std::string>& words) {
 }  // namespace tilesim::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): end_abruptly reports it
-  tilesim::harness::handle_signals();
+  tilesim::data::handle_signals();
   std::set_terminate(tilesim::cli::end_abruptly);
   return tilesim::cli::run_words({argv + 1, argv + argc});
 }

@@ -4,7 +4,7 @@ namespace tilesim::cli {
 namespace {
 
 Json execute_merge(const Options& options, const Console& console) {
-  Json report = harness::merge_reports(options.operands("the report of a shard", 1, any_number));
+  Json report = report::merge_reports(options.operands("the report of a shard", 1, console::any_number));
   print_verdicts(report, console);
   return report;
 }

@@ -20,7 +20,7 @@ Json execute_profiles(const Options& options, const Console& console) {
         isa::find_instructions("tcolargmax").front()->types({&profile}).taken.names();
     print_row(profile.name, fmt::format("{} KiB", profile.ub_bytes / 1024), algorithm, transfers,
               join(types, " "), profile.aliases);
-    harness::Record record;
+    report::Record record;
     record.name = record.profile = profile.name;
     record.status = Status::pass;
     runs.push_back(to_json(record));
@@ -34,7 +34,7 @@ Json execute_profiles(const Options& options, const Console& console) {
       "\nThe model was read from the vendor's sources and documents; none of it has run on a device.\n"
       "The Kirin profiles assume that their intrinsics behave like those documented for a2a3 and a5.\n"
       "kirinDev0000 also assumes 64-byte registers and bf16. a6 is refused: it has no column arg-reduce.\n");
-  return harness::make_report(std::move(runs));
+  return report::make_report(std::move(runs));
 }
 
 }  // namespace

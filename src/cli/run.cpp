@@ -10,7 +10,7 @@
 namespace tilesim::cli {
 namespace {
 
-using harness::Replay;
+using cases::Replay;
 
 void declare_run(Flags& flags) {
   flags.target("a2a3, a5, kirin9030, kirinX90, kirinDev0000 or all (default: the trace's target)");
@@ -47,10 +47,10 @@ Watch watch_of(const Options& options) {
 }
 
 /// Memory may be written back to the file that it came from, and so may the UB. Returns those files.
-std::vector<Path> check_destinations(const harness::RunSpec& spec, const harness::NamedSources& outs,
+std::vector<Path> check_destinations(const cases::RunSpec& spec, const data::NamedSources& outs,
                                      const Path& ub_out) {
   const auto is_same = [](const Path& a, const Path& b) {
-    return harness::identity_of(a) == harness::identity_of(b);
+    return data::identity_of(a) == data::identity_of(b);
   };
   const auto bare = [](std::string_view name) { return name.substr(name.starts_with('%') ? 1 : 0); };
   std::vector<Path> written_back;
@@ -59,19 +59,18 @@ std::vector<Path> check_destinations(const harness::RunSpec& spec, const harness
     const bool comes_back = std::ranges::any_of(outs, [&](const auto& out) {
       return bare(out.first) == bare(input.first) && is_same(out.second.path(), path);
     });
-    comes_back ? written_back.push_back(path) : harness::protect(path);
+    comes_back ? written_back.push_back(path) : data::protect(path);
   }
-  !ub_out.empty() && is_same(spec.ub_in, ub_out) ? written_back.push_back(ub_out)
-                                                 : harness::protect(spec.ub_in);
-  for (const Path& input : {spec.trace, spec.ub_golden}) harness::protect(input);
-  for (const auto& [name, source] : spec.goldens) harness::protect(source.path());
+  !ub_out.empty() && is_same(spec.ub_in, ub_out) ? written_back.push_back(ub_out) : data::protect(spec.ub_in);
+  for (const Path& input : {spec.trace, spec.ub_golden}) data::protect(input);
+  for (const auto& [name, source] : spec.goldens) data::protect(source.path());
 
-  harness::Outputs outputs;
+  data::Outputs outputs;
   for (const auto& [name, file] : outs) {
-    harness::check_data_extension(file.path());
-    outputs.claim(file.path(), harness::OutputKind::data);
+    data::check_data_extension(file.path());
+    outputs.claim(file.path(), data::OutputKind::data);
   }
-  outputs.claim(ub_out, harness::OutputKind::raw);
+  outputs.claim(ub_out, data::OutputKind::raw);
   return written_back;
 }
 
@@ -135,7 +134,7 @@ std::string outputs_text(const std::vector<Replay>& replays) {
   return text;
 }
 
-std::string divergence_text(const harness::Divergence& found) {
+std::string divergence_text(const cases::Divergence& found) {
   std::string text =
       fmt::format("{} and {} first differ after {} at line {} ({}), in {}:\n  {} is {} on {}, and {} on {}\n",
                   found.profiles[0], found.profiles[1], found.moment.op, found.moment.line,
@@ -145,8 +144,8 @@ std::string divergence_text(const harness::Divergence& found) {
   return printable(text);
 }
 
-Json divergence_json(const harness::Divergence& found) {
-  Json json = harness::to_json(found.moment);
+Json divergence_json(const cases::Divergence& found) {
+  Json json = report::to_json(found.moment);
   json.update({{"profiles", found.profiles},
                {"element", found.element},
                {"values", found.values},
@@ -154,9 +153,9 @@ Json divergence_json(const harness::Divergence& found) {
   return json;
 }
 
-std::string verdict_text(const harness::Record& record, bool should_stop, bool missed_condition) {
+std::string verdict_text(const report::Record& record, bool should_stop, bool missed_condition) {
   std::string text = fmt::format("{}: {}", record.profile.empty() ? "tilesim" : record.profile,
-                                 harness::name_of(record.status));
+                                 report::name_of(record.status));
   if (const std::optional<Moment>& at = record.stopped) {
     text += printable(
         fmt::format("; stopped after {} at line {} ({})", at->op, at->line, to_string(at->iteration)));
@@ -174,26 +173,26 @@ std::string verdict_text(const harness::Record& record, bool should_stop, bool m
                           counted(output.max_ulp, "ulp"));
   }
   for (const auto& [name, count] : record.never_stored)
-    text += "; " + printable(harness::never_stored_text(name, count));
-  if (!record.unchecked.empty()) text += "; " + harness::unchecked_text(record.unchecked);
+    text += "; " + printable(report::never_stored_text(name, count));
+  if (!record.unchecked.empty()) text += "; " + report::unchecked_text(record.unchecked);
   return text + "\n";
 }
 
-void write_outputs(const Replay& replay, const harness::NamedSources& outs, const std::string& ub_out) {
-  harness::NewFiles files;
+void write_outputs(const Replay& replay, const data::NamedSources& outs, const std::string& ub_out) {
+  data::NewFiles files;
   for (std::size_t i = 0; i < outs.size(); ++i) {
     const Path path = outs[i].second.path();
-    const harness::Data data = harness::data_of(replay.result.outputs[i]);
-    path.extension() == ".bin" ? files.add(path, harness::as_text(data.array.bytes.view()))
+    const data::Data data = cases::data_of(replay.result.outputs[i]);
+    path.extension() == ".bin" ? files.add(path, data::as_text(data.array.bytes.view()))
                                : files.add(path, encode_data(path, data));
   }
-  if (!ub_out.empty()) files.add(ub_out, harness::as_text(replay.result.ub.bytes));
+  if (!ub_out.empty()) files.add(ub_out, data::as_text(replay.result.ub.bytes));
   files.commit();
 }
 
 Json execute_run(const Options& options, const Console& console) {
-  harness::RunSpec spec = options.run_spec(options.operands("the trace", 1, 1)[0]);
-  const harness::NamedSources outs = options.bindings("out");
+  cases::RunSpec spec = options.run_spec(options.operands("the trace", 1, 1)[0]);
+  const data::NamedSources outs = options.bindings("out");
   for (const auto& [name, file] : outs) spec.run.outputs.push_back(name);
   spec.goldens = options.bindings("expect");
   spec.run.with_results = true;
@@ -210,35 +209,35 @@ Json execute_run(const Options& options, const Console& console) {
   if (profiles.empty()) profiles.emplace_back();
   const std::vector<Path> written_back = check_destinations(spec, outs, options.text("ub-out"));
 
-  const Trace trace = harness::load_trace(spec.trace);
+  const Trace trace = cases::load_trace(spec.trace);
   std::vector<Replay> replays;
-  std::vector<harness::Record> records;
+  std::vector<report::Record> records;
   spec.target.profile = profiles[0];
-  harness::ProfileComparison comparison(trace, spec);
+  cases::ProfileComparison comparison(trace, spec);
   for (const std::string& profile : profiles) {
     if (profiles.size() > 1 && (spec.run.log || options.has("watch"))) spec.run.print(profile + ":");
     Replay& replay = replays.emplace_back(profiles.size() > 1 ? comparison.replay_on(profile)
-                                                              : harness::replay(trace, spec));
-    harness::Record& record = replay.record;
-    std::ranges::for_each(written_back, harness::release);
+                                                              : cases::replay(trace, spec));
+    report::Record& record = replay.record;
+    std::ranges::for_each(written_back, data::release);
     if (replay.result.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     if (profiles.size() > 1 && !record.diagnostics.empty()) Console::remark(fmt::format("on {}:\n", profile));
     advise(record);
     Console::report_all(record.diagnostics, record.status);
     if (spec.run.with_map && replay.result.finished)
-      console.print(harness::ub_map_text(record.map, find_profile(record.profile)));
+      console.print(report::ub_map_text(record.map, find_profile(record.profile)));
     records.push_back(record);
   }
   console.print(outputs_text(replays));
-  const std::optional<harness::Divergence> divergence = comparison.divergence();
+  const std::optional<cases::Divergence> divergence = comparison.divergence();
   if (divergence) console.print(divergence_text(*divergence));
   for (const auto& [record, result] : replays) {
     if (record.status != Status::invalid || replays.size() > 1)
       console.print(
           verdict_text(record, options.has("stop-at"), result.finished && !result.has_met_condition));
   }
-  Json report = harness::make_report(records);
+  Json report = report::make_report(records);
   if (profiles.size() > 1) report["divergence"] = divergence ? divergence_json(*divergence) : Json();
   return report;
 }

@@ -8,14 +8,13 @@
 
 #include "data/files.hpp"
 
-namespace tilesim::cli {
+namespace tilesim::console {
 namespace {
 
 void check_stdout() {
   if (std::ferror(stdout) == 0) return;
   std::clearerr(stdout);
-  harness::fail_in("standard output", Id::bad_input,
-                   "cannot write: " + std::generic_category().message(errno));
+  data::fail_in("standard output", Id::bad_input, "cannot write: " + std::generic_category().message(errno));
 }
 
 bool has_colour() {
@@ -78,4 +77,4 @@ void Progress::advance(bool failed) {
     Console::remark(fmt::format("\r{}/{} done, {} failed", done_, total_, failed_));
 }
 
-}  // namespace tilesim::cli
+}  // namespace tilesim::console

@@ -5,8 +5,11 @@
 #include <string_view>
 
 #include "base/integers.hpp"
+#include "data/files.hpp"
 
-namespace tilesim::cli {
+namespace tilesim::console {
+
+using data::Path;
 
 /// Results go to stdout, and diagnostics to stderr.
 class Console {
@@ -45,4 +48,4 @@ class Progress {
   std::mutex mutex_;
 };
 
-}  // namespace tilesim::cli
+}  // namespace tilesim::console

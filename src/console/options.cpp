@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "console/options.hpp"
 
-namespace tilesim::cli {
+namespace tilesim::console {
 
 namespace po = boost::program_options;
 
@@ -91,8 +91,8 @@ Int Options::number(const std::string& flag, Int least, Int most, Int fallback) 
   return value;
 }
 
-harness::NamedSources Options::bindings(const std::string& flag) const {
-  harness::NamedSources sources;
+data::NamedSources Options::bindings(const std::string& flag) const {
+  data::NamedSources sources;
   for (const std::string& binding : all(flag)) {
     const std::size_t equals = binding.find('=');
     require(equals != std::string::npos && equals > 0 && equals + 1 < binding.size(), Id::bad_input,
@@ -108,7 +108,7 @@ std::vector<Path> Options::operands(std::string_view what, std::size_t least, st
   return {operands_.begin(), operands_.end()};
 }
 
-std::vector<std::string> Options::profiles() const { return harness::parse_profiles(list("profile")); }
+std::vector<std::string> Options::profiles() const { return cases::parse_profiles(list("profile")); }
 
 Int Options::jobs() const {
   constexpr Int most_jobs = 1024;
@@ -129,20 +129,20 @@ Tolerance Options::tolerance() const {
           has("ulp") ? std::optional(number("ulp", 0, limits::most_steps, 0)) : std::nullopt};
 }
 
-harness::RunSpec Options::run_spec(const Path& trace) const {
-  harness::RunSpec spec;
+cases::RunSpec Options::run_spec(const Path& trace) const {
+  cases::RunSpec spec;
   spec.trace = trace;
   spec.function = text("func");
-  spec.target = {{}, harness::parse_semantics(text("semantics", "device")), has("saturate")};
+  spec.target = {{}, cases::parse_semantics(text("semantics", "device")), has("saturate")};
   spec.inputs = bindings("in");
   const Int blocks = number("blocks", 1, limits::most_steps, 1);
   require(blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", blocks, limits::blocks);
   spec.run.blocks = static_cast<int>(blocks);
   spec.run.states_blocks = has("blocks");
   spec.run.max_steps = number("max-steps", 1, limits::most_steps, limits::default_steps);
-  if (has("sync")) spec.run.sync = harness::parse_sync(text("sync"));
+  if (has("sync")) spec.run.sync = cases::parse_sync(text("sync"));
   if (has("ub-fill")) spec.run.ub_fill = static_cast<std::uint8_t>(number("ub-fill", 0, 255, 0));
   return spec;
 }
 
-}  // namespace tilesim::cli
+}  // namespace tilesim::console

@@ -4,19 +4,18 @@
 #include <fstream>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "console/options.hpp"
 
-namespace tilesim::cli {
+namespace tilesim::console {
 namespace {
 
 /// `merge --json shard-*.json` names a shard as the report.
-void refuse_shard(const harness::Path& path) {
+void refuse_shard(const data::Path& path) {
   std::string start(128, '\0');
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
     std::ifstream(path).read(start.data(), length(start));
   if (start.find("\"shard\": {") != std::string::npos)
-    harness::fail_in(path, Id::bad_input,
-                     "an output would overwrite this file, which is the report of a shard");
+    data::fail_in(path, Id::bad_input, "an output would overwrite this file, which is the report of a shard");
 }
 
 }  // namespace
@@ -24,7 +23,7 @@ void refuse_shard(const harness::Path& path) {
 ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) {
   namespace po = boost::program_options;
   const std::map<std::string, decltype(File::text)> forms = {
-      {"junit", harness::junit_text}, {"html", harness::html_text}, {"json", harness::json_text}};
+      {"junit", report::junit_text}, {"html", report::html_text}, {"json", report::json_text}};
   po::options_description flags;
   for (const auto& [flag, text] : forms) flags.add_options()(flag.c_str(), po::value<std::string>());
   std::vector<po::option> options;
@@ -36,25 +35,25 @@ ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) 
     return;
   }
   // Any other word may name an input, or an output that does not exist yet.
-  std::set<harness::Path> others;
+  std::set<data::Path> others;
   for (const po::option& other : options) {
     if (forms.contains(other.string_key) || other.position_key == 0 || other.value.empty()) continue;
     const std::string& word = other.value.front();
-    others.insert({harness::identity_of(word), harness::identity_of(word.substr(word.find('=') + 1))});
+    others.insert({data::identity_of(word), data::identity_of(word.substr(word.find('=') + 1))});
   }
-  harness::Outputs outputs;
+  data::Outputs outputs;
   for (const std::string flag : {"junit", "html", "json"}) {
     const auto own = std::ranges::find(options, flag, &po::option::string_key);
     if (own == options.end() || own->value.front().starts_with("--") || (only_json && flag != "json"))
       continue;
     std::error_code ignored;
-    const harness::Path path = own->value.front();
+    const data::Path path = own->value.front();
     try {
       if (path != "-") {
-        if (others.contains(harness::identity_of(path)) && !std::filesystem::is_character_file(path, ignored))
-          harness::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
+        if (others.contains(data::identity_of(path)) && !std::filesystem::is_character_file(path, ignored))
+          data::fail_in(path, Id::bad_input, "a report would overwrite this file, which has another use");
         if (words[0] == "merge") refuse_shard(path);
-        outputs.claim(path, harness::OutputKind::report);
+        outputs.claim(path, data::OutputKind::report);
       }
       files_.push_back({path, forms.at(flag)});
     } catch (const Error& error) {
@@ -68,8 +67,8 @@ void ReportFiles::remove_old() {
   for (File& file : files_) {
     std::error_code ignored;
     const fs::file_status status = fs::status(file.path, ignored);
-    if (file.path == "-" || !fs::is_regular_file(status) || harness::names_open_stream(file.path)) continue;
-    if (fs::remove(harness::identity_of(file.path), ignored)) file.permissions = status.permissions();
+    if (file.path == "-" || !fs::is_regular_file(status) || data::names_open_stream(file.path)) continue;
+    if (fs::remove(data::identity_of(file.path), ignored)) file.permissions = status.permissions();
   }
 }
 
@@ -77,13 +76,11 @@ void ReportFiles::check() const {
   if (refusal_) throw Error(*refusal_);
 }
 
-bool ReportFiles::use_stdout() const {
-  return std::ranges::count(files_, harness::Path("-"), &File::path) > 0;
-}
+bool ReportFiles::use_stdout() const { return std::ranges::count(files_, data::Path("-"), &File::path) > 0; }
 
-void ReportFiles::File::write(const harness::Json& report) const {
+void ReportFiles::File::write(const report::Json& report) const {
   if (path != "-") {
-    harness::NewFiles file;
+    data::NewFiles file;
     file.add(path, text(report), permissions);
     return file.commit();
   }
@@ -91,4 +88,4 @@ void ReportFiles::File::write(const harness::Json& report) const {
   Console::flush();
 }
 
-}  // namespace tilesim::cli
+}  // namespace tilesim::console

@@ -2,19 +2,19 @@
 
 #include "report/report.hpp"
 
-namespace tilesim::cli {
+namespace tilesim::console {
 
 /// Where `--junit`, `--html` and `--json` ask for the report. The words are searched by hand, because a wrong
 /// command line gets its report too.
 class ReportFiles {
  public:
   struct File {
-    harness::Path path;
-    std::string (*text)(const harness::Json& report);
+    data::Path path;
+    std::string (*text)(const report::Json& report);
 
     std::optional<std::filesystem::perms> permissions = {};  ///< Of the older report that was removed.
 
-    void write(const harness::Json& report) const;
+    void write(const report::Json& report) const;
   };
 
   ReportFiles(const std::vector<std::string>& words, bool only_json);
@@ -32,4 +32,4 @@ class ReportFiles {
   std::optional<Diagnostic> refusal_;
 };
 
-}  // namespace tilesim::cli
+}  // namespace tilesim::console

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 enum class Format { bin, npy, csv, txt };
@@ -85,4 +85,4 @@ std::string encode_data(const Path& path, const Data& data) {
   return format == Format::npy ? npy_bytes(data) : table_text(data, format == Format::csv ? ',' : ' ');
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -7,7 +7,7 @@
 #include "base/tile_type.hpp"
 #include "data/files.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 /// Elements in row-major order.
 struct Data {
@@ -37,4 +37,4 @@ std::string npy_bytes(const Data& data);
 Data parse_table(const Source& source, Elem elem);
 std::string table_text(const Data& data, char separator);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -2,7 +2,7 @@
 
 #include "data/files.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 /// A fingerprint that tells changed bytes from the same ones, alike on every host. It is no defence against
 /// forgery.
@@ -38,4 +38,4 @@ inline std::string digest_of_file(const Path& path) try {
   return "";
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

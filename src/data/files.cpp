@@ -14,7 +14,7 @@
 #include "data/outputs.hpp"
 #include "data/signals.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 [[noreturn]] void fail_to(std::string_view verb, const Path& path,
@@ -198,4 +198,4 @@ void make_folder(const Path& path) {
   if (error) fail_in(path, Id::bad_input, "cannot make this folder: " + error.message());
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

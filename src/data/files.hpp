@@ -10,7 +10,7 @@
 #include "base/limits.hpp"
 #include "tilesim/tilesim.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 using Path = std::filesystem::path;
 
@@ -73,4 +73,4 @@ void make_folder(const Path& path);
 /// `path` with `.old` added, as often as it takes to find a free name.
 Path name_for_old(const Path& path);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "numeric/floats.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 /// One step of SplitMix64.
@@ -103,4 +103,4 @@ Array generate(const Generator& generator, Elem elem, Shape shape, Int counted_r
   return array;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

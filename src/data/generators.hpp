@@ -6,7 +6,7 @@
 
 #include "base/blob.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 const std::vector<std::string>& generator_kinds();
 
@@ -22,4 +22,4 @@ Bits random_word(Bits seed, Int row, Int col, Int draw = 0);
 /// The values at the edges of a type.
 std::vector<Bits> edge_values(Elem elem);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -5,7 +5,7 @@
 #include "data/data_file.hpp"
 #include "numeric/recast.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
@@ -183,4 +183,4 @@ std::string npy_bytes(const Data& data) {
   return file.append(header).append(as_text(data.array.bytes.view()));
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 struct Inputs {
@@ -96,4 +96,4 @@ void Outputs::claim_name(const Path& path, OutputKind kind) {
     fail_in(path, Id::bad_input, "two outputs would overwrite each other in this file");
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

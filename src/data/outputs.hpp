@@ -6,7 +6,7 @@
 
 #include "data/files.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 enum class OutputKind : std::uint8_t {
   data,          ///< In the format that its name asks for.
@@ -36,4 +36,4 @@ class Outputs {
   std::set<Path> taken_;
 };
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <optional>
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 std::atomic<int> holders = 0;
@@ -91,4 +91,4 @@ void require_whole_mappings() {
     fail_in(*shrunk_file, Id::bad_input, "this file was cut short while tilesim was reading it");
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

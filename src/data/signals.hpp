@@ -3,7 +3,7 @@
 
 #include "data/files.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 /// For a program's `main`. Without it, the rest does nothing.
 void handle_signals();
@@ -36,4 +36,4 @@ class WatchedMapping {
 
 void require_whole_mappings();
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

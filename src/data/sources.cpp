@@ -4,7 +4,7 @@
 #include "data/generators.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 template <typename Work>
@@ -94,4 +94,4 @@ Input wildcard_input(const DataSource& source, const Port& port, Int position) {
   });
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -2,7 +2,7 @@
 
 #include "data/data_file.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 
 /// Where data comes from: what `--in` takes, or a case file's inline array.
 struct DataSource {
@@ -26,4 +26,4 @@ Input load_input(const DataSource& source, const Port& port, std::vector<Diagnos
 /// What `*=gen:KIND[:SEED]` gives the argument at `position`: floats of that kind, and integers zero.
 Input wildcard_input(const DataSource& source, const Port& port, Int position);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

@@ -6,7 +6,7 @@
 #include "data/data_file.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::data {
 namespace {
 
 using Cells = std::vector<std::string_view>;
@@ -296,4 +296,4 @@ std::string table_text(const Data& data, char separator) {
   return text;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::data

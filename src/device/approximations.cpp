@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 
 lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
   const auto is_its_own = [&](const Cause& cause) {
@@ -90,4 +90,4 @@ void MarkedBytes::clear(Range bytes, Ub& ub) {
   ranges_.erase(bytes);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::device

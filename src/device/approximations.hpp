@@ -3,7 +3,7 @@
 
 #include "isa/instruction.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 
 /// The instructions that gave approximate results, in the order in which they first ran.
 class ApproximateCauses {
@@ -48,4 +48,4 @@ class MarkedBytes {
   RangeSet ranges_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::device

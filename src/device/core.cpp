@@ -3,19 +3,8 @@
 #include "base/limits.hpp"
 #include "checks/overlaps.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 namespace {
-
-/// Nothing checks a run-time extent until an instruction uses it.
-void check_extents(const isa::Call& call, const Tile& tile, const isa::Role& role) {
-  const auto check = [&](bool is_used, Int valid, Int physical, std::string_view what) {
-    require(!is_used || valid <= physical || tile.is_empty() || call[call.instruction->region].is_empty(),
-            Id::illegal_operand, "{}: {} has {} valid {}, but only {} physical ones", call.name(), tile,
-            valid, what, physical);
-  };
-  check(role.uses_valid_rows, tile.valid_rows, tile.type.rows, "rows");
-  check(role.uses_valid_cols, tile.valid_cols, tile.type.cols, "columns");
-}
 
 Int steps_of(const Footprint& footprint, const Issued& issued) {
   constexpr Int steps_to_start = 10;
@@ -30,47 +19,38 @@ Int steps_of(const Footprint& footprint, const Issued& issued) {
 
 }  // namespace
 
-Device::Device(Board& board, Options options)
-    : ub(board.model.profile->ub_bytes + options.spare_ub_bytes, options.ub_fill),
-      contents(ub.size(), board.findings),
-      board_(board),
+Core::Core(Launch& launch, Options options)
+    : ub(launch.model.profile->ub_bytes + options.spare_ub_bytes, options.ub_fill),
+      contents(ub.size(), launch.findings),
+      launch_(launch),
       options_(std::move(options)),
       unit_(ub),
-      watches_rounding_(board.model.is_a2a3()) {
+      watches_rounding_(launch.model.is_a2a3()) {
   contents.presumes_inputs = !options_.has_data;
   restart();
   std::fegetenv(&host_float_mode_);
   std::fesetenv(FE_DFL_ENV);
 }
 
-void Device::restart() {
+void Core::restart() {
   thread_cache_ = {};
   vector_mask = {};
   if (options_.sync != nullptr)
-    pipes_ = std::make_unique<hazards::Pipes>(*board_.model.profile, board_.memory, board_.findings,
-                                              *options_.sync);
+    pipes_ = std::make_unique<checks::Pipes>(*launch_.model.profile, launch_.memory, launch_.findings,
+                                             *options_.sync);
 }
 
-void Device::verify(isa::Call& call, const Reporter& report) {
-  for_each_tile(call, [](Tile& tile, const isa::Role& role) {
-    tile.role = role.name;
-    tile.is_scratch = role.kind == isa::Kind::scratch;
-  });
-  for_each_tile(call, [&](const Tile& tile, const isa::Role& role) { check_extents(call, tile, role); });
-  call.instruction->verify(call, report);
-}
-
-Issued Device::issue(isa::Call& call) {
-  const Reporter report = {&board_.findings, call.where};
+Issued Core::issue(isa::Call& call) {
+  const Reporter report = {&launch_.findings, call.where};
   if (options_.instruments.on_call) options_.instruments.on_call(call);
   verify(call, report);
   find_footprint(call, footprint_);
-  hazards::check_bounds(footprint_, ub.size());
+  checks::check_bounds(footprint_, ub.size());
   if (call.instruction->follows_indices && options_.has_data) {
     unit_.start({.model = call.model, .follows_marks = !marked.empty()});
-    isa::Core core = {call, ub, board_.memory, unit_, report};
-    call.instruction->follow_indices(core, footprint_);
-    hazards::check_bounds(footprint_, ub.size());
+    isa::Context ctx = {call, ub, launch_.memory, unit_, report};
+    call.instruction->follow_indices(ctx, footprint_);
+    checks::check_bounds(footprint_, ub.size());
   }
   const bool overlaps = check_hazards(call, report);
   check_footprint_against_manual(call, footprint_, documented_, report);
@@ -81,10 +61,10 @@ Issued Device::issue(isa::Call& call) {
   return issued;
 }
 
-void Device::check_global_accesses(const Reporter& report) {
+void Core::check_global_accesses(const Reporter& report) {
   for (const Access& access : footprint_.accesses) {
     if (access.tile != nullptr) continue;
-    Buffer& buffer = board_.memory.buffers[access.buffer];
+    Buffer& buffer = launch_.memory.buffers[access.buffer];
     if (!access.writes() && !buffer.has_data()) {
       throw Error(with_remedy(
           diagnose(Id::bad_input, fmt::format("{} reads %{}, which has no input and was never stored to",
@@ -96,8 +76,8 @@ void Device::check_global_accesses(const Reporter& report) {
       require(bytes.begin >= 0 && (bytes.end <= buffer.size() || !buffer.is_fixed()), Id::out_of_range,
               "{}: element {} lies outside %{}, which has {}", footprint_.op, bytes.begin / bytes.size(),
               buffer.name, buffer.size() / bytes.size());
-      board_.memory.cover({access.buffer, unsigned_of_size(bytes.size()), bytes.begin});
-      if (auto& furthest = board_.scalar_reach[access.buffer]; bytes.end > furthest.first)
+      launch_.memory.cover({access.buffer, unsigned_of_size(bytes.size()), bytes.begin});
+      if (auto& furthest = launch_.scalar_reach[access.buffer]; bytes.end > furthest.first)
         furthest = {bytes.end, report.where};
     }
     // A burst ignores the strides inside it, so it can pass the end of its view.
@@ -113,36 +93,36 @@ void Device::check_global_accesses(const Reporter& report) {
   }
 }
 
-bool Device::check_hazards(isa::Call& call, const Reporter& report) {
+bool Core::check_hazards(isa::Call& call, const Reporter& report) {
   if (options_.has_data) check_global_accesses(report);
   // Without data, nothing has held these accesses against a buffer.
   const auto is_wild = [](const Access& access) {
     return !Range{0, limits::global_memory_bytes}.contains(access.bytes.hull());
   };
   if (has_history_ && (options_.has_data || std::ranges::none_of(footprint_.accesses, is_wild))) {
-    if (board_.blocks > 1) board_.conflicts.check(footprint_, options_.block, board_.memory, report);
-    board_.cache_lines.check(footprint_, options_.block, board_.memory, report);
+    if (launch_.blocks > 1) launch_.conflicts.check(footprint_, options_.block, launch_.memory, report);
+    launch_.cache_lines.check(footprint_, options_.block, launch_.memory, report);
   }
   for_each_tile(call, [&](Tile& tile, const isa::Role& /*role*/) {
     if (!tile.is_scratch || !footprint_.uses(tile)) return;
-    if (tile.has_declared_size) hazards::check_tmp_size(footprint_, tile, report);
+    if (tile.has_declared_size) checks::check_tmp_size(footprint_, tile, report);
     if (tile.owns_what_it_uses) tile.window = as_strided({tile.address, footprint_.written(tile).end});
   });
-  const bool overlaps = hazards::check_operands(footprint_, report);
+  const bool overlaps = checks::check_operands(footprint_, report);
   thread_cache_.check(footprint_, report);
   if (has_history_) vector_mask.check(footprint_, call.where);
-  if (has_history_) contents.apply(footprint_, call.where, board_.memory);
+  if (has_history_) contents.apply(footprint_, call.where, launch_.memory);
   if (pipes_) pipes_->check(footprint_, call.where);
   return overlaps;
 }
 
-void Device::execute(const isa::Call& call, const Reporter& report, bool overlaps, Issued& issued) {
+void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps, Issued& issued) {
   namespace event = lanes::event;
   const isa::Instruction& instruction = *call.instruction;
   const Model& model = call.model;
   if (log != nullptr) (*log)(fmt::format("line {}: {}", call.where.line, call.name()));
-  const bool follows_marks = marked.begin_instruction(call, footprint_, ub, board_.memory);
-  if (follows_marks) board_.causes.follow_bound(call, footprint_, marked.reads_marks);
+  const bool follows_marks = marked.begin_instruction(call, footprint_, ub, launch_.memory);
+  if (follows_marks) launch_.causes.follow_bound(call, footprint_, marked.reads_marks);
   const bool is_judged = instruction.computes && model.is_device();
   lanes::Events watched = model.is_a2a3() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;
@@ -151,61 +131,61 @@ void Device::execute(const isa::Call& call, const Reporter& report, bool overlap
                .loops = overlaps || log != nullptr ? nullptr : options_.instruments.loops,
                .log = log,
                .follows_marks = follows_marks,
-               .mark = instruction.may_be_approximate ? board_.causes.mark_of(call) : lanes::Mark{0}});
+               .mark = instruction.may_be_approximate ? launch_.causes.mark_of(call) : lanes::Mark{0}});
   unit_.effort = {};
-  isa::Core core = {call, ub, board_.memory, unit_, report, overlaps};
-  if (overlaps) core.assume(Assumption::overlap_order);
+  isa::Context ctx = {call, ub, launch_.memory, unit_, report, overlaps};
+  if (overlaps) ctx.assume(Assumption::overlap_order);
   if (model.profile->bf16 == Support::assumed && instruction.pipe == Pipe::v && !instruction.converts &&
       call[instruction.typed].elem() == Elem::bf16 && !footprint_.accesses.empty())
-    core.assume(Assumption::bf16_computes, "its headers admit the type, but no document or test does");
+    ctx.assume(Assumption::bf16_computes, "its headers admit the type, but no document or test does");
   if (is_judged) trials_.prepare(ub, footprint_);
 
   Touches touches;
   ub.recorder = options_.instruments.observer ? &touches : nullptr;
-  instruction.body(call, core);
+  instruction.body(call, ctx);
   ub.recorder = nullptr;
-  issued = {core.result, core.result_mark, 0, unit_.effort, core.took_fast_path};
+  issued = {ctx.result, ctx.result_mark, 0, unit_.effort, ctx.took_fast_path};
   watches_rounding_ &= (unit_.events() & event::inexact) == 0;
-  if (is_judged) issued.second_runs = trials_.judge(core, footprint_, !overlaps);
+  if (is_judged) issued.second_runs = trials_.judge(ctx, footprint_, !overlaps);
   if (options_.instruments.observer) options_.instruments.observer(footprint_, touches, issued);
 }
 
-void Device::set_flag(hazards::Flag flag, Where where) {
+void Core::set_flag(checks::Flag flag, Where where) {
   if (pipes_) pipes_->set_flag(flag, where);
 }
 
-void Device::wait_flag(hazards::Flag flag, Where where) {
+void Core::wait_flag(checks::Flag flag, Where where) {
   if (pipes_) pipes_->wait_flag(flag, where);
 }
 
-void Device::barrier(Pipe pipe) {
+void Core::barrier(Pipe pipe) {
   if (pipes_) pipes_->barrier(pipe);
 }
 
-void Device::acquire_token(Pipe pipe, Int token) {
+void Core::acquire_token(Pipe pipe, Int token) {
   if (pipes_) pipes_->acquire_token(pipe, token);
 }
 
-void Device::release_token(Pipe pipe, Int token) {
+void Core::release_token(Pipe pipe, Int token) {
   if (pipes_) pipes_->release_token(pipe, token);
 }
 
-void Device::set_written(Range bytes, bool written) {
+void Core::set_written(Range bytes, bool written) {
   contents.set(bytes, written);
   marked.clear(bytes, ub);
 }
 
-void Device::forget_accesses(Range bytes) {
+void Core::forget_accesses(Range bytes) {
   if (pipes_) pipes_->forget(bytes);
 }
 
-void Device::lose_track() {
+void Core::lose_track() {
   has_history_ = false;
   finish(false);
 }
 
-void Device::finish(bool is_complete) {
-  if (const std::unique_ptr<hazards::Pipes> pipes = std::move(pipes_)) pipes->finish(is_complete);
+void Core::finish(bool is_complete) {
+  if (const std::unique_ptr<checks::Pipes> pipes = std::move(pipes_)) pipes->finish(is_complete);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::device

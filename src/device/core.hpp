@@ -3,25 +3,25 @@
 
 #include <cfenv>
 
-#include "device/approximations.hpp"
 #include "checks/blocks.hpp"
 #include "checks/cache_lines.hpp"
 #include "checks/contents.hpp"
 #include "checks/pipes.hpp"
 #include "checks/thread_cache.hpp"
 #include "checks/vector_mask.hpp"
+#include "device/approximations.hpp"
 #include "device/trials.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 
 /// What the blocks of one launch share.
-struct Board {
+struct Launch {
   Model model;
   Findings& findings;
   GlobalMemory memory;
   int blocks = 1;
-  hazards::Blocks conflicts = {};
-  hazards::CacheLines cache_lines = {};
+  checks::Blocks conflicts = {};
+  checks::CacheLines cache_lines = {};
   ApproximateCauses causes = {};
   /// For each buffer, where an access without a view reached furthest.
   std::map<std::size_t, std::pair<Int, Where>> scalar_reach = {};
@@ -45,31 +45,28 @@ struct Instruments {
   std::function<void(const isa::Call&)> on_call = {};
 };
 
-class Device {
+class Core {
  public:
   struct Options {
     int block = 0;
     std::uint8_t ub_fill = 0xCD;  ///< An ordinary negative number in every type, and no plausible index.
     bool has_data = true;         ///< If not, calls are checked but not executed.
-    const hazards::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
+    const checks::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
     Instruments instruments = {};
     Int spare_ub_bytes =
         0;  ///< Room past the UB's end, for a front end that cannot know which tiles are live.
   };
 
-  Device(Board& board, Options options);
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  ~Device() { std::fesetenv(&host_float_mode_); }
+  Core(Launch& launch, Options options);
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+  ~Core() { std::fesetenv(&host_float_mode_); }
 
   /// Verifies the call, checks its footprint for hazards, and executes it. Its tiles must have addresses and
   /// valid extents. Fails with an `Error` that has no place yet.
   Issued issue(isa::Call& call);
-  /// What can be said of a call without a device. It also names the operands' roles.
-  static void verify(isa::Call& call, const Reporter& report);
-
-  void set_flag(hazards::Flag flag, Where where);
-  void wait_flag(hazards::Flag flag, Where where);
+  void set_flag(checks::Flag flag, Where where);
+  void wait_flag(checks::Flag flag, Where where);
   void barrier(Pipe pipe);
   void acquire_token(Pipe pipe, Int token);
   void release_token(Pipe pipe, Int token);
@@ -104,8 +101,8 @@ class Device {
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }
 
   Ub ub;
-  hazards::Contents contents;
-  hazards::VectorMask vector_mask;
+  checks::Contents contents;
+  checks::VectorMask vector_mask;
   MarkedBytes marked;
   const Log* log = nullptr;
 
@@ -115,11 +112,11 @@ class Device {
   bool check_hazards(isa::Call& call, const Reporter& report);
   void execute(const isa::Call& call, const Reporter& report, bool overlaps, Issued& issued);
 
-  Board& board_;
+  Launch& launch_;
   Options options_;
   bool has_history_ = true;
-  std::unique_ptr<hazards::Pipes> pipes_;  ///< Present while synchronisation is checked.
-  hazards::ThreadCache thread_cache_;
+  std::unique_ptr<checks::Pipes> pipes_;  ///< Present while synchronisation is checked.
+  checks::ThreadCache thread_cache_;
   VectorUnit unit_;
   Trials trials_;
   Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.
@@ -128,4 +125,4 @@ class Device {
   std::fenv_t host_float_mode_{};  ///< The vector loops use the host's arithmetic, in its default mode.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::device

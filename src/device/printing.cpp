@@ -2,7 +2,7 @@
 
 #include "numeric/number_text.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 
 bool print_grid(const Log& out, Shape shape, const std::function<std::string(Int row, Int col)>& cell,
                 Int most_lines) {
@@ -71,4 +71,4 @@ void Printout::print(const Log& out, std::string_view title, Int format) const {
   print_grid(out, shape, cell, shape.rows * shape.cols);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::device

@@ -3,7 +3,7 @@
 
 #include "device/core.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 
 /// Prints aligned cells, 16 to a line, each line led by the position of its first. It stops after
 /// `most_lines`, and returns whether that left nothing out.
@@ -29,4 +29,4 @@ class Printout {
   std::function<Bits(Int row, Int col)> element_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::device

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 namespace {
 
 bool is_output(const Access& access) {
@@ -79,10 +79,10 @@ void Trials::prepare(const Ub& ub, const Footprint& footprint) {
   }
 }
 
-Trials::Difference Trials::run(isa::Core& core, const Footprint& footprint, const isa::Call& other,
+Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, const isa::Call& other,
                                std::optional<Assumption> denied) {
-  Ub& ub = core.ub;
-  const bool has_own_footprint = other.model.semantics != core.call.model.semantics;
+  Ub& ub = ctx.ub;
+  const bool has_own_footprint = other.model.semantics != ctx.call.model.semantics;
   if (has_own_footprint) find_footprint(other, other_footprint_);
   const Footprint& theirs = has_own_footprint ? other_footprint_ : footprint;
   const auto leaves_the_ub = [&](const Access& access) {
@@ -103,11 +103,11 @@ Trials::Difference Trials::run(isa::Core& core, const Footprint& footprint, cons
     if (!has_own_footprint) break;
   }
 
-  const VectorUnit::Setup setup = core.unit.setup();
+  const VectorUnit::Setup setup = ctx.unit.setup();
   Touches* const recorder = std::exchange(ub.recorder, nullptr);
   before_.restore(ub);
-  core.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
-  isa::Core trial = {other, ub, core.memory, core.unit, {}, core.operands_overlap};
+  ctx.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
+  isa::Context trial = {other, ub, ctx.memory, ctx.unit, {}, ctx.operands_overlap};
   other.instruction->body(other, trial);
 
   Difference difference;
@@ -131,73 +131,67 @@ Trials::Difference Trials::run(isa::Core& core, const Footprint& footprint, cons
   }
   after_.restore(ub);
   ub.recorder = recorder;
-  core.unit.start(setup);
+  ctx.unit.start(setup);
   return difference;
 }
 
-bool Trials::deny(isa::Core& core, const Footprint& footprint, Assumption assumption, Cause cause) {
-  if (core.report.repeats(Id::assumed_behaviour, describe(assumption))) return false;
-  isa::Call other = core.call;
+bool Trials::deny(isa::Context& ctx, const Footprint& footprint, Assumption assumption, Cause cause) {
+  if (ctx.report.repeats(Id::assumed_behaviour, describe(assumption))) return false;
+  isa::Call other = ctx.call;
   other.model.saturate |= assumption == Assumption::float_mode;
-  const auto [tile, count, position, here, there] =
-      run(core, footprint, other,
-          assumption == Assumption::float_mode ? std::nullopt : std::optional(assumption));
+  const auto [tile, count, position, here, there] = run(
+      ctx, footprint, other, assumption == Assumption::float_mode ? std::nullopt : std::optional(assumption));
   if (count > 0) {
-    core.assume(assumption,
-                fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
-                            counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
-                cause);
+    ctx.assume(assumption,
+               fmt::format("{} of {} depend{} on it; the first is {} = {}, which might be {}",
+                           counted(count, "element"), *tile, count == 1 ? "s" : "", position, here, there),
+               cause);
   }
   return true;
 }
 
-bool Trials::hold_against_manual(isa::Core& core, const Footprint& footprint) {
-  const std::string_view cause = core.suspicion;
-  if (core.is_ordinary_suspicion ? core.report.has_made(Id::device_quirk, cause)
-                                 : core.report.repeats(Id::device_quirk, isa::Core::result_topic))
+bool Trials::hold_against_manual(isa::Context& ctx, const Footprint& footprint) {
+  const std::string_view cause = ctx.suspicion;
+  if (ctx.is_ordinary_suspicion ? ctx.report.has_made(Id::device_quirk, cause)
+                                : ctx.report.repeats(Id::device_quirk, isa::Context::result_topic))
     return false;
-  isa::Call other = core.call;
+  isa::Call other = ctx.call;
   other.model.semantics = Semantics::manual;
   other.to_the_letter = true;
-  const auto [tile, count, position, here, there] = run(core, footprint, other, std::nullopt);
+  const auto [tile, count, position, here, there] = run(ctx, footprint, other, std::nullopt);
   if (count == 0) return true;
   std::string message = fmt::format("{} on {} differs from the manual in {} of {}", other.name(),
                                     other.model.profile->name, counted(count, "element"), *tile);
   Notes notes = {fmt::format("the first is {}: the device gives {}, the manual {}", position, here, there),
                  std::string(cause)};
-  core.is_ordinary_suspicion ? core.report.note(Id::device_quirk, std::move(message), std::move(notes), cause)
-                             : core.report(Id::device_quirk, std::move(message), std::move(notes),
-                                           isa::Core::result_topic, core.cause_of_suspicion);
+  ctx.is_ordinary_suspicion ? ctx.report.note(Id::device_quirk, std::move(message), std::move(notes), cause)
+                            : ctx.report(Id::device_quirk, std::move(message), std::move(notes),
+                                         isa::Context::result_topic, ctx.cause_of_suspicion);
   return true;
 }
 
-int Trials::judge(isa::Core& core, const Footprint& footprint, bool holds_against_manual) {
+int Trials::judge(isa::Context& ctx, const Footprint& footprint, bool holds_against_manual) {
   namespace event = lanes::event;
-  const Model& model = core.call.model;
-  const lanes::Events met = core.unit.events();
+  const Model& model = ctx.call.model;
+  const lanes::Events met = ctx.unit.events();
   const auto has = [&](lanes::Events any) { return (met & any) != 0; };
-  if (has(event::inexact) && model.is_a2a3()) core.assume(Assumption::rounding);
-  if (has(event::nan) && !(model.saturate && has(event::not_finite))) core.doubt(Assumption::nan_bits);
-  if (has(event::not_finite | event::overflow) && !model.saturate) core.doubt(Assumption::float_mode);
-  if (has(event::close_call) && !model.is_a2a3()) core.doubt(Assumption::subnormal_compare);
-  if (has(event::subnormal)) core.doubt(Assumption::subnormals_kept);
-  if (has(event::flushed)) core.suspect("this profile takes a subnormal input or result for zero");
+  if (has(event::inexact) && model.is_a2a3()) ctx.assume(Assumption::rounding);
+  if (has(event::nan) && !(model.saturate && has(event::not_finite))) ctx.doubt(Assumption::nan_bits);
+  if (has(event::not_finite | event::overflow) && !model.saturate) ctx.doubt(Assumption::float_mode);
+  if (has(event::close_call) && !model.is_a2a3()) ctx.doubt(Assumption::subnormal_compare);
+  if (has(event::subnormal)) ctx.doubt(Assumption::subnormals_kept);
+  if (has(event::flushed)) ctx.suspect("this profile takes a subnormal input or result for zero");
 
   int runs = 0;
-  for (std::size_t i = 0; i < core.doubts.size() && core.doubts.any(); ++i) {
+  for (std::size_t i = 0; i < ctx.doubts.size() && ctx.doubts.any(); ++i) {
     const auto doubted = static_cast<Assumption>(i);
     const bool is_of_nan = doubted == Assumption::nan_bits || doubted == Assumption::reduce_nan_lane ||
                            (doubted == Assumption::float_mode &&
-                            (has(event::nan | event::unordered) || core.cause_of_suspicion == Cause::nan));
-    runs += core.doubts[i] && deny(core, footprint, doubted, is_of_nan ? Cause::nan : Cause::own) ? 1 : 0;
+                            (has(event::nan | event::unordered) || ctx.cause_of_suspicion == Cause::nan));
+    runs += ctx.doubts[i] && deny(ctx, footprint, doubted, is_of_nan ? Cause::nan : Cause::own) ? 1 : 0;
   }
   return runs +
-         (holds_against_manual && !core.suspicion.empty() && hold_against_manual(core, footprint) ? 1 : 0);
-}
-
-void find_footprint(const isa::Call& call, Footprint& footprint) {
-  footprint.start(call.name(), call.instruction->pipe);
-  call.instruction->footprint(call, footprint);
+         (holds_against_manual && !ctx.suspicion.empty() && hold_against_manual(ctx, footprint) ? 1 : 0);
 }
 
 void check_footprint_against_manual(isa::Call& call, const Footprint& footprint, Footprint& documented,
@@ -215,13 +209,13 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
 
   for (std::size_t role = 0; role < instruction.roles.size(); ++role) {
     const Tile& tile = call[role];
-    const RangeSet device = written_through(footprint, tile);
+    const RangeSet core = written_through(footprint, tile);
     const RangeSet expected = written_through(documented, tile);
-    if (device == expected) continue;
+    if (core == expected) continue;
     Notes notes;
-    if (const std::string more = excess_text(device, expected, tile); !more.empty())
+    if (const std::string more = excess_text(core, expected, tile); !more.empty())
       notes.push_back("it also writes " + more);
-    if (const std::string less = excess_text(expected, device, tile); !less.empty())
+    if (const std::string less = excess_text(expected, core, tile); !less.empty())
       notes.push_back("it leaves out " + less);
     notes.push_back(fmt::format("tilesim explain {} says when it does that", call.name()));
     std::string message = fmt::format("{} on {} writes other elements of {} than the manual says",
@@ -232,4 +226,4 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::device

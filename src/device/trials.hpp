@@ -4,7 +4,7 @@
 
 #include "isa/instruction.hpp"
 
-namespace tilesim {
+namespace tilesim::device {
 
 /// A copy of some parts of the UB.
 class Snapshot {
@@ -25,7 +25,7 @@ class Trials {
   /// Call before the body. It keeps what the body both reads and writes, which is mostly nothing.
   void prepare(const Ub& ub, const Footprint& footprint);
   /// Call after it. Returns how often the body ran again.
-  int judge(isa::Core& core, const Footprint& footprint, bool holds_against_manual);
+  int judge(isa::Context& ctx, const Footprint& footprint, bool holds_against_manual);
 
  private:
   struct Difference {
@@ -37,18 +37,15 @@ class Trials {
   };
 
   /// The first destination that `other` leaves differently. tmp is no destination.
-  Difference run(isa::Core& core, const Footprint& footprint, const isa::Call& other,
+  Difference run(isa::Context& ctx, const Footprint& footprint, const isa::Call& other,
                  std::optional<Assumption> denied);
-  bool deny(isa::Core& core, const Footprint& footprint, Assumption assumption, Cause cause);
-  bool hold_against_manual(isa::Core& core, const Footprint& footprint);
+  bool deny(isa::Context& ctx, const Footprint& footprint, Assumption assumption, Cause cause);
+  bool hold_against_manual(isa::Context& ctx, const Footprint& footprint);
 
   Snapshot before_;
   Snapshot after_;
   Footprint other_footprint_;
 };
-
-/// Finds the first stage of a call's footprint.
-void find_footprint(const isa::Call& call, Footprint& footprint);
 
 /// Reports a `device-quirk` if the device writes other bytes of a destination than the manual does.
 /// `documented` is scratch space.
@@ -58,4 +55,4 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
 /// Of that finding.
 inline constexpr std::string_view footprint_topic = "footprint";
 
-}  // namespace tilesim
+}  // namespace tilesim::device

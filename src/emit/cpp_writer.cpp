@@ -8,7 +8,7 @@
 #include "isa/binding.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::script {
+namespace tilesim::emit {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -231,7 +231,7 @@ void CppWriter::issue(const isa::Call& call) {
   add(Spelling(call, std::move(operands)).text());
 }
 
-void CppWriter::flag(std::string_view op, hazards::Flag flag) {
+void CppWriter::flag(std::string_view op, checks::Flag flag) {
   add(fmt::format("{}({}, {}, EVENT_ID{});", op, name_of(flag.from), name_of(flag.to), flag.id));
 }
 
@@ -245,4 +245,4 @@ std::string CppWriter::text(std::string_view function) const {
   return fmt::format("__global__ AICORE void {}({}) {{\n{}}}\n", function, join(arguments), body_);
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::emit

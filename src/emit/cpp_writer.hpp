@@ -2,7 +2,7 @@
 
 #include "emit/writer.hpp"
 
-namespace tilesim::script {
+namespace tilesim::emit {
 
 /// As kernels spell it.
 std::string_view cpp_name_of(Elem elem);
@@ -13,7 +13,7 @@ class CppWriter final : public Writer {
   CppWriter() : Writer(2) {}
 
   void issue(const isa::Call& call) override;
-  void flag(std::string_view op, hazards::Flag flag) override;
+  void flag(std::string_view op, checks::Flag flag) override;
   void barrier(Pipe pipe) override;
 
   /// The definition of the kernel.
@@ -25,4 +25,4 @@ class CppWriter final : public Writer {
   std::string operand(const isa::Call& call, std::size_t role);
 };
 
-}  // namespace tilesim::script
+}  // namespace tilesim::emit

@@ -8,7 +8,7 @@
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::script {
+namespace tilesim::emit {
 namespace {
 
 std::string float_literal(Elem elem, Bits bits) {
@@ -186,7 +186,7 @@ void IrWriter::issue(const isa::Call& call) {
                         is_inside ? "" : attributes));
 }
 
-void IrWriter::flag(std::string_view op, hazards::Flag flag) {
+void IrWriter::flag(std::string_view op, checks::Flag flag) {
   add(fmt::format("pto.{}[<{}>, <{}>, <EVENT_ID{}>]", op, name_of(flag.from), name_of(flag.to), flag.id));
 }
 
@@ -228,4 +228,4 @@ std::string IrWriter::text(std::string_view function, const Profile* profile) co
       target, function, join(arguments), head_, body_);
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::emit

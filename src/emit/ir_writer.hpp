@@ -2,7 +2,7 @@
 
 #include "emit/writer.hpp"
 
-namespace tilesim::script {
+namespace tilesim::emit {
 
 /// Writes PTO IR, in spellings that PTOAS accepts wherever it has one.
 class IrWriter final : public Writer {
@@ -10,7 +10,7 @@ class IrWriter final : public Writer {
   IrWriter() : Writer(4) {}
 
   void issue(const isa::Call& call) override;
-  void flag(std::string_view op, hazards::Flag flag) override;
+  void flag(std::string_view op, checks::Flag flag) override;
   void barrier(Pipe pipe) override;
   /// `op` is `get_buf` or `rls_buf`.
   void token(std::string_view op, Pipe pipe, Int id);
@@ -40,4 +40,4 @@ class IrWriter final : public Writer {
   std::string head_;
 };
 
-}  // namespace tilesim::script
+}  // namespace tilesim::emit

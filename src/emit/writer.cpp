@@ -2,7 +2,7 @@
 
 #include "isa/binding.hpp"
 
-namespace tilesim::script {
+namespace tilesim::emit {
 
 void Writer::add(std::string_view statement) {
   body_.append(indent_, ' ').append(statement).push_back('\n');
@@ -42,4 +42,4 @@ std::map<std::string_view, std::string> Writer::stated_attributes(const isa::Cal
   return stated;
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::emit

@@ -7,7 +7,7 @@
 #include "checks/flag.hpp"
 #include "isa/instruction.hpp"
 
-namespace tilesim::script {
+namespace tilesim::emit {
 
 /// An argument of the kernel.
 struct Pointer {
@@ -24,7 +24,7 @@ class Writer {
   /// Each tile and view is declared before its first use. The pointers of its views must be known by then.
   virtual void issue(const isa::Call& call) = 0;
   /// `op` is `set_flag` or `wait_flag`.
-  virtual void flag(std::string_view op, hazards::Flag flag) = 0;
+  virtual void flag(std::string_view op, checks::Flag flag) = 0;
   virtual void barrier(Pipe pipe) = 0;
 
   void comment(std::string_view text) {
@@ -59,4 +59,4 @@ class Writer {
   Int statements_ = 0;
 };
 
-}  // namespace tilesim::script
+}  // namespace tilesim::emit

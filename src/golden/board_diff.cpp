@@ -7,7 +7,7 @@
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 Elem elem_in(const Json& object, const std::string& key) {
@@ -27,8 +27,8 @@ Path inside(const Path& folder, const std::string& name) {
 Array read_exactly(const Path& path, std::string_view what, Elem elem, Int count, Int least = dynamic) {
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored))
-    fail_in(path, Id::bad_input, fmt::format("the {} is missing", what));
-  Array array = {elem, read_bytes(path)};
+    data::fail_in(path, Id::bad_input, fmt::format("the {} is missing", what));
+  Array array = {elem, data::read_bytes(path)};
   if (least > 0 && array.bytes.size() % size_of(elem) == 0 && array.count() >= least &&
       array.count() < count) {
     Array whole = Array::zeros(elem, count);
@@ -36,10 +36,10 @@ Array read_exactly(const Path& path, std::string_view what, Elem elem, Int count
     return whole;
   }
   if (const Int size = array.bytes.size(); size == 0 || size != checked_mul_add(count, size_of(elem))) {
-    fail_in(path, Id::bad_input,
-            fmt::format("the {} {}, but {} elements of {} take {} bytes", what,
-                        size == 0 ? "is empty" : "has " + counted(size, "byte"), count, elem,
-                        count * size_of(elem)));
+    data::fail_in(path, Id::bad_input,
+                  fmt::format("the {} {}, but {} elements of {} take {} bytes", what,
+                              size == 0 ? "is empty" : "has " + counted(size, "byte"), count, elem,
+                              count * size_of(elem)));
   }
   return array;
 }
@@ -115,18 +115,18 @@ class CaseDiff {
       : entry_(entry), tolerance_(tolerance), verdict_(verdict), record_(verdict.record) {
     record_.name = entry.at("dir");
     record_.profile = find_profile(entry.at("profile").get<std::string>()).name;
-    record_.semantics = parse_semantics(entry.at("semantics").get<std::string>());
+    record_.semantics = cases::parse_semantics(entry.at("semantics").get<std::string>());
     folder_ = inside(root, record_.name);
   }
 
   void run() {
-    const CaseFile file = read_case_file(folder_ / golden_case_file);
-    for (const CaseRun& run : file.runs) {
+    const cases::CaseFile file = cases::read_case_file(folder_ / cases::golden_case_file);
+    for (const cases::CaseRun& run : file.runs) {
       // Suites name their cases alike on every profile, so one profile's folder can land on another's.
       if (!run.problem && run.spec.target.profile != record_.profile)
-        fail_in(run.file, Id::bad_input,
-                fmt::format("these goldens were made for the profile {}, but index.json says {}",
-                            run.spec.target.profile, record_.profile));
+        data::fail_in(run.file, Id::bad_input,
+                      fmt::format("these goldens were made for the profile {}, but index.json says {}",
+                                  run.spec.target.profile, record_.profile));
     }
     for (const Json& output : entry_.at("outputs")) compare_output(output);
     require(!outputs_.empty(), Id::bad_input, "index.json lists no output for this case");
@@ -185,7 +185,7 @@ class CaseDiff {
   }
 
   /// Runs the case's own kernel, with its addresses, on each.
-  void try_other_models(RunSpec spec) {
+  void try_other_models(cases::RunSpec spec) {
     const Target own = spec.target;
     std::vector<std::pair<std::string, Target>> models;
     for (const std::string& profile : profile_names()) {
@@ -200,7 +200,7 @@ class CaseDiff {
     for (const Compared& output : outputs_) spec.run.outputs.push_back(output.comparison.name);
     // A folder may have travelled without its kernel.
     Record().attempt([&] {
-      const Trace trace = load_trace(spec.trace);
+      const Trace trace = cases::load_trace(spec.trace);
       for (const auto& [name, target] : models) {
         spec.target = target;
         const Result result = replay(trace, spec).result;
@@ -287,12 +287,12 @@ Verdict diff_case(const Path& folder, const Json& entry, const Tolerance& tolera
     try {
       CaseDiff(folder, entry, tolerance, verdict).run();
     } catch (const Json::exception& error) {
-      fail_in(record.file, Id::bad_input, "this case's entry is not as tilesim golden wrote it",
-              {error.what()});
+      data::fail_in(record.file, Id::bad_input, "this case's entry is not as tilesim golden wrote it",
+                    {error.what()});
     }
   });
   record.status = status_of(record.diagnostics);
   return verdict;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

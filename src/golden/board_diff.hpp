@@ -3,7 +3,7 @@
 
 #include "golden/folder.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 /// Where the elements that differ lie, and in which bits.
 struct Symptoms {
@@ -41,4 +41,4 @@ std::string explain_column(const Json& entry, const Array& input, const Array& w
 bool equals_numpy(const Json& entry, const Array& input, const Array& got_rows,
                   const std::optional<Array>& got_values);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

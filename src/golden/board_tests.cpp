@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 constexpr std::size_t cases_per_test = 100;
@@ -156,7 +156,7 @@ class BoardTest {
 
   void write() {
     const Path folder = root_ / "board" / name_;
-    make_folder(folder);
+    data::make_folder(folder);
     files_.add(folder / (name_ + "_kernel.cpp"), kernels_);
     files_.add(folder / "main.cpp", host_);
     files_.add(folder / "gen_data.py", fmt::format(fmt::runtime(data_script), fmt::arg("name", name_)));
@@ -167,8 +167,8 @@ class BoardTest {
  private:
   /// Copies a file of the case beside the test, and returns its content.
   std::string copy(const GoldenCase& golden, const std::string& file, const std::string& test) {
-    std::string content = read_text(root_ / golden.record.name / file, limits::global_memory_bytes);
-    make_folder(root_ / "board" / name_ / "data" / test);
+    std::string content = data::read_text(root_ / golden.record.name / file, limits::global_memory_bytes);
+    data::make_folder(root_ / "board" / name_ / "data" / test);
     files_.add(root_ / "board" / name_ / "data" / test / file, content);
     return content;
   }
@@ -192,7 +192,7 @@ class BoardTest {
   std::string kernels_;
   std::string suite_;
   std::set<std::string> tests_;
-  NewFiles files_;
+  data::NewFiles files_;
 };
 
 /// Whether a test program that is there already runs any case but these.
@@ -200,8 +200,8 @@ bool runs_other_cases(const Path& program, const std::vector<const GoldenCase*>&
   constexpr std::string_view call = "  runCase(\"";
   std::error_code ignored;
   const std::string host =
-      std::filesystem::exists(program / "main.cpp", ignored) ? read_text(program / "main.cpp") : "";
-  release(program / "main.cpp");
+      std::filesystem::exists(program / "main.cpp", ignored) ? data::read_text(program / "main.cpp") : "";
+  data::release(program / "main.cpp");
   for (std::size_t at = host.find(call); at != std::string::npos; at = host.find(call, at)) {
     at += call.size();
     const std::string name = host.substr(at, host.find('"', at) - at);
@@ -238,4 +238,4 @@ std::vector<std::string> write_board_tests(const Path& root, const std::vector<G
   return names;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -3,11 +3,11 @@
 
 #include "golden/folder.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 /// Writes folders under `root/board`, for cases that are in `root` and have their C++. Returns their names.
 /// Without `force`, a folder that is there already stays, and the new one gets another name.
 std::vector<std::string> write_board_tests(const Path& root, const std::vector<GoldenCase>& cases,
                                            bool force);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -4,16 +4,16 @@
 #include "isa/usual_tmp.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
-using script::column_tile;
-using script::nd_tile;
+using isa::column_tile;
+using isa::nd_tile;
 
-class Sources {
+class Operands {
  public:
-  Sources(const Case& of_case, Operation& operation)
-      : wishes(of_case.wishes),
+  Operands(const Case& of_case, Standalone& operation)
+      : choices(of_case.choices),
         case_(of_case),
         op_(operation),
         valid_(of_case.valid),
@@ -29,10 +29,10 @@ class Sources {
       if (declared.kind == isa::Kind::tile) op_.set_tile(role, source(role));
       if (declared.kind == isa::Kind::scalar || declared.kind == isa::Kind::index) add_scalar(role);
     }
-    add_wishes();
+    add_choices();
   }
 
-  script::Wishes wishes;
+  isa::Choices choices;
 
  private:
   [[nodiscard]] Family family() const { return op_.form.family; }
@@ -112,21 +112,23 @@ class Sources {
     op_.set_scalar(role, elem, bits);
   }
 
-  void add_wishes() {
+  void add_choices() {
     const bool has_own_shape = family() == Family::fill || family() == Family::row_expand ||
                                family() == Family::column_expand || family() == Family::insert ||
                                family() == Family::scatter || family() == Family::table_gather;
-    if (family() == Family::fill) wishes.elem = case_.elem;
-    if (has_own_shape) std::tie(wishes.valid, wishes.physical) = std::pair(valid_, case_.shape);
+    if (family() == Family::fill) choices.elem = case_.elem;
+    if (has_own_shape) std::tie(choices.valid, choices.physical) = std::pair(valid_, case_.shape);
     if (family() == Family::extract)
-      std::tie(wishes.valid, wishes.physical) = std::pair(inside_corner(valid_), inside_corner(case_.shape));
-    if (family() == Family::column_arg && wishes.physical.cols == 0) wishes.physical.cols = case_.shape.cols;
+      std::tie(choices.valid, choices.physical) =
+          std::pair(inside_corner(valid_), inside_corner(case_.shape));
+    if (family() == Family::column_arg && choices.physical.cols == 0)
+      choices.physical.cols = case_.shape.cols;
     if (case_.varies_pitch && family() != Family::extract && family() != Family::gather)
-      wishes.physical.cols = case_.shape.cols + (op_.form.name() == "tsel" ? 1 : 3) * block_;
+      choices.physical.cols = case_.shape.cols + (op_.form.name() == "tsel" ? 1 : 3) * block_;
   }
 
   const Case& case_;
-  Operation& op_;
+  Standalone& op_;
   const Shape valid_;
   const Int block_;
   const Shape corner_;  ///< Of a window.
@@ -134,25 +136,25 @@ class Sources {
 
 }  // namespace
 
-Operation operation_of(const Case& of_case) {
+Standalone operation_of(const Case& of_case) {
   verify(
       TileType{of_case.elem, of_case.shape.rows, of_case.shape.cols, of_case.valid.rows, of_case.valid.cols});
-  Operation operation(*of_case.form, of_case.model);
+  Standalone operation(*of_case.form, of_case.model);
   for (const auto& [name, value] : of_case.attributes) operation.set_attribute(name, value);
-  Sources sources(of_case, operation);
+  Operands sources(of_case, operation);
   sources.add();
-  operation.add_results(sources.wishes);
+  operation.add_results(sources.choices);
   if (of_case.reshape) of_case.reshape(operation);
-  operation.lay_out(sources.wishes);
+  operation.lay_out(sources.choices);
   if (of_case.relocate) of_case.relocate(operation);
   return operation;
 }
 
 bool is_feasible(const Case& of_case) try {
-  const Operation operation = operation_of(of_case);
+  const Standalone operation = operation_of(of_case);
   return operation.end <= operation.room();
 } catch (const Error&) {
   return false;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -4,19 +4,24 @@
 #include <map>
 
 #include "data/data_file.hpp"
-#include "isa/standalone.hpp"
 #include "emit/writer.hpp"
+#include "isa/standalone.hpp"
+#include "report/report.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
-using script::Family;
-using script::Math;
-using script::Operation;
+using data::Path;
+using report::Json;
+using report::Record;
+
+using isa::Family;
+using isa::Math;
+using isa::Standalone;
 
 /// One instruction for a board: load, compute, store. The other operands follow from the main one.
 struct Case {
   std::string name;
-  const script::Form* form = nullptr;
+  const isa::Form* form = nullptr;
   Model model;
   Elem elem = Elem::f32;
   Shape shape;
@@ -25,14 +30,14 @@ struct Case {
   std::string data = "chosen";  ///< That, `special`, or the kind of a generator.
   std::map<std::string, std::string> attributes = {};
   std::string scalar = {};  ///< If empty, one is chosen.
-  script::Wishes wishes = {};
+  isa::Choices choices = {};
   Shape second = {};          ///< The valid shape of b, where that may be smaller.
   bool varies_pitch = false;  ///< Each operand gets another.
   /// By role: data of the operand's physical shape, instead of `data`.
   std::map<std::string, std::function<Array(const Tile&)>, std::less<>> given = {};
   /// These change the operands before they are laid out, and afterwards.
-  std::function<void(Operation&)> reshape = {};
-  std::function<void(Operation&)> relocate = {};
+  std::function<void(Standalone&)> reshape = {};
+  std::function<void(Standalone&)> relocate = {};
   std::vector<Diagnostic> remarks = {};  ///< On the file that its data came from.
   bool is_of_a_suite = false;            ///< It is left out if its data turns out not to be modelled.
 
@@ -44,9 +49,9 @@ struct Case {
 };
 
 /// Fails unless the case is legal. It need not fit the UB.
-Operation operation_of(const Case& of_case);
+Standalone operation_of(const Case& of_case);
 /// What an operand holds before the instruction.
-Array data_of(const Case& of_case, const Operation& operation, std::size_t role);
+Array data_of(const Case& of_case, const Standalone& operation, std::size_t role);
 /// The bits of a scalar operand, if the case gives none.
 Bits chosen_scalar(const Case& of_case, Elem elem);
 
@@ -60,20 +65,20 @@ struct Argument {
 };
 
 /// The sources, then what results held before, then the results.
-std::vector<Argument> arguments_of(const Operation& operation);
+std::vector<Argument> arguments_of(const Standalone& operation);
 /// With addresses and flags of its own. It loads whole physical tiles, so that what lies outside a valid
 /// region really is in the UB. `writer` must know the arguments as its pointers.
-void write_kernel(const Case& of_case, const Operation& operation, script::Writer& writer);
+void write_kernel(const Case& of_case, const Standalone& operation, emit::Writer& writer);
 
-std::vector<Case> column_suite(const std::vector<const script::Form*>& forms, const Model& model, Bits seed,
+std::vector<Case> column_suite(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed,
                                bool is_full);
 /// For any other form.
-std::vector<Case> family_suite(const script::Form& form, const Model& model, Bits seed, bool is_full);
+std::vector<Case> family_suite(const isa::Form& form, const Model& model, Bits seed, bool is_full);
 /// The cases of these forms that tell the device from the manual, or one profile from another, in a corner.
-std::vector<Case> departures(const std::vector<const script::Form*>& forms, const Model& model, Bits seed);
+std::vector<Case> quirk_cases(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed);
 std::vector<Case> probe_suite(const Model& model);
 
 /// Whether it is legal, modelled, and fits the UB.
 bool is_feasible(const Case& of_case);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -6,12 +6,12 @@
 #include "isa/usual_tmp.hpp"
 #include "numeric/floats.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 class Chooser {
  public:
-  Chooser(const Case& of_case, const Operation& operation, std::size_t role, Elem elem, Shape valid)
+  Chooser(const Case& of_case, const Standalone& operation, std::size_t role, Elem elem, Shape valid)
       : case_(of_case),
         op_(operation),
         form_(operation.form),
@@ -19,7 +19,7 @@ class Chooser {
         elem_(elem),
         valid_(valid),
         dice_(of_case),
-        edges_(edge_values(elem)),
+        edges_(data::edge_values(elem)),
         is_special_(of_case.data == "special") {}
 
   /// Whether the operand takes what the case's kind of data gives. Indices and old results do not.
@@ -234,8 +234,8 @@ class Chooser {
   }
 
   const Case& case_;
-  const Operation& op_;
-  const script::Form& form_;
+  const Standalone& op_;
+  const isa::Form& form_;
   std::size_t role_;
   Elem elem_;
   Shape valid_;
@@ -256,28 +256,26 @@ Bits chosen_scalar(const Case& of_case, Elem elem) {
   return is_float(elem) || std::abs(sign_extend(value, width)) > 1 ? value : 3;
 }
 
-Array data_of(const Case& of_case, const Operation& operation, std::size_t role) {
+Array data_of(const Case& of_case, const Standalone& operation, std::size_t role) {
   const isa::Call& call = operation.call;
   const View* const view = call.operands[role].view;
-  const Tile tile =
-      view == nullptr ? call[role] : script::nd_tile(view->elem, {view->shape[3], view->shape[4]});
-  const Shape shape =
-      view == nullptr ? script::physical_shape(tile) : Shape{view->shape[3], view->strides[3]};
+  const Tile tile = view == nullptr ? call[role] : isa::nd_tile(view->elem, {view->shape[3], view->shape[4]});
+  const Shape shape = view == nullptr ? isa::physical_shape(tile) : Shape{view->shape[3], view->strides[3]};
   if (const auto given = of_case.given.find(operation.roles()[role].name); given != of_case.given.end())
     return given->second(
         view == nullptr ? tile : Tile{{view->elem, shape.rows, shape.cols}, 0, shape.rows, view->shape[4]});
 
-  const Chooser chooser(of_case, operation, role, tile.elem(), script::valid_shape(tile));
+  const Chooser chooser(of_case, operation, role, tile.elem(), isa::valid_shape(tile));
   const bool is_generated =
       of_case.data != "chosen" && of_case.data != "special" &&
       (chooser.holds_data() || (operation.form.family == Family::quantise && role == 0));
-  Array array =
-      is_generated
-          ? generate(make_generator(of_case.data,
-                                    of_case.seed + (role == call.instruction->typed ? 0 : role << 32U),
-                                    tile.elem()),
-                     tile.elem(), shape, tile.valid_rows)
-          : Array::zeros(tile.elem(), shape.rows * shape.cols);
+  Array array = is_generated
+                    ? data::generate(data::make_generator(
+                                         of_case.data,
+                                         of_case.seed + (role == call.instruction->typed ? 0 : role << 32U),
+                                         tile.elem()),
+                                     tile.elem(), shape, tile.valid_rows)
+                    : Array::zeros(tile.elem(), shape.rows * shape.cols);
   for (Int i = 0; i < array.count(); ++i) {
     const Bits value = is_generated
                            ? array.at(i)
@@ -287,4 +285,4 @@ Array data_of(const Case& of_case, const Operation& operation, std::size_t role)
   return array;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -3,7 +3,7 @@
 #include "golden/dice.hpp"
 #include "numeric/floats.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 /// A type's ordinary numbers, ranked from the worst, 0, to the best, which only decoys get.
@@ -70,7 +70,7 @@ Planned plan_column(const Ranks& ranks, const Dice& dice, Int col, Int winner, I
 }  // namespace
 
 std::vector<Column> special_pairs(Elem elem) {
-  const std::vector<Bits> values = edge_values(elem);
+  const std::vector<Bits> values = data::edge_values(elem);
   std::vector<Column> columns;
   for (const Bits first : values) {
     for (const Bits second : values) columns.push_back({first, second});
@@ -79,7 +79,7 @@ std::vector<Column> special_pairs(Elem elem) {
 }
 
 std::vector<Column> special_triples(Elem elem) {
-  std::vector<Bits> values = edge_values(elem);
+  std::vector<Bits> values = data::edge_values(elem);
   if (size_of(elem) > 1) {
     const FloatFormat format = format_of(elem);
     const Bits one = float_from_integer(format, 1).bits;
@@ -113,7 +113,7 @@ std::vector<Column> one_bit_pairs(Elem elem, Bits seed) {
   std::vector<Column> columns;
   for (Int bit = 0; bit < width; ++bit) {
     // Without its second bit from the top, a float stays finite whichever other bit is set.
-    const Bits drawn = low_bits(random_word(seed, bit, width), width - 2);
+    const Bits drawn = low_bits(data::random_word(seed, bit, width), width - 2);
     for (const Bits base : {Bits{0}, sign / 2, drawn, drawn | sign, low_bits(pattern, width - 1),
                             low_bits(~pattern, width), sign / 2 | (sign / 16 - 1)}) {
       const Bits other = base ^ (Bits{1} << bit);
@@ -129,7 +129,7 @@ Array from_columns(const Case& reduce, const std::vector<Column>& columns) {
 }
 
 Array special_mix(const Case& reduce) {
-  const std::vector<Bits> values = edge_values(reduce.elem);
+  const std::vector<Bits> values = data::edge_values(reduce.elem);
   const Dice dice(reduce);
   // Half of the columns draw from two values only, so that they are not all decided by a NaN.
   return with_decoys(reduce, [&](Int row, Int col) {
@@ -183,4 +183,4 @@ Array tall_columns(const Case& reduce, Int first) {
   return with_decoys(reduce, [&](Int row, Int col) { return ranks.value(plans[col].rank(dice, row, col)); });
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

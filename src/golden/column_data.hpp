@@ -4,7 +4,7 @@
 
 #include "golden/case.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 using Column = std::vector<Bits>;
 
@@ -23,4 +23,4 @@ Array mixed_columns(const Case& reduce);
 /// Winners and ties in the rows at which counters and conversions go wrong, from the `first`th such row on.
 Array tall_columns(const Case& reduce, Int first);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

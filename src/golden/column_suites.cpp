@@ -4,7 +4,7 @@
 
 #include "golden/column_data.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 /// The cases of one type, op and mode.
@@ -58,7 +58,7 @@ class KernelCases {
     Case reduce = kernel_;
     reduce.valid = valid;
     reduce.shape = {valid.rows + spare.rows, round_up(valid.cols, block) + spare.cols * block};
-    reduce.wishes.physical.cols = round_up(valid.cols, block) + spare.cols / 2 * block;
+    reduce.choices.physical.cols = round_up(valid.cols, block) + spare.cols / 2 * block;
     return reduce;
   }
 
@@ -76,10 +76,10 @@ class KernelCases {
   std::vector<Case>& cases_;
 };
 
-std::vector<Case> kernels_of(const std::vector<const script::Form*>& forms, const Model& model, Bits seed) {
+std::vector<Case> kernels_of(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed) {
   std::vector<Case> kernels;
   for (const Elem elem : vector_elems.members()) {
-    for (const script::Form* form : forms) {
+    for (const isa::Form* form : forms) {
       if (form->instruction->types(model).taken.contains(elem) && (!form->with_values() || size_of(elem) > 1))
         kernels.push_back({.form = form, .model = model, .elem = elem, .seed = seed});
     }
@@ -156,10 +156,10 @@ std::vector<Case> full_columns(const std::vector<Case>& kernels, Bits seed) {
 
 }  // namespace
 
-std::vector<Case> column_suite(const std::vector<const script::Form*>& forms, const Model& model, Bits seed,
+std::vector<Case> column_suite(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed,
                                bool is_full) {
   const std::vector<Case> kernels = kernels_of(forms, model, seed);
   return is_full ? full_columns(kernels, seed) : smoke_columns(kernels);
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

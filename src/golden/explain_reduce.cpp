@@ -2,7 +2,7 @@
 #include "numeric/number_text.hpp"
 #include "numeric/textbook.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 /// The input of a column arg-reduce.
@@ -26,7 +26,7 @@ struct Matrix {
 bool equals_numpy(const Json& entry, const Array& input, const Array& got_rows,
                   const std::optional<Array>& got_values) {
   const Matrix matrix(entry, input, got_rows);
-  const Direction direction = script::find_form(entry.at("op").get<std::string>()).direction;
+  const Direction direction = isa::find_form(entry.at("op").get<std::string>()).direction;
   for (Int col = 0; col < matrix.valid.cols; ++col) {
     const Int best = textbook_position(direction, input.elem, matrix.valid.rows,
                                        [&](Int row) { return matrix.at(row, col); });
@@ -75,4 +75,4 @@ std::string explain_column(const Json& entry, const Array& input, const Array& w
                      describe_row(got), tie ? "; they tie, and the first row should win" : "");
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -5,7 +5,7 @@
 #include "golden/case.hpp"
 #include "isa/binding.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 /// A choice of attributes, and of a tmp, with the words that it adds to a name.
@@ -15,7 +15,7 @@ struct Variant {
   std::string label = {};
 };
 
-std::vector<std::string> choices_of(const script::Form& form, const isa::Attribute& attribute) {
+std::vector<std::string> choices_of(const isa::Form& form, const isa::Attribute& attribute) {
   if (attribute.choices.empty()) return {"0", "100"};
   // These change nothing in this form.
   const bool is_moot = form.family == Family::merge_runs || form.math == Math::power ||
@@ -28,7 +28,7 @@ std::vector<std::string> choices_of(const script::Form& form, const isa::Attribu
 }
 
 /// The first has the defaults.
-std::vector<Variant> variants_of(const script::Form& form) {
+std::vector<Variant> variants_of(const isa::Form& form) {
   std::vector<Variant> variants(1);
   for (const isa::Attribute& attribute : form.instruction->attributes) {
     const std::vector<std::string> choices = choices_of(form, attribute);
@@ -47,7 +47,7 @@ std::vector<Variant> variants_of(const script::Form& form) {
 
 class FormCases {
  public:
-  FormCases(const script::Form& form, const Model& model, Bits seed)
+  FormCases(const isa::Form& form, const Model& model, Bits seed)
       : form_(form),
         blank_{.form = &form, .model = model, .seed = seed, .is_of_a_suite = true},
         variants_(variants_of(form)) {
@@ -81,7 +81,7 @@ class FormCases {
   void add_kernel(Elem elem, Elem to) {
     Case kernel = blank_;
     kernel.elem = elem;
-    if (form_.family == Family::convert) kernel.wishes.elem = to;
+    if (form_.family == Family::convert) kernel.choices.elem = to;
     const std::optional<Case> trial = fitted(kernel, {4, 64}, {});
     if (trial && !operation_of(*trial).is_idle) kernels_.push_back(kernel);
   }
@@ -93,7 +93,7 @@ class FormCases {
         form_.family == Family::quantise || (form_.family == Family::compare && form_.wants_equal_shapes);
     return datablock_bytes /
            (has_bytes ? 1
-                      : std::min(size_of(kernel.elem), size_of(kernel.wishes.elem.value_or(kernel.elem))));
+                      : std::min(size_of(kernel.elem), size_of(kernel.choices.elem.value_or(kernel.elem))));
   }
   [[nodiscard]] bool tells_values_apart(const Case& kernel) const {
     const bool has_own_data = form_.family == Family::match || form_.family == Family::merge_runs ||
@@ -129,11 +129,11 @@ class FormCases {
   /// Returns whether the profile takes it.
   bool add(Case kernel, const Variant& variant, std::string_view kind, Shape valid, Shape spare = {}) {
     kernel.attributes = variant.attributes;
-    kernel.wishes.with_tmp = variant.with_tmp;
+    kernel.choices.with_tmp = variant.with_tmp;
     // The scalar follows from the name, and may decide whether the case is taken.
     kernel.name = fmt::format(
         "{}_{}{}_{}x{}_{}{}{}{}", form_.name(), kernel.elem,
-        form_.family == Family::convert ? fmt::format("-{}", kernel.wishes.elem.value_or(kernel.elem)) : "",
+        form_.family == Family::convert ? fmt::format("-{}", kernel.choices.elem.value_or(kernel.elem)) : "",
         valid.rows, valid.cols, kind, form_.mode.empty() ? "" : "_", form_.mode, variant.label);
     std::optional<Case> c = fitted(kernel, valid, spare);
     if (!c) return false;
@@ -205,7 +205,7 @@ class FormCases {
         form_.family == Family::sort || form_.has_role("start") ||
         (kernel.model.is_a2a3() &&
          (form_.math == Math::root || (form_.family == Family::convert && is_float(kernel.elem) &&
-                                       !is_float(kernel.wishes.elem.value_or(Elem::f32)))));
+                                       !is_float(kernel.choices.elem.value_or(Elem::f32)))));
     Case usual = kernel;
     usual.shape = {1, 64};
     usual.valid = {1, 37};
@@ -246,7 +246,7 @@ class FormCases {
     std::size_t next = 0;
     const auto kernel = [&] { return kernels_[kernels_.size() - 1 - next++ % kernels_.size()]; };
     // A further form of one instruction shares most of its loops with the first.
-    const bool is_usual = &form_ == &script::find_form(form_.name());
+    const bool is_usual = &form_ == &isa::find_form(form_.name());
     for (std::size_t i = 0; i < (is_usual ? everyday.size() : 2); ++i)
       add(kernel(), {}, "everyday", everyday[i]);
     Case tall = kernel();
@@ -258,11 +258,11 @@ class FormCases {
     Case one_row = kernel();
     add(one_row, {}, "one-row", {1, 2 * lanes(one_row)}, {1, 1});
     Case run_time = kernel();
-    run_time.wishes.is_dynamic = form_.family != Family::convert;
+    run_time.choices.is_dynamic = form_.family != Family::convert;
     add(run_time, {}, "dynamic", {3, lanes(run_time) + 9}, {1, 1});
   }
 
-  const script::Form& form_;
+  const isa::Form& form_;
   const Case blank_;
   const std::vector<Variant> variants_;
   std::vector<Case> kernels_;  ///< One for each type, or pair of types.
@@ -272,10 +272,10 @@ class FormCases {
 
 }  // namespace
 
-std::vector<Case> family_suite(const script::Form& form, const Model& model, Bits seed, bool is_full) {
+std::vector<Case> family_suite(const isa::Form& form, const Model& model, Bits seed, bool is_full) {
   FormCases of(form, model, seed);
   is_full ? of.add_full() : of.add_smoke();
   return std::move(of.cases);
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

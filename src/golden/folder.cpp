@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 /// Without reading it as an input, which would protect it.
@@ -18,14 +18,14 @@ bool holds(const Path& file, std::string_view content) {
 }
 
 void set_aside(const Path& file) {
-  const Path aside = name_for_old(file);
+  const Path aside = data::name_for_old(file);
   if (aside != file && std::rename(file.c_str(), aside.c_str()) != 0)
-    fail_in(file, Id::bad_input, "cannot set this file of an older case aside");
+    data::fail_in(file, Id::bad_input, "cannot set this file of an older case aside");
 }
 
 /// The user has made the case their own, as for a golden that a board wrote.
 bool has_other_origin(const Path& folder) {
-  std::ifstream stream(folder / golden_case_file);
+  std::ifstream stream(folder / cases::golden_case_file);
   for (std::string line; std::getline(stream, line);) {
     if (trim(line).starts_with("origin"))
       return lower_case(line.substr(0, line.find('#'))).find("simulator") == std::string::npos;
@@ -42,18 +42,18 @@ std::string safe_file_name(std::string_view name) {
     const auto byte = static_cast<unsigned char>(c);
     safe += std::isalnum(byte) != 0 || c == '-' || byte >= 0x80 ? c : '_';
   }
-  return safe.empty() ? "_" : valid_utf8(safe);
+  return safe.empty() ? "_" : report::valid_utf8(safe);
 }
 
 Json read_index(const Path& folder) {
   const Path path = folder / "index.json";
-  Json index = read_json(path);
+  Json index = report::read_json(path);
   if (!index.is_object() || !index.contains("cases") || !index["cases"].is_array())
-    fail_in(path, Id::bad_input, "this is not an index that tilesim golden wrote");
-  if (index["format"] != 1) fail_in(path, Id::bad_input, "this release reads only \"format\": 1");
+    data::fail_in(path, Id::bad_input, "this is not an index that tilesim golden wrote");
+  if (index["format"] != 1) data::fail_in(path, Id::bad_input, "this release reads only \"format\": 1");
   for (const Json& entry : index["cases"]) {
     if (!entry.is_object() || !entry.contains("dir") || !entry["dir"].is_string())
-      fail_in(path, Id::bad_input, "one of the cases has no \"dir\"");
+      data::fail_in(path, Id::bad_input, "one of the cases has no \"dir\"");
   }
   return std::move(index["cases"]);
 }
@@ -66,30 +66,30 @@ GoldenFolder::GoldenFolder(Path path, const std::vector<std::string>& names, boo
     require(seen.insert(name).second, Id::bad_input, "the case {} is asked for twice", name);
     const std::filesystem::file_status status = std::filesystem::symlink_status(path_ / name, ignored);
     if (std::filesystem::is_symlink(status))
-      fail_in(path_ / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+      data::fail_in(path_ / name, Id::bad_input, "this is a link, and might lead out of the output folder");
     if (!force && std::filesystem::exists(status))
-      fail_in(path_ / name, Id::bad_input, "this case exists already",
-              {"nothing was written; --force replaces it"});
+      data::fail_in(path_ / name, Id::bad_input, "this case exists already",
+                    {"nothing was written; --force replaces it"});
   }
   if (std::filesystem::exists(path_ / "index.json", ignored)) read_index(path_);
-  const Path marker = path_ / unfinished_file;
+  const Path marker = path_ / cases::unfinished_file;
   for (const std::string& name :
-       split(std::filesystem::exists(marker, ignored) ? read_text(marker) : "", '\n'))
+       split(std::filesystem::exists(marker, ignored) ? data::read_text(marker) : "", '\n'))
     still_unfinished_ += name.empty() || seen.contains(name) ? "" : name + "\n";
-  release(marker);
+  data::release(marker);
   unfinished_ = still_unfinished_ + join(names, "\n") + "\n";
 }
 
 void GoldenFolder::finish() const {
   if (!has_begun_) return;
-  if (!still_unfinished_.empty()) return write_file(path_ / unfinished_file, still_unfinished_);
+  if (!still_unfinished_.empty()) return data::write_file(path_ / cases::unfinished_file, still_unfinished_);
   std::error_code ignored;
-  std::filesystem::remove(path_ / unfinished_file, ignored);
+  std::filesystem::remove(path_ / cases::unfinished_file, ignored);
 }
 
 void GoldenFolder::begin() const {
   const std::scoped_lock lock(mutex_);
-  if (!has_begun_) write_file(path_ / unfinished_file, unfinished_);
+  if (!has_begun_) data::write_file(path_ / cases::unfinished_file, unfinished_);
   has_begun_ = true;
 }
 
@@ -97,13 +97,14 @@ void GoldenFolder::write(const GoldenCase& golden) const {
   const Path folder = path_ / golden.record.name;
   std::error_code ignored;
   const bool is_new = !std::filesystem::exists(folder, ignored);
-  make_folder(folder);
+  data::make_folder(folder);
   std::vector<std::string> changed;
   try {
-    NewFiles files;
+    data::NewFiles files;
     for (const auto& [name, content] : golden.files) {
       if (std::filesystem::is_symlink(folder / name, ignored))
-        fail_in(folder / name, Id::bad_input, "this is a link, and might lead out of the output folder");
+        data::fail_in(folder / name, Id::bad_input,
+                      "this is a link, and might lead out of the output folder");
       if (!is_new && holds(folder / name, content)) continue;
       files.add(folder / name, content);
       changed.push_back(name);
@@ -128,15 +129,15 @@ void GoldenFolder::write_index(const std::vector<GoldenCase>& written) const {
   for (std::size_t i = 0; i < cases.size(); ++i) positions[cases[i]["dir"]] = i;
   for (const GoldenCase& golden : written)
     cases[positions.try_emplace(golden.record.name, cases.size()).first->second] = golden.entry;
-  release(path_ / "index.json");
-  write_file(path_ / "index.json", json_text({{"format", 1}, {"cases", cases}}));
+  data::release(path_ / "index.json");
+  data::write_file(path_ / "index.json", report::json_text({{"format", 1}, {"cases", cases}}));
 }
 
 std::vector<Record> unlisted_cases(const Path& folder, const Json& cases) {
   std::set<std::string> unlisted;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    if (std::filesystem::exists(entry.path() / golden_case_file, ignored))
+    if (std::filesystem::exists(entry.path() / cases::golden_case_file, ignored))
       unlisted.insert(entry.path().filename().string());
   }
   for (const Json& entry : cases) unlisted.erase(entry["dir"].get<std::string>());
@@ -144,11 +145,11 @@ std::vector<Record> unlisted_cases(const Path& folder, const Json& cases) {
   for (const std::string& name : unlisted) {
     records.emplace_back().name = name;
     records.back().attempt([&] {
-      fail_in(folder / name, Id::bad_input, "index.json does not list this case",
-              {"write it again with golden --force, or remove it"});
+      data::fail_in(folder / name, Id::bad_input, "index.json does not list this case",
+                    {"write it again with golden --force, or remove it"});
     });
   }
   return records;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

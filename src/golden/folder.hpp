@@ -7,7 +7,7 @@
 #include "golden/case.hpp"
 #include "report/report.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 /// One case, ready to be written.
 // NOLINTNEXTLINE(bugprone-exception-escape): making an empty Json throws nothing
@@ -20,7 +20,7 @@ struct GoldenCase {
 
 /// The files are there only if the record's status allows it.
 GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp);
-GoldenCase golden_of(const RunSpec& spec, const std::string& name);
+GoldenCase golden_of(const cases::RunSpec& spec, const std::string& name);
 
 /// Fails unless the case is legal and fits the UB.
 void verify_case(const Case& of_case);
@@ -41,7 +41,7 @@ class GoldenFolder {
   void begin() const;
 
   Path path_;
-  FolderLock lock_;
+  data::FolderLock lock_;
   mutable std::mutex mutex_;
   mutable bool has_begun_ = false;
   std::string unfinished_;        ///< The cases that are to come.
@@ -57,4 +57,4 @@ std::vector<Record> unlisted_cases(const Path& folder, const Json& cases);
 /// A name that can only be a file in one folder.
 std::string safe_file_name(std::string_view name);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -5,14 +5,14 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "emit/cpp_writer.hpp"
+#include "emit/ir_writer.hpp"
 #include "golden/folder.hpp"
 #include "isa/binding.hpp"
 #include "machine/assumptions.hpp"
 #include "numeric/number_text.hpp"
-#include "emit/cpp_writer.hpp"
-#include "emit/ir_writer.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 constexpr std::string_view kernel_file = "kernel.pto";
@@ -45,7 +45,7 @@ void watch_input(const Port& port, Input& input, Run& run, std::vector<SeenInput
   const bool is_tile_data = port.kind == Port::Kind::tile && !input.generator;
   if (is_tile_data && input.shape && std::min(port.valid.rows, port.valid.cols) == dynamic) {
     // Its shape sets the tile's valid region, and only a .npy file keeps one.
-    const std::string file = npy_bytes({given, input.shape});
+    const std::string file = data::npy_bytes({given, input.shape});
     entry.bytes->assign(file.begin(), file.end());
     entry.extension = "npy";
     return;
@@ -112,7 +112,7 @@ std::vector<std::string> ids_of(const Record& record) {
   return {ids.begin(), ids.end()};
 }
 
-std::string case_file_text(const RunSpec& spec, const Record& record, toml::table inputs,
+std::string case_file_text(const cases::RunSpec& spec, const Record& record, toml::table inputs,
                            toml::table goldens) {
   inputs.is_inline(true);
   goldens.is_inline(true);
@@ -159,7 +159,7 @@ void describe_outputs(const std::vector<Output>& outputs, const Case* of_case, G
     const std::string& name = outputs[i].port.name;
     const Array data = array_of(outputs[i]);
     require(data.count() > 0, Id::bad_input, "the output %{} is empty", name);
-    golden.files[names[i][0]] = as_text(data.bytes.view());
+    golden.files[names[i][0]] = data::as_text(data.bytes.view());
     goldens.insert(name, names[i][0]);
     // On a2a3 an unsigned value goes through the float max too. No index can have a NaN's bits there.
     const bool may_be_nan = is_float(data.elem) || (is_unsigned(data.elem) && takes_unsigned_for_float);
@@ -182,13 +182,13 @@ void describe_outputs(const std::vector<Output>& outputs, const Case* of_case, G
 
 /// An instruction may copy stale bytes of its tmp, or of its result, into that result's padding. A run on the
 /// opposite UB shows which.
-void mark_stale_bytes(const Trace& trace, RunSpec spec, GoldenCase& golden) {
+void mark_stale_bytes(const Trace& trace, cases::RunSpec spec, GoldenCase& golden) {
   spec.run.ub_fill = 0x32;
   const std::vector<Output> others = replay(trace, spec).result.outputs;
   for (std::size_t i = 0; i < others.size(); ++i) {
     Json& output = golden.entry["outputs"][i];
     const std::string& own = golden.files.at(output.at("golden"));
-    const std::string_view other = as_text(others[i].bytes);
+    const std::string_view other = data::as_text(others[i].bytes);
     if (own == other) continue;
     RangeSet stale;
     for (const Range bytes : others[i].undefined) stale.assign(bytes);
@@ -199,8 +199,8 @@ void mark_stale_bytes(const Trace& trace, RunSpec spec, GoldenCase& golden) {
   }
 }
 
-GoldenCase run_for_golden(const Trace& trace, RunSpec spec, const std::string& name, const Json& details,
-                          const Case* of_case) {
+GoldenCase run_for_golden(const Trace& trace, cases::RunSpec spec, const std::string& name,
+                          const Json& details, const Case* of_case) {
   std::vector<SeenInput> seen;
   spec.run.with_results = spec.run.outputs.empty();
   spec.on_input = [&](const Port& port, Input& input, Run& run) { watch_input(port, input, run, seen); };
@@ -236,14 +236,14 @@ GoldenCase run_for_golden(const Trace& trace, RunSpec spec, const std::string& n
             ? input.scalar
             : fmt::format("input{}.{}", file_count == 1 ? "" : std::to_string(golden.files.size() + 1),
                           input.extension);
-    if (input.scalar.empty()) golden.files[source] = as_text(*input.bytes);
+    if (input.scalar.empty()) golden.files[source] = data::as_text(*input.bytes);
     inputs.insert(input.name, source);
     golden.entry["inputs"][input.name] = source;
   }
   toml::table goldens;
   describe_outputs(result.outputs, of_case, golden, goldens);
   golden.files[std::string(kernel_file)] = trace.text();
-  golden.files[std::string(golden_case_file)] =
+  golden.files[std::string(cases::golden_case_file)] =
       case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
   return golden;
 }
@@ -252,7 +252,7 @@ Target target_of(const Model& model) {
   return {std::string(model.profile->name), model.semantics, model.saturate};
 }
 
-Json operand_json(const Operation& operation, std::size_t role) {
+Json operand_json(const Standalone& operation, std::size_t role) {
   const isa::Call& call = operation.call;
   const isa::Role& declared = operation.roles()[role];
   const isa::Operand& operand = call.operands[role];
@@ -287,9 +287,9 @@ Json operand_json(const Operation& operation, std::size_t role) {
 }
 
 /// What index.json says of the instruction.
-Json details_of(const Case& of_case, const Operation& operation) {
+Json details_of(const Case& of_case, const Standalone& operation) {
   const isa::Call& call = operation.call;
-  const script::Form& form = operation.form;
+  const isa::Form& form = operation.form;
   const std::size_t tmp = form.role("tmp");
   Json details = {{"op", form.name()},
                   {"mode", form.mode},
@@ -319,7 +319,7 @@ Json details_of(const Case& of_case, const Operation& operation) {
 }
 
 /// Once the files have their names.
-void describe_operands(const Operation& operation, const std::vector<Argument>& arguments, Json& entry) {
+void describe_operands(const Standalone& operation, const std::vector<Argument>& arguments, Json& entry) {
   std::size_t next_output = 0;
   for (std::size_t role = 0; role < operation.roles().size(); ++role) {
     if (!operation.call.has(role)) continue;
@@ -336,9 +336,9 @@ void describe_operands(const Operation& operation, const std::vector<Argument>& 
   for (const Argument& argument : arguments) entry["arguments"].push_back(argument.name);
 }
 
-std::string kernel_in_ir(const Case& of_case, const Operation& operation,
+std::string kernel_in_ir(const Case& of_case, const Standalone& operation,
                          const std::vector<Argument>& arguments) {
-  script::IrWriter writer;
+  emit::IrWriter writer;
   for (const Argument& argument : arguments)
     writer.pointers[writer.pointers.size()] = {argument.name, argument.elem,
                                                operation.form.family == Family::column_arg};
@@ -348,9 +348,9 @@ std::string kernel_in_ir(const Case& of_case, const Operation& operation,
       of_case.model.profile->name, writer.text(operation.form.name(), of_case.model.profile));
 }
 
-std::string kernel_in_cpp(const Case& of_case, const Operation& operation,
+std::string kernel_in_cpp(const Case& of_case, const Standalone& operation,
                           const std::vector<Argument>& arguments) {
-  script::CppWriter writer;
+  emit::CppWriter writer;
   // The host need not know the element types.
   for (const Argument& argument : arguments) writer.pointers[writer.pointers.size()] = {argument.name};
   write_kernel(of_case, operation, writer);
@@ -372,9 +372,9 @@ void verify_case(const Case& of_case) {
 }
 
 GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp) {
-  const Operation operation = operation_of(of_case);
+  const Standalone operation = operation_of(of_case);
   const std::vector<Argument> arguments = arguments_of(operation);
-  RunSpec spec;
+  cases::RunSpec spec;
   spec.trace = Path(name) / kernel_file;
   spec.target = target_of(of_case.model);
   for (const Argument& argument : arguments) {
@@ -399,8 +399,8 @@ GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp
   return golden;
 }
 
-GoldenCase golden_of(const RunSpec& spec, const std::string& name) {
-  return run_for_golden(load_trace(spec.trace), spec, name, Json::object(), nullptr);
+GoldenCase golden_of(const cases::RunSpec& spec, const std::string& name) {
+  return run_for_golden(cases::load_trace(spec.trace), spec, name, Json::object(), nullptr);
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

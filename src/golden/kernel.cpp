@@ -1,12 +1,12 @@
 // The kernel of a case.
 #include "golden/case.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 class KernelOfCase {
  public:
-  KernelOfCase(const Case& of_case, const Operation& operation, script::Writer& writer)
+  KernelOfCase(const Case& of_case, const Standalone& operation, emit::Writer& writer)
       : case_(of_case), op_(operation), writer_(writer), call_(operation.call) {
     for (std::size_t role = 0; role < op_.roles().size(); ++role) {
       if (op_.has_tile(role))
@@ -65,8 +65,8 @@ class KernelOfCase {
     if (!is_load && op_.form.family == Family::column_arg) return transfer(buffer, whole, 0, false);
     for (Int row = 0; row < whole.type.rows; row += case_.rows_per_load) {
       const Int rows = std::min(case_.rows_per_load, whole.type.rows - row);
-      Tile part = script::nd_tile(whole.elem(), {rows, case_.loaded_cols.value_or(whole.type.cols)},
-                                  {rows, whole.type.cols});
+      Tile part = isa::nd_tile(whole.elem(), {rows, case_.loaded_cols.value_or(whole.type.cols)},
+                               {rows, whole.type.cols});
       part.address = whole.address + row * whole.pitch_bytes();
       part.name =
           part.type == call_[role].type ? whole.name : keep(fmt::format("{}_whole", op_.roles()[role].name));
@@ -78,7 +78,7 @@ class KernelOfCase {
   void load_margin(std::size_t buffer, std::size_t role) {
     const Tile& source = call_[role];
     for (Int at = 0; at < op_.margins[role]; at += datablock_bytes) {
-      Tile block = script::nd_tile(source.elem(), {1, datablock_bytes / source.elem_bytes()});
+      Tile block = isa::nd_tile(source.elem(), {1, datablock_bytes / source.elem_bytes()});
       block.address = source.storage.end + at;
       block.name = keep(fmt::format("{}_margin", op_.roles()[role].name));
       transfer(buffer, block, 0, true);
@@ -86,15 +86,15 @@ class KernelOfCase {
   }
 
   const Case& case_;
-  const Operation& op_;
-  script::Writer& writer_;
+  const Standalone& op_;
+  emit::Writer& writer_;
   isa::Call call_;
   std::deque<std::string> names_;
 };
 
 }  // namespace
 
-std::vector<Argument> arguments_of(const Operation& operation) {
+std::vector<Argument> arguments_of(const Standalone& operation) {
   const bool is_column_arg = operation.form.family == Family::column_arg;
   std::vector<Argument> inputs;
   std::vector<Argument> outputs;
@@ -118,8 +118,8 @@ std::vector<Argument> arguments_of(const Operation& operation) {
   return inputs;
 }
 
-void write_kernel(const Case& of_case, const Operation& operation, script::Writer& writer) {
+void write_kernel(const Case& of_case, const Standalone& operation, emit::Writer& writer) {
   KernelOfCase(of_case, operation, writer).write();
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -6,7 +6,7 @@
 #include "machine/assumptions.hpp"
 #include "numeric/floats.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 class Probes {
@@ -44,8 +44,8 @@ std::vector<Column> columns_won_in(Int row, Int count) {
   return std::vector<Column>(count, {number_of(Elem::f32, 3 - 2 * row), number_of(Elem::f32, 2)});
 }
 
-std::function<void(Operation&)> moving(const std::string& role, Int address) {
-  return [=](Operation& operation) { operation.move(role, address); };
+std::function<void(Standalone&)> moving(const std::string& role, Int address) {
+  return [=](Standalone& operation) { operation.move(role, address); };
 }
 
 void add_memory_probes(Probes& probes) {
@@ -197,7 +197,7 @@ void add_movement_probes(Probes& probes) {
   // The element before the source is the last of the indices.
   probes.add("index-wraps", "a stray index wraps at 32 bits", "tgather", i32, {1, 8})
       .with("idx", "-1 0 1 2 3 4 5 6")
-      .c.relocate = [](Operation& operation) {
+      .c.relocate = [](Standalone& operation) {
     operation.move("idx", 0);
     operation.move("src", datablock_bytes);
   };
@@ -246,4 +246,4 @@ std::vector<Case> probe_suite(const Model& model) {
   return probes.cases;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -3,10 +3,10 @@
 // quirk.
 #include "golden/small_case.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
-using script::nd_tile;
+using isa::nd_tile;
 
 class Corners {
  public:
@@ -57,7 +57,7 @@ void add_broadcast_corners(Corners& of) {
   using enum Elem;
   for (const char* op : {"trowexpandsub", "trowexpanddiv", "trowexpandexpdif"}) {
     of.add("column-first", op, f32, {5, 70})
-        .tile("a", script::column_tile(f32, 5))
+        .tile("a", isa::column_tile(f32, 5))
         .tile("b", nd_tile(f32, {5, 70}));
   }
   for (const char* op : {"tcolexpandsub", "tcolexpanddiv", "tcolexpandexpdif"})
@@ -96,11 +96,11 @@ void add_movement_corners(Corners& of) {
   padded.type.pad = Pad::zero;
   of.add("equal-pads", "tfillpad", i32, {3, 3}, {5, 16}).tile("src", padded);
   of.add("short-result", "tfillpad", i32, {2, 3}, {5, 16}).tile("dst", padded);
-  of.add("larger-result", "tfillpad", f32, {3, 13}).c.wishes.valid = Shape{6, 40};
+  of.add("larger-result", "tfillpad", f32, {3, 13}).c.choices.valid = Shape{6, 40};
   of.add("wide-diagonal", "ttri", f32, {4, 3}, {5, 16}).scalar("3");
   of.add("whole-block", "tconcat", i32, {3, 8}).c.second = {3, 3};
   of.add("ragged-rows", "ttrans", f32, {5, 11}, {16, 16});
-  const auto at_odd_column = [](Operation& operation) { operation.set_scalar(2, i64, 3); };
+  const auto at_odd_column = [](Standalone& operation) { operation.set_scalar(2, i64, 3); };
   for (const char* op : {"textract", "tinsert"})
     of.add("odd-column", op, f32, {6, 40}).c.reshape = at_odd_column;
   of.add("one-element", "textract", f32, {1, 1}, {4, 16}).tile("src", nd_tile(f32, {4, 16})).c.relocate =
@@ -114,7 +114,7 @@ void add_movement_corners(Corners& of) {
 
 }  // namespace
 
-std::vector<Case> departures(const std::vector<const script::Form*>& forms, const Model& model, Bits seed) {
+std::vector<Case> quirk_cases(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed) {
   Corners corners(model);
   for (const auto add :
        {add_reduction_corners, add_broadcast_corners, add_lane_corners, add_movement_corners})
@@ -127,4 +127,4 @@ std::vector<Case> departures(const std::vector<const script::Form*>& forms, cons
   return corners.cases;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

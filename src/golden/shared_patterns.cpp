@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "golden/board_diff.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 class Patterns {
@@ -229,4 +229,4 @@ std::vector<std::string> shared_patterns(const std::vector<const Json*>& entries
   return lines;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

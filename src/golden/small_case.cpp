@@ -3,16 +3,16 @@
 #include "base/text.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 SmallCase::SmallCase(std::vector<Case>& cases, const Model& model, std::string_view op, Elem elem,
                      Shape valid, Shape shape)
     : c(cases.emplace_back()) {
   const std::vector<std::string> words = split(op, ' ');
-  c = {.form = &script::find_form(words[0], words.size() > 1 ? words[1] : ""),
+  c = {.form = &isa::find_form(words[0], words.size() > 1 ? words[1] : ""),
        .model = model,
        .elem = elem,
-       .shape = script::physical_shape(script::nd_tile(elem, valid, shape)),
+       .shape = isa::physical_shape(isa::nd_tile(elem, valid, shape)),
        .valid = valid};
 }
 
@@ -30,11 +30,11 @@ SmallCase& SmallCase::with(const std::string& role, std::string_view values) {
 }
 
 SmallCase& SmallCase::tile(const std::string& role, const Tile& tile) {
-  c.reshape = [earlier = c.reshape, role, tile](Operation& operation) {
+  c.reshape = [earlier = c.reshape, role, tile](Standalone& operation) {
     if (earlier) earlier(operation);
     operation.set_tile(operation.form.role(role), tile);
   };
   return *this;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

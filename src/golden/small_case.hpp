@@ -3,7 +3,7 @@
 
 #include "golden/case.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 /// Builds one, in a list. `op` may be followed by a space and a mode.
 class SmallCase {
@@ -17,9 +17,9 @@ class SmallCase {
     return c.attributes[name] = value, *this;
   }
   SmallCase& scalar(std::string value) { return c.scalar = std::move(value), *this; }
-  SmallCase& to(Elem elem) { return c.wishes.elem = elem, *this; }
-  SmallCase& tmp(bool is_given) { return c.wishes.with_tmp = is_given, *this; }
-  SmallCase& in_place() { return c.wishes.is_in_place = true, *this; }
+  SmallCase& to(Elem elem) { return c.choices.elem = elem, *this; }
+  SmallCase& tmp(bool is_given) { return c.choices.with_tmp = is_given, *this; }
+  SmallCase& in_place() { return c.choices.is_in_place = true, *this; }
   SmallCase& data(std::string kind) { return c.data = std::move(kind), *this; }
   /// Replaces the operand that would follow from the main one.
   SmallCase& tile(const std::string& role, const Tile& tile);
@@ -27,4 +27,4 @@ class SmallCase {
   Case& c;
 };
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

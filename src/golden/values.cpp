@@ -6,7 +6,7 @@
 
 #include "numeric/floats.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 namespace {
 
 /// Takes small numbers off a random word, one after another. Compilers evaluate the arguments of a call
@@ -127,4 +127,4 @@ Bits stepped(Elem elem, Bits value, Int steps) {
                                    : low_bits(static_cast<Bits>(key), 8 * size_of(elem));
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -3,7 +3,7 @@
 
 #include "base/element.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::golden {
 
 Bits number_of(Elem elem, Int value);
 /// A float with a full fraction, from 2^least to below 2^(most + 1); or an integer of any size.
@@ -16,4 +16,4 @@ Bits rounding_value(Elem from, Elem to, Bits word);
 /// The value so many places higher in the type's order. The caller keeps it within the type.
 Bits stepped(Elem elem, Bits value, Int steps);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::golden

@@ -3,7 +3,7 @@
 
 #include "interp/interpreter.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 using Slots = std::span<const Slot>;
@@ -38,7 +38,7 @@ void pass_blurred(Interpreter& in, Slots from, Slots to) {
 std::optional<Int> known(const Interpreter& in, Slot slot) {
   const std::optional<Int> value = in.integer(slot);
   in.decides(slot, "a branch or a loop");
-  return in.launch.mode == Mode::survey ? std::nullopt : value;
+  return in.exec.mode == Mode::survey ? std::nullopt : value;
 }
 
 void require_shape(const Node& node, bool holds) {
@@ -48,20 +48,20 @@ void require_shape(const Node& node, bool holds) {
 /// Tells the device where the passes of a loop begin.
 class Passes {
  public:
-  explicit Passes(Interpreter& in) : device_(in.device) {
-    if (device_) device_->enter_loop();
+  explicit Passes(Interpreter& in) : core_(in.core) {
+    if (core_) core_->enter_loop();
   }
   Passes(const Passes&) = delete;
   Passes& operator=(const Passes&) = delete;
   ~Passes() {
-    if (device_) device_->leave_loop();
+    if (core_) core_->leave_loop();
   }
   void begin() const {
-    if (device_) device_->begin_pass();
+    if (core_) core_->begin_pass();
   }
 
  private:
-  std::optional<Device>& device_;
+  std::optional<device::Core>& core_;
 };
 
 void for_loop(Interpreter& in, const Node& node) {
@@ -71,7 +71,7 @@ void for_loop(Interpreter& in, const Node& node) {
   const Slot counter = body.arguments[0];
   const Slots initial = Slots(node.operands).subspan(3);
   const Slots carried = Slots(body.arguments).subspan(1);
-  if (in.launch.mode == Mode::survey) {
+  if (in.exec.mode == Mode::survey) {
     require_match(in, Slots(node.operands).first(1), {&counter, 1}, node.op->where);
     require_match(in, initial, carried, node.op->where);
     require_match(in, carried, node.results, node.op->where);
@@ -98,7 +98,7 @@ void for_loop(Interpreter& in, const Node& node) {
   const Bits trips =
       *first < *end ? (static_cast<Bits>(*end) - static_cast<Bits>(*first) - 1) / static_cast<Bits>(*step)
                     : 0;
-  if (trips > static_cast<Bits>(in.launch.job.run.max_steps)) in.count_steps(in.launch.job.run.max_steps + 1);
+  if (trips > static_cast<Bits>(in.exec.job.run.max_steps)) in.count_steps(in.exec.job.run.max_steps + 1);
   pass(in, initial, carried);
   const Passes passes(in);
   for (Int i = *first; i < *end;) {
@@ -131,7 +131,7 @@ void while_loop(Interpreter& in, const Node& node) {
   const Body& test = node.bodies[0];
   const Body& body = node.bodies[1];
   const Slots forwarded = Slots(test.yields).subspan(1);
-  if (in.launch.mode == Mode::survey) {
+  if (in.exec.mode == Mode::survey) {
     require_match(in, node.operands, test.arguments, node.op->where);
     require_match(in, forwarded, body.arguments, test.end);
     require_match(in, forwarded, node.results, test.end);
@@ -156,11 +156,6 @@ void while_loop(Interpreter& in, const Node& node) {
 
 }  // namespace
 
-Handler find_control_op(std::string_view name) {
-  return name == "scf.for"     ? for_loop
-         : name == "scf.if"    ? branch
-         : name == "scf.while" ? while_loop
-                               : nullptr;
-}
+Handlers control_ops() { return {{"scf.for", for_loop}, {"scf.if", branch}, {"scf.while", while_loop}}; }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

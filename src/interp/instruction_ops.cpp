@@ -3,16 +3,16 @@
 #include "interp/interpreter.hpp"
 #include "program/compiler_rules.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 /// Returns whether it has the address that it needs.
 bool gather_tile(Interpreter& in, const Node& node, const isa::Role& role, Tile& tile) {
   tile.role = role.name;
   if (role.kind == isa::Kind::scratch) {
-    const Site& site = in.launch.sites.all[tile.site];
+    const program::Site& site = in.exec.sites.all[tile.site];
     // The manual's forms leave tmp to the compiler altogether, so it cannot be too small there.
-    tile.has_declared_size = !node.tmp_was_omitted || node.op->form != ir::Form::ssa;
+    tile.has_declared_size = !node.tmp_was_omitted || node.op->form != ir::Syntax::ssa;
     tile.owns_what_it_uses = !site.has_address && site.is_only_tmp;
     if (tile.address == dynamic && !site.is_used_as_tmp) return true;
   } else {
@@ -111,31 +111,32 @@ void for_each_largest_use(const Interpreter& in, bool thoroughly, const Visit& v
 }
 
 void survey(Interpreter& in, const Node& node) {
-  Launch& launch = in.launch;
-  launch.survey.runs_threads |= node.instruction->uses_threads && in.model().runs_in_registers();
+  Execution& exec = in.exec;
+  exec.survey.runs_threads |= node.instruction->uses_threads && in.model().runs_in_registers();
   for_each_largest_use(in, true, [&](const Footprint& footprint, const Tile* tmp) {
-    launch.survey.uses_hidden_scratch |= footprint.uses(hidden_scratch());
+    exec.survey.uses_hidden_scratch |= footprint.uses(hidden_scratch());
     const Int by_data = tmp == nullptr ? 0 : in.call.instruction->most_tmp_bytes(in.call);
     if (tmp == nullptr || (by_data == 0 && !footprint.uses(*tmp))) return;
-    const Site& site = launch.sites.all[tmp->site];
+    const program::Site& site = exec.sites.all[tmp->site];
     const ir::Type& root = in.type(site.slot);
     // A view may lie at the very end of its tile.
-    const Int before =
-        site.is_only_tmp
-            ? 0
-            : std::max<Int>(0, checked_mul_add(slot_bytes(root.tile), root.count) - tmp->declared_bytes());
-    Int& most = launch.survey.family_tmp_bytes[launch.sites.family[site.slot]];
+    const Int before = site.is_only_tmp
+                           ? 0
+                           : std::max<Int>(0, checked_mul_add(program::slot_bytes(root.tile), root.count) -
+                                                  tmp->declared_bytes());
+    Int& most = exec.survey.family_tmp_bytes[exec.sites.family[site.slot]];
     most = std::max(most, before + by_data);
     for (const Access& access : footprint.accesses)
       most = std::max(most, access.tile == tmp ? before + access.bytes.hull().end : 0);
   });
-  if (launch.checks_compiler_rules) check_compiler_rules(launch.program, node, in.call, in.reporter(node));
+  if (exec.checks_compiler_rules)
+    program::check_compiler_rules(exec.program, node, in.call, in.reporter(node));
 }
 
 /// No hazard check sees a tmp that the survey made too small, since it counts as large enough.
 void confirm_placed_tmp(const Interpreter& in, const Tile& tile) {
   if (tile.is_scratch && tile.owns_what_it_uses &&
-      in.device->footprint().written(tile).end > tile.address + in.launch.spaces[tile.site].bytes)
+      in.core->footprint().written(tile).end > tile.address + in.exec.placements[tile.site].bytes)
     throw std::logic_error(fmt::format("{} wrote more of {} than was placed for it", in.call.name(), tile));
 }
 
@@ -145,24 +146,24 @@ void run_instruction(Interpreter& in, const Node& node) {
   const bool is_placed = gather_operands(in, node);
   isa::Call& call = in.call;
   if (!node.results.empty()) in.values[node.results[0]] = Scalar();
-  if (!in.device) {
-    Device::verify(call, {});
+  if (!in.core) {
+    verify(call, {});
     return survey(in, node);
   }
 
-  in.launch.has_skipped_indices |= !in.is_real() && node.instruction->follows_indices &&
-                                   node.instruction->roles.back().kind != isa::Kind::counts;
+  in.exec.has_skipped_indices |= !in.is_real() && node.instruction->follows_indices &&
+                                 node.instruction->roles.back().kind != isa::Kind::counts;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { in.tiles.prepare(tile); });
   if (!call.shapes_known || !is_placed) {
-    Device::verify(call, in.reporter(node));
+    verify(call, in.reporter(node));
     in.lose_track();
     return for_each_largest_use(in, false, [&](const Footprint& footprint, const Tile* tmp) {
       if (tmp != nullptr && tmp->has_declared_size)
-        hazards::check_tmp_size(footprint, *tmp, in.reporter(node));
+        checks::check_tmp_size(footprint, *tmp, in.reporter(node));
     });
   }
 
-  const Issued issued = in.device->issue(call);
+  const device::Issued issued = in.core->issue(call);
   in.count_steps(issued.steps);
   if (!in.is_real()) return;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { confirm_placed_tmp(in, tile); });
@@ -173,10 +174,10 @@ void run_instruction(Interpreter& in, const Node& node) {
     in.values[result] = Scalar(issued.result);
     in.set_mark(result, issued.mark);
   }
-  if (!in.launch.job.run.with_map) return;
+  if (!in.exec.job.run.with_map) return;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) {
-    if (in.device->footprint().uses(tile)) in.tiles.note_on_map(tile, &in.device->footprint());
+    if (in.core->footprint().uses(tile)) in.tiles.note_on_map(tile, &in.core->footprint());
   });
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

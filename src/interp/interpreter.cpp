@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 [[noreturn]] void fail_kind(const ir::Value& value, std::string_view wanted) {
@@ -47,26 +47,41 @@ View argument_view(const ir::Value& argument, std::size_t buffer, bool is_real) 
 
 }  // namespace
 
-Interpreter::Interpreter(Launch& launched, int block_index)
-    : launch(launched),
+const OpTable& op_table() {
+  static const OpTable table = [] {
+    OpTable all;
+    for (const auto list :
+         {scalar_ops, control_ops, tile_ops, view_ops, sync_ops, core_ops, local_array_ops}) {
+      for (const auto& [name, handler] : list()) {
+        all.known[name] = {all.handlers.size(), list == sync_ops};
+        all.handlers.push_back(handler);
+      }
+    }
+    return all;
+  }();
+  return table;
+}
+
+Interpreter::Interpreter(Execution& execution, int block_index)
+    : exec(execution),
       block(block_index),
-      values(launched.program.slots.size()),
+      values(execution.program.slots.size()),
       spelling(*this),
-      tiles(launched.program, launched.sites, launched.spaces, launched.job, launched.board, device) {
+      tiles(execution.program, execution.sites, execution.placements, execution.job, execution.launch, core) {
   call.model = model();
-  if (launch.mode == Mode::survey) return;
-  const Run& run = launch.job.run;
-  Device::Options options = {.block = block,
-                             .has_data = is_real(),
-                             .sync = launch.checks_sync() ? &spelling : nullptr,
-                             .instruments = launch.job.instruments};
+  if (exec.mode == Mode::survey) return;
+  const Run& run = exec.job.run;
+  device::Core::Options options = {.block = block,
+                                   .has_data = is_real(),
+                                   .sync = exec.checks_sync() ? &spelling : nullptr,
+                                   .instruments = exec.job.instruments};
   options.ub_fill = run.ub_fill.value_or(options.ub_fill);
-  device.emplace(launch.board, std::move(options));
-  require(length(run.ub_image) <= device->ub.size(), Id::bad_input,
-          "the UB image has {} bytes, but this profile's UB has {}", run.ub_image.size(), device->ub.size());
-  std::ranges::copy(run.ub_image, device->ub.image().data());
-  device->set_written({0, length(run.ub_image)}, true);
-  if (launch.watch) watcher.emplace(*this, *launch.watch, launch.buffer_writers);
+  core.emplace(exec.launch, std::move(options));
+  require(length(run.ub_image) <= core->ub.size(), Id::bad_input,
+          "the UB image has {} bytes, but this profile's UB has {}", run.ub_image.size(), core->ub.size());
+  std::ranges::copy(run.ub_image, core->ub.image().data());
+  core->set_written({0, length(run.ub_image)}, true);
+  if (exec.watch) watcher.emplace(*this, *exec.watch, exec.buffer_writers);
 }
 
 Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input) const {
@@ -77,24 +92,24 @@ Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input
                                                                                : no;
   if (source == no)
     return input != nullptr ? Scalar(load_bits(input->bytes.data(), size_of(argument.type.elem))) : Scalar();
-  if (source == block_index && !launch.block_query) launch.block_query = argument.where;
-  const Int value = source == block_index ? block : launch.board.blocks;
+  if (source == block_index && !exec.block_query) exec.block_query = argument.where;
+  const Int value = source == block_index ? block : exec.launch.blocks;
   const Scalar bits = exact_element(value, argument.type.elem);
   require(bits.has_value(), Id::bad_input, "%{} is too narrow for the number {}", argument.name, value);
-  return input != nullptr || launch.knows_block() ? bits : Scalar();
+  return input != nullptr || exec.knows_block() ? bits : Scalar();
 }
 
 void Interpreter::bind_arguments() {
   std::size_t buffer = 0;
-  for (const Slot slot : launch.program.body.arguments) {
-    const ir::Value& argument = *launch.program.slots[slot];
-    const Input* const input = launch.job.input(slot);
+  for (const Slot slot : exec.program.body.arguments) {
+    const ir::Value& argument = *exec.program.slots[slot];
+    const Input* const input = exec.job.input(slot);
     try {
       if (argument.type.is_scalar()) {
         values[slot] = argument_value(argument, input);
       } else if (argument.type.is_memory()) {
         const View view = argument_view(argument, buffer++, is_real());
-        if (is_real() && argument.type.kind != ir::Kind::pointer) cover(launch, view);
+        if (is_real() && argument.type.kind != ir::Kind::pointer) cover(exec, view);
         values[slot] = std::make_shared<const View>(view);
       } else {
         // The caller would have set run-time extents. Here the input's shape does, or else the whole tile is
@@ -116,20 +131,20 @@ void Interpreter::bind_arguments() {
 }
 
 std::optional<Moment> Interpreter::run() {
-  Findings& findings = launch.board.findings;
+  Findings& findings = exec.launch.findings;
   const auto finish = [&](bool is_complete) {
     findings.clock = nullptr;
-    if (device) device->finish(is_complete);
+    if (core) core->finish(is_complete);
   };
-  if (device) findings.clock = [this] { return now(); };
+  if (core) findings.clock = [this] { return now(); };
   try {
     bind_arguments();
-    run(launch.program.body);
+    run(exec.program.body);
   } catch (Stop& stop) {
     finish(false);
     return std::move(stop.moment);
   } catch (Error& error) {
-    if (device && error.diagnostic.iteration.empty()) error.diagnostic.iteration = *now();
+    if (core && error.diagnostic.iteration.empty()) error.diagnostic.iteration = *now();
     finish(false);
     throw;
   }
@@ -138,13 +153,14 @@ std::optional<Moment> Interpreter::run() {
 }
 
 void Interpreter::run(const Body& code) {
+  const std::vector<Handler>& handlers = op_table().handlers;
   if (watcher) watcher->enter(code);
   for (const Node& node : code.nodes) {
     try {
       current = node.op->where;
       count_steps(1);
       if (watcher) watcher->before(node);
-      node.handler(*this, node);
+      (node.instruction != nullptr ? run_instruction : handlers[node.known.code])(*this, node);
       if (!marks_.empty()) follow_marks(node);
       if (watcher) watcher->after(node);
     } catch (Error& error) {
@@ -172,7 +188,7 @@ const When& Interpreter::now() const {
     const auto* value = std::get_if<Scalar>(&values[slot]);
     if (value == nullptr || !*value || !type(slot).is_integer()) continue;
     // An inlined function may use its caller's names again.
-    std::string name = launch.program.slots[slot]->name;
+    std::string name = exec.program.slots[slot]->name;
     while (std::ranges::count(iteration, name, &Iteration::value_type::first) > 0) name += '\'';
     iteration.emplace_back(std::move(name), sign_extend(**value, type(slot).width()));
   }
@@ -183,7 +199,7 @@ MarkedOutput Interpreter::scalar_output(Slot slot) const {
   const Elem elem = type(slot).elem;
   const Array value = Array::zeros(elem, 1);
   value.set(0, scalar(slot).value_or(0));
-  MarkedOutput result = {{{launch.program.slots[slot]->name, Port::Kind::scalar, std::string(name_of(elem))},
+  MarkedOutput result = {{{exec.program.slots[slot]->name, Port::Kind::scalar, std::string(name_of(elem))},
                           value.bytes.view(),
                           value.bytes.owner()},
                          mark(slot)};
@@ -197,7 +213,7 @@ void Interpreter::speculate(const Body& code) {
 }
 
 void Interpreter::try_first_pass(const Body& code) {
-  if (!device || !device->has_history()) return;
+  if (!core || !core->has_history()) return;
   const Where loop = current;
   run_tentatively(code);
   current = loop;
@@ -211,7 +227,7 @@ void Interpreter::run_tentatively(const Body& code) {
     run(code);
   } catch (const Error& error) {
     // In one of several passes or blocks, the unknown condition may be the very guard against this.
-    const bool may_be_guarded = launch.mode == Mode::dry && (loops > 0 || launch.knows_block()) &&
+    const bool may_be_guarded = exec.mode == Mode::dry && (loops > 0 || exec.knows_block()) &&
                                 error.diagnostic.id != name_of(Id::limit) &&
                                 error.diagnostic.id != name_of(Id::unsupported);
     if (!may_be_guarded ||
@@ -230,9 +246,9 @@ void Interpreter::will_change(const TileHandle& handle) {
 }
 
 void Interpreter::lose_track() {
-  if (!device || !device->has_history()) return;
-  launch.lost_track_at_line = current.line;
-  device->lose_track();
+  if (!core || !core->has_history()) return;
+  exec.lost_track_at_line = current.line;
+  core->lose_track();
 }
 
 void Interpreter::set_mark(Slot slot, lanes::Mark value) {
@@ -241,11 +257,11 @@ void Interpreter::set_mark(Slot slot, lanes::Mark value) {
 }
 
 void Interpreter::decides(Slot slot, std::string_view what) const {
-  const Reporter report = {&launch.board.findings, current};
+  const Reporter report = {&exec.launch.findings, current};
   if (mark(slot) == 0 || report.repeats(Id::approximate, what)) return;
   report(Id::approximate,
-         fmt::format("%{} is only approximate, and decides {}", launch.program.slots[slot]->name, what),
-         {"it stems from " + launch.board.causes.describe(mark(slot)),
+         fmt::format("%{} is only approximate, and decides {}", exec.program.slots[slot]->name, what),
+         {"it stems from " + exec.launch.causes.describe(mark(slot)),
           "a device that is one ulp off there may go another way here"},
          what);
 }
@@ -280,16 +296,16 @@ Value Interpreter::blurred(const Value& value) const {
 }
 
 void Interpreter::count_steps(Int steps) {
-  launch.steps += steps;
-  if (launch.steps <= launch.next_pause) [[likely]]
+  exec.steps += steps;
+  if (exec.steps <= exec.next_pause) [[likely]]
     return;
   constexpr Int steps_between_polls = Int{1} << 19;
-  const Run& run = launch.job.run;
-  launch.next_pause = std::min(launch.steps + steps_between_polls, run.max_steps);
-  if (run.poll && launch.steps > steps_between_polls) run.poll();
-  if (launch.steps <= run.max_steps) return;
+  const Run& run = exec.job.run;
+  exec.next_pause = std::min(exec.steps + steps_between_polls, run.max_steps);
+  if (run.poll && exec.steps > steps_between_polls) run.poll();
+  if (exec.steps <= run.max_steps) return;
   throw Error(with_remedy(
-      diagnose(Id::limit, fmt::format("the run passes the limit of {} steps", launch.job.run.max_steps),
+      diagnose(Id::limit, fmt::format("the run passes the limit of {} steps", exec.job.run.max_steps),
                {"a loop here may never end"}),
       "max_steps"));
 }
@@ -304,7 +320,7 @@ void Interpreter::expect(const Node& node, std::size_t operands, std::size_t res
 
 Scalar Interpreter::scalar(Slot slot) const {
   const auto* value = std::get_if<Scalar>(&values[slot]);
-  const ir::Value& declared = *launch.program.slots[slot];
+  const ir::Value& declared = *exec.program.slots[slot];
   if (value == nullptr || !declared.type.is_scalar()) fail_kind(declared, "a scalar");
   if (!*value && is_real())
     throw Error(
@@ -314,26 +330,26 @@ Scalar Interpreter::scalar(Slot slot) const {
 }
 
 std::optional<Int> Interpreter::integer(Slot slot) const {
-  if (!type(slot).is_integer()) fail_kind(*launch.program.slots[slot], "an integer");
+  if (!type(slot).is_integer()) fail_kind(*exec.program.slots[slot], "an integer");
   const Scalar bits = scalar(slot);
   return bits ? std::optional(sign_extend(*bits, type(slot).width())) : std::nullopt;
 }
 
 const TileHandle& Interpreter::tile(Slot slot, ir::Kind kind) const {
   const auto* handle = std::get_if<TileHandle>(&values[slot]);
-  if (handle == nullptr || type(slot).kind != kind) fail_kind(*launch.program.slots[slot], kind_text(kind));
+  if (handle == nullptr || type(slot).kind != kind) fail_kind(*exec.program.slots[slot], kind_text(kind));
   return *handle;
 }
 
 const View& Interpreter::view(Slot slot, ir::Kind kind) const {
   const auto* known = std::get_if<std::shared_ptr<const View>>(&values[slot]);
-  if (known == nullptr || type(slot).kind != kind) fail_kind(*launch.program.slots[slot], kind_text(kind));
+  if (known == nullptr || type(slot).kind != kind) fail_kind(*exec.program.slots[slot], kind_text(kind));
   return **known;
 }
 
 const ir::Type& Interpreter::result_type(const Node& node, ir::Kind kind) const {
-  if (type(node.results[0]).kind != kind) fail_kind(*launch.program.slots[node.results[0]], kind_text(kind));
+  if (type(node.results[0]).kind != kind) fail_kind(*exec.program.slots[node.results[0]], kind_text(kind));
   return type(node.results[0]);
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

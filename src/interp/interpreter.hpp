@@ -3,11 +3,12 @@
 #include <memory>
 #include <variant>
 
+#include "interp/op_table.hpp"
 #include "interp/spelling.hpp"
 #include "interp/tile_store.hpp"
 #include "interp/watcher.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 
 enum class Mode : std::uint8_t {
   survey,  ///< Each op once, knowing only literals: finds what a compiler would.
@@ -30,18 +31,18 @@ using Value = std::variant<std::monostate, Scalar, TileHandle, std::shared_ptr<c
                            std::shared_ptr<LocalArray>>;
 
 /// What the blocks of one run share.
-struct Launch {
+struct Execution {
   const Program& program;
-  const Sites& sites;
+  const program::Sites& sites;
   Mode mode;
   const Job& job;
-  Board board;
-  std::vector<Space> spaces = {};
+  device::Launch launch;
+  std::vector<program::Placement> placements = {};
   RangeMap<std::size_t> placed = {};  ///< The site that has each of those spaces.
   std::vector<const Input*> buffer_inputs = {};
   std::map<std::size_t, Int> view_reach = {};                  ///< For each buffer, how far its views reach.
   std::map<std::size_t, std::vector<Int>> dense_extents = {};  ///< And the shape of its largest dense one.
-  Survey survey = {};
+  program::Survey survey = {};
   std::optional<WatchPlan> watch = {};
   std::map<std::size_t, Writers> buffer_writers = {};
   Int steps = 0;
@@ -57,16 +58,16 @@ struct Launch {
     return job.run.sync == Sync::manual || (job.run.sync == Sync::by_trace && program.has_sync);
   }
   /// Without data, blocks are told apart only if there are several.
-  [[nodiscard]] bool knows_block() const { return mode == Mode::real || board.blocks > 1; }
+  [[nodiscard]] bool knows_block() const { return mode == Mode::real || launch.blocks > 1; }
 };
 
 /// Makes a buffer hold all of a view, or fails.
-void cover(Launch& launch, const View& view);
+void cover(Execution& exec, const View& view);
 
 /// Executes one block of a launch. The ops themselves are in the files named `*_ops.cpp`.
 class Interpreter {
  public:
-  Interpreter(Launch& launch, int block_index);
+  Interpreter(Execution& exec, int block_index);
 
   /// Returns where it was stopped, if it was.
   std::optional<Moment> run();
@@ -81,10 +82,10 @@ class Interpreter {
   void try_first_pass(const Body& block);
   void count_steps(Int steps);
 
-  [[nodiscard]] const ir::Type& type(Slot slot) const { return launch.program.type(slot); }
-  [[nodiscard]] Reporter reporter(const Node& node) const { return {&launch.board.findings, node.op->where}; }
-  [[nodiscard]] const Model& model() const { return launch.board.model; }
-  [[nodiscard]] bool is_real() const { return launch.mode == Mode::real; }
+  [[nodiscard]] const ir::Type& type(Slot slot) const { return exec.program.type(slot); }
+  [[nodiscard]] Reporter reporter(const Node& node) const { return {&exec.launch.findings, node.op->where}; }
+  [[nodiscard]] const Model& model() const { return exec.launch.model; }
+  [[nodiscard]] bool is_real() const { return exec.mode == Mode::real; }
 
   [[nodiscard]] const When& now() const;
   /// Fails if the run has not defined it.
@@ -113,11 +114,11 @@ class Interpreter {
   /// Warns if it does, since the device might then take another path.
   void decides(Slot slot, std::string_view what) const;
 
-  Launch& launch;
+  Execution& exec;
   const int block;
   std::vector<Value> values;
   IrSpelling spelling;
-  std::optional<Device> device;  ///< A survey has none.
+  std::optional<device::Core> core;  ///< A survey has none.
   TileStore tiles;
   std::optional<Watcher> watcher;
   Where current;   ///< Of the op that is running.
@@ -136,4 +137,4 @@ class Interpreter {
   mutable When now_;  ///< Null until something asks for it in this pass.
 };
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

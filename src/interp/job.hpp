@@ -4,7 +4,13 @@
 #include "device/core.hpp"
 #include "program/program.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
+
+using program::Body;
+using program::no_slot;
+using program::Node;
+using program::Program;
+using program::Slot;
 
 /// The value behind a port.
 struct Named {
@@ -20,7 +26,7 @@ struct Job {
   const Run& run;
   std::map<Slot, Input> inputs = {};  ///< In the types of their ports.
   std::vector<Named> outputs = {};
-  Instruments instruments = {};
+  device::Instruments instruments = {};
 
   [[nodiscard]] const Input* input(Slot slot) const {
     const auto found = inputs.find(slot);
@@ -28,4 +34,4 @@ struct Job {
   }
 };
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

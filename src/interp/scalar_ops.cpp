@@ -1,5 +1,4 @@
 // The arith dialect, and the ops that ask which block is running. Integers wrap, as in MLIR.
-#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -7,7 +6,7 @@
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 /// An integer operand, read both ways.
@@ -19,7 +18,7 @@ struct Number {
 std::optional<Number> number(const Interpreter& in, Slot slot) {
   const std::optional<Int> value = in.integer(slot);
   // A survey visits code that may never run, where even constants may divide by zero.
-  if (!value || in.launch.mode == Mode::survey) return std::nullopt;
+  if (!value || in.exec.mode == Mode::survey) return std::nullopt;
   return Number{*value, low_bits(static_cast<Bits>(*value), in.type(slot).width())};
 }
 
@@ -46,7 +45,7 @@ template <auto compute>
 void division(Interpreter& in, const Node& node) {
   on_two_integers(in, node, [&](Number a, Number b) {
     require(b.u != 0, Id::illegal_operand, "{}: division by zero; %{} is 0", node.op->name,
-            in.launch.program.slots[node.operands[1]]->name);
+            in.exec.program.slots[node.operands[1]]->name);
     return compute(a, b);
   });
 }
@@ -95,7 +94,7 @@ void float_to_integer(Interpreter& in, const Node& node) {
   const Scalar bits = in.scalar(node.operands[0]);
   const Elem elem = in.type(node.operands[0]).elem;
   require(is_float(elem), Id::illegal_operand, "the operand of arith.fptosi must be a float");
-  if (!bits || in.launch.mode == Mode::survey) return set_integer(in, node, {});
+  if (!bits || in.exec.mode == Mode::survey) return set_integer(in, node, {});
   const ir::Type& result = in.type(node.results[0]);
   const Scalar value =
       exact_element(std::trunc(to_double(format_of(elem), *bits)), signed_of_size(size_of(result.elem)));
@@ -149,59 +148,18 @@ void select(Interpreter& in, const Node& node) {
 template <auto answer>
 void block_query(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 0, 1);
-  set_integer(in, node, in.launch.knows_block() ? Scalar(answer(in)) : Scalar());
+  set_integer(in, node, in.exec.knows_block() ? Scalar(answer(in)) : Scalar());
 }
 
 void query_block_index(Interpreter& in, const Node& node) {
-  if (!in.launch.block_query) in.launch.block_query = node.op->where;
+  if (!in.exec.block_query) in.exec.block_query = node.op->where;
   block_query<[](const Interpreter& of) { return of.block; }>(in, node);
-}
-
-/// MLIR rounds a decimal through f64, and lets it overflow to infinity or underflow to zero.
-std::optional<double> decimal_value(std::string_view literal) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(literal.data(), literal.data() + literal.size(), value);
-  if (end != literal.data() + literal.size() || error == std::errc::invalid_argument) return std::nullopt;
-  if (error == std::errc{}) return value;
-  const std::size_t exponent = literal.find_first_of("eE");
-  const bool is_tiny = exponent != std::string_view::npos
-                           ? literal[exponent + 1] == '-'
-                           : literal.find('.') < literal.find_first_of("123456789");
-  return std::copysign(is_tiny ? 0.0 : std::numeric_limits<double>::infinity(),
-                       literal[0] == '-' ? -1.0 : 1.0);
 }
 
 }  // namespace
 
-Bits constant_bits(std::string_view literal, const ir::Type& type) {
-  require(type.is_scalar(), Id::unsupported, "a constant that is not a scalar is not modelled");
-  if (type.kind == ir::Kind::boolean) return parse_boolean(literal, Id::syntax) ? 1 : 0;
-  if (type.kind == ir::Kind::counts) {
-    const std::vector<std::string> parts =
-        split(literal.starts_with('[') ? literal.substr(1, literal.size() - 2) : literal, ',');
-    require(parts.size() == 1 || parts.size() == 4, Id::syntax, "a vector<4xi16> has one value or four");
-    Bits bits = 0;
-    for (std::size_t i = 0; i < 4; ++i)
-      bits |= constant_bits(parts[i % parts.size()], ir::scalar_type(ir::Kind::number, Elem::i16))
-              << (16 * i);
-    return bits;
-  }
-  if (const std::optional<double> value = is_float(type.elem) ? decimal_value(literal) : std::nullopt)
-    return convert(f64_format, format_of(type.elem), std::bit_cast<Bits>(*value)).bits;
-  // In a trace an integer type has no sign, so `255 : i8` is as good as `-1 : i8`.
-  const bool is_negative_hex = literal.starts_with("-0x");
-  std::optional<Int> value =
-      type.is_integer() ? parse_integer(literal.substr(is_negative_hex ? 1 : 0)) : std::nullopt;
-  if (value && is_negative_hex) value = -*value;
-  if (literal == "-0x8000000000000000" && type.is_integer()) value = std::numeric_limits<Int>::min();
-  if (value && (*value < 0 ? sign_extend(static_cast<Bits>(*value), type.width()) == *value
-                           : low_bits(*value, type.width()) == static_cast<Bits>(*value)))
-    return low_bits(static_cast<Bits>(*value), type.width());
-  return parse_element(literal, type.elem, Id::syntax);
-}
-
-Handler find_scalar_op(std::string_view name) {
-  static const std::map<std::string_view, Handler> table = {
+Handlers scalar_ops() {
+  return {
       {"arith.constant", constant},
       {"arith.addi", binary<[](Number a, Number b) { return a.u + b.u; }>},
       {"arith.subi", binary<[](Number a, Number b) { return a.u - b.u; }>},
@@ -230,12 +188,10 @@ Handler find_scalar_op(std::string_view name) {
       {"arith.sitofp", integer_to_float},
       {"builtin.unrealized_conversion_cast", change_sign},
       {"pto.get_block_idx", query_block_index},
-      {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.launch.board.blocks; }>},
+      {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.exec.launch.blocks; }>},
       {"pto.get_subblock_idx", block_query<[](const Interpreter&) { return 0; }>},
       {"pto.get_subblock_num", block_query<[](const Interpreter&) { return 1; }>},
   };
-  const auto entry = table.find(name);
-  return entry == table.end() ? nullptr : entry->second;
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

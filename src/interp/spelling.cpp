@@ -2,19 +2,19 @@
 
 #include "interp/interpreter.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 void add_flag_ids(const Body& body, std::set<Slot>& ids) {
   for (const Node& node : body.nodes) {
-    if (find_sync_op(node.op->name) != nullptr) ids.insert(node.operands.begin(), node.operands.end());
+    if (node.known.synchronises) ids.insert(node.operands.begin(), node.operands.end());
     for (const Body& inner : node.bodies) add_flag_ids(inner, ids);
   }
 }
 
 }  // namespace
 
-std::string IrSpelling::flag(std::string_view op, hazards::Flag flag, std::string_view variable) const {
+std::string IrSpelling::flag(std::string_view op, checks::Flag flag, std::string_view variable) const {
   if (variable.empty())
     return fmt::format("pto.{}[<{}>, <{}>, <EVENT_ID{}>]", op, name_of(flag.from), name_of(flag.to), flag.id);
   return fmt::format("pto.{}_dyn [#pto.pipe<{}>, #pto.pipe<{}>, %{}]", op, name_of(flag.from),
@@ -40,7 +40,7 @@ void IrSpelling::find_scopes(const Body& body, const std::set<Slot>& ids, const 
 std::vector<std::string> IrSpelling::variables_holding(Int id) const {
   // An unrolled kernel may see very many, and the one that is meant stands near its use.
   constexpr int most_tried = 64;
-  const Program& program = in_.launch.program;
+  const Program& program = in_.exec.program;
   if (scopes_.empty()) {
     std::set<Slot> ids;
     add_flag_ids(program.body, ids);
@@ -56,4 +56,4 @@ std::vector<std::string> IrSpelling::variables_holding(Int id) const {
   return names;
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

@@ -6,14 +6,14 @@
 #include "checks/flag.hpp"
 #include "program/program.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 
 /// Advice in PTO IR.
-class IrSpelling final : public hazards::Spelling {
+class IrSpelling final : public checks::Spelling {
  public:
   explicit IrSpelling(const Interpreter& interpreter) : in_(interpreter) {}
 
-  [[nodiscard]] std::string flag(std::string_view op, hazards::Flag flag,
+  [[nodiscard]] std::string flag(std::string_view op, checks::Flag flag,
                                  std::string_view variable) const override;
   [[nodiscard]] std::string barrier(Pipe pipe) const override;
   [[nodiscard]] std::vector<std::string> variables_holding(Int id) const override;
@@ -32,4 +32,4 @@ class IrSpelling final : public hazards::Spelling {
   mutable std::map<Where, const Visible*> scopes_;  ///< For each op. Empty until advice is first needed.
 };
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

@@ -1,9 +1,9 @@
 // Flags, events, barriers and buffer tokens. They change no data.
 #include "base/text.hpp"
-#include "device/sync_rules.hpp"
 #include "interp/interpreter.hpp"
+#include "machine/sync_rules.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 /// The pipe that one of two attributes names, by its own name or by a class of operation.
@@ -49,15 +49,15 @@ void flag(Interpreter& in, const Node& node) {
   const Pipe to = single_pipe(node, "dst_pipe", "dst_op");
   const std::optional<Int> id = id_of(in, node, "event_id", event_ids);
   in.count_steps(4);
-  if (in.device && id)
-    sets ? in.device->set_flag({from, to, *id}, node.op->where)
-         : in.device->wait_flag({from, to, *id}, node.op->where);
+  if (in.core && id)
+    sets ? in.core->set_flag({from, to, *id}, node.op->where)
+         : in.core->wait_flag({from, to, *id}, node.op->where);
 }
 
 void barrier(Interpreter& in, const Node& node) {
   const Pipe pipe = pipe_of(node, "pipe", "op_type");
   require_barrier(*in.model().profile, pipe);
-  if (in.device) in.device->barrier(pipe);
+  if (in.core) in.core->barrier(pipe);
 }
 
 template <bool acquires>
@@ -68,19 +68,17 @@ void token(Interpreter& in, const Node& node) {
   require_tokens(*in.model().profile, node.op->name, mode == nullptr || *mode == "0");
   const Pipe pipe = single_pipe(node, "op_type", "pipe");
   const std::optional<Int> id = id_of(in, node, "buf_id", buffer_tokens);
-  if (in.device && id) acquires ? in.device->acquire_token(pipe, *id) : in.device->release_token(pipe, *id);
+  if (in.core && id) acquires ? in.core->acquire_token(pipe, *id) : in.core->release_token(pipe, *id);
 }
 
 }  // namespace
 
-Handler find_sync_op(std::string_view name) {
-  static const std::map<std::string_view, Handler> table = {
-      {"pto.set_flag", flag<true>},   {"pto.set_flag_dyn", flag<true>},   {"pto.record_event", flag<true>},
-      {"pto.wait_flag", flag<false>}, {"pto.wait_flag_dyn", flag<false>}, {"pto.wait_event", flag<false>},
-      {"pto.barrier", barrier},       {"pto.barrier_sync", barrier},      {"pto.get_buf", token<true>},
-      {"pto.rls_buf", token<false>}};
-  const auto entry = table.find(name);
-  return entry == table.end() ? nullptr : entry->second;
+Handlers sync_ops() {
+  return {{"pto.set_flag", flag<true>},       {"pto.set_flag_dyn", flag<true>},
+          {"pto.record_event", flag<true>},   {"pto.wait_flag", flag<false>},
+          {"pto.wait_flag_dyn", flag<false>}, {"pto.wait_event", flag<false>},
+          {"pto.barrier", barrier},           {"pto.barrier_sync", barrier},
+          {"pto.get_buf", token<true>},       {"pto.rls_buf", token<false>}};
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

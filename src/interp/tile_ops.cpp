@@ -2,7 +2,7 @@
 #include "base/text.hpp"
 #include "interp/interpreter.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 /// A valid extent that an operand gives; `dynamic` if it is not known. One that is too large is illegal only
@@ -11,17 +11,17 @@ Int valid_extent(const Interpreter& in, Slot slot, std::string_view what) {
   const std::optional<Int> value = in.integer(slot);
   require(value.value_or(0) >= 0, Id::illegal_operand,
           "the number of valid {} must not be negative, but %{} is {}", what,
-          in.launch.program.slots[slot]->name, value.value_or(0));
+          in.exec.program.slots[slot]->name, value.value_or(0));
   require(value.value_or(0) <= limits::valid_extent, Id::limit, "{} valid {} pass the limit of {}",
           value.value_or(0), what, limits::valid_extent);
   // In a survey, it may change on a path that was not taken.
-  return in.launch.mode == Mode::survey ? dynamic : value.value_or(dynamic);
+  return in.exec.mode == Mode::survey ? dynamic : value.value_or(dynamic);
 }
 
 /// Placement keeps clear of every address that can be known without data. This catches the others.
-void require_free(const Launch& launch, Range bytes) {
-  launch.placed.visit(bytes, [&](Range shared, std::size_t site) {
-    const ir::Value& tile = *launch.program.slots[launch.sites.all[site].slot];
+void require_free(const Execution& exec, Range bytes) {
+  exec.placed.visit(bytes, [&](Range shared, std::size_t site) {
+    const ir::Value& tile = *exec.program.slots[exec.sites.all[site].slot];
     fail(Id::unsupported,
          "an address that depends on data or on the block, and meets a tile that tilesim placed, is not "
          "modelled",
@@ -32,21 +32,21 @@ void require_free(const Launch& launch, Range bytes) {
 
 std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site, Int bytes) {
   const std::optional<Int> address = in.integer(slot);
-  in.launch.survey.has_computed_address |= !address;
+  in.exec.survey.has_computed_address |= !address;
   if (!address) return address;
   const Profile& profile = *in.model().profile;
   require_aligned(*address);
   require(*address >= 0 && *address <= profile.ub_bytes - bytes, Id::out_of_range,
           "a tile of {} bytes at address {} does not lie within the {}-byte UB of {}", bytes, *address,
           profile.ub_bytes, profile.name);
-  const bool is_new = in.launch.survey.addresses.emplace(site, *address).second;
-  if (is_new && in.is_real() && !in.launch.sites.all[site].is_only_tmp)
-    require_free(in.launch, {*address, *address + bytes});
+  const bool is_new = in.exec.survey.addresses.emplace(site, *address).second;
+  if (is_new && in.is_real() && !in.exec.sites.all[site].is_only_tmp)
+    require_free(in.exec, {*address, *address + bytes});
   return address;
 }
 
 void allocate(Interpreter& in, const Node& node) {
-  const auto given = allocation_operands(*node.op);
+  const auto given = program::allocation_operands(*node.op);
   const auto [has_address, has_rows, has_cols] = given;
   Interpreter::expect(node, std::ranges::count(given, true), 1);
   const ir::Type& type =
@@ -60,21 +60,22 @@ void allocate(Interpreter& in, const Node& node) {
             "valid_col must be given exactly when the type has '?' valid columns");
   }
   const Slot slot = node.results[0];
-  const std::size_t site = in.launch.sites.made_by[slot];
-  const Int bytes = type.count == 1 ? tile.reach_bytes() : checked_mul_add(slot_bytes(tile), type.count);
+  const std::size_t site = in.exec.sites.made_by[slot];
+  const Int bytes =
+      type.count == 1 ? tile.reach_bytes() : checked_mul_add(program::slot_bytes(tile), type.count);
   const std::optional<Int> address =
       has_address ? checked_address(in, node.operands[0], site, bytes) : std::nullopt;
   // A declared tile starts wholly valid.
-  const Shape whole = node.op->name == "pto.declare_tile" && in.launch.mode != Mode::survey
+  const Shape whole = node.op->name == "pto.declare_tile" && in.exec.mode != Mode::survey
                           ? Shape{tile.rows, tile.cols}
                           : Shape{dynamic, dynamic};
   const Shape valid = {has_rows ? valid_extent(in, node.operands[has_address ? 1 : 0], "rows") : whole.rows,
                        has_cols ? valid_extent(in, node.operands.back(), "columns") : whole.cols};
   std::vector<Int> busy;
-  for (const Slot carrier : in.launch.sites.all[site].carriers) {
+  for (const Slot carrier : in.exec.sites.all[site].carriers) {
     if (const auto* held = std::get_if<TileHandle>(&in.values[carrier])) busy.push_back((*held)->address);
   }
-  in.count_steps(2 + length(busy) + (in.launch.job.inputs.contains(slot) ? bytes / 16 : 0));
+  in.count_steps(2 + length(busy) + (in.exec.job.inputs.contains(slot) ? bytes / 16 : 0));
   in.values[slot] = in.tiles.define(slot, address, valid, busy);
 }
 
@@ -120,9 +121,8 @@ void get_valid_shape(Interpreter& in, const Node& node) {
   for (std::size_t i = 0; i < count; ++i) {
     require(in.type(node.results[i]).kind == ir::Kind::index, Id::syntax,
             "the results of {} are of the type index", node.op->name);
-    in.values[node.results[i]] = extents[first + i] == dynamic || in.launch.mode == Mode::survey
-                                     ? Scalar()
-                                     : Scalar(extents[first + i]);
+    in.values[node.results[i]] =
+        extents[first + i] == dynamic || in.exec.mode == Mode::survey ? Scalar() : Scalar(extents[first + i]);
   }
 }
 
@@ -135,7 +135,7 @@ Tile& derive(Interpreter& in, const Node& node, const Tile& parent) {
   tile->type = type;
   tile->valid_rows = type.valid_rows;
   tile->valid_cols = type.valid_cols;
-  tile->name = in.launch.program.slots[node.results[0]]->name;
+  tile->name = in.exec.program.slots[node.results[0]]->name;
   tile->where = node.op->where;
   in.values[node.results[0]] = tile;
   return *tile;
@@ -166,7 +166,7 @@ void subview(Interpreter& in, const Node& node) {
                 (extent == dynamic || given == dynamic || extent == given || node.operands.size() == 3),
             Id::illegal_operand, "the result type has {} valid {}, but the subview has {}", extent, what,
             given == dynamic ? window : given);
-    if (extent == dynamic && in.launch.mode != Mode::survey) extent = given;
+    if (extent == dynamic && in.exec.mode != Mode::survey) extent = given;
   };
   set_valid(tile.valid_rows, 3, size.rows, "rows");
   set_valid(tile.valid_cols, 4, size.cols, "columns");
@@ -221,26 +221,25 @@ void rotating_buffer(Interpreter& in, const Node& node) {
           "there is no buffer {} among the {} of {}", index.value_or(0), count, all);
   tile.valid_rows = all.valid_rows;
   tile.valid_cols = all.valid_cols;
-  set_address(tile, index && all.address != dynamic ? all.address + *index * slot_bytes(tile.type) : dynamic);
+  set_address(tile, index && all.address != dynamic ? all.address + *index * program::slot_bytes(tile.type)
+                                                    : dynamic);
 }
 
 }  // namespace
 
-Handler find_tile_op(std::string_view name) {
-  static const std::map<std::string_view, Handler> table = {{"pto.alloc_tile", allocate},
-                                                            {"pto.alloc_multi_tile", allocate},
-                                                            {"pto.declare_tile", allocate},
-                                                            {"pto.tassign", assign},
-                                                            {"pto.set_validshape", set_valid_shape},
-                                                            {"pto.get_validshape", get_valid_shape<0, 2>},
-                                                            {"pto.tile_valid_rows", get_valid_shape<0, 1>},
-                                                            {"pto.tile_valid_cols", get_valid_shape<1, 1>},
-                                                            {"pto.subview", subview},
-                                                            {"pto.treshape", reshape},
-                                                            {"pto.bitcast", bitcast},
-                                                            {"pto.multi_tile_get", rotating_buffer}};
-  const auto entry = table.find(name);
-  return entry == table.end() ? nullptr : entry->second;
+Handlers tile_ops() {
+  return {{"pto.alloc_tile", allocate},
+          {"pto.alloc_multi_tile", allocate},
+          {"pto.declare_tile", allocate},
+          {"pto.tassign", assign},
+          {"pto.set_validshape", set_valid_shape},
+          {"pto.get_validshape", get_valid_shape<0, 2>},
+          {"pto.tile_valid_rows", get_valid_shape<0, 1>},
+          {"pto.tile_valid_cols", get_valid_shape<1, 1>},
+          {"pto.subview", subview},
+          {"pto.treshape", reshape},
+          {"pto.bitcast", bitcast},
+          {"pto.multi_tile_get", rotating_buffer}};
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

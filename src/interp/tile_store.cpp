@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 Shape shape_of_input(const Tile& tile, const Input& input) {
@@ -33,7 +33,7 @@ Shape shape_of_input(const Tile& tile, const Input& input) {
 
 void set_address(Tile& tile, Int address, Int count) {
   tile.address = address;
-  tile.window = {address, count == 1 ? tile.type.reach_bytes() : count * slot_bytes(tile.type)};
+  tile.window = {address, count == 1 ? tile.type.reach_bytes() : count * program::slot_bytes(tile.type)};
   tile.storage = tile.window.hull();
 }
 
@@ -49,11 +49,11 @@ std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, S
   tile->name = tile->storage_name = value.name;
   tile->where = value.where;
   set_address(*tile, dynamic);
-  if (!device_) return tile;
+  if (!core_) return tile;
 
-  const Site& site = sites_.all[tile->site];
+  const program::Site& site = sites_.all[tile->site];
   if (!site.has_address) {
-    const Space& space = spaces_[tile->site];
+    const program::Placement& space = placements_[tile->site];
     address = space.address;
     const auto is_busy = [&](Int at) { return at >= *address && at < *address + space.bytes; };
     for (Int copy = 1; copy < space.copies && std::ranges::any_of(busy, is_busy); ++copy)
@@ -69,7 +69,7 @@ std::shared_ptr<Tile> TileStore::define(Slot slot, std::optional<Int> address, S
 }
 
 void TileStore::move(Tile& tile, Int address) {
-  if (!device_) return;
+  if (!core_) return;
   tile.window.start = tile.address = address;
   tile.storage = tile.window.hull();
   if (states_[tile.site].waiting.get() == &tile) {
@@ -82,12 +82,12 @@ void TileStore::prepare(const Tile& tile) {
   State& state = states_[tile.site];
   if (!state.waiting || state.waiting->address == dynamic) return;
   const std::shared_ptr<Tile> root = std::exchange(state.waiting, nullptr);
-  const Space& space = spaces_[tile.site];
+  const program::Placement& space = placements_[tile.site];
   const Range bytes = {root->address, root->address + space.bytes};
-  if (std::exchange(state.was_used, true) || space.is_shared) device_->set_written(bytes, false);
+  if (std::exchange(state.was_used, true) || space.is_shared) core_->set_written(bytes, false);
   if (space.is_shared) {
     owners_.visit(bytes, [&](Range part, std::size_t owner) {
-      if (owner != tile.site) device_->forget_accesses(part);
+      if (owner != tile.site) core_->forget_accesses(part);
     });
     owners_.assign(bytes, tile.site);
   }
@@ -108,8 +108,8 @@ void TileStore::fill(const Tile& tile) {
   }
   for_each_piece(tile, shape, [&](const Strided& to, Int offset) {
     std::copy_n((input.generator ? generated.data() : input.bytes.data()) + offset, to.bytes,
-                device_->ub.write(to));
-    device_->set_written(to.hull(), true);
+                core_->ub.write(to));
+    core_->set_written(to.hull(), true);
   });
 }
 
@@ -117,7 +117,7 @@ MarkedOutput TileStore::peek(const Tile& tile, const Writers* writers) {
   const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
   const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
   Output output = {{}, data.view(), data.owner(), shape};
-  Ub& ub = device_->ub;
+  Ub& ub = core_->ub;
   RangeSet approximate;
   lanes::Mark highest = 0;
   RangeSet undefined;
@@ -128,7 +128,7 @@ MarkedOutput TileStore::peek(const Tile& tile, const Writers* writers) {
       return Range{bytes.begin - from.start + offset, bytes.end - from.start + offset};
     };
     std::copy_n(ub.read(from), from.bytes, data.data() + offset);
-    for (Int at = 0, end = 0; at < from.bytes && !device_->marked.empty(); at = end) {
+    for (Int at = 0, end = 0; at < from.bytes && !core_->marked.empty(); at = end) {
       const lanes::Mark* const marks = ub.marks() + from.start;
       end =
           std::find_if(marks + at, marks + from.bytes, [&](lanes::Mark mark) { return mark != marks[at]; }) -
@@ -136,7 +136,7 @@ MarkedOutput TileStore::peek(const Tile& tile, const Writers* writers) {
       if (marks[at] != 0) approximate.assign({offset + at, offset + end});
       highest = std::max(highest, marks[at]);
     }
-    for (const Range gap : device_->contents.unwritten({Use::read, from, &tile}))
+    for (const Range gap : core_->contents.unwritten({Use::read, from, &tile}))
       undefined.assign(in_output(gap));
     if (writers != nullptr)
       writers->visit(from.hull(), [&](Range part, const auto& writer) {
@@ -159,7 +159,7 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
   MarkedOutput result = peek(tile, writers);
   const Shape shape = result.output.shape.value_or(Shape{});
   for_each_piece(tile, shape, [&](const Strided& from, Int /*offset*/) {
-    device_->contents.check_clobbered({Use::read, from, &tile}, true);
+    core_->contents.check_clobbered({Use::read, from, &tile}, true);
   });
   if (const std::vector<Range>& undefined = result.output.undefined; !undefined.empty() && !quietly) {
     const Int first = undefined.front().begin / tile.elem_bytes();
@@ -183,9 +183,9 @@ void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
   if (is_new) {
     const ir::Value& value = *program_.slots[sites_.all[tile.site].slot];
     const bool has_real_extent =
-        !sites_.all[tile.site].has_address && spaces_[tile.site].bytes < tile.storage.size();
+        !sites_.all[tile.site].has_address && placements_[tile.site].bytes < tile.storage.size();
     const Range declared =
-        has_real_extent ? Range{tile.address, tile.address + spaces_[tile.site].bytes} : tile.storage;
+        has_real_extent ? Range{tile.address, tile.address + placements_[tile.site].bytes} : tile.storage;
     entry = {value.name.empty() ? "(tmp)" : "%" + value.name, to_string(value.type.tile), declared, {}, {}};
   }
   for (std::size_t i = 0; footprint != nullptr && i < footprint->accesses.size(); ++i) {
@@ -203,4 +203,4 @@ std::vector<MapEntry> TileStore::map() const {
   return entries;
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

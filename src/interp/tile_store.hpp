@@ -5,7 +5,7 @@
 #include "interp/watcher.hpp"
 #include "program/placement.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 
 /// An output, with the highest mark in it.
 struct MarkedOutput {
@@ -17,14 +17,15 @@ struct MarkedOutput {
 class TileStore {
  public:
   /// Without a device, tiles get no addresses.
-  TileStore(const Program& program, const Sites& sites, const std::vector<Space>& spaces, const Job& job,
-            Board& board, std::optional<Device>& device)
+  TileStore(const Program& program, const program::Sites& sites,
+            const std::vector<program::Placement>& placements, const Job& job, device::Launch& launch,
+            std::optional<device::Core>& core)
       : program_(program),
         sites_(sites),
-        spaces_(spaces),
+        placements_(placements),
         job_(job),
-        findings_(board.findings),
-        device_(device),
+        findings_(launch.findings),
+        core_(core),
         states_(sites.all.size()) {}
 
   /// A new tile from its site. `valid` gives the extents that the type leaves open, and `busy` the addresses
@@ -52,11 +53,11 @@ class TileStore {
   void fill(const Tile& tile);
 
   const Program& program_;
-  const Sites& sites_;
-  const std::vector<Space>& spaces_;
+  const program::Sites& sites_;
+  const std::vector<program::Placement>& placements_;
   const Job& job_;
   Findings& findings_;
-  std::optional<Device>& device_;
+  std::optional<device::Core>& core_;
   std::vector<State> states_;
   RangeMap<std::size_t> owners_;  ///< The site that last took over each shared byte.
   std::map<std::pair<Int, std::size_t>, MapEntry> map_;
@@ -65,4 +66,4 @@ class TileStore {
 /// Puts the tile at `address`, as the owner of its storage.
 void set_address(Tile& tile, Int address, Int count = 1);
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

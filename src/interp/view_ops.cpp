@@ -3,7 +3,7 @@
 #include "interp/interpreter.hpp"
 #include "program/compiler_rules.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 /// The type of a view result, whose rank must match the op's two lists.
@@ -20,7 +20,7 @@ const ir::Type& ranked_result(const Interpreter& in, const Node& node, ir::Kind 
 /// An extent from an operand, held to the type's.
 Int extent(const Interpreter& in, Slot slot, Int in_type) {
   const std::optional<Int> value = in.integer(slot);
-  const std::string& name = in.launch.program.slots[slot]->name;
+  const std::string& name = in.exec.program.slots[slot]->name;
   require(value.value_or(0) >= 0, Id::illegal_operand,
           "a size of this view must not be negative, but %{} is {}", name, value.value_or(0));
   require(!value || in_type == dynamic || *value == in_type, Id::illegal_operand,
@@ -55,9 +55,10 @@ std::optional<Layout> compiled_layout_of(const Interpreter& in, const Node& node
                           : view.strides[3] == 1 && view.strides[4] == d3 ? Layout::dn
                                                                           : Layout::nd;
   if (view.layout.value_or(inferred) != inferred) {
-    report_rejection(in.reporter(node), "view",
-                     fmt::format("infers the layout {} from the extents and strides, where {} is stated",
-                                 name_of(inferred), name_of(*view.layout)));
+    program::report_rejection(
+        in.reporter(node), "view",
+        fmt::format("infers the layout {} from the extents and strides, where {} is stated",
+                    name_of(inferred), name_of(*view.layout)));
   }
   return view.layout.value_or(inferred);
 }
@@ -104,17 +105,17 @@ void make_tensor_view(Interpreter& in, const Node& node) {
   view.is_dynamic = dynamic_extents(type);
   view.layout = layout_of(node, view);
 
-  Launch& launch = in.launch;
-  if (launch.checks_compiler_rules) view.compiled_layout = compiled_layout_of(in, node, view);
+  Execution& exec = in.exec;
+  if (exec.checks_compiler_rules) view.compiled_layout = compiled_layout_of(in, node, view);
   if (in.is_real()) {
-    cover(launch, view);
-    if (Int& reach = launch.view_reach[view.buffer]; view.reach_bytes() > reach) {
+    cover(exec, view);
+    if (Int& reach = exec.view_reach[view.buffer]; view.reach_bytes() > reach) {
       reach = view.reach_bytes();
       if (view.is_dense() && view.offset_bytes == 0)
-        launch.dense_extents[view.buffer].assign(view.shape.end() - static_cast<Int>(rank), view.shape.end());
+        exec.dense_extents[view.buffer].assign(view.shape.end() - static_cast<Int>(rank), view.shape.end());
     }
-  } else if (launch.mode == Mode::survey && view.is_located() && view.offset_bytes >= 0) {
-    View& largest = launch.survey.largest_views.try_emplace(view.buffer, view).first->second;
+  } else if (exec.mode == Mode::survey && view.is_located() && view.offset_bytes >= 0) {
+    View& largest = exec.survey.largest_views.try_emplace(view.buffer, view).first->second;
     if (view.reach_bytes() > largest.reach_bytes()) largest = view;
   }
   in.values[node.results[0]] = std::make_shared<const View>(view);
@@ -153,7 +154,7 @@ void partition_view(Interpreter& in, const Node& node) {
           node.op->where);
       // Only a burst can be shorter than its view, and it runs along one of the last two axes.
       if (view.overhang || axis < view_rank - 2 || offset.value_or(0) > available ||
-          !in.launch.program.transferred.contains(node.results[0]))
+          !in.exec.program.transferred.contains(node.results[0]))
         throw Error(fault);
       view.overhang = std::make_shared<const Overhang>(Overhang{axis, available - offset.value_or(0), fault});
     }
@@ -189,9 +190,8 @@ void view_number(Interpreter& in, const Node& node) {
           "a view of rank {} has no dimension {}", type.shape.size(), axis.value_or(0));
   require(in.type(node.results[0]).kind == ir::Kind::index, Id::syntax,
           "the result of {} is of the type index", node.op->name);
-  const Int number = axis && in.launch.mode != Mode::survey
-                         ? (view.*numbers)[view_rank - type.shape.size() + *axis]
-                         : dynamic;
+  const Int number =
+      axis && in.exec.mode != Mode::survey ? (view.*numbers)[view_rank - type.shape.size() + *axis] : dynamic;
   in.values[node.results[0]] = number == dynamic ? Scalar() : Scalar(number);
 }
 
@@ -212,10 +212,10 @@ void integer_to_pointer(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 1, 1);
   View pointer = {0, in.result_type(node, ir::Kind::pointer).elem};
   if (const std::optional<Int> address = in.integer(node.operands[0]);
-      address && in.launch.mode != Mode::survey) {
+      address && in.exec.mode != Mode::survey) {
     pointer.buffer = (static_cast<Bits>(*address) >> buffer_address_bits) - 1;
     pointer.offset_bytes = low_bits(*address, buffer_address_bits);
-    require(pointer.buffer < in.launch.board.memory.buffers.size(), Id::out_of_range,
+    require(pointer.buffer < in.exec.launch.memory.buffers.size(), Id::out_of_range,
             "the address {:#x} lies in no argument's memory; derive it from pto.ptrtoint", *address);
     require(*address % size_of(pointer.elem) == 0, Id::unsupported,
             "a pointer to {} at byte {} of its memory, which is not aligned to its elements, is not modelled",
@@ -226,24 +226,21 @@ void integer_to_pointer(Interpreter& in, const Node& node) {
 
 }  // namespace
 
-void cover(Launch& launch, const View& view) {
-  check_input_shape(launch.board.memory.buffers[view.buffer], launch.buffer_inputs[view.buffer], view);
-  launch.board.memory.cover(view);
-  Int& reach = launch.row_reach[view.buffer];
+void cover(Execution& exec, const View& view) {
+  check_input_shape(exec.launch.memory.buffers[view.buffer], exec.buffer_inputs[view.buffer], view);
+  exec.launch.memory.cover(view);
+  Int& reach = exec.row_reach[view.buffer];
   reach = std::max(reach, view.padded_reach_bytes());
 }
 
-Handler find_view_op(std::string_view name) {
-  static const std::map<std::string_view, Handler> table = {
-      {"pto.make_tensor_view", make_tensor_view},
-      {"pto.partition_view", partition_view},
-      {"pto.addptr", add_to_pointer},
-      {"pto.get_tensor_view_dim", view_number<&View::shape>},
-      {"pto.get_tensor_view_stride", view_number<&View::strides>},
-      {"pto.ptrtoint", pointer_to_integer},
-      {"pto.inttoptr", integer_to_pointer}};
-  const auto entry = table.find(name);
-  return entry == table.end() ? nullptr : entry->second;
+Handlers view_ops() {
+  return {{"pto.make_tensor_view", make_tensor_view},
+          {"pto.partition_view", partition_view},
+          {"pto.addptr", add_to_pointer},
+          {"pto.get_tensor_view_dim", view_number<&View::shape>},
+          {"pto.get_tensor_view_stride", view_number<&View::strides>},
+          {"pto.ptrtoint", pointer_to_integer},
+          {"pto.inttoptr", integer_to_pointer}};
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

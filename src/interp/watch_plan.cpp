@@ -2,7 +2,7 @@
 #include "interp/watcher.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 /// A name may be defined in several regions.
@@ -98,4 +98,4 @@ WatchPlan::WatchPlan(const Program& program, const Watch& watch) {
   }
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

@@ -6,7 +6,7 @@
 #include "interp/interpreter.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 namespace {
 
 bool is_in(const std::vector<Range>& ranges, Int byte) {
@@ -32,13 +32,13 @@ bool Watcher::is_wanted(const Run& run) {
 
 Watcher::Watcher(Interpreter& interpreter, const WatchPlan& plan,
                  std::map<std::size_t, Writers>& buffer_writers)
-    : in_(interpreter), run_(interpreter.launch.job.run), plan_(plan), buffer_writers_(buffer_writers) {}
+    : in_(interpreter), run_(interpreter.exec.job.run), plan_(plan), buffer_writers_(buffer_writers) {}
 
 bool Watcher::is_active() const {
   const auto holds = [&](const std::pair<Slot, Bits>& choice) {
     return in_scope_.contains(choice.first) && std::get<Scalar>(in_.values[choice.first]) == choice.second;
   };
-  return !in_.launch.board.findings.is_closed && (plan_.blocks.empty() || plan_.blocks.contains(in_.block)) &&
+  return !in_.exec.launch.findings.is_closed && (plan_.blocks.empty() || plan_.blocks.contains(in_.block)) &&
          std::ranges::all_of(plan_.conditions,
                              [&](const auto& choices) { return std::ranges::any_of(choices, holds); });
 }
@@ -55,13 +55,13 @@ void Watcher::define(Slot slot, Where where) {
       in_scope_[slot] = bodies_.back();
   }
   if (std::ranges::count(plan_.watched, slot) == 0 || !run_.print || !is_active()) return;
-  run_.print(fmt::format("%{} at line {} ({}): {}", in_.launch.program.slots[slot]->name, where.line,
+  run_.print(fmt::format("%{} at line {} ({}): {}", in_.exec.program.slots[slot]->name, where.line,
                          to_string(*in_.now()), value_text(in_.type(slot).elem, **value)));
 }
 
 void Watcher::enter(const Body& body) {
   bodies_.push_back(&body);
-  for (const Slot slot : body.arguments) define(slot, in_.launch.program.slots[slot]->where);
+  for (const Slot slot : body.arguments) define(slot, in_.exec.program.slots[slot]->where);
 }
 
 void Watcher::leave(const Body& body) {
@@ -72,12 +72,12 @@ void Watcher::leave(const Body& body) {
 }
 
 void Watcher::before(const Node& node) {
-  if (!in_.launch.has_met_condition) in_.launch.has_met_condition = is_active();
+  if (!in_.exec.has_met_condition) in_.exec.has_met_condition = is_active();
   if (!run_.log || node.instruction == nullptr) return;
-  in_.device->log = is_active() ? &run_.log : nullptr;
-  if (in_.device->log == nullptr) return;
+  in_.core->log = is_active() ? &run_.log : nullptr;
+  if (in_.core->log == nullptr) return;
   const When last = std::exchange(logged_, in_.now());
-  const bool is_news = last ? *last != *logged_ : logged_->size() > 1 || in_.launch.board.blocks > 1;
+  const bool is_news = last ? *last != *logged_ : logged_->size() > 1 || in_.exec.launch.blocks > 1;
   if (is_news) run_.log(fmt::format("in {}:", to_string(*logged_)));
 }
 
@@ -85,7 +85,7 @@ void Watcher::print_tile(Slot slot, const Tile& tile, Where where) const {
   constexpr Int most_lines = 64;
   const Output output = in_.tiles.peek(tile).output;
   const Shape shape = output.shape.value_or(Shape{});
-  const std::string& name = in_.launch.program.slots[slot]->name;
+  const std::string& name = in_.exec.program.slots[slot]->name;
   run_.print(fmt::format("%{} at line {} ({}): {}x{} {}", name, where.line, to_string(*in_.now()), shape.rows,
                          shape.cols, tile.elem()));
   const auto cell = [&](Int row, Int col) {
@@ -94,7 +94,7 @@ void Watcher::print_tile(Slot slot, const Tile& tile, Where where) const {
                ? "_"
                : value_text(tile.elem(), load_bits(&output.bytes[at], tile.elem_bytes()));
   };
-  if (!print_grid(run_.print, shape, cell, most_lines))
+  if (!device::print_grid(run_.print, shape, cell, most_lines))
     run_.print(fmt::format("  ... to see the rest, stop at this line and write %{} to a file", name));
 }
 
@@ -102,7 +102,7 @@ bool Watcher::wrote_nan() const {
   bool found = false;
   for_each_destination(in_, [&](const Tile& tile) {
     if (!is_float(tile.elem())) return;
-    const Range written = in_.device->footprint().written(tile);
+    const Range written = in_.core->footprint().written(tile);
     const Output output = in_.tiles.peek(tile).output;
     const Int cols = output.shape.value_or(Shape{}).cols;
     for (Int i = 0, size = tile.elem_bytes(); i * size < length(output.bytes) && !found; ++i) {
@@ -115,7 +115,7 @@ bool Watcher::wrote_nan() const {
 }
 
 void Watcher::pass_on_results(const Node& node) const {
-  const Footprint& footprint = in_.device->footprint();
+  const Footprint& footprint = in_.core->footprint();
   const Moment now = moment(node.op->where, node.instruction->name);
   // An element that the scalar pipe only moves is an earlier result.
   if (footprint.pipe == Pipe::s && node.instruction->pipe == Pipe::s && !node.instruction->has_result) return;
@@ -130,7 +130,7 @@ void Watcher::pass_on_results(const Node& node) const {
   const Buffer* buffer = nullptr;
   for (const Access& access : footprint.accesses) {
     if (access.tile != nullptr || !access.writes()) continue;
-    buffer = &in_.launch.board.memory.buffers[access.buffer];
+    buffer = &in_.exec.launch.memory.buffers[access.buffer];
     for_each_run(access, [&](Range run) {
       const Int shift = length(stored) - run.begin;
       buffer->undefined.visit(run, [&](Range gap, bool) {
@@ -152,7 +152,7 @@ void Watcher::pass_on_results(const Node& node) const {
 
 void Watcher::note_writers(const Node& node) {
   const auto writer = std::make_shared<const Moment>(moment(node.op->where, node.instruction->name));
-  for (const Access& access : in_.device->footprint().accesses) {
+  for (const Access& access : in_.core->footprint().accesses) {
     Writers& writers = access.tile != nullptr ? ub_writers : buffer_writers_[access.buffer];
     if (access.writes()) for_each_run(access, [&](Range run) { writers.assign(run, writer); });
   }
@@ -171,7 +171,7 @@ void Watcher::after_instruction(const Node& node) {
              !common(access.bytes, (*handle)->window).empty();
     };
     if (handle != nullptr && (*handle)->has_shape() && run_.print &&
-        std::ranges::any_of(in_.device->footprint().accesses, writes_it))
+        std::ranges::any_of(in_.core->footprint().accesses, writes_it))
       print_tile(slot, **handle, node.op->where);
   }
   if (run_.watch.stop_at_nan && wrote_nan()) throw Stop{moment(node.op->where, node.op->name)};
@@ -187,4 +187,4 @@ void Watcher::after(const Node& node) {
     throw Stop{moment(where, node.op->name)};
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

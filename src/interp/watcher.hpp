@@ -3,7 +3,7 @@
 
 #include "interp/job.hpp"
 
-namespace tilesim::run {
+namespace tilesim::interp {
 
 /// Thrown to end a run where the user asked.
 struct Stop {
@@ -59,4 +59,4 @@ class Watcher {
   When logged_;
 };
 
-}  // namespace tilesim::run
+}  // namespace tilesim::interp

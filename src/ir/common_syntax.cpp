@@ -33,7 +33,7 @@ std::size_t typed_group(FunctionParser& parser, Op& op) {
 }
 
 std::vector<Type> dps_syntax(FunctionParser& parser, Op& op) {
-  op.form = Form::dps;
+  op.form = Syntax::dps;
   typed_group(parser, op);
   std::vector<Type> results;
   if (op.name != "pto.tprint") {
@@ -97,7 +97,7 @@ bool at_op_name(const Scanner& in) {
 
 std::vector<Type> generic_syntax(FunctionParser& parser, Op& op) {
   Scanner& in = parser.in;
-  op.form = Form::generic;
+  op.form = Syntax::generic;
   parser.operands(op, "(", ")");
   if (in.at("[")) in.skip();
   if (in.accept("<")) {
@@ -117,12 +117,12 @@ std::vector<Type> generic_syntax(FunctionParser& parser, Op& op) {
 std::vector<Type> instruction_syntax(FunctionParser& parser, Op& op) {
   if (parser.in.accept_word("ins")) return dps_syntax(parser, op);
   if (!parser.in.at("%")) parser.in.expected("'ins' or an operand");
-  op.form = Form::ssa;
+  op.form = Syntax::ssa;
   parser.operands(op);
   if (parser.in.at("[")) {
     op.name += " with %memory[row, column]";
     skip_op(parser.in);
-    op.form = Form::custom;
+    op.form = Syntax::custom;
     return {unmodelled_type("")};
   }
   parser.types.optional_dictionary(op.attributes);

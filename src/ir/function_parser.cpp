@@ -42,7 +42,7 @@ void FunctionParser::statement(Region& region) {
   for (std::size_t i = 0; i < results.size(); ++i) results[i].type = result_types[i];
 
   current_ = &region;
-  if (op.form == Form::ssa) {
+  if (op.form == Syntax::ssa) {
     allocate_results(op, std::move(results));
   } else {
     for (Value& result : results) op.results.push_back(define(std::move(result)));

@@ -79,7 +79,7 @@ Types condition_syntax(FunctionParser& parser, Op& op) {
 Types call_syntax(FunctionParser& parser, Op& op) {
   op.attributes.emplace_back("callee", parser.in.name('@'));
   Types results = generic_syntax(parser, op);
-  op.form = Form::custom;
+  op.form = Syntax::custom;
   return results;
 }
 

@@ -32,7 +32,7 @@ struct Region {
   std::vector<Op> ops;
 };
 
-enum class Form : std::uint8_t {
+enum class Syntax : std::uint8_t {
   custom,
   generic,  ///< Sources and destinations are one list.
   dps,      ///< `ins(...) outs(...)`.
@@ -42,7 +42,7 @@ enum class Form : std::uint8_t {
 struct Op {
   std::string name;
   Where where;
-  Form form = Form::custom;
+  Syntax form = Syntax::custom;
   std::vector<ValueId> operands;
   std::size_t outs = 0;  ///< How many of the last operands are destinations, in the dps and ssa forms.
   std::vector<ValueId> results;

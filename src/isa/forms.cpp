@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::script {
+namespace tilesim::isa {
 namespace table {
 
 struct FormRow {
@@ -186,4 +186,4 @@ const Form& find_form(std::string_view name, std::string_view mode) {
        named.size() > 1 ? suggest(mode, modes) : Notes{});
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::isa

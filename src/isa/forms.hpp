@@ -3,7 +3,7 @@
 
 #include "isa/instruction.hpp"
 
-namespace tilesim::script {
+namespace tilesim::isa {
 
 /// How the shapes of the operands go together.
 enum class Family : std::uint8_t {
@@ -100,4 +100,4 @@ Elem helper_elem(const Form& form, Elem main);
 /// With no mode, the usual form.
 const Form& find_form(std::string_view name, std::string_view mode = {});
 
-}  // namespace tilesim::script
+}  // namespace tilesim::isa

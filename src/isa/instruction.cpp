@@ -4,6 +4,35 @@
 
 namespace tilesim::isa {
 
+namespace {
+
+/// Nothing checks a run-time extent until an instruction uses it.
+void check_extents(const Call& call, const Tile& tile, const Role& role) {
+  const auto check = [&](bool is_used, Int valid, Int physical, std::string_view what) {
+    require(!is_used || valid <= physical || tile.is_empty() || call[call.instruction->region].is_empty(),
+            Id::illegal_operand, "{}: {} has {} valid {}, but only {} physical ones", call.name(), tile,
+            valid, what, physical);
+  };
+  check(role.uses_valid_rows, tile.valid_rows, tile.type.rows, "rows");
+  check(role.uses_valid_cols, tile.valid_cols, tile.type.cols, "columns");
+}
+
+}  // namespace
+
+void verify(Call& call, const Reporter& report) {
+  for_each_tile(call, [](Tile& tile, const Role& role) {
+    tile.role = role.name;
+    tile.is_scratch = role.kind == Kind::scratch;
+  });
+  for_each_tile(call, [&](const Tile& tile, const Role& role) { check_extents(call, tile, role); });
+  call.instruction->verify(call, report);
+}
+
+void find_footprint(const Call& call, Footprint& footprint) {
+  footprint.start(call.name(), call.instruction->pipe);
+  call.instruction->footprint(call, footprint);
+}
+
 std::string signature_text(const Declaration& declaration) {
   std::array<std::vector<std::string>, 2> sides;
   for (const Role& role : declaration.roles) {
@@ -23,14 +52,14 @@ Span Call::scalar(std::size_t role, Elem elem) const {
                       operand.mark);
 }
 
-bool Core::wonders(Assumption assumption) const {
+bool Context::has_yet_to_report(Assumption assumption) const {
   return call.model.is_device() && !report.has_made(Id::assumed_behaviour, describe(assumption));
 }
 
-void Core::assume(Assumption assumption, const std::string& detail, Cause cause) const {
+void Context::assume(Assumption assumption, const std::string& detail, Cause cause) const {
   const std::string_view fact = describe(assumption);
-  if (!call.model.is_device() ||
-      (is_ordinary(assumption) ? !wonders(assumption) : report.repeats(Id::assumed_behaviour, fact)))
+  if (!call.model.is_device() || (is_ordinary(assumption) ? !has_yet_to_report(assumption)
+                                                          : report.repeats(Id::assumed_behaviour, fact)))
     return;
   std::string message = fmt::format("the result of {} assumes that {}", call.name(), fact);
   Notes notes = detail.empty() ? Notes{} : Notes{detail};
@@ -40,18 +69,18 @@ void Core::assume(Assumption assumption, const std::string& detail, Cause cause)
   report(Id::assumed_behaviour, std::move(message), std::move(notes), fact, cause);
 }
 
-void Core::suspect(std::string_view cause, bool is_ordinary) {
+void Context::suspect(std::string_view cause, bool is_ordinary) {
   if (!call.model.is_device() || (!suspicion.empty() && !is_ordinary_suspicion)) return;
   suspicion = cause;
   is_ordinary_suspicion = is_ordinary;
 }
 
-void Core::suspect_nan(std::string_view cause) {
+void Context::suspect_nan(std::string_view cause) {
   suspect(cause);
   if (suspicion == cause) cause_of_suspicion = Cause::nan;
 }
 
-void Core::keep_events_shown_in(const Span& results) const {
+void Context::keep_events_shown_in(const Span& results) const {
   namespace event = lanes::event;
   namespace kind = lanes::kind;
   constexpr lanes::Events rare = event::nan | event::not_finite | event::subnormal;

@@ -48,7 +48,7 @@ struct Call {
 };
 
 /// What a body works on, and what it leaves for the checks that follow it.
-struct Core {
+struct Context {
   static constexpr std::string_view result_topic = "result";
 
   const Call& call;
@@ -71,7 +71,7 @@ struct Core {
   /// Reports that the result leans on the assumption.
   void assume(Assumption assumption, const std::string& detail = {}, Cause cause = Cause::own) const;
   /// Whether that would be news. It spares a body the search for what to report.
-  [[nodiscard]] bool wonders(Assumption assumption) const;
+  [[nodiscard]] bool has_yet_to_report(Assumption assumption) const;
   void suspect(std::string_view cause, bool is_ordinary = false);
   /// For a difference that follows from a NaN which `nan-order` reports too.
   void suspect_nan(std::string_view cause);
@@ -82,7 +82,7 @@ struct Core {
   /// Drops the events that did not reach the results of a reduction.
   void keep_events_shown_in(const Span& results) const;
   /// Whether the micro-ops may be skipped: nobody watches them, and no operands overlap.
-  [[nodiscard]] bool may_hurry() const {
+  [[nodiscard]] bool may_skip_micro_ops() const {
     return unit.setup().loops != nullptr && !unit.setup().follows_marks;
   }
 };
@@ -100,13 +100,13 @@ class Instruction : public Declaration {
   /// Depends on the call alone.
   virtual void footprint(const Call& call, Footprint& bytes) const = 0;
   /// The second stage: adds the bytes that index data chooses. The first stage is known to lie in the UB.
-  virtual void follow_indices(Core& /*core*/, Footprint& /*bytes*/) const {}
+  virtual void follow_indices(Context& /*ctx*/, Footprint& /*bytes*/) const {}
   /// The bytes of tmp that it may need, if its widest rows do not need the most, or if data decides that.
   [[nodiscard]] virtual Int most_tmp_bytes(const Call& /*call*/) const { return 0; }
   /// Of its approximate results, if the vendor's documents give one.
   [[nodiscard]] virtual std::optional<Bound> bound(const Call& /*call*/) const { return std::nullopt; }
   /// Under manual semantics, footprint and body give what the manual says.
-  virtual void body(const Call& call, Core& core) const = 0;
+  virtual void body(const Call& call, Context& ctx) const = 0;
 };
 
 using Table = std::vector<std::unique_ptr<const Instruction>>;
@@ -122,6 +122,11 @@ const Table& instructions();
 const std::vector<const Instruction*>& find_instructions(std::string_view name);
 
 inline std::string_view Call::name() const { return instruction->name; }
+
+/// What can be said of a call without data. It also names the operands' roles.
+void verify(Call& call, const Reporter& report);
+/// Finds the first stage of a call's footprint.
+void find_footprint(const Call& call, Footprint& footprint);
 
 /// Calls `visit(tile, role)` for each tile that the call is given.
 template <typename SomeCall, typename Visit>

@@ -1,16 +1,16 @@
 // The results of an operation, from its sources.
-#include "isa/usual_tmp.hpp"
 #include "isa/standalone.hpp"
+#include "isa/usual_tmp.hpp"
 
-namespace tilesim::script {
+namespace tilesim::isa {
 namespace {
 
 class Results {
  public:
-  Results(Operation& operation, const Wishes& wishes)
+  Results(Standalone& operation, const Choices& choices)
       : op_(operation),
         form_(operation.form),
-        wishes_(wishes),
+        choices_(choices),
         source_(operation.call[first_source()]),
         valid_(valid_shape(source_)) {}
 
@@ -36,22 +36,22 @@ class Results {
 
   void set(std::size_t role, const Tile& tile) { op_.set_tile(role, tile); }
 
-  [[nodiscard]] Tile shaped(Elem elem, Shape valid) const { return nd_tile(elem, valid, wishes_.physical); }
+  [[nodiscard]] Tile shaped(Elem elem, Shape valid) const { return nd_tile(elem, valid, choices_.physical); }
   [[nodiscard]] Tile like(const Tile& other, Elem elem) const {
     return nd_tile(elem, valid_shape(other),
-                   {other.type.rows, std::max(other.type.cols, wishes_.physical.cols)});
+                   {other.type.rows, std::max(other.type.cols, choices_.physical.cols)});
   }
-  [[nodiscard]] Shape wished_shape() const {
-    require(wishes_.valid.has_value(), Id::bad_input, "{} needs the shape of its result", form_.name());
-    return wishes_.valid.value_or(Shape{});
+  [[nodiscard]] Shape chosen_shape() const {
+    require(choices_.valid.has_value(), Id::bad_input, "{} needs the shape of its result", form_.name());
+    return choices_.valid.value_or(Shape{});
   }
-  [[nodiscard]] Elem wished_elem() const {
-    require(wishes_.elem.has_value(), Id::bad_input, "{} needs the type of its result", form_.name());
-    return wishes_.elem.value_or(Elem::f32);
+  [[nodiscard]] Elem chosen_elem() const {
+    require(choices_.elem.has_value(), Id::bad_input, "{} needs the type of its result", form_.name());
+    return choices_.elem.value_or(Elem::f32);
   }
   [[nodiscard]] Tile reduced(Elem elem) const {
     return form_.family == Family::row_reduce ? column_tile(elem, valid_.rows)
-                                              : nd_tile(elem, {1, valid_.cols}, {1, wishes_.physical.cols});
+                                              : nd_tile(elem, {1, valid_.cols}, {1, choices_.physical.cols});
   }
 
   void add_values_and_indices() {
@@ -60,7 +60,7 @@ class Results {
       return set(form_.role("idx"), like(source_, op_.tile("aIdx").elem()));
     }
     if (form_.with_values()) set(form_.role("val"), reduced(source_.elem()));
-    set(form_.role("idx"), reduced(wishes_.elem.value_or(
+    set(form_.role("idx"), reduced(choices_.elem.value_or(
                                form_.with_values() ? signed_of_size(source_.elem_bytes()) : Elem::i32)));
   }
 
@@ -81,7 +81,7 @@ class Results {
   }
 
   [[nodiscard]] Tile padded() {
-    Tile tile = shaped(source_.elem(), wishes_.valid.value_or(physical_shape(source_)));
+    Tile tile = shaped(source_.elem(), choices_.valid.value_or(physical_shape(source_)));
     // PTOAS takes the pad from the type.
     tile.type.pad = static_cast<Pad>(op_.call.attributes[0] < 0 ? 1 : op_.call.attributes[0]);
     op_.call.attributes[0] = -1;
@@ -93,16 +93,16 @@ class Results {
     const Int size = source_.elem_bytes();
     const isa::Call& call = op_.call;
     switch (form_.family) {
-      case Family::convert: return like(source_, wished_elem());
+      case Family::convert: return like(source_, chosen_elem());
       case Family::quantise: return like(source_, op_.attribute("quant_type") == 0 ? Elem::i8 : Elem::u8);
       case Family::dequantise: return like(source_, Elem::f32);
       case Family::compare: return mask();
-      case Family::fill: return shaped(wished_elem(), wished_shape());
+      case Family::fill: return shaped(chosen_elem(), chosen_shape());
       case Family::pad_fill: return padded();
       case Family::row_expand:
       case Family::column_expand:
       case Family::extract:
-      case Family::insert: return shaped(elem, wished_shape());
+      case Family::insert: return shaped(elem, chosen_shape());
       case Family::column_reduce:
       case Family::row_reduce: return reduced(elem);
       case Family::concat: return shaped(elem, {valid_.rows, valid_.cols + call[1].valid_cols});
@@ -114,7 +114,7 @@ class Results {
                               call[1].valid_cols * (call.model.is_device() ? datablock_bytes / size : 1)});
       case Family::pattern_gather: return packed();
       case Family::match: return nd_tile(Elem::i32, valid_, {valid_.rows, round_up(valid_.cols, 64)});
-      case Family::scatter: return shaped(elem, wishes_.valid.value_or(valid_));
+      case Family::scatter: return shaped(elem, choices_.valid.value_or(valid_));
       case Family::pattern_scatter: {
         const Int step = selection_of(op_.attribute("maskPattern"), 0).step;
         const Shape times = op_.attribute("axis") == 0 ? Shape{1, step} : Shape{step, 1};
@@ -132,25 +132,25 @@ class Results {
         return shaped(call.view(0).elem, op_.attribute("coalesce") == 0
                                              ? Shape{call[1].valid_cols, call.view(0).shape[4]}
                                              : valid_shape(call[1]));
-      default: return like(source_, form_.reads_its_output ? wishes_.elem.value_or(elem) : elem);
+      default: return like(source_, form_.reads_its_output ? choices_.elem.value_or(elem) : elem);
     }
   }
 
-  Operation& op_;
+  Standalone& op_;
   const Form& form_;
-  const Wishes& wishes_;
+  const Choices& choices_;
   const Tile source_;
   const Shape valid_;
 };
 
 }  // namespace
 
-void Operation::add_results(const Wishes& wishes) {
-  Results(*this, wishes).add();
-  for (std::size_t role = 0; role < roles().size() && wishes.is_dynamic; ++role) {
+void Standalone::add_results(const Choices& choices) {
+  Results(*this, choices).add();
+  for (std::size_t role = 0; role < roles().size() && choices.is_dynamic; ++role) {
     TileType& type = call.operands[role].tile.type;
     if (has_tile(role)) type.valid_rows = type.valid_cols = dynamic;
   }
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::isa

@@ -1,12 +1,11 @@
 #include "isa/standalone.hpp"
 
 #include "base/text.hpp"
-#include "device/core.hpp"
 #include "isa/binding.hpp"
 #include "isa/reduce/tcolargmax.hpp"
 #include "isa/usual_tmp.hpp"
 
-namespace tilesim::script {
+namespace tilesim::isa {
 namespace {
 
 constexpr Int far_apart = Int{1} << 40;
@@ -52,11 +51,12 @@ Selection selection_of(Int pattern, Int cols) {
   return {ceil_div(cols - first, step), step};
 }
 
-Operation::Operation(const Form& of_form, const Model& model) : form(of_form), call{form.instruction, model} {
+Standalone::Standalone(const Form& of_form, const Model& model)
+    : form(of_form), call{form.instruction, model} {
   std::ranges::transform(form.instruction->attributes, call.attributes.begin(), &isa::Attribute::fallback);
 }
 
-void Operation::set_attribute(std::string_view name, std::string_view value) {
+void Standalone::set_attribute(std::string_view name, std::string_view value) {
   std::vector<std::string> names;
   for (const isa::Attribute& declared : form.instruction->attributes) {
     if (lower_case(declared.name) == lower_case(name) || (!name.empty() && declared.other_name == name)) {
@@ -69,32 +69,32 @@ void Operation::set_attribute(std::string_view name, std::string_view value) {
        names.empty() ? Notes{} : suggest(name, names));
 }
 
-Int Operation::attribute(std::string_view name) const {
+Int Standalone::attribute(std::string_view name) const {
   const std::vector<isa::Attribute>& declared = form.instruction->attributes;
   const auto found = std::ranges::find(declared, name, &isa::Attribute::name);
   return found == declared.end() ? 0 : call.attributes[found - declared.begin()];
 }
 
-void Operation::set_tile(std::size_t role, Tile tile) {
+void Standalone::set_tile(std::size_t role, Tile tile) {
   tile.name = roles().at(role).name;
   call.operands[role] = {true, tile};
 }
 
-void Operation::set_scalar(std::size_t role, Elem elem, Bits bits) {
+void Standalone::set_scalar(std::size_t role, Elem elem, Bits bits) {
   call.operands.at(role) = {.is_given = true, .elem = elem, .scalar = low_bits(bits, 8 * size_of(elem))};
 }
 
-void Operation::set_view(std::size_t role, Elem elem, Shape shape, Int pitch) {
+void Standalone::set_view(std::size_t role, Elem elem, Shape shape, Int pitch) {
   const Int all = shape.rows * pitch;
   view_ = std::make_shared<const View>(
       View{0, elem, 0, {1, 1, 1, shape.rows, shape.cols}, {all, all, all, pitch, 1}});
   call.operands.at(role) = {.is_given = true, .view = view_.get()};
 }
 
-void Operation::move(std::string_view role, Int address) { put_at(tile(role), address); }
+void Standalone::move(std::string_view role, Int address) { put_at(tile(role), address); }
 
 /// Without a wish, an instruction gets a tmp wherever C++ or PTOAS would ask for one.
-bool Operation::takes_tmp(const Wishes& wishes) const {
+bool Standalone::takes_tmp(const Choices& choices) const {
   if (!form.has_role("tmp") || form.family == Family::by_block || form.math == Math::power) return false;
   const Tile& source = call[form.instruction->typed];
   const bool is_precise = attribute("precisionType") != 0;
@@ -104,18 +104,18 @@ bool Operation::takes_tmp(const Wishes& wishes) const {
         !is_float(dst.elem()) &&
         (source.elem() == Elem::f16 ? dst.elem_bytes() <= 2
                                     : source.elem() == Elem::f32 && dst.elem_bytes() == 2);
-    return wishes.with_tmp.value_or(call.model.is_a2a3() && may_detour && attribute("satmode") == 0);
+    return choices.with_tmp.value_or(call.model.is_a2a3() && may_detour && attribute("satmode") == 0);
   }
   if (form.family == Family::column_reduce) return attribute("isBinary") != 0;
-  if (form.family == Family::by_column) return wishes.with_tmp.value_or(call.model.is_a2a3() || is_precise);
+  if (form.family == Family::by_column) return choices.with_tmp.value_or(call.model.is_a2a3() || is_precise);
   if (form.family == Family::fill)
-    return wishes.with_tmp.value_or(call.model.is_a2a3() && !is_unsigned(source.elem()));
-  if (form.family == Family::sort) return wishes.with_tmp.value_or(source.valid_cols % 32 != 0);
+    return choices.with_tmp.value_or(call.model.is_a2a3() && !is_unsigned(source.elem()));
+  if (form.family == Family::sort) return choices.with_tmp.value_or(source.valid_cols % 32 != 0);
   if (form.family == Family::quantise) return call.model.is_a2a3();
-  return form.math != Math::root || wishes.with_tmp.value_or(is_precise);
+  return form.math != Math::root || choices.with_tmp.value_or(is_precise);
 }
 
-TileType Operation::first_tmp() const {
+TileType Standalone::first_tmp() const {
   const Tile& source = call[form.instruction->typed];
   if (form.family == Family::column_arg) {
     return one_row(
@@ -129,17 +129,17 @@ TileType Operation::first_tmp() const {
   return usual_tmp(*form.instruction, [&](std::size_t role) { return call[role].type; });
 }
 
-void Operation::survey(Footprint& footprint) {
+void Standalone::survey(Footprint& footprint) {
   for (std::size_t role = 0; role < roles().size(); ++role) {
     if (has_tile(role)) put_at(call.operands[role].tile, static_cast<Int>(role + 1) * far_apart);
   }
-  Device::verify(call, {});
+  verify(call, {});
   find_footprint(call, footprint);
 }
 
-void Operation::lay_out(const Wishes& wishes) {
+void Standalone::lay_out(const Choices& choices) {
   const std::size_t tmp = form.role("tmp");
-  const bool adds_tmp = takes_tmp(wishes) && !call.has(tmp);
+  const bool adds_tmp = takes_tmp(choices) && !call.has(tmp);
   if (adds_tmp) set_tile(tmp, whole_tile(first_tmp()));
   Footprint footprint;
   survey(footprint);
@@ -185,7 +185,7 @@ void Operation::lay_out(const Wishes& wishes) {
   for (const bool is_tmp : {false, true}) {
     for (std::size_t role = 0; role < roles().size(); ++role) {
       if (!has_tile(role) || (role == tmp) != is_tmp) continue;
-      const bool shares = wishes.is_in_place && role == main_output(*form.instruction);
+      const bool shares = choices.is_in_place && role == main_output(*form.instruction);
       put_at(call.operands[role].tile, shares ? call[first_source].address : end);
       shows_old[role] &= !shares;
       if (!shares) end += extents[role];
@@ -193,4 +193,4 @@ void Operation::lay_out(const Wishes& wishes) {
   }
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::isa

@@ -3,7 +3,7 @@
 
 #include "isa/forms.hpp"
 
-namespace tilesim::script {
+namespace tilesim::isa {
 
 /// Its rows are padded to whole datablocks.
 Tile nd_tile(Elem elem, Shape valid, Shape physical = {});
@@ -14,7 +14,7 @@ inline Shape valid_shape(const Tile& tile) { return {tile.valid_rows, tile.valid
 inline Shape physical_shape(const Tile& tile) { return {tile.type.rows, tile.type.cols}; }
 
 /// What the sources leave open.
-struct Wishes {
+struct Choices {
   std::optional<Elem> elem = {};      ///< Of a conversion, of a result that has no source, or of indices.
   std::optional<Shape> valid = {};    ///< Of a result whose shape no source gives.
   Shape physical = {};                ///< At least this large.
@@ -23,9 +23,9 @@ struct Wishes {
   bool is_in_place = false;
 };
 
-class Operation {
+class Standalone {
  public:
-  Operation(const Form& of_form, const Model& model);
+  Standalone(const Form& of_form, const Model& model);
 
   /// By any of its names. Fails with `bad-input` if the instruction has no such attribute.
   void set_attribute(std::string_view name, std::string_view value);
@@ -37,10 +37,10 @@ class Operation {
   void set_view(std::size_t role, Elem elem, Shape shape, Int pitch);
 
   /// Once the sources are set. Fails with `bad-input` if the wishes lack something.
-  void add_results(const Wishes& wishes);
+  void add_results(const Choices& choices);
   /// Adds a tmp that is large enough, and lays the tiles side by side from address 0. Fails if the call is
   /// illegal or not modelled, but not if `end` passes the UB.
-  void lay_out(const Wishes& wishes);
+  void lay_out(const Choices& choices);
 
   [[nodiscard]] const std::vector<isa::Role>& roles() const { return call.instruction->roles; }
   [[nodiscard]] bool has_tile(std::size_t role) const {
@@ -69,7 +69,7 @@ class Operation {
   bool uses_hidden_scratch = false;
 
  private:
-  [[nodiscard]] bool takes_tmp(const Wishes& wishes) const;
+  [[nodiscard]] bool takes_tmp(const Choices& choices) const;
   [[nodiscard]] TileType first_tmp() const;
   void survey(Footprint& footprint);
 
@@ -83,4 +83,4 @@ struct Selection {
 };
 Selection selection_of(Int pattern, Int cols);
 
-}  // namespace tilesim::script
+}  // namespace tilesim::isa

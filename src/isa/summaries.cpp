@@ -3,7 +3,7 @@
 
 #include "isa/forms.hpp"
 
-namespace tilesim::script {
+namespace tilesim::isa {
 namespace {
 
 using Sentences = std::map<std::string_view, std::string_view>;
@@ -145,4 +145,4 @@ std::vector<std::string> summaries_of(const isa::Instruction& instruction) {
   return sentences;
 }
 
-}  // namespace tilesim::script
+}  // namespace tilesim::isa

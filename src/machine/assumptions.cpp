@@ -1,6 +1,6 @@
 #include "machine/assumptions.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 std::string_view describe(Assumption assumption) {
   using enum Assumption;
@@ -40,4 +40,4 @@ std::string_view describe(Assumption assumption) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

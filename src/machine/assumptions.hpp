@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 enum class Assumption : std::uint8_t {
   // The lanes can contradict these, so a finding gives the other answer too.
@@ -49,4 +49,4 @@ constexpr bool is_ordinary(Assumption assumption) { return assumption >= Assumpt
 /// Completes "this assumes that ...".
 std::string_view describe(Assumption assumption);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

@@ -1,6 +1,6 @@
 #include "machine/footprint.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 Access& Footprint::listed(Use use, const Tile* tile, std::vector<Range> ranges, std::size_t buffer) {
   if (!std::ranges::is_sorted(ranges, {}, &Range::begin)) std::ranges::sort(ranges, {}, &Range::begin);
@@ -59,4 +59,4 @@ const Tile& hidden_scratch() {
   return tile;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

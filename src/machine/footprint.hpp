@@ -8,7 +8,7 @@
 #include "machine/pipe.hpp"
 #include "machine/tile.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 enum class Use : std::uint8_t {
   read,   ///< The bytes affect the result.
@@ -159,4 +159,4 @@ inline constexpr Int thread_cache_address = Int{128} * 1024;
 /// so all that is written through it may land on a tile.
 const Tile& hidden_scratch();
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

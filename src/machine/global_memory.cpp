@@ -2,7 +2,7 @@
 
 #include "base/limits.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 namespace {
 
 constexpr Int page_bytes = 4096;
@@ -99,4 +99,4 @@ void GlobalMemory::cover(const View& view) {
   buffer.grow(round_up(reach, size_of(buffer.contents().elem)), view.grid());
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

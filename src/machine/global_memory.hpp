@@ -13,7 +13,7 @@
 #include "machine/lanes/lanes.hpp"
 #include "machine/stored_bytes.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 inline constexpr std::size_t view_rank = 5;
 using Extents = std::array<Int, view_rank>;
@@ -107,4 +107,4 @@ class GlobalMemory {
   Int limit_bytes_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

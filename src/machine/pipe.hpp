@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// The first four do the modelled work. The cube side's pipes only pass flags on.
 enum class Pipe : std::uint8_t { s, v, mte2, mte3, m, mte1, fix, all };
@@ -26,4 +26,4 @@ constexpr PipeSet pipe_set(Pipes... pipes) {
   return ((1U << index_of(pipes)) | ...);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 std::span<const Profile> profiles() {
   using enum Algorithm;
@@ -37,10 +37,10 @@ const Profile& find_profile(std::string_view name) {
   fail(Id::bad_input, "there is no profile " + quote(name), suggest(name, profile_names()));
 }
 
-std::vector<std::string> profile_names() {
+}  // namespace tilesim::inline machine
+
+std::vector<std::string> tilesim::profile_names() {
   std::vector<std::string> names;
   for (const Profile& profile : profiles()) names.emplace_back(profile.name);
   return names;
 }
-
-}  // namespace tilesim

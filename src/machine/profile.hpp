@@ -7,7 +7,7 @@
 #include "base/element.hpp"
 #include "machine/pipe.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// The folder of the vendor's library that serves a chip. It decides what is legal there. The three Kirin
 /// folders include most of a5's headers, and each has a few of its own.
@@ -68,4 +68,4 @@ constexpr std::string_view name_of(Semantics semantics) {
   return semantics == Semantics::device ? "device" : "manual";
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

@@ -4,7 +4,7 @@
 
 #include "machine/lanes/lanes.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// An operand of a micro-op: rows of lanes in the UB or in registers, or one scalar for all lanes. The rows
 /// are its repeat count. A source takes its shape from the destination.
@@ -65,4 +65,4 @@ struct Span {
   }
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

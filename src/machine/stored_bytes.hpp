@@ -6,7 +6,7 @@
 
 #include "base/ranges.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// Which bytes of a buffer have been stored to: a bit for each, in the pages that were touched. It stays
 /// small however the stores are scattered.
@@ -39,4 +39,4 @@ class StoredBytes {
   std::unordered_map<Int, Page> pages_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

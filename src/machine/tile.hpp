@@ -6,7 +6,7 @@
 #include "base/tile_type.hpp"
 #include "machine/span.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// A tile owns no bytes: it is a type and an address. Without data, any of its numbers may be `dynamic`.
 struct Tile {
@@ -100,7 +100,7 @@ inline void require_aligned(Int address) {
        {fmt::format("the nearest below it is {}", address / datablock_bytes * datablock_bytes)});
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine
 
 /// `%a`, or as an operand `%a (as src)`. From C++, `src (declared at line 3)`.
 template <>

@@ -6,7 +6,7 @@
 #include "base/ranges.hpp"
 #include "machine/lanes/loops.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// The bytes that a body really touched.
 struct Touches {
@@ -52,4 +52,4 @@ class Ub {
   Blob marks_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

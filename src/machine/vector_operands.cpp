@@ -5,7 +5,7 @@
 #include "machine/vector_unit.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 namespace {
 
 constexpr Bits in_every_byte(lanes::Mark mark) { return mark * Bits{0x0101010101010101}; }
@@ -217,4 +217,4 @@ void VectorUnit::raise_marks(const Span& span, lanes::Mark mark) {
   map_on(Plane::marks, lanes::Op::max, bits, bits, Span::scalar(bits.elem, 0, mark));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

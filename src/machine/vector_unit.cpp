@@ -1,7 +1,7 @@
 // The micro-ops. Each is given twice: as a call of its vector loop, and repeat by repeat.
 #include "machine/vector_unit.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 namespace {
 
 using lanes::Op;
@@ -310,4 +310,4 @@ void VectorUnit::reduce_by_definition(Plane plane, Op op, const Span& values, co
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

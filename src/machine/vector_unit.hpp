@@ -8,7 +8,7 @@
 #include "machine/span.hpp"
 #include "machine/ub.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 /// Receives one line for each op or micro-op.
 using Log = std::function<void(std::string_view line)>;
@@ -150,4 +150,4 @@ class VectorUnit {
   Bytes work_;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine

@@ -6,7 +6,7 @@
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 namespace {
 
 /// How many floats apart two finite ones are.
@@ -93,4 +93,4 @@ Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
                          : "");
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

@@ -7,7 +7,7 @@
 #include "base/ranges.hpp"
 #include "tilesim/ops.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 inline bool is_given(const Tolerance& tolerance) { return tolerance.rtol || tolerance.atol || tolerance.ulp; }
 bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want);
@@ -44,4 +44,4 @@ Comparison compare(std::string name, const Array& got, const Array& want, const 
 
 Diagnostic mismatch(const Comparison& comparison, const std::string& origin);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

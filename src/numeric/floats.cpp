@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 namespace {
 
 /// Whether a directed rounding moves a number of this sign away from zero.
@@ -185,4 +185,4 @@ double to_double(FloatFormat format, Bits x) {
   return std::bit_cast<double>(convert(format, f64_format, x).bits);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

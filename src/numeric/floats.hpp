@@ -10,7 +10,7 @@
 #error "tilesim needs IEEE arithmetic: compile it with -fno-fast-math -ffp-contract=off"
 #endif
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 enum class Rounding : std::uint8_t {
   ties_to_even,
@@ -108,4 +108,4 @@ std::int32_t f16_to_s32(std::uint16_t bits);
 /// Exact.
 double to_double(FloatFormat format, Bits x);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

@@ -1,6 +1,6 @@
 #include "numeric/functions.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 namespace {
 
 /// A magnitude with 120 bits behind the point. The series below lose fewer than 10 of them, and no result of
@@ -92,4 +92,4 @@ Bits reciprocal_root_estimate(FloatFormat format, Bits x) {
   return round_to(format, false, n, -9 - (twos >> 1), Rounding::ties_to_even).bits;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

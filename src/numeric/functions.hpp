@@ -3,7 +3,7 @@
 
 #include "numeric/floats.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 // Correctly rounded, ties to even, for formats of up to 32 bits. A NaN result is `quiet_nan()`.
 Bits exponential(FloatFormat format, Bits x);
@@ -12,4 +12,4 @@ Bits logarithm(FloatFormat format, Bits x);
 /// Cuts [1, 2) and [2, 4) into 128 cells each, and gives 1/sqrt of the cell's middle to the nearest 1/512.
 Bits reciprocal_root_estimate(FloatFormat format, Bits x);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

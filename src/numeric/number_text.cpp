@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "numeric/floats.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 namespace {
 
 bool is_hex(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
@@ -125,4 +125,4 @@ std::string value_and_hex(Elem elem, Bits bits) {
   return fmt::format("{} ({})", value_text(elem, bits), hex_text(elem, bits));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

@@ -7,7 +7,7 @@
 
 #include "base/element.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 /// Whether `text` is written as a number, whatever its size.
 bool is_number(std::string_view text);
@@ -35,4 +35,4 @@ std::string hex_text(Elem elem, Bits bits);
 /// `2050 (0x0802)`.
 std::string value_and_hex(Elem elem, Bits bits);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

@@ -3,7 +3,7 @@
 #include "base/limits.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 NumberType NumberType::named(std::string_view name) {
   if (name == "f64") return {'f', 8, f64_format};
@@ -77,4 +77,4 @@ bool may_hold_counts(const Array& bits) {
   return largest > 0 && largest < 1024;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

@@ -4,7 +4,7 @@
 #include "base/blob.hpp"
 #include "numeric/floats.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 /// An element type, or f64.
 struct NumberType {
@@ -31,4 +31,4 @@ Bits recast_scalar(std::string_view from, ByteView bytes, Elem to, std::string_v
 /// Whether integers that are taken for the bits of bf16 look like counts. They would be numbers below 1e-36.
 bool may_hold_counts(const Array& bits);
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

@@ -2,7 +2,7 @@
 
 #include "numeric/floats.hpp"
 
-namespace tilesim {
+namespace tilesim::inline numeric {
 
 /// numpy's argmax or argmin of `at(0)` to `at(count - 1)`: the first NaN, or else the first extreme.
 template <typename At>
@@ -15,4 +15,4 @@ Int textbook_position(Direction direction, Elem elem, Int count, const At& at) {
   return best;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline numeric

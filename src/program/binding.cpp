@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "program/program.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 using isa::Kind;
@@ -12,7 +12,7 @@ using isa::Kind;
 std::optional<std::vector<Slot>> by_role(const isa::Instruction& instruction, const ir::Op& op,
                                          const std::vector<Slot>& operands) {
   // The generic form does not say where its destinations start. PTOAS has no form with the optional one.
-  const bool is_split = op.form == ir::Form::dps || op.form == ir::Form::ssa;
+  const bool is_split = op.form == ir::Syntax::dps || op.form == ir::Syntax::ssa;
   const Int most_ins = arity_of(instruction, false).most;
   const auto [most_outs, optional_outs] = arity_of(instruction, true);
   const Int outs = is_split ? static_cast<Int>(op.outs)
@@ -111,7 +111,7 @@ void check_other_attributes(const ir::Op& op, const Reporter& report) {
 void bind_instruction(const Program& program, Node& node, const Reporter& report) {
   const ir::Op& op = *node.op;
   // The generic form of tsetval has its destination first.
-  if (op.form == ir::Form::generic && op.name == "pto.tsetval" && !node.operands.empty() &&
+  if (op.form == ir::Syntax::generic && op.name == "pto.tsetval" && !node.operands.empty() &&
       program.type(node.operands[0]).holds_tiles())
     std::rotate(node.operands.begin(), node.operands.begin() + 1, node.operands.end());
 
@@ -152,4 +152,4 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
                                         counted(length(node.operands), "operand")));
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -3,7 +3,7 @@
 
 #include "program/placement.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 
 /// For an instruction that has passed its verifier.
 void check_compiler_rules(const Program& program, const Node& node, const isa::Call& call,
@@ -17,4 +17,4 @@ void check_compiler_rules(const Program& program, const Sites& sites, const Surv
 void report_rejection(const Reporter& report, std::string_view what, std::string_view reason,
                       std::string advice = {});
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -1,7 +1,7 @@
 // PTOAS's rules about the ops that are no instructions.
 #include "program/compiler_rules.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 class FunctionRules {
@@ -19,7 +19,7 @@ class FunctionRules {
   void check(const Node& node) {
     const std::string& name = node.op->name;
     const Reporter report = {&findings_, node.op->where};
-    if (program_.function->is_bare || node.op->form == ir::Form::ssa) {
+    if (program_.function->is_bare || node.op->form == ir::Syntax::ssa) {
       report.note(Id::compiler_rejects, "PTOAS does not read the manual's forms",
                   {"it wants functions, and instructions as ins(...) outs(...)"}, "forms");
     } else if (name.starts_with("arith.") && name != "arith.constant") {
@@ -157,4 +157,4 @@ void check_compiler_rules(const Program& program, const Sites& sites, const Surv
   check_room_for_omitted_tmps(program, sites, survey, model, findings);
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -7,7 +7,7 @@
 #include "isa/usual_tmp.hpp"
 #include "program/compiler_rules.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 /// Whether `name` is among the words. A `*` at the end of one matches anything.
@@ -167,7 +167,7 @@ class InstructionRules {
   }
 
   void check_omitted_tmp() const {
-    if (node_.op->form == ir::Form::ssa) return;
+    if (node_.op->form == ir::Syntax::ssa) return;
     if (is("tpow*")) return report_integer_power();
     wants(!is("tci") || !on_a2a3_ || !is_unsigned(main().elem) || program_.has_addresses,
           "adds a tmp, with which the C++ does not compile for an unsigned tile",
@@ -380,4 +380,4 @@ void check_compiler_rules(const Program& program, const Node& node, const isa::C
   InstructionRules(program, node, call, report).check();
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

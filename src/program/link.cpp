@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "program/sites.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 bool is_terminator(std::string_view name) {
@@ -21,8 +21,9 @@ bool places_tiles(const ir::Region& region) {
 
 class Linker {
  public:
-  Linker(Program& program, const Callees& callees, const Model& model, Findings& findings)
-      : program_(program), callees_(callees), model_(model), findings_(findings) {}
+  Linker(Program& program, const Callees& callees, const KnownOps& known, const Model& model,
+         Findings& findings)
+      : program_(program), callees_(callees), known_(known), model_(model), findings_(findings) {}
 
   void link_entry(const ir::Function& function) {
     Frame frame{function};
@@ -153,13 +154,9 @@ class Linker {
     node.op = &op;
     node.is_in_section = sections_ > 0;
     const bool is_instruction = !instructions_named(op.name).empty();
-    node.handler = is_instruction ? run_instruction : nullptr;
-    for (const auto find :
-         {find_scalar_op, find_control_op, find_tile_op, find_view_op, find_sync_op, find_small_op}) {
-      if (node.handler == nullptr) node.handler = find(op.name);
-    }
-    if (node.handler == nullptr) return refuse_op(op);
-    program_.has_sync |= find_sync_op(op.name) != nullptr;
+    if (!is_instruction && !known_.contains(op.name)) return refuse_op(op);
+    if (!is_instruction) node.known = known_.at(op.name);
+    program_.has_sync |= node.known.synchronises;
     node.operands = slots(frame, op.operands);
     for (const ir::Region& region : op.regions) node.bodies.push_back(block(frame, region));
     node.results = slots(frame, op.results);
@@ -205,13 +202,14 @@ class Linker {
     program_.added_values.push_back({"", ir::tile_type(*type), op.where});
     Node& node = into.nodes.emplace_back();
     node.op = &op;
-    node.handler = find_tile_op(op.name);
+    node.known = known_.at(op.name);
     node.results = {new_slot(program_.added_values.back())};
     user.operands[role - roles.begin()] = node.results[0];
   }
 
   Program& program_;
   const Callees& callees_;
+  const KnownOps& known_;
   const Model& model_;
   Findings& findings_;
   std::vector<const ir::Function*> stack_;
@@ -231,9 +229,9 @@ Callees callees_of(const ir::Module& module) {
   return callees;
 }
 
-void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model,
-          Findings& findings) {
-  Linker(program, callees, model, findings).link_entry(function);
+void link(Program& program, const ir::Function& function, const Callees& callees, const KnownOps& known,
+          const Model& model, Findings& findings) {
+  Linker(program, callees, known, model, findings).link_entry(function);
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -3,7 +3,7 @@
 #include "isa/usual_tmp.hpp"
 #include "program/program.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 bool gets_tmp(const Program& program, const Node& node, const Model& model) {
@@ -40,4 +40,4 @@ std::optional<TileType> omitted_tmp(const Program& program, const Node& node, co
                    [&](std::size_t role) { return program.type(node.operands[role]).tile; });
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

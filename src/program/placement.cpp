@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 struct Need {
@@ -120,26 +120,27 @@ Addresses largest_first(const std::vector<Need>& needs, const RangeSet& free) {
        notes, program.slots[sites.all[stuck.site].slot]->where);
 }
 
-void mark_shared(const std::vector<Need>& needs, std::vector<Space>& spaces) {
+void mark_shared(const std::vector<Need>& needs, std::vector<Placement>& placements) {
   const Need* furthest = nullptr;
-  const auto end_of = [&](const Need& need) { return spaces[need.site].address + need.bytes; };
-  for (const std::size_t i : order_by(needs, [&](const Need& need) { return spaces[need.site].address; })) {
-    if (furthest != nullptr && end_of(*furthest) > spaces[needs[i].site].address)
-      spaces[needs[i].site].is_shared = spaces[furthest->site].is_shared = true;
+  const auto end_of = [&](const Need& need) { return placements[need.site].address + need.bytes; };
+  for (const std::size_t i :
+       order_by(needs, [&](const Need& need) { return placements[need.site].address; })) {
+    if (furthest != nullptr && end_of(*furthest) > placements[needs[i].site].address)
+      placements[needs[i].site].is_shared = placements[furthest->site].is_shared = true;
     if (furthest == nullptr || end_of(needs[i]) > end_of(*furthest)) furthest = &needs[i];
   }
 }
 
 }  // namespace
 
-std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey,
-                         const std::map<Slot, bool>& named, Int ub_bytes) {
+std::vector<Placement> place(const Program& program, const Sites& sites, const Survey& survey,
+                             const std::map<Slot, bool>& named, Int ub_bytes) {
   // Addresses that depend on data are not known yet. They mostly start at 0, so the other tiles then keep to
   // the top.
   const auto mirrored = [&](Range range) {
     return survey.has_computed_address ? Range{ub_bytes - range.end, ub_bytes - range.begin} : range;
   };
-  std::vector<Space> spaces(sites.all.size());
+  std::vector<Placement> placements(sites.all.size());
   std::vector<Need> needs;
   RangeSet free;
   free.assign({0, ub_bytes});
@@ -158,8 +159,8 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
       free.erase(mirrored({at->second, at->second + bytes}));
     }
     if (site.has_address || (site.first_use < 0 && name == named.end()) || bytes == 0) continue;
-    spaces[i] = {0, bytes, 1 + length(site.carriers)};
-    needs.push_back({i, checked_mul_add(bytes, spaces[i].copies),
+    placements[i] = {0, bytes, 1 + length(site.carriers)};
+    needs.push_back({i, checked_mul_add(bytes, placements[i].copies),
                      site.first_use < 0 ? sites.end : site.first_use,
                      to_the_end || site.first_use < 0 ? sites.end : site.last_use});
   }
@@ -180,9 +181,9 @@ std::vector<Space> place(const Program& program, const Sites& sites, const Surve
     fail_to_fit(program, sites, needs, needs[stuck], free_bytes, ub_bytes);
   }
   for (std::size_t i = 0; i < needs.size(); ++i)
-    spaces[needs[i].site].address = mirrored({(*addresses)[i], (*addresses)[i] + needs[i].bytes}).begin;
-  mark_shared(needs, spaces);
-  return spaces;
+    placements[needs[i].site].address = mirrored({(*addresses)[i], (*addresses)[i] + needs[i].bytes}).begin;
+  mark_shared(needs, placements);
+  return placements;
 }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -4,7 +4,7 @@
 
 #include "program/sites.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 
 /// What a walk over every op, without data, has found.
 struct Survey {
@@ -17,7 +17,7 @@ struct Survey {
 };
 
 /// Where a tile without an address goes.
-struct Space {
+struct Placement {
   Int address = 0;
   Int bytes = 0;  ///< Of one copy. A tile that a loop carries into its next trip has several.
   Int copies = 1;
@@ -26,10 +26,10 @@ struct Space {
 
 /// One space for each site. Sites in `named` are filled or read by the user, and the second half of the pair
 /// says that they live to the end. Fails with `out-of-range` if the live tiles do not fit.
-std::vector<Space> place(const Program& program, const Sites& sites, const Survey& survey,
-                         const std::map<Slot, bool>& named, Int ub_bytes);
+std::vector<Placement> place(const Program& program, const Sites& sites, const Survey& survey,
+                             const std::map<Slot, bool>& named, Int ub_bytes);
 
 /// The bytes between the rotating buffers of a multi-tile, or the size of a plain tile.
 inline Int slot_bytes(const TileType& type) { return up32(type.reach_bytes()); }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -1,4 +1,4 @@
-// One function, made ready to run: calls are inlined, and each op knows its handler.
+// One function, made ready to run: calls are inlined, and each op is looked up.
 #pragma once
 
 #include <deque>
@@ -8,12 +8,9 @@
 #include "ir/module.hpp"
 #include "isa/instruction.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 
-class Interpreter;
 struct Node;
-
-using Handler = void (*)(Interpreter& interpreter, const Node& node);
 
 /// An index into `Program::slots`. A slot holds one SSA value.
 using Slot = std::size_t;
@@ -27,9 +24,16 @@ struct Body {
   Where end;
 };
 
+/// An op that is no instruction, as whoever runs the program knows it.
+struct KnownOp {
+  std::size_t code = 0;
+  bool synchronises = false;
+};
+using KnownOps = std::map<std::string_view, KnownOp>;
+
 struct Node {
   const ir::Op* op = nullptr;
-  Handler handler = nullptr;
+  KnownOp known;
   const isa::Instruction* instruction = nullptr;
   std::vector<Slot> operands;  ///< For an instruction, one for each role; `no_slot` if it is left out.
   std::vector<Slot> results;
@@ -64,17 +68,8 @@ using Callees = std::map<std::string_view, const ir::Function*>;
 Callees callees_of(const ir::Module& module);
 
 /// Adds to `findings` each op and type that is not modelled; the program must not run then.
-void link(Program& program, const ir::Function& function, const Callees& callees, const Model& model,
-          Findings& findings);
-
-/// The handlers of the ops that are not instructions, or null.
-Handler find_scalar_op(std::string_view name);
-Handler find_control_op(std::string_view name);
-Handler find_tile_op(std::string_view name);
-Handler find_view_op(std::string_view name);
-Handler find_sync_op(std::string_view name);
-Handler find_small_op(std::string_view name);
-void run_instruction(Interpreter& interpreter, const Node& node);
+void link(Program& program, const ir::Function& function, const Callees& callees, const KnownOps& known,
+          const Model& model, Findings& findings);
 
 /// The signatures of an op, by its full name.
 const std::vector<const isa::Instruction*>& instructions_named(std::string_view op_name);
@@ -89,4 +84,4 @@ std::optional<TileType> omitted_tmp(const Program& program, const Node& node, co
 
 Bits constant_bits(std::string_view literal, const ir::Type& type);
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

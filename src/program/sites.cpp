@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 namespace {
 
 bool allocates(const Node& node) {
@@ -187,4 +187,4 @@ std::array<bool, 3> allocation_operands(const ir::Op& op) {
 
 Sites find_sites(const Program& program) { return SiteFinder(program).find(); }
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

@@ -3,7 +3,7 @@
 
 #include "program/program.hpp"
 
-namespace tilesim::run {
+namespace tilesim::program {
 
 /// A place in the trace that makes storage: an allocation or a tile argument.
 struct Site {
@@ -31,4 +31,4 @@ Sites find_sites(const Program& program);
 /// Whether the allocation has `addr`, `valid_row` and `valid_col`.
 std::array<bool, 3> allocation_operands(const ir::Op& op);
 
-}  // namespace tilesim::run
+}  // namespace tilesim::program

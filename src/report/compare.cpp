@@ -3,9 +3,10 @@
 #include "base/ranges.hpp"
 #include "base/text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 
-Array golden_for(const Output& output, std::string_view name, const Data& golden, const std::string& origin) {
+Array golden_for(const Output& output, std::string_view name, const data::Data& golden,
+                 const std::string& origin) {
   const Int count = golden.array.count();
   const Int wanted = array_of(output).count();
   const auto fail_size = [&](const std::string& rule) {
@@ -81,4 +82,4 @@ Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob&
   return diagnostic;
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

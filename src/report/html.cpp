@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "report/report.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 namespace {
 
 constexpr Int most_open_failures = 20;
@@ -209,4 +209,4 @@ std::string html_text(const Json& report) {
       count == 0 ? "" : "<h2>Each failure</h2>\n", failures);
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "report/report.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 namespace {
 
 /// XML takes no control characters, no broken UTF-8, and neither U+FFFE nor U+FFFF.
@@ -92,4 +92,4 @@ std::string junit_text(const Json& report) {
   return text.str();
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "report/report.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 namespace {
 
 struct ShardReport {
@@ -14,24 +14,25 @@ ShardReport read_shard(const Path& path) {
   Json report = read_json(path);
   try {
     if (report.at("format") != 1)
-      fail_in(path, Id::bad_input, "this report has a format that this release does not know");
+      data::fail_in(path, Id::bad_input, "this report has a format that this release does not know");
     if (!report.contains("shard"))
-      fail_in(path, Id::bad_input, "this report is not of a shard",
-              {"write shards with tilesim check --shard I/N --json FILE"});
+      data::fail_in(path, Id::bad_input, "this report is not of a shard",
+                    {"write shards with tilesim check --shard I/N --json FILE"});
     const Json& of = report.at("shard");
     const Shard shard = {of.at("index"), of.at("count"), of.at("total_runs"), of.at("selection")};
     if (shard.index < 1 || shard.index > shard.count || shard.total_runs < 1 ||
         !report.at("runs").is_array() ||
         length(report.at("runs")) !=
             (shard.index > shard.total_runs ? 0 : (shard.total_runs - shard.index) / shard.count + 1)) {
-      fail_in(path, Id::bad_input,
-              fmt::format("this report does not hold the runs of shard {}/{}", shard.index, shard.count));
+      data::fail_in(
+          path, Id::bad_input,
+          fmt::format("this report does not hold the runs of shard {}/{}", shard.index, shard.count));
     }
     // Each form reads other keys. One that is missing must show here, where its file is known.
     for (const auto form : {summary_text, junit_text, html_text}) form(report);
     return {path, shard, std::move(report.at("runs"))};
   } catch (const Json::exception& error) {
-    fail_in(path, Id::bad_input, "this is not a report of tilesim check", {error.what()});
+    data::fail_in(path, Id::bad_input, "this is not a report of tilesim check", {error.what()});
   }
 }
 
@@ -46,18 +47,19 @@ Json merge_reports(const std::vector<Path>& paths) {
       const ShardReport& other = shards.begin()->second;
       if (shard.selection != other.shard.selection || shard.count != other.shard.count ||
           shard.total_runs != other.shard.total_runs) {
-        fail_in(path, Id::bad_input,
-                fmt::format("shard {}/{} is foreign: it is not of the same check as {}", shard.index,
-                            shard.count, other.path.string()),
-                {"all shards need the same cases, traces, data, selection, --strict, number of shards and "
-                 "release of tilesim",
-                 "if a file has changed since one of them ran, run that shard again"});
+        data::fail_in(
+            path, Id::bad_input,
+            fmt::format("shard {}/{} is foreign: it is not of the same check as {}", shard.index, shard.count,
+                        other.path.string()),
+            {"all shards need the same cases, traces, data, selection, --strict, number of shards and "
+             "release of tilesim",
+             "if a file has changed since one of them ran, run that shard again"});
       }
     }
     if (const auto [earlier, is_new] = shards.try_emplace(shard.index, std::move(next)); !is_new) {
-      fail_in(path, Id::bad_input,
-              fmt::format("shard {}/{} is repeated: {} holds it too", shard.index, shard.count,
-                          earlier->second.path.string()));
+      data::fail_in(path, Id::bad_input,
+                    fmt::format("shard {}/{} is repeated: {} holds it too", shard.index, shard.count,
+                                earlier->second.path.string()));
     }
   }
 
@@ -76,4 +78,4 @@ Json merge_reports(const std::vector<Path>& paths) {
   return make_report(std::move(runs));
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

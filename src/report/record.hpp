@@ -2,10 +2,13 @@
 
 #include <new>
 
+#include "data/files.hpp"
 #include "machine/profile.hpp"
 #include "report/compare.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
+
+using data::Path;
 
 struct ProbeVerdict {
   std::string assumption;
@@ -52,4 +55,4 @@ struct Shard {
                           ///< foreign shard.
 };
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "numeric/number_text.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 namespace {
 
 Json range_json(Range range) { return Json::array({range.begin, range.end}); }
@@ -174,7 +174,7 @@ std::string json_text(const Json& json) {
 }
 
 Json read_json(const Path& path) {
-  const Source source(path.string(), read_text(path, limits::report_file_bytes));
+  const Source source(path.string(), data::read_text(path, limits::report_file_bytes));
   return source.locating([&] {
     // Copying a value recurses, although parsing it does not.
     const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
@@ -243,4 +243,4 @@ std::string summary_text(const Json& report) {
                      counts(total));
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

@@ -5,7 +5,7 @@
 
 #include "report/record.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 
 using Json = nlohmann::ordered_json;
 
@@ -42,4 +42,4 @@ std::string summary_text(const Json& report);
 /// The lines of that summary on what its passes do not show.
 std::string caveats_text(const Json& report);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

@@ -1,6 +1,6 @@
 #include "report/ub_map.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 namespace {
 
 constexpr Int bar_cells = 48;
@@ -57,4 +57,4 @@ std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile
   return text + overlap_lines(map);
 }
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

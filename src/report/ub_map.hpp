@@ -3,9 +3,9 @@
 #include "base/ranges.hpp"
 #include "machine/profile.hpp"
 
-namespace tilesim::harness {
+namespace tilesim::report {
 
 /// A picture of where the tiles lie, for a terminal.
 std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile);
 
-}  // namespace tilesim::harness
+}  // namespace tilesim::report

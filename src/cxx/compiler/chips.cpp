@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "data/files.hpp"
 
-namespace tilesim::wrapper {
+namespace tilesim::compiler {
 namespace {
 
 constexpr std::array chips = {
@@ -149,4 +149,4 @@ std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources)
   return found;
 }
 
-}  // namespace tilesim::wrapper
+}  // namespace tilesim::compiler

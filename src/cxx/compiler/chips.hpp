@@ -7,7 +7,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace tilesim::wrapper {
+namespace tilesim::compiler {
 
 struct Chip {
   std::string_view core;     ///< As `--cce-aicore-arch` spells it, without `-vec`.
@@ -33,4 +33,4 @@ struct SourceText {
 /// meaning depends on the chip: as an error in code for the device, and as a warning in code for the host.
 std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources);
 
-}  // namespace tilesim::wrapper
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 #include "base/shell.hpp"
 #include "base/text.hpp"
 
-namespace tilesim::wrapper {
+namespace tilesim::compiler {
 namespace {
 
 using Kind = Item::Kind;
@@ -31,7 +31,7 @@ void expand(const Words& words, int depth, Words& result) {
           limits::nesting);
   for (const std::string& word : words) {
     if (word.starts_with('@')) {
-      expand(words_of(word.substr(1), without_bom(harness::read_text(word.substr(1)))), depth + 1, result);
+      expand(words_of(word.substr(1), without_bom(data::read_text(word.substr(1)))), depth + 1, result);
     } else if (word == "--output" || word.starts_with("--output=")) {
       result.push_back("-o" + word.substr(std::min(word.size(), std::string_view("--output=").size())));
     } else if (word.starts_with("-Wp,-MD,") || word.starts_with("-Wp,-MMD,")) {
@@ -70,7 +70,7 @@ Item read_flag(Words::const_iterator& word, Words::const_iterator end) {
 }
 
 Item read_file(const std::string& name, const std::string& language) {
-  const std::string extension = harness::Path(name).extension().string();
+  const std::string extension = data::Path(name).extension().string();
   const std::string chosen = language == "cce"                                            ? "c++"
                              : language != "none"                                         ? language
                              : is_among(extension, ".cpp .cc .cxx .c++ .cp .C .CPP .cce") ? "c++"
@@ -162,4 +162,4 @@ bool CommandLine::links() const {
          !has("-S") && !has("-fsyntax-only") && !has("-r");
 }
 
-}  // namespace tilesim::wrapper
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 
 #include "data/files.hpp"
 
-namespace tilesim::wrapper {
+namespace tilesim::compiler {
 
 using Words = std::vector<std::string>;
 
@@ -47,4 +47,4 @@ struct CommandLine {
   bool has_chip = false;
 };
 
-}  // namespace tilesim::wrapper
+}  // namespace tilesim::compiler

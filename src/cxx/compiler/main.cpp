@@ -10,16 +10,16 @@
 
 #include "base/text.hpp"
 #include "console/console.hpp"
-#include "data/outputs.hpp"
-#include "data/signals.hpp"
-#include "cxx/compiler/rewriter.hpp"
 #include "cxx/compiler/chips.hpp"
 #include "cxx/compiler/command_line.hpp"
+#include "cxx/compiler/rewriter.hpp"
+#include "data/outputs.hpp"
+#include "data/signals.hpp"
 
-namespace tilesim::wrapper {
+namespace tilesim::compiler {
 namespace {
 
-using harness::Path;
+using data::Path;
 using Kind = Item::Kind;
 
 constexpr std::string_view help =
@@ -39,7 +39,7 @@ void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), mo
 /// Returns the exit code. With `errors`, standard error goes to that file, and with `input`, standard input
 /// comes from that one.
 int run(Words words, const Path& errors = {}, const Path& input = {}) {
-  harness::Uninterrupted::give_way();
+  data::Uninterrupted::give_way();
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -76,7 +76,7 @@ class ScratchFolder {
   std::string path;
 
  private:
-  harness::Uninterrupted until_removed_;
+  data::Uninterrupted until_removed_;
 };
 
 class Build {
@@ -104,10 +104,10 @@ class Build {
     // By now the headers are known too.
     check_outputs();
     for (const auto& [file, rules] : dependencies_) {
-      file == "-" ? cli::Console::write_stdout(rules) : harness::write_file(file, rules);
+      file == "-" ? console::Console::write_stdout(rules) : data::write_file(file, rules);
     }
     const int code = run(last_step(), {}, input_);
-    if (code != 0 && out_of_reach_) cli::Console::report(*out_of_reach_);
+    if (code != 0 && out_of_reach_) console::Console::report(*out_of_reach_);
     return code;
   }
 
@@ -116,14 +116,14 @@ class Build {
   void check_outputs() const {
     for (const Item& item : line_.items) {
       if (item.kind <= Kind::input || item.words[0] == "-include" || item.words[0] == "-imacros")
-        harness::protect(item.words.back());
+        data::protect(item.words.back());
     }
-    harness::Outputs outputs;
+    data::Outputs outputs;
     for (const char* flag : {"-o", "-MF"}) {
       const std::string output = line_.value(flag);
       if (output != "-")
-        outputs.claim_name(
-            output, line_.has("-E") ? harness::OutputKind::preprocessed : harness::OutputKind::program);
+        outputs.claim_name(output,
+                           line_.has("-E") ? data::OutputKind::preprocessed : data::OutputKind::program);
     }
   }
 
@@ -134,7 +134,7 @@ class Build {
       const Path file = name == "<stdin>" ? input_ : Path(name);
       if (std::error_code ignored;
           std::filesystem::is_regular_file(file, ignored) && !name.starts_with(headers_.string()))
-        sources.push_back({name, harness::read_text(file, limits::preprocessed_bytes)});
+        sources.push_back({name, data::read_text(file, limits::preprocessed_bytes)});
     }
     for (const Item& item : line_.items) {
       const std::size_t equals = item.words.back().find('=');
@@ -143,7 +143,7 @@ class Build {
     }
     const std::optional<Diagnostic> found = find_chip_test(sources);
     if (found && found->severity == Severity::error) throw Error(*found);
-    if (found) cli::Console::report(*found);
+    if (found) console::Console::report(*found);
   }
 
   [[nodiscard]] bool wants_dependencies() const {
@@ -178,38 +178,38 @@ class Build {
     const Path name = source.words[0];
     // The object file gets its name from this one's.
     const Path copy = folder / name.filename().replace_extension(".ii");
-    harness::make_folder(folder);
+    data::make_folder(folder);
     if (name == "-") {
       input_ = folder / "input";
-      harness::write_file(input_, harness::read_text("/dev/stdin", limits::preprocessed_bytes));
+      data::write_file(input_, data::read_text("/dev/stdin", limits::preprocessed_bytes));
     }
     const int code = run(first_step(name, copy), folder / "errors", input_);
-    const std::string errors = harness::read_text(folder / "errors");
+    const std::string errors = data::read_text(folder / "errors");
     // With -MG, the last step can do without a header.
     if (code != 0 && line_.only_preprocesses()) return 0;
     if (code != 0) {
-      cli::Console::remark(errors);
+      console::Console::remark(errors);
       if (errors.find("pto/npu/") != std::string::npos || errors.find("pto/comm/") != std::string::npos ||
           errors.find("runtime/rt") != std::string::npos)
-        cli::Console::report(diagnose(
+        console::Console::report(diagnose(
             Id::unsupported,
             "the headers under pto/npu, pto/comm and runtime lie below the PTO API, and are not modelled"));
       return code;
     }
-    const rewrite::Rewritten result = rewrite::rewrite(harness::read_text(copy, limits::preprocessed_bytes));
-    harness::release(copy);
-    for (const std::string& file : result.files) harness::protect(file);
+    const Rewritten result = rewrite(data::read_text(copy, limits::preprocessed_bytes));
+    data::release(copy);
+    for (const std::string& file : result.files) data::protect(file);
     // A list of dependencies is no code.
     if (!line_.has_chip && !line_.has("-M") && !line_.has("-MM")) check_chip_tests(result.files);
     if (line_.only_preprocesses()) return 0;
     if (wants_dependencies()) {
       dependencies_[line_.has("-MF") ? Path(line_.value("-MF")) : object_of(name).replace_extension(".d")] =
-          harness::read_text(folder / "rules");
+          data::read_text(folder / "rules");
     }
     if (!out_of_reach_) out_of_reach_ = result.out_of_reach;
     if (!result.text) return 0;
-    cli::Console::remark(errors);
-    harness::write_file(copy, *result.text);
+    console::Console::remark(errors);
+    data::write_file(copy, *result.text);
     source = {Kind::input, {copy.string()}, "c++-cpp-output"};
     return 0;
   }
@@ -256,20 +256,21 @@ int run_words(Words words) {
     words.erase(words.begin(), words.begin() + 2);
   }
   if (words == Words{"--help"} || words == Words{"--print-bisheng-folder"}) {
-    cli::Console::write_stdout(words[0] == "--help" ? std::string(help) : (home() / "bin").string() + "\n");
+    console::Console::write_stdout(words[0] == "--help" ? std::string(help)
+                                                        : (home() / "bin").string() + "\n");
     return 0;
   }
   return Build(std::move(compiler), words).run_all();
 }
 
 }  // namespace
-}  // namespace tilesim::wrapper
+}  // namespace tilesim::compiler
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a report that fails can throw
-  using tilesim::cli::Console;
-  tilesim::harness::handle_interrupts();
+  using tilesim::console::Console;
+  tilesim::data::handle_interrupts();
   try {
-    return tilesim::wrapper::run_words({argv + 1, argv + argc});
+    return tilesim::compiler::run_words({argv + 1, argv + argc});
   } catch (const tilesim::Error& error) {
     Console::report(error.diagnostic);
   } catch (const std::exception& error) {

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "cxx/compiler/tokens.hpp"
 
-namespace tilesim::rewrite {
+namespace tilesim::compiler {
 namespace {
 
 constexpr Int none = Tokens::none;
@@ -269,4 +269,4 @@ Rewritten rewrite(std::string_view preprocessed) {
   return result;
 }
 
-}  // namespace tilesim::rewrite
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace tilesim::rewrite {
+namespace tilesim::compiler {
 
 struct Rewritten {
   std::optional<std::string> text;  ///< None if there is nothing to change.
@@ -19,4 +19,4 @@ struct Rewritten {
 /// Takes the preprocessor's output. Fails, with the place, on a launch that it cannot read.
 Rewritten rewrite(std::string_view preprocessed);
 
-}  // namespace tilesim::rewrite
+}  // namespace tilesim::compiler

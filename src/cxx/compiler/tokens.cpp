@@ -7,7 +7,7 @@
 
 #include "base/limits.hpp"
 
-namespace tilesim::rewrite {
+namespace tilesim::compiler {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -143,4 +143,4 @@ std::vector<std::string> Tokens::files() const {
   return names;
 }
 
-}  // namespace tilesim::rewrite
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 
 #include "base/integers.hpp"
 
-namespace tilesim::rewrite {
+namespace tilesim::compiler {
 
 class Tokens {
  public:
@@ -57,4 +57,4 @@ class Tokens {
   std::vector<Marker> markers_;
 };
 
-}  // namespace tilesim::rewrite
+}  // namespace tilesim::compiler

@@ -13,7 +13,7 @@ template <typename Work>
 aclError host_call(std::string_view name, const Work& work) {
   Process::get();
   Session::end_plain_calls();
-  harness::Record call = {.name = std::string(name)};
+  report::Record call = {.name = std::string(name)};
   call.attempt(work);
   if (call.diagnostics.empty()) return ACL_SUCCESS;
   Diagnostic& cause = call.diagnostics[0];
@@ -51,8 +51,8 @@ namespace runtime = tilesim::runtime;
 
 aclError aclInit(const char* /*configuration*/) { return runtime::does_nothing(); }
 aclError aclFinalize() { return runtime::does_nothing(); }
-aclError aclrtSetDevice(int /*device*/) { return runtime::does_nothing(); }
-aclError aclrtResetDevice(int /*device*/) { return runtime::does_nothing(); }
+aclError aclrtSetDevice(int /*core*/) { return runtime::does_nothing(); }
+aclError aclrtResetDevice(int /*core*/) { return runtime::does_nothing(); }
 aclError aclrtDestroyStream(aclrtStream /*stream*/) { return runtime::does_nothing(); }
 aclError aclrtSynchronizeStream(aclrtStream /*stream*/) { return runtime::does_nothing(); }
 

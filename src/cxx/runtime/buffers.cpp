@@ -34,13 +34,13 @@ std::size_t Buffers::add(const Blob& bytes, std::string name, bool is_of_host) {
 }
 
 std::string Buffers::digest() const {
-  harness::Digest digest;
+  data::Digest digest;
   // A kernel may also find a pointer in a struct or a table.
   for (const Blob& memory : allocations_up_to(64 * limits::mib)) {
-    if (!by_start_.contains(memory.data())) digest.add(harness::as_text(memory.view()));
+    if (!by_start_.contains(memory.data())) digest.add(data::as_text(memory.view()));
   }
   for (const auto& [start, index] : by_start_)
-    digest.add(harness::as_text(memory_.buffers[index].contents().bytes.view()));
+    digest.add(data::as_text(memory_.buffers[index].contents().bytes.view()));
   return digest.text();
 }
 

@@ -1,10 +1,10 @@
 // The calls of the compat headers that concern launches, tiles and instructions.
 #include <csignal>
 
-#include "device/printing.hpp"
-#include "isa/binding.hpp"
 #include "cxx/runtime/allocations.hpp"
 #include "cxx/runtime/session.hpp"
+#include "device/printing.hpp"
+#include "isa/binding.hpp"
 
 namespace tilesim::runtime {
 namespace {
@@ -108,7 +108,7 @@ using runtime::Session;
 __thread std::int64_t block_idx = 0;
 __thread std::int64_t block_num = 1;
 
-void run_launch(const Launch& launch, void (*block)(void*), void* context) {
+void run_launch(const LaunchRequest& launch, void (*block)(void*), void* context) {
   Session::end_plain_calls();
   runtime::watch_for_faults({});
   const bool is_legal = launch.blocks >= 1 && launch.blocks <= limits::blocks;
@@ -227,16 +227,17 @@ void print(const Operand& operand, int format, Site site) {
   session.perform(site, [&] {
     session.has_worked = true;
     const std::string title = fmt::format("{}:{} (block {})", site.file, site.line, block_idx);
-    Printout::verify(session.model(), runtime::elem_of(operand.tile != nullptr ? operand.tile->facts->type
-                                                                               : operand.tensor->type));
+    device::Printout::verify(
+        session.model(),
+        runtime::elem_of(operand.tile != nullptr ? operand.tile->facts->type : operand.tensor->type));
     if (operand.tile != nullptr) {
       const Tile tile =
           session.tiles().tile_of(*operand.tile, isa::any_height(isa::any_width(isa::input("src"))));
-      return Printout(tile, session.device().ub).print(session.printer(), title, format);
+      return device::Printout(tile, session.core().ub).print(session.printer(), title, format);
     }
     const View view = session.buffers().view_of(*operand.tensor);
     session.memory().cover(view);
-    Printout(view, session.memory().buffers[view.buffer]).print(session.printer(), title, format);
+    device::Printout(view, session.memory().buffers[view.buffer]).print(session.printer(), title, format);
   });
 }
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "console/options.hpp"
 
 namespace tilesim::runtime {
 
@@ -38,15 +38,15 @@ Process& Process::get() {
 
 std::string Process::source_line(std::string_view folder, Where where) {
   const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] = sources_.try_emplace(harness::Path(folder) / where.file);
+  const auto [entry, is_new] = sources_.try_emplace(data::Path(folder) / where.file);
   std::error_code ignored;
   if (is_new && std::filesystem::is_regular_file(entry->first, ignored))
-    harness::Record().attempt(
-        [&, &entry = *entry] { entry.second.emplace(std::string(), harness::read_text(entry.first)); });
+    report::Record().attempt(
+        [&, &entry = *entry] { entry.second.emplace(std::string(), data::read_text(entry.first)); });
   return entry->second ? std::string(entry->second->line(where.line).substr(0, 4096)) : "";
 }
 
-void Process::publish(harness::Record record, std::string_view folder) {
+void Process::publish(report::Record record, std::string_view folder) {
   const std::scoped_lock lock(mutex_);
   decltype(shown_) keys;
   std::vector<Diagnostic> news;
@@ -65,7 +65,7 @@ void Process::publish(harness::Record record, std::string_view folder) {
   }
   shown_.merge(keys);
   record.status = status_of(record.diagnostics, settings.strict);
-  cli::Console::report_all(news, record.status);
+  console::Console::report_all(news, record.status);
   worst_ = std::max(worst_, record.status);
   if (files_ && !files_->all().empty()) runs_.push_back(to_json(record));
 }
@@ -80,11 +80,11 @@ int Process::conclude() {
   if (::getpid() != id_) return 0;
   if (runs_.empty())
     runs_.push_back(to_json(
-        harness::Record{.name = "no launch", .profile = settings.target.profile, .status = Status::pass}));
+        report::Record{.name = "no launch", .profile = settings.target.profile, .status = Status::pass}));
   for (std::size_t i = 0; files_ && i < files_->all().size(); ++i) {
-    harness::Record writing;
-    writing.attempt([&] { files_->all()[i].write(harness::make_report(runs_)); });
-    std::ranges::for_each(writing.diagnostics, cli::Console::report);
+    report::Record writing;
+    writing.attempt([&] { files_->all()[i].write(report::make_report(runs_)); });
+    std::ranges::for_each(writing.diagnostics, console::Console::report);
     worst_ = std::max(worst_, status_of(writing.diagnostics));
   }
   return static_cast<int>(worst_);

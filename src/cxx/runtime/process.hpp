@@ -18,7 +18,7 @@ class Process {
   static Process& get();
 
   /// Prints the findings that no earlier launch had at their lines, and keeps the record for the report.
-  void publish(harness::Record record, std::string_view folder);
+  void publish(report::Record record, std::string_view folder);
   /// For a fault that the program cannot outlive. Anything published before it is reported too.
   [[noreturn]] void end(int exit_code);
   [[noreturn]] void refuse(Diagnostic cause, std::string_view folder = {});
@@ -38,12 +38,12 @@ class Process {
   int conclude();
 
   std::recursive_mutex mutex_;
-  cli::Console console_;
-  std::optional<cli::ReportFiles> files_;
-  harness::Json runs_ = harness::Json::array();
+  console::Console console_;
+  std::optional<console::ReportFiles> files_;
+  report::Json runs_ = report::Json::array();
   Status worst_ = Status::pass;
   std::set<std::tuple<std::string, int, std::string, Severity, std::string>> shown_;
-  std::map<harness::Path, std::optional<Source>> sources_;
+  std::map<data::Path, std::optional<Source>> sources_;
   std::set<void (*)(void*)> launched_;
   int id_;  ///< A child of `fork` writes no report.
 };

@@ -4,16 +4,16 @@
 #include <atomic>
 
 #include "base/text.hpp"
-#include "golden/folder.hpp"
 #include "cxx/runtime/process.hpp"
+#include "golden/folder.hpp"
 
 namespace tilesim::runtime {
 namespace {
 
-using harness::Path;
+using data::Path;
 using Files = std::map<std::string, std::string>;
 
-bool is_too_long(const script::Writer& writer) {
+bool is_too_long(const emit::Writer& writer) {
   // The constants take room too.
   return writer.statement_count() > limits::ops * 9 / 10 ||
          writer.body_bytes() > limits::text_file_bytes * 9 / 10;
@@ -22,14 +22,14 @@ bool is_too_long(const script::Writer& writer) {
 /// No earlier recording is ever replaced.
 Path new_folder(const Path& root, const std::string& kernel) {
   static std::atomic<Int> number = 0;
-  harness::make_folder(root);
+  data::make_folder(root);
   const std::string_view unqualified = trim(std::string_view(kernel).substr(0, kernel.find('<')));
-  const std::string name = harness::safe_file_name(unqualified.substr(unqualified.rfind(':') + 1));
+  const std::string name = golden::safe_file_name(unqualified.substr(unqualified.rfind(':') + 1));
   for (std::error_code error;;) {
     Path folder = root / fmt::format("{:04}_{}", ++number, name);
     if (std::filesystem::create_directory(folder, error)) return folder;
     if (error && error != std::errc::file_exists)
-      harness::fail_in(folder, Id::bad_input, "cannot make this folder: " + error.message());
+      data::fail_in(folder, Id::bad_input, "cannot make this folder: " + error.message());
   }
 }
 
@@ -40,7 +40,7 @@ struct Expected {
 
   std::set<std::string> errors;  ///< Those of the ids that fail a run.
 
-  void add_ids(const harness::Record& record) {
+  void add_ids(const report::Record& record) {
     for (const Diagnostic& diagnostic : record.diagnostics) {
       if (diagnostic.severity != Severity::note) ids.insert(diagnostic.id);
       if (diagnostic.severity == Severity::error) errors.insert(diagnostic.id);
@@ -48,16 +48,16 @@ struct Expected {
   }
 };
 
-Expected replayed(const Trace& trace, const harness::RunSpec& recorded) {
-  harness::RunSpec spec = recorded;
+Expected replayed(const Trace& trace, const cases::RunSpec& recorded) {
+  cases::RunSpec spec = recorded;
   // A run stores into its inputs.
   for (auto& [name, source] : spec.inputs) source.bytes = Blob::copy_of(source.bytes.value_or(Blob()).view());
   const auto [record, result] = replay(trace, spec);
   Expected expected;
   expected.add_ids(record);
   for (const Output& output : result.outputs)
-    expected.outputs[output.port.name] = harness::as_text(output.bytes);
-  if (result.finished && result.outputs.empty()) expected.outputs[""] = harness::as_text(result.ub.bytes);
+    expected.outputs[output.port.name] = data::as_text(output.bytes);
+  if (result.finished && result.outputs.empty()) expected.outputs[""] = data::as_text(result.ub.bytes);
   return expected;
 }
 
@@ -85,13 +85,13 @@ std::string overrides_text(const std::string& profile, const Expected& expected,
   return text;
 }
 
-std::optional<std::string> difference(const Expected& launch, const Expected& replay) {
+std::optional<std::string> difference(const Expected& launched, const Expected& replay) {
   const auto list = [](const Expected& of) {
     return of.ids.empty() ? "nothing" : join({of.ids.begin(), of.ids.end()});
   };
-  if (launch.ids != replay.ids)
-    return fmt::format("the launch found {}, and the replay finds {}", list(launch), list(replay));
-  for (const auto& [name, bytes] : launch.outputs) {
+  if (launched.ids != replay.ids)
+    return fmt::format("the launch found {}, and the replay finds {}", list(launched), list(replay));
+  for (const auto& [name, bytes] : launched.outputs) {
     if (!replay.outputs.contains(name) || replay.outputs.at(name) != bytes)
       return fmt::format(
           "%{} ends with other bytes, as it does where a kernel writes global memory through a plain pointer",
@@ -102,7 +102,7 @@ std::optional<std::string> difference(const Expected& launch, const Expected& re
 
 }  // namespace
 
-script::IrWriter* Recording::at(Where where, std::string_view folder) {
+emit::IrWriter* Recording::at(Where where, std::string_view folder) {
   if (is_too_long(writer_)) return nullptr;
   if (std::exchange(latest_, where) != where)
     writer_.comment(printable(fmt::format("{}:{}: {}", Path(where.file).filename().string(), where.line,
@@ -115,85 +115,85 @@ void Recording::add(const isa::Call& call, std::string_view folder) {
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role) {
     if (call.instruction->roles[role].kind != isa::Kind::view) continue;
     const View& view = call.view(role);
-    const Buffer& buffer = board_.memory.buffers[view.buffer];
+    const Buffer& buffer = launch_.memory.buffers[view.buffer];
     writer_.pointers.try_emplace(
         view.buffer,
-        script::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8, false,
-                        buffer.size()});
+        emit::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8, false,
+                      buffer.size()});
   }
   writer_.issue(call);
 }
 
 void Recording::begin_block(int block) {
   latest_ = {};
-  if (board_.blocks > 1) writer_.begin_block(block);
+  if (launch_.blocks > 1) writer_.begin_block(block);
 }
 
 void Recording::end_block() {
-  if (board_.blocks > 1) writer_.end_block();
+  if (launch_.blocks > 1) writer_.end_block();
 }
 
-std::optional<std::string> Recording::save(const Path& root, const harness::Record& launch,
+std::optional<std::string> Recording::save(const Path& root, const report::Record& launched,
                                            bool has_finished) const {
   if (is_too_long(writer_)) return "nothing was written, since its trace would pass the limits of a trace";
   if (std::ranges::any_of(buffers_.known, &Buffers::Known::is_of_host))
     return "nothing was written, since the kernel uses memory that is not from aclrtMalloc, whose size is "
            "not known";
 
-  script::IrWriter writer = writer_;
-  harness::RunSpec spec = {.target = Process::get().settings.target};
-  spec.run.blocks = board_.blocks;
+  emit::IrWriter writer = writer_;
+  cases::RunSpec spec = {.target = Process::get().settings.target};
+  spec.run.blocks = launch_.blocks;
   spec.run.sync = is_auto_ ? Sync::automatic : Sync::manual;
   // It has no loop, but each block steps over the code of the others.
-  const bool is_long = writer.statement_count() + Int{board_.blocks} * board_.blocks > 10'000;
+  const bool is_long = writer.statement_count() + Int{launch_.blocks} * launch_.blocks > 10'000;
   if (is_long) spec.run.max_steps = limits::most_steps;
   Files files;
   Expected own;
-  own.add_ids(launch);
+  own.add_ids(launched);
   std::vector<std::string> inputs;
   for (std::size_t i = 0; i < buffers_.known.size(); ++i) {
-    const Buffer& buffer = board_.memory.buffers[i];
+    const Buffer& buffer = launch_.memory.buffers[i];
     const Blob& before = buffers_.known[i].before;
-    const std::string_view after = harness::as_text(buffer.contents().bytes.view());
-    const bool is_output = buffer.was_stored_to || after != harness::as_text(before.view());
-    if (is_output) writer.pointers.try_emplace(i, script::Pointer{buffer.name});
+    const std::string_view after = data::as_text(buffer.contents().bytes.view());
+    const bool is_output = buffer.was_stored_to || after != data::as_text(before.view());
+    if (is_output) writer.pointers.try_emplace(i, emit::Pointer{buffer.name});
     if (!writer.pointers.contains(i) || before.size() == 0) continue;
-    files[buffer.name + ".bin"] = harness::as_text(before.view());
+    files[buffer.name + ".bin"] = data::as_text(before.view());
     inputs.push_back(fmt::format("{0} = \"{0}.bin\"", buffer.name));
     spec.inputs.push_back({buffer.name, {.bytes = before}});
     if (is_output) spec.run.outputs.push_back(buffer.name);
     if (is_output && has_finished) own.outputs[buffer.name] = after;
   }
-  const std::string& text = files["kernel.pto"] = writer.text("kernel", board_.model.profile);
+  const std::string& text = files["kernel.pto"] = writer.text("kernel", launch_.model.profile);
   const Trace trace(text, "kernel.pto");
 
   std::optional<std::string> problem;
   std::string overrides;
   std::vector<std::string> profiles = profile_names();
   std::stable_partition(profiles.begin(), profiles.end(),
-                        [&](const std::string& profile) { return profile == launch.profile; });
+                        [&](const std::string& profile) { return profile == launched.profile; });
   for (const std::string& profile : profiles) {
     spec.target.profile = profile;
     Expected expected = replayed(trace, spec);
-    if (profile == launch.profile) problem = difference(own, expected);
+    if (profile == launched.profile) problem = difference(own, expected);
     // The case then fails, as it should.
-    if (profile == launch.profile && problem && !(own.outputs.empty() && own.ids.empty())) expected = own;
+    if (profile == launched.profile && problem && !(own.outputs.empty() && own.ids.empty())) expected = own;
     // What was wrong with the launch must fail its case too, until it is mended.
     for (const std::string& id : own.errors) expected.ids.erase(id);
     overrides += overrides_text(profile, expected, files);
   }
-  const Path folder = new_folder(root, launch.name);
-  files[std::string(harness::recorded_case_file)] = fmt::format(
+  const Path folder = new_folder(root, launched.name);
+  files[std::string(cases::recorded_case_file)] = fmt::format(
       "# Recorded on {}. What it expects on the other profiles comes from replays of the trace.\n{}format = "
       "1\n\n[[case]]\n"
       "name = \"{}\"\ntrace = \"kernel.pto\"\nprofiles = \"all\"\norigin = \"simulator\"\nsemantics = "
       "\"{}\"\nsaturate = {}\n"
       "sync = \"{}\"\nblocks = {}\n{}in = {{ {} }}\n{}",
-      launch.profile, problem ? fmt::format("# It does not reproduce the launch: {}.\n", *problem) : "",
+      launched.profile, problem ? fmt::format("# It does not reproduce the launch: {}.\n", *problem) : "",
       folder.filename().string(), name_of(spec.target.semantics), spec.target.saturate,
-      is_auto_ ? "auto" : "manual", board_.blocks,
+      is_auto_ ? "auto" : "manual", launch_.blocks,
       is_long ? fmt::format("max_steps = {}\n", spec.run.max_steps) : "", join(inputs), overrides);
-  harness::NewFiles written;
+  data::NewFiles written;
   for (const auto& [name, content] : files) written.add(folder / name, content);
   written.commit();
   return problem ? std::optional(fmt::format("in {}, {}", folder.string(), *problem)) : std::nullopt;

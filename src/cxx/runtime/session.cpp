@@ -18,9 +18,9 @@ thread_local Session* launched = nullptr;
 thread_local std::unique_ptr<Session> plain_calls;
 thread_local Int live_tiles = 0;
 
-class CppSpelling final : public hazards::Spelling {
+class CppSpelling final : public checks::Spelling {
  public:
-  [[nodiscard]] std::string flag(std::string_view op, hazards::Flag flag,
+  [[nodiscard]] std::string flag(std::string_view op, checks::Flag flag,
                                  std::string_view /*variable*/) const override {
     return fmt::format("{}({}, {}, EVENT_ID{});", op, name_of(flag.from), name_of(flag.to), flag.id);
   }
@@ -47,12 +47,12 @@ Diagnostic warning(Id id, std::string message, Notes notes, Where where) {
 
 }  // namespace
 
-Session::Session(Launch launch)
-    : latest(launch.site),
-      launch_(std::move(launch)),
-      folder_(launch_.site.unit->directory),
-      board_{{}, findings_, GlobalMemory(limits::global_memory_bytes), launch_.blocks},
-      buffers_(board_.memory, launch_.arguments, is_plain(), !Process::get().settings.record.empty()) {
+Session::Session(Origin origin)
+    : latest(origin.site),
+      origin_(std::move(origin)),
+      folder_(origin_.site.unit->directory),
+      launch_{{}, findings_, GlobalMemory(limits::global_memory_bytes), origin_.blocks},
+      buffers_(launch_.memory, origin_.arguments, is_plain(), !Process::get().settings.record.empty()) {
   if (Process::get().settings.log) log_ = printer();
 }
 
@@ -63,7 +63,7 @@ Session::~Session() {  // NOLINT(bugprone-exception-escape)
 Session* Session::running() { return launched != nullptr ? launched : plain_calls.get(); }
 
 Session& Session::current(compat::Site site) {
-  if (running() == nullptr) plain_calls = std::make_unique<Session>(Launch{{}, site});
+  if (running() == nullptr) plain_calls = std::make_unique<Session>(Origin{{}, site});
   return *running();
 }
 
@@ -77,7 +77,7 @@ void Session::note_tiles(int change) {
   live_tiles += change;
   if (live_tiles > 0 || launched != nullptr || plain_calls == nullptr) return;
   Session& session = *plain_calls;
-  if (session.device_ && session.device_->has_raised_flag()) return session.device_->barrier(Pipe::all);
+  if (session.core_ && session.core_->has_raised_flag()) return session.core_->barrier(Pipe::all);
   session.end_plain_call();
 }
 
@@ -90,7 +90,7 @@ Log Session::printer() const {
 void Session::choose_model() {
   const Settings& settings = Process::get().settings;
   std::string profile = settings.target.profile;
-  for (const compat::Site& site : {latest, launch_.site}) {
+  for (const compat::Site& site : {latest, origin_.site}) {
     if (profile.empty()) profile = profile_of_arch(site.unit->arch);
   }
   if (profile.empty()) {
@@ -98,14 +98,14 @@ void Session::choose_model() {
         diagnose(Id::bad_input, "nothing says which chip to simulate",
                  {"set TILESIM_OPTIONS='--profile a2a3', or compile with --cce-aicore-arch=dav-c220-vec",
                   "the profiles are " + join(profile_names())},
-                 where_of(launch_.site)),
+                 where_of(origin_.site)),
         folder_);
   }
-  board_.model = call.model = {&find_profile(profile), settings.target.semantics, settings.target.saturate};
+  launch_.model = call.model = {&find_profile(profile), settings.target.semantics, settings.target.saturate};
   call.is_from_cpp = true;
 }
 
-void Session::start_device() {
+void Session::start_core() {
   if (model().profile == nullptr) choose_model();
   if (!std::exchange(has_news_, true)) {
     folder_ = latest.unit->directory;
@@ -114,26 +114,26 @@ void Session::start_device() {
     findings_.on_new = [](const Diagnostic& found) {
       if (found.severity != Severity::note) tilesim_finding(found.id.c_str(), found.message.c_str());
     };
-    if (!Process::get().settings.record.empty()) recording_.emplace(board_, buffers_, is_auto_);
+    if (!Process::get().settings.record.empty()) recording_.emplace(launch_, buffers_, is_auto_);
   }
   if (recording_) recording_->begin_block(block_);
-  if (device_) return device_->restart();
-  device_.emplace(
-      board_, Device::Options{.block = block_,
-                              .sync = is_auto_ ? nullptr : &cpp_spelling,
-                              .spare_ub_bytes = is_auto_ ? Tiles::spare_ubs * model().profile->ub_bytes : 0});
-  device_->log = log_ ? &log_ : nullptr;
-  tiles_.emplace(*device_, model());
+  if (core_) return core_->restart();
+  core_.emplace(launch_, device::Core::Options{
+                             .block = block_,
+                             .sync = is_auto_ ? nullptr : &cpp_spelling,
+                             .spare_ub_bytes = is_auto_ ? Tiles::spare_ubs * model().profile->ub_bytes : 0});
+  core_->log = log_ ? &log_ : nullptr;
+  tiles_.emplace(*core_, model());
 }
 
 Bits Session::issue() {
   has_worked = true;
   call.where = where();
   if (recording_) recording_->add(call, folder_);
-  const Issued issued = device_->issue(call);
+  const device::Issued issued = core_->issue(call);
   if (issued.mark != 0)
-    board_.causes.note(findings_, issued.mark, fmt::format("the value that line {} reads", call.where.line),
-                       1, 1);
+    launch_.causes.note(findings_, issued.mark, fmt::format("the value that line {} reads", call.where.line),
+                        1, 1);
   return issued.result;
 }
 
@@ -159,10 +159,10 @@ void Session::fail_with(Diagnostic cause) {
 }
 
 void Session::end_block(bool is_complete) {
-  if (!device_ || !has_news_) return;
+  if (!core_ || !has_news_) return;
   if (recording_) recording_->end_block();
   try {
-    device_->finish(is_complete);
+    core_->finish(is_complete);
   } catch (const Error& error) {
     findings_.add(error.diagnostic);
     has_failed_ = true;
@@ -190,16 +190,16 @@ void Session::run(void (*block)(void*), void* context) {
   const std::optional<std::string> before =
       Process::get().is_first_launch(block) ? std::optional(buffers_.digest()) : std::nullopt;
   launched = this;
-  compat::block_num = launch_.blocks;
+  compat::block_num = origin_.blocks;
   try {
-    for (; block_ < launch_.blocks && !has_failed_; ++block_) {
+    for (; block_ < origin_.blocks && !has_failed_; ++block_) {
       compat::block_idx = block_;
       block(context);
       // Even a kernel without a single op is a launch, which needs a profile and gets its entry.
-      if (!has_news_ && !has_failed_ && block_ + 1 == launch_.blocks) perform(launch_.site, [] {});
+      if (!has_news_ && !has_failed_ && block_ + 1 == origin_.blocks) perform(origin_.site, [] {});
       end_block(true);
       tiles_.reset();
-      device_.reset();
+      core_.reset();
       drawn_ids.clear();
     }
   } catch (const Abandoned&) {
@@ -214,52 +214,52 @@ void Session::run(void (*block)(void*), void* context) {
   findings_.clock = nullptr;
   if (before && !has_worked && !has_failed_ && *before == buffers_.digest()) {
     findings_.add(diagnose(
-        Id::empty_launch, fmt::format("{} executed no instruction, and changed no memory", launch_.kernel),
+        Id::empty_launch, fmt::format("{} executed no instruction, and changed no memory", origin_.kernel),
         {"its body may stand under an #if for another chip than the one that it was compiled for"},
-        where_of(launch_.site)));
+        where_of(origin_.site)));
   }
   publish();
 }
 
 void Session::publish() {
-  const Where origin = where_of(launch_.site);
+  const Where launched_at = where_of(origin_.site);
   has_news_ = false;
   findings_.clock = nullptr;
   for (std::size_t i = 0; i < buffers_.known.size(); ++i) {
-    Buffer& buffer = board_.memory.buffers[i];
+    Buffer& buffer = launch_.memory.buffers[i];
     const Int size = size_of(buffers_.known[i].elem.value_or(Elem::u8));
     const Int count = elements_in(buffer.approximate.ranges(), size);
     lanes::Mark highest = 0;
     buffer.approximate.visit({0, buffer.size()},
                              [&](Range /*part*/, lanes::Mark mark) { highest = std::max(highest, mark); });
-    board_.causes.note(findings_, highest, "%" + buffer.name, count,
-                       buffers_.known[i].is_of_host ? count : buffer.size() / size);
+    launch_.causes.note(findings_, highest, "%" + buffer.name, count,
+                        buffers_.known[i].is_of_host ? count : buffer.size() / size);
     if (buffers_.known[i].is_of_host && !is_plain()) {
       findings_.add_once(
           warning(Id::out_of_range, "this launch uses the host's memory, which a board cannot reach",
-                  {"its bounds were not checked; copy the data into memory from aclrtMalloc"}, origin),
+                  {"its bounds were not checked; copy the data into memory from aclrtMalloc"}, launched_at),
           "host");
     }
   }
-  harness::Record record = {.name = is_plain() ? "plain call" : launch_.kernel,
-                            .file = launch_.site.file,
-                            .profile = model().profile != nullptr ? std::string(model().profile->name) : "",
-                            .semantics = Process::get().settings.target.semantics,
-                            .diagnostics = findings_.all()};
+  report::Record record = {.name = is_plain() ? "plain call" : origin_.kernel,
+                           .file = origin_.site.file,
+                           .profile = model().profile != nullptr ? std::string(model().profile->name) : "",
+                           .semantics = Process::get().settings.target.semantics,
+                           .diagnostics = findings_.all()};
   if (is_auto_) record.unchecked.emplace_back("sync");
   if (std::ranges::any_of(buffers_.known, &Buffers::Known::is_of_host))
     record.unchecked.emplace_back("bounds");
   for (Diagnostic& diagnostic : record.diagnostics) {
-    if (!is_plain() && diagnostic.severity != Severity::note && diagnostic.line != origin.line)
+    if (!is_plain() && diagnostic.severity != Severity::note && diagnostic.line != launched_at.line)
       diagnostic.notes.push_back(
-          fmt::format("in {}, launched at {}:{}", launch_.kernel, origin.file, origin.line));
+          fmt::format("in {}, launched at {}:{}", origin_.kernel, launched_at.file, launched_at.line));
   }
   if (recording_) {
     record.attempt([&] {
       if (const std::optional<std::string> problem =
               recording_->save(Process::get().settings.record, record, !has_failed_))
-        record.diagnostics.push_back(
-            warning(Id::unsupported, "a recording cannot reproduce this launch: " + *problem, {}, origin));
+        record.diagnostics.push_back(warning(
+            Id::unsupported, "a recording cannot reproduce this launch: " + *problem, {}, launched_at));
     });
     recording_.reset();
     if (is_plain()) buffers_.keep_inputs_anew();

@@ -12,14 +12,14 @@ struct Abandoned {};
 /// One launch, or the kernels that a thread calls as plain functions between two calls of the host.
 class Session {
  public:
-  struct Launch {
+  struct Origin {
     std::string kernel;  ///< Empty for plain calls.
     compat::Site site;
     int blocks = 1;
     std::vector<const void*> arguments = {};  ///< Null for those that are not pointers.
   };
 
-  explicit Session(Launch launch);
+  explicit Session(Origin origin);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();  // NOLINT(bugprone-exception-escape): only a lack of memory could throw
@@ -42,7 +42,7 @@ class Session {
     if (has_failed_) return;
     try {
       latest = site;
-      if (!device_ || !has_news_) start_device();
+      if (!core_ || !has_news_) start_core();
       return work();
     } catch (const std::exception&) {
       give_up();
@@ -52,19 +52,19 @@ class Session {
   /// Ends the kernel with this error, and publishes its findings.
   void fail_with(Diagnostic cause);
 
-  [[nodiscard]] bool is_plain() const { return launch_.kernel.empty(); }
+  [[nodiscard]] bool is_plain() const { return origin_.kernel.empty(); }
 
   // These are for the work of `perform`.
-  [[nodiscard]] const Model& model() const { return board_.model; }
+  [[nodiscard]] const Model& model() const { return launch_.model; }
   [[nodiscard]] bool is_auto() const { return is_auto_; }
   [[nodiscard]] Where where() const { return where_of(latest); }
-  Device& device() { return *device_; }
+  device::Core& core() { return *core_; }
   Tiles& tiles() { return *tiles_; }
   Buffers& buffers() { return buffers_; }
-  GlobalMemory& memory() { return board_.memory; }
+  GlobalMemory& memory() { return launch_.memory; }
   [[nodiscard]] Log printer() const;
   /// Null unless the launch is recorded.
-  script::IrWriter* writer() { return recording_ ? recording_->at(where(), folder_) : nullptr; }
+  emit::IrWriter* writer() { return recording_ ? recording_->at(where(), folder_) : nullptr; }
   /// Issues `call`, and returns its scalar result.
   Bits issue();
 
@@ -75,13 +75,13 @@ class Session {
 
  private:
   void choose_model();
-  void start_device();
+  void start_core();
   void give_up();
   void end_block(bool is_complete);
   void end_plain_call();
   void publish();
 
-  Launch launch_;
+  Origin origin_;
   std::string folder_;
   bool is_auto_ = false;
   bool has_failed_ = false;
@@ -89,10 +89,10 @@ class Session {
   int block_ = 0;
   Findings findings_;
   Log log_;
-  Board board_;
+  device::Launch launch_;
   Buffers buffers_;
   std::optional<Recording> recording_;
-  std::optional<Device> device_;
+  std::optional<device::Core> core_;
   std::optional<Tiles> tiles_;
 };
 

@@ -9,7 +9,7 @@ struct Settings {
   Target target;
   bool strict = false;
   bool log = false;
-  harness::Path record;
+  data::Path record;
 };
 
 /// Splits the text as a shell would.

@@ -1,6 +1,6 @@
 // The calls of the compat headers that synchronise. In auto mode the compiler does that, so they do nothing.
-#include "device/sync_rules.hpp"
 #include "cxx/runtime/session.hpp"
+#include "machine/sync_rules.hpp"
 
 namespace tilesim::runtime {
 namespace {
@@ -24,20 +24,19 @@ void synchronise(compat::Site site, const Work& work) {
 void use_flag(bool sets, compat::Flag given, compat::Site site) {
   synchronise(site, [&](Session& session) {
     const std::string_view op = sets ? "set_flag" : "wait_flag";
-    const hazards::Flag flag = {pipe_numbered(given.from), pipe_numbered(given.to), given.id};
+    const checks::Flag flag = {pipe_numbered(given.from), pipe_numbered(given.to), given.id};
     require_one_pipe(op, flag.from);
     require_one_pipe(op, flag.to);
     require_id(op, flag.id, event_ids);
-    if (script::IrWriter* const writer = session.writer()) writer->flag(op, flag);
-    sets ? session.device().set_flag(flag, session.where())
-         : session.device().wait_flag(flag, session.where());
+    if (emit::IrWriter* const writer = session.writer()) writer->flag(op, flag);
+    sets ? session.core().set_flag(flag, session.where()) : session.core().wait_flag(flag, session.where());
   });
 }
 
 void put_barrier(Session& session, Pipe pipe) {
-  if (script::IrWriter* const writer = session.writer()) writer->barrier(pipe);
+  if (emit::IrWriter* const writer = session.writer()) writer->barrier(pipe);
   require_barrier(*session.model().profile, pipe);
-  session.device().barrier(pipe);
+  session.core().barrier(pipe);
 }
 
 }  // namespace
@@ -76,9 +75,9 @@ void set_mask_to_bits(Site site) {
   runtime::Session* const session = runtime::Session::running();
   if (session == nullptr) return;
   session->perform(site, [&] {
-    if (!session->device().vector_mask.is_in_count_mode()) return;
-    if (script::IrWriter* const writer = session->writer()) writer->set_mask_norm();
-    session->device().vector_mask.set_bit_mode();
+    if (!session->core().vector_mask.is_in_count_mode()) return;
+    if (emit::IrWriter* const writer = session->writer()) writer->set_mask_norm();
+    session->core().vector_mask.set_bit_mode();
   });
 }
 
@@ -88,9 +87,9 @@ void use_token(bool acquires, int pipe, std::int64_t id, std::int64_t mode, Site
     const Pipe user = runtime::pipe_numbered(pipe);
     require_one_pipe(op, user);
     require_id(op, id, buffer_tokens);
-    if (script::IrWriter* const writer = session.writer()) writer->token(op, user, id);
+    if (emit::IrWriter* const writer = session.writer()) writer->token(op, user, id);
     require_tokens(*session.model().profile, op, mode == 0);
-    acquires ? session.device().acquire_token(user, id) : session.device().release_token(user, id);
+    acquires ? session.core().acquire_token(user, id) : session.core().release_token(user, id);
   });
 }
 

@@ -39,12 +39,12 @@ void release_storage(compat::Storage* storage) {
   delete storage;
 }
 
-Tiles::Tiles(Device& device, const Model& model) : device_(device), model_(model) {}
+Tiles::Tiles(device::Core& core, const Model& model) : core_(core), model_(model) {}
 
 Range Tiles::take(Int bytes) {
   if (!free_) {
     free_ = std::make_shared<RangeSet>();
-    free_->assign({0, device_.ub.size()});
+    free_->assign({0, core_.ub.size()});
     if (model_.is_a2a3()) free_->erase({hidden_scratch().address, model_.profile->ub_bytes});
   }
   const std::optional<Range> gap = free_->first_of_size(bytes);
@@ -55,7 +55,7 @@ Range Tiles::take(Int bytes) {
          {"make the tiles smaller, and loop over the data"});
   const Range taken = {gap->begin, gap->begin + bytes};
   free_->erase(taken);
-  device_.set_written(taken, false);
+  core_.set_written(taken, false);
   return taken;
 }
 
@@ -105,7 +105,7 @@ Int Tiles::reach_into(isa::Call& call, Tile& tmp) {
   tmp.address = far_away;
   tmp.window = {far_away, tmp.type.reach_bytes()};
   tmp.storage = tmp.window.hull();
-  Device::verify(call, {});
+  verify(call, {});
   find_footprint(call, trial_);
   Int reach = 0;
   for (const Access& access : trial_.accesses)

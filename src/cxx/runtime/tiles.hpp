@@ -30,7 +30,7 @@ class Tiles {
  public:
   static constexpr Int spare_ubs = 3;
 
-  Tiles(Device& device, const Model& model);
+  Tiles(device::Core& core, const Model& model);
 
   /// `dynamic` if it has none.
   Int address_of(const compat::TileState& state);
@@ -45,7 +45,7 @@ class Tiles {
   /// How far into this operand the call reaches.
   Int reach_into(isa::Call& call, Tile& tmp);
 
-  Device& device_;
+  device::Core& core_;
   const Model& model_;
   std::shared_ptr<RangeSet> free_;  ///< Null until auto mode needs it.
   Range lent_;                      ///< To the last call, whose tmp was too small.

@@ -55,13 +55,13 @@ class Spread final : public Instruction {
     bytes.writes(call[dst], bytes_of(result.part(1, 0, result.rows - 1, result.cols)));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span result = written(call);
     const Span source =
         call[src]
             .span(result.rows, result.cols)
             .with_rows(result.rows, spreads_one_row(call) ? call[src].elem_bytes() : call[src].pitch_bytes());
-    core.unit.copy(result, along_rows_ ? source.repeating(1) : source.with_rows(result.rows, 0));
+    ctx.unit.copy(result, along_rows_ ? source.repeating(1) : source.with_rows(result.rows, 0));
   }
 
  private:
@@ -134,14 +134,14 @@ class Combine : public Instruction {
   }
 
   /// Of EXPDIF, only the first `whole_rows` get their second step.
-  void combine(Core& core, const Span& result, bool a_is_full, const Span& full, const Span& other,
+  void combine(Context& ctx, const Span& result, bool a_is_full, const Span& full, const Span& other,
                Int whole_rows) const {
     const Span& left = a_is_full ? full : other;
     const Span& right = a_is_full ? other : full;
-    if (row_.op == Op::divide) return divide(core, result, left, right, division(core.call));
-    core.unit.map(row_.op == Op::exp ? Op::subtract : row_.op, result, left, right);
+    if (row_.op == Op::divide) return divide(ctx, result, left, right, division(ctx.call));
+    ctx.unit.map(row_.op == Op::exp ? Op::subtract : row_.op, result, left, right);
     const Span differences = result.with_rows(whole_rows, result.pitch);
-    if (row_.op == Op::exp) core.unit.map(Op::exp, differences, differences, plain_variant(core.call));
+    if (row_.op == Op::exp) ctx.unit.map(Op::exp, differences, differences, plain_variant(ctx.call));
   }
 
  private:
@@ -177,11 +177,11 @@ class CombineDownColumns final : public Combine {
     if (call[dst].valid_rows == 1) bytes.allow_in_place(call[b], call[dst]);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span result = written(call);
     if (result.empty()) return;
     const bool first = a_is_full(call);
-    combine(core, result, first, call[first ? a : b].span(result.rows, result.cols),
+    combine(ctx, result, first, call[first ? a : b].span(result.rows, result.cols),
             call[first ? b : a].span(1, result.cols).with_rows(result.rows, 0), result.rows);
   }
 
@@ -255,24 +255,24 @@ class CombineAlongRows final : public Combine {
       bytes.allow_overlap(plan.full, to);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call[dst].is_empty()) return;
     const Plan plan(call);
     const Span result = plan.result();
     const Span column = plan.other.span(round_up(result.rows, 8), 1).repeating(1);
     if (plan.source().pitch != plan.full.pitch_bytes())
-      core.suspect("with a static whole width below one register, the full operand is read at dst's pitch");
+      ctx.suspect("with a static whole width below one register, the full operand is read at dst's pitch");
     if (!plan.other.is_dn() && plan.other.pitch_bytes() != datablock_bytes)
-      core.suspect("the device takes the pitch of the broadcast blocks for 32 bytes");
+      ctx.suspect("the device takes the pitch of the broadcast blocks for 32 bytes");
     if (!plan.uses_scratch())
-      return combine(core, result, plan.a_is_full, plan.source(),
+      return combine(ctx, result, plan.a_is_full, plan.source(),
                      plan.other.is_dn() ? column : plan.blocks().repeating(plan.width), result.rows);
     for_each_chunk(column.rows, plan.batch(), [&](Int row, Int count) {
       const Span blocks = {"scratch",  result.elem, plan.scratch().address,
                            plan.width, count,       datablock_bytes};
       const Int rows = std::min(count, result.rows - row);
-      core.unit.copy(blocks, column.part(row, 0, count, 1));
-      combine(core, result.part(row, 0, rows, result.cols), plan.a_is_full,
+      ctx.unit.copy(blocks, column.part(row, 0, count, 1));
+      combine(ctx, result.part(row, 0, rows, result.cols), plan.a_is_full,
               plan.source().part(row, 0, rows, result.cols), blocks.repeating(plan.width),
               std::min(rows, call[dst].valid_rows - row));
     });

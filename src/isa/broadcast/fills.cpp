@@ -43,8 +43,8 @@ class ScalarFill final : public Instruction {
     bytes.writes(call[dst], filled_bytes(call, call[dst]));
   }
 
-  void body(const Call& call, Core& core) const override {
-    core.unit.copy(span_of(call[dst], filled_bytes(call, call[dst])), call.scalar(scalar, call[dst].elem()));
+  void body(const Call& call, Context& ctx) const override {
+    ctx.unit.copy(span_of(call[dst], filled_bytes(call, call[dst])), call.scalar(scalar, call[dst].elem()));
   }
 };
 

@@ -76,10 +76,10 @@ class Quantise final : public Instruction {
     }
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span result = over_region(call, dst);
     if (result.empty()) return;
-    VectorUnit& unit = core.unit;
+    VectorUnit& unit = ctx.unit;
     const Span work = unit.reg("scaled", Elem::f32, result.cols, result.rows);
     const Span source = call[src].span(result.rows, result.cols);
     unit.map(call.model.is_device() ? Op::multiply : Op::divide, work, source, per_row(call, scale),
@@ -88,7 +88,7 @@ class Quantise final : public Instruction {
     if (call.has(offset)) unit.map(Op::add, work, work, per_row(call, offset));
     unit.convert(result, work, {.clamps = true});
     unit.events() &= lanes::event::inexact;
-    core.suspect(
+    ctx.suspect(
         "the device multiplies by the scale and adds the offset before it rounds; the manual divides, and "
         "adds afterwards");
     for (const std::size_t role : {src, tmp}) {
@@ -125,11 +125,11 @@ class Dequantise final : public Instruction {
     if (!call[dst].is_empty()) add_accesses(call, bytes);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span result = call[dst].valid_span();
-    core.unit.convert(result, call[src].span(result.rows, result.cols), {});
-    core.unit.map(Op::subtract, result, result, per_row(call, offset));
-    core.unit.map(Op::multiply, result, result, per_row(call, scale));
+    ctx.unit.convert(result, call[src].span(result.rows, result.cols), {});
+    ctx.unit.map(Op::subtract, result, result, per_row(call, offset));
+    ctx.unit.map(Op::multiply, result, result, per_row(call, scale));
   }
 };
 

@@ -171,31 +171,31 @@ bool meets_negative_zero(const Plan& plan, VectorUnit& unit) {
                              Span::scalar(i32, furthest));
 }
 
-void judge(const Plan& plan, Core& core, lanes::Kinds given) {
-  const bool overflows = (core.unit.events() & event::overflow) != 0;
-  core.unit.events() &= ~event::overflow;
+void judge(const Plan& plan, Context& ctx, lanes::Kinds given) {
+  const bool overflows = (ctx.unit.events() & event::overflow) != 0;
+  ctx.unit.events() &= ~event::overflow;
   if (plan.takes_detour() && (overflows || (given & lanes::kind::not_finite) != 0))
-    core.suspect("with saturation off, this call passes through a wider integer and keeps its low bits");
+    ctx.suspect("with saturation off, this call passes through a wider integer and keeps its low bits");
   if (plan.is_forced_on() && overflows)
-    core.suspect("without a tmp, a2a3 clamps this pair even with saturation off; give it a tmp, or state ON");
-  if (overflows && !plan.conversion().clamps) core.assume(Assumption::conversion_wraps);
-  if (plan.is_on && (core.unit.events() & event::not_finite) != 0)
-    core.suspect("the float mode, not satmode, decides whether a float result saturates");
+    ctx.suspect("without a tmp, a2a3 clamps this pair even with saturation off; give it a tmp, or state ON");
+  if (overflows && !plan.conversion().clamps) ctx.assume(Assumption::conversion_wraps);
+  if (plan.is_on && (ctx.unit.events() & event::not_finite) != 0)
+    ctx.suspect("the float mode, not satmode, decides whether a float result saturates");
   if (plan.from == i32 && plan.to == f16 && plan.call.attributes[rmode] != 0)
-    core.suspect("from i32 to f16 the device ignores the rounding mode");
+    ctx.suspect("from i32 to f16 the device ignores the rounding mode");
   const auto mode = static_cast<Mode>(plan.call.attributes[rmode]);
   if (mode == Mode::odd && !(plan.from == f32 && plan.to == f16))
-    core.suspect("ODD works only from f32 to f16, and otherwise acts as NONE");
+    ctx.suspect("ODD works only from f32 to f16, and otherwise acts as NONE");
   if (mode == Mode::none && is_float(plan.from) && !is_float(plan.to))
-    core.suspect("NONE truncates, where Ascend C's NONE rounds to the nearest", true);
-  if (plan.to == f16 && size_of(plan.from) == 4) core.assume(Assumption::conversion_rounding);
+    ctx.suspect("NONE truncates, where Ascend C's NONE rounds to the nearest", true);
+  if (plan.to == f16 && size_of(plan.from) == 4) ctx.assume(Assumption::conversion_rounding);
   if (plan.call[src].address == plan.call[dst].address && size_of(plan.to) < size_of(plan.from))
-    core.assume(Assumption::conversion_in_place);
+    ctx.assume(Assumption::conversion_in_place);
   const Span results = plan.call[dst].valid_span();
 
-  if (plan.to == bf16 && core.wonders(Assumption::conversion_range) &&
-      (core.unit.kinds(results) & lanes::kind::subnormal) != 0)
-    core.assume(Assumption::conversion_range);
+  if (plan.to == bf16 && ctx.has_yet_to_report(Assumption::conversion_range) &&
+      (ctx.unit.kinds(results) & lanes::kind::subnormal) != 0)
+    ctx.assume(Assumption::conversion_range);
 }
 
 class Convert final : public Instruction {
@@ -258,16 +258,15 @@ class Convert final : public Instruction {
     }
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Plan plan(call);
     if (plan.is_idle()) return;
-    const lanes::Kinds given =
-        plan.takes_detour() ? core.unit.kinds(call[src].span(plan.rows, plan.cols)) : 0;
-    if (plan.from == plan.to && meets_negative_zero(plan, core.unit))
-      core.assume(Assumption::conversion_zero_sign);
-    core.unit.watch(event::overflow);
-    call.model.runs_in_memory() ? in_memory(plan, core.unit) : in_registers(plan, core.unit);
-    if (call.model.is_device()) judge(plan, core, given);
+    const lanes::Kinds given = plan.takes_detour() ? ctx.unit.kinds(call[src].span(plan.rows, plan.cols)) : 0;
+    if (plan.from == plan.to && meets_negative_zero(plan, ctx.unit))
+      ctx.assume(Assumption::conversion_zero_sign);
+    ctx.unit.watch(event::overflow);
+    call.model.runs_in_memory() ? in_memory(plan, ctx.unit) : in_registers(plan, ctx.unit);
+    if (call.model.is_device()) judge(plan, ctx, given);
   }
 
  private:

@@ -10,8 +10,8 @@ using lanes::Op;
 
 class Bitwise final : public Elementwise {
  public:
-  Bitwise(std::string_view mnemonic, Op op, Form form)
-      : Elementwise({mnemonic, op, form, {integer_elems, integer_elems}}, op == Op::bit_xor) {}
+  Bitwise(std::string_view mnemonic, Op op, Sources sources)
+      : Elementwise({mnemonic, op, sources, {integer_elems, integer_elems}}, op == Op::bit_xor) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
@@ -75,14 +75,14 @@ class Bitwise final : public Elementwise {
     if (call.model.is_a2a3() && row_.op == Op::bit_xor) require_same_type(call, call[dst], call[tmp]);
   }
   void verify_layout(const Call& call, const Tile& tile) const override {
-    verify_layout_of(call, tile, Form::two_tiles);
+    verify_layout_of(call, tile, Sources::two_tiles);
   }
-  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::two_tiles); }
+  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Sources::two_tiles); }
   [[nodiscard]] bool works_in_place(const Call& call) const override { return !call.model.runs_in_memory(); }
 
-  void compute(const Call& call, Core& core) const override {
-    if (!call.model.runs_in_memory()) return Elementwise::compute(call, core);
-    VectorUnit& unit = core.unit;
+  void compute(const Call& call, Context& ctx) const override {
+    if (!call.model.runs_in_memory()) return Elementwise::compute(call, ctx);
+    VectorUnit& unit = ctx.unit;
     const auto step = [&](Op op, const Tile& tile) {
       const Span to = lanes_in(tile);
       if (!is_tile(b)) unit.copy(span_of(tile, filled_bytes(call, tile)), lanes_of(call, b));
@@ -94,7 +94,7 @@ class Bitwise final : public Elementwise {
              result.cols < tile.type.cols;
     };
     if (misses_rows(call[dst]) || (row_.op == Op::bit_xor && misses_rows(call[tmp])))
-      core.suspect(
+      ctx.suspect(
           "a2a3 first fills dst and any tmp with texpands, which misses rows of a static partial width; make "
           "the width '?'");
     if (!uses_tmp(call)) return step(row_.op, call[dst]);
@@ -107,13 +107,13 @@ class Bitwise final : public Elementwise {
 
 class Shift final : public Elementwise {
  public:
-  Shift(std::string_view mnemonic, Op op, Form form)
-      : Elementwise(
-            {mnemonic,
-             op,
-             form,
-             {form == Form::two_tiles ? integer_elems : integer_elems.without(Elem::i8).without(Elem::u8),
-              integer_elems}}) {}
+  Shift(std::string_view mnemonic, Op op, Sources sources)
+      : Elementwise({mnemonic,
+                     op,
+                     sources,
+                     {sources == Sources::two_tiles ? integer_elems
+                                                    : integer_elems.without(Elem::i8).without(Elem::u8),
+                      integer_elems}}) {}
 
   void footprint(const Call& call, Footprint& bytes) const override {
     Elementwise::footprint(call, bytes);
@@ -121,17 +121,17 @@ class Shift final : public Elementwise {
   }
 
  private:
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Span result = lanes_of(call, dst);
     const Span counts = lanes_of(call, b).part(0, 0, result.rows, result.cols);
     const Bits most = is_tile(b) ? 31 : 8 * size_of(result.elem);
-    refuse_if(call, core.unit.holds_anywhere(lanes::Comparison::lt, counts, Span::scalar(result.elem, 0)),
+    refuse_if(call, ctx.unit.holds_anywhere(lanes::Comparison::lt, counts, Span::scalar(result.elem, 0)),
               "by a negative count");
     refuse_if(call,
               call.model.runs_in_memory() &&
-                  core.unit.holds_anywhere(lanes::Comparison::gt, counts, Span::scalar(result.elem, most)),
+                  ctx.unit.holds_anywhere(lanes::Comparison::gt, counts, Span::scalar(result.elem, most)),
               "by more than {}", most);
-    Elementwise::compute(call, core);
+    Elementwise::compute(call, ctx);
   }
 };
 
@@ -139,7 +139,7 @@ class Shift final : public Elementwise {
 }  // namespace bitwise
 
 void add_bitwise(Table& table) {
-  using enum Form;
+  using enum Sources;
   using lanes::Op;
   add<bitwise::Bitwise>(table, "txor", Op::bit_xor, two_tiles);
   add<bitwise::Bitwise>(table, "tands", Op::bit_and, tile_and_scalar);

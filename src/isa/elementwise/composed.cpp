@@ -11,28 +11,28 @@ using lanes::Op;
 /// TNEG multiplies by -1.
 class Negate final : public Elementwise {
  public:
-  Negate() : Elementwise({"tneg", Op::multiply, Form::one_tile, {base_elems, wider_elems}}) {}
+  Negate() : Elementwise({"tneg", Op::multiply, Sources::one_tile, {base_elems, wider_elems}}) {}
 
  private:
   void verify_layout(const Call& call, const Tile& tile) const override {
-    verify_layout_of(call, tile, Form::tile_and_scalar);
+    verify_layout_of(call, tile, Sources::tile_and_scalar);
   }
-  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::tile_and_scalar); }
+  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Sources::tile_and_scalar); }
   [[nodiscard]] bool skips_chunks(const Call& /*call*/) const override { return false; }
 
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Span result = lanes_of(call, dst);
     const Elem elem = result.elem;
     if (is_float(elem) && !call.model.is_device()) {
       const Elem bits = unsigned_of_size(size_of(elem));
-      return core.unit.map(Op::bit_xor, result.as(bits), lanes_of(call, a).as(bits),
-                           Span::scalar(bits, format_of(elem).sign()));
+      return ctx.unit.map(Op::bit_xor, result.as(bits), lanes_of(call, a).as(bits),
+                          Span::scalar(bits, format_of(elem).sign()));
     }
     const Bits minus_one =
         is_float(elem) ? float_from_integer(format_of(elem), -1).bits : low_bits(~Bits{0}, 8 * size_of(elem));
-    core.unit.map(Op::multiply, result, lanes_of(call, a), Span::scalar(elem, minus_one));
-    if ((core.unit.events() & (lanes::event::nan | lanes::event::not_finite)) != 0)
-      core.suspect("the device multiplies by -1, so a NaN loses its bits and f16 may saturate");
+    ctx.unit.map(Op::multiply, result, lanes_of(call, a), Span::scalar(elem, minus_one));
+    if ((ctx.unit.events() & (lanes::event::nan | lanes::event::not_finite)) != 0)
+      ctx.suspect("the device multiplies by -1, so a NaN loses its bits and f16 may saturate");
   }
 };
 
@@ -41,7 +41,7 @@ class SubtractScalar final : public Elementwise {
   SubtractScalar()
       : Elementwise({"tsubs",
                      Op::subtract,
-                     Form::tile_and_scalar,
+                     Sources::tile_and_scalar,
                      {base_elems, vector_elems},
                      /*idles_on_mismatch=*/true,
                      /*may_shift_rows=*/true}) {}
@@ -52,28 +52,29 @@ class SubtractScalar final : public Elementwise {
   }
 
  private:
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Span scalar = lanes_of(call, b);
-    if (!call.model.runs_in_memory() || is_float(scalar.elem)) return Elementwise::compute(call, core);
-    const Int exact = order_key(scalar.elem, core.unit.at(scalar));
+    if (!call.model.runs_in_memory() || is_float(scalar.elem)) return Elementwise::compute(call, ctx);
+    const Int exact = order_key(scalar.elem, ctx.unit.at(scalar));
     const auto rounded = static_cast<Int>(to_double(f32_format, float_from_integer(f32_format, exact).bits));
     refuse_if(call, rounded == order_key(scalar.elem, lowest(scalar.elem)),
               "of a scalar that rounds to the lowest integer");
     const Bits negated = low_bits(static_cast<Bits>(-rounded), 8 * size_of(scalar.elem));
-    core.unit.map(Op::add, lanes_of(call, dst), lanes_of(call, a),
-                  Span::scalar(scalar.elem, negated, scalar.mark));
+    ctx.unit.map(Op::add, lanes_of(call, dst), lanes_of(call, a),
+                 Span::scalar(scalar.elem, negated, scalar.mark));
     if (rounded == exact) return;
-    core.suspect(
+    ctx.suspect(
         "a2a3 negates the scalar through f32, which rounds it to 24 bits; use tadds with the negated scalar");
-    core.assume(Assumption::scalar_unit);
+    ctx.assume(Assumption::scalar_unit);
   }
 };
 
 /// TLRELU and TPRELU.
 class Leaky final : public Elementwise {
  public:
-  Leaky(std::string_view mnemonic, Form form)
-      : Elementwise({mnemonic, Op::leaky, form, {float_elems, float_elems}}, form == Form::two_tiles) {}
+  Leaky(std::string_view mnemonic, Sources sources)
+      : Elementwise({mnemonic, Op::leaky, sources, {float_elems, float_elems}},
+                    sources == Sources::two_tiles) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
@@ -104,14 +105,14 @@ class Leaky final : public Elementwise {
     return address_words(call[tmp].address + call[dst].valid_rows * call[tmp].pitch_bytes(), call[dst]);
   }
 
-  void compute(const Call& call, Core& core) const override {
-    VectorUnit& unit = core.unit;
+  void compute(const Call& call, Context& ctx) const override {
+    VectorUnit& unit = ctx.unit;
     const Span result = lanes_of(call, dst);
     const Span source = lanes_of(call, a);
     if (call.model.is_device() && !uses_tmp(call)) {
-      if (core.may_suspect() && (unit.kinds(source) & lanes::kind::positive_zero) != 0)
-        core.suspect("the device looks at the sign bit, so it does not multiply +0");
-      return Elementwise::compute(call, core);
+      if (ctx.may_suspect() && (unit.kinds(source) & lanes::kind::positive_zero) != 0)
+        ctx.suspect("the device looks at the sign bit, so it does not multiply +0");
+      return Elementwise::compute(call, ctx);
     }
     const Span products =
         uses_tmp(call) ? result : unit.reg("product", result.elem, result.cols, result.rows);
@@ -130,7 +131,7 @@ class AddMultiple final : public Elementwise {
   AddMultiple()
       : Elementwise({"taxpy",
                      Op::axpy,
-                     Form::tile_and_scalar,
+                     Sources::tile_and_scalar,
                      {float_elems, float_elems},
                      /*idles_on_mismatch=*/true}) {}
 
@@ -149,8 +150,8 @@ class AddMultiple final : public Elementwise {
     return call[a].elem() == call[dst].elem();
   }
 
-  void compute(const Call& call, Core& core) const override {
-    VectorUnit& unit = core.unit;
+  void compute(const Call& call, Context& ctx) const override {
+    VectorUnit& unit = ctx.unit;
     const Span result = lanes_of(call, dst);
     const Span scalar = lanes_of(call, b);
     const Span work = unit.reg("product", result.elem, result.cols, result.rows);
@@ -163,8 +164,8 @@ class AddMultiple final : public Elementwise {
     }
     unit.map(Op::multiply, work, source, Span::scalar(result.elem, factor, scalar.mark));
     unit.map(Op::add, result, work, result);
-    core.assume(Assumption::axpy_unfused);
-    core.suspect("a2a3 rounds the product before it adds, where the other profiles fuse the two", true);
+    ctx.assume(Assumption::axpy_unfused);
+    ctx.suspect("a2a3 rounds the product before it adds, where the other profiles fuse the two", true);
   }
 };
 
@@ -174,8 +175,8 @@ class AddMultiple final : public Elementwise {
 void add_composed(Table& table) {
   add<composed::Negate>(table);
   add<composed::SubtractScalar>(table);
-  add<composed::Leaky>(table, "tlrelu", Form::tile_and_scalar);
-  add<composed::Leaky>(table, "tprelu", Form::two_tiles);
+  add<composed::Leaky>(table, "tlrelu", Sources::tile_and_scalar);
+  add<composed::Leaky>(table, "tprelu", Sources::two_tiles);
   add<composed::AddMultiple>(table);
 }
 

@@ -3,12 +3,14 @@
 namespace tilesim::isa {
 namespace {
 
-std::vector<Role> roles_of(Form form, bool takes_tmp) {
+std::vector<Role> roles_of(Sources sources, bool takes_tmp) {
   const Role scalar = input("scalar", Kind::scalar);
-  const Role first = form == Form::scalar_and_tile ? scalar : input(form == Form::two_tiles ? "a" : "src");
-  const Role second = form == Form::one_tile          ? Role{}
-                      : form == Form::tile_and_scalar ? scalar
-                                                      : input(form == Form::two_tiles ? "b" : "src");
+  const Role first =
+      sources == Sources::scalar_and_tile ? scalar : input(sources == Sources::two_tiles ? "a" : "src");
+  const Role second = sources == Sources::one_tile ? Role{}
+                      : sources == Sources::tile_and_scalar
+                          ? scalar
+                          : input(sources == Sources::two_tiles ? "b" : "src");
   return {first, second, takes_tmp ? tmp_role : Role{}, output("dst")};
 }
 
@@ -37,9 +39,9 @@ bool starts_whole_rows_before(const Tile& to, const Tile& from) {
 
 Elementwise::Elementwise(const ElementwiseRow& row, bool takes_tmp, std::vector<Attribute> own_attributes)
     : Instruction({.name = row.name,
-                   .roles = roles_of(row.form, takes_tmp),
+                   .roles = roles_of(row.sources, takes_tmp),
                    .attributes = std::move(own_attributes),
-                   .typed = row.form == Form::scalar_and_tile ? b : a,
+                   .typed = row.sources == Sources::scalar_and_tile ? b : a,
                    .region = dst,
                    .may_be_approximate = lanes::definition_of(row.op).may_be_approximate}),
       row_(row) {}
@@ -52,11 +54,11 @@ void Elementwise::verify_types(const Call& call) const {
 }
 
 void Elementwise::verify_layout(const Call& call, const Tile& tile) const {
-  verify_layout_of(call, tile, row_.form);
+  verify_layout_of(call, tile, row_.sources);
 }
 
-void Elementwise::verify_layout_of(const Call& call, const Tile& tile, Form form) {
-  const bool ignores_layout = form == Form::tile_and_scalar;
+void Elementwise::verify_layout_of(const Call& call, const Tile& tile, Sources sources) {
+  const bool ignores_layout = sources == Sources::tile_and_scalar;
   rule(call, tile.type.is_row_major() || (ignores_layout && call.model.is_device()), "{}{} must be row_major",
        ignores_layout ? "by the manual " : "", tile);
   refuse_if_boxed(call, tile);
@@ -84,10 +86,10 @@ void Elementwise::verify(const Call& call, const Reporter& report) const {
   if (call.model.runs_in_memory()) refuse_corners(call);
 }
 
-void Elementwise::refuse_corners(const Call& call) const { refuse_corners_of(call, row_.form); }
+void Elementwise::refuse_corners(const Call& call) const { refuse_corners_of(call, row_.sources); }
 
-void Elementwise::refuse_corners_of(const Call& call, Form form) const {
-  if (form == Form::one_tile) return;
+void Elementwise::refuse_corners_of(const Call& call, Sources sources) const {
+  if (sources == Sources::one_tile) return;
   const Tile& from = call[typed];
   const Tile& to = call[dst];
   for (const std::size_t role : {a, b, dst}) {
@@ -95,7 +97,7 @@ void Elementwise::refuse_corners_of(const Call& call, Form form) const {
               "on several rows of 64 KiB or more, where a counter overflows,");
   }
   // A widening TAXPY has a loop of its own, and integers are divided on the scalar unit.
-  if (form == Form::two_tiles || from.elem() != to.elem() ||
+  if (sources == Sources::two_tiles || from.elem() != to.elem() ||
       (row_.op == lanes::Op::divide && !is_float(to.elem())) || are_both_flat(from.type, to.type))
     return;
   const Int chunk = call.lanes(to.elem());
@@ -107,7 +109,7 @@ void Elementwise::refuse_corners_of(const Call& call, Form form) const {
 }
 
 bool Elementwise::skips_chunks(const Call& call) const {
-  if (row_.form != Form::one_tile || !call.model.runs_in_memory()) return false;
+  if (row_.sources != Sources::one_tile || !call.model.runs_in_memory()) return false;
   const TileType& from = call[a].type;
   const TileType& to = call[dst].type;
   return (from.rows > 255 || from.pitch_bytes() >= long_pitch) &&
@@ -121,7 +123,7 @@ bool Elementwise::is_idle(const Call& call) const {
 }
 
 Span Elementwise::lanes_of(const Call& call, std::size_t role) const {
-  if (role == b && row_.form == Form::one_tile) role = a;
+  if (role == b && row_.sources == Sources::one_tile) role = a;
   if (roles[role].kind == Kind::scalar) return call.scalar(role, call[typed].elem());
   const Tile& tile = call[role];
   const Tile& to = call[dst];
@@ -150,12 +152,12 @@ void Elementwise::footprint(const Call& call, Footprint& bytes) const {
   bytes.writes(call[dst], bytes_of(result));
 }
 
-void Elementwise::body(const Call& call, Core& core) const {
-  if (!is_idle(call)) compute(call, core);
+void Elementwise::body(const Call& call, Context& ctx) const {
+  if (!is_idle(call)) compute(call, ctx);
 }
 
-void Elementwise::compute(const Call& call, Core& core) const {
-  core.unit.map(row_.op, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b));
+void Elementwise::compute(const Call& call, Context& ctx) const {
+  ctx.unit.map(row_.op, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b));
 }
 
 }  // namespace tilesim::isa

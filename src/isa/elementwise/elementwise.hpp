@@ -7,12 +7,12 @@ namespace tilesim::isa {
 
 /// What an instruction takes beside dst. The form also decides which layouts work, and at which shapes a
 /// counter in a2a3's code overflows.
-enum class Form : std::uint8_t { one_tile, two_tiles, tile_and_scalar, scalar_and_tile };
+enum class Sources : std::uint8_t { one_tile, two_tiles, tile_and_scalar, scalar_and_tile };
 
 struct ElementwiseRow {
   std::string_view name;
   lanes::Op op;
-  Form form;
+  Sources sources;
   TypesByHeaders types;
   bool idles_on_mismatch = false;  ///< a2a3 does nothing if the valid regions differ.
   bool may_shift_rows = false;     ///< On a2a3 dst may start whole rows before a source.
@@ -29,7 +29,7 @@ class Elementwise : public Instruction {
   [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
   void verify(const Call& call, const Reporter& report) const override;
   void footprint(const Call& call, Footprint& bytes) const override;
-  void body(const Call& call, Core& core) const override;
+  void body(const Call& call, Context& ctx) const override;
 
  protected:
   [[nodiscard]] bool is_tile(std::size_t role) const {
@@ -37,15 +37,15 @@ class Elementwise : public Instruction {
   }
   virtual void verify_types(const Call& call) const;
   virtual void verify_layout(const Call& call, const Tile& tile) const;
-  static void verify_layout_of(const Call& call, const Tile& tile, Form form);
+  static void verify_layout_of(const Call& call, const Tile& tile, Sources sources);
   virtual void refuse_corners(const Call& call) const;
-  void refuse_corners_of(const Call& call, Form form) const;
+  void refuse_corners_of(const Call& call, Sources sources) const;
   /// Whether a2a3 leaves out the whole chunks of each row, and computes as many columns as the partial one
   /// has.
   [[nodiscard]] virtual bool skips_chunks(const Call& call) const;
   [[nodiscard]] virtual bool works_in_place(const Call& /*call*/) const { return true; }
   /// The steps, once there is something to do.
-  virtual void compute(const Call& call, Core& core) const;
+  virtual void compute(const Call& call, Context& ctx) const;
 
   [[nodiscard]] bool is_idle(const Call& call) const;
   /// An operand over the lanes that are computed. The one source of `one_tile` is both `a` and `b`.

@@ -20,14 +20,14 @@ bool holds_bits(VectorUnit& unit, const Span& span, Bits bits) {
   return unit.holds_anywhere(Comparison::eq, span.as(elem), Span::scalar(elem, bits));
 }
 
-void refuse_undefined_quotients(Core& core, const Span& a, const Span& b) {
-  refuse_if(core.call, holds_bits(core.unit, b, 0), "of integers by zero");
+void refuse_undefined_quotients(Context& ctx, const Span& a, const Span& b) {
+  refuse_if(ctx.call, holds_bits(ctx.unit, b, 0), "of integers by zero");
   const Bits minus_one = low_bits(~Bits{0}, 8 * size_of(a.elem));
-  if (is_unsigned(a.elem) || !holds_bits(core.unit, b, minus_one)) return;
+  if (is_unsigned(a.elem) || !holds_bits(ctx.unit, b, minus_one)) return;
   for (Int i = 0; i < a.rows * a.cols; ++i) {
-    refuse_if(core.call,
-              core.unit.at(a, i / a.cols, i % a.cols) == lowest(a.elem) &&
-                  core.unit.at(b, i / a.cols, i % a.cols) == minus_one,
+    refuse_if(ctx.call,
+              ctx.unit.at(a, i / a.cols, i % a.cols) == lowest(a.elem) &&
+                  ctx.unit.at(b, i / a.cols, i % a.cols) == minus_one,
               "of the lowest integer by -1");
   }
 }
@@ -45,7 +45,7 @@ void refuse_precise_saturation(const Call& call, Elem elem) {
 class Function : public Elementwise {
  public:
   Function(std::string_view mnemonic, Op op, bool takes_tmp = false)
-      : Elementwise({mnemonic, op, Form::one_tile, {float_elems, float_elems}}, takes_tmp,
+      : Elementwise({mnemonic, op, Sources::one_tile, {float_elems, float_elems}}, takes_tmp,
                     {precision_attribute()}) {}
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
@@ -64,8 +64,8 @@ class Function : public Elementwise {
     return {.flushes_edge = !is_exact && row_.op != Op::exp, .is_exact = is_exact};
   }
 
-  void compute(const Call& call, Core& core) const override {
-    core.unit.map(row_.op, lanes_of(call, dst), lanes_of(call, a), variant(call));
+  void compute(const Call& call, Context& ctx) const override {
+    ctx.unit.map(row_.op, lanes_of(call, dst), lanes_of(call, a), variant(call));
   }
 };
 
@@ -79,11 +79,11 @@ class ReciprocalRoot final : public Function {
   }
 
   /// tmp gets its ones even if the region is empty.
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Elem elem = call[dst].elem();
     if (uses_tmp(call))
-      core.unit.copy({"tmp", elem, call[tmp].address, datablock_bytes / size_of(elem)}, one(elem));
-    Function::body(call, core);
+      ctx.unit.copy({"tmp", elem, call[tmp].address, datablock_bytes / size_of(elem)}, one(elem));
+    Function::body(call, ctx);
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
@@ -98,22 +98,22 @@ class ReciprocalRoot final : public Function {
     return !call.has(tmp) && Function::skips_chunks(call);
   }
 
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Span result = lanes_of(call, dst);
     if (call.model.runs_in_memory() && !call.has(tmp)) {
-      core.suspect("without a tmp, a2a3 only estimates, to about 8 bits; give trsqrt a tmp");
-      return core.unit.map(Op::root_estimate, result, lanes_of(call, a));
+      ctx.suspect("without a tmp, a2a3 only estimates, to about 8 bits; give trsqrt a tmp");
+      return ctx.unit.map(Op::root_estimate, result, lanes_of(call, a));
     }
-    const Span roots = core.unit.reg("root", result.elem, result.cols, result.rows);
-    core.unit.map(Op::square_root, roots, lanes_of(call, a), variant(call));
-    divide(core, result, one(result.elem), roots, is_precise(call) ? Division::rescaled : Division::plain);
+    const Span roots = ctx.unit.reg("root", result.elem, result.cols, result.rows);
+    ctx.unit.map(Op::square_root, roots, lanes_of(call, a), variant(call));
+    divide(ctx, result, one(result.elem), roots, is_precise(call) ? Division::rescaled : Division::plain);
   }
 };
 
 class TileDivide final : public Elementwise {
  public:
   TileDivide()
-      : Elementwise({"tdiv", Op::divide, Form::two_tiles, {float_elems, divided_elems}}, false,
+      : Elementwise({"tdiv", Op::divide, Sources::two_tiles, {float_elems, divided_elems}}, false,
                     {precision_attribute()}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -138,18 +138,18 @@ class TileDivide final : public Elementwise {
     verify_division(call, call[dst].elem(), division(call));
   }
 
-  void compute(const Call& call, Core& core) const override {
-    divide(core, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b), division(call));
+  void compute(const Call& call, Context& ctx) const override {
+    divide(ctx, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b), division(call));
   }
 };
 
 /// TDIVS in both orders, and TRECIP, which divides 1.
 class ScalarDivide final : public Elementwise {
  public:
-  ScalarDivide(std::string_view mnemonic, Form form)
+  ScalarDivide(std::string_view mnemonic, Sources sources)
       : Elementwise({mnemonic,
                      Op::divide,
-                     form,
+                     sources,
                      {base_elems, divided_elems, {}, narrow_elems},
                      /*idles_on_mismatch=*/true},
                     false, {precision_attribute()}) {}
@@ -176,57 +176,56 @@ class ScalarDivide final : public Elementwise {
     return is_precise(call) && !drops_precision(call) ? Division::rescaled : Division::plain;
   }
   [[nodiscard]] bool drops_precision(const Call& call) const {
-    return row_.form != Form::one_tile && !call.is_from_cpp;
+    return row_.sources != Sources::one_tile && !call.is_from_cpp;
   }
   static bool has_own_steps(const Call& call) {
     return call.model.runs_in_memory() && is_float(call[dst].elem());
   }
 
   void verify_layout(const Call& call, const Tile& tile) const override { refuse_unless_nd(call, tile); }
-  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Form::tile_and_scalar); }
+  void refuse_corners(const Call& call) const override { refuse_corners_of(call, Sources::tile_and_scalar); }
   [[nodiscard]] bool skips_chunks(const Call& /*call*/) const override { return false; }
   [[nodiscard]] bool works_in_place(const Call& call) const override {
-    return row_.form == Form::tile_and_scalar || !has_own_steps(call);
+    return row_.sources == Sources::tile_and_scalar || !has_own_steps(call);
   }
 
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Span result = lanes_of(call, dst);
-    const Span dividend = row_.form == Form::one_tile ? one(result.elem) : lanes_of(call, a);
+    const Span dividend = row_.sources == Sources::one_tile ? one(result.elem) : lanes_of(call, a);
     const Span divisor = lanes_of(call, b);
-    if (has_own_steps(call) && row_.form != Form::tile_and_scalar) {
-      core.unit.copy(result, dividend);
-      return divide(core, result, result, divisor, Division::plain);
+    if (has_own_steps(call) && row_.sources != Sources::tile_and_scalar) {
+      ctx.unit.copy(result, dividend);
+      return divide(ctx, result, result, divisor, Division::plain);
     }
     if (!has_own_steps(call) || call[a].address != call[dst].address)
-      return divide(core, result, dividend, divisor, division(call));
+      return divide(ctx, result, dividend, divisor, division(call));
     const FloatFormat format = format_of(result.elem);
-    const Bits wide = convert(format, f32_format, core.unit.at(divisor)).bits;
+    const Bits wide = convert(format, f32_format, ctx.unit.at(divisor)).bits;
     const Bits factor =
-        convert(f32_format, format, tilesim::divide(f32_format, core.unit.at(one(Elem::f32)), wide).bits)
-            .bits;
-    core.unit.map(Op::multiply, result, dividend, Span::scalar(result.elem, factor, divisor.mark));
-    core.suspect("in place, a2a3 multiplies by the rounded reciprocal", true);
+        convert(f32_format, format, tilesim::divide(f32_format, ctx.unit.at(one(Elem::f32)), wide).bits).bits;
+    ctx.unit.map(Op::multiply, result, dividend, Span::scalar(result.elem, factor, divisor.mark));
+    ctx.suspect("in place, a2a3 multiplies by the rounded reciprocal", true);
   }
 };
 
 class Power final : public Elementwise {
  public:
-  Power(std::string_view mnemonic, Form form)
-      : Elementwise({mnemonic, Op::power, form, {integer_elems, integer_elems, float_elems, float_elems}},
+  Power(std::string_view mnemonic, Sources sources)
+      : Elementwise({mnemonic, Op::power, sources, {integer_elems, integer_elems, float_elems, float_elems}},
                     true, {precision_attribute()}) {}
 
  private:
   void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
   void refuse_corners(const Call& /*call*/) const override {}
 
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Span exponents = like(lanes_of(call, dst), lanes_of(call, b));
     refuse_if(
         call,
         call.model.runs_in_memory() && exponents.elem == Elem::u32 &&
-            core.unit.holds_anywhere(Comparison::lt, exponents.as(Elem::i32), Span::scalar(Elem::i32, 0)),
+            ctx.unit.holds_anywhere(Comparison::lt, exponents.as(Elem::i32), Span::scalar(Elem::i32, 0)),
         "with a u32 exponent from 2^31 up");
-    Elementwise::compute(call, core);
+    Elementwise::compute(call, ctx);
   }
 };
 
@@ -239,38 +238,38 @@ void verify_division(const Call& call, Elem elem, Division division) {
   refuse_if(call, elem == Elem::f16 && call.model.has(Headers::kirin_dev), "of f16 at high precision");
 }
 
-void divide(Core& core, const Span& dst, const Span& a, const Span& b, Division division) {
+void divide(Context& ctx, const Span& dst, const Span& a, const Span& b, Division division) {
   using namespace functions;
-  lanes::Variant variant = {.flushes = division_flushes(core.call.model, dst.elem)};
+  lanes::Variant variant = {.flushes = division_flushes(ctx.call.model, dst.elem)};
   if (!is_float(dst.elem)) {
-    refuse_undefined_quotients(core, like(dst, a), like(dst, b));
+    refuse_undefined_quotients(ctx, like(dst, a), like(dst, b));
   } else if (division == Division::refined) {
     variant.is_exact = true;
   } else if (division == Division::rescaled) {
     variant = {.is_exact = dst.elem == Elem::f32, .has_quiet_nan = true};
     const Bits edge = f32_format.smallest_normal() - 1;
-    refuse_if(core.call, variant.is_exact && (core.unit.kinds(like(dst, a)) & lanes::kind::subnormal) != 0,
+    refuse_if(ctx.call, variant.is_exact && (ctx.unit.kinds(like(dst, a)) & lanes::kind::subnormal) != 0,
               "of a subnormal at high precision");
-    refuse_if(core.call,
-              variant.is_exact && (holds_bits(core.unit, like(dst, b), edge) ||
-                                   holds_bits(core.unit, like(dst, b), edge | f32_format.sign())),
+    refuse_if(ctx.call,
+              variant.is_exact && (holds_bits(ctx.unit, like(dst, b), edge) ||
+                                   holds_bits(ctx.unit, like(dst, b), edge | f32_format.sign())),
               "by the largest subnormal at high precision");
   }
-  core.unit.map(Op::divide, dst, a, b, variant);
+  ctx.unit.map(Op::divide, dst, a, b, variant);
 }
 
 void add_functions(Table& table) {
   using namespace functions;
   add<TileDivide>(table);
-  add<ScalarDivide>(table, "tdivs", Form::tile_and_scalar);
-  add<ScalarDivide>(table, "tdivs", Form::scalar_and_tile);
-  add<ScalarDivide>(table, "trecip", Form::one_tile);
+  add<ScalarDivide>(table, "tdivs", Sources::tile_and_scalar);
+  add<ScalarDivide>(table, "tdivs", Sources::scalar_and_tile);
+  add<ScalarDivide>(table, "trecip", Sources::one_tile);
   add<Function>(table, "tsqrt", Op::square_root);
   add<Function>(table, "texp", Op::exp);
   add<Function>(table, "tlog", Op::ln);
   add<ReciprocalRoot>(table);
-  add<Power>(table, "tpow", Form::two_tiles);
-  add<Power>(table, "tpows", Form::tile_and_scalar);
+  add<Power>(table, "tpow", Sources::two_tiles);
+  add<Power>(table, "tpows", Sources::tile_and_scalar);
 }
 
 }  // namespace tilesim::isa

@@ -35,6 +35,6 @@ inline Bound division_bound(const Call& call, Elem elem, Division division) {
 
 void verify_division(const Call& call, Elem elem, Division division);
 /// Refuses the data whose quotient is not known.
-void divide(Core& core, const Span& dst, const Span& a, const Span& b, Division division);
+void divide(Context& ctx, const Span& dst, const Span& a, const Span& b, Division division);
 
 }  // namespace tilesim::isa

@@ -67,19 +67,19 @@ class Compare final : public Instruction {
     if (inverts(call)) bytes.writes(call[dst], bytes_of(whole_rows(call)));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call[a].is_empty()) return;
-    VectorUnit& unit = core.unit;
+    VectorUnit& unit = ctx.unit;
     auto comparison = inverts(call) ? Comparison::eq : static_cast<Comparison>(call.attributes[0]);
     Elem elem = call[a].elem();
     if (call.model.runs_in_memory() && elem == Elem::i32 && comparison != Comparison::eq) {
       comparison = Comparison::eq;
-      core.suspect("on a2a3 an ordered compare of i32 computes equality; convert to f32 first");
+      ctx.suspect("on a2a3 an ordered compare of i32 computes equality; convert to f32 first");
     } else if (call.model.runs_in_memory() && is_index_type(elem, 2)) {
       elem = Elem::f16;
-      core.suspect("a2a3 compares 16-bit integers as f16 bit patterns; convert to f32 first");
+      ctx.suspect("a2a3 compares 16-bit integers as f16 bit patterns; convert to f32 first");
     } else if (mixes_pitches(call)) {
-      core.suspect(
+      ctx.suspect(
           "both sources step by a's pitch in even chunks, and by b's in odd ones; give them one pitch");
     }
     const Span mask = written(call);
@@ -194,23 +194,23 @@ class Select final : public Instruction {
       bytes.writes(call[tmp], bytes_of(address_words(call[tmp].address, to)));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span result = call[dst].valid_span();
     const Span other =
         has_two_tiles_ ? call[b].span(result.rows, result.cols) : call.scalar(scalar, result.elem);
     if (call.model.runs_in_memory() && !has_two_tiles_)
-      core.unit.copy({"tmp", result.elem, call[tmp].address}, other);
+      ctx.unit.copy({"tmp", result.elem, call[tmp].address}, other);
     if (result.empty()) return;
     for_each_part(call, [&](Int col, Int count, const Span& bits) {
       if (call.model.runs_in_memory() && has_two_tiles_)
-        leave_mask_address(core.unit, address_words(call[tmp].address, call[dst]), bits);
-      core.unit.select(result.columns(col, count), bits,
-                       call[a].span(result.rows, result.cols).columns(col, count), other.columns(col, count));
+        leave_mask_address(ctx.unit, address_words(call[tmp].address, call[dst]), bits);
+      ctx.unit.select(result.columns(col, count), bits,
+                      call[a].span(result.rows, result.cols).columns(col, count), other.columns(col, count));
       if (bits.pitch != call[mask].pitch_bytes())
-        core.suspect("tsel steps through the mask as if it had 8-bit elements; give it those");
+        ctx.suspect("tsel steps through the mask as if it had 8-bit elements; give it those");
       if (col == 0) return;
-      core.suspect("with 8-bit data, chunk k takes its bits from byte 16*k of the mask's row, not 32*k");
-      core.assume(Assumption::misaligned_mask);
+      ctx.suspect("with 8-bit data, chunk k takes its bits from byte 16*k of the mask's row, not 32*k");
+      ctx.assume(Assumption::misaligned_mask);
     });
   }
 

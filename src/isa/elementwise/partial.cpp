@@ -138,16 +138,16 @@ class PartialMerge : public Instruction {
     });
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call[val].is_empty()) return;
     const Plan plan(call);
-    if (plan.copies_first()) copy_from_big(plan, core.unit);
-    merge(plan, core);
-    if (!plan.copies_first()) copy_from_big(plan, core.unit);
+    if (plan.copies_first()) copy_from_big(plan, ctx.unit);
+    merge(plan, ctx);
+    if (!plan.copies_first()) copy_from_big(plan, ctx.unit);
   }
 
  protected:
-  virtual void merge(const Plan& plan, Core& core) const = 0;
+  virtual void merge(const Plan& plan, Context& ctx) const = 0;
 
   static bool regions_nest(const Call& call) {
     return call[val].is_empty() ||
@@ -187,9 +187,9 @@ class ValueMerge final : public PartialMerge {
   }
 
  private:
-  void merge(const Plan& plan, Core& core) const override {
-    core.unit.map(op_, plan.merged.of(core.call[val]), plan.merged.of(core.call[a]),
-                  plan.merged.of(core.call[b]));
+  void merge(const Plan& plan, Context& ctx) const override {
+    ctx.unit.map(op_, plan.merged.of(ctx.call[val]), plan.merged.of(ctx.call[a]),
+                 plan.merged.of(ctx.call[b]));
   }
 
   lanes::Op op_;
@@ -242,25 +242,25 @@ class ArgMerge final : public PartialMerge {
 
   /// The manual gives ties to b. A merge in place on a is a running best, where keeping a is the textbook's
   /// answer and what the kernel relies on, so its ties are not worth a warning.
-  static void look_for_ties(const Plan& plan, Core& core) {
-    const Call& call = core.call;
-    if (call[val].address == call[a].address || !core.may_suspect()) return;
+  static void look_for_ties(const Plan& plan, Context& ctx) {
+    const Call& call = ctx.call;
+    if (call[val].address == call[a].address || !ctx.may_suspect()) return;
     plan.for_each_merge(plan.merged, [&](const Part& values, const Part& /*indices*/) {
-      if (core.unit.holds_anywhere(Comparison::eq, values.of(call[a]), values.of(call[b])))
-        core.suspect("the device gives a tie to a, as numpy does, but the manual gives it to b");
+      if (ctx.unit.holds_anywhere(Comparison::eq, values.of(call[a]), values.of(call[b])))
+        ctx.suspect("the device gives a tie to a, as numpy does, but the manual gives it to b");
     });
   }
 
   /// The three rules differ on ties and on NaN. a2a3 asks whether a stays, and the others whether b wins.
-  void merge(const Plan& plan, Core& core) const override {
-    const Call& call = core.call;
-    VectorUnit& unit = core.unit;
+  void merge(const Plan& plan, Context& ctx) const override {
+    const Call& call = ctx.call;
+    VectorUnit& unit = ctx.unit;
     const bool asks_of_a = call.model.runs_in_memory();
     const Comparison wins = call.model.runs_in_registers() ? (is_max_ ? Comparison::gt : Comparison::lt)
                                                            : (is_max_ ? Comparison::ge : Comparison::le);
-    const bool knows_of_nans = core.report.has_made(Id::nan_order, {});
+    const bool knows_of_nans = ctx.report.has_made(Id::nan_order, {});
     Nans nans;
-    look_for_ties(plan, core);
+    look_for_ties(plan, ctx);
     const Span masks = unit.mask_for(plan.merged.of(call[val]));
     unit.for_each_batch(plan.merged.of(call[val]), [&](Int row, Int col, Int rows, Int cols) {
       plan.for_each_merge({row, rows, col, cols}, [&](const Part& values, const Part& indices) {
@@ -275,14 +275,14 @@ class ArgMerge final : public PartialMerge {
       });
     });
     if ((unit.events() & lanes::event::unordered) == 0) return;
-    if (asks_of_a) core.suspect_nan("beside a NaN a2a3 takes b, where the manual keeps a");
-    if (core.report.repeats(Id::nan_order)) return;
-    core.report(Id::nan_order,
-                fmt::format("a NaN takes part in {} of this {}", counted(nans.count, "element"), name),
-                {fmt::format("the first is [{}, {}]: beside a NaN a2a3 takes b and the other profiles keep "
-                             "a; numpy takes the NaN",
-                             nans.row, nans.col)},
-                {}, Cause::nan);
+    if (asks_of_a) ctx.suspect_nan("beside a NaN a2a3 takes b, where the manual keeps a");
+    if (ctx.report.repeats(Id::nan_order)) return;
+    ctx.report(Id::nan_order,
+               fmt::format("a NaN takes part in {} of this {}", counted(nans.count, "element"), name),
+               {fmt::format("the first is [{}, {}]: beside a NaN a2a3 takes b and the other profiles keep "
+                            "a; numpy takes the NaN",
+                            nans.row, nans.col)},
+               {}, Cause::nan);
   }
 
   bool is_max_;

@@ -4,7 +4,7 @@
 namespace tilesim::isa {
 
 void add_elementwise(Table& table) {
-  using enum Form;
+  using enum Sources;
   using lanes::Op;
   constexpr bool idles = true;
   constexpr bool shifts = true;

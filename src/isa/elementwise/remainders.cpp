@@ -10,8 +10,8 @@ using lanes::Op;
 
 class Remainder final : public Elementwise {
  public:
-  Remainder(std::string_view mnemonic, Op op, Form form)
-      : Elementwise({mnemonic, op, form, {{Elem::f32}, float_elems, {Elem::i32}, integer_elems}},
+  Remainder(std::string_view mnemonic, Op op, Sources sources)
+      : Elementwise({mnemonic, op, sources, {{Elem::f32}, float_elems, {Elem::i32}, integer_elems}},
                     op == Op::floored_remainder, {precision_attribute()}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -53,9 +53,9 @@ class Remainder final : public Elementwise {
   void refuse_corners(const Call& /*call*/) const override {}
   [[nodiscard]] bool works_in_place(const Call& call) const override { return !call.model.runs_in_memory(); }
 
-  void compute(const Call& call, Core& core) const override {
+  void compute(const Call& call, Context& ctx) const override {
     const Model& model = call.model;
-    if (core.operands_overlap && model.runs_in_memory()) return step_by_step(call, core.unit);
+    if (ctx.operands_overlap && model.runs_in_memory()) return step_by_step(call, ctx.unit);
     const Span result = lanes_of(call, dst);
     const Span divisor = lanes_of(call, b);
     const bool is_precise_here = is_exact_on_device(call);
@@ -65,19 +65,19 @@ class Remainder final : public Elementwise {
     const lanes::Variant variant = {.flushes = model.runs_in_registers(),
                                     .has_quiet_nan = is_precise_here || (is_dev && floors()),
                                     .drops_zero_sign = model.runs_in_memory()};
-    const Span rest = core.unit.reg("rest", result.elem, result.cols, result.rows);
-    core.unit.map(is_exact ? Op::exact_remainder : row_.op, rest, lanes_of(call, a), divisor, variant);
+    const Span rest = ctx.unit.reg("rest", result.elem, result.cols, result.rows);
+    ctx.unit.map(is_exact ? Op::exact_remainder : row_.op, rest, lanes_of(call, a), divisor, variant);
     if (uses_tmp(call)) {
-      fix_through_tmp(call, core.unit, result, rest, divisor);
+      fix_through_tmp(call, ctx.unit, result, rest, divisor);
     } else if (floors() && !model.is_device()) {
-      take_sign_of_divisor(core.unit, result, rest, divisor);
+      take_sign_of_divisor(ctx.unit, result, rest, divisor);
     } else if (floors() && is_precise_here) {
-      fix_all_but_nan(core.unit, result, rest, divisor);
+      fix_all_but_nan(ctx.unit, result, rest, divisor);
     } else {
-      core.unit.map(fixes_sign ? Op::match_sign : Op::move, result, rest, divisor, variant);
+      ctx.unit.map(fixes_sign ? Op::match_sign : Op::move, result, rest, divisor, variant);
     }
-    if (is_precise_here) core.assume(Assumption::exact_remainder);
-    core.suspect("the device divides, multiplies and subtracts, and each step rounds", true);
+    if (is_precise_here) ctx.assume(Assumption::exact_remainder);
+    ctx.suspect("the device divides, multiplies and subtracts, and each step rounds", true);
   }
 
   /// a2a3 works a row at a time, and keeps its working values in dst and tmp. That shows only where they lie
@@ -145,10 +145,10 @@ class Remainder final : public Elementwise {
 
 void add_remainders(Table& table) {
   using lanes::Op;
-  add<remainders::Remainder>(table, "trem", Op::floored_remainder, Form::two_tiles);
-  add<remainders::Remainder>(table, "trems", Op::floored_remainder, Form::tile_and_scalar);
-  add<remainders::Remainder>(table, "tfmod", Op::truncated_remainder, Form::two_tiles);
-  add<remainders::Remainder>(table, "tfmods", Op::truncated_remainder, Form::tile_and_scalar);
+  add<remainders::Remainder>(table, "trem", Op::floored_remainder, Sources::two_tiles);
+  add<remainders::Remainder>(table, "trems", Op::floored_remainder, Sources::tile_and_scalar);
+  add<remainders::Remainder>(table, "tfmod", Op::truncated_remainder, Sources::two_tiles);
+  add<remainders::Remainder>(table, "tfmods", Op::truncated_remainder, Sources::tile_and_scalar);
 }
 
 }  // namespace tilesim::isa

@@ -5,9 +5,9 @@
 namespace tilesim::isa {
 namespace {
 
-void copy_runs(const Core& core, std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch,
+void copy_runs(const Context& ctx, std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch,
                const Strided& shape) {
-  if (const lanes::Loops* loops = core.unit.setup().loops)
+  if (const lanes::Loops* loops = ctx.unit.setup().loops)
     return loops->copy_runs(to, to_pitch, from, from_pitch, shape.count, shape.bytes);
   for (Int run = 0; run < shape.count; ++run)
     std::copy_n(from + run * from_pitch, shape.bytes, to + run * to_pitch);
@@ -22,11 +22,11 @@ const lanes::Mark* end_of_stretch(const lanes::Mark* first, const lanes::Mark* l
 
 }  // namespace
 
-void load_runs(Core& core, const Strided& in_ub, const Buffer& buffer, const Strided& in_buffer) {
-  copy_runs(core, core.ub.write(in_ub), in_ub.pitch, buffer.contents().bytes.data() + in_buffer.start,
+void load_runs(Context& ctx, const Strided& in_ub, const Buffer& buffer, const Strided& in_buffer) {
+  copy_runs(ctx, ctx.ub.write(in_ub), in_ub.pitch, buffer.contents().bytes.data() + in_buffer.start,
             in_buffer.pitch, in_ub);
-  for (Int i = 0; i < in_ub.count && core.unit.setup().follows_marks; ++i) {
-    lanes::Mark* const marks = core.ub.marks() + in_ub.run(i).begin;
+  for (Int i = 0; i < in_ub.count && ctx.unit.setup().follows_marks; ++i) {
+    lanes::Mark* const marks = ctx.ub.marks() + in_ub.run(i).begin;
     std::fill_n(marks, in_ub.bytes, 0);
     buffer.approximate.visit(in_buffer.run(i), [&](Range part, lanes::Mark mark) {
       std::fill_n(marks + (part.begin - in_buffer.run(i).begin), part.size(), mark);
@@ -34,14 +34,14 @@ void load_runs(Core& core, const Strided& in_ub, const Buffer& buffer, const Str
   }
 }
 
-void store_runs(Core& core, Buffer& buffer, const Strided& in_buffer, const Strided& in_ub) {
-  copy_runs(core, buffer.contents().bytes.data() + in_buffer.start, in_buffer.pitch, core.ub.read(in_ub),
+void store_runs(Context& ctx, Buffer& buffer, const Strided& in_buffer, const Strided& in_ub) {
+  copy_runs(ctx, buffer.contents().bytes.data() + in_buffer.start, in_buffer.pitch, ctx.ub.read(in_ub),
             in_ub.pitch, in_ub);
-  if (!core.unit.setup().follows_marks) return;
+  if (!ctx.unit.setup().follows_marks) return;
   const bool is_one_run = in_ub.pitch == in_ub.bytes && in_buffer.pitch == in_ub.bytes;
   const Strided from = is_one_run ? in_ub.merged() : in_ub;
   for (Int i = 0; i < from.count; ++i) {
-    const lanes::Mark* const marks = core.ub.marks() + from.run(i).begin;
+    const lanes::Mark* const marks = ctx.ub.marks() + from.run(i).begin;
     for (Int at = 0, end = 0; at < from.bytes; at = end) {
       end = end_of_stretch(marks + at, marks + from.bytes) - marks;
       const Range stretch = {in_buffer.run(i).begin + at, in_buffer.run(i).begin + end};
@@ -50,38 +50,38 @@ void store_runs(Core& core, Buffer& buffer, const Strided& in_buffer, const Stri
   }
 }
 
-void combine_runs(Core& core, lanes::Op op, Elem elem, Buffer& buffer, const Strided& in_buffer,
+void combine_runs(Context& ctx, lanes::Op op, Elem elem, Buffer& buffer, const Strided& in_buffer,
                   const Strided& in_ub) {
   const Int size = size_of(elem);
   const Span addends = {"src", elem, in_ub.start, in_ub.bytes / size, in_ub.count, in_ub.pitch};
   lanes::Arithmetic adder(
-      {.saturates = core.call.model.saturate, .watched = lanes::event::inexact | lanes::event::overflow});
-  core.unit.effort.by_definition += effort_of_choice * addends.rows * addends.cols;
+      {.saturates = ctx.call.model.saturate, .watched = lanes::event::inexact | lanes::event::overflow});
+  ctx.unit.effort.by_definition += effort_of_choice * addends.rows * addends.cols;
   for (Int row = 0; row < addends.rows; ++row) {
     for (Int col = 0; col < addends.cols; ++col) {
       const Int at = in_buffer.run(row).begin + col * size;
       std::uint8_t* const sum = buffer.contents().bytes.data() + at;
       store_bits(sum, size,
                  lanes::definition_of(op).compute(adder, elem, load_bits(sum, size),
-                                                  core.unit.at(addends, row, col)));
-      if (const lanes::Mark mark = core.unit.mark_of(addends.part(row, col, 1, 1)); mark != 0)
+                                                  ctx.unit.at(addends, row, col)));
+      if (const lanes::Mark mark = ctx.unit.mark_of(addends.part(row, col, 1, 1)); mark != 0)
         buffer.approximate.assign({at, at + size}, mark);
     }
   }
-  if (adder.events != 0) core.assume(Assumption::atomic_add);
+  if (adder.events != 0) ctx.assume(Assumption::atomic_add);
 }
 
-void pad_last_datablocks(Core& core, const Tile& tile, const Strided& bursts, Pad pad) {
+void pad_last_datablocks(Context& ctx, const Tile& tile, const Strided& bursts, Pad pad) {
   const Int size = tile.elem_bytes();
   const Int padded = up32(bursts.bytes);
   for (Int i = 0; i < bursts.count && padded > bursts.bytes; ++i) {
     const Int address = bursts.run(i).begin;
-    std::uint8_t* const burst = core.ub.write({address, padded});
+    std::uint8_t* const burst = ctx.ub.write({address, padded});
     const Bits value = pad == Pad::null ? load_bits(burst, size) : tile.type.pad_bits();
     for (Int at = bursts.bytes; at < padded; at += size) store_bits(burst + at, size, value);
-    if (core.unit.setup().follows_marks)
-      std::fill_n(core.ub.marks() + address + bursts.bytes, padded - bursts.bytes,
-                  pad == Pad::null ? core.ub.marks()[address] : 0);
+    if (ctx.unit.setup().follows_marks)
+      std::fill_n(ctx.ub.marks() + address + bursts.bytes, padded - bursts.bytes,
+                  pad == Pad::null ? ctx.ub.marks()[address] : 0);
   }
 }
 

@@ -36,21 +36,21 @@ class ElementAccess final : public Instruction {
     }
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Strided bytes = element(call);
     if (is_in_ub()) {
       const Span lane = span_of(call[typed], bytes);
       if (!has_result)
-        return core.unit.put(lane, 0, 0, call.operands[value_].scalar, call.operands[value_].mark);
-      core.result = core.unit.at(lane);
-      core.result_mark = core.unit.mark_of(lane);
+        return ctx.unit.put(lane, 0, 0, call.operands[value_].scalar, call.operands[value_].mark);
+      ctx.result = ctx.unit.at(lane);
+      ctx.result_mark = ctx.unit.mark_of(lane);
       return;
     }
-    Buffer& buffer = core.memory.buffers[call.view(typed).buffer];
+    Buffer& buffer = ctx.memory.buffers[call.view(typed).buffer];
     std::uint8_t* const data = buffer.contents().bytes.data() + bytes.start;
     if (has_result) {
-      core.result = load_bits(data, bytes.bytes);
-      core.result_mark = highest_mark(buffer, bytes.hull());
+      ctx.result = load_bits(data, bytes.bytes);
+      ctx.result_mark = highest_mark(buffer, bytes.hull());
       return;
     }
     store_bits(data, bytes.bytes, call.operands[value_].scalar);

@@ -58,17 +58,17 @@ class TableAccess : public Instruction {
          "the table's rows must have the {} valid columns of {}", data.valid_cols, data);
   }
 
-  void follow_indices(Core& core, Footprint& bytes) const override {
-    const Call& call = core.call;
+  void follow_indices(Context& ctx, Footprint& bytes) const override {
+    const Call& call = ctx.call;
     std::vector<Range> chosen;
-    for_each_entry(core, [&](const Entry& entry) {
+    for_each_entry(ctx, [&](const Entry& entry) {
       if (entry.in_buffer) chosen.push_back({*entry.in_buffer, *entry.in_buffer + entry.bytes});
-      if (!entry.is_stray || core.report.repeats(Id::stray_index)) return;
-      core.report(Id::stray_index,
-                  fmt::format("{}: the index {} in {} lies outside the table", name,
-                              core.unit.at(entry.index), call[idx]),
-                  {fmt::format("it has {} entries; {} can clamp or wrap such an index", entries(call),
-                               attributes[out_of_bounds].name)});
+      if (!entry.is_stray || ctx.report.repeats(Id::stray_index)) return;
+      ctx.report(Id::stray_index,
+                 fmt::format("{}: the index {} in {} lies outside the table", name, ctx.unit.at(entry.index),
+                             call[idx]),
+                 {fmt::format("it has {} entries; {} can clamp or wrap such an index", entries(call),
+                              attributes[out_of_bounds].name)});
     });
     bytes.listed(gathers() ? Use::read : Use::write, nullptr, std::move(chosen), call.view(table_).buffer)
         .is_atomic = call.attributes[atomic_op] != 0 && !is_scalar_loop(call);
@@ -80,8 +80,8 @@ class TableAccess : public Instruction {
   static bool by_rows(const Call& call) { return call.attributes[coalesce] == 0; }
   static bool is_scalar_loop(const Call& call) { return call.model.is_a2a3() && !by_rows(call); }
   [[nodiscard]] bool gathers() const { return table_ == 0; }
-  [[nodiscard]] Buffer& buffer_of(Core& core) const {
-    return core.memory.buffers[core.call.view(table_).buffer];
+  [[nodiscard]] Buffer& buffer_of(Context& ctx) const {
+    return ctx.memory.buffers[ctx.call.view(table_).buffer];
   }
 
   [[nodiscard]] bool ignores_strides(const Call& call) const {
@@ -120,8 +120,8 @@ class TableAccess : public Instruction {
   }
 
   template <typename Visit>
-  void for_each_entry(Core& core, const Visit& visit) const {
-    const Call& call = core.call;
+  void for_each_entry(Context& ctx, const Visit& visit) const {
+    const Call& call = ctx.call;
     const Tile& data = call[typed];
     const View& view = call.view(table_);
     const Int size = data.elem_bytes();
@@ -135,11 +135,11 @@ class TableAccess : public Instruction {
     const Span indices = by_rows(call) ? call[idx].span(1, 1).with_rows(data.valid_rows, 4)
                                        : call[idx].span(data.valid_rows, data.valid_cols);
     refuse_if(call, count == 0 && !data.is_empty(), "with an empty table");
-    core.unit.effort.by_definition += effort_of_choice * indices.rows * indices.cols;
+    ctx.unit.effort.by_definition += effort_of_choice * indices.rows * indices.cols;
     for (Int i = 0; i < indices.rows * indices.cols && !data.is_empty(); ++i) {
       const Int row = i / indices.cols;
       const Int col = i % indices.cols;
-      const auto given = static_cast<Int>(core.unit.at(indices, row, col));
+      const auto given = static_cast<Int>(ctx.unit.at(indices, row, col));
       const Int index = bounds == Bounds::clamp  ? std::min(given, count - 1)
                         : bounds == Bounds::wrap ? given % count
                                                  : given;
@@ -182,25 +182,25 @@ class TableGather final : public TableAccess {
       bytes.allow_in_place(call[idx], call[typed]);
   }
 
-  void follow_indices(Core& core, Footprint& bytes) const override {
-    TableAccess::follow_indices(core, bytes);
-    if (!pads(core.call)) return;
-    for_each_entry(core, [&](const Entry& entry) {
+  void follow_indices(Context& ctx, Footprint& bytes) const override {
+    TableAccess::follow_indices(ctx, bytes);
+    if (!pads(ctx.call)) return;
+    for_each_entry(ctx, [&](const Entry& entry) {
       if (entry.in_buffer)
-        bytes.writes(core.call[typed], {entry.in_ub + entry.bytes, up32(entry.bytes) - entry.bytes});
+        bytes.writes(ctx.call[typed], {entry.in_ub + entry.bytes, up32(entry.bytes) - entry.bytes});
     });
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     std::vector<Entry> all;
-    for_each_entry(core, [&](const Entry& entry) { all.push_back(entry); });
+    for_each_entry(ctx, [&](const Entry& entry) { all.push_back(entry); });
     for (const Entry& entry : all) {
       const Strided place = {entry.in_ub, entry.bytes};
-      const lanes::Mark mark = core.unit.mark_of(entry.index);
-      entry.in_buffer ? load_runs(core, place, buffer_of(core), {*entry.in_buffer, entry.bytes})
-                      : core.unit.fill(span_of(call[typed], place), 0);
-      if (entry.in_buffer && pads(call)) pad_last_datablocks(core, call[typed], place, Pad::null);
-      core.unit.raise_marks(span_of(call[typed], place), mark);
+      const lanes::Mark mark = ctx.unit.mark_of(entry.index);
+      entry.in_buffer ? load_runs(ctx, place, buffer_of(ctx), {*entry.in_buffer, entry.bytes})
+                      : ctx.unit.fill(span_of(call[typed], place), 0);
+      if (entry.in_buffer && pads(call)) pad_last_datablocks(ctx, call[typed], place, Pad::null);
+      ctx.unit.raise_marks(span_of(call[typed], place), mark);
     }
   }
 
@@ -242,45 +242,44 @@ class TableScatter final : public TableAccess {
                   : bytes.reads(call[typed], call[typed].valid_bytes());
   }
 
-  void follow_indices(Core& core, Footprint& bytes) const override {
-    TableAccess::follow_indices(core, bytes);
+  void follow_indices(Context& ctx, Footprint& bytes) const override {
+    TableAccess::follow_indices(ctx, bytes);
     std::vector<Range> stored;
-    for_each_entry(core, [&](const Entry& entry) {
+    for_each_entry(ctx, [&](const Entry& entry) {
       if (entry.in_buffer) stored.push_back({entry.in_ub, entry.in_ub + entry.bytes});
     });
-    bytes.listed(Use::read, &core.call[typed], std::move(stored));
+    bytes.listed(Use::read, &ctx.call[typed], std::move(stored));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     RangeSet stored;
-    for_each_entry(core, [&](const Entry& entry) {
+    for_each_entry(ctx, [&](const Entry& entry) {
       if (!entry.in_buffer) return;
       const Strided to = {*entry.in_buffer, entry.bytes};
       const Strided from = {entry.in_ub, entry.bytes};
       if (call.model.runs_in_registers() && (call.attributes[conflict] != 0 || atomic(call) == Atomic::add) &&
           stored.touches(to.hull()))
-        core.assume(Assumption::last_duplicate);
+        ctx.assume(Assumption::last_duplicate);
       stored.assign(to.hull());
-      atomic(call) == Atomic::none ? store_runs(core, buffer_of(core), to, from) : combine(core, to, from);
-      if (const lanes::Mark mark = core.unit.mark_of(entry.index); mark != 0)
-        buffer_of(core).approximate.assign(to.hull(),
-                                           std::max(mark, highest_mark(buffer_of(core), to.hull())));
+      atomic(call) == Atomic::none ? store_runs(ctx, buffer_of(ctx), to, from) : combine(ctx, to, from);
+      if (const lanes::Mark mark = ctx.unit.mark_of(entry.index); mark != 0)
+        buffer_of(ctx).approximate.assign(to.hull(), std::max(mark, highest_mark(buffer_of(ctx), to.hull())));
     });
   }
 
  private:
-  void combine(Core& core, const Strided& to, const Strided& from) const {
-    const Call& call = core.call;
+  void combine(Context& ctx, const Strided& to, const Strided& from) const {
+    const Call& call = ctx.call;
     const Elem elem = call[typed].elem();
     refuse_if(call,
               atomic(call) != Atomic::add && elem == Elem::f32 &&
-                  (core.unit.kinds(span_of(call[typed], from)) & lanes::kind::nan) != 0,
+                  (ctx.unit.kinds(span_of(call[typed], from)) & lanes::kind::nan) != 0,
               "with an atomic max or min of NaN");
-    combine_runs(core,
+    combine_runs(ctx,
                  atomic(call) == Atomic::add   ? lanes::Op::add
                  : atomic(call) == Atomic::max ? lanes::Op::max
                                                : lanes::Op::min,
-                 elem, buffer_of(core), to, from);
+                 elem, buffer_of(ctx), to, from);
   }
 
   static Atomic atomic(const Call& call) { return static_cast<Atomic>(call.attributes[atomic_op]); }

@@ -53,12 +53,12 @@ class PadFill final : public Instruction {
                              call[src].type.pad != call[dst].type.pad;
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Plan plan(call);
-    core.unit.copy(plan.copied(call[dst]), plan.copied(call[src]));
-    for (const Span& part : plan.padded(call[dst])) core.unit.fill(part, call[dst].type.pad_bits());
+    ctx.unit.copy(plan.copied(call[dst]), plan.copied(call[src]));
+    for (const Span& part : plan.padded(call[dst])) ctx.unit.fill(part, call[dst].type.pad_bits());
     if (plan.rows > 0 && plan.first_pad_col != call[src].valid_cols)
-      core.suspect("with equal pad fields, the source's last datablock is copied, not padded");
+      ctx.suspect("with equal pad fields, the source's last datablock is copied, not padded");
   }
 
  private:

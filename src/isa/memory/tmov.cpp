@@ -104,10 +104,10 @@ class TileMove final : public Instruction {
       bytes.copies(call[src], from, call[dst], to, datablock_bytes);
     });
   }
-  void body(const Call& call, Core& core) const override {
-    if (!makes_fractals(call)) return Move(call, call[src], call[dst]).run(core.unit);
+  void body(const Call& call, Context& ctx) const override {
+    if (!makes_fractals(call)) return Move(call, call[src], call[dst]).run(ctx.unit);
     ToFractals(call, call[src], call[dst]).for_each_column([&](const Strided& from, const Strided& to) {
-      core.unit.copy(span_of(call[dst], to), span_of(call[src], from));
+      ctx.unit.copy(span_of(call[dst], to), span_of(call[src], from));
     });
   }
 

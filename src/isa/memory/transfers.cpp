@@ -11,19 +11,19 @@ namespace {
 
 enum Operands : std::size_t { src, dst };
 
-void finish_transfer(const Core& core, const Tile& tile, const View& view, const Bursts& bursts,
+void finish_transfer(const Context& ctx, const Tile& tile, const View& view, const Bursts& bursts,
                      bool is_load) {
   if (bursts.per_group > Bursts::documented_most)
-    core.assume(Assumption::many_bursts, "split it into transfers of at most 4095 rows");
-  const Log* const log = core.unit.setup().log;
+    ctx.assume(Assumption::many_bursts, "split it into transfers of at most 4095 rows");
+  const Log* const log = ctx.unit.setup().log;
   if (log == nullptr) return;
   const Strided runs = bursts.in_ub;
-  const Array first = {tile.elem(), core.ub.image().part(runs.start, runs.bytes)};
+  const Array first = {tile.elem(), ctx.ub.image().part(runs.start, runs.bytes)};
   std::string values;
   for (Int i = 0; i < std::min<Int>(first.count(), 8); ++i)
     values += " " + value_text(first.elem, first.at(i));
   (*log)(fmt::format("  {} of {} bytes: UB@{} {} %{}@{} ={}{}", counted(runs.count, "burst"), runs.bytes,
-                     runs.start, is_load ? "<-" : "->", core.memory.buffers[view.buffer].name,
+                     runs.start, is_load ? "<-" : "->", ctx.memory.buffers[view.buffer].name,
                      view.offset_bytes.value_or(0), values, first.count() > 8 ? " ..." : ""));
 }
 
@@ -55,16 +55,16 @@ class Load final : public Instruction {
           [&](const Strided&, const Strided& from) { bytes.global(Use::read, view.buffer, from); });
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const View& view = call.view(src);
     if (is_empty_transfer(call[dst], view)) return;
     const Bursts bursts(call, call[dst], view);
     bursts.for_each_group([&](const Strided& to, const Strided& from) {
-      load_runs(core, to, core.memory.buffers[view.buffer], from);
+      load_runs(ctx, to, ctx.memory.buffers[view.buffer], from);
     });
     bursts.for_each_part_in_ub(
-        [&](const Strided& to) { pad_last_datablocks(core, call[dst], to, call[dst].type.pad); });
-    finish_transfer(core, call[dst], view, bursts, true);
+        [&](const Strided& to) { pad_last_datablocks(ctx, call[dst], to, call[dst].type.pad); });
+    finish_transfer(ctx, call[dst], view, bursts, true);
   }
 };
 
@@ -102,16 +102,16 @@ class Store final : public Instruction {
     });
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const View& view = call.view(dst);
     if (is_empty_transfer(call[src], view)) return;
     const Bursts bursts(call, call[src], view);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
-      Buffer& buffer = core.memory.buffers[view.buffer];
-      adds(call) ? combine_runs(core, lanes::Op::add, view.elem, buffer, to, from)
-                 : store_runs(core, buffer, to, from);
+      Buffer& buffer = ctx.memory.buffers[view.buffer];
+      adds(call) ? combine_runs(ctx, lanes::Op::add, view.elem, buffer, to, from)
+                 : store_runs(ctx, buffer, to, from);
     });
-    finish_transfer(core, call[src], view, bursts, false);
+    finish_transfer(ctx, call[src], view, bursts, false);
   }
 
  private:
@@ -142,7 +142,7 @@ class Prefetch final : public Instruction {
     bytes.clobbers(call[dst], {call[dst].address, call[dst].type.bytes()});
   }
 
-  void body(const Call& /*call*/, Core& /*core*/) const override {}
+  void body(const Call& /*call*/, Context& /*ctx*/) const override {}
 };
 
 }  // namespace

@@ -19,17 +19,17 @@ class Indexed : public Rearranging {
   enum Operands : std::size_t { src, idx, tmp, dst };
   using Rearranging::Rearranging;
 
-  void follow_indices(Core& core, Footprint& bytes) const override {
-    const Call& call = core.call;
+  void follow_indices(Context& ctx, Footprint& bytes) const override {
+    const Call& call = ctx.call;
     const Tile& table = call[table_role()];
     std::vector<Range> chosen;
-    for_each_lane(core, [&](Int row, Int col, Int address) {
+    for_each_lane(ctx, [&](Int row, Int col, Int address) {
       const Range range = {address, address + moved_bytes(call)};
       chosen.push_back(range);
-      const Bits index = core.unit.at(indices(call), row, col);
-      const bool is_huge = index > static_cast<Bits>(core.ub.size());
-      if ((table.window.holds(range) && !is_huge) || core.report.repeats(Id::stray_index)) return;
-      core.report(
+      const Bits index = ctx.unit.at(indices(call), row, col);
+      const bool is_huge = index > static_cast<Bits>(ctx.ub.size());
+      if ((table.window.holds(range) && !is_huge) || ctx.report.repeats(Id::stray_index)) return;
+      ctx.report(
           Id::stray_index,
           fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
           {fmt::format("it is {}{}, which reaches UB bytes {}; the tile has {}", index,
@@ -50,27 +50,26 @@ class Indexed : public Rearranging {
   }
 
   template <typename Visit>
-  void for_each_lane(Core& core, const Visit& visit) const {
-    const Span all = indices(core.call);
+  void for_each_lane(Context& ctx, const Visit& visit) const {
+    const Span all = indices(ctx.call);
     for (Int row = 0; row < all.rows; ++row) {
       for (Int col = 0; col < all.cols; ++col)
-        visit(row, col,
-              core.call[table_role()].address + offset(core.call, core.unit.at(all, row, col), col));
+        visit(row, col, ctx.call[table_role()].address + offset(ctx.call, ctx.unit.at(all, row, col), col));
     }
   }
 
   /// Moves each chosen piece to or from its lane's place in `own`.
-  void move_all(Core& core, const Tile& own) const {
-    const Int size = moved_bytes(core.call);
-    const Span all = indices(core.call);
+  void move_all(Context& ctx, const Tile& own) const {
+    const Int size = moved_bytes(ctx.call);
+    const Span all = indices(ctx.call);
     // An overlap may change an index after it was checked.
-    for_each_lane(core, [&](Int row, Int col, Int address) {
-      require(address >= 0 && address + size <= core.ub.size(), Id::out_of_range,
-              "{}: an index leaves the UB", name);
+    for_each_lane(ctx, [&](Int row, Int col, Int address) {
+      require(address >= 0 && address + size <= ctx.ub.size(), Id::out_of_range, "{}: an index leaves the UB",
+              name);
       const Int place = own.address + row * own.pitch_bytes() + col * size;
       const bool gathers = table_role() == src;
-      core.unit.move(gathers ? place : address, gathers ? address : place, size,
-                     core.unit.mark_of(all.part(row, col, 1, 1)));
+      ctx.unit.move(gathers ? place : address, gathers ? address : place, size,
+                    ctx.unit.mark_of(all.part(row, col, 1, 1)));
     });
   }
 };
@@ -110,10 +109,10 @@ class Gather final : public Indexed {
     if (call[idx].elem_bytes() == call[dst].elem_bytes()) bytes.allow_in_place(call[idx], call[dst]);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span all = indices(call).as(Elem::u32);
-    if (uses_tmp(call)) core.unit.map(lanes::Op::add, offsets(call), all, all);
-    move_all(core, call[dst]);
+    if (uses_tmp(call)) ctx.unit.map(lanes::Op::add, offsets(call), all, all);
+    move_all(ctx, call[dst]);
   }
 
  private:
@@ -168,20 +167,20 @@ class GatherBlocks final : public Indexed {
     bytes.writes(call[dst], call[dst].rows(all.rows, all.cols * moved_bytes(call)));
   }
 
-  void body(const Call& call, Core& core) const override {
-    if (call.model.is_device() && !call[dst].is_empty() && !core.report.has_made(Id::device_quirk, name)) {
+  void body(const Call& call, Context& ctx) const override {
+    if (call.model.is_device() && !call[dst].is_empty() && !ctx.report.has_made(Id::device_quirk, name)) {
       const Span offsets = indices(call);
       Notes notes;
       if (offsets.cols > 1)
         notes.push_back(fmt::format(
             "element [0, 1] of {}: the device takes byte {} of {}, the manual byte {}", call[dst],
-            core.unit.at(offsets) + call[dst].elem_bytes(), call[src], core.unit.at(offsets, 0, 1)));
-      core.report.note(
+            ctx.unit.at(offsets) + call[dst].elem_bytes(), call[src], ctx.unit.at(offsets, 0, 1)));
+      ctx.report.note(
           Id::device_quirk,
           "tgatherb takes one offset for each 32-byte block, where the manual takes one for each element",
           notes, name);
     }
-    move_all(core, call[dst]);
+    move_all(ctx, call[dst]);
   }
 
  private:
@@ -231,33 +230,33 @@ class Scatter final : public Indexed {
     bytes.reads_region(call[src], call[idx].valid_rows, call[idx].valid_cols);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call.model.is_device()) {
-      note_departure(core);
-      core.unit.fill(whole(call[dst]), 0);
+      note_flat_indices(ctx);
+      ctx.unit.fill(whole(call[dst]), 0);
     }
-    move_all(core, call[src]);
-    if (!call.model.runs_in_registers() || !core.wonders(Assumption::last_duplicate)) return;
+    move_all(ctx, call[src]);
+    if (!call.model.runs_in_registers() || !ctx.has_yet_to_report(Assumption::last_duplicate)) return;
     std::vector<Int> places;
-    for_each_lane(core, [&](Int /*row*/, Int /*col*/, Int address) { places.push_back(address); });
+    for_each_lane(ctx, [&](Int /*row*/, Int /*col*/, Int address) { places.push_back(address); });
     std::ranges::sort(places);
-    if (std::ranges::adjacent_find(places) != places.end()) core.assume(Assumption::last_duplicate);
+    if (std::ranges::adjacent_find(places) != places.end()) ctx.assume(Assumption::last_duplicate);
   }
 
  private:
-  void note_departure(Core& core) const {
-    if (core.report.has_made(Id::device_quirk, name)) return;
-    const Tile& to = core.call[dst];
+  void note_flat_indices(Context& ctx) const {
+    if (ctx.report.has_made(Id::device_quirk, name)) return;
+    const Tile& to = ctx.call[dst];
     Notes notes;
-    for_each_lane(core, [&](Int row, Int col, Int address) {
-      const std::string by_manual = fmt::format("[{}, {}]", core.unit.at(indices(core.call), row, col), col);
+    for_each_lane(ctx, [&](Int row, Int col, Int address) {
+      const std::string by_manual = fmt::format("[{}, {}]", ctx.unit.at(indices(ctx.call), row, col), col);
       if (notes.empty() && by_manual != to.position_of(address))
         notes.push_back(fmt::format("element [{}, {}]: the device puts it at {} of {}, the manual at {}", row,
                                     col, to.position_of(address), to, by_manual));
     });
-    core.report.note(Id::device_quirk,
-                     "tscatter zeroes all of dst and takes flat indices, where the manual takes row numbers",
-                     notes, name);
+    ctx.report.note(Id::device_quirk,
+                    "tscatter zeroes all of dst and takes flat indices, where the manual takes row numbers",
+                    notes, name);
   }
 
   [[nodiscard]] std::size_t table_role() const override { return dst; }
@@ -330,11 +329,11 @@ class GatherByPattern final : public Patterned {
     bytes.writes(call[dst], bytes_of(to));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (takes_rows(call))
-      return core.unit.copy(call[dst].span(call[src].valid_rows, call[src].valid_cols), chosen_rows(call));
+      return ctx.unit.copy(call[dst].span(call[src].valid_rows, call[src].valid_cols), chosen_rows(call));
     const Span to = packed(call);
-    core.unit.copy(
+    ctx.unit.copy(
         to,
         call[src].valid_span().columns(first(call), to.cols).with_step(step(call) * call[src].elem_bytes()));
   }
@@ -385,12 +384,12 @@ class ScatterByPattern final : public Patterned {
     bytes.writes(call[dst], bytes_of(zeroed(call)));
   }
 
-  void body(const Call& call, Core& core) const override {
-    if (step(call) == 1) return Move(call, call[src], call[dst]).run(core.unit);
+  void body(const Call& call, Context& ctx) const override {
+    if (step(call) == 1) return Move(call, call[src], call[dst]).run(ctx.unit);
     const Span from = call[src].valid_span();
     const Span to = call[dst].span(from.rows, from.cols);
-    core.unit.fill(zeroed(call), 0);
-    core.unit.copy(
+    ctx.unit.fill(zeroed(call), 0);
+    ctx.unit.copy(
         goes_down(call)
             ? to.part(first(call), 0, from.rows, from.cols).with_rows(from.rows, step(call) * to.pitch)
             : to.columns(first(call), from.cols).with_step(step(call) * size_of(to.elem)),

@@ -52,27 +52,27 @@ class GatherMatches final : public Rearranging {
     if (call.model.runs_in_memory()) bytes.clobbers(call[tmp], spoilt(call));
   }
 
-  void follow_indices(Core& core, Footprint& bytes) const override {
-    const Tile& to = core.call[dst];
-    for (Int row = 0; row < core.call[src].valid_rows && !is_idle(core.call); ++row)
-      bytes.writes(to, to.rows(1, 4 * length(matches_in(core, row)), row));
+  void follow_indices(Context& ctx, Footprint& bytes) const override {
+    const Tile& to = ctx.call[dst];
+    for (Int row = 0; row < ctx.call[src].valid_rows && !is_idle(ctx.call); ++row)
+      bytes.writes(to, to.rows(1, 4 * length(matches_in(ctx, row)), row));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (is_idle(call) || call[src].is_empty()) return;
     const bool in_registers = call.model.runs_in_registers();
     const Int step = in_registers ? round_up(call[src].valid_cols, 64) : call[src].type.cols;
     std::vector<std::vector<Int>> found;
-    for (Int row = 0; row < call[src].valid_rows; ++row) found.push_back(matches_in(core, row));
+    for (Int row = 0; row < call[src].valid_rows; ++row) found.push_back(matches_in(ctx, row));
     if (call.model.runs_in_memory())
-      core.unit.fill({"tmp", Elem::u8, call[tmp].address, spoilt(call).bytes}, 0);
+      ctx.unit.fill({"tmp", Elem::u8, call[tmp].address, spoilt(call).bytes}, 0);
     for (Int row = 0; row < length(found); ++row) {
-      const lanes::Mark mark = core.unit.mark_of(call[src].valid_span().row(row));
+      const lanes::Mark mark = ctx.unit.mark_of(call[src].valid_span().row(row));
       for (Int i = 0; i < length(found[row]); ++i)
-        core.unit.put(call[dst].span(1, 1), row, i,
-                      static_cast<Bits>(call.attributes[1] + row * step + found[row][i]), mark);
-      core.unit.put(call[counts].span(1, 1), 0, row,
-                    static_cast<Bits>(length(found[row]) * (in_registers ? 4 : 1)), mark);
+        ctx.unit.put(call[dst].span(1, 1), row, i,
+                     static_cast<Bits>(call.attributes[1] + row * step + found[row][i]), mark);
+      ctx.unit.put(call[counts].span(1, 1), 0, row,
+                   static_cast<Bits>(length(found[row]) * (in_registers ? 4 : 1)), mark);
     }
   }
 
@@ -91,21 +91,21 @@ class GatherMatches final : public Rearranging {
     return {call[tmp].address, call[tmp].declared_bytes() + 4 * from.type.rows * from.type.cols + bars};
   }
 
-  static std::vector<Int> matches_in(Core& core, Int row) {
-    const Call& call = core.call;
+  static std::vector<Int> matches_in(Context& ctx, Int row) {
+    const Call& call = ctx.call;
     const Elem elem = call[src].elem();
     const Elem whole = size_of(elem) == 2 ? Elem::i16 : Elem::i32;
     const Comparison comparison = call.attributes[0] == 0 ? Comparison::eq : Comparison::gt;
     const bool as_unsigned = call.model.runs_in_registers() && size_of(elem) == 4;
     lanes::Arithmetic unit({.watched = lanes::event::overflow});
-    Bits bar = core.unit.at(call[k].span(1, 1), 0, row);
+    Bits bar = ctx.unit.at(call[k].span(1, 1), 0, row);
     refuse_if(call,
               call.model.runs_in_memory() && elem == Elem::f16 && std::abs(order_key(whole, bar)) > 2048,
               "of f16 with a threshold beyond 2048");
     if (is_float(elem) && !as_unsigned) bar = lanes::convert(unit, whole, elem, bar, {});
     std::vector<Int> columns;
     for (Int col = 0; col < width(call); ++col) {
-      Bits value = core.unit.at(call[src].valid_span(), row, col);
+      Bits value = ctx.unit.at(call[src].valid_span(), row, col);
       if (as_unsigned && elem == Elem::f32) {
         const bool is_finite = f32_format.is_finite(value);
         value = lanes::convert(unit, elem, whole, value, {});

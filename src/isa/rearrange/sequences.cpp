@@ -51,8 +51,8 @@ class Count final : public Rearranging {
     bytes.writes(call[dst], call[dst].rows(1, call[dst].valid_row_bytes()));
   }
 
-  void body(const Call& call, Core& core) const override {
-    for (const Strided& part : spoilt(call)) core.unit.fill({"tmp", Elem::u8, part.start, part.bytes}, 0);
+  void body(const Call& call, Context& ctx) const override {
+    for (const Strided& part : spoilt(call)) ctx.unit.fill({"tmp", Elem::u8, part.start, part.bytes}, 0);
     const Span result = call[dst].span(1, call[dst].valid_cols);
     const Bits given = call.operands[start].scalar;
     const bool negates = uses_tmp(call) && descends(call);
@@ -60,11 +60,11 @@ class Count final : public Rearranging {
     const Int negated = negated_lanes(call);
     for (Int col = 0; col < result.cols; ++col) {
       const bool is_missed = negated != 0 && col < result.cols - negated && col % wide_chunk >= negated;
-      core.unit.put(result, 0, col, descends(call) && !is_missed ? first - col : given + col,
-                    call.operands[start].mark);
+      ctx.unit.put(result, 0, col, descends(call) && !is_missed ? first - col : given + col,
+                   call.operands[start].mark);
     }
     if (negates && given != 0)
-      report_quirk(call, core.report, "counts down from the negated start",
+      report_quirk(call, ctx.report, "counts down from the negated start",
                    {fmt::format("the device starts at {}, the manual at {}", -call.integer(start),
                                 call.integer(start))});
   }
@@ -114,13 +114,12 @@ class Triangle final : public Rearranging {
     }
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Elem elem = call[dst].elem();
     const Bits one = is_float(elem) ? float_from_integer(format_of(elem), 1).bits : 1;
     const bool is_upper = call.attributes[0] != 0;
-    core.unit.fill(call[dst].valid_span(), is_upper ? one : 0);
-    for (Int row = 0; row < call[dst].valid_rows; ++row)
-      core.unit.fill(run_of(call, row), is_upper ? 0 : one);
+    ctx.unit.fill(call[dst].valid_span(), is_upper ? one : 0);
+    for (Int row = 0; row < call[dst].valid_rows; ++row) ctx.unit.fill(run_of(call, row), is_upper ? 0 : one);
   }
 
  private:

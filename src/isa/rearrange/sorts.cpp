@@ -30,11 +30,11 @@ void put_records(VectorUnit& unit, const Span& to, const Records& records, lanes
   for (Int i = 0; i < length(records); ++i) unit.put(to, 0, i, records[i], mark);
 }
 
-void judge_ranks(Core& core, const Span& values) {
+void judge_ranks(Context& ctx, const Span& values) {
   constexpr lanes::Kinds zeros = lanes::kind::positive_zero | lanes::kind::negative_zero;
-  if (!core.call.model.is_device() || !core.wonders(Assumption::sort_order)) return;
-  const lanes::Kinds kinds = core.unit.kinds(values);
-  if ((kinds & lanes::kind::nan) != 0 || (kinds & zeros) == zeros) core.assume(Assumption::sort_order);
+  if (!ctx.call.model.is_device() || !ctx.has_yet_to_report(Assumption::sort_order)) return;
+  const lanes::Kinds kinds = ctx.unit.kinds(values);
+  if ((kinds & lanes::kind::nan) != 0 || (kinds & zeros) == zeros) ctx.assume(Assumption::sort_order);
 }
 
 class SortBlocks final : public Rearranging {
@@ -75,7 +75,7 @@ class SortBlocks final : public Rearranging {
     return round_up(std::min(call[src].type.cols, widest_in_tmp(call)), block) * call[src].elem_bytes();
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Elem elem = call[src].elem();
     const Span values = call[src].span(call[dst].valid_rows, width(call));
     if (values.empty()) return;
@@ -84,29 +84,29 @@ class SortBlocks final : public Rearranging {
                              .with_rows(values.rows, shares_indices(call) ? 0 : call[idx].pitch_bytes());
     const Bits pad = format_of(elem).sign() | format_of(elem).quiet_nan();
     const auto value_at = [&](Int row, Int col) {
-      return col < values.cols ? core.unit.at(values, row, col) : pad;
+      return col < values.cols ? ctx.unit.at(values, row, col) : pad;
     };
     const auto goes_first = [&](Bits x, Bits y) {
       return rank_of(elem, x) != rank_of(elem, y) ? rank_of(elem, x) > rank_of(elem, y)
                                                   : !call.model.is_device() && x >> 32U < y >> 32U;
     };
-    judge_ranks(core, values);
+    judge_ranks(ctx, values);
     Records sorted;
     for (Int row = 0; row < values.rows; ++row) {
       for_each_chunk(indices.cols, block, [&](Int first, Int count) {
         sorted.clear();
         for (Int col = first; col < first + count; ++col)
-          sorted.push_back(value_at(row, col) | core.unit.at(indices, row, col) << 32U);
+          sorted.push_back(value_at(row, col) | ctx.unit.at(indices, row, col) << 32U);
         std::ranges::stable_sort(sorted, goes_first);
         const auto is_out_of_order = [&](Bits x, Bits y) {
           return x > y && rank_of(elem, x) == rank_of(elem, y);
         };
         if (std::ranges::adjacent_find(sorted, is_out_of_order) != sorted.end())
-          core.suspect("the device gives a tie to the earlier position, the manual to the smaller index");
+          ctx.suspect("the device gives a tie to the earlier position, the manual to the smaller index");
         const lanes::Mark mark =
-            std::max(core.unit.mark_of(values.part(row, first, 1, std::min(count, values.cols - first))),
-                     core.unit.mark_of(indices.part(row, first, 1, count)));
-        put_records(core.unit,
+            std::max(ctx.unit.mark_of(values.part(row, first, 1, std::min(count, values.cols - first))),
+                     ctx.unit.mark_of(indices.part(row, first, 1, count)));
+        put_records(ctx.unit,
                     records_at(call[dst], row * call[dst].pitch_bytes() + first * record_bytes, count),
                     sorted, mark);
       });
@@ -114,7 +114,7 @@ class SortBlocks final : public Rearranging {
     if (!pads(call)) return;
     const Span kept = in_tmp(call);
     for (Int col = 0; col < kept.cols; ++col)
-      core.unit.put(kept, 0, col, value_at(values.rows - 1, indices.cols - kept.cols + col));
+      ctx.unit.put(kept, 0, col, value_at(values.rows - 1, indices.cols - kept.cols + col));
   }
 
  private:
@@ -204,14 +204,14 @@ class MergeRuns final : public Rearranging {
     bytes.writes(call[dst], {call[dst].address, groups(call) * 4 * run_bytes(call)});
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Int run = run_bytes(call);
     for (Int at = 0; at < groups(call) * 4 * run; at += 4 * run) {
       const auto list = [&](Int i) { return records_at(call[src], at + i * run, run / record_bytes); };
       const Merged merged =
-          merge(core.unit, call[src].elem(), std::array{list(0), list(1), list(2), list(3)}, false);
-      put_records(core.unit, records_at(call[dst], at, length(merged.records)), merged.records, merged.mark);
-      if (!merged.was_sorted) core.assume(Assumption::merge_unsorted);
+          merge(ctx.unit, call[src].elem(), std::array{list(0), list(1), list(2), list(3)}, false);
+      put_records(ctx.unit, records_at(call[dst], at, length(merged.records)), merged.records, merged.mark);
+      if (!merged.was_sorted) ctx.assume(Assumption::merge_unsorted);
     }
   }
 
@@ -272,12 +272,12 @@ class MergeLists final : public Rearranging {
     return total;
   }
 
-  void follow_indices(Core& core, Footprint& bytes) const override {
-    const Call& call = core.call;
+  void follow_indices(Context& ctx, Footprint& bytes) const override {
+    const Call& call = ctx.call;
     const std::vector<Span> lists = lists_of(call);
     std::array<Int, 4> taken{};
     std::ranges::transform(lists, taken.begin(), &Span::cols);
-    if (stops_early(call)) taken = merge(core.unit, call[0].elem(), lists, true).taken;
+    if (stops_early(call)) taken = merge(ctx.unit, call[0].elem(), lists, true).taken;
     const Int merged = std::reduce(taken.begin(), taken.end()) * record_bytes;
     // The first record that it leaves in a list has been compared too.
     for (std::size_t role = 0; role < tmp_ && stops_early(call); ++role)
@@ -291,19 +291,19 @@ class MergeLists final : public Rearranging {
                  {call[dst_].address + merged, copied(call) - merged}, 0);
   }
 
-  void body(const Call& call, Core& core) const override {
-    Merged merged = merge(core.unit, call[0].elem(), lists_of(call), stops_early(call));
+  void body(const Call& call, Context& ctx) const override {
+    Merged merged = merge(ctx.unit, call[0].elem(), lists_of(call), stops_early(call));
     const Span result = records_at(call[dst_], 0, copied(call)).as(Elem::u8);
     const Int count = std::max(length(merged.records), ceil_div(result.cols, record_bytes));
     const Span held =
-        call.model.is_device() ? records_at(call[tmp_], 0, count) : core.unit.reg("merged", Elem::u64, count);
-    if (!call.model.is_device()) core.unit.copy(held.as(Elem::u8).columns(0, result.cols), result);
-    put_records(core.unit, held, merged.records, merged.mark);
-    core.unit.copy(result, held.as(Elem::u8));
-    if (!merged.was_sorted) core.assume(Assumption::merge_unsorted);
-    core.result = stops_early(call) ? 0 : call.operands[dst_ + 1].scalar;
+        call.model.is_device() ? records_at(call[tmp_], 0, count) : ctx.unit.reg("merged", Elem::u64, count);
+    if (!call.model.is_device()) ctx.unit.copy(held.as(Elem::u8).columns(0, result.cols), result);
+    put_records(ctx.unit, held, merged.records, merged.mark);
+    ctx.unit.copy(result, held.as(Elem::u8));
+    if (!merged.was_sorted) ctx.assume(Assumption::merge_unsorted);
+    ctx.result = stops_early(call) ? 0 : call.operands[dst_ + 1].scalar;
     for (std::size_t i = 0; i < tmp_ && stops_early(call); ++i)
-      core.result |= static_cast<Bits>(merged.taken[i]) << (16 * i);
+      ctx.result |= static_cast<Bits>(merged.taken[i]) << (16 * i);
   }
 
  private:

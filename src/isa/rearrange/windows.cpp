@@ -68,8 +68,8 @@ class Window final : public Rearranging {
       bytes.allow_overlap(call[src], call[dst]);
   }
 
-  void body(const Call& call, Core& core) const override {
-    core.unit.copy(part_of(call, dst), part_of(call, src));
+  void body(const Call& call, Context& ctx) const override {
+    ctx.unit.copy(part_of(call, dst), part_of(call, src));
   }
 
  private:
@@ -134,10 +134,10 @@ class Concatenate final : public Rearranging {
     bytes.waits_for |= pipe_set(Pipe::mte2);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call[dst].is_empty()) return;
     for (const std::size_t role : {a, b})
-      core.unit.copy(place_of(call, role), call[role].span(call[dst].valid_rows, place_of(call, role).cols));
+      ctx.unit.copy(place_of(call, role), call[role].span(call[dst].valid_rows, place_of(call, role).cols));
   }
 
  private:
@@ -189,29 +189,29 @@ class Transpose final : public Rearranging {
     for (const std::size_t role : {src, tmp, dst}) bytes.allow_overlap(hidden_scratch(), call[role]);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Span from = call[src].valid_span();
-    if (is_scalar_loop(call) && core.operands_overlap) {
+    if (is_scalar_loop(call) && ctx.operands_overlap) {
       const Span to = written(call).transposed();
       for (Int row = 0; row < from.rows; ++row) {
         for (Int col = 0; col < from.cols; ++col)
-          core.unit.move(to.address_of(row, col), from.address_of(row, col), size_of(from.elem));
+          ctx.unit.move(to.address_of(row, col), from.address_of(row, col), size_of(from.elem));
       }
       return;
     }
     if (!uses_tmp(call)) {
-      const Span held = core.unit.reg("rows", from.elem, from.cols, from.rows);
-      core.unit.copy(held, from);
-      return core.unit.copy(written(call), held.transposed());
+      const Span held = ctx.unit.reg("rows", from.elem, from.cols, from.rows);
+      ctx.unit.copy(held, from);
+      return ctx.unit.copy(written(call), held.transposed());
     }
     // The rows that fill up the last box come from UB address 0.
     const Span boxes = turned(call);
-    const Span held = core.unit.reg("rows", from.elem, boxes.rows, boxes.cols);
-    core.unit.copy(held.part(0, 0, from.rows, held.cols), from);
-    core.unit.copy(held.part(from.rows, 0, held.rows - from.rows, held.cols),
-                   {"ub", from.elem, 0, held.cols, held.rows, 0});
-    core.unit.copy(boxes, held.transposed());
-    core.unit.copy(written(call), boxes);
+    const Span held = ctx.unit.reg("rows", from.elem, boxes.rows, boxes.cols);
+    ctx.unit.copy(held.part(0, 0, from.rows, held.cols), from);
+    ctx.unit.copy(held.part(from.rows, 0, held.rows - from.rows, held.cols),
+                  {"ub", from.elem, 0, held.cols, held.rows, 0});
+    ctx.unit.copy(boxes, held.transposed());
+    ctx.unit.copy(written(call), boxes);
   }
 
  private:

@@ -2,31 +2,31 @@
 
 namespace tilesim::isa {
 
-ColumnWinners::ColumnWinners(Core& core, const Tile& source, Elem elem, Direction direction, Order order)
+ColumnWinners::ColumnWinners(Context& ctx, const Tile& source, Elem elem, Direction direction, Order order)
     : values(source.valid_row_bytes() + lanes::slack_bytes),
       rows(source.valid_cols + lanes::slack_bytes),
-      core_(core),
+      ctx_(ctx),
       source_(source),
-      search_{core.ub.read(source.valid_bytes()),
+      search_{ctx.ub.read(source.valid_bytes()),
               elem,
               source.valid_rows,
               source.valid_cols,
               source.pitch_bytes(),
               direction,
               order} {
-  peak = core.unit.setup().loops->search_columns(search_, values.data(), rows.data());
+  peak = ctx.unit.setup().loops->search_columns(search_, values.data(), rows.data());
   rows.resize(source.valid_cols);
-  core.unit.effort.in_loops += source.valid_rows * source.valid_cols;
+  ctx.unit.effort.in_loops += source.valid_rows * source.valid_cols;
 }
 
 lanes::Kinds ColumnWinners::kinds() const {
-  return core_.unit.setup().loops->kinds({1, search_.cols, {}, {const_cast<std::uint8_t*>(values.data())}},
-                                         search_.elem);
+  return ctx_.unit.setup().loops->kinds({1, search_.cols, {}, {const_cast<std::uint8_t*>(values.data())}},
+                                        search_.elem);
 }
 
 bool ColumnWinners::has_nan() const {
   return may_have_nan() &&
-         (ColumnWinners(core_, source_, search_.elem, Direction::max, Order::magnitude).kinds() &
+         (ColumnWinners(ctx_, source_, search_.elem, Direction::max, Order::magnitude).kinds() &
           lanes::kind::nan) != 0;
 }
 
@@ -39,7 +39,7 @@ void ColumnWinners::settle_as_max(T /*type*/) {
     // Where the winner is a zero, the better one of the two is present just if it wins as an integer.
     const auto better = static_cast<T>(search_.direction == Direction::max ? 0 : format.sign());
     const auto worse = static_cast<T>(better ^ format.sign());
-    const ColumnWinners as_integers(core_, source_, search_.elem, search_.direction, Order::signed_bits);
+    const ColumnWinners as_integers(ctx_, source_, search_.elem, search_.direction, Order::signed_bits);
     const std::uint8_t* const theirs = as_integers.values.data();
     for (Int at = 0; at < cols * Int{sizeof(T)}; at += sizeof(T)) {
       const T zero = load_as<T>(theirs + at) == better ? better : worse;
@@ -47,7 +47,7 @@ void ColumnWinners::settle_as_max(T /*type*/) {
     }
   }
   if (!may_have_nan()) return;
-  const ColumnWinners largest(core_, source_, search_.elem, Direction::max, Order::magnitude);
+  const ColumnWinners largest(ctx_, source_, search_.elem, Direction::max, Order::magnitude);
   const std::uint8_t* const sizes = largest.values.data();
   std::uint16_t* const found = rows.data();
   const auto last_row = static_cast<std::uint16_t>(search_.rows - 1);

@@ -13,7 +13,8 @@ class ColumnWinners {
   using Order = lanes::ColumnSearch::Order;
 
   /// Takes the valid region of an ND tile for elements of `elem`. The core must be able to hurry.
-  ColumnWinners(Core& core, const Tile& source, Elem elem, Direction direction, Order order = Order::numeric);
+  ColumnWinners(Context& ctx, const Tile& source, Elem elem, Direction direction,
+                Order order = Order::numeric);
 
   /// Gives floats the values of a chain of max steps: NaN if the column has one, and +0 above -0. Such a
   /// column's row becomes the last. The chain must not saturate.
@@ -43,7 +44,7 @@ class ColumnWinners {
   template <typename T>
   void settle_as_max(T);
 
-  Core& core_;
+  Context& ctx_;
   const Tile& source_;
   lanes::ColumnSearch search_;
 };

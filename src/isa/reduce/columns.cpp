@@ -54,32 +54,32 @@ class ColumnReduction : public Instruction {
     if (call[src].address == call[dst].address) bytes.allow_overlap(call[src], call[dst]);
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call[src].is_empty()) return;
     const Span all = call[src].valid_span();
     const Span later = all.part(1, 0, all.rows - 1, all.cols);
     const Span result = call[dst].span(1, all.cols);
     const bool by_pairs = row_.is_extreme() ? !call.model.runs_in_memory() : call.model.runs_in_registers();
-    if (core.may_hurry() && fast(core)) {
-      core.took_fast_path = true;
+    if (ctx.may_skip_micro_ops() && fast(ctx)) {
+      ctx.took_fast_path = true;
     } else if (by_pairs) {
-      const Span acc = core.unit.reg("acc", all.elem, all.cols);
-      const Span pairs = core.unit.reg("pair", all.elem, all.cols, later.rows / 2);
-      core.unit.copy(acc, all);
-      combine_pairs(core.unit, row_.op, pairs, later);
-      fold(core.unit, row_.op, acc, pairs);
-      if (later.rows % 2 == 1) fold(core.unit, row_.op, acc, later.row(later.rows - 1));
-      core.unit.copy(result, acc);
+      const Span acc = ctx.unit.reg("acc", all.elem, all.cols);
+      const Span pairs = ctx.unit.reg("pair", all.elem, all.cols, later.rows / 2);
+      ctx.unit.copy(acc, all);
+      combine_pairs(ctx.unit, row_.op, pairs, later);
+      fold(ctx.unit, row_.op, acc, pairs);
+      if (later.rows % 2 == 1) fold(ctx.unit, row_.op, acc, later.row(later.rows - 1));
+      ctx.unit.copy(result, acc);
     } else {
-      copy_first_row(call, core.unit);
-      fold(core.unit, row_.op, result, later);
+      copy_first_row(call, ctx.unit);
+      fold(ctx.unit, row_.op, result, later);
     }
-    if (row_.is_extreme() && call.model.runs_in_memory()) suspect_saturation(core);
+    if (row_.is_extreme() && call.model.runs_in_memory()) suspect_saturation(ctx);
     if (!row_.is_extreme() && by_pairs && is_float(all.elem) && all.rows > 2)
-      core.suspect(
+      ctx.suspect(
           "the device combines the rows in pairs, and the manual one after another, which rounds differently",
           true);
-    core.keep_events_shown_in(result);
+    ctx.keep_events_shown_in(result);
   }
 
  protected:
@@ -92,18 +92,17 @@ class ColumnReduction : public Instruction {
   }
 
   /// With few rows the micro-ops are as fast.
-  bool fast(Core& core) const {
-    const Call& call = core.call;
+  bool fast(Context& ctx) const {
+    const Call& call = ctx.call;
     if (!row_.is_extreme() || call[src].valid_rows < 8) return false;
-    ColumnWinners winners(core, call[src], call[src].elem(), row_.direction());
+    ColumnWinners winners(ctx, call[src], call[src].elem(), row_.direction());
     if (call.model.saturate && call[src].elem() == Elem::f16 && winners.may_be_infinite()) return false;
     winners.settle_as_max();
-    if (call[src].valid_row_bytes() % datablock_bytes != 0) copy_first_row(call, core.unit);
+    if (call[src].valid_row_bytes() % datablock_bytes != 0) copy_first_row(call, ctx.unit);
     std::copy_n(winners.values.data(), call[src].valid_row_bytes(),
-                core.ub.write(call[dst].rows(1, call[src].valid_row_bytes())));
+                ctx.ub.write(call[dst].rows(1, call[src].valid_row_bytes())));
     if (winners.may_be_infinite())
-      core.unit.events() |=
-          lanes::event::nan | (call[src].elem() == Elem::f16 ? lanes::event::not_finite : 0);
+      ctx.unit.events() |= lanes::event::nan | (call[src].elem() == Elem::f16 ? lanes::event::not_finite : 0);
     return true;
   }
 };
@@ -140,19 +139,19 @@ class ColumnSum final : public ColumnReduction {
     if (source.address == call[dst].address) bytes.allow_overlap(source, call[dst]);
   }
 
-  void body(const Call& call, Core& core) const override {
-    if (!is_binary(call)) return ColumnReduction::body(call, core);
+  void body(const Call& call, Context& ctx) const override {
+    if (!is_binary(call)) return ColumnReduction::body(call, ctx);
     const Span all = call[src].valid_span();
     const Span result = call[dst].span(1, all.cols);
     const Int chunk = call.model.runs_in_registers() ? call.lanes(all.elem) : all.cols;
     for_each_chunk(all.cols, chunk, [&](Int col, Int count) {
-      const Span sums = call.model.is_device() ? call[tmp].span(1, count)
-                                               : core.unit.reg("sums", all.elem, count, all.rows);
-      halve(call, core.unit, sums, all.columns(col, count));
-      core.unit.copy(result.columns(col, copied_bytes(call, count * size_of(all.elem)) / size_of(all.elem)),
-                     sums);
+      const Span sums =
+          call.model.is_device() ? call[tmp].span(1, count) : ctx.unit.reg("sums", all.elem, count, all.rows);
+      halve(call, ctx.unit, sums, all.columns(col, count));
+      ctx.unit.copy(result.columns(col, copied_bytes(call, count * size_of(all.elem)) / size_of(all.elem)),
+                    sums);
     });
-    core.keep_events_shown_in(result);
+    ctx.keep_events_shown_in(result);
   }
 
  private:

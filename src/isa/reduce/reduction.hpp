@@ -15,9 +15,9 @@ struct ReductionRow {
 };
 
 /// The order of max steps shows only where they saturate.
-inline void suspect_saturation(Core& core) {
-  if (core.call.model.saturate && (core.unit.events() & lanes::event::not_finite) != 0)
-    core.suspect("what saturation does to NaN and infinity depends on the order of the device's steps");
+inline void suspect_saturation(Context& ctx) {
+  if (ctx.call.model.saturate && (ctx.unit.events() & lanes::event::not_finite) != 0)
+    ctx.suspect("what saturation does to NaN and infinity depends on the order of the device's steps");
 }
 
 /// A row reduction's destination holds one element for each row: it is ND, or DN with one column.

@@ -16,11 +16,11 @@ constexpr Int passes_elements = 8192;
 /// The steps of one call.
 class Steps {
  public:
-  Steps(const ReductionRow& row, Core& core)
+  Steps(const ReductionRow& row, Context& ctx)
       : op_(row.op),
-        core_(core),
-        call_(core.call),
-        unit_(core.unit),
+        ctx_(ctx),
+        call_(ctx.call),
+        unit_(ctx.unit),
         source_(call_[src].valid_span()),
         results_(row_results(call_[src], call_[dst])),
         // The manual's order is taken to be a5's.
@@ -147,12 +147,12 @@ class Steps {
       result = lanes::definition_of(op_).compute(scalar, wide, result, lane(i));
     const Bits narrowed = elem == Elem::f16 ? lanes::convert(scalar, wide, elem, result, {}) : result;
     const bool was_narrowed = elem == Elem::f16 && convert(f32_format, f16_format, result).inexact;
-    if (was_narrowed || (scalar.events & lanes::event::inexact) != 0) core_.assume(Assumption::scalar_unit);
+    if (was_narrowed || (scalar.events & lanes::event::inexact) != 0) ctx_.assume(Assumption::scalar_unit);
     return narrowed;
   }
 
   Op op_;
-  Core& core_;
+  Context& ctx_;
   const Call& call_;
   VectorUnit& unit_;
   Span source_;
@@ -202,11 +202,11 @@ class RowReduction final : public Instruction {
       bytes.writes(call[tmp], call[tmp].rows(call[src].valid_rows, slot_bytes(call)));
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     const Path path = path_of(call);
     const bool has_f16_tree = row_.op == Op::add && call[src].elem() == Elem::f16;
-    if (has_f16_tree && core.wonders(Assumption::tree_width)) core.unit.watch(lanes::event::inexact);
-    Steps steps(row_, core);
+    if (has_f16_tree && ctx.has_yet_to_report(Assumption::tree_width)) ctx.unit.watch(lanes::event::inexact);
+    Steps steps(row_, ctx);
     switch (path) {
       case Path::registers: steps.in_registers(); break;
       case Path::datablock: steps.through_datablock(); break;
@@ -215,10 +215,9 @@ class RowReduction final : public Instruction {
       case Path::through_tmp: steps.through_tmp(); break;
       case Path::nothing: return;
     }
-    if (has_f16_tree && (core.unit.events() & lanes::event::inexact) != 0)
-      core.assume(Assumption::tree_width);
-    if (call.model.is_device()) row_.is_extreme() ? judge_extremes(core) : judge_order(core, path);
-    core.keep_events_shown_in(row_results(call[src], call[dst]));
+    if (has_f16_tree && (ctx.unit.events() & lanes::event::inexact) != 0) ctx.assume(Assumption::tree_width);
+    if (call.model.is_device()) row_.is_extreme() ? judge_extremes(ctx) : judge_order(ctx, path);
+    ctx.keep_events_shown_in(row_results(call[src], call[dst]));
   }
 
  private:
@@ -246,57 +245,57 @@ class RowReduction final : public Instruction {
   }
 
   /// Whether some row whose result is a zero holds exactly these kinds, of those in `among`.
-  static bool has_zero_row(Core& core, lanes::Kinds wanted, lanes::Kinds among) {
-    const Span source = core.call[src].valid_span();
-    const Span results = row_results(core.call[src], core.call[dst]);
-    if ((core.unit.kinds(results) & zeros) == 0 || (core.unit.kinds(source) & wanted) != wanted) return false;
+  static bool has_zero_row(Context& ctx, lanes::Kinds wanted, lanes::Kinds among) {
+    const Span source = ctx.call[src].valid_span();
+    const Span results = row_results(ctx.call[src], ctx.call[dst]);
+    if ((ctx.unit.kinds(results) & zeros) == 0 || (ctx.unit.kinds(source) & wanted) != wanted) return false;
     for (Int row = 0; row < source.rows; ++row) {
-      if (format_of(source.elem).is_zero(core.unit.at(results, row)) &&
-          (core.unit.kinds(source.row(row)) & among) == wanted)
+      if (format_of(source.elem).is_zero(ctx.unit.at(results, row)) &&
+          (ctx.unit.kinds(source.row(row)) & among) == wanted)
         return true;
     }
     return false;
   }
 
-  static void judge_extremes(Core& core) {
-    if (!core.call.model.runs_in_memory() || !is_float(core.call[src].elem())) return;
-    suspect_saturation(core);
-    if (core.wonders(Assumption::reduce_zero) && has_zero_row(core, zeros, zeros))
-      core.assume(Assumption::reduce_zero);
+  static void judge_extremes(Context& ctx) {
+    if (!ctx.call.model.runs_in_memory() || !is_float(ctx.call[src].elem())) return;
+    suspect_saturation(ctx);
+    if (ctx.has_yet_to_report(Assumption::reduce_zero) && has_zero_row(ctx, zeros, zeros))
+      ctx.assume(Assumption::reduce_zero);
   }
 
-  void judge_order(Core& core, Path path) const {
+  void judge_order(Context& ctx, Path path) const {
     constexpr std::string_view cause =
         "each profile combines a row in an order of its own, which rounds differently; a5's stands for the "
         "manual's";
-    const Call& call = core.call;
+    const Call& call = ctx.call;
     const Tile& source = call[src];
     if (!is_float(source.elem())) {
       if (call.model.saturate && call.model.is_a2a3())
-        core.suspect("a2a3 clamps within each lane of tmp, and then wraps");
+        ctx.suspect("a2a3 clamps within each lane of tmp, and then wraps");
     } else if (path == Path::one_repeat) {
       const bool is_padded = source.valid_row_bytes() < repeat_bytes;
-      if (!has_zero_row(core, lanes::kind::negative_zero, zeros)) return;
+      if (!has_zero_row(ctx, lanes::kind::negative_zero, zeros)) return;
       if (!is_padded)
-        return core.suspect("a2a3 sums a whole repeat of -0 to -0, where the other profiles start from +0");
-      if (core.wonders(Assumption::tree_padding) && has_only_negative_zeros(core))
-        core.assume(Assumption::tree_padding);
+        return ctx.suspect("a2a3 sums a whole repeat of -0 to -0, where the other profiles start from +0");
+      if (ctx.has_yet_to_report(Assumption::tree_padding) && has_only_negative_zeros(ctx))
+        ctx.assume(Assumption::tree_padding);
     } else if (path != Path::registers) {
-      core.suspect(cause, true);
+      ctx.suspect(cause, true);
     } else if (call.model.profile->register_bytes < repeat_bytes &&
                source.valid_cols > call.lanes(source.elem())) {
-      core.suspect(cause, true);
-      core.assume(Assumption::register_width);
+      ctx.suspect(cause, true);
+      ctx.assume(Assumption::register_width);
     }
   }
 
-  static bool has_only_negative_zeros(Core& core) {
-    const Span source = core.call[src].valid_span();
+  static bool has_only_negative_zeros(Context& ctx) {
+    const Span source = ctx.call[src].valid_span();
     const Span negative_zero =
         Span::scalar(unsigned_of_size(size_of(source.elem)), format_of(source.elem).sign());
     for (Int row = 0; row < source.rows; ++row) {
-      if (!core.unit.holds_anywhere(lanes::Comparison::ne, source.row(row).as(negative_zero.elem),
-                                    negative_zero))
+      if (!ctx.unit.holds_anywhere(lanes::Comparison::ne, source.row(row).as(negative_zero.elem),
+                                   negative_zero))
         return true;
     }
     return false;

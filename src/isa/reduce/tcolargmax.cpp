@@ -98,20 +98,20 @@ class ColumnArgReduction final : public Instruction {
     if (regions.widens()) uses(regions.index(0, count));
   }
 
-  void body(const Call& call, Core& core) const override {
-    if (core.may_hurry() && fast(core, direction_)) {
-      core.took_fast_path = true;
+  void body(const Call& call, Context& ctx) const override {
+    if (ctx.may_skip_micro_ops() && fast(ctx, direction_)) {
+      ctx.took_fast_path = true;
       return;
     }
-    const std::vector<Textbook> textbook = consult_textbook(core, direction_);
+    const std::vector<Textbook> textbook = consult_textbook(ctx, direction_);
     FoundRows found;
     for_each_chunk(call[src].valid_cols, call.lanes(call[src].elem()), [&](Int col, Int count) {
-      call.model.runs_in_memory() ? reduce_in_memory(call, core.unit, col, count, found)
-                                  : reduce_in_registers(call, core.unit, col, count, found);
+      call.model.runs_in_memory() ? reduce_in_memory(call, ctx.unit, col, count, found)
+                                  : reduce_in_registers(call, ctx.unit, col, count, found);
     });
-    if (!call.has(val)) core.unit.events() &= ~lanes::event::nan;
-    report_departures(core, textbook, found);
-    report_rounding(core, found);
+    if (!call.has(val)) ctx.unit.events() &= ~lanes::event::nan;
+    report_differences_from_numpy(ctx, textbook, found);
+    report_rounding(ctx, found);
   }
 
  private:

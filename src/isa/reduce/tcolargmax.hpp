@@ -57,11 +57,12 @@ struct Textbook {
 };
 
 /// Empty if the source cannot give a finding.
-std::vector<Textbook> consult_textbook(const Core& core, Direction direction);
-void report_departures(const Core& core, const std::vector<Textbook>& textbook, const FoundRows& found);
-void report_rounding(const Core& core, const FoundRows& found);
+std::vector<Textbook> consult_textbook(const Context& ctx, Direction direction);
+void report_differences_from_numpy(const Context& ctx, const std::vector<Textbook>& textbook,
+                                   const FoundRows& found);
+void report_rounding(const Context& ctx, const FoundRows& found);
 
 /// Leaves the same UB and findings as the micro-ops; or changes nothing and returns false.
-bool fast(Core& core, Direction direction);
+bool fast(Context& ctx, Direction direction);
 
 }  // namespace tilesim::isa::tcolargmax

@@ -43,27 +43,27 @@ void leave_in_tmp(const Call& call, Ub& ub, const ColumnWinners& winners, Int co
                             [&table = rows_as_f16()](std::uint16_t row) { return table[row]; });
 }
 
-void write_results(Core& core, const ColumnWinners& winners) {
-  const Call& call = core.call;
+void write_results(Context& ctx, const ColumnWinners& winners) {
+  const Call& call = ctx.call;
   const Int cols = call[src].valid_cols;
   if (Regions(call).widens() && call[src].valid_rows > last_exact_row) {
-    store_rows<std::int32_t>(core.ub, call[idx].address, winners.rows,
+    store_rows<std::int32_t>(ctx.ub, call[idx].address, winners.rows,
                              [](std::uint16_t row) { return f16_to_s32(rows_as_f16()[row]); });
   } else if (call[idx].elem_bytes() == 4) {
-    store_rows<std::uint32_t>(core.ub, call[idx].address, winners.rows, std::identity{});
+    store_rows<std::uint32_t>(ctx.ub, call[idx].address, winners.rows, std::identity{});
   } else {
-    store_rows<std::uint16_t>(core.ub, call[idx].address, winners.rows, std::identity{});
+    store_rows<std::uint16_t>(ctx.ub, call[idx].address, winners.rows, std::identity{});
   }
   if (call.has(val))
-    std::copy_n(winners.values.data(), call[val].valid_row_bytes(), core.ub.write(call[val].valid_bytes()));
+    std::copy_n(winners.values.data(), call[val].valid_row_bytes(), ctx.ub.write(call[val].valid_bytes()));
   if (!call.model.is_a2a3()) return;
 
   // A tail leaves the chunk before it in the other lanes.
   const Int chunk = call.lanes(call[src].elem());
   const Int last = (cols - 1) / chunk * chunk;
   const Int tail = cols - last;
-  leave_in_tmp(call, core.ub, winners, last, 0, tail);
-  if (last > 0) leave_in_tmp(call, core.ub, winners, last - chunk, tail, chunk - tail);
+  leave_in_tmp(call, ctx.ub, winners, last, 0, tail);
+  if (last > 0) leave_in_tmp(call, ctx.ub, winners, last - chunk, tail, chunk - tail);
 }
 
 /// Whether a2a3's f16 search might end in another row if it saturated. An infinity would shrink to 65504, and
@@ -84,12 +84,12 @@ bool row_leans_on_float_mode(const ColumnWinners& winners, Direction direction, 
 }
 
 /// Whether a compare that flushed subnormals would stay in an earlier row.
-bool row_leans_on_subnormals(Core& core, const ColumnWinners& winners) {
+bool row_leans_on_subnormals(Context& ctx, const ColumnWinners& winners) {
   constexpr lanes::Kinds small =
       lanes::kind::subnormal | lanes::kind::positive_zero | lanes::kind::negative_zero;
-  const Tile& source = core.call[src];
-  if ((winners.kinds() & small) == 0 || !core.wonders(Assumption::subnormal_compare) ||
-      (core.unit.kinds(source.valid_span()) & lanes::kind::subnormal) == 0)
+  const Tile& source = ctx.call[src];
+  if ((winners.kinds() & small) == 0 || !ctx.has_yet_to_report(Assumption::subnormal_compare) ||
+      (ctx.unit.kinds(source.valid_span()) & lanes::kind::subnormal) == 0)
     return false;
   const auto is_small = [&](Bits x) { return (lanes::kind_of(source.elem(), x) & small) != 0; };
   for (Int col = 0; col < source.valid_cols; ++col) {
@@ -102,62 +102,62 @@ bool row_leans_on_subnormals(Core& core, const ColumnWinners& winners) {
 
 /// Turns the search's answer into a2a3's, and raises the events that its steps would. Returns whether a NaN
 /// took part.
-bool settle_in_memory(Core& core, ColumnWinners& winners, Direction direction) {
-  const Call& call = core.call;
+bool settle_in_memory(Context& ctx, ColumnWinners& winners, Direction direction) {
+  const Call& call = ctx.call;
   winners.settle_as_max();
   if (!winners.may_be_infinite()) return false;
   const lanes::Kinds found = winners.kinds();
   if ((found & lanes::kind::nan) != 0)
-    core.unit.events() |= lanes::event::unordered | (call.has(val) ? lanes::event::nan : 0);
-  if (call[src].elem_bytes() == 2 && core.wonders(Assumption::float_mode) &&
+    ctx.unit.events() |= lanes::event::unordered | (call.has(val) ? lanes::event::nan : 0);
+  if (call[src].elem_bytes() == 2 && ctx.has_yet_to_report(Assumption::float_mode) &&
       ((call.has(val) && (found & lanes::kind::not_finite) != 0) ||
        row_leans_on_float_mode(winners, direction, call[src].valid_rows)))
-    core.unit.events() |= lanes::event::not_finite;
+    ctx.unit.events() |= lanes::event::not_finite;
   return (found & lanes::kind::nan) != 0;
 }
 
-bool finish(Core& core, Direction direction, const ColumnWinners& winners, bool leaves_textbook) {
-  write_results(core, winners);
-  if (leaves_textbook) report_departures(core, consult_textbook(core, direction), winners.rows);
-  report_rounding(core, winners.rows);
+bool finish(Context& ctx, Direction direction, const ColumnWinners& winners, bool leaves_textbook) {
+  write_results(ctx, winners);
+  if (leaves_textbook) report_differences_from_numpy(ctx, consult_textbook(ctx, direction), winners.rows);
+  report_rounding(ctx, winners.rows);
   return true;
 }
 
 /// a2a3 compares unsigned elements as floats. That differs from their own order only beyond the infinity.
-bool compare_as_floats(Core& core, Direction direction, const ColumnWinners& in_own_order) {
-  const Call& call = core.call;
+bool compare_as_floats(Context& ctx, Direction direction, const ColumnWinners& in_own_order) {
+  const Call& call = ctx.call;
   if (call.model.saturate && call[src].elem_bytes() == 2) return false;
-  ColumnWinners winners(core, call[src], Regions(call).float_elem(), direction);
-  settle_in_memory(core, winners, direction);
+  ColumnWinners winners(ctx, call[src], Regions(call).float_elem(), direction);
+  settle_in_memory(ctx, winners, direction);
   const bool differs = winners.rows != in_own_order.rows ||
                        (call.has(val) && !std::equal(winners.values.begin(),
                                                      winners.values.begin() + call[src].valid_row_bytes(),
                                                      in_own_order.values.begin()));
-  return finish(core, direction, winners, differs && !core.report.repeats(Id::unsigned_as_float));
+  return finish(ctx, direction, winners, differs && !ctx.report.repeats(Id::unsigned_as_float));
 }
 
 }  // namespace
 
-bool fast(Core& core, Direction direction) {
-  const Call& call = core.call;
+bool fast(Context& ctx, Direction direction) {
+  const Call& call = ctx.call;
   const Tile& source = call[src];
   if (source.is_dn()) return false;
-  ColumnWinners winners(core, source, source.elem(), direction);
+  ColumnWinners winners(ctx, source, source.elem(), direction);
   if (!call.model.runs_in_memory() || source.valid_rows == 1) {
     const bool has_nan = source.valid_rows > 1 && winners.may_have_nan() &&
-                         !core.report.repeats(Id::nan_order) && winners.has_nan();
+                         !ctx.report.repeats(Id::nan_order) && winners.has_nan();
     winners.settle_as_select();
-    if (is_float(source.elem()) && row_leans_on_subnormals(core, winners))
-      core.unit.events() |= lanes::event::close_call;
-    return finish(core, direction, winners, has_nan);
+    if (is_float(source.elem()) && row_leans_on_subnormals(ctx, winners))
+      ctx.unit.events() |= lanes::event::close_call;
+    return finish(ctx, direction, winners, has_nan);
   }
   if (is_unsigned(source.elem())) {
-    return winners.peak < format_of(source.elem()).infinity() ? finish(core, direction, winners, false)
-                                                              : compare_as_floats(core, direction, winners);
+    return winners.peak < format_of(source.elem()).infinity() ? finish(ctx, direction, winners, false)
+                                                              : compare_as_floats(ctx, direction, winners);
   }
   if (call.model.saturate && source.elem() == Elem::f16 && winners.may_be_infinite()) return false;
-  const bool has_nan = settle_in_memory(core, winners, direction);
-  return finish(core, direction, winners, has_nan && !core.report.repeats(Id::nan_order));
+  const bool has_nan = settle_in_memory(ctx, winners, direction);
+  return finish(ctx, direction, winners, has_nan && !ctx.report.repeats(Id::nan_order));
 }
 
 }  // namespace tilesim::isa::tcolargmax

@@ -27,12 +27,12 @@ Int reported_row(const Call& call, std::uint16_t row) {
 
 }  // namespace
 
-std::vector<Textbook> consult_textbook(const Core& core, Direction direction) {
-  const Call& call = core.call;
+std::vector<Textbook> consult_textbook(const Context& ctx, Direction direction) {
+  const Call& call = ctx.call;
   const Tile& source = call[src];
   const Elem elem = source.elem();
   const bool compared_as_float = is_unsigned(elem) && call.model.runs_in_memory();
-  if (source.valid_rows == 1 || core.report.findings == nullptr || !(is_float(elem) || compared_as_float))
+  if (source.valid_rows == 1 || ctx.report.findings == nullptr || !(is_float(elem) || compared_as_float))
     return {};
 
   // A misread DN source has a finding of its own, so this follows the device's addressing.
@@ -41,7 +41,7 @@ std::vector<Textbook> consult_textbook(const Core& core, Direction direction) {
   const Int row_step = layout.offset_bytes(1, 0);
   std::vector<Textbook> columns(source.valid_cols);
   for (Int col = 0; col < source.valid_cols; ++col) {
-    const std::uint8_t* const top = core.ub.image().data() + source.address + layout.offset_bytes(0, col);
+    const std::uint8_t* const top = ctx.ub.image().data() + source.address + layout.offset_bytes(0, col);
     const auto at = [&](Int row) { return load_bits(top + row * row_step, size_of(elem)); };
     Textbook& column = columns[col];
     column.row = textbook_position(direction, elem, source.valid_rows, at);
@@ -52,12 +52,13 @@ std::vector<Textbook> consult_textbook(const Core& core, Direction direction) {
   return columns;
 }
 
-void report_departures(const Core& core, const std::vector<Textbook>& textbook, const FoundRows& found) {
+void report_differences_from_numpy(const Context& ctx, const std::vector<Textbook>& textbook,
+                                   const FoundRows& found) {
   if (textbook.empty()) return;
-  const Call& call = core.call;
+  const Call& call = ctx.call;
   const Elem elem = call[src].elem();
   const auto value_at = [&](Int col) {
-    return load_bits(core.ub.image().data() + call[val].address + col * size_of(elem), size_of(elem));
+    return load_bits(ctx.ub.image().data() + call[val].address + col * size_of(elem), size_of(elem));
   };
   const auto both_answers = [&](Int col) {
     const auto with = [&](Bits value) {
@@ -75,7 +76,7 @@ void report_departures(const Core& core, const std::vector<Textbook>& textbook, 
     const auto [first_other, others] = affected_columns(found, [&](Int col) {
       return is_nan(elem, textbook[col].value) && reported_row(call, found[col]) != textbook[col].row;
     });
-    core.report(
+    ctx.report(
         Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(count, "column"), call[src]),
         {others > 0 ? both_answers(first_other)
                     : fmt::format("column {}: the NaN in row {} wins, as in numpy, but only by its place",
@@ -93,7 +94,7 @@ void report_departures(const Core& core, const std::vector<Textbook>& textbook, 
   };
   if (const auto [first, count] = affected_columns(found, is_changed); count > 0) {
     const Elem as_float = Regions(call).float_elem();
-    core.report(
+    ctx.report(
         Id::unsigned_as_float,
         fmt::format("comparing {} as {} changes the result in {}", elem, as_float, counted(count, "column")),
         {both_answers(first), fmt::format("the two orders agree only up to {}; keep the values below that",
@@ -101,17 +102,17 @@ void report_departures(const Core& core, const std::vector<Textbook>& textbook, 
   }
 }
 
-void report_rounding(const Core& core, const FoundRows& found) {
-  const Call& call = core.call;
+void report_rounding(const Context& ctx, const FoundRows& found) {
+  const Call& call = ctx.call;
   if (!Regions(call).widens() || call[src].valid_rows <= last_exact_row + 1) return;
   const auto [first, count] =
       affected_columns(found, [&](Int col) { return reported_row(call, found[col]) != found[col]; });
-  if (count == 0 || core.report.repeats(Id::index_rounded)) return;
-  core.report(Id::index_rounded,
-              fmt::format("rounding through f16 changes the index in {}", counted(count, "column")),
-              {fmt::format("column {}: the winner is in row {}, but {} reports row {}", first, found[first],
-                           call.model.profile->name, reported_row(call, found[first])),
-               "use value+index mode, whose 16-bit index is exact, or reduce at most 2049 rows at a time"});
+  if (count == 0 || ctx.report.repeats(Id::index_rounded)) return;
+  ctx.report(Id::index_rounded,
+             fmt::format("rounding through f16 changes the index in {}", counted(count, "column")),
+             {fmt::format("column {}: the winner is in row {}, but {} reports row {}", first, found[first],
+                          call.model.profile->name, reported_row(call, found[first])),
+              "use value+index mode, whose 16-bit index is exact, or reduce at most 2049 rows at a time"});
 }
 
 }  // namespace tilesim::isa::tcolargmax

@@ -43,12 +43,12 @@ struct Levels {
 /// One call's search. Each way leaves the winning values in `winners`.
 class Search {
  public:
-  Search(Core& core, Direction direction)
-      : source(core.call[src].valid_span()),
-        winners(core.unit.reg("winner", source.elem, source.rows)),
-        call_(core.call),
-        ub_(core.ub),
-        unit_(core.unit),
+  Search(Context& ctx, Direction direction)
+      : source(ctx.call[src].valid_span()),
+        winners(ctx.unit.reg("winner", source.elem, source.rows)),
+        call_(ctx.call),
+        ub_(ctx.ub),
+        unit_(ctx.unit),
         direction_(direction),
         size_(size_of(source.elem)),
         chunk_(call_.lanes(source.elem)) {}
@@ -182,18 +182,18 @@ class Search {
   Int chunk_;
 };
 
-void report_nans(Core& core, const Span& source) {
-  if (core.report.repeats(Id::nan_order)) return;
-  const Call& call = core.call;
+void report_nans(Context& ctx, const Span& source) {
+  if (ctx.report.repeats(Id::nan_order)) return;
+  const Call& call = ctx.call;
   Int rows = 0;
   std::string example;
   bool differs = false;
   for (Int row = 0; row < source.rows; ++row) {
-    if ((core.unit.kinds(source.row(row)) & kind::nan) == 0) continue;
+    if ((ctx.unit.kinds(source.row(row)) & kind::nan) == 0) continue;
     if (++rows > 1 && differs) continue;
     Int col = 0;
-    while (!is_nan(source.elem, core.unit.at(source, row, col))) ++col;
-    const auto found = static_cast<Int>(core.unit.at(row_results(call[src], call[idx]), row));
+    while (!is_nan(source.elem, ctx.unit.at(source, row, col))) ++col;
+    const auto found = static_cast<Int>(ctx.unit.at(row_results(call[src], call[idx]), row));
     differs = found != col;
     if (rows > 1 && !differs) continue;
     example = fmt::format(
@@ -202,7 +202,7 @@ void report_nans(Core& core, const Span& source) {
         differs ? fmt::format("; numpy gives column {}", col) : ", the NaN, which other profiles skip");
   }
   if (rows == 0) return;
-  core.report(
+  ctx.report(
       Id::nan_order, fmt::format("a NaN takes part in {} of {}", counted(rows, "row"), call[src]),
       {example,
        "a2a3 takes the first NaN, as numpy does; the other profiles skip the whole chunk that holds one"},
@@ -210,13 +210,13 @@ void report_nans(Core& core, const Span& source) {
 }
 
 /// Whether some row's winner is a zero that has a zero of the other sign before it.
-bool passed_over_a_zero(Core& core, const Search& search) {
+bool passed_over_a_zero(Context& ctx, const Search& search) {
   const FloatFormat format = format_of(search.source.elem);
-  const Span indices = row_results(core.call[src], core.call[idx]);
+  const Span indices = row_results(ctx.call[src], ctx.call[idx]);
   for (Int row = 0; row < search.source.rows; ++row) {
-    if (!format.is_zero(core.unit.at(search.winners, 0, row))) continue;
-    const Int found = std::min(static_cast<Int>(core.unit.at(indices, row)), search.source.cols);
-    if ((core.unit.kinds(search.source.part(row, 0, 1, found)) &
+    if (!format.is_zero(ctx.unit.at(search.winners, 0, row))) continue;
+    const Int found = std::min(static_cast<Int>(ctx.unit.at(indices, row)), search.source.cols);
+    if ((ctx.unit.kinds(search.source.part(row, 0, 1, found)) &
          (kind::positive_zero | kind::negative_zero)) != 0)
       return true;
   }
@@ -224,39 +224,39 @@ bool passed_over_a_zero(Core& core, const Search& search) {
 }
 
 /// Says which second runs could show something. Most data needs none.
-void judge(Core& core, const Search& search, Direction direction) {
+void judge(Context& ctx, const Search& search, Direction direction) {
   constexpr lanes::Kinds zeros = kind::positive_zero | kind::negative_zero;
-  const Call& call = core.call;
-  lanes::Events& events = core.unit.events();
+  const Call& call = ctx.call;
+  lanes::Events& events = ctx.unit.events();
   const bool met_nan = (events & event::nan) != 0;
-  if (met_nan) report_nans(core, search.source);
+  if (met_nan) report_nans(ctx, search.source);
   if (!call.model.is_device()) return;
-  if (met_nan) core.suspect_nan("the device's reduce stops at a NaN, where the manual's search passes it by");
-  if (met_nan && call.model.runs_in_memory()) core.doubt(Assumption::reduce_nan_lane);
-  if (met_nan && call.model.profile->register_bytes < repeat_bytes) core.assume(Assumption::register_width);
-  if (call.model.saturate && (events & event::not_finite) != 0) core.doubt(Assumption::reduce_lane);
-  suspect_saturation(core);
+  if (met_nan) ctx.suspect_nan("the device's reduce stops at a NaN, where the manual's search passes it by");
+  if (met_nan && call.model.runs_in_memory()) ctx.doubt(Assumption::reduce_nan_lane);
+  if (met_nan && call.model.profile->register_bytes < repeat_bytes) ctx.assume(Assumption::register_width);
+  if (call.model.saturate && (events & event::not_finite) != 0) ctx.doubt(Assumption::reduce_lane);
+  suspect_saturation(ctx);
 
-  const lanes::Kinds won = core.unit.kinds(search.winners);
+  const lanes::Kinds won = ctx.unit.kinds(search.winners);
   // Saturation would turn a skipped chunk into +0, which beats any number on the far side of zero.
   const bool zero_could_win =
       met_nan &&
-      core.unit.holds_anywhere(direction == Direction::max ? lanes::Comparison::le : lanes::Comparison::ge,
-                               search.winners, Span::scalar(search.source.elem, 0));
+      ctx.unit.holds_anywhere(direction == Direction::max ? lanes::Comparison::le : lanes::Comparison::ge,
+                              search.winners, Span::scalar(search.source.elem, 0));
   if ((won & kind::not_finite) == 0 && !zero_could_win) events &= ~event::not_finite;
   if (!call.has(val) || (won & kind::nan) == 0) events &= ~event::nan;
   const bool compares_chunks =
       call.model.runs_in_registers() && search.source.cols > call.lanes(search.source.elem);
   const bool asks_of_zeros =
-      (won & zeros) != 0 && (core.wonders(Assumption::reduce_lane) || core.may_suspect());
+      (won & zeros) != 0 && (ctx.has_yet_to_report(Assumption::reduce_lane) || ctx.may_suspect());
   const bool asks_of_subnormals = (won & (zeros | kind::subnormal)) != 0 && compares_chunks &&
-                                  core.wonders(Assumption::subnormal_compare);
+                                  ctx.has_yet_to_report(Assumption::subnormal_compare);
   if (!asks_of_zeros && !asks_of_subnormals) return;
-  const lanes::Kinds all = core.unit.kinds(search.source);
+  const lanes::Kinds all = ctx.unit.kinds(search.source);
   if (asks_of_subnormals && (all & kind::subnormal) != 0) events |= event::close_call;
-  if (asks_of_zeros && (all & zeros) == zeros && passed_over_a_zero(core, search)) {
-    core.doubt(Assumption::reduce_lane);
-    core.suspect("the device's reduce ranks +0 above -0, where the manual takes them for equal");
+  if (asks_of_zeros && (all & zeros) == zeros && passed_over_a_zero(ctx, search)) {
+    ctx.doubt(Assumption::reduce_lane);
+    ctx.suspect("the device's reduce ranks +0 above -0, where the manual takes them for equal");
   }
 }
 
@@ -319,12 +319,12 @@ class RowArgReduction final : public Instruction {
     }
   }
 
-  void body(const Call& call, Core& core) const override {
+  void body(const Call& call, Context& ctx) const override {
     if (call[src].is_empty()) return;
-    Search search(core, direction_);
+    Search search(ctx, direction_);
     call.model.runs_in_memory() ? search.in_memory() : search.in_registers();
-    if (call[src].elem() == Elem::bf16) core.assume(Assumption::bf16_reduce);
-    if (is_float(call[src].elem())) judge(core, search, direction_);
+    if (call[src].elem() == Elem::bf16) ctx.assume(Assumption::bf16_reduce);
+    if (is_float(call[src].elem())) judge(ctx, search, direction_);
   }
 
  private:

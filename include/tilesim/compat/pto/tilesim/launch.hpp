@@ -45,7 +45,7 @@ struct Site {
   }
 };
 
-struct Launch {
+struct LaunchRequest {
   const char* kernel;
   long long blocks;
   const void* const* pointers;  ///< For each argument; null if it is none.
@@ -54,7 +54,7 @@ struct Launch {
 };
 
 /// Calls `block(context)` for each block, one after another.
-void run_launch(const Launch& launch, void (*block)(void*), void* context);
+void run_launch(const LaunchRequest& launch, void (*block)(void*), void* context);
 
 template <typename Other>
 const void* pointer_in(const Other& /*argument*/) {

@@ -5,7 +5,7 @@
 
 #include "machine/profile.hpp"
 
-namespace tilesim {
+namespace tilesim::inline machine {
 
 inline constexpr Int event_ids = 8;
 inline constexpr Int buffer_tokens = 32;
@@ -36,4 +36,4 @@ inline void require_tokens(const Profile& profile, std::string_view op, bool is_
   require(is_mode_0, Id::unsupported, "{} in a mode other than 0 is not modelled", op);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::inline machine
