@@ -61,9 +61,14 @@ if(TILESIM_BUILD_CLI)
     PRIVATE pugixml::pugixml tomlplusplus::tomlplusplus)
 
   # `tilesim explain` prints the same text as the docs.
-  file(READ docs/diagnostics.md diagnostics_page)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/diagnostics.md)
-  configure_file(cmake/diagnostics_page.hpp.in generated/diagnostics_page.hpp @ONLY)
+  file(GLOB pages CONFIGURE_DEPENDS docs/diagnostics/*.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+  foreach(page IN LISTS pages)
+    cmake_path(GET page STEM id)
+    file(READ ${page} text)
+    string(APPEND diagnostic_pages "{\"${id}\", R\"page(${text})page\"},\n")
+  endforeach()
+  configure_file(cmake/diagnostic_pages.hpp.in generated/diagnostic_pages.hpp @ONLY)
 
   # Flags, the console and report files serve the C++ runtime too.
   tilesim_sources(console_sources src/console)

@@ -50,7 +50,8 @@ for page in "$source_dir"/README.md "$source_dir"/docs/*.md; do
 done
 
 # The example of each diagnostic gives that diagnostic.
-grep '^## ' "$source_dir/docs/diagnostics.md" | while read -r _ id; do
+tilesim explain | sed -n '2,/^The instructions/s/^  //p' | while read -r id; do
+  grep -qF "(diagnostics/$id.md)" "$source_dir/docs/diagnostics.md" || fail "docs/diagnostics.md lacks $id."
   tilesim explain "$id" >"$id.md"
   run_page "$id.md"
   grep -qF "[$id]" page.log || fail "$(cat page.log)"$'\n'"The example of $id does not give it."

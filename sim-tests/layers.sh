@@ -1,36 +1,51 @@
 #!/usr/bin/env bash
-# Each folder of the sources may include only the folders named beside it. Usage: layers.sh SRC
+# Each folder of the sources may include only the folders named beside it, and has the namespace of its name.
+# Only isa and golden's cases may know an instruction by name. Usage: layers.sh SRC
 set -euo pipefail
 cd "$1"
 
 core='base|numeric|machine'
-harness='base|numeric|machine|data|report'
+harness="$core|data|report"
 declare -A allowed=(
   [base]='base'
   [numeric]='base|numeric'
   [machine]=$core
   [isa]="$core|isa"
-  [device]="$core|isa|device"
+  [checks]="$core|checks"
+  [device]="$core|isa|checks|device"
+  [emit]="$core|isa|checks|emit"
   [ir]="$core|ir"
-  [script]="$core|isa|device|script"
   [program]="$core|isa|ir|program"
-  [interp]="$core|isa|device|ir|program|interp"
-  [api]="$core|isa|device|script|ir|program|interp|api"
+  [interp]="$core|isa|checks|device|ir|program|interp"
+  [api]="$core|isa|device|ir|program|interp|api"
   [data]="$core|data"
   [report]=$harness
   [cases]="$harness|cases"
-  [golden]="$harness|isa|script|cases|golden"
-  [cli]="$harness|isa|script|cases|golden|cli"
-  [runtime]="$harness|isa|device|script|cases|golden|cli|runtime"
-  [rewrite]='base|rewrite'
-  [wrapper]='base|data|cli|rewrite|wrapper'
+  [golden]="$harness|isa|emit|cases|golden"
+  [console]="$harness|cases|console"
+  [cli]="$harness|isa|cases|golden|console|cli"
+  [cxx/runtime]="$harness|isa|checks|device|emit|cases|golden|console|cxx/runtime"
+  [cxx/compiler]='base|data|console|cxx/compiler'
 )
 status=0
-for folder in */; do
+complain() {
+  echo "$1" >&2
+  status=1
+}
+
+for folder in */ cxx/*/; do
   layer=${folder%/}
+  [[ $layer == cxx ]] && continue
   if grep -rnE '^#include "[a-z]+/' "$layer" | grep -vE "#include \"(tilesim|hwy|${allowed[$layer]:?is no known layer})/"; then
-    echo "$layer may include only: ${allowed[$layer]}" >&2
-    status=1
+    complain "$layer may include only: ${allowed[$layer]}"
+  fi
+  if grep -rnE '^namespace tilesim::' "$layer" | grep -vE "tilesim::(inline )?(${layer#*/}|lanes|limits|compat)\b"; then
+    complain "The namespace of $layer must have that name."
   fi
 done
+
+mnemonics=$(grep -ohE '^\| `[a-z0-9_]+ ins' ../docs/instructions.md | cut -c4- | cut -d' ' -f1 | sort -u | paste -sd'|')
+if grep -rnE "(==|!=|_with\() ?\"(pto\.)?(${mnemonics:?})\"" --exclude-dir=isa .; then
+  complain "Give the instruction a property, instead of comparing its name."
+fi
 exit "$status"

@@ -7,8 +7,6 @@
 namespace tilesim::api {
 namespace {
 
-using isa::Family;
-
 bool has_one_column(const Elements& operand) {
   return operand.extents.size() == 1 || operand.extents.back() == 1;
 }
@@ -25,23 +23,22 @@ void check_extents(const std::vector<Int>& extents, std::string_view name) {
 }
 
 bool takes_operands(const isa::Form& form, const std::vector<Elements>& operands) {
-  const std::vector<std::size_t> roles = operand_roles(form);
+  const std::vector<std::size_t> roles = operand_roles(*form.instruction);
   for (std::size_t i = 0; i < roles.size(); ++i) {
     const isa::Role& role = form.instruction->roles[roles[i]];
-    if (i < operands.size() ? operands[i].extents.empty() != (role.kind >= isa::Kind::scalar)
-                            : !role.is_optional)
+    if (i < operands.size() ? operands[i].extents.empty() != role.is_number() : !role.is_optional)
       return false;
   }
-  return operands.size() <= roles.size() &&
-         (form.family != Family::by_column || std::ranges::any_of(operands, has_one_column));
+  return operands.size() <= roles.size() && (form.columns.empty() || !form.instruction->either_source_leads ||
+                                             std::ranges::any_of(operands, has_one_column));
 }
 
 std::string usage_of(const isa::Form& form) {
   std::vector<std::string> parts;
-  for (const std::size_t position : operand_roles(form)) {
+  for (const std::size_t position : operand_roles(*form.instruction)) {
     const isa::Role& role = form.instruction->roles[position];
     parts.push_back(fmt::format("{}the {} {}", role.is_optional ? "perhaps " : "",
-                                role.kind >= isa::Kind::scalar ? "number" : "array", role.name));
+                                role.is_number() ? "number" : "array", role.name));
   }
   return fmt::format("{} takes {}", form.mode.empty() ? "it" : fmt::format("the mode {}", form.mode),
                      join(parts));
@@ -67,28 +64,7 @@ const isa::Form& choose_form(const Computation& computation) {
   Notes usages;
   std::ranges::transform(forms, std::back_inserter(usages),
                          [](const isa::Form* form) { return usage_of(*form); });
-  fail(Id::bad_input, fmt::format("{} does not take these operands", forms[0]->name()), usages);
-}
-
-/// The device would reach into the padding, which the caller knows nothing of.
-void check_reach(const isa::Standalone& operation, const isa::Choices& choices) {
-  const isa::Call& call = operation.call;
-  if (operation.form.family == Family::select)
-    require(call[0].valid_rows == call[1].valid_rows && 8 * call[0].valid_row_bytes() >= call[1].valid_cols,
-            Id::bad_input, "{}: the mask needs a bit for each of {}x{} elements", call.name(),
-            call[1].valid_rows, call[1].valid_cols);
-  if (operation.form.family == Family::insert)
-    require(call.integer(2) <= choices.valid.value_or(Shape{}).cols - call[0].valid_cols, Id::bad_input,
-            "tinsert: from column {} on, src overhangs dst", call.integer(2));
-}
-
-/// An index into the padding points at nothing that the caller has made, so it is stray.
-void fence_padding(isa::Standalone& operation) {
-  const Family family = operation.form.family;
-  if (family != Family::gather && family != Family::block_gather && family != Family::scatter) return;
-  Tile& table = operation.tile(family == Family::scatter ? "dst" : "src");
-  table.window = table.rows(table.valid_rows, family == Family::block_gather ? up32(table.valid_row_bytes())
-                                                                             : table.valid_row_bytes());
+  fail(Id::bad_input, fmt::format("{} does not take these operands", forms[0]->instruction->name), usages);
 }
 
 /// numpy's default types are wider than the vector unit's.
@@ -103,7 +79,7 @@ Elem narrowed(std::string_view dtype) {
 
 ArrayOperands::ArrayOperands(const Computation& computation)
     : form(choose_form(computation)),
-      roles(operand_roles(form)),
+      roles(operand_roles(*form.instruction)),
       computation_(computation),
       model_{&find_profile(computation.target.profile), computation.target.semantics,
              computation.target.saturate},
@@ -112,52 +88,36 @@ ArrayOperands::ArrayOperands(const Computation& computation)
     check_extents(computation.operands[i].extents, form.instruction->roles[roles[i]].name);
   check_extents(computation.shape, "the result");
   if (computation.tile) check_tile(*computation.tile);
-  require(computation.shape.empty() || form.takes_shape(), Id::bad_input, "{} takes no shape", form.name());
+  require(computation.shape.empty() || form.instruction->takes_shape, Id::bad_input, "{} takes no shape",
+          form.instruction->name);
   for (const isa::Attribute& attribute : form.instruction->attributes) {
     require(!attribute.is_required || computation.attributes.contains(std::string(attribute.name)) ||
                 computation.attributes.contains(std::string(attribute.other_name)),
-            Id::bad_input, "{} needs the attribute {}", form.name(), attribute.name);
+            Id::bad_input, "{} needs the attribute {}", form.instruction->name, attribute.name);
   }
 }
 
 Elem ArrayOperands::main_elem() const {
   if (!computation_.dtype.empty()) return parse_elem(computation_.dtype);
-  if (form.has_role("diagonal")) return Elem::f32;
+  // An index says nothing of the elements.
+  if (form.instruction->roles[0].kind == isa::Kind::index) return Elem::f32;
   const auto typed = std::ranges::find(roles, form.instruction->typed);
   const std::string& dtype = computation_.operands[typed == roles.end() ? 0 : typed - roles.begin()].dtype;
-  return form.family == Family::convert && dtype == "i64" ? Elem::i64 : narrowed(dtype);
+  return form.instruction->converts && dtype == "i64" ? Elem::i64 : narrowed(dtype);
 }
 
 Elem ArrayOperands::elem_of_operand(std::size_t position) const {
-  const isa::Role& role = form.instruction->roles[roles[position]];
-  if (role.kind >= isa::Kind::scalar) return scalar_elem(form, role, elem_);
+  // An instruction may take several types of mask or index, so only numpy's default ones are surely replaced.
   const std::string& given = computation_.operands[position].dtype;
-  const Elem usual = helper_elem(form, elem_);
-  // An instruction may take several types of mask or index, so only numpy's default one is replaced.
-  const auto own_or_usual = [&] {
-    return given == "i64" || is_float(narrowed(given)) ? usual : narrowed(given);
-  };
-  if (role.name == "mask") return own_or_usual();
-  if (form.family == Family::lanes && role.is_out) return given == "f32" ? Elem::f32 : elem_;
-  if (position < (form.family == Family::partial ? 2 : 1) || role.kind == isa::Kind::view) return elem_;
-  switch (form.family) {
-    case Family::select: return elem_;
-    case Family::scatter: return given == (usual == Elem::i32 ? "u32" : "u16") ? narrowed(given) : usual;
-    case Family::gather:
-    case Family::partial:
-    case Family::table_gather:
-    case Family::table_scatter: return own_or_usual();
-    default: return usual;
-  }
+  return form.instruction->operand_elem(
+      roles[position], elem_,
+      given == "i64" || given == "f64" ? std::nullopt : std::optional(narrowed(given)));
 }
 
 bool ArrayOperands::is_column(std::size_t position) const {
   const std::vector<Elements>& operands = computation_.operands;
-  const bool may_be =
-      form.family == Family::row_expand ||
-      ((form.family == Family::quantise || form.family == Family::dequantise) && position > 0) ||
-      (form.family == Family::by_column && (position == 1 || !has_one_column(operands[1])));
-  return may_be && has_one_column(operands[position]);
+  return std::ranges::count(form.columns, roles[position]) > 0 && has_one_column(operands[position]) &&
+         (position > 0 || !form.instruction->either_source_leads || !has_one_column(operands[1]));
 }
 
 Shape ArrayOperands::shape_of_operand(std::size_t position) const {
@@ -169,15 +129,14 @@ std::size_t ArrayOperands::main_source() const {
   std::optional<std::size_t> found;
   for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
     const isa::Role& role = form.instruction->roles[roles[i]];
-    if (role.kind != isa::Kind::tile || role.is_out || is_column(i)) continue;
+    if (!role.is_source_tile() || is_column(i)) continue;
     // Of a broadcast, it is the full operand.
-    const bool is_larger = found && form.family >= Family::by_column && form.family <= Family::partial &&
-                           i == 1 &&
+    const bool is_larger = found && form.instruction->either_source_leads && i == 1 &&
                            computation_.operands[i].bytes.size() > computation_.operands[*found].bytes.size();
     if (!found || roles[i] == form.instruction->typed || is_larger) found = i;
   }
   require(found.has_value(), Id::bad_input, "{} has no source whose tile could have another shape",
-          form.name());
+          form.instruction->name);
   return found.value_or(0);
 }
 
@@ -204,10 +163,11 @@ Shape ArrayOperands::physical_shape_of(std::size_t position) const {
 std::optional<isa::Standalone> ArrayOperands::attempt(const Cut& cut) const {
   isa::Standalone operation(form, model_);
   for (const auto& [name, value] : computation_.attributes) operation.set_attribute(name, value);
-  isa::Choices choices = {.with_tmp = computation_.with_tmp};
+  isa::Choices& choices = operation.choices;
+  choices.with_tmp = computation_.with_tmp;
+  const bool fills = !form.instruction->has_source_tile();
   if (!computation_.shape.empty()) choices.valid = cut.of(matrix_shape(computation_.shape));
-  if (form.family == Family::fill)
-    std::tie(choices.elem, choices.with_tmp) = std::pair(elem_, choices.with_tmp.value_or(false));
+  if (fills) std::tie(choices.elem, choices.with_tmp) = std::pair(elem_, choices.with_tmp.value_or(false));
   if (!computation_.result_dtype.empty()) choices.elem = parse_elem(computation_.result_dtype);
   const auto is_huge = [&](Shape shape) {
     return std::max(shape.rows, shape.cols) > limits::tile_extent ||
@@ -235,31 +195,26 @@ std::optional<isa::Standalone> ArrayOperands::attempt(const Cut& cut) const {
                                                 : isa::nd_tile(elem, shape, physical_shape_of(i)));
     }
   }
-  if (form.family == Family::extract && !choices.valid)
-    choices.valid = {
-        std::max<Int>(operation.call[0].valid_rows - std::max<Int>(operation.call.integer(1), 0), 1),
-        std::max<Int>(operation.call[0].valid_cols - std::max<Int>(operation.call.integer(2), 0), 1)};
   // With static extents, a2a3 would take these padded rows for one dense run, and the caller chose no
   // padding.
-  if (!computation_.tile && (form.family == Family::fill || form.math == isa::Math::bits)) {
+  if (!computation_.tile && (fills || is_bitwise(form.instruction->lane))) {
     const Int cols = choices.valid ? choices.valid->cols : operation.call[0].valid_cols;
     choices.is_dynamic = cols * size_of(elem_) % datablock_bytes != 0;
   }
-  check_reach(operation, choices);
-  operation.add_results(choices);
-  if (form.reads_its_output)
+  operation.add_results();
+  if (form.instruction->reads_its_output)
     require(isa::valid_shape(operation.tile("dst")) == choices.valid, Id::bad_input,
-            "{}: dst must have the shape of src", form.name());
-  operation.lay_out(choices);
-  fence_padding(operation);
+            "{}: dst must have the shape of src", form.instruction->name);
+  operation.lay_out();
+  form.instruction->fence_padding(operation.call);
   return operation.end <= operation.room() ? std::optional(operation) : std::nullopt;
 }
 
 void ArrayOperands::refuse() const {
   if (const std::optional<Shape>& tile = computation_.tile) {
     fail(Id::out_of_range,
-         fmt::format("{} on a tile of {}x{} {} does not fit the {} KiB UB of {}", form.name(), tile->rows,
-                     tile->cols, elem_, model_.profile->ub_bytes / 1024, model_.profile->name));
+         fmt::format("{} on a tile of {}x{} {} does not fit the {} KiB UB of {}", form.instruction->name,
+                     tile->rows, tile->cols, elem_, model_.profile->ub_bytes / 1024, model_.profile->name));
   }
   Shape whole = computation_.shape.empty() ? Shape{} : matrix_shape(computation_.shape);
   for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
@@ -289,8 +244,8 @@ void ArrayOperands::refuse() const {
     if (shape.rows > 0 && shape.cols > 0) sizes.push_back(fmt::format("{}x{}", shape.rows, shape.cols));
   }
   fail(Id::out_of_range,
-       fmt::format("{} on {}x{} {} does not fit the {} KiB UB of {}{}", form.name(), whole.rows, whole.cols,
-                   elem_, model_.profile->ub_bytes / 1024, model_.profile->name,
+       fmt::format("{} on {}x{} {} does not fit the {} KiB UB of {}{}", form.instruction->name, whole.rows,
+                   whole.cols, elem_, model_.profile->ub_bytes / 1024, model_.profile->name,
                    sizes.empty() ? "" : fmt::format("; {} would", join(sizes, " or "))),
        {"tilesim does not split it, since the bits may depend on where a kernel does"});
 }

@@ -7,8 +7,6 @@
 namespace tilesim {
 namespace {
 
-using isa::Family;
-
 void put_into_tile(device::Core& core, const Tile& tile, Int margin, const Array& data) {
   for_each_piece(tile, isa::valid_shape(tile), [&](const Strided& to, Int offset) {
     std::copy_n(data.bytes.data() + offset, to.bytes, core.ub.write(to));
@@ -36,16 +34,15 @@ bool writes_all_results(device::Core& core, const isa::Standalone& operation) {
         !core.contents.unwritten({Use::read, tile.as_nd().valid_bytes(), &tile}).empty())
       return false;
   }
-  return !operation.form.reads_its_output || !operation.is_idle;
+  return !operation.call.instruction->reads_its_output || !operation.is_idle;
 }
 
 /// Reductions drop an axis, as numpy's do, and flat operands give a flat result.
-bool is_flat(const Computation& computation, const isa::Form& form, const Tile& result) {
-  if (form.family >= Family::column_reduce && form.family <= Family::row_reduce) return true;
-  return result.name == "cdst" || (result.valid_rows == 1 && computation.shape.size() < 2 &&
-                                   std::ranges::all_of(computation.operands, [](const Elements& operand) {
-                                     return operand.extents.size() < 2;
-                                   }));
+bool is_flat(const Computation& computation, const isa::Role& role, const Tile& result) {
+  return role.is_line || (result.valid_rows == 1 && computation.shape.size() < 2 &&
+                          std::ranges::all_of(computation.operands, [](const Elements& operand) {
+                            return operand.extents.size() < 2;
+                          }));
 }
 
 }  // namespace
@@ -94,7 +91,7 @@ Computed compute(const Computation& computation) {
   for (std::size_t role = 0; role < roles.size(); ++role) {
     if (operation.is_result(role)) {
       computed.results.push_back(
-          take_from_tile(core, call[role], is_flat(computation, arrays.form, call[role])));
+          take_from_tile(core, call[role], is_flat(computation, roles[role], call[role])));
     } else if (roles[role].kind == isa::Kind::counts) {
       const Array counts = Array::zeros(Elem::u16, 4);
       store_bits(counts.bytes.data(), 8, issued.result);

@@ -9,6 +9,7 @@
 namespace tilesim::inline base {
 
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 /// Each part is trimmed.

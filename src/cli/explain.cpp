@@ -1,41 +1,11 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "diagnostics_page.hpp"
+#include "diagnostic_pages.hpp"
 #include "isa/binding.hpp"
-#include "isa/forms.hpp"
+#include "isa/standalone.hpp"
 
 namespace tilesim::cli {
 namespace {
-
-/// The section of docs/diagnostics.md that is headed by the id.
-std::string_view section(const std::string& id) {
-  const std::string_view rest = diagnostics_page.substr(diagnostics_page.find("\n## " + id + "\n") + 4);
-  return trim(rest.substr(0, rest.find("\n## ")));
-}
-
-/// Whether the item names the instruction in backquotes. `tcolexpand*` stands for all that are longer.
-bool names(std::string_view item, const std::string& name) {
-  for (std::size_t size = 1; size < name.size(); ++size) {
-    if (item.find("`" + name.substr(0, size) + "*`") != std::string_view::npos) return true;
-  }
-  return item.find("`" + name + "`") != std::string_view::npos;
-}
-
-/// The items of the section on `device-quirk` that name the instruction, or the one that it mirrors.
-std::string quirks_of(const std::string& name) {
-  std::string mirrored = name;
-  if (const std::size_t at = name.find("min"); at != std::string::npos) mirrored.replace(at, 3, "max");
-  if (mirrored == "tcolargmax")
-    return "- See the diagnostics index-rounded, unsigned-as-float, nan-order, dn-misread and tmp-overrun.\n";
-  const std::string_view all = section(name_of(Id::device_quirk));
-  std::string text;
-  for (std::size_t at = all.find("\n- "); at != std::string_view::npos; at = all.find("\n- ", at + 1)) {
-    const std::string_view item =
-        all.substr(at + 1, std::min(all.find("\n- ", at + 1), all.find("\n\n", at)) - at);
-    if (names(item, name) || names(item, mirrored)) text += item;
-  }
-  return text;
-}
 
 std::string attribute_text(const isa::Attribute& attribute) {
   const std::string fallback = default_of(attribute);
@@ -46,10 +16,13 @@ std::string attribute_text(const isa::Attribute& attribute) {
 
 std::string instruction_text(const std::string& name) {
   std::string text;
+  std::string quirks;
   for (const isa::Instruction* instruction : isa::find_instructions(name)) {
     text += fmt::format("pto.{} {}\n", name, signature_text(*instruction));
-    for (const std::string& sentence : isa::summaries_of(*instruction))
-      text += fmt::format("  {}\n", sentence);
+    for (const isa::Form& form : instruction->forms) text += fmt::format("  {}\n", form.summary);
+    for (const std::string_view quirk : instruction->quirks) {
+      if (quirks.find(quirk) == std::string::npos) quirks += fmt::format("- {}\n", quirk);
+    }
     for (const isa::Attribute& attribute : instruction->attributes) text += attribute_text(attribute);
     text += fmt::format("  The types of {}:\n", instruction->roles[instruction->typed].name);
     for (const Profile& profile : profiles()) {
@@ -60,7 +33,7 @@ std::string instruction_text(const std::string& name) {
                 ? "  A float result is approximate: the vendor does not publish its bits.\n\n"
                 : "\n";
   }
-  const std::string quirks = quirks_of(name);
+
   return quirks.empty() ? text : text + "Where a device departs from the manual:\n" + quirks;
 }
 
@@ -78,7 +51,7 @@ Json execute_explain(const Options& options, const Console& console) {
   record.name = lower_case(trim(words[0].string()));
   if (record.name.starts_with("pto.")) record.name.erase(0, 4);
   if (std::ranges::count(id_names(), record.name) > 0) {
-    console.print(fmt::format("{}\n", section(record.name)));
+    console.print(diagnostic_pages.at(record.name));
   } else if (instructions.contains(record.name)) {
     console.print(instruction_text(record.name));
   } else {

@@ -65,17 +65,7 @@ std::vector<golden::Case> suite(const Options& options, const Model& model) {
                     [&](const golden::Case& probe) { return std::ranges::count(forms, probe.form) == 0; });
     return probes;
   }
-  std::vector<const isa::Form*> columns;
-  std::ranges::copy_if(forms, std::back_inserter(columns),
-                       [](const isa::Form* form) { return form->family == isa::Family::column_arg; });
-  std::ranges::stable_sort(columns, {}, &isa::Form::with_values);
-  std::vector<golden::Case> cases = golden::column_suite(columns, model, seed, which == 1);
-  for (const isa::Form* form : forms) {
-    if (form->family != isa::Family::column_arg)
-      std::ranges::move(golden::family_suite(*form, model, seed, which == 1), std::back_inserter(cases));
-  }
-  if (which == 1) std::ranges::move(golden::quirk_cases(forms, model, seed), std::back_inserter(cases));
-  return cases;
+  return golden::suite_of(forms, model, seed, which == 1);
 }
 
 std::vector<Planned> plan(const Options& options) {

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "data/generators.hpp"
-#include "golden/column_data.hpp"
 #include "golden/folder.hpp"
+#include "golden/recipe.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -51,7 +51,7 @@ void take_input(Case& c, const Path& path) {
   }
   const isa::Form& form = *c.form;
   const isa::Role& main = form.instruction->roles[form.instruction->typed];
-  require(!main.is_out, Id::bad_input, "{} has no source that --input could fill", form.name());
+  require(!main.is_out, Id::bad_input, "{} has no source that --input could fill", form.instruction->name);
   c.given[std::string(main.name)] = [given = data.array,
                                      cols = data.fits(c.shape) ? c.shape.cols : c.valid.cols,
                                      shape = c.shape](const Tile& tile) {
@@ -79,33 +79,26 @@ void sweep_operands(const Options& options, std::vector<Case>& cases) {
     multiply_named(cases, split(list.text, ','), golden::safe_file_name(name) + "-",
                    [&, &name = name](Case& to, const std::string& value) { to.attributes[name] = value; });
   multiply_named(cases, options.list("scalar"), "scalar", [](Case& to, const std::string& value) {
-    const auto is_scalar = [](const isa::Role& role) {
-      return role.kind == isa::Kind::scalar || role.kind == isa::Kind::index;
-    };
-    require(std::ranges::count_if(to.form->instruction->roles, is_scalar) == 1, Id::bad_input,
-            "--scalar has no meaning for {}", to.form->name());
+    require(std::ranges::count_if(to.form->instruction->roles, &isa::Role::is_number) == 1, Id::bad_input,
+            "--scalar has no meaning for {}", to.instruction().name);
     to.scalar = value;
   });
   multiply_named(cases, options.list("tmp"), "tmp-", [](Case& to, const std::string& value) {
     to.choices.with_tmp = cases::parse_choice("--tmp", value, {"no", "yes"}) == 1;
   });
   multiply(cases, options.list("to"), [](Case& to, const std::string& dtype) {
-    require(to.form->family == isa::Family::convert, Id::bad_input, "--to has no meaning for {}",
-            to.form->name());
+    require(to.instruction().converts, Id::bad_input, "--to has no meaning for {}", to.instruction().name);
     to.choices.elem = parse_elem(dtype);
   });
 }
 
 void choose_data(Case& c, const std::string& kind) {
-  const bool is_column_arg = c.form->family == isa::Family::column_arg;
-  c.data = kind.empty() ? (is_column_arg ? "random" : "chosen") : lower_case(kind);
+  const golden::Recipe& recipe = golden::recipe_of(*c.form);
+  c.data = lower_case(kind.empty() ? recipe.usual_data : kind);
   std::vector<std::string> kinds = data::generator_kinds();
   kinds.insert(kinds.end(), {"chosen", "special"});
   const std::size_t position = cases::parse_choice("--data", c.data, kinds);
-  if (is_column_arg && position >= data::generator_kinds().size())
-    c.given["src"] = [c](const Tile& /*tile*/) {
-      return c.data == "chosen" ? golden::mixed_columns(c) : golden::special_mix(c);
-    };
+  if (recipe.set_data != nullptr && position >= data::generator_kinds().size()) recipe.set_data(c);
 }
 
 }  // namespace
@@ -114,8 +107,9 @@ std::vector<std::string> operations_in(const Options& options, const std::string
   std::vector<std::string> names;
   for (const std::string& word : options.list("op", fallback)) {
     if (lower_case(word) == "all") {
-      names = isa::operation_names();
-    } else if (const std::string name(isa::find_form(word).name()); std::ranges::count(names, name) == 0) {
+      names = isa::computing_names();
+    } else if (const std::string name(isa::find_form(word).instruction->name);
+               std::ranges::count(names, name) == 0) {
       names.push_back(name);
     }
   }
@@ -132,7 +126,7 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
   multiply(cases, operations_in(options, "tcolargmax"),
            [](Case& to, const std::string& op) { to.form = &isa::find_form(op); });
   multiply(cases, options.list("mode"),
-           [](Case& to, const std::string& mode) { to.form = &isa::find_form(to.form->name(), mode); });
+           [](Case& to, const std::string& mode) { to.form = &isa::find_form(to.instruction().name, mode); });
   multiply(cases, options.list("dtype"),
            [](Case& to, const std::string& dtype) { to.elem = parse_elem(dtype); });
   multiply(cases, options.list("shape"),
@@ -148,13 +142,13 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
       options.has("data") ? options.list("data") : std::vector{options.text("input")};
   multiply(cases, sources, [&](Case& to, const std::string& source) {
     options.has("input") ? take_input(to, source) : choose_data(to, source);
-    const bool converts = to.form->family == isa::Family::convert;
+    const bool converts = to.instruction().converts;
     // Without --to, a conversion goes to the other common float.
     if (converts && !to.choices.elem)
       to.choices.elem = to.elem == Elem::f32 || size_of(to.elem) == 1 ? Elem::f16 : Elem::f32;
-    const bool is_usual = to.form == &isa::find_form(to.form->name());
+    const bool is_usual = to.form == &isa::find_form(to.instruction().name);
     to.name =
-        fmt::format("{}_{}{}_{}x{}_{}{}{}{}{}{}", to.form->name(), to.elem,
+        fmt::format("{}_{}{}_{}x{}_{}{}{}{}{}{}", to.instruction().name, to.elem,
                     converts ? fmt::format("-{}", *to.choices.elem) : "", to.shape.rows, to.shape.cols,
                     options.has("input") ? golden::safe_file_name(Path(source).stem().string()) : to.data,
                     names_valid ? fmt::format("_valid{}x{}", to.valid.rows, to.valid.cols) : "",

@@ -43,7 +43,7 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
 
 void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& footprint, bool reads_marks) {
   const isa::Instruction& instruction = *call.instruction;
-  const bool only_transfers = instruction.pipe > Pipe::v && !instruction.follows_indices &&
+  const bool only_transfers = instruction.is_transfer && !instruction.follows_indices &&
                               std::ranges::none_of(footprint.accesses, &Access::is_atomic);
   is_bounded_ &= !reads_marks || only_transfers;
   if (!instruction.may_be_approximate || !is_float(call[instruction.typed].elem())) return;

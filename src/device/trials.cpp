@@ -198,7 +198,7 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
                                     const Reporter& report) {
   const isa::Instruction& instruction = *call.instruction;
   // Transfers have no other form. What index data chooses, the instruction compares by itself.
-  if (!call.model.is_device() || instruction.pipe > Pipe::v || instruction.follows_indices) return;
+  if (!call.model.is_device() || instruction.is_transfer || instruction.follows_indices) return;
   call.model.semantics = Semantics::manual;
   find_footprint(call, documented);
   call.model.semantics = Semantics::device;

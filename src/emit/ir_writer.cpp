@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include <set>
 #include "base/text.hpp"
+#include "isa/binding.hpp"
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
@@ -16,34 +18,6 @@ std::string float_literal(Elem elem, Bits bits) {
   std::string text = value_text(elem, bits);
   if (text.find('.') == std::string::npos) text.insert(std::min(text.find('e'), text.size()), ".0");
   return text;
-}
-
-std::string attribute_text(std::string_view op, std::string_view key, const std::string& value) {
-  static const std::map<std::string_view, std::string_view> kinds = {{"atomicType", "atomic_type"},
-                                                                     {"cmpMode", "cmp"},
-                                                                     {"coalesce", "coalesce"},
-                                                                     {"gatherOob", "gather_oob"},
-                                                                     {"quant_type", "quant_type"},
-                                                                     {"rmode", "round_mode"},
-                                                                     {"satmode", "saturation_mode"},
-                                                                     {"scatterAtomicOp", "scatter_atomic_op"},
-                                                                     {"scatterConflict", "scatter_conflict"},
-                                                                     {"scatterOob", "scatter_oob"},
-                                                                     {"padValue", "pad_value"}};
-  if (kinds.contains(key)) return fmt::format("{} = #pto<{} {}>", key, kinds.at(key), value);
-  if (key == "maskPattern") return fmt::format("{} = #pto.mask_pattern<{}>", key, value);
-  if (key == "precisionType") {
-    const std::string_view kind = op.find("div") != std::string_view::npos
-                                      ? "div"
-                                      : op.substr(1, op.size() - (op.ends_with('s') ? 2 : 1));
-    return fmt::format("{} = #pto<{}_precision {}>", key, kind, value);
-  }
-  return fmt::format("{} = {}{}", key, value, value == "true" || value == "false" ? "" : " : i32");
-}
-
-bool has_attributes_inside(const isa::Call& call) {
-  const std::string_view op = call.name();
-  return op.starts_with("tcmp") || op == "tcvt" || op == "tcolsum" || op == "ttri" || op == "tmrgsort";
 }
 
 }  // namespace
@@ -140,7 +114,7 @@ IrWriter::Value IrWriter::partition(const View& view, const Tile& tile) {
 }
 
 IrWriter::Value IrWriter::scalar(const isa::Call& call, std::size_t role) {
-  const Elem elem = call.name() == "tlrelu" ? Elem::f32 : call.operands[role].elem;
+  const Elem elem = call.instruction->roles[role].elem == Elem::f32 ? Elem::f32 : call.operands[role].elem;
   if (is_float(elem))
     return constant("x", float_literal(elem, static_cast<Bits>(call.scalar(role, elem).address)),
                     ir_name_of(elem));
@@ -170,16 +144,23 @@ void IrWriter::issue(const isa::Call& call) {
     names[instruction.roles[role].is_out ? 1 : 0].push_back(name);
     types[instruction.roles[role].is_out ? 1 : 0].push_back(type);
   }
-  auto stated = stated_attributes(call);
-  const auto axis = stated.extract("axis");
-  std::vector<std::string> entries;
-  entries.reserve(stated.size());
-  for (const auto& [key, value] : stated) entries.push_back(attribute_text(call.name(), key, value));
-  const std::string attributes = entries.empty() ? "" : fmt::format(" {{{}}}", join(entries));
-  const bool is_inside = axis || has_attributes_inside(call);
-  const std::string ins = fmt::format("pto.{} ins({}{}{} : {}{})", call.name(), join(names[0]),
-                                      axis ? "," : "", is_inside ? attributes : "", join(types[0]),
-                                      axis ? fmt::format(", \"{}\"", axis.mapped()) : "");
+  std::set<std::string> entries;
+  std::string last_word;
+  for (std::size_t i = 0; i < instruction.attributes.size(); ++i) {
+    const isa::Attribute& attribute = instruction.attributes[i];
+    if (call.attributes[i] == attribute.fallback && attribute.stated != isa::Stated::always &&
+        (attribute.stated == isa::Stated::never || !call.has(instruction.role("tmp"))))
+      continue;
+    const std::string value =
+        fmt::format(fmt::runtime(attribute.in_ir), encode(attribute, call.attributes[i]));
+    if (value.starts_with('"')) last_word = ", " + value;
+    if (!value.starts_with('"')) entries.insert(fmt::format("{} = {}", attribute.name, value));
+  }
+  const std::string attributes = entries.empty() ? "" : fmt::format(" {{{}}}", fmt::join(entries, ", "));
+  const bool is_inside = instruction.has_attributes_inside;
+  const std::string ins =
+      fmt::format("pto.{} ins({}{}{} : {}{})", call.name(), join(names[0]), last_word.empty() ? "" : ",",
+                  is_inside ? attributes : "", join(types[0]), last_word);
   add(instruction.has_result
           ? fmt::format("%{} = {} outs : {}", fresh_name("value"), ins, ir_name_of(call.result))
           : fmt::format("{} outs({} : {}){}", ins, join(names[1]), join(types[1]),
@@ -218,10 +199,10 @@ std::string IrWriter::text(std::string_view function, const Profile* profile) co
   for (const auto& [buffer, pointer] : pointers)
     arguments.push_back(fmt::format("%{}: !pto.ptr<{}>", pointer.name, ir_name_of(pointer.elem)));
   // PTOAS has no name for the Kirin chips, and a wrong target is worse than none.
-  const std::string target = profile == nullptr || profile->intrinsics == Support::assumed
-                                 ? ""
-                                 : fmt::format("attributes {{pto.target_arch = \"{}\"}} ",
-                                               profile->headers == Headers::a2a3 ? "a3" : "a5");
+  const std::string target =
+      profile == nullptr || profile->ptoas_target.empty()
+          ? ""
+          : fmt::format("attributes {{pto.target_arch = \"{}\"}} ", profile->ptoas_target);
   return fmt::format(
       "module {}{{\n  func.func @{}({}) attributes {{pto.entry, pto.kernel_kind = #pto.kernel_kind<vector>}} "
       "{{\n{}{}    return\n  }}\n}}\n",

@@ -1,7 +1,5 @@
 #include "emit/writer.hpp"
 
-#include "isa/binding.hpp"
-
 namespace tilesim::emit {
 
 void Writer::add(std::string_view statement) {
@@ -23,23 +21,6 @@ std::pair<std::string, bool> Writer::name_tile(const Tile& tile, std::string_vie
                                                   : std::string(tile.name.empty() ? role : tile.name));
   }
   return {entry->second, is_new};
-}
-
-std::map<std::string_view, std::string> Writer::stated_attributes(const isa::Call& call) {
-  // PTOAS wants these spelled out, or C++ has another default.
-  static const std::set<std::string_view> always = {"rmode",      "satmode",     "cmpMode", "coalesce",
-                                                    "quant_type", "maskPattern", "axis",    "offset"};
-  const isa::Instruction& instruction = *call.instruction;
-  const auto tmp = std::ranges::find(instruction.roles, isa::Kind::scratch, &isa::Role::kind);
-  const bool has_tmp = tmp != instruction.roles.end() && call.has(tmp - instruction.roles.begin());
-  std::map<std::string_view, std::string> stated;
-  for (std::size_t i = 0; i < instruction.attributes.size(); ++i) {
-    const isa::Attribute& attribute = instruction.attributes[i];
-    if (call.attributes[i] != attribute.fallback || always.contains(attribute.name) ||
-        (has_tmp && (attribute.name == "isBinary" || attribute.name == "exhausted")))
-      stated[attribute.name] = encode(attribute, call.attributes[i]);
-  }
-  return stated;
 }
 
 }  // namespace tilesim::emit

@@ -47,9 +47,6 @@ class Writer {
   std::string fresh_name(const std::string& stem);
   /// A tile's name, and whether it has yet to be declared. Tiles that differ in nothing share one.
   std::pair<std::string, bool> name_tile(const Tile& tile, std::string_view role);
-  /// The attributes that say more than their absence would, with their values.
-  static std::map<std::string_view, std::string> stated_attributes(const isa::Call& call);
-
   std::string body_;
   std::size_t indent_;
   std::map<std::string, std::string> tiles_;  ///< The names of those in scope, by all that they consist of.

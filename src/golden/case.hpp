@@ -14,9 +14,9 @@ using data::Path;
 using report::Json;
 using report::Record;
 
-using isa::Family;
-using isa::Math;
 using isa::Standalone;
+
+using Forms = std::vector<const isa::Form*>;
 
 /// One instruction for a board: load, compute, store. The other operands follow from the main one.
 struct Case {
@@ -46,6 +46,8 @@ struct Case {
   bool needs_exact_bits = false;  ///< Even of an approximate result.
   std::optional<Int> loaded_cols = {};
   Int rows_per_load = 4095;  ///< The most that every profile documents.
+
+  [[nodiscard]] const isa::Instruction& instruction() const { return *form->instruction; }
 };
 
 /// Fails unless the case is legal. It need not fit the UB.
@@ -70,12 +72,8 @@ std::vector<Argument> arguments_of(const Standalone& operation);
 /// region really is in the UB. `writer` must know the arguments as its pointers.
 void write_kernel(const Case& of_case, const Standalone& operation, emit::Writer& writer);
 
-std::vector<Case> column_suite(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed,
-                               bool is_full);
-/// For any other form.
-std::vector<Case> family_suite(const isa::Form& form, const Model& model, Bits seed, bool is_full);
-/// The cases of these forms that tell the device from the manual, or one profile from another, in a corner.
-std::vector<Case> quirk_cases(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed);
+/// The suite `smoke` or `full`.
+std::vector<Case> suite_of(const Forms& forms, const Model& model, Bits seed, bool is_full);
 std::vector<Case> probe_suite(const Model& model);
 
 /// Whether it is legal, modelled, and fits the UB.

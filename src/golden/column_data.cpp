@@ -10,7 +10,7 @@ namespace {
 class Ranks {
  public:
   explicit Ranks(const Case& reduce)
-      : elem_(reduce.elem), seeks_max_(reduce.form->direction == Direction::max) {
+      : elem_(reduce.elem), seeks_max_(reduce.instruction().lane == lanes::Op::max) {
     const Bits largest_float = format_of(elem_).infinity() - 1;
     const bool compared_as_float = is_unsigned(elem_) && reduce.model.is_a2a3();
     high_ = order_key(elem_, is_float(elem_) || compared_as_float ? largest_float : highest(elem_));

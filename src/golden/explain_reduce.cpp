@@ -26,7 +26,9 @@ struct Matrix {
 bool equals_numpy(const Json& entry, const Array& input, const Array& got_rows,
                   const std::optional<Array>& got_values) {
   const Matrix matrix(entry, input, got_rows);
-  const Direction direction = isa::find_form(entry.at("op").get<std::string>()).direction;
+  const Direction direction =
+      isa::find_form(entry.at("op").get<std::string>()).instruction->lane == lanes::Op::min ? Direction::min
+                                                                                            : Direction::max;
   for (Int col = 0; col < matrix.valid.cols; ++col) {
     const Int best = textbook_position(direction, input.elem, matrix.valid.rows,
                                        [&](Int row) { return matrix.at(row, col); });

@@ -8,6 +8,7 @@
 #include "emit/cpp_writer.hpp"
 #include "emit/ir_writer.hpp"
 #include "golden/folder.hpp"
+#include "golden/recipe.hpp"
 #include "isa/binding.hpp"
 #include "machine/assumptions.hpp"
 #include "numeric/number_text.hpp"
@@ -71,24 +72,10 @@ void watch_input(const Port& port, Input& input, Run& run, std::vector<SeenInput
 
 /// The golden's file and the board's.
 using FileNames = std::array<std::string, 2>;
-/// The positions of the values and of the indices, if the outputs are such a pair.
-using ValueAndIndex = std::optional<std::array<std::size_t, 2>>;
-
-/// A user's trace does not say which output is which, so folders of format 1 go by type and then by name.
-ValueAndIndex guess_value_and_index(const std::vector<Output>& outputs) {
-  const auto index_likeness = [](const Output& named) {
-    const std::string name = lower_case(named.port.name);
-    return is_float(elem_of(named.port))                                                    ? 0
-           : name.find("idx") != std::string::npos || name.find("ind") != std::string::npos ? 2
-                                                                                            : 1;
-  };
-  if (outputs.size() != 2 || index_likeness(outputs[0]) == index_likeness(outputs[1])) return std::nullopt;
-  return index_likeness(outputs[0]) < index_likeness(outputs[1]) ? std::array<std::size_t, 2>{0, 1}
-                                                                 : std::array<std::size_t, 2>{1, 0};
-}
-
-/// A value and an index get the vendor's names.
-std::vector<FileNames> file_names(const std::vector<Output>& outputs, ValueAndIndex pair) {
+/// A value and an index, in that order, get the vendor's names.
+std::vector<FileNames> file_names(const std::vector<Output>& outputs, bool are_value_and_index) {
+  if (are_value_and_index && outputs.size() == 2)
+    return {{"golden.bin", "output_val.bin"}, {"idx.bin", "output_idx.bin"}};
   if (outputs.size() == 1) return {{"golden.bin", "output.bin"}};
   std::vector<FileNames> names;
   std::set<std::string> taken;
@@ -96,10 +83,6 @@ std::vector<FileNames> file_names(const std::vector<Output>& outputs, ValueAndIn
     std::string stem = safe_file_name(named.port.name);
     while (!taken.insert(stem).second) stem += '_';
     names.push_back({fmt::format("golden_{}.bin", stem), fmt::format("output_{}.bin", stem)});
-  }
-  if (pair) {
-    names[(*pair)[0]] = {"golden.bin", "output_val.bin"};
-    names[(*pair)[1]] = {"idx.bin", "output_idx.bin"};
   }
   return names;
 }
@@ -149,12 +132,10 @@ void describe_outputs(const std::vector<Output>& outputs, const Case* of_case, G
                       toml::table& goldens) {
   const bool assumes_nan_bits =
       std::ranges::count(golden.record.diagnostics, describe(Assumption::nan_bits), &Diagnostic::subject) > 0;
-  const ValueAndIndex pair = of_case == nullptr               ? guess_value_and_index(outputs)
-                             : of_case->form->has_role("val") ? ValueAndIndex({0, 1})
-                                                              : std::nullopt;
-  const auto names = file_names(outputs, pair);
+  const bool has_index = of_case != nullptr && of_case->instruction().has_role("val");
+  const auto names = file_names(outputs, has_index);
   // Other instructions compare unsigned values as what they are.
-  const bool takes_unsigned_for_float = of_case == nullptr || of_case->form->family == Family::column_arg;
+  const bool takes_unsigned_for_float = of_case == nullptr || recipe_of(*of_case->form).has_vendor_layout;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string& name = outputs[i].port.name;
     const Array data = array_of(outputs[i]);
@@ -171,7 +152,7 @@ void describe_outputs(const std::vector<Output>& outputs, const Case* of_case, G
          {"dump", names[i][1]},
          {"undefined_bytes", ranges_json(outputs[i].undefined)},
          {"approximate_bytes", ranges_json(outputs[i].approximate)},
-         {"nan_bits_assumed", assumes_nan_bits && may_be_nan && !(pair && (*pair)[1] == i)}});
+         {"nan_bits_assumed", assumes_nan_bits && may_be_nan && !(has_index && i == 1)}});
     if (const std::optional<Bound>& bound = outputs[i].bound;
         bound && (of_case == nullptr || !of_case->needs_exact_bits))
       golden.entry["outputs"].back()["bound"] = {{"steps", bound->steps},
@@ -290,8 +271,8 @@ Json operand_json(const Standalone& operation, std::size_t role) {
 Json details_of(const Case& of_case, const Standalone& operation) {
   const isa::Call& call = operation.call;
   const isa::Form& form = operation.form;
-  const std::size_t tmp = form.role("tmp");
-  Json details = {{"op", form.name()},
+  const std::size_t tmp = form.instruction->role("tmp");
+  Json details = {{"op", form.instruction->name},
                   {"mode", form.mode},
                   {"dtype", tilesim::name_of(of_case.elem)},
                   {"rows", of_case.shape.rows},
@@ -300,8 +281,8 @@ Json details_of(const Case& of_case, const Standalone& operation) {
                   {"valid_cols", of_case.valid.cols},
                   {"tmp_bytes", operation.has_tile(tmp) ? call[tmp].type.bytes() : 0},
                   {"seed", of_case.seed}};
-  if (form.family == Family::column_arg) {
-    const Tile& idx = call[form.role("idx")];
+  if (recipe_of(form).has_vendor_layout) {
+    const Tile& idx = call[form.instruction->role("idx")];
     details.update({{"idx_dtype", tilesim::name_of(idx.elem())}, {"dst_cols", idx.type.cols}});
     for (std::size_t role = 0; role < operation.roles().size(); ++role) {
       if (call.has(role)) details[fmt::format("{}_addr", operation.roles()[role].name)] = call[role].address;
@@ -341,11 +322,11 @@ std::string kernel_in_ir(const Case& of_case, const Standalone& operation,
   emit::IrWriter writer;
   for (const Argument& argument : arguments)
     writer.pointers[writer.pointers.size()] = {argument.name, argument.elem,
-                                               operation.form.family == Family::column_arg};
+                                               recipe_of(operation.form).has_vendor_layout};
   write_kernel(of_case, operation, writer);
   return fmt::format(
       "// Written by tilesim golden for {}. The tiles have addresses, so PTOAS needs --pto-level=level3.\n{}",
-      of_case.model.profile->name, writer.text(operation.form.name(), of_case.model.profile));
+      of_case.model.profile->name, writer.text(operation.form.instruction->name, of_case.model.profile));
 }
 
 std::string kernel_in_cpp(const Case& of_case, const Standalone& operation,
@@ -393,7 +374,7 @@ GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp
   describe_operands(operation, arguments, golden.entry);
   const std::vector<Diagnostic> linted = trace.kernel(spec.target).lint().diagnostics;
   golden.entry["ptoas_accepts"] =
-      !of_case.model.is_kirin() &&
+      !of_case.model.profile->ptoas_target.empty() &&
       std::ranges::count(linted, tilesim::name_of(Id::compiler_rejects), &Diagnostic::id) == 0;
   if (with_cpp) golden.in_cpp = kernel_in_cpp(of_case, operation, arguments);
   return golden;

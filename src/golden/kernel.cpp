@@ -1,5 +1,5 @@
 // The kernel of a case.
-#include "golden/case.hpp"
+#include "golden/recipe.hpp"
 
 namespace tilesim::golden {
 namespace {
@@ -61,8 +61,8 @@ class KernelOfCase {
 
   void transfer_all(std::size_t buffer, std::size_t role, bool is_load) {
     const Tile whole = call_[role].as_nd();
-    // The vendor's tests of the column arg-reductions store just the valid columns.
-    if (!is_load && op_.form.family == Family::column_arg) return transfer(buffer, whole, 0, false);
+    // The vendor's tests store just the valid columns.
+    if (!is_load && recipe_of(op_.form).has_vendor_layout) return transfer(buffer, whole, 0, false);
     for (Int row = 0; row < whole.type.rows; row += case_.rows_per_load) {
       const Int rows = std::min(case_.rows_per_load, whole.type.rows - row);
       Tile part = isa::nd_tile(whole.elem(), {rows, case_.loaded_cols.value_or(whole.type.cols)},
@@ -95,7 +95,7 @@ class KernelOfCase {
 }  // namespace
 
 std::vector<Argument> arguments_of(const Standalone& operation) {
-  const bool is_column_arg = operation.form.family == Family::column_arg;
+  const Recipe& recipe = recipe_of(operation.form);
   std::vector<Argument> inputs;
   std::vector<Argument> outputs;
   for (std::size_t role = 0; role < operation.roles().size(); ++role) {
@@ -103,16 +103,15 @@ std::vector<Argument> arguments_of(const Standalone& operation) {
     const std::string name(declared.name);
     if (declared.kind == isa::Kind::view)
       inputs.push_back({name, role, operation.call.view(role).elem, true, declared.is_out});
-    // A merge that stops early copies the rest of its result from tmp.
-    const bool shows_tmp =
-        declared.kind == isa::Kind::scratch && operation.form.family == Family::merge_lists;
+
+    const bool shows_tmp = declared.kind == isa::Kind::scratch && recipe.loads_tmp;
     if (!operation.call.has(role) || (declared.kind != isa::Kind::tile && !shows_tmp)) continue;
     const Elem elem = operation.call[role].elem();
-    if (!declared.is_out || (operation.shows_old[role] && !is_column_arg))
+    if (!declared.is_out || (operation.shows_old[role] && !recipe.has_vendor_layout))
       inputs.push_back({declared.is_out ? name + "_before" : name, role, elem, true});
     if (declared.is_out)
       outputs.push_back(
-          {is_column_arg && !operation.form.with_values() ? "dst" : name, role, elem, false, true});
+          {recipe.has_vendor_layout && !operation.form.with_values ? "dst" : name, role, elem, false, true});
   }
   inputs.insert(inputs.end(), outputs.begin(), outputs.end());
   return inputs;

@@ -32,7 +32,7 @@ SmallCase& SmallCase::with(const std::string& role, std::string_view values) {
 SmallCase& SmallCase::tile(const std::string& role, const Tile& tile) {
   c.reshape = [earlier = c.reshape, role, tile](Standalone& operation) {
     if (earlier) earlier(operation);
-    operation.set_tile(operation.form.role(role), tile);
+    operation.set_tile(operation.form.instruction->role(role), tile);
   };
   return *this;
 }

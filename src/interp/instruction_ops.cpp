@@ -81,8 +81,7 @@ Shape common_shape(const isa::Call& call) {
 template <typename Visit>
 void for_each_largest_use(const Interpreter& in, bool thoroughly, const Visit& visit) {
   const isa::Instruction& instruction = *in.call.instruction;
-  const auto role = static_cast<std::size_t>(
-      std::ranges::find(instruction.roles, isa::Kind::scratch, &isa::Role::kind) - instruction.roles.begin());
+  const std::size_t role = instruction.role("tmp");
   bool fits = role < instruction.roles.size();
   for_each_tile(in.call, [&](const Tile& tile, const isa::Role& /*role*/) {
     fits &= tile.is_scratch || tile.type.bytes() <= in.model().profile->ub_bytes;

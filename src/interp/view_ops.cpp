@@ -55,10 +55,9 @@ std::optional<Layout> compiled_layout_of(const Interpreter& in, const Node& node
                           : view.strides[3] == 1 && view.strides[4] == d3 ? Layout::dn
                                                                           : Layout::nd;
   if (view.layout.value_or(inferred) != inferred) {
-    program::report_rejection(
-        in.reporter(node), "view",
-        fmt::format("infers the layout {} from the extents and strides, where {} is stated",
-                    name_of(inferred), name_of(*view.layout)));
+    isa::report_rejection(in.reporter(node), "view",
+                          fmt::format("infers the layout {} from the extents and strides, where {} is stated",
+                                      name_of(inferred), name_of(*view.layout)));
   }
   return view.layout.value_or(inferred);
 }

@@ -1,6 +1,7 @@
 #include "isa/instruction.hpp"
 
 #include "base/text.hpp"
+#include "isa/standalone.hpp"
 
 namespace tilesim::isa {
 
@@ -41,6 +42,17 @@ std::string signature_text(const Declaration& declaration) {
                                                             : std::string(role.name));
   }
   return fmt::format("ins({}) outs({})", join(sides[0]), join(sides[1]));
+}
+
+Elem Instruction::operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const {
+  if (roles[role].takes_any_integer && given && !is_float(*given)) return *given;
+  return roles[role].elem.value_or(roles[role].kind == Kind::index ? Elem::i32 : main);
+}
+
+void Instruction::add_results(Standalone& alone) const {
+  if (!roles[main_output()].is_tile()) return;
+  const Elem elem = has_source_tile() && !converts ? alone.source().elem() : alone.chosen_elem();
+  alone.set_result(takes_shape ? alone.shaped(elem, alone.chosen_shape()) : alone.like(alone.source(), elem));
 }
 
 Span Call::scalar(std::size_t role, Elem elem) const {

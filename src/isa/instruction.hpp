@@ -1,4 +1,4 @@
-// An instruction is a declaration, a verifier, a footprint and a body.
+// All that is known of an instruction: its declaration, verifier, footprint and body, and how it is called.
 #pragma once
 
 #include <array>
@@ -20,7 +20,9 @@ struct Operand {
   lanes::Mark mark = 0;
 };
 
-class Instruction;
+class CppCall;
+class Ptoas;
+class Standalone;
 
 /// One execution of an instruction. Operands and attributes are in the order of its declaration.
 struct Call {
@@ -36,7 +38,7 @@ struct Call {
   bool to_the_letter = false;
 
   [[nodiscard]] std::string_view name() const;
-  [[nodiscard]] bool has(std::size_t role) const { return operands[role].is_given; }
+  [[nodiscard]] bool has(std::size_t role) const { return role < most_operands && operands[role].is_given; }
   [[nodiscard]] const Tile& operator[](std::size_t role) const { return operands[role].tile; }
   [[nodiscard]] const View& view(std::size_t role) const { return *operands[role].view; }
   [[nodiscard]] Int integer(std::size_t role) const {
@@ -87,9 +89,27 @@ struct Context {
   }
 };
 
+/// What an instruction wants of its tmp.
+struct Tmp {
+  /// Where it may be left out of a call in C++. Otherwise C++ wants one even where nothing uses it.
+  enum class Omitted : std::uint8_t { never, by_rule, by_choice };
+  /// How `Standalone` may change it to fit the footprint.
+  enum class Fit : std::uint8_t { freely, by_rows, never_larger, never_smaller };
+
+  TileType type;           ///< As PTOAS declares it on a2a3.
+  bool is_needed = false;  ///< A trace that leaves it out gets one all the same.
+  bool is_added = false;   ///< PTOAS adds one, if it places the tiles itself.
+  bool is_usual = true;    ///< On its own, the instruction gets one unless the caller chooses.
+  Omitted omitted = Omitted::never;
+  std::optional<TileType> own_type = {};  ///< If it gets another type then.
+  Fit fit = Fit::freely;
+};
+
 class Instruction : public Declaration {
  public:
-  explicit Instruction(Declaration declaration) : Declaration(std::move(declaration)) {}
+  explicit Instruction(Declaration declaration) : Declaration(std::move(declaration)) {
+    for (Form& form : forms) form.instruction = this;
+  }
   Instruction(const Instruction&) = delete;
   Instruction& operator=(const Instruction&) = delete;
   virtual ~Instruction() = default;
@@ -107,6 +127,25 @@ class Instruction : public Declaration {
   [[nodiscard]] virtual std::optional<Bound> bound(const Call& /*call*/) const { return std::nullopt; }
   /// Under manual semantics, footprint and body give what the manual says.
   virtual void body(const Call& call, Context& ctx) const = 0;
+
+  /// Looks only at the types and the attributes. Unless it says otherwise, a2a3 needs a tile like the main
+  /// one.
+  [[nodiscard]] virtual Tmp tmp_rule(const Call& call) const {
+    return {call[typed].type, call.model.works_in_ub()};
+  }
+  /// PTOAS's rules, where they are stricter than the device's.
+  virtual void check_for(Ptoas& /*ptoas*/) const {}
+  /// Changes the call where C++ departs from the general rule.
+  virtual void spell(CppCall& /*cpp*/) const {}
+
+  // These serve a call on its own.
+  /// The type of an operand beside a main one of `main`. `given` is that of the caller's array.
+  [[nodiscard]] virtual Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const;
+  /// Once the sources are set. Unless it says otherwise, the result is like the main source, in what is not
+  /// chosen.
+  virtual void add_results(Standalone& alone) const;
+  /// Once the tiles have addresses: makes an index stray that points into their padding.
+  virtual void fence_padding(Call& /*call*/) const {}
 };
 
 using Table = std::vector<std::unique_ptr<const Instruction>>;
@@ -120,6 +159,14 @@ const Table& instructions();
 
 /// The declarations with this name, in the order in which a front end should try them.
 const std::vector<const Instruction*>& find_instructions(std::string_view name);
+
+/// Those that compute, each once.
+std::vector<std::string> computing_names();
+/// The forms that stand alone, with the usual one first. The name has any letter case. Fails with
+/// `bad-input`.
+const std::vector<const Form*>& forms_named(std::string_view name);
+/// With no mode, the usual form.
+const Form& find_form(std::string_view name, std::string_view mode = {});
 
 inline std::string_view Call::name() const { return instruction->name; }
 

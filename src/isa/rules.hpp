@@ -1,7 +1,10 @@
 // The words in which verifiers state their rules.
 #pragma once
 
+#include "isa/cpp_call.hpp"
 #include "isa/instruction.hpp"
+#include "isa/ptoas.hpp"
+#include "isa/standalone.hpp"
 
 namespace tilesim::isa {
 
@@ -31,7 +34,9 @@ void refuse_if(const Call& call, bool applies, fmt::format_string<Args...> what,
 inline constexpr ElemSet float_elems = {Elem::f16, Elem::f32};
 inline constexpr ElemSet base_elems = {Elem::i16, Elem::i32, Elem::f16, Elem::f32};
 inline constexpr ElemSet narrow_elems = {Elem::i8, Elem::u8};
-inline constexpr ElemSet integer_elems = {Elem::i8, Elem::u8, Elem::i16, Elem::u16, Elem::i32, Elem::u32};
+inline constexpr ElemSet short_elems = {Elem::i16, Elem::u16};
+inline constexpr ElemSet word_elems = {Elem::i32, Elem::u32};
+inline constexpr ElemSet integer_elems = narrow_elems | short_elems | word_elems;
 inline constexpr ElemSet wider_elems = vector_elems.without(Elem::i8).without(Elem::u8);
 
 /// The types of one row of a family.
@@ -90,10 +95,19 @@ inline Strided bytes_of(const Span& span) {
   return {span.address, span.cols * size_of(span.elem), span.rows, span.pitch};
 }
 
-/// A `maskPattern` chooses one of so many elements. `pattern` is its position among the attribute's choices.
-inline Int pattern_step(Int pattern) { return pattern < 2 ? 2 : pattern < 6 ? 4 : 1; }
-
 inline bool is_index_type(Elem elem, Int bytes) { return !is_float(elem) && size_of(elem) == bytes; }
+
+// The quirks that several families have.
+inline constexpr std::string_view copies_whole_blocks =
+    "On a2a3, it writes past the valid columns: to the end of a 32-byte block, or of the row. Bytes that are "
+    "copied onto themselves do not count.";
+inline constexpr std::string_view writes_byte_pairs =
+    "On a2a3, it writes one more byte after an 8-bit row of odd length.";
+inline constexpr std::string_view fills_one_run =
+    "On a2a3, it ignores the gaps between rows if the valid width is a constant. It writes as many elements "
+    "as are valid, in one run from the start of the tile.";
+inline constexpr std::string_view follows_its_steps =
+    "The result for NaN, signed zeros and saturation depends on the order of the device's steps.";
 
 /// For a departure from the manual that needs no second run.
 void report_quirk(const Call& call, const Reporter& report, std::string_view what, Notes notes);

@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 #include "isa/binding.hpp"
-#include "isa/reduce/tcolargmax.hpp"
-#include "isa/usual_tmp.hpp"
 
 namespace tilesim::isa {
 namespace {
@@ -27,8 +25,6 @@ Tile whole_tile(const TileType& type) {
   return {.type = type, .valid_rows = type.rows, .valid_cols = type.cols};
 }
 
-TileType one_row(Elem elem, Int bytes) { return nd_tile(elem, {1, up32(bytes) / size_of(elem)}).type; }
-
 }  // namespace
 
 Tile nd_tile(Elem elem, Shape valid, Shape physical) {
@@ -44,34 +40,43 @@ Tile column_tile(Elem elem, Int rows) {
           .valid_cols = 1};
 }
 
-Selection selection_of(Int pattern, Int cols) {
-  constexpr std::array<std::array<Int, 2>, 7> steps_and_firsts = {
-      {{2, 0}, {2, 1}, {4, 0}, {4, 1}, {4, 2}, {4, 3}, {1, 0}}};
-  const auto [step, first] = steps_and_firsts.at(pattern);
-  return {ceil_div(cols - first, step), step};
+TileType whole_type(Elem elem, Int rows, Int cols) {
+  cols = up32(cols * size_of(elem)) / size_of(elem);
+  return {elem, rows, cols, rows, cols};
+}
+
+std::vector<std::size_t> operand_roles(const Declaration& instruction) {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < instruction.roles.size(); ++i) {
+    const Role& role = instruction.roles[i];
+    if (!role.name.empty() && role.kind != Kind::scratch &&
+        (!role.is_out || instruction.reads_its_output || role.kind == Kind::view))
+      positions.push_back(i);
+  }
+  return positions;
 }
 
 Standalone::Standalone(const Form& of_form, const Model& model)
     : form(of_form), call{form.instruction, model} {
-  std::ranges::transform(form.instruction->attributes, call.attributes.begin(), &isa::Attribute::fallback);
+  std::ranges::transform(form.instruction->attributes, call.attributes.begin(), &Attribute::fallback);
 }
 
 void Standalone::set_attribute(std::string_view name, std::string_view value) {
   std::vector<std::string> names;
-  for (const isa::Attribute& declared : form.instruction->attributes) {
+  for (const Attribute& declared : form.instruction->attributes) {
     if (lower_case(declared.name) == lower_case(name) || (!name.empty() && declared.other_name == name)) {
       call.attributes[names.size()] = decode(*form.instruction, declared, value);
       return;
     }
     names.emplace_back(declared.name);
   }
-  fail(Id::bad_input, fmt::format("{} has no attribute {}", form.name(), quote(name)),
+  fail(Id::bad_input, fmt::format("{} has no attribute {}", call.name(), quote(name)),
        names.empty() ? Notes{} : suggest(name, names));
 }
 
 Int Standalone::attribute(std::string_view name) const {
-  const std::vector<isa::Attribute>& declared = form.instruction->attributes;
-  const auto found = std::ranges::find(declared, name, &isa::Attribute::name);
+  const std::vector<Attribute>& declared = form.instruction->attributes;
+  const auto found = std::ranges::find(declared, name, &Attribute::name);
   return found == declared.end() ? 0 : call.attributes[found - declared.begin()];
 }
 
@@ -93,40 +98,28 @@ void Standalone::set_view(std::size_t role, Elem elem, Shape shape, Int pitch) {
 
 void Standalone::move(std::string_view role, Int address) { put_at(tile(role), address); }
 
-/// Without a wish, an instruction gets a tmp wherever C++ or PTOAS would ask for one.
-bool Standalone::takes_tmp(const Choices& choices) const {
-  if (!form.has_role("tmp") || form.family == Family::by_block || form.math == Math::power) return false;
-  const Tile& source = call[form.instruction->typed];
-  const bool is_precise = attribute("precisionType") != 0;
-  if (form.family == Family::convert) {
-    const Tile& dst = call[form.role("dst")];
-    const bool may_detour =
-        !is_float(dst.elem()) &&
-        (source.elem() == Elem::f16 ? dst.elem_bytes() <= 2
-                                    : source.elem() == Elem::f32 && dst.elem_bytes() == 2);
-    return choices.with_tmp.value_or(call.model.is_a2a3() && may_detour && attribute("satmode") == 0);
-  }
-  if (form.family == Family::column_reduce) return attribute("isBinary") != 0;
-  if (form.family == Family::by_column) return choices.with_tmp.value_or(call.model.is_a2a3() || is_precise);
-  if (form.family == Family::fill)
-    return choices.with_tmp.value_or(call.model.is_a2a3() && !is_unsigned(source.elem()));
-  if (form.family == Family::sort) return choices.with_tmp.value_or(source.valid_cols % 32 != 0);
-  if (form.family == Family::quantise) return call.model.is_a2a3();
-  return form.math != Math::root || choices.with_tmp.value_or(is_precise);
+const Tile& Standalone::source() const {
+  const bool is_second = call.instruction->either_source_leads &&
+                         (call[1].valid_rows > call[0].valid_rows || call[1].valid_cols > call[0].valid_cols);
+  return call[is_second ? 1 : call.instruction->typed];
 }
 
-TileType Standalone::first_tmp() const {
-  const Tile& source = call[form.instruction->typed];
-  if (form.family == Family::column_arg) {
-    return one_row(
-        source.elem(),
-        std::max(isa::tcolargmax::most_tmp_bytes(source.elem(), source.valid_cols, form.with_values()),
-                 source.elem_bytes() * isa::least_arg_tmp_cols(source.elem(), source.valid_cols)));
+Shape Standalone::chosen_shape() const {
+  require(choices.valid.has_value(), Id::bad_input, "{} needs the shape of its result", call.name());
+  return choices.valid.value_or(Shape{});
+}
+
+Elem Standalone::chosen_elem() const {
+  require(choices.elem.has_value(), Id::bad_input, "{} needs the type of its result", call.name());
+  return choices.elem.value_or(Elem::f32);
+}
+
+void Standalone::add_results() {
+  call.instruction->add_results(*this);
+  for (std::size_t role = 0; role < roles().size() && choices.is_dynamic; ++role) {
+    TileType& type = call.operands[role].tile.type;
+    if (has_tile(role)) type.valid_rows = type.valid_cols = dynamic;
   }
-  if (form.family == Family::match)
-    return nd_tile(Elem::u8, {source.type.rows, ceil_div(source.type.cols, 8)}).type;
-  if (form.math == Math::root) return one_row(source.elem(), datablock_bytes);
-  return usual_tmp(*form.instruction, [&](std::size_t role) { return call[role].type; });
 }
 
 void Standalone::survey(Footprint& footprint) {
@@ -137,23 +130,25 @@ void Standalone::survey(Footprint& footprint) {
   find_footprint(call, footprint);
 }
 
-void Standalone::lay_out(const Choices& choices) {
-  const std::size_t tmp = form.role("tmp");
-  const bool adds_tmp = takes_tmp(choices) && !call.has(tmp);
-  if (adds_tmp) set_tile(tmp, whole_tile(first_tmp()));
+void Standalone::lay_out() {
+  const Instruction& instruction = *call.instruction;
+  const std::size_t tmp = instruction.role("tmp");
+  const Tmp rule = tmp < roles().size() ? instruction.tmp_rule(call) : Tmp{.is_usual = false};
+  const bool adds_tmp =
+      !call.has(tmp) &&
+      (rule.omitted == Tmp::Omitted::by_choice ? choices.with_tmp.value_or(rule.is_usual) : rule.is_usual);
+  if (adds_tmp) set_tile(tmp, whole_tile(rule.own_type.value_or(rule.type)));
   Footprint footprint;
   survey(footprint);
   if (adds_tmp) {
     TileType& type = call.operands[tmp].tile.type;
     const Int reach = reach_of(footprint, call[tmp]);
-    // The compare form of tgather writes past any tmp.
-    if (reach > type.bytes() && form.family != Family::match)
-      type =
-          type.rows == 1 && footprint.written(call[tmp]).size() == reach && form.family != Family::row_reduce
-              ? one_row(type.elem, reach)
-              : TileType{type.elem, ceil_div(reach, type.pitch_bytes()), type.cols, type.valid_rows,
-                         type.valid_cols};
-    if (reach == 0 && !call.model.is_a2a3() && form.family != Family::column_reduce)
+    if (reach > type.bytes() && rule.fit != Tmp::Fit::never_larger)
+      type = type.rows == 1 && footprint.written(call[tmp]).size() == reach && rule.fit != Tmp::Fit::by_rows
+                 ? one_row(type.elem, reach)
+                 : TileType{type.elem, ceil_div(reach, type.pitch_bytes()), type.cols, type.valid_rows,
+                            type.valid_cols};
+    if (reach == 0 && !call.model.works_in_ub() && rule.fit != Tmp::Fit::never_smaller)
       type = one_row(type.elem, datablock_bytes);
     set_tile(tmp, whole_tile(type));
     call.operands[tmp].tile.valid_rows = type.valid_rows == dynamic ? type.rows : type.valid_rows;
@@ -165,7 +160,7 @@ void Standalone::lay_out(const Choices& choices) {
       footprint.pipe == Pipe::v && std::ranges::none_of(footprint.accesses, &Access::is_on_scalar_pipe);
   uses_hidden_scratch = footprint.uses(hidden_scratch());
   is_idle = !form.instruction->follows_indices && !view_;
-  std::array<Int, isa::most_operands> extents{};
+  std::array<Int, most_operands> extents{};
   for (std::size_t role = 0; role < roles().size(); ++role) {
     if (!has_tile(role)) continue;
     const Tile& own = call[role];
@@ -177,7 +172,7 @@ void Standalone::lay_out(const Choices& choices) {
       if (access.tile == &own && access.use == Use::write)
         for_each_run(access, [&](Range run) { written.assign(run); });
     }
-    shows_old[role] = form.reads_its_output || !written.covers(own.storage);
+    shows_old[role] = instruction.reads_its_output || !written.covers(own.storage);
     is_idle &= written.empty();
   }
   end = 0;
@@ -185,7 +180,7 @@ void Standalone::lay_out(const Choices& choices) {
   for (const bool is_tmp : {false, true}) {
     for (std::size_t role = 0; role < roles().size(); ++role) {
       if (!has_tile(role) || (role == tmp) != is_tmp) continue;
-      const bool shares = choices.is_in_place && role == main_output(*form.instruction);
+      const bool shares = choices.is_in_place && role == instruction.main_output();
       put_at(call.operands[role].tile, shares ? call[first_source].address : end);
       shows_old[role] &= !shares;
       if (!shares) end += extents[role];

@@ -1,12 +1,15 @@
 // One instruction on its own. Its sources decide its results and its tmp, and its footprint their addresses.
 #pragma once
 
-#include "isa/forms.hpp"
+#include "isa/instruction.hpp"
 
 namespace tilesim::isa {
 
 /// Its rows are padded to whole datablocks.
 Tile nd_tile(Elem elem, Shape valid, Shape physical = {});
+/// The type of such a tile that is valid throughout.
+TileType whole_type(Elem elem, Int rows, Int cols);
+inline TileType one_row(Elem elem, Int bytes) { return whole_type(elem, 1, up32(bytes) / size_of(elem)); }
 /// A column-major column.
 Tile column_tile(Elem elem, Int rows);
 
@@ -36,20 +39,32 @@ class Standalone {
   /// A matrix in buffer 0, whose rows are `pitch` elements apart.
   void set_view(std::size_t role, Elem elem, Shape shape, Int pitch);
 
-  /// Once the sources are set. Fails with `bad-input` if the wishes lack something.
-  void add_results(const Choices& choices);
+  /// Once the sources and the choices are set. Fails with `bad-input` if those lack something.
+  void add_results();
   /// Adds a tmp that is large enough, and lays the tiles side by side from address 0. Fails if the call is
   /// illegal or not modelled, but not if `end` passes the UB.
-  void lay_out(const Choices& choices);
+  void lay_out();
 
-  [[nodiscard]] const std::vector<isa::Role>& roles() const { return call.instruction->roles; }
+  // For an instruction's own `add_results`.
+  /// The source that has the result's region.
+  [[nodiscard]] const Tile& source() const;
+  [[nodiscard]] Shape chosen_shape() const;
+  [[nodiscard]] Elem chosen_elem() const;
+  [[nodiscard]] Tile shaped(Elem elem, Shape valid) const { return nd_tile(elem, valid, choices.physical); }
+  [[nodiscard]] Tile like(const Tile& other, Elem elem) const {
+    return nd_tile(elem, valid_shape(other),
+                   {other.type.rows, std::max(other.type.cols, choices.physical.cols)});
+  }
+  void set_result(const Tile& tile) { set_tile(call.instruction->main_output(), tile); }
+
+  [[nodiscard]] const std::vector<Role>& roles() const { return call.instruction->roles; }
   [[nodiscard]] bool has_tile(std::size_t role) const {
     return role < roles().size() && call.has(role) && roles()[role].is_tile();
   }
   [[nodiscard]] bool is_result(std::size_t role) const {
-    return has_tile(role) && roles()[role].is_out && roles()[role].kind == isa::Kind::tile;
+    return has_tile(role) && roles()[role].is_out && roles()[role].kind == Kind::tile;
   }
-  Tile& tile(std::string_view role) { return call.operands.at(form.role(role)).tile; }
+  Tile& tile(std::string_view role) { return call.operands.at(call.instruction->role(role)).tile; }
   /// Once it is laid out: the bytes of the UB that its tiles may take.
   [[nodiscard]] Int room() const {
     return uses_hidden_scratch ? hidden_scratch().address : call.model.profile->ub_bytes;
@@ -58,29 +73,24 @@ class Standalone {
   void move(std::string_view role, Int address);
 
   const Form& form;
-  isa::Call call;
+  Call call;
+  Choices choices;
 
   // What `lay_out` finds.
   Int end = 0;
-  std::array<Int, isa::most_operands> margins{};     ///< The bytes past a source's end that are read.
-  std::array<bool, isa::most_operands> shows_old{};  ///< A result that is read, or not wholly written.
-  bool is_idle = false;                              ///< It writes no result at all.
-  bool runs_on_vector_pipe = false;                  ///< And on no other.
+  std::array<Int, most_operands> margins{};     ///< The bytes past a source's end that are read.
+  std::array<bool, most_operands> shows_old{};  ///< A result that is read, or not wholly written.
+  bool is_idle = false;                         ///< It writes no result at all.
+  bool runs_on_vector_pipe = false;             ///< And on no other.
   bool uses_hidden_scratch = false;
 
  private:
-  [[nodiscard]] bool takes_tmp(const Choices& choices) const;
-  [[nodiscard]] TileType first_tmp() const;
   void survey(Footprint& footprint);
 
   std::shared_ptr<const View> view_;
 };
 
-/// How many of a row's first `cols` columns a `maskPattern` selects, and how far apart they lie.
-struct Selection {
-  Int count;
-  Int step;
-};
-Selection selection_of(Int pattern, Int cols);
+/// The roles that a caller fills when the layout is left to tilesim, in order.
+std::vector<std::size_t> operand_roles(const Declaration& instruction);
 
 }  // namespace tilesim::isa

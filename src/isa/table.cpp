@@ -1,6 +1,7 @@
 // The one list of families. Each adds its own rows.
 #include <map>
 
+#include "base/text.hpp"
 #include "isa/instruction.hpp"
 
 namespace tilesim::isa {
@@ -73,6 +74,43 @@ const std::vector<const Instruction*>& find_instructions(std::string_view name) 
   }();
   const auto found = by_name.find(name);
   return (found == by_name.end() ? by_name.begin() : found)->second;
+}
+
+std::vector<std::string> computing_names() {
+  std::vector<std::string> names;
+  for (const auto& instruction : instructions()) {
+    if (instruction->stands_alone && !instruction->is_transfer &&
+        std::ranges::count(names, instruction->name) == 0)
+      names.emplace_back(instruction->name);
+  }
+  return names;
+}
+
+const std::vector<const Form*>& forms_named(std::string_view name) {
+  static const auto by_name = [] {
+    std::map<std::string, std::vector<const Form*>> all;
+    for (const auto& instruction : instructions()) {
+      if (!instruction->stands_alone) continue;
+      std::vector<const Form*>& forms = all[std::string(instruction->name)];
+      for (const Form& form : instruction->forms)
+        forms.insert(form.is_usual ? forms.begin() : forms.end(), &form);
+    }
+    return all;
+  }();
+  if (const auto found = by_name.find(lower_case(trim(name))); found != by_name.end()) return found->second;
+  const std::optional<std::string> near = nearest(name, computing_names());
+  fail(Id::bad_input, "there is no instruction that computes named " + quote(name),
+       {near ? fmt::format("did you mean {}?", *near) : "they are " + join(computing_names())});
+}
+
+const Form& find_form(std::string_view name, std::string_view mode) {
+  const std::vector<const Form*>& named = forms_named(name);
+  const auto found = std::ranges::find(named, lower_case(mode), &Form::mode);
+  if (mode.empty() || found != named.end()) return mode.empty() ? *named[0] : **found;
+  std::vector<std::string> modes(named.size());
+  std::ranges::transform(named, modes.begin(), &Form::mode);
+  fail(Id::bad_input, fmt::format("{} has no mode {}", named[0]->instruction->name, quote(mode)),
+       named.size() > 1 ? suggest(mode, modes) : Notes{});
 }
 
 }  // namespace tilesim::isa

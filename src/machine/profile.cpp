@@ -15,11 +15,11 @@ std::span<const Profile> profiles() {
   // clang-format off
   static const std::vector<Profile> table = {
       // name          aliases                              headers             UB         register algorithm  transfers bf16     tokens   intrinsics
-      {"a2a3",         "a2 a3 ascend910b ascend910c",       Headers::a2a3,      192 * kib, 256,     memory,    gap,      no,      no,      yes,     {}},
-      {"a5",           "ascend950 ascend950pr ascend950dt", Headers::a5,        256 * kib, 256,     registers, stride,   yes,     yes,     yes,     {Pipe::s, Pipe::m, Pipe::mte1, Pipe::fix}},
-      {"kirin9030",    "",                                  Headers::kirin9030, 128 * kib, 256,     registers, stride,   no,      assumed, assumed, {Pipe::s}},
-      {"kirinX90",     "",                                  Headers::kirin_x90, 128 * kib, 256,     registers, gap,      no,      assumed, assumed, {Pipe::s}},
-      {"kirinDev0000", "",                                  Headers::kirin_dev, 128 * kib, 64,      registers, stride,   assumed, assumed, assumed, {Pipe::s}},
+      {"a2a3",         "a2 a3 ascend910b ascend910c",       Headers::a2a3,      "a3", 192 * kib, 256,     memory,    gap,      no,      no,      yes,     {}},
+      {"a5",           "ascend950 ascend950pr ascend950dt", Headers::a5,        "a5", 256 * kib, 256,     registers, stride,   yes,     yes,     yes,     {Pipe::s, Pipe::m, Pipe::mte1, Pipe::fix}},
+      {"kirin9030",    "",                                  Headers::kirin9030, "",   128 * kib, 256,     registers, stride,   no,      assumed, assumed, {Pipe::s}},
+      {"kirinX90",     "",                                  Headers::kirin_x90, "",   128 * kib, 256,     registers, gap,      no,      assumed, assumed, {Pipe::s}},
+      {"kirinDev0000", "",                                  Headers::kirin_dev, "",   128 * kib, 64,      registers, stride,   assumed, assumed, assumed, {Pipe::s}},
   };
   // clang-format on
   return table;

@@ -25,6 +25,7 @@ struct Profile {
   std::string_view name;
   std::string_view aliases;  ///< Separated by spaces.
   Headers headers;
+  std::string_view ptoas_target;  ///< Empty if PTOAS has no name for the chip.
   Int ub_bytes;
   Int register_bytes;  ///< One repeat, or one vector register.
   Algorithm algorithm;
@@ -51,6 +52,8 @@ struct Model {
 
   // The headers' rules of legality hold under both semantics.
   [[nodiscard]] bool has(Headers headers) const { return profile->headers == headers; }
+  /// The vector unit keeps its working values in the UB, so its instructions use their tmp.
+  [[nodiscard]] bool works_in_ub() const { return profile->algorithm == Algorithm::memory; }
   [[nodiscard]] bool is_a2a3() const { return has(Headers::a2a3); }
   [[nodiscard]] bool is_kirin() const { return profile->headers > Headers::a5; }
 

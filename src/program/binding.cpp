@@ -43,7 +43,7 @@ bool is_harmless(const isa::Instruction& instruction, std::string_view key) {
   constexpr auto everywhere = std::to_array<std::string_view>(
       {"operandSegmentSizes", "no_tmp", "src0eqdst", "src1Col", "highPrecision"});
   return key.starts_with("pto.fusion.") || std::ranges::count(everywhere, key) > 0 ||
-         (instruction.pipe > Pipe::v && (key == "layout" || key == "pto.inferred_layout"));
+         (instruction.is_transfer && (key == "layout" || key == "pto.inferred_layout"));
 }
 
 /// Those that PTOAS defines and that are not modelled, each with the value at which it changes nothing.
@@ -110,13 +110,14 @@ void check_other_attributes(const ir::Op& op, const Reporter& report) {
 
 void bind_instruction(const Program& program, Node& node, const Reporter& report) {
   const ir::Op& op = *node.op;
-  // The generic form of tsetval has its destination first.
-  if (op.form == ir::Syntax::generic && op.name == "pto.tsetval" && !node.operands.empty() &&
+  const isa::Instruction& first = *instructions_named(op.name).front();
+  if (op.form == ir::Syntax::generic && first.has_generic_destination_first && !node.operands.empty() &&
       program.type(node.operands[0]).holds_tiles())
     std::rotate(node.operands.begin(), node.operands.begin() + 1, node.operands.end());
 
   std::vector<std::string> signatures;
   std::string problem;
+  std::string_view unmodelled;
   for (const isa::Instruction* instruction : instructions_named(op.name)) {
     signatures.push_back(signature_text(*instruction));
     const std::optional<std::vector<Slot>> bound = by_role(*instruction, op, node.operands);
@@ -133,6 +134,7 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
     }
     if (!mismatch.empty()) {
       if (problem.empty()) problem = mismatch;
+      if (op.outs > 0 && unmodelled.empty()) unmodelled = instruction->other_operands;
       continue;
     }
     require(node.results.size() == (instruction->has_result ? 1 : 0), Id::syntax, "{} has {} result",
@@ -141,9 +143,7 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
     node.operands = *bound;
     return decode_attributes(node, report);
   }
-  require(op.name != "pto.tgather" || op.outs < 2 || problem.empty(), Id::unsupported,
-          "tgather with a compare is modelled only with a tile of thresholds, as the C++ takes them");
-  const isa::Instruction& first = *instructions_named(op.name).front();
+  require(unmodelled.empty(), Id::unsupported, "{}", unmodelled);
   require(problem.empty(), Id::illegal_operand, "{}: {}", first.name, problem);
   require(!first.has_further_operands || node.operands.size() <= first.roles.size(), Id::unsupported,
           "{} with more operands than {}, as for a quantisation or a fractal layout, is not modelled",

@@ -165,8 +165,8 @@ class Linker {
     if (is_instruction) {
       bind_instruction(program_, node, {&findings_, op.where});
       add_omitted_tmp(node, into);
-      if (node.instruction->pipe == Pipe::mte2) program_.transferred.insert(node.operands[0]);
-      if (node.instruction->pipe == Pipe::mte3) program_.transferred.insert(node.operands[1]);
+      if (node.instruction->is_transfer)
+        program_.transferred.insert(node.operands.begin(), node.operands.end());
     } else {
       check_other_attributes(op, {&findings_, op.where});
     }
@@ -189,22 +189,29 @@ class Linker {
     refuse("the op " + op.name, op.where, std::move(notes));
   }
 
+  /// Where PTOAS would refuse to add one, an instruction that cannot do without still gets it.
   void add_omitted_tmp(Node& user, Body& into) {
-    const std::vector<isa::Role>& roles = user.instruction->roles;
-    const auto role = std::ranges::find(roles, isa::Kind::scratch, &isa::Role::kind);
-    user.tmp_was_omitted = role != roles.end() && user.operands[role - roles.begin()] == no_slot;
-    const std::optional<TileType> type =
-        user.tmp_was_omitted ? omitted_tmp(program_, user, model_) : std::nullopt;
-    if (!type) return;
+    const std::size_t tmp = user.instruction->role("tmp");
+    user.tmp_was_omitted = tmp < user.operands.size() && user.operands[tmp] == no_slot;
+    if (!user.tmp_was_omitted) return;
+    isa::Call call = {.instruction = user.instruction, .model = model_, .attributes = user.attributes};
+    for (std::size_t role = 0; role < user.operands.size(); ++role) {
+      if (user.operands[role] == no_slot) continue;
+      const TileType& type = program_.type(user.operands[role]).tile;
+      call.operands[role] = {true,
+                             {.type = type, .valid_rows = type.valid_rows, .valid_cols = type.valid_cols}};
+    }
+    const isa::Tmp rule = user.instruction->tmp_rule(call);
+    if (!rule.is_needed && (!rule.is_added || program_.has_addresses)) return;
     ir::Op& op = program_.added_ops.emplace_back();
     op.name = "pto.declare_tile";
     op.where = user.op->where;
-    program_.added_values.push_back({"", ir::tile_type(*type), op.where});
+    program_.added_values.push_back({"", ir::tile_type(rule.type), op.where});
     Node& node = into.nodes.emplace_back();
     node.op = &op;
     node.known = known_.at(op.name);
     node.results = {new_slot(program_.added_values.back())};
-    user.operands[role - roles.begin()] = node.results[0];
+    user.operands[tmp] = node.results[0];
   }
 
   Program& program_;

@@ -53,7 +53,7 @@ struct Program {
   std::vector<const ir::Value*> slots;
   std::vector<bool> is_inlined;  ///< For each slot: whether it belongs to a callee.
   Body body;
-  std::set<Slot> transferred;  ///< The views that a load or a store takes.
+  std::set<Slot> transferred;  ///< What a load or a store takes.
   bool has_sync = false;
   bool has_addresses = false;    ///< The trace places tiles itself, which PTOAS calls level 3.
   std::deque<ir::Op> added_ops;  ///< The tmp tiles that the compiler would add.
@@ -78,9 +78,6 @@ const std::vector<const isa::Instruction*>& instructions_named(std::string_view 
 void bind_instruction(const Program& program, Node& node, const Reporter& report);
 /// Of the ops that are no instructions, those with an optional attribute report a misspelt one.
 void check_other_attributes(const ir::Op& op, const Reporter& report);
-
-/// The tmp that PTOAS adds to a bound instruction that has none, if it adds one or the device needs one.
-std::optional<TileType> omitted_tmp(const Program& program, const Node& node, const Model& model);
 
 Bits constant_bits(std::string_view literal, const ir::Type& type);
 

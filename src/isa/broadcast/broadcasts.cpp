@@ -14,7 +14,19 @@ class Spread final : public Instruction {
 
   Spread(std::string_view mnemonic, bool along_rows)
       : Instruction(
-            {.name = mnemonic, .roles = {input("src"), output("dst")}, .region = dst, .computes = false}),
+            {.name = mnemonic,
+             .forms = {along_rows ? Form{.summary = "Repeats each row's one value across that row.",
+                                         .columns = {src}}
+                                  : Form{"Repeats one row down the result."}},
+             .roles = {input("src"), output("dst")},
+             .quirks =
+                 along_rows
+                     ? std::vector{writes_byte_pairs}
+                     : std::vector<std::string_view>{copies_whole_blocks,
+                                                     "On a2a3, it writes nothing if its source is empty."},
+             .region = dst,
+             .computes = false,
+             .takes_shape = true}),
         along_rows_(along_rows) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -64,6 +76,12 @@ class Spread final : public Instruction {
     ctx.unit.copy(result, along_rows_ ? source.repeating(1) : source.with_rows(result.rows, 0));
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants(
+        !along_rows_ || may_equal(ptoas[src].valid_rows, ptoas[dst].valid_rows) || ptoas[dst].valid_rows == 0,
+        "wants src and dst to have the same valid rows");
+  }
+
  private:
   /// a2a3 also turns one row of N elements into N rows of one datablock each.
   [[nodiscard]] bool spreads_one_row(const Call& call) const {
@@ -92,6 +110,7 @@ class Spread final : public Instruction {
 struct Row {
   std::string_view along_rows;
   std::string_view down_columns;
+  std::string_view formula;
   Op op;  ///< `exp` stands for exp(a - b).
   TypesByHeaders types;
 };
@@ -103,12 +122,17 @@ class Combine : public Instruction {
 
   Combine(const Row& row, bool along_rows)
       : Instruction({.name = along_rows ? row.along_rows : row.down_columns,
+                     .forms = forms_of(row.formula, along_rows),
                      .roles = {input("a"), input("b"), along_rows ? tmp_role : Role{}, output("dst")},
-                     .attributes =
-                         row.op == Op::divide ? std::vector{precision_attribute()} : std::vector<Attribute>{},
+                     .attributes = row.op == Op::divide ? std::vector{precision_attribute("Div")}
+                                                        : std::vector<Attribute>{},
                      .region = dst,
-                     .may_be_approximate = lanes::definition_of(row.op).may_be_approximate}),
-        row_(row) {}
+                     .lane = row.op,
+                     .may_be_approximate = lanes::definition_of(row.op).may_be_approximate,
+                     .either_source_leads = true}),
+        row_(row) {
+    if (may_be_approximate) quirks.push_back(flushes_quirk);
+  }
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = row_.types.on(model);
@@ -118,6 +142,10 @@ class Combine : public Instruction {
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
     return row_.op == Op::divide ? division_bound(call, call[dst].elem(), division(call))
                                  : primitive_bound(call, false);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    if (!may_be_approximate) ptoas.refuses({Elem::bf16});
   }
 
  protected:
@@ -145,12 +173,25 @@ class Combine : public Instruction {
   }
 
  private:
+  static std::vector<Form> forms_of(std::string_view formula, bool along_rows) {
+    const auto where = [&](std::string_view part) {
+      return fmt::format("Gives {}, where one operand has {}.", formula, part);
+    };
+    if (!along_rows) return {{where("one value for each column")}};
+    return {{.summary = where("one value for each row"), .mode = "column", .columns = {a, b}},
+            {where("32 bytes for each row, which repeat"), "block"}};
+  }
+
   Row row_;
 };
 
 class CombineDownColumns final : public Combine {
  public:
-  explicit CombineDownColumns(const Row& row) : Combine(row, false) {}
+  explicit CombineDownColumns(const Row& row) : Combine(row, false) {
+    quirks.emplace_back(
+        "On a2a3, it computes only as many rows as its height modulo 256, if its valid width is a constant "
+        "and fills the tile.");
+  }
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_types(call);
@@ -185,6 +226,12 @@ class CombineDownColumns final : public Combine {
             call[first ? b : a].span(1, result.cols).with_rows(result.rows, 0), result.rows);
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    Combine::check_for(ptoas);
+    ptoas.wants(same_shape(ptoas[a], ptoas[dst]),
+                "wants the full operand first, with the physical shape of dst");
+  }
+
  private:
   static bool a_is_full(const Call& call) { return has_same_region(call[a], call[dst]); }
   static bool counts_in_a_byte(const Call& call) {
@@ -198,7 +245,13 @@ class CombineDownColumns final : public Combine {
 
 class CombineAlongRows final : public Combine {
  public:
-  explicit CombineAlongRows(const Row& row) : Combine(row, true) {}
+  explicit CombineAlongRows(const Row& row) : Combine(row, true) {
+    quirks.emplace_back(
+        "It takes the pitch of its broadcast blocks for 32 bytes. On the register profiles it reads a full "
+        "operand that is narrower than a register at the pitch of the result, if that is valid over a "
+        "constant whole width. On a2a3, from 256 rows on, it also computes the rows up to the next multiple "
+        "of 8 if that is a multiple of 240.");
+  }
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_types(call);
@@ -278,6 +331,30 @@ class CombineAlongRows final : public Combine {
     });
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const bool has_column = call[a].is_dn() || call[b].is_dn();
+    return {.type = one_row(call[a].elem(), 8192),
+            .is_added = has_column && call.model.works_in_ub() && lane != Op::exp,
+            .is_usual =
+                has_column && (call.model.works_in_ub() || (lane == Op::divide && call.attributes[0] != 0)),
+            .omitted = has_column ? Tmp::Omitted::by_choice : Tmp::Omitted::by_rule};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    Combine::check_for(ptoas);
+    ptoas.wants(!ptoas.omits_tmp || lane != Op::divide || ptoas.call.attributes[0] == 0,
+                "wants a tmp at high precision");
+    const Int rows = ptoas[dst].valid_rows;
+    if (lane != Op::exp)
+      ptoas.wants_tmp_bytes(rows == dynamic ? 8192
+                            : rows >= 256   ? 7680
+                                            : round_up(rows, 8) * datablock_bytes);
+    ptoas.wants(lane != Op::add ||
+                    (ptoas[a].layout == Layout::nd &&
+                     (!is_static(ptoas[a]) || !is_static(ptoas[dst]) || same_valid(ptoas[a], ptoas[dst]))),
+                "wants the full operand first");
+  }
+
  private:
   struct Plan {
     explicit Plan(const Call& of_call)
@@ -333,16 +410,17 @@ void add_broadcasts(Table& table) {
   add<broadcasts::Spread>(table, "trowexpand", true);
   add<broadcasts::Spread>(table, "tcolexpand", false);
   constexpr auto rows = std::to_array<broadcasts::Row>({
-      {"trowexpandadd", "tcolexpandadd", Op::add, {base_elems, vector_elems}},
-      {"trowexpandsub", "tcolexpandsub", Op::subtract, {base_elems, vector_elems}},
-      {"trowexpandmul", "tcolexpandmul", Op::multiply, {base_elems, wider_elems, {}, narrow_elems}},
-      {"trowexpandmax", "tcolexpandmax", Op::max, {base_elems, vector_elems}},
-      {"trowexpandmin", "tcolexpandmin", Op::min, {base_elems, vector_elems}},
+      {"trowexpandadd", "tcolexpandadd", "a + b", Op::add, {base_elems, vector_elems}},
+      {"trowexpandsub", "tcolexpandsub", "a - b", Op::subtract, {base_elems, vector_elems}},
+      {"trowexpandmul", "tcolexpandmul", "a * b", Op::multiply, {base_elems, wider_elems, {}, narrow_elems}},
+      {"trowexpandmax", "tcolexpandmax", "max(a, b)", Op::max, {base_elems, vector_elems}},
+      {"trowexpandmin", "tcolexpandmin", "min(a, b)", Op::min, {base_elems, vector_elems}},
       {"trowexpanddiv",
        "tcolexpanddiv",
+       "a / b",
        Op::divide,
        {float_elems, wider_elems.without(Elem::bf16), {}, vector_elems}},
-      {"trowexpandexpdif", "tcolexpandexpdif", Op::exp, {float_elems, float_elems}},
+      {"trowexpandexpdif", "tcolexpandexpdif", "exp(a - b)", Op::exp, {float_elems, float_elems}},
   });
   for (const broadcasts::Row& row : rows) add<broadcasts::CombineAlongRows>(table, row);
   for (const broadcasts::Row& row : rows) add<broadcasts::CombineDownColumns>(table, row);

@@ -22,10 +22,13 @@ class ScalarFill final : public Instruction {
 
   ScalarFill()
       : Instruction({.name = "texpands",
+                     .forms = {{"Fills the result with a scalar."}},
                      .roles = {input("scalar", Kind::scalar), output("dst")},
+                     .quirks = {writes_byte_pairs, fills_one_run},
                      .typed = dst,
                      .region = dst,
-                     .computes = false}) {}
+                     .computes = false,
+                     .takes_shape = true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     return TypesByHeaders{vector_elems, vector_elems}.on(model);
@@ -45,6 +48,12 @@ class ScalarFill final : public Instruction {
 
   void body(const Call& call, Context& ctx) const override {
     ctx.unit.copy(span_of(call[dst], filled_bytes(call, call[dst])), call.scalar(scalar, call[dst].elem()));
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.refuses(narrow_elems, {});
+    ptoas.wants_signless_tile();
+    ptoas.wants(!ptoas.is_for_a3() || ptoas[dst].is_row_major(), "takes only row_major tiles on A2/A3");
   }
 };
 

@@ -47,11 +47,19 @@ void add_accesses(const Call& call, Footprint& bytes) {
 class Quantise final : public Instruction {
  public:
   Quantise()
-      : Instruction({.name = "tquant",
-                     .roles = {input("src"), input("scale"), optional(input("offset")), output("dst"),
-                               any_height(any_width(optional(output("tmp", Kind::scratch))))},
-                     .attributes = {{"quant_type", {"INT8_SYM", "INT8_ASYM"}}},
-                     .region = src}) {}
+      : Instruction(
+            {.name = "tquant",
+             .forms = {{.summary = "Multiplies each row by its scale, adds its offset if it has one, and "
+                                   "rounds to 8 bits.",
+                        .columns = {scale, offset}}},
+             .roles = {input("src"), holding(Elem::f32, input("scale")),
+                       holding(Elem::f32, optional(input("offset"))), output("dst"),
+                       any_shape(optional(output("tmp", Kind::scratch)))},
+             .attributes = {{"quant_type", {"INT8_SYM", "INT8_ASYM"}, "#pto<quant_type {}>", Stated::always}},
+             .quirks = {"It multiplies by its scale, where the manual divides.",
+                        "On the register profiles, it works over the valid region of its source, not over "
+                        "that of its result."},
+             .region = src}) {}
 
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {{Elem::f32}}; }
 
@@ -96,6 +104,23 @@ class Quantise final : public Instruction {
     }
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {.type = call[src].type,
+            .is_needed = call.model.works_in_ub(),
+            .is_usual = call.model.works_in_ub(),
+            .omitted = Tmp::Omitted::by_rule};
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.parameters = {"QuantType::" + cpp.attribute(0)};
+    cpp.arguments = cpp.given({dst, src, scale, tmp});
+    if (cpp.call.has(offset)) cpp.arguments.push_back("&" + cpp[offset]);
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(alone.like(alone.source(), alone.call.attributes[0] == 0 ? Elem::i8 : Elem::u8));
+  }
+
  private:
   static Span whole(const Tile& tile) { return tile.span(tile.type.rows, tile.type.cols); }
 };
@@ -104,7 +129,10 @@ class Dequantise final : public Instruction {
  public:
   Dequantise()
       : Instruction({.name = "tdequant",
-                     .roles = {input("src"), input("scale"), input("offset"), output("dst")},
+                     .forms = {{.summary = "Subtracts each row's offset, and multiplies by its scale.",
+                                .columns = {scale, offset}}},
+                     .roles = {input("src"), holding(Elem::f32, input("scale")),
+                               holding(Elem::f32, input("offset")), output("dst")},
                      .region = dst}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -130,6 +158,10 @@ class Dequantise final : public Instruction {
     ctx.unit.convert(result, call[src].span(result.rows, result.cols), {});
     ctx.unit.map(Op::subtract, result, result, per_row(call, offset));
     ctx.unit.map(Op::multiply, result, result, per_row(call, scale));
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(alone.like(alone.source(), Elem::f32));
   }
 };
 

@@ -201,13 +201,25 @@ void judge(const Plan& plan, Context& ctx, lanes::Kinds given) {
 class Convert final : public Instruction {
  public:
   Convert()
-      : Instruction(
-            {.name = "tcvt",
-             .roles = {input("src"), tmp_role, output("dst")},
-             .attributes = {{"rmode", {"RINT CAST_RINT", "ROUND", "FLOOR", "CEIL", "TRUNC", "ODD", "NONE"}},
-                            {.name = "satmode", .choices = {"OFF", "ON"}, .other_name = "sat_mode"}},
-             .region = dst,
-             .converts = true}) {}
+      : Instruction({.name = "tcvt",
+                     .forms = {{"Converts each element to another type."}},
+                     .roles = {input("src"), tmp_role, output("dst")},
+                     .attributes = {{"rmode",
+                                     {"RINT CAST_RINT", "ROUND", "FLOOR", "CEIL", "TRUNC", "ODD", "NONE"},
+                                     "#pto<round_mode {}>",
+                                     Stated::always},
+                                    {.name = "satmode",
+                                     .choices = {"OFF", "ON"},
+                                     .in_ir = "#pto<saturation_mode {}>",
+                                     .stated = Stated::always,
+                                     .other_name = "sat_mode"}},
+                     .quirks = {"On a2a3, it writes nothing for a pair of types that it lacks. Without a tmp "
+                                "it clamps most pairs, even with saturation off.",
+                                "It rounds to odd only from f32 to f16, ignores the rounding mode from i32 "
+                                "to f16, and truncates in the mode NONE."},
+                     .region = dst,
+                     .converts = true,
+                     .has_attributes_inside = true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     ElemSet sources = {};
@@ -267,6 +279,35 @@ class Convert final : public Instruction {
     ctx.unit.watch(event::overflow);
     call.model.runs_in_memory() ? in_memory(plan, ctx.unit) : in_registers(plan, ctx.unit);
     if (call.model.is_device()) judge(plan, ctx, given);
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const Elem from = call[src].elem();
+    const Elem to = call[dst].elem();
+    const bool narrows = !is_float(to) && (from == f16 ? size_of(to) <= 2 : from == f32 && size_of(to) == 2);
+    const bool may_detour = call.model.works_in_ub() && narrows && call.attributes[satmode] == 0;
+    return {.type = whole_type(f32, call[src].type.rows, std::max(call[src].type.cols, piece)),
+            .is_added = may_detour && is_static(call[dst].type),
+            .is_usual = may_detour,
+            .omitted = Tmp::Omitted::by_choice};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    const Call& call = ptoas.call;
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(!ptoas.omits_tmp || call.has(tmp) || !tmp_rule(call).is_usual,
+                "wants a tmp for this pair with saturation off");
+    // It cannot see the physical shape of a subview.
+    if (same_shape(call[src].type, ptoas[src]) && call[src].window.hull() == call[src].storage)
+      ptoas.wants_equal_shapes();
+    const std::string_view mode = ptoas.states(rmode) ? ptoas.attributes.at("rmode") : "";
+    ptoas.wants(!mode.starts_with("CAST_") || mode == "CAST_RINT",
+                "does not know this spelling of the rounding mode", "leave out CAST_");
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.arguments.insert(cpp.arguments.end(), {"RoundMode::CAST_" + cpp.attribute(rmode),
+                                               "SaturationMode::" + cpp.attribute(satmode)});
   }
 
  private:

@@ -10,8 +10,10 @@ using lanes::Op;
 
 class Bitwise final : public Elementwise {
  public:
-  Bitwise(std::string_view mnemonic, Op op, Sources sources)
-      : Elementwise({mnemonic, op, sources, {integer_elems, integer_elems}}, op == Op::bit_xor) {}
+  Bitwise(std::string_view mnemonic, std::string_view formula, Op op, Sources sources)
+      : Elementwise({mnemonic, formula, op, sources, {integer_elems, integer_elems}}, op == Op::bit_xor) {
+    if (!is_tile(b)) quirks.push_back(fills_one_run);
+  }
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
@@ -46,6 +48,19 @@ class Bitwise final : public Elementwise {
     if (!is_tile(b)) bytes.writes(call[tmp], filled_bytes(call, held));
     bytes.writes(call[tmp], bytes_of(ors));
     if (misses_tmp(call)) bytes.peeks(call[tmp], bytes_of(held.span(result.rows, result.cols)));
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {call[dst].type, call.model.works_in_ub()};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants_tmp_bytes(ptoas[dst].bytes());
+    if (is_tile(b))
+      return ptoas.wants(!ptoas.gives_tmp || !ptoas.is_for_a3() || may_be_same_valid(ptoas[tmp], ptoas[dst]),
+                         "wants tmp and dst to have equal valid extents");
+    ptoas.refuses(word_elems, {});
+    ptoas.wants(ptoas.operands[a].value != ptoas.operands[dst].value, "never takes dst as src");
   }
 
  private:
@@ -107,8 +122,9 @@ class Bitwise final : public Elementwise {
 
 class Shift final : public Elementwise {
  public:
-  Shift(std::string_view mnemonic, Op op, Sources sources)
+  Shift(std::string_view mnemonic, std::string_view formula, Op op, Sources sources)
       : Elementwise({mnemonic,
+                     formula,
                      op,
                      sources,
                      {sources == Sources::two_tiles ? integer_elems
@@ -141,14 +157,14 @@ class Shift final : public Elementwise {
 void add_bitwise(Table& table) {
   using enum Sources;
   using lanes::Op;
-  add<bitwise::Bitwise>(table, "txor", Op::bit_xor, two_tiles);
-  add<bitwise::Bitwise>(table, "tands", Op::bit_and, tile_and_scalar);
-  add<bitwise::Bitwise>(table, "tors", Op::bit_or, tile_and_scalar);
-  add<bitwise::Bitwise>(table, "txors", Op::bit_xor, tile_and_scalar);
-  add<bitwise::Shift>(table, "tshl", Op::shift_left, two_tiles);
-  add<bitwise::Shift>(table, "tshr", Op::shift_right, two_tiles);
-  add<bitwise::Shift>(table, "tshls", Op::shift_left, tile_and_scalar);
-  add<bitwise::Shift>(table, "tshrs", Op::shift_right, tile_and_scalar);
+  add<bitwise::Bitwise>(table, "txor", "a ^ b", Op::bit_xor, two_tiles);
+  add<bitwise::Bitwise>(table, "tands", "src & scalar", Op::bit_and, tile_and_scalar);
+  add<bitwise::Bitwise>(table, "tors", "src | scalar", Op::bit_or, tile_and_scalar);
+  add<bitwise::Bitwise>(table, "txors", "src ^ scalar", Op::bit_xor, tile_and_scalar);
+  add<bitwise::Shift>(table, "tshl", "a << b", Op::shift_left, two_tiles);
+  add<bitwise::Shift>(table, "tshr", "a >> b", Op::shift_right, two_tiles);
+  add<bitwise::Shift>(table, "tshls", "src << scalar", Op::shift_left, tile_and_scalar);
+  add<bitwise::Shift>(table, "tshrs", "src >> scalar", Op::shift_right, tile_and_scalar);
 }
 
 }  // namespace tilesim::isa

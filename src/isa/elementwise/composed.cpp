@@ -11,7 +11,9 @@ using lanes::Op;
 /// TNEG multiplies by -1.
 class Negate final : public Elementwise {
  public:
-  Negate() : Elementwise({"tneg", Op::multiply, Sources::one_tile, {base_elems, wider_elems}}) {}
+  Negate() : Elementwise({"tneg", "-src", Op::multiply, Sources::one_tile, {base_elems, wider_elems}}) {
+    quirks = {"It multiplies by -1, so a NaN loses its bits."};
+  }
 
  private:
   void verify_layout(const Call& call, const Tile& tile) const override {
@@ -39,12 +41,15 @@ class Negate final : public Elementwise {
 class SubtractScalar final : public Elementwise {
  public:
   SubtractScalar()
-      : Elementwise({"tsubs",
-                     Op::subtract,
-                     Sources::tile_and_scalar,
-                     {base_elems, vector_elems},
-                     /*idles_on_mismatch=*/true,
-                     /*may_shift_rows=*/true}) {}
+      : Elementwise({.name = "tsubs",
+                     .formula = "src - scalar",
+                     .op = Op::subtract,
+                     .sources = Sources::tile_and_scalar,
+                     .types = {base_elems, vector_elems},
+                     .idles_on_mismatch = true,
+                     .may_shift_rows = true}) {
+    quirks.emplace_back("On a2a3, it rounds an i32 scalar to 24 bits.");
+  }
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = Elementwise::types(model);
@@ -72,9 +77,12 @@ class SubtractScalar final : public Elementwise {
 /// TLRELU and TPRELU.
 class Leaky final : public Elementwise {
  public:
-  Leaky(std::string_view mnemonic, Sources sources)
-      : Elementwise({mnemonic, Op::leaky, sources, {float_elems, float_elems}},
-                    sources == Sources::two_tiles) {}
+  Leaky(std::string_view mnemonic, std::string_view formula, Sources sources)
+      : Elementwise({mnemonic, formula, Op::leaky, sources, {float_elems, float_elems}},
+                    sources == Sources::two_tiles) {
+    quirks = {is_tile(b) ? "On the register profiles, it does not multiply +0." : "It does not multiply +0."};
+    if (!is_tile(b)) roles[b].elem = Elem::f32;
+  }
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
@@ -92,6 +100,18 @@ class Leaky final : public Elementwise {
     bytes.writes(call[tmp], bytes_of(mask_span(call[tmp], compared.rows, compared.cols)));
     bytes.writes(call[tmp], bytes_of(words(call)));
     bytes.peeks(call[tmp], bytes_of(mask_span(call[tmp], call[dst].valid_rows, call[dst].valid_cols)));
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {whole_type(Elem::u8, call[dst].type.rows + 1, ceil_div(call[dst].type.cols, 8)),
+            call.model.works_in_ub()};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    if (!is_tile(b)) return ptoas.wants(ptoas.operands[b].elem == Elem::f32, "wants an f32 slope");
+    ptoas.wants(!ptoas.gives_tmp || !ptoas.is_for_a3() || is_static(ptoas[dst]),
+                "wants a static valid shape of dst beside a tmp");
+    ptoas.wants_equal_shapes();
   }
 
  private:
@@ -129,15 +149,32 @@ class Leaky final : public Elementwise {
 class AddMultiple final : public Elementwise {
  public:
   AddMultiple()
-      : Elementwise({"taxpy",
-                     Op::axpy,
-                     Sources::tile_and_scalar,
-                     {float_elems, float_elems},
-                     /*idles_on_mismatch=*/true}) {}
+      : Elementwise({.name = "taxpy",
+                     .formula = "dst + src * scalar",
+                     .op = Op::axpy,
+                     .sources = Sources::tile_and_scalar,
+                     .types = {float_elems, float_elems},
+                     .idles_on_mismatch = true}) {
+    quirks.emplace_back("On a2a3, it rounds the product before it adds. This is only a note.");
+    reads_its_output = true;
+  }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     if (!is_idle(call)) bytes.reads(call[dst], call[dst].valid_bytes());
     Elementwise::footprint(call, bytes);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants_element_as(b);
+    ptoas.wants_equal_shapes();
+  }
+
+  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const override {
+    return role == dst && given == Elem::f32 ? Elem::f32 : main;
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(alone.like(alone.source(), alone.choices.elem.value_or(alone.source().elem())));
   }
 
  private:
@@ -175,8 +212,8 @@ class AddMultiple final : public Elementwise {
 void add_composed(Table& table) {
   add<composed::Negate>(table);
   add<composed::SubtractScalar>(table);
-  add<composed::Leaky>(table, "tlrelu", Sources::tile_and_scalar);
-  add<composed::Leaky>(table, "tprelu", Sources::two_tiles);
+  add<composed::Leaky>(table, "tlrelu", "src if src > 0, else src * scalar", Sources::tile_and_scalar);
+  add<composed::Leaky>(table, "tprelu", "a if a > 0, else a * b", Sources::two_tiles);
   add<composed::AddMultiple>(table);
 }
 

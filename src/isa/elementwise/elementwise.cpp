@@ -39,12 +39,23 @@ bool starts_whole_rows_before(const Tile& to, const Tile& from) {
 
 Elementwise::Elementwise(const ElementwiseRow& row, bool takes_tmp, std::vector<Attribute> own_attributes)
     : Instruction({.name = row.name,
+                   .forms = {{fmt::format("Gives {} for each element.", row.formula)}},
                    .roles = roles_of(row.sources, takes_tmp),
                    .attributes = std::move(own_attributes),
                    .typed = row.sources == Sources::scalar_and_tile ? b : a,
                    .region = dst,
+                   .lane = row.op,
                    .may_be_approximate = lanes::definition_of(row.op).may_be_approximate}),
-      row_(row) {}
+      row_(row) {
+  if (is_bitwise(row.op)) quirks.push_back(writes_byte_pairs);
+  if (row.idles_on_mismatch) quirks.push_back(idles_quirk);
+  if (row.sources == Sources::one_tile)
+    quirks.emplace_back(
+        "On a2a3, without a tmp, it can skip the whole 256-byte chunks of each row, and compute only as many "
+        "columns as are left over. That takes a source of more than 255 rows, or with a pitch of 8192 bytes "
+        "or more. The result must have no more rows than a chunk has elements, and more than its pitch has "
+        "chunks. Two tiles are safe if both are valid over a constant whole width, or both have one row.");
+}
 
 void Elementwise::verify_types(const Call& call) const {
   require_type(call, call[typed]);
@@ -129,8 +140,7 @@ Span Elementwise::lanes_of(const Call& call, std::size_t role) const {
   const Tile& to = call[dst];
   if (to.is_dn()) return tile.as_nd().span(to.valid_cols, to.valid_rows);
   // a2a3 runs its bitwise steps on 16-bit lanes.
-  const bool in_pairs = to.elem_bytes() == 1 && call.model.runs_in_memory() &&
-                        row_.op >= lanes::Op::bit_and && row_.op <= lanes::Op::bit_not;
+  const bool in_pairs = to.elem_bytes() == 1 && call.model.runs_in_memory() && is_bitwise(row_.op);
   const Int cols = in_pairs ? round_up(to.valid_cols, 2) : to.valid_cols;
   return tile.span(to.valid_rows, skips_chunks(call) ? cols % call.lanes(to.elem()) : cols);
 }

@@ -11,12 +11,17 @@ enum class Sources : std::uint8_t { one_tile, two_tiles, tile_and_scalar, scalar
 
 struct ElementwiseRow {
   std::string_view name;
+  std::string_view formula;
   lanes::Op op;
   Sources sources;
   TypesByHeaders types;
+  std::array<ElemSet, 2> not_for_ptoas = {ElemSet{}, ElemSet{}};  ///< For A2/A3, and for A5.
   bool idles_on_mismatch = false;  ///< a2a3 does nothing if the valid regions differ.
   bool may_shift_rows = false;     ///< On a2a3 dst may start whole rows before a source.
 };
+
+inline constexpr std::string_view idles_quirk =
+    "On a2a3, it writes nothing if the valid regions of its two tiles differ.";
 
 /// A plain member is one row. One with a sequence of its own overrides a step.
 class Elementwise : public Instruction {
@@ -30,6 +35,7 @@ class Elementwise : public Instruction {
   void verify(const Call& call, const Reporter& report) const override;
   void footprint(const Call& call, Footprint& bytes) const override;
   void body(const Call& call, Context& ctx) const override;
+  void check_for(Ptoas& ptoas) const override { ptoas.refuses(row_.not_for_ptoas[0], row_.not_for_ptoas[1]); }
 
  protected:
   [[nodiscard]] bool is_tile(std::size_t role) const {

@@ -44,9 +44,12 @@ void refuse_precise_saturation(const Call& call, Elem elem) {
 /// TSQRT, TEXP and TLOG.
 class Function : public Elementwise {
  public:
-  Function(std::string_view mnemonic, Op op, bool takes_tmp = false)
-      : Elementwise({mnemonic, op, Sources::one_tile, {float_elems, float_elems}}, takes_tmp,
-                    {precision_attribute()}) {}
+  Function(std::string_view mnemonic, std::string_view formula, std::string_view stem, Op op,
+           bool takes_tmp = false)
+      : Elementwise({mnemonic, formula, op, Sources::one_tile, {float_elems, float_elems}}, takes_tmp,
+                    {precision_attribute(stem)}) {
+    quirks.push_back(flushes_quirk);
+  }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
     return primitive_bound(call, row_.op == Op::exp);
@@ -71,7 +74,9 @@ class Function : public Elementwise {
 
 class ReciprocalRoot final : public Function {
  public:
-  ReciprocalRoot() : Function("trsqrt", Op::square_root, true) {}
+  ReciprocalRoot() : Function("trsqrt", "1 / sqrt(src)", "Rsqrt", Op::square_root, true) {
+    quirks.emplace_back("On a2a3, without a tmp, it is right to only about 8 bits.");
+  }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     Function::footprint(call, bytes);
@@ -89,6 +94,16 @@ class ReciprocalRoot final : public Function {
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
     if (call.model.runs_in_memory() && !call.has(tmp)) return Bound{0, 0x1p-7};
     return Bound{3, 0, primitive_bound(call, false).skips_subnormals};
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {.type = one_row(call[a].elem(), datablock_bytes),
+            .is_usual = call.attributes[0] != 0,
+            .omitted = Tmp::Omitted::by_choice};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants(!ptoas.omits_tmp || ptoas.call.attributes[0] == 0, "wants a tmp at high precision");
   }
 
  private:
@@ -113,8 +128,10 @@ class ReciprocalRoot final : public Function {
 class TileDivide final : public Elementwise {
  public:
   TileDivide()
-      : Elementwise({"tdiv", Op::divide, Sources::two_tiles, {float_elems, divided_elems}}, false,
-                    {precision_attribute()}) {}
+      : Elementwise({"tdiv", "a / b", Op::divide, Sources::two_tiles, {float_elems, divided_elems}}, false,
+                    {precision_attribute("Div")}) {
+    quirks = {flushes_quirk};
+  }
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = Elementwise::types(model);
@@ -146,13 +163,20 @@ class TileDivide final : public Elementwise {
 /// TDIVS in both orders, and TRECIP, which divides 1.
 class ScalarDivide final : public Elementwise {
  public:
-  ScalarDivide(std::string_view mnemonic, Sources sources)
-      : Elementwise({mnemonic,
-                     Op::divide,
-                     sources,
-                     {base_elems, divided_elems, {}, narrow_elems},
-                     /*idles_on_mismatch=*/true},
-                    false, {precision_attribute()}) {}
+  ScalarDivide(std::string_view mnemonic, std::string_view formula, Sources sources)
+      : Elementwise({.name = mnemonic,
+                     .formula = formula,
+                     .op = Op::divide,
+                     .sources = sources,
+                     .types = {base_elems, divided_elems, {}, narrow_elems},
+                     .idles_on_mismatch = true},
+                    false, {precision_attribute(sources == Sources::one_tile ? "Recip" : "Div")}) {
+    quirks = {idles_quirk, flushes_quirk};
+    if (sources == Sources::one_tile) return;
+    forms[0].mode = is_tile(a) ? "by-scalar" : "by-tile";
+    quirks.push_back(drops_precision_quirk);
+    if (is_tile(a)) quirks.emplace_back("On a2a3, it multiplies by the reciprocal when it works in place.");
+  }
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
@@ -169,6 +193,19 @@ class ScalarDivide final : public Elementwise {
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
     return division_bound(call, call[dst].elem(), division(call));
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants_signless_scalars = false;
+    if (row_.sources != Sources::one_tile) return;
+    ptoas.refuses(integer_elems);
+    ptoas.wants(!ptoas.is_for_a3() || ptoas.operands[a].value != ptoas.operands[dst].value,
+                "does not take one value as both src and dst");
+  }
+
+  /// A trace means what PTOAS makes of it.
+  void spell(CppCall& cpp) const override {
+    if (drops_precision(cpp.call)) cpp.parameters.clear();
   }
 
  private:
@@ -210,9 +247,23 @@ class ScalarDivide final : public Elementwise {
 
 class Power final : public Elementwise {
  public:
-  Power(std::string_view mnemonic, Sources sources)
-      : Elementwise({mnemonic, Op::power, sources, {integer_elems, integer_elems, float_elems, float_elems}},
-                    true, {precision_attribute()}) {}
+  Power(std::string_view mnemonic, std::string_view formula, Sources sources)
+      : Elementwise(
+            {mnemonic, formula, Op::power, sources, {integer_elems, integer_elems, float_elems, float_elems}},
+            true, {precision_attribute("Pow")}) {}
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {.type = call[a].type, .is_usual = false};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants(!ptoas.gives_tmp && !ptoas.omits_tmp,
+                "takes no tmp with integers, and without one it emits C++ that does not compile");
+    ptoas.wants(!ptoas.is_for_a3() || ptoas.call.attributes[0] == 0, "has no high precision on A2/A3");
+    if (is_tile(b)) return;
+    ptoas.operands[a].has_sign() ? ptoas.wants(false, "takes no scalar that fits a uiN or siN tile")
+                                 : ptoas.wants_element_as(b);
+  }
 
  private:
   void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
@@ -261,15 +312,15 @@ void divide(Context& ctx, const Span& dst, const Span& a, const Span& b, Divisio
 void add_functions(Table& table) {
   using namespace functions;
   add<TileDivide>(table);
-  add<ScalarDivide>(table, "tdivs", Sources::tile_and_scalar);
-  add<ScalarDivide>(table, "tdivs", Sources::scalar_and_tile);
-  add<ScalarDivide>(table, "trecip", Sources::one_tile);
-  add<Function>(table, "tsqrt", Op::square_root);
-  add<Function>(table, "texp", Op::exp);
-  add<Function>(table, "tlog", Op::ln);
+  add<ScalarDivide>(table, "tdivs", "src / scalar", Sources::tile_and_scalar);
+  add<ScalarDivide>(table, "tdivs", "scalar / src", Sources::scalar_and_tile);
+  add<ScalarDivide>(table, "trecip", "1 / src", Sources::one_tile);
+  add<Function>(table, "tsqrt", "sqrt(src)", "Sqrt", Op::square_root);
+  add<Function>(table, "texp", "exp(src)", "Exp", Op::exp);
+  add<Function>(table, "tlog", "log(src)", "Log", Op::ln);
   add<ReciprocalRoot>(table);
-  add<Power>(table, "tpow", Sources::two_tiles);
-  add<Power>(table, "tpows", Sources::tile_and_scalar);
+  add<Power>(table, "tpow", "a ** b", Sources::two_tiles);
+  add<Power>(table, "tpows", "src ** scalar", Sources::tile_and_scalar);
 }
 
 }  // namespace tilesim::isa

@@ -5,7 +5,22 @@
 
 namespace tilesim::isa {
 
-inline Attribute precision_attribute() { return {"precisionType", {"default", "high_precision"}}; }
+/// `stem` is `Div` for `DivAlgorithm` in C++, and for `div_precision` in IR. IR has one for both forms of an
+/// operation.
+inline Attribute precision_attribute(std::string_view stem) {
+  const std::string in_ir = lower_case(stem.substr(0, stem.size() - (stem.ends_with('S') ? 1 : 0)));
+  return {.name = "precisionType",
+          .choices = {"default", "high_precision"},
+          .in_ir = "#pto<" + in_ir + "_precision {}>",
+          .cpp_enum = fmt::format("{}Algorithm", stem)};
+}
+
+inline constexpr std::string_view flushes_quirk =
+    "The register profiles flush its subnormals to zero. The f16 divide of kirin9030 and kirinX90 keeps "
+    "them.";
+inline constexpr std::string_view drops_precision_quirk =
+    "PTOAS drops its `precisionType`. A trace runs a divide at the default precision, and a remainder as C++ "
+    "would.";
 
 /// Only the register profiles have high-precision routines. The attribute comes first.
 inline bool is_precise(const Call& call) { return call.attributes[0] != 0 && call.model.runs_in_registers(); }

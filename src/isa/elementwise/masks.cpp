@@ -12,13 +12,24 @@ class Compare final : public Instruction {
  public:
   enum Operands : std::size_t { a, b, dst };
 
-  Compare(std::string_view mnemonic, Role second)
-      : Instruction({.name = mnemonic,
-                     .roles = {input(second.name == "b" ? "a" : "src"), second, any_width(output("mask"))},
-                     .attributes = {{"cmpMode", {"eq", "ne", "lt", "le", "gt", "ge"}}},
-                     .pads_its_output = true}),
+  Compare(std::string_view mnemonic, Role second, Form form)
+      : Instruction(
+            {.name = mnemonic,
+             .forms = {std::move(form)},
+             .roles = {input(second.name == "b" ? "a" : "src"), second, any_width(output("mask"))},
+             .attributes =
+                 {{"cmpMode", {"eq", "ne", "lt", "le", "gt", "ge"}, "#pto<cmp {}>", Stated::always}},
+             .quirks = {"On a2a3, it tests i32 for equality when it is asked for an order, and compares "
+                        "16-bit integers as f16. It writes mask bits for whole repeats of 256 bytes."},
+             .pads_its_output = true,
+             .has_attributes_inside = true}),
         has_two_tiles_(second.name == "b"),
-        takes_first_element_(second.is_tile() && !has_two_tiles_) {}
+        takes_first_element_(second.is_tile() && !has_two_tiles_) {
+    if (has_two_tiles_)
+      quirks.emplace_back(
+          "On the register profiles, it steps through 32-bit tiles with two pitches by one pitch or the "
+          "other.");
+  }
 
   [[nodiscard]] Types types(const Model& model) const override {
     return TypesByHeaders{has_two_tiles_ ? base_elems.without(Elem::i16) : base_elems | ElemSet{Elem::u16},
@@ -94,6 +105,26 @@ class Compare final : public Instruction {
     if (inverts(call)) unit.map(lanes::Op::bit_not, whole_rows(call), whole_rows(call));
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(!takes_first_element_, "takes only a scalar to compare with");
+    if (!has_two_tiles_) return ptoas.refuses({Elem::bf16});
+    if (!ptoas.is_for_a3()) ptoas.wants_equal_shapes();
+    ptoas.wants(size_of(ptoas[dst].elem) == 1, "takes only an 8-bit mask");
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.arguments.push_back("CmpMode::" + upper_case(cpp.attribute(0)));
+  }
+
+  /// The mask must hold the bits of whole chunks. For a5, PTOAS wants it shaped like the sources.
+  void add_results(Standalone& alone) const override {
+    const Tile& source = alone.source();
+    const bool copies_shape = has_two_tiles_ && !alone.call.model.works_in_ub();
+    alone.set_result(nd_tile(Elem::u8, {source.valid_rows, ceil_div(source.valid_cols, 8)},
+                             {source.type.rows, copies_shape ? source.type.cols : 0}));
+  }
+
  private:
   static bool inverts(const Call& call) {
     return call.model.runs_in_memory() && static_cast<Comparison>(call.attributes[0]) == Comparison::ne;
@@ -143,12 +174,17 @@ class Select final : public Instruction {
   enum Operands : std::size_t { mask, a, b, tmp, scalar, dst };
 
   Select(std::string_view mnemonic, bool has_two_tiles)
-      : Instruction({.name = mnemonic,
-                     .roles = {any_width(input("mask")), input(has_two_tiles ? "a" : "src"),
-                               has_two_tiles ? input("b") : Role{}, tmp_role,
-                               has_two_tiles ? Role{} : input("scalar", Kind::scalar), output("dst")},
-                     .typed = a,
-                     .region = dst}),
+      : Instruction(
+            {.name = mnemonic,
+             .forms = {{has_two_tiles ? "Takes a where the mask has a 1, and b elsewhere."
+                                      : "Takes src where the mask has a 1, and the scalar elsewhere."}},
+             .roles = {integers(Elem::u8, any_width(input("mask"))), input(has_two_tiles ? "a" : "src"),
+                       has_two_tiles ? input("b") : Role{}, tmp_role,
+                       has_two_tiles ? Role{} : input("scalar", Kind::scalar), output("dst")},
+             .quirks = {"On the register profiles, it steps wrongly through a mask whose elements are wider "
+                        "than 8 bits."},
+             .typed = a,
+             .region = dst}),
         has_two_tiles_(has_two_tiles) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -214,6 +250,28 @@ class Select final : public Instruction {
     });
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {has_two_tiles_ ? whole_type(Elem::i32, 1, 16) : whole_type(call[a].elem(), 1, call[a].type.cols),
+            call.model.works_in_ub()};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.tells_signs_apart = ptoas.sizes_tmp_by_valid = false;
+    if (!has_two_tiles_) return ptoas.refuses({Elem::bf16});
+    ptoas.wants(!ptoas.gives_tmp || !ptoas.is_for_a3() || size_of(ptoas[tmp].elem) == 4,
+                "wants a tmp of 32-bit elements");
+  }
+
+  /// The device would reach into the padding of a short mask, which the caller knows nothing of.
+  void add_results(Standalone& alone) const override {
+    const Call& call = alone.call;
+    require(
+        call[mask].valid_rows == call[a].valid_rows && 8 * call[mask].valid_row_bytes() >= call[a].valid_cols,
+        Id::bad_input, "{}: the mask needs a bit for each of {}x{} elements", name, call[a].valid_rows,
+        call[a].valid_cols);
+    Instruction::add_results(alone);
+  }
+
  private:
   /// Calls `visit(col, count, bits)`.
   template <typename Visit>
@@ -235,9 +293,13 @@ class Select final : public Instruction {
 }  // namespace masks
 
 void add_masks(Table& table) {
-  add<masks::Compare>(table, "tcmp", input("b"));
-  add<masks::Compare>(table, "tcmps", input("scalar", Kind::scalar));
-  add<masks::Compare>(table, "tcmps", any_height(any_width(input("first"))));
+  add<masks::Compare>(table, "tcmp", input("b"),
+                      Form{"Compares a with b. The mask has a bit for each element, the lowest first."});
+  add<masks::Compare>(
+      table, "tcmps", input("scalar", Kind::scalar),
+      Form{"Compares src with a scalar. The mask has a bit for each element, the lowest first.", "scalar"});
+  add<masks::Compare>(table, "tcmps", any_shape(input("first")),
+                      Form{"Compares src with the first element of another tile.", "tile"});
   add<masks::Select>(table, "tsel", true);
   add<masks::Select>(table, "tsels", false);
 }

@@ -105,7 +105,19 @@ void copy_from_big(const Plan& plan, VectorUnit& unit) {
 
 class PartialMerge : public Instruction {
  public:
-  using Instruction::Instruction;
+  explicit PartialMerge(Declaration declaration) : Instruction(std::move(declaration)) {
+    region = val;
+    either_source_leads = true;
+    quirks.insert(quirks.end(),
+                  {copies_whole_blocks,
+                   "On the register profiles, it can write below the valid rows of its result if both "
+                   "sources are taller, and leaves out what a source lacks if the other is empty."});
+    if (is_extreme()) quirks.push_back(follows_its_steps);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    if (is_extreme()) ptoas.wants_equal_shapes();
+  }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     if (call[val].is_empty()) return;
@@ -148,6 +160,7 @@ class PartialMerge : public Instruction {
 
  protected:
   virtual void merge(const Plan& plan, Context& ctx) const = 0;
+  [[nodiscard]] bool is_extreme() const { return lane == lanes::Op::max || lane == lanes::Op::min; }
 
   static bool regions_nest(const Call& call) {
     return call[val].is_empty() ||
@@ -166,14 +179,17 @@ class PartialMerge : public Instruction {
 
 class ValueMerge final : public PartialMerge {
  public:
-  ValueMerge(std::string_view mnemonic, lanes::Op op)
+  ValueMerge(std::string_view mnemonic, std::string_view formula, lanes::Op op)
       : PartialMerge(
-            {.name = mnemonic, .roles = {input("a"), input("b"), {}, {}, output("dst")}, .region = val}),
-        op_(op) {}
+            {.name = mnemonic,
+             .forms = {{fmt::format(
+                 "Gives {} where both have an element, and copies the rest of the larger tile.", formula)}},
+             .roles = {input("a"), input("b"), {}, {}, output("dst")},
+             .lane = op}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     return TypesByHeaders{
-        base_elems, op_ == lanes::Op::multiply ? wider_elems : vector_elems, {}, narrow_elems}
+        base_elems, lane == lanes::Op::multiply ? wider_elems : vector_elems, {}, narrow_elems}
         .on(model);
   }
 
@@ -188,11 +204,9 @@ class ValueMerge final : public PartialMerge {
 
  private:
   void merge(const Plan& plan, Context& ctx) const override {
-    ctx.unit.map(op_, plan.merged.of(ctx.call[val]), plan.merged.of(ctx.call[a]),
+    ctx.unit.map(lane, plan.merged.of(ctx.call[val]), plan.merged.of(ctx.call[a]),
                  plan.merged.of(ctx.call[b]));
   }
-
-  lanes::Op op_;
 };
 
 class ArgMerge final : public PartialMerge {
@@ -200,8 +214,17 @@ class ArgMerge final : public PartialMerge {
   ArgMerge(std::string_view mnemonic, Direction direction)
       : PartialMerge(
             {.name = mnemonic,
-             .roles = {input("a"), input("b"), input("aIdx"), input("bIdx"), output("val"), output("idx")},
-             .region = val}),
+             .forms = {{fmt::format(
+                 "Takes the {} of a and b, with its index. One of the two may have a smaller valid region.",
+                 direction == Direction::max ? "larger" : "smaller")}},
+             .roles = {input("a"), input("b"), integers(Elem::i32, input("aIdx")),
+                       integers(Elem::i32, input("bIdx")), output("val"), output("idx")},
+             .quirks = {"On a2a3, with f16 values and 32-bit indices, it merges only the first 64 of every "
+                        "128 columns.",
+                        "It gives a tie to its first operand, and the manual to its second. A tall argmax "
+                        "relies on that when it merges each chunk into its first operand in place, so such a "
+                        "merge gets no warning for ties."},
+             .lane = lanes::extreme(direction)}),
         is_max_(direction == Direction::max) {}
 
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {float_elems}; }
@@ -219,6 +242,21 @@ class ArgMerge final : public PartialMerge {
       expect_same_extents(call, report, call[is_empty ? indices : values], call[is_empty ? values : indices]);
     }
     if (call.shapes_known) require_nested_regions(call);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    PartialMerge::check_for(ptoas);
+    ptoas.wants(size_of(ptoas[idx].elem) == 4, "takes only 32-bit indices");
+    for (const auto& [values, indices] : {std::pair(a, a_idx), {b, b_idx}, {val, idx}})
+      ptoas.wants(same_valid(ptoas[values], ptoas[indices]),
+                  "wants each value and its index to have the same valid shape, '?' included");
+  }
+
+  void spell(CppCall& cpp) const override { cpp.arguments = cpp.given({val, a, b, idx, a_idx, b_idx}); }
+
+  void add_results(Standalone& alone) const override {
+    Instruction::add_results(alone);
+    alone.set_tile(idx, alone.like(alone.source(), alone.call[a_idx].elem()));
   }
 
  private:
@@ -292,10 +330,10 @@ class ArgMerge final : public PartialMerge {
 }  // namespace partial
 
 void add_partial_merges(Table& table) {
-  add<partial::ValueMerge>(table, "tpartadd", lanes::Op::add);
-  add<partial::ValueMerge>(table, "tpartmul", lanes::Op::multiply);
-  add<partial::ValueMerge>(table, "tpartmax", lanes::Op::max);
-  add<partial::ValueMerge>(table, "tpartmin", lanes::Op::min);
+  add<partial::ValueMerge>(table, "tpartadd", "a + b", lanes::Op::add);
+  add<partial::ValueMerge>(table, "tpartmul", "a * b", lanes::Op::multiply);
+  add<partial::ValueMerge>(table, "tpartmax", "max(a, b)", lanes::Op::max);
+  add<partial::ValueMerge>(table, "tpartmin", "min(a, b)", lanes::Op::min);
   add<partial::ArgMerge>(table, "tpartargmax", Direction::max);
   add<partial::ArgMerge>(table, "tpartargmin", Direction::min);
 }

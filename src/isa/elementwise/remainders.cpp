@@ -10,9 +10,13 @@ using lanes::Op;
 
 class Remainder final : public Elementwise {
  public:
-  Remainder(std::string_view mnemonic, Op op, Sources sources)
-      : Elementwise({mnemonic, op, sources, {{Elem::f32}, float_elems, {Elem::i32}, integer_elems}},
-                    op == Op::floored_remainder, {precision_attribute()}) {}
+  Remainder(std::string_view mnemonic, std::string_view formula, std::string_view stem, Op op,
+            Sources sources)
+      : Elementwise({mnemonic, formula, op, sources, {{Elem::f32}, float_elems, {Elem::i32}, integer_elems}},
+                    op == Op::floored_remainder, {precision_attribute(stem)}) {
+    quirks = {"It divides, multiplies and subtracts, and each step rounds. This is only a note."};
+    if (!is_tile(b)) quirks.push_back(drops_precision_quirk);
+  }
 
   [[nodiscard]] Types types(const Model& model) const override {
     if (!floors() && model.is_a2a3()) return {{Elem::f32}};
@@ -36,6 +40,22 @@ class Remainder final : public Elementwise {
     if (!uses_tmp(call) || is_idle(call)) return;
     bytes.writes(call[tmp], {call[tmp].address, call[dst].valid_row_bytes()});
     bytes.clobbers(call[tmp], spoilt(call));
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {whole_type(call[dst].elem(), is_tile(b) ? 2 : 1, call[dst].type.cols), call.model.works_in_ub()};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants_tmp_bytes((is_tile(b) ? 2 : 1) * std::max<Int>(ptoas[dst].valid_cols, 0) *
+                          size_of(ptoas[a].elem));
+    if (is_tile(b)) return;
+    ptoas.wants_element_as(b);
+    if (ptoas.call.attributes[0] == 0) return;
+    ptoas.report(Id::compiler_rejects,
+                 fmt::format("PTOAS ignores the precisionType of {}, and emits the default precision", name),
+                 {"fill a tile with texpands and use the form with two tiles, or remove the attribute"},
+                 "precision");
   }
 
  private:
@@ -145,10 +165,14 @@ class Remainder final : public Elementwise {
 
 void add_remainders(Table& table) {
   using lanes::Op;
-  add<remainders::Remainder>(table, "trem", Op::floored_remainder, Sources::two_tiles);
-  add<remainders::Remainder>(table, "trems", Op::floored_remainder, Sources::tile_and_scalar);
-  add<remainders::Remainder>(table, "tfmod", Op::truncated_remainder, Sources::two_tiles);
-  add<remainders::Remainder>(table, "tfmods", Op::truncated_remainder, Sources::tile_and_scalar);
+  add<remainders::Remainder>(table, "trem", "a - floor(a / b) * b", "Rem", Op::floored_remainder,
+                             Sources::two_tiles);
+  add<remainders::Remainder>(table, "trems", "src - floor(src / scalar) * scalar", "RemS",
+                             Op::floored_remainder, Sources::tile_and_scalar);
+  add<remainders::Remainder>(table, "tfmod", "a - trunc(a / b) * b", "Fmod", Op::truncated_remainder,
+                             Sources::two_tiles);
+  add<remainders::Remainder>(table, "tfmods", "src - trunc(src / scalar) * scalar", "FmodS",
+                             Op::truncated_remainder, Sources::tile_and_scalar);
 }
 
 }  // namespace tilesim::isa

@@ -8,12 +8,18 @@ namespace {
 
 class ElementAccess final : public Instruction {
  public:
-  ElementAccess(std::string_view mnemonic, std::vector<Role> operands)
-      : Instruction({.name = mnemonic, .roles = std::move(operands), .pipe = Pipe::s, .computes = false}),
+  ElementAccess(std::string_view mnemonic, std::vector<Role> operands, std::string summary)
+      : Instruction({.name = mnemonic,
+                     .forms = {{std::move(summary)}},
+                     .roles = std::move(operands),
+                     .pipe = Pipe::s,
+                     .computes = false,
+                     .stands_alone = false}),
         offset_(position_of(Kind::index)),
         value_(position_of(Kind::scalar)) {
     typed = region = std::min(position_of(Kind::tile), position_of(Kind::pointer));
     has_result = value_ == roles.size();
+    has_generic_destination_first = is_in_ub() && !has_result;
   }
 
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
@@ -58,6 +64,16 @@ class ElementAccess final : public Instruction {
     mark == 0 ? buffer.approximate.erase(bytes.hull()) : buffer.approximate.assign(bytes.hull(), mark);
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants_signless_scalars = false;
+    if (is_in_ub() && has_result) ptoas.wants_signless_tile();
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.name = has_result ? "(void)" + cpp[typed] + ".GetValue" : cpp[typed] + ".SetValue";
+    cpp.arguments.erase(cpp.arguments.begin());
+  }
+
  private:
   [[nodiscard]] std::size_t position_of(Kind kind) const {
     return std::ranges::find(roles, kind, &Role::kind) - roles.begin();
@@ -86,10 +102,17 @@ void add_scalar_accesses(Table& table) {
   using Roles = std::vector<Role>;
   const Role offset = input("offset", Kind::index);
   const Role value = input("value", Kind::scalar);
-  add<ElementAccess>(table, "tgetval", Roles{any_height(any_width(input("src"))), offset});
-  add<ElementAccess>(table, "tsetval", Roles{offset, value, any_height(any_width(output("dst")))});
-  add<ElementAccess>(table, "load_scalar", Roles{input("src", Kind::pointer), offset});
-  add<ElementAccess>(table, "store_scalar", Roles{output("dst", Kind::pointer), offset, value});
+  add<ElementAccess>(
+      table, "tgetval", Roles{any_shape(input("src")), offset},
+      "Gives one element of a tile, as in `%v = pto.tgetval ins(%t, %at : !t, index) outs : f32`.");
+  add<ElementAccess>(table, "tsetval", Roles{offset, value, any_shape(output("dst"))},
+                     "Writes one element of a tile.");
+  add<ElementAccess>(
+      table, "load_scalar", Roles{input("src", Kind::pointer), offset},
+      "Gives one element of global memory, as in `%v = pto.load_scalar %p[%at] : !pto.ptr<f32> -> f32`.");
+  add<ElementAccess>(
+      table, "store_scalar", Roles{output("dst", Kind::pointer), offset, value},
+      "Writes one element of global memory, as in `pto.store_scalar %v, %p[%at] : !pto.ptr<f32>, f32`.");
 }
 
 }  // namespace tilesim::isa

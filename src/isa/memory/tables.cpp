@@ -23,7 +23,12 @@ struct Entry {
 class TableAccess : public Instruction {
  public:
   TableAccess(Declaration declaration, std::size_t table)
-      : Instruction(std::move(declaration)), table_(table) {}
+      : Instruction(std::move(declaration)), table_(table) {
+    quirks = {
+        "On a5, it keeps a cache in the UB above 128 KiB, or with a larger launch above 216 KiB. No tile of "
+        "the kernel may lie there.",
+        "It ignores the strides of its table when it moves elements, and on a5 also when it moves rows."};
+  }
 
   [[nodiscard]] Types types(const Model& model) const override {
     return model.is_kirin() ? Types{} : Types{vector_elems, wide_elems};
@@ -157,15 +162,17 @@ class TableAccess : public Instruction {
   std::size_t table_;
 };
 
-Attribute coalesce_attribute() { return {"coalesce", {"row", "elem"}}; }
+Attribute coalesce_attribute() { return {"coalesce", {"row", "elem"}, "#pto<coalesce {}>", Stated::always}; }
 
 class TableGather final : public TableAccess {
  public:
   TableGather()
       : TableAccess(
             {.name = "mgather",
-             .roles = {input("table", Kind::view), input("idx"), output("dst")},
-             .attributes = {coalesce_attribute(), {"gatherOob", {"undefined", "clamp", "wrap", "zero"}}},
+             .forms = {{"Reads rows or elements of a table in global memory, by index."}},
+             .roles = {input("table", Kind::view), integers(Elem::i32, input("idx")), output("dst")},
+             .attributes = {coalesce_attribute(),
+                            {"gatherOob", {"undefined", "clamp", "wrap", "zero"}, "#pto<gather_oob {}>"}},
              .typed = 2,
              .region = 2,
              .computes = false,
@@ -204,6 +211,22 @@ class TableGather final : public TableAccess {
     }
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(ptoas.states(coalesce), "wants the attribute coalesce");
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.parameters = {cpp.enumerator("Coalesce", coalesce), cpp.enumerator("GatherOOB", out_of_bounds)};
+  }
+
+  void add_results(Standalone& alone) const override {
+    const View& table = alone.call.view(0);
+    const Tile& indices = alone.call[idx];
+    alone.set_result(alone.shaped(
+        table.elem, by_rows(alone.call) ? Shape{indices.valid_cols, table.shape[4]} : valid_shape(indices)));
+  }
+
  private:
   static bool pads(const Call& call) { return call.model.runs_in_memory() && by_rows(call); }
 };
@@ -211,16 +234,18 @@ class TableGather final : public TableAccess {
 class TableScatter final : public TableAccess {
  public:
   TableScatter()
-      : TableAccess({.name = "mscatter",
-                     .roles = {input("src"), input("idx"), output("table", Kind::view)},
-                     .attributes = {coalesce_attribute(),
-                                    {"scatterOob", {"undefined", "clamp", "wrap", "skip"}},
-                                    {"scatterAtomicOp", {"none", "add", "max", "min"}},
-                                    {"scatterConflict", {"last", "default"}}},
-                     .computes = false,
-                     .follows_indices = true,
-                     .uses_threads = true},
-                    2) {}
+      : TableAccess(
+            {.name = "mscatter",
+             .forms = {{"Writes rows or elements of src into a table in global memory, by index."}},
+             .roles = {input("src"), integers(Elem::i32, input("idx")), output("table", Kind::view)},
+             .attributes = {coalesce_attribute(),
+                            {"scatterOob", {"undefined", "clamp", "wrap", "skip"}, "#pto<scatter_oob {}>"},
+                            {"scatterAtomicOp", {"none", "add", "max", "min"}, "#pto<scatter_atomic_op {}>"},
+                            {"scatterConflict", {"last", "default"}, "#pto<scatter_conflict {}>"}},
+             .computes = false,
+             .follows_indices = true,
+             .uses_threads = true},
+            2) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     TableAccess::verify(call, report);
@@ -265,6 +290,23 @@ class TableScatter final : public TableAccess {
       if (const lanes::Mark mark = ctx.unit.mark_of(entry.index); mark != 0)
         buffer_of(ctx).approximate.assign(to.hull(), std::max(mark, highest_mark(buffer_of(ctx), to.hull())));
     });
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(ptoas.states(coalesce) || ptoas.attributes.empty(),
+                "wants coalesce beside any other attribute");
+    ptoas.wants(!ptoas.is_for_a3() || !ptoas.states(conflict), "has no scatterConflict on A2/A3");
+    ptoas.wants(atomic(ptoas.call) != Atomic::add || size_of(ptoas.main().elem) == 4 ||
+                    ptoas.main().elem == Elem::f16,
+                "adds only 32-bit types and f16");
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.parameters = {cpp.enumerator("Coalesce", coalesce), cpp.enumerator("ScatterAtomicOp", atomic_op),
+                      cpp.enumerator("ScatterOOB", out_of_bounds)};
+    if (cpp.call.attributes[conflict] != 0)
+      cpp.parameters.push_back(cpp.enumerator("ScatterConflict", conflict));
   }
 
  private:

@@ -10,9 +10,18 @@ class PadFill final : public Instruction {
 
   PadFill()
       : Instruction({.name = "tfillpad",
+                     .forms = {{"Copies src, and fills the rest of the result with a pad value."}},
                      .roles = {input("src"), any_width(output("dst"))},
-                     .attributes = {{"padValue", {"null 0", "zero 1", "max 2", "min 3"}, -1}},
-                     .region = dst}) {}
+                     .attributes = {{"padValue",
+                                     {"null 0", "zero 1", "max 2", "min 3"},
+                                     "#pto<pad_value {}>",
+                                     Stated::never,
+                                     -1}},
+                     .quirks = {"It pads down to the destination's valid height, not to its physical one.",
+                                "On a2a3, it leaves the rest of a row's last 32 bytes unpadded if both tiles "
+                                "have the same `pad` field."},
+                     .region = dst,
+                     .takes_shape = true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     return {TypesByHeaders{vector_elems, vector_elems}.on(model).taken};
@@ -59,6 +68,21 @@ class PadFill final : public Instruction {
     for (const Span& part : plan.padded(call[dst])) ctx.unit.fill(part, call[dst].type.pad_bits());
     if (plan.rows > 0 && plan.first_pad_col != call[src].valid_cols)
       ctx.suspect("with equal pad fields, the source's last datablock is copied, not padded");
+  }
+
+  void check_for(Ptoas& ptoas) const override { ptoas.tells_signs_apart = false; }
+
+  void spell(CppCall& cpp) const override {
+    if (!same_shape(cpp.call[src].type, cpp.call[dst].type)) cpp.parameters = {"TFillPadMode::Expand"};
+  }
+
+  /// PTOAS takes the pad from the type.
+  void add_results(Standalone& alone) const override {
+    Tile tile =
+        alone.shaped(alone.source().elem(), alone.choices.valid.value_or(physical_shape(alone.source())));
+    const Int pad = std::exchange(alone.call.attributes[0], -1);
+    tile.type.pad = pad < 0 ? Pad::zero : static_cast<Pad>(pad);
+    alone.set_result(tile);
   }
 
  private:

@@ -84,7 +84,9 @@ class TileMove final : public Instruction {
 
   TileMove()
       : Instruction({.name = "tmov",
+                     .forms = {{"Copies src."}},
                      .roles = {input("src"), output("dst")},
+                     .quirks = {copies_whole_blocks},
                      .region = dst,
                      .computes = false,
                      .has_further_operands = true}) {}
@@ -110,6 +112,8 @@ class TileMove final : public Instruction {
       ctx.unit.copy(span_of(call[dst], to), span_of(call[src], from));
     });
   }
+
+  void check_for(Ptoas& ptoas) const override { ptoas.tells_signs_apart = false; }
 
  private:
   static bool makes_fractals(const Call& call) {

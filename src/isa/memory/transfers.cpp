@@ -1,4 +1,5 @@
 // TLOAD, TSTORE and TPREFETCH.
+#include <numeric>
 #include "base/text.hpp"
 #include "isa/memory/bursts.hpp"
 #include "isa/memory/global.hpp"
@@ -27,15 +28,34 @@ void finish_transfer(const Context& ctx, const Tile& tile, const View& view, con
                      view.offset_bytes.value_or(0), values, first.count() > 8 ? " ..." : ""));
 }
 
+constexpr std::string_view burst_quirk =
+    "It copies each row of a row-major view, or column of a column-major one, as one run of bytes. It "
+    "ignores the stride inside it.";
+
+void check_view_layout(const Ptoas& ptoas, const View& view) {
+  const TileType& own = ptoas.main();
+  // PTOAS's own a5 lowering takes the NZ view that has all its rows in one extent.
+  if (!view.compiled_layout || (own.layout == Layout::nz && view.shape[3] == 1)) return;
+  ptoas.wants(view.compiled_layout == own.layout,
+              fmt::format("takes the view for {}, and the tile is {}", name_of(*view.compiled_layout),
+                          name_of(own.layout)),
+              "it infers a layout from constant extents and strides: DN if they are dense, and NZ if the "
+              "third extent from the end is 16");
+}
+
 class Load final : public Instruction {
  public:
   Load()
       : Instruction({.name = "tload",
-                     .roles = {input("src", Kind::view), any_height(any_width(output("dst")))},
+                     .forms = {{"Reads a tile from a view of global memory."}},
+                     .roles = {input("src", Kind::view), any_shape(output("dst"))},
+                     .quirks = {burst_quirk},
                      .typed = dst,
                      .region = dst,
                      .pipe = Pipe::mte2,
-                     .computes = false}) {}
+                     .computes = false,
+                     .is_transfer = true,
+                     .stands_alone = false}) {}
 
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
 
@@ -66,16 +86,21 @@ class Load final : public Instruction {
         [&](const Strided& to) { pad_last_datablocks(ctx, call[dst], to, call[dst].type.pad); });
     finish_transfer(ctx, call[dst], view, bursts, true);
   }
+
+  void check_for(Ptoas& ptoas) const override { check_view_layout(ptoas, ptoas.call.view(src)); }
 };
 
 class Store final : public Instruction {
  public:
   Store()
       : Instruction({.name = "tstore",
-                     .roles = {any_height(any_width(input("src"))), output("dst", Kind::view)},
-                     .attributes = {{"atomicType", {"atomic_none", "atomic_add"}}},
+                     .forms = {{"Writes a tile to a view of global memory."}},
+                     .roles = {any_shape(input("src")), output("dst", Kind::view)},
+                     .attributes = {{"atomicType", {"atomic_none", "atomic_add"}, "#pto<atomic_type {}>"}},
+                     .quirks = {burst_quirk},
                      .pipe = Pipe::mte3,
                      .computes = false,
+                     .is_transfer = true,
                      .has_further_operands = true}) {}
 
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
@@ -114,6 +139,21 @@ class Store final : public Instruction {
     finish_transfer(ctx, call[src], view, bursts, false);
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    const TileType& tile = ptoas[src];
+    if (tile.rows > 1 && tile.cols > 1) check_view_layout(ptoas, ptoas.call.view(dst));
+    const std::vector<Int>& shape = ptoas.operands[dst].shape;
+    if (!is_static(tile) || std::ranges::count(shape, dynamic) > 0) return;
+    const Int count =
+        std::reduce(shape.begin(), shape.end(), Int{1}, [](Int a, Int b) { return checked_mul_add(a, b); });
+    const Int valid = tile.valid_rows * tile.valid_cols;
+    ptoas.wants(count == valid || valid == 0, "wants as many elements in the view as in the valid region");
+  }
+
+  void spell(CppCall& cpp) const override {
+    if (adds(cpp.call)) cpp.state_types({cpp[src], cpp[dst]}, {"AtomicType::AtomicAdd"});
+  }
+
  private:
   static bool adds(const Call& call) { return call.attributes[0] != 0; }
 };
@@ -123,11 +163,14 @@ class Prefetch final : public Instruction {
  public:
   Prefetch()
       : Instruction({.name = "tprefetch",
-                     .roles = {input("src", Kind::view), any_height(any_width(output("dst")))},
+                     .forms = {{"Warms a cache with a view of global memory, and leaves dst undefined."}},
+                     .roles = {input("src", Kind::view), any_shape(output("dst"))},
                      .typed = dst,
                      .region = dst,
                      .pipe = Pipe::mte2,
-                     .computes = false}) {}
+                     .computes = false,
+                     .is_transfer = true,
+                     .stands_alone = false}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
     return model.is_kirin() ? Types{} : Types{all_elems};
@@ -143,6 +186,8 @@ class Prefetch final : public Instruction {
   }
 
   void body(const Call& /*call*/, Context& /*ctx*/) const override {}
+
+  void check_for(Ptoas& ptoas) const override { check_view_layout(ptoas, ptoas.call.view(src)); }
 };
 
 }  // namespace

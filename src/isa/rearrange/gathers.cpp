@@ -13,6 +13,16 @@ std::string window_text(const Tile& tile) {
                      runs.bytes, runs.start, tile.type.cols);
 }
 
+void wants_every_column(const Ptoas& ptoas, std::size_t role) {
+  ptoas.wants(at_least(ptoas[role].valid_cols, ptoas[role].cols),
+              "wants every column of dst and idx to be valid");
+}
+
+void wants_room_to_scatter(const Ptoas& ptoas, const TileType& from, const TileType& to) {
+  ptoas.wants(at_least(to.valid_rows, from.valid_rows) && at_least(to.valid_cols, from.valid_cols),
+              "wants the valid region of dst to be no smaller than that of src");
+}
+
 /// An instruction whose indices give one address for each lane of a region.
 class Indexed : public Rearranging {
  public:
@@ -37,6 +47,11 @@ class Indexed : public Rearranging {
                        to_string(range), window_text(table))});
     });
     bytes.listed(table_role() == src ? Use::read : Use::write, &table, std::move(chosen));
+  }
+
+  void fence_padding(Call& call) const override {
+    Tile& table = call.operands[table_role()].tile;
+    table.window = table.rows(table.valid_rows, round_up(table.valid_row_bytes(), moved_bytes(call)));
   }
 
  protected:
@@ -77,12 +92,15 @@ class Indexed : public Rearranging {
 class Gather final : public Indexed {
  public:
   Gather()
-      : Indexed({.name = "tgather",
-                 .roles = {any_height(any_width(input("src"))), input("idx"), tmp_role, output("dst")},
-                 .region = dst,
-                 .computes = false,
-                 .follows_indices = true},
-                {wider_elems, vector_elems}) {}
+      : Indexed(
+            {.name = "tgather",
+             .forms = {{.summary = "Reads src at each flat index.", .mode = "index", .is_usual = true}},
+             .roles = {any_shape(input("src")), integers(Elem::i32, input("idx")), tmp_role, output("dst")},
+             .quirks = {"On the Kirin profiles, it writes nothing for 8-bit data by index."},
+             .region = dst,
+             .computes = false,
+             .follows_indices = true},
+            {wider_elems, vector_elems}) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
@@ -115,6 +133,24 @@ class Gather final : public Indexed {
     move_all(ctx, call[dst]);
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {call[idx].type, call.model.works_in_ub()};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    check_gather_for(ptoas);
+    for (const std::size_t role : {dst, idx}) wants_every_column(ptoas, role);
+  }
+
+  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const override {
+    return Indexed::operand_elem(
+        role, main, role == idx && size_of(main) == 1 && (!given || is_float(*given)) ? Elem::i16 : given);
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(alone.like(alone.call[idx], alone.source().elem()));
+  }
+
  private:
   static bool is_idle(const Call& call) {
     return call.model.is_kirin() && call.model.is_device() && call[dst].elem_bytes() == 1;
@@ -138,14 +174,18 @@ class Gather final : public Indexed {
 class GatherBlocks final : public Indexed {
  public:
   GatherBlocks()
-      : Indexed(
-            {.name = "tgatherb",
-             .roles = {any_height(any_width(input("src"))), any_width(input("offsets")), {}, output("dst")},
-             .typed = dst,
-             .region = dst,
-             .computes = false,
-             .follows_indices = true},
-            any_vector_type) {}
+      : Indexed({.name = "tgatherb",
+                 .forms = {{"Reads a block of 32 bytes from src at each byte offset."}},
+                 .roles = {any_shape(input("src")),
+                           holding(Elem::u32, any_width(input("offsets"))),
+                           {},
+                           output("dst")},
+                 .quirks = {"It moves 32 bytes for each offset, not one element."},
+                 .typed = dst,
+                 .region = dst,
+                 .computes = false,
+                 .follows_indices = true},
+                any_vector_type) {}
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     verify_tiles(call);
@@ -183,6 +223,14 @@ class GatherBlocks final : public Indexed {
     move_all(ctx, call[dst]);
   }
 
+  void check_for(Ptoas& ptoas) const override { ptoas.tells_signs_apart = false; }
+
+  void add_results(Standalone& alone) const override {
+    const Call& call = alone.call;
+    const Int per_offset = call.model.is_device() ? datablock_bytes / call[src].elem_bytes() : 1;
+    alone.set_result(nd_tile(call[src].elem(), {call[idx].valid_rows, call[idx].valid_cols * per_offset}));
+  }
+
  private:
   [[nodiscard]] Int moved_bytes(const Call& call) const override {
     return call.model.is_device() ? datablock_bytes : call[dst].elem_bytes();
@@ -203,15 +251,19 @@ Span whole(const Tile& tile) { return tile.span(tile.type.rows, tile.type.cols);
 class Scatter final : public Indexed {
  public:
   Scatter()
-      : Indexed({.name = "tscatter",
-                 .roles = {any_height(any_width(input("src"))),
-                           input("idx"),
-                           {},
-                           any_height(any_width(output("dst")))},
-                 .region = idx,
-                 .computes = false,
-                 .follows_indices = true},
-                any_vector_type) {}
+      : Indexed(
+            {.name = "tscatter",
+             .forms = {{.summary = "Zeroes the result, and writes each element of src at its flat index.",
+                        .mode = "index",
+                        .is_usual = true}},
+             .roles =
+                 {any_shape(input("src")), holding(Elem::i32, input("idx")), {}, any_shape(output("dst"))},
+             .quirks = {"By index, it counts elements from the start of dst, and zeroes all of dst first."},
+             .region = idx,
+             .computes = false,
+             .follows_indices = true,
+             .takes_shape = true},
+            any_vector_type) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
@@ -241,6 +293,25 @@ class Scatter final : public Indexed {
     for_each_lane(ctx, [&](Int /*row*/, Int /*col*/, Int address) { places.push_back(address); });
     std::ranges::sort(places);
     if (std::ranges::adjacent_find(places) != places.end()) ctx.assume(Assumption::last_duplicate);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(same_valid(ptoas[src], ptoas[idx]) || !is_static(ptoas[src]) || !is_static(ptoas[idx]),
+                "wants equal valid regions in src and idx");
+    wants_room_to_scatter(ptoas, ptoas[src], ptoas[dst]);
+  }
+
+  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const override {
+    const Int bytes = size_of(main) == 4 ? 4 : 2;
+    return role != idx                        ? main
+           : given == unsigned_of_size(bytes) ? unsigned_of_size(bytes)
+                                              : signed_of_size(bytes);
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(
+        alone.shaped(alone.source().elem(), alone.choices.valid.value_or(valid_shape(alone.source()))));
   }
 
  private:
@@ -277,19 +348,28 @@ class Patterned : public Rearranging {
  public:
   enum Operands : std::size_t { src, dst };
 
-  Patterned(std::string_view mnemonic, Role result, const TypesByHeaders& listed)
+  Patterned(std::string_view mnemonic, std::string summary, Role result, const TypesByHeaders& listed)
       : Rearranging(
             {.name = mnemonic,
+             .forms = {{std::move(summary), "pattern"}},
              .roles = {input("src"), result},
              .attributes = {{.name = "maskPattern",
                              .choices = {"P0101", "P1010", "P0001", "P0010", "P0100", "P1000", "P1111"},
+                             .in_ir = "#pto.mask_pattern<{}>",
+                             .stated = Stated::always,
                              .is_required = true},
-                            {"axis", {"row", "col"}}},
-             .computes = false},
+                            {"axis", {"row", "col"}, "\"{}\"", Stated::always}},
+             .computes = false,
+             .has_attributes_inside = true},
             listed) {}
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(ptoas.states(1), "wants the axis", "add , \"row\" behind the source's type");
+  }
+
  protected:
-  static Int step(const Call& call) { return pattern_step(call.attributes[0]); }
+  static Int step(const Call& call) { return call.attributes[0] < 2 ? 2 : call.attributes[0] < 6 ? 4 : 1; }
   static Int first(const Call& call) {
     return (call.attributes[0] - (call.attributes[0] < 2 ? 0 : 2)) % step(call);
   }
@@ -298,7 +378,9 @@ class Patterned : public Rearranging {
 
 class GatherByPattern final : public Patterned {
  public:
-  GatherByPattern() : Patterned("tgather", output("dst"), {wider_elems, vector_elems}) {}
+  GatherByPattern()
+      : Patterned("tgather", "Packs the columns that a pattern selects.", output("dst"),
+                  {wider_elems, vector_elems}) {}
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     verify_tiles(call);
@@ -338,6 +420,32 @@ class GatherByPattern final : public Patterned {
         call[src].valid_span().columns(first(call), to.cols).with_step(step(call) * call[src].elem_bytes()));
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    Patterned::check_for(ptoas);
+    TileType spread = ptoas[dst];
+    if (spread.valid_cols != dynamic) spread.valid_cols *= step(ptoas.call);
+    ptoas.wants(may_be_same_valid(ptoas[src], spread),
+                fmt::format("wants src to have the valid rows of dst, and exactly {} times its valid columns",
+                            step(ptoas.call)));
+    wants_every_column(ptoas, dst);
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.state_types({cpp[dst], cpp[src]},
+                    {cpp.enumerator("MaskPattern", 0), "GatherAxis::GATHER_" + upper_case(cpp.attribute(1))});
+  }
+
+  /// The selected elements are packed, and a2a3 wants every column of the result to be valid.
+  void add_results(Standalone& alone) const override {
+    const Tile& source = alone.source();
+    const Int count = packed(alone.call).cols;
+    const Int block = datablock_bytes / source.elem_bytes();
+    alone.set_result(
+        nd_tile(source.elem(), count > 0 && count % block == 0
+                                   ? Shape{source.valid_rows, count}
+                                   : Shape{1, round_up(std::max<Int>(source.valid_rows * count, 1), block)}));
+  }
+
  private:
   /// Kirin ignores the axis. The others take as many rows as src has, and so read past it.
   static bool takes_rows(const Call& call) { return goes_down(call) && !call.model.is_kirin(); }
@@ -355,7 +463,9 @@ class GatherByPattern final : public Patterned {
 
 class ScatterByPattern final : public Patterned {
  public:
-  ScatterByPattern() : Patterned("tscatter", any_height(any_width(output("dst"))), any_vector_type) {}
+  ScatterByPattern()
+      : Patterned("tscatter", "Spreads src over the places that a pattern selects, with zeros between.",
+                  any_shape(output("dst")), any_vector_type) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     const Tile& from = call[src];
@@ -394,6 +504,23 @@ class ScatterByPattern final : public Patterned {
             ? to.part(first(call), 0, from.rows, from.cols).with_rows(from.rows, step(call) * to.pitch)
             : to.columns(first(call), from.cols).with_step(step(call) * size_of(to.elem)),
         from);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    Patterned::check_for(ptoas);
+    wants_room_to_scatter(ptoas, ptoas[src], ptoas[dst]);
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.parameters = {cpp.enumerator("MaskPattern", 0),
+                      "ScatterAxis::SCATTER_" + upper_case(cpp.attribute(1))};
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Tile& source = alone.source();
+    const Shape times = goes_down(alone.call) ? Shape{step(alone.call), 1} : Shape{1, step(alone.call)};
+    alone.set_result(nd_tile(source.elem(), {source.valid_rows * times.rows, source.valid_cols * times.cols},
+                             {source.type.rows * times.rows, source.type.cols * times.cols}));
   }
 
  private:

@@ -12,16 +12,26 @@ class GatherMatches final : public Rearranging {
   enum Operands : std::size_t { src, k, tmp, dst, counts };
 
   GatherMatches()
-      : Rearranging({.name = "tgather",
-                     .roles = {input("src"), input("k"), tmp_role, any_width(output("dst")),
-                               any_width(output("cdst"))},
-                     .attributes = {{"cmpMode", {"eq", "gt"}}, {"offset"}},
-                     .computes = false,
-                     .follows_indices = true},
-                    {base_elems.without(Elem::i16),
-                     base_elems.without(Elem::i16) | ElemSet{Elem::u32},
-                     {},
-                     integer_elems}) {}
+      : Rearranging(
+            {.name = "tgather",
+             .forms = {{"Lists the positions in each row that compare true against its k, and counts them in "
+                        "cdst.",
+                        "compare"}},
+             .roles = {input("src"), holding(Elem::i32, input("k")), tmp_role, any_width(output("dst")),
+                       line(any_width(output("cdst")))},
+             .attributes = {{"cmpMode", {"eq", "gt"}, "#pto<cmp {}>", Stated::always},
+                            {.name = "offset", .stated = Stated::always}},
+             .quirks =
+                 {"On a5, its compare form rounds f32 to integers, and counts bytes instead of matches.",
+                  "On the Kirin profiles, its compare form writes nothing."},
+             .computes = false,
+             .follows_indices = true,
+             .other_operands =
+                 "tgather with a compare is modelled only with a tile of thresholds, as the C++ takes them"},
+            {base_elems.without(Elem::i16),
+             base_elems.without(Elem::i16) | ElemSet{Elem::u32},
+             {},
+             integer_elems}) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     require_type(call, call[src]);
@@ -74,6 +84,35 @@ class GatherMatches final : public Rearranging {
       ctx.unit.put(call[counts].span(1, 1), 0, row,
                    static_cast<Bits>(length(found[row]) * (in_registers ? 4 : 1)), mark);
     }
+  }
+
+  /// It writes past any tmp.
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {.type = call[k].type,
+            .is_needed = call.model.works_in_ub(),
+            .own_type = whole_type(Elem::u8, call[src].type.rows, ceil_div(call[src].type.cols, 8)),
+            .fit = Tmp::Fit::never_larger};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    check_gather_for(ptoas);
+    ptoas.wants(false, "takes only a scalar threshold, which no C++ form has");
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.arguments = cpp.given({dst, src, k, counts, tmp});
+    cpp.state_types(cpp.arguments, {"CmpMode::" + upper_case(cpp.attribute(0))});
+    cpp.arguments.push_back(cpp.attribute(1));
+  }
+
+  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> /*given*/) const override {
+    return role == k ? signed_of_size(size_of(main)) : main;
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Shape valid = valid_shape(alone.source());
+    alone.set_result(nd_tile(Elem::i32, valid, {valid.rows, round_up(valid.cols, 64)}));
+    alone.set_tile(counts, nd_tile(Elem::i32, {1, valid.rows}));
   }
 
  private:

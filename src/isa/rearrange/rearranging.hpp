@@ -32,6 +32,13 @@ class Rearranging : public Instruction {
   TypesByHeaders types_;
 };
 
+/// The compare form of TGATHER shares these.
+inline void check_gather_for(Ptoas& ptoas) {
+  ptoas.tells_signs_apart = false;
+  ptoas.wants(!ptoas.must_add_tmp, "wants a tmp on A2/A3");
+  ptoas.wants(ptoas.main().elem != Elem::bf16, "takes bf16 only with a pattern");
+}
+
 inline constexpr TypesByHeaders any_vector_type = {vector_elems, vector_elems};
 
 }  // namespace tilesim::isa

@@ -13,11 +13,19 @@ class Count final : public Rearranging {
 
   Count()
       : Rearranging({.name = "tci",
+                     .forms = {{"Counts up or down from start, along one row."}},
                      .roles = {input("start", Kind::scalar), tmp_role, any_height(output("dst"))},
                      .attributes = {flag_attribute("descending")},
+                     .quirks = {"On a2a3, descending with a tmp, it counts down from the negated start. In "
+                                "16 bits, with more than 128 columns, it negates only as many lanes of each "
+                                "whole chunk as the last, partial chunk has.",
+                                "On a2a3, with a tmp, it leaves the vector mask narrowed, unless it counts "
+                                "upward over a multiple of 256 bytes. After fewer than 256 bytes, a `tcvt` "
+                                "of a partial chunk that comes next is `out-of-range`."},
                      .typed = dst,
                      .region = dst,
-                     .computes = false},
+                     .computes = false,
+                     .takes_shape = true},
                     {counted_elems, counted_elems, float_elems}) {}
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -69,6 +77,31 @@ class Count final : public Rearranging {
                                 call.integer(start))});
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const bool is_usual = call.model.works_in_ub() && !is_unsigned(call[dst].elem());
+    return {.type = one_row(Elem::f32, call[dst].elem_bytes() == 2 ? 1792 : 768),
+            .is_added = is_usual,
+            .is_usual = is_usual,
+            .omitted = Tmp::Omitted::by_choice};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants_signless_scalars = ptoas.sizes_tmp_by_valid = false;
+    ptoas.must_add_tmp = ptoas.omits_tmp && ptoas.is_for_a3();
+    ptoas.wants_element_as(start, "wants a start of the element's very type");
+    ptoas.wants(!ptoas.must_add_tmp || !is_unsigned(ptoas[dst].elem) || ptoas.has_addresses,
+                "adds a tmp, with which the C++ does not compile for an unsigned tile",
+                "count in a signless tile, and view that as unsigned with pto.bitcast");
+    ptoas.wants_tmp_bytes(tmp_rule(ptoas.call).type.bytes());
+    ptoas.wants(!ptoas.gives_tmp || !ptoas.is_for_a3() || size_of(ptoas[tmp].elem) == 4,
+                "wants a tmp of 32-bit elements");
+    ptoas.wants(ptoas[dst].cols > 1, "wants more than one column");
+  }
+
+  void spell(CppCall& cpp) const override {
+    cpp.state_types(cpp.given({dst, tmp, start}), {descends(cpp.call) ? "1" : "0"});
+  }
+
  private:
   static bool descends(const Call& call) { return call.attributes[0] != 0; }
   static bool uses_tmp(const Call& call) { return call.has(tmp) && call.model.runs_in_memory(); }
@@ -97,11 +130,15 @@ class Triangle final : public Rearranging {
 
   Triangle()
       : Rearranging({.name = "ttri",
+                     .forms = {{"Gives ones on one side of a diagonal, and zeros on the other."}},
                      .roles = {input("diagonal", Kind::index), output("dst")},
                      .attributes = {{"upperOrLower", {"0", "1"}}},
+                     .quirks = {"On the register profiles, it writes past the valid columns."},
                      .typed = dst,
                      .region = dst,
-                     .computes = false},
+                     .computes = false,
+                     .takes_shape = true,
+                     .has_attributes_inside = true},
                     {wider_elems.without(Elem::bf16), vector_elems}) {}
 
   void verify(const Call& call, const Reporter& /*report*/) const override { verify_tiles(call); }
@@ -121,6 +158,8 @@ class Triangle final : public Rearranging {
     ctx.unit.fill(call[dst].valid_span(), is_upper ? one : 0);
     for (Int row = 0; row < call[dst].valid_rows; ++row) ctx.unit.fill(run_of(call, row), is_upper ? 0 : one);
   }
+
+  void spell(CppCall& cpp) const override { cpp.state_types({cpp[dst]}, {cpp.attribute(0)}); }
 
  private:
   static Span run_of(const Call& call, Int row) {

@@ -42,10 +42,15 @@ class SortBlocks final : public Rearranging {
   enum Operands : std::size_t { src, idx, tmp, dst };
 
   SortBlocks()
-      : Rearranging({.name = "tsort32",
-                     .roles = {input("src"), input("idx"), tmp_role, any_width(output("dst"))},
-                     .pads_its_output = true},
-                    sorted_types) {}
+      : Rearranging(
+            {.name = "tsort32",
+             .forms = {{"Sorts each group of 32 values, largest first, into records of 8 bytes: a value and "
+                        "its index."}},
+             .roles = {input("src"), holding(Elem::u32, input("idx")), tmp_role, any_width(output("dst"))},
+             .quirks = {"It puts the earlier of two equal values first. Without a tmp it ignores a last "
+                        "block of fewer than 32."},
+             .pads_its_output = true},
+            sorted_types) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
@@ -117,6 +122,28 @@ class SortBlocks final : public Rearranging {
       ctx.unit.put(kept, 0, col, value_at(values.rows - 1, indices.cols - kept.cols + col));
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const bool has_tail = call[src].valid_cols % block != 0;
+    return {.type = call[src].type,
+            .is_added = has_tail,
+            .is_usual = has_tail,
+            .omitted = Tmp::Omitted::by_choice};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.sizes_tmp_by_valid = false;
+    ptoas.must_add_tmp = ptoas.omits_tmp && ptoas[src].valid_cols % block != 0;
+    ptoas.wants_tmp_bytes(ptoas[src].bytes());
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Tile& source = alone.source();
+    alone.set_result(
+        nd_tile(source.elem(),
+                {source.valid_rows, round_up(source.valid_cols, block) * record_bytes / source.elem_bytes()},
+                {source.type.rows, 0}));
+  }
+
  private:
   static bool shares_indices(const Call& call) { return call[idx].valid_rows == 1; }
   static Int width(const Call& call) {
@@ -172,11 +199,16 @@ class MergeRuns final : public Rearranging {
   enum Operands : std::size_t { src, block_len, dst };
 
   MergeRuns()
-      : Rearranging({.name = "tmrgsort",
-                     .roles = {input("src"), input("blockLen", Kind::index), output("dst")},
-                     .attributes = {flag_attribute("exhausted")},
-                     .computes = false},
-                    sorted_types) {}
+      : Rearranging(
+            {.name = "tmrgsort",
+             .forms = {{"Merges each four sorted runs of records, which are blockLen elements long.",
+                        "runs"}},
+             .roles = {input("src"), input("blockLen", Kind::index), output("dst")},
+             .attributes = {flag_attribute("exhausted")},
+             .quirks = {"On the register profiles, it skips a last group that has fewer than four runs."},
+             .computes = false,
+             .has_attributes_inside = true},
+            sorted_types) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
@@ -215,6 +247,10 @@ class MergeRuns final : public Rearranging {
     }
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants(ptoas[src].cols == ptoas[dst].cols, "wants src and dst to be equally wide");
+  }
+
  private:
   static Int run_bytes(const Call& call) { return call.integer(block_len) * call[src].elem_bytes(); }
   static Int groups(const Call& call) { return call[src].valid_cols / (4 * call.integer(block_len)); }
@@ -222,13 +258,16 @@ class MergeRuns final : public Rearranging {
 
 class MergeLists final : public Rearranging {
  public:
-  explicit MergeLists(std::size_t lists)
-      : Rearranging({.name = "tmrgsort",
-                     .roles = roles_of(lists),
-                     .attributes = {flag_attribute("exhausted")},
-                     .computes = false,
-                     .follows_indices = true},
-                    sorted_types),
+  MergeLists(std::size_t lists, std::string_view mode)
+      : Rearranging(
+            {.name = "tmrgsort",
+             .forms = {{"Merges sorted lists of records. `executed` says how many it took from each.", mode}},
+             .roles = roles_of(lists),
+             .attributes = {flag_attribute("exhausted", Stated::beside_tmp)},
+             .computes = false,
+             .follows_indices = true,
+             .has_attributes_inside = true},
+            sorted_types),
         tmp_(lists),
         dst_(lists + 1) {}
 
@@ -306,6 +345,29 @@ class MergeLists final : public Rearranging {
       ctx.result |= static_cast<Bits>(merged.taken[i]) << (16 * i);
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    Int cols = 0;
+    for (std::size_t role = 0; role < tmp_; ++role) cols += call[role].type.cols;
+    return {whole_type(call[0].elem(), 1, std::max(cols, call[dst_].type.cols)), true};
+  }
+
+  void check_for(Ptoas& ptoas) const override { ptoas.sizes_tmp_by_valid = false; }
+
+  void spell(CppCall& cpp) const override {
+    // tmp comes before the lists, and the counts have no template argument.
+    std::rotate(cpp.arguments.begin() + 2, cpp.arguments.end() - 1, cpp.arguments.end());
+    CppCall::Words tiles = cpp.arguments;
+    tiles.erase(tiles.begin() + 1);
+    cpp.state_types(tiles, {cpp.attribute(0)});
+  }
+
+  void add_results(Standalone& alone) const override {
+    Int cols = 0;
+    for (std::size_t role = 0; role < tmp_; ++role) cols += alone.call[role].valid_cols;
+    alone.set_result(nd_tile(alone.source().elem(), {1, cols}));
+    alone.set_scalar(dst_ + 1, Elem::u64, 0);
+  }
+
  private:
   static std::vector<Role> roles_of(std::size_t lists) {
     std::vector<Role> all = {input("a"), input("b"), input("c"), input("d")};
@@ -337,7 +399,9 @@ class MergeLists final : public Rearranging {
 void add_sorts(Table& table) {
   add<sorts::SortBlocks>(table);
   add<sorts::MergeRuns>(table);
-  for (const std::size_t lists : {2U, 3U, 4U}) add<sorts::MergeLists>(table, lists);
+  add<sorts::MergeLists>(table, 2U, "two-lists");
+  add<sorts::MergeLists>(table, 3U, "three-lists");
+  add<sorts::MergeLists>(table, 4U, "four-lists");
 }
 
 }  // namespace tilesim::isa

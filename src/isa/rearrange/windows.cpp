@@ -12,11 +12,16 @@ class Window final : public Rearranging {
 
   Window(std::string_view mnemonic, bool extracts)
       : Rearranging({.name = mnemonic,
-                     .roles = {extracts ? any_height(any_width(input("src"))) : input("src"),
-                               input("row", Kind::index), input("col", Kind::index),
-                               extracts ? output("dst") : any_height(any_width(output("dst")))},
+                     .forms = {{extracts ? "Copies the window of src that starts at row and col."
+                                         : "Copies src into dst, at row and col."}},
+                     .roles = {extracts ? any_shape(input("src")) : input("src"),
+                               holding(Elem::i64, input("row", Kind::index)),
+                               holding(Elem::i64, input("col", Kind::index)),
+                               extracts ? output("dst") : any_shape(output("dst"))},
                      .region = extracts ? dst : src,
                      .computes = false,
+                     .reads_its_output = !extracts,
+                     .takes_shape = extracts,
                      .has_further_operands = true},
                     any_vector_type) {}
 
@@ -72,6 +77,28 @@ class Window final : public Rearranging {
     ctx.unit.copy(part_of(call, dst), part_of(call, src));
   }
 
+  /// It takes an offset that is no constant for 0.
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.refuses(short_elems | word_elems, region == dst ? short_elems | word_elems : short_elems);
+    ptoas.wants(region != dst || (ptoas.call.integer(row) + ptoas[dst].rows <= ptoas[src].rows &&
+                                  ptoas.call.integer(col) + ptoas[dst].cols <= ptoas[src].cols),
+                "wants the physical shape of dst to fit into src at these offsets");
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Call& call = alone.call;
+    const auto rest = [&](Int extent, std::size_t role) {
+      return std::max<Int>(extent - std::max<Int>(call.integer(role), 0), 1);
+    };
+    const Shape valid = region == dst ? alone.choices.valid.value_or(Shape{rest(call[src].valid_rows, row),
+                                                                           rest(call[src].valid_cols, col)})
+                                      : alone.chosen_shape();
+    // The device would write into the padding, which the caller knows nothing of.
+    require(region == dst || call.integer(col) <= valid.cols - call[src].valid_cols, Id::bad_input,
+            "tinsert: from column {} on, src overhangs dst", call.integer(col));
+    alone.set_result(alone.shaped(call[src].elem(), valid));
+  }
+
  private:
   static Int offset(const Call& call, std::size_t role) {
     return static_cast<Int>(low_bits(call.operands[role].scalar, 16));
@@ -93,7 +120,9 @@ class Concatenate final : public Rearranging {
 
   Concatenate()
       : Rearranging({.name = "tconcat",
+                     .forms = {{"Joins each row of a to the same row of b."}},
                      .roles = {input("a"), input("b"), any_width(output("dst"))},
+                     .quirks = {copies_whole_blocks},
                      .region = dst,
                      .computes = false},
                     {vector_elems, wider_elems, {}, narrow_elems}) {}
@@ -140,6 +169,12 @@ class Concatenate final : public Rearranging {
       ctx.unit.copy(place_of(call, role), call[role].span(call[dst].valid_rows, place_of(call, role).cols));
   }
 
+  void add_results(Standalone& alone) const override {
+    const Call& call = alone.call;
+    alone.set_result(
+        alone.shaped(call[a].elem(), {call[a].valid_rows, call[a].valid_cols + call[b].valid_cols}));
+  }
+
  private:
   static Span place_of(const Call& call, std::size_t role) {
     const bool in_blocks = role == a || call[a].valid_row_bytes() % datablock_bytes == 0;
@@ -155,7 +190,9 @@ class Transpose final : public Rearranging {
 
   Transpose()
       : Rearranging({.name = "ttrans",
-                     .roles = {input("src"), tmp_role, any_height(any_width(output("dst")))},
+                     .forms = {{"Transposes src."}},
+                     .roles = {input("src"), tmp_role, any_shape(output("dst"))},
+                     .quirks = {copies_whole_blocks},
                      .computes = false},
                     any_vector_type) {}
 
@@ -212,6 +249,16 @@ class Transpose final : public Rearranging {
                   {"ub", from.elem, 0, held.cols, held.rows, 0});
     ctx.unit.copy(boxes, held.transposed());
     ctx.unit.copy(written(call), boxes);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants(ptoas[dst].elem == ptoas[src].elem, "wants equal element types");
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Tile& from = alone.source();
+    alone.set_result(
+        nd_tile(from.elem(), {from.valid_cols, from.valid_rows}, {from.type.cols, from.type.rows}));
   }
 
  private:

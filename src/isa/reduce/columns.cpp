@@ -28,8 +28,12 @@ class ColumnReduction : public Instruction {
   explicit ColumnReduction(const ReductionRow& row, const Role& scratch = {},
                            std::vector<Attribute> own_attributes = {})
       : Instruction({.name = row.name,
-                     .roles = {input("src"), scratch, any_height(output("dst"))},
-                     .attributes = std::move(own_attributes)}),
+                     .forms = {row.form("column")},
+                     .roles = {input("src"), scratch, line(any_height(output("dst")))},
+                     .attributes = std::move(own_attributes),
+                     .quirks = {copies_whole_blocks, row.order_quirk()},
+                     .lane = row.op,
+                     .has_attributes_inside = true}),
         row_(row) {}
 
   [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
@@ -82,6 +86,16 @@ class ColumnReduction : public Instruction {
     ctx.keep_events_shown_in(result);
   }
 
+  void check_for(Ptoas& ptoas) const override {
+    ptoas.wants(
+        !row_.is_extreme() || ptoas.is_for_a3() || (ptoas[src].valid_rows != 0 && ptoas[src].valid_cols != 0),
+        "takes no empty source on A5");
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(reduced_columns(alone, alone.source().elem()));
+  }
+
  protected:
   const ReductionRow row_;
 
@@ -111,7 +125,7 @@ class ColumnReduction : public Instruction {
 class ColumnSum final : public ColumnReduction {
  public:
   explicit ColumnSum(const ReductionRow& row)
-      : ColumnReduction(row, tmp_role, {flag_attribute("isBinary")}) {}
+      : ColumnReduction(row, tmp_role, {flag_attribute("isBinary", Stated::beside_tmp)}) {}
 
   void verify(const Call& call, const Reporter& report) const override {
     ColumnReduction::verify(call, report);
@@ -152,6 +166,29 @@ class ColumnSum final : public ColumnReduction {
                     sums);
     });
     ctx.keep_events_shown_in(result);
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const bool halves = call.attributes[0] != 0;
+    return {.type = whole_type(call[src].elem(), ceil_div(call[src].type.rows, 2), call[src].type.cols),
+            .is_needed = halves,
+            .is_usual = halves,
+            .omitted = Tmp::Omitted::by_rule,
+            .fit = Tmp::Fit::never_smaller};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    if (!ptoas.gives_tmp) return;
+    const TileType& source = ptoas[src];
+    ptoas.wants(ptoas.states(0), "wants isBinary spelled out beside a tmp");
+    ptoas.wants(ptoas.call.attributes[0] == 0 ||
+                    (is_static(source) && ptoas[tmp].bytes() >= ceil_div(source.valid_rows, 2) *
+                                                                    source.valid_cols * size_of(source.elem)),
+                "wants static extents, and a tmp of half the rows");
+  }
+
+  void spell(CppCall& cpp) const override {
+    if (cpp.call.has(tmp)) cpp.arguments.push_back(cpp.attribute(0));
   }
 
  private:

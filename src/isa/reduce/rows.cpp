@@ -164,8 +164,17 @@ class Steps {
 class RowReduction final : public Instruction {
  public:
   explicit RowReduction(const ReductionRow& row)
-      : Instruction({.name = row.name, .roles = {input("src"), tmp_role, any_width(output("dst"))}}),
-        row_(row) {}
+      : Instruction({.name = row.name,
+                     .forms = {row.form("row")},
+                     .roles = {input("src"), tmp_role, line(any_width(output("dst")))},
+                     .quirks = {row.order_quirk()},
+                     .lane = row.op}),
+        row_(row) {
+    if (row.op != Op::multiply)
+      quirks.emplace_back(
+          "On a2a3, it writes nothing if a row has between 256 and 512 valid bytes, and the rows of tmp have "
+          "fewer than 256.");
+  }
 
   [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
 
@@ -218,6 +227,19 @@ class RowReduction final : public Instruction {
     if (has_f16_tree && (ctx.unit.events() & lanes::event::inexact) != 0) ctx.assume(Assumption::tree_width);
     if (call.model.is_device()) row_.is_extreme() ? judge_extremes(ctx) : judge_order(ctx, path);
     ctx.keep_events_shown_in(row_results(call[src], call[dst]));
+  }
+
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {.type = call[src].type, .is_needed = call.model.works_in_ub(), .fit = Tmp::Fit::by_rows};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    if (row_.is_extreme()) ptoas.refuses(narrow_elems);
+    wants_one_column(ptoas, ptoas[dst]);
+  }
+
+  void add_results(Standalone& alone) const override {
+    alone.set_result(column_tile(alone.source().elem(), alone.source().valid_rows));
   }
 
  private:

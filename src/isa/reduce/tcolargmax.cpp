@@ -1,6 +1,7 @@
 // TCOLARGMAX and TCOLARGMIN: for each column, the first row that holds its extreme.
 #include "isa/reduce/tcolargmax.hpp"
 
+#include "isa/reduce/reduction.hpp"
 #include "isa/rules.hpp"
 
 namespace tilesim::isa {
@@ -33,8 +34,12 @@ void widen(const Call& call, VectorUnit& unit, const Span& index, Int col) {
 class ColumnArgReduction final : public Instruction {
  public:
   ColumnArgReduction(std::string_view mnemonic, Direction direction)
-      : Instruction(
-            {.name = mnemonic, .roles = {input("src"), tmp_role, optional(output("val")), output("idx")}}),
+      : Instruction({.name = mnemonic,
+                     .forms = arg_forms(direction, "column"),
+                     .roles = {input("src"), tmp_role, line(optional(output("val"))), line(output("idx"))},
+                     .quirks = {"See the diagnostics `index-rounded`, `unsigned-as-float`, `nan-order`, "
+                                "`dn-misread` and `tmp-overrun`."},
+                     .lane = lanes::extreme(direction)}),
         direction_(direction) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -114,6 +119,38 @@ class ColumnArgReduction final : public Instruction {
     report_rounding(ctx, found);
   }
 
+  /// On its own, it gets what a2a3's regions need, or what PTOAS wants if that is more.
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const Tile& source = call[src];
+    const Int cols = std::max<Int>(source.valid_cols, 0);
+    const Int lanes = std::min(cols, repeat_bytes / source.elem_bytes());
+    const Int reach = (source.elem_bytes() == 2 && !call.has(val) ? 2 : 1) * Regions(call).gap_bytes() +
+                      lanes * (source.elem_bytes() == 2 ? 2 : 4);
+    return {.type = source.type,
+            .is_needed = call.model.works_in_ub(),
+            .own_type = one_row(source.elem(), std::max(reach, source.elem_bytes() *
+                                                                   least_arg_tmp_cols(source.elem(), cols)))};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    const TileType& source = ptoas[src];
+    const Int least = least_arg_tmp_cols(source.elem, std::max<Int>(source.valid_cols, 0));
+    ptoas.tells_signs_apart = false;
+    ptoas.wants(!ptoas.gives_tmp || ptoas[tmp].is_row_major(), "takes only a row_major tmp");
+    if (ptoas.gives_tmp && ptoas.is_for_a3() && !same_valid(ptoas[tmp], source))
+      ptoas.wants(
+          ptoas[tmp].valid_rows != 0 && at_least(ptoas[tmp].valid_cols, least),
+          fmt::format(
+              "wants a tmp with the source's valid shape, or with a valid row and at least {} valid columns",
+              least));
+    ptoas.wants(!ptoas.call.has(val), "has no value+index form");
+    ptoas.wants(source.layout == Layout::nd, "takes only a row_major source");
+  }
+
+  void add_results(Standalone& alone) const override {
+    add_arg_results(alone, [&](Elem elem) { return reduced_columns(alone, elem); });
+  }
+
  private:
   /// The a2a3 sequence for one chunk of columns.
   void reduce_in_memory(const Call& call, VectorUnit& unit, Int col, Int count, FoundRows& found) const {
@@ -175,16 +212,6 @@ class ColumnArgReduction final : public Instruction {
 };
 
 }  // namespace
-
-Int most_tmp_bytes(Elem elem, Int cols, bool with_values) {
-  Call call = {.model = {&find_profile("a2a3")}};
-  call.operands[src].tile = {.type = {elem}, .valid_cols = cols};
-  call.operands[tmp].tile.address = 0;
-  call.operands[val].is_given = with_values;
-  const Regions regions(call);
-  const Int count = std::min(cols, call.lanes(elem));
-  return bytes_of(regions.widens() ? regions.index(0, count) : regions.best(count)).hull().end;
-}
 
 }  // namespace tcolargmax
 

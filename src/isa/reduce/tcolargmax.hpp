@@ -36,6 +36,7 @@ class Regions {
         count};
   }
 
+  [[nodiscard]] Int gap_bytes() const { return gap_bytes_; }
   /// The unit has no unsigned compare, and uses the float one.
   [[nodiscard]] Elem float_elem() const { return call_[src].elem_bytes() == 2 ? Elem::f16 : Elem::f32; }
 
@@ -45,9 +46,6 @@ class Regions {
   const Call& call_;
   Int gap_bytes_;
 };
-
-/// How far the device's regions reach into tmp.
-Int most_tmp_bytes(Elem elem, Int cols, bool with_values);
 
 /// What a textbook makes of one column.
 struct Textbook {

@@ -264,8 +264,11 @@ class RowArgReduction final : public Instruction {
  public:
   RowArgReduction(std::string_view mnemonic, Direction direction)
       : Instruction({.name = mnemonic,
-                     .roles = {input("src"), tmp_role, any_width(optional(output("val"))),
-                               any_width(output("idx"))}}),
+                     .forms = arg_forms(direction, "row"),
+                     .roles = {input("src"), tmp_role, line(any_width(optional(output("val")))),
+                               line(any_width(output("idx")))},
+                     .quirks = {follows_its_steps},
+                     .lane = lanes::extreme(direction)}),
         direction_(direction) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
@@ -327,7 +330,45 @@ class RowArgReduction final : public Instruction {
     if (is_float(call[src].elem())) judge(ctx, search, direction_);
   }
 
+  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    return {.type = call[src].type, .is_needed = call.model.works_in_ub(), .fit = Tmp::Fit::by_rows};
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    const TileType& source = ptoas[src];
+    ptoas.tells_signs_apart = false;
+    ptoas.refuses({Elem::bf16});
+    if (ptoas.gives_tmp && !ptoas.is_for_a3())
+      ptoas.wants(ptoas[tmp].is_row_major(), "takes only a row_major tmp");
+    if (ptoas.gives_tmp && ptoas.is_for_a3() && is_static(source) && !same_valid(ptoas[tmp], source))
+      check_tmp(ptoas, source, ptoas[tmp]);
+    ptoas.wants(!ptoas.call.has(val), "has no value+index form");
+    ptoas.wants(source.valid_rows != 0, "takes no source without valid rows");
+    wants_one_column(ptoas, ptoas[idx]);
+  }
+
+  void add_results(Standalone& alone) const override {
+    add_arg_results(alone, [&](Elem elem) { return column_tile(elem, alone.source().valid_rows); });
+  }
+
  private:
+  static void check_tmp(const Ptoas& ptoas, const TileType& source, const TileType& given) {
+    const bool has_its_rows = given.layout == Layout::nd && may_equal(given.valid_rows, source.valid_rows);
+    if (source.valid_cols * size_of(source.elem) <= repeat_bytes) {
+      return ptoas.wants((has_its_rows && at_least(given.valid_cols, 2)) ||
+                             (given.layout == Layout::dn && given.cols == 1 &&
+                              at_least(given.valid_rows, 2 * source.valid_rows)),
+                         "wants a row_major tmp with the source's valid rows and 2 valid columns, or one "
+                         "column with twice those rows");
+    }
+    const Int least = least_arg_tmp_cols(source.elem, source.valid_cols);
+    ptoas.wants(
+        has_its_rows && given.rows == source.rows && at_least(given.valid_cols, least),
+        fmt::format(
+            "wants a row_major tmp with the source's physical and valid rows, and at least {} valid columns",
+            least));
+  }
+
   Direction direction_;
 };
 

@@ -38,6 +38,10 @@ enum class Op : std::uint8_t {
 
 constexpr Op extreme(Direction direction) { return direction == Direction::max ? Op::max : Op::min; }
 
+constexpr bool is_bitwise(Op op) {
+  return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor || op == Op::bit_not;
+}
+
 enum class Comparison : std::uint8_t { eq, ne, lt, le, gt, ge };
 
 /// What lanes met on their way, as bits. Findings are looked for only after one of these.

@@ -78,10 +78,10 @@
 
 namespace pto {
 
-TILESIM_ONE(TABS, "tabs")
+// Generated: the plain elementwise instructions
+// End of the plain elementwise instructions
+
 TILESIM_ONE(TNEG, "tneg")
-TILESIM_ONE(TNOT, "tnot")
-TILESIM_ONE(TRELU, "trelu")
 TILESIM_ONE(TCOLMAX, "tcolmax")
 TILESIM_ONE(TCOLMIN, "tcolmin")
 TILESIM_ONE(TCOLPROD, "tcolprod")
@@ -90,13 +90,6 @@ TILESIM_ONE(TCOLEXPAND, "tcolexpand")
 TILESIM_ONE(TCOLSUM, "tcolsum")
 TILESIM_ONE(TMOV, "tmov")
 
-TILESIM_TWO(TADD, "tadd")
-TILESIM_TWO(TSUB, "tsub")
-TILESIM_TWO(TMUL, "tmul")
-TILESIM_TWO(TMAX, "tmax")
-TILESIM_TWO(TMIN, "tmin")
-TILESIM_TWO(TAND, "tand")
-TILESIM_TWO(TOR, "tor")
 TILESIM_TWO(TSHL, "tshl")
 TILESIM_TWO(TSHR, "tshr")
 TILESIM_TWO(TPARTADD, "tpartadd")
@@ -140,11 +133,7 @@ TILESIM_THREE(TROWEXPANDMAX, "trowexpandmax")
 TILESIM_THREE(TROWEXPANDMIN, "trowexpandmin")
 TILESIM_THREE(TROWEXPANDEXPDIF, "trowexpandexpdif")
 
-TILESIM_SCALAR(TADDS, "tadds")
 TILESIM_SCALAR(TSUBS, "tsubs")
-TILESIM_SCALAR(TMULS, "tmuls")
-TILESIM_SCALAR(TMAXS, "tmaxs")
-TILESIM_SCALAR(TMINS, "tmins")
 TILESIM_SCALAR(TLRELU, "tlrelu")
 TILESIM_SCALAR(TAXPY, "taxpy")
 TILESIM_SCALAR(TANDS, "tands")

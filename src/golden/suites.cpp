@@ -1,8 +1,8 @@
-// The suites `smoke` and `full` for every instruction but the column arg-reductions.
+// The suites `smoke` and `full`.
 #include <set>
 
 #include "base/text.hpp"
-#include "golden/case.hpp"
+#include "golden/recipe.hpp"
 #include "isa/binding.hpp"
 
 namespace tilesim::golden {
@@ -17,12 +17,10 @@ struct Variant {
 
 std::vector<std::string> choices_of(const isa::Form& form, const isa::Attribute& attribute) {
   if (attribute.choices.empty()) return {"0", "100"};
-  // These change nothing in this form.
-  const bool is_moot = form.family == Family::merge_runs || form.math == Math::power ||
-                       (form.has_role("scalar") && form.math == Math::quotient && !form.mode.empty());
+  const Recipe& recipe = recipe_of(form);
   std::vector<std::string> choices;
-  for (Int choice = form.family == Family::pad_fill ? 1 : 0;
-       choice < (is_moot ? 1 : length(attribute.choices)); ++choice)
+  for (Int choice = recipe.first_choice; choice < (recipe.sweeps_attributes ? length(attribute.choices) : 1);
+       ++choice)
     choices.push_back(encode(attribute, choice));
   return choices;
 }
@@ -49,17 +47,19 @@ class FormCases {
  public:
   FormCases(const isa::Form& form, const Model& model, Bits seed)
       : form_(form),
+        instruction_(*form.instruction),
+        recipe_(recipe_of(form)),
         blank_{.form = &form, .model = model, .seed = seed, .is_of_a_suite = true},
         variants_(variants_of(form)) {
     for (const Elem elem : form.instruction->types(model).taken.members()) {
-      for (const Elem to : form.family == Family::convert ? all_elems.members() : std::vector{elem})
+      for (const Elem to : instruction_.converts ? all_elems.members() : std::vector{elem})
         add_kernel(elem, to);
     }
   }
 
   void add_smoke() {
     for (const Case& kernel : kernels_) {
-      if (kernel.elem == kernels_.back().elem || form_.family == Family::convert) add_chunks(kernel, {});
+      if (kernel.elem == kernels_.back().elem || instruction_.converts) add_chunks(kernel, {});
     }
   }
 
@@ -81,45 +81,33 @@ class FormCases {
   void add_kernel(Elem elem, Elem to) {
     Case kernel = blank_;
     kernel.elem = elem;
-    if (form_.family == Family::convert) kernel.choices.elem = to;
+    if (instruction_.converts) kernel.choices.elem = to;
     const std::optional<Case> trial = fitted(kernel, {4, 64}, {});
     if (trial && !operation_of(*trial).is_idle) kernels_.push_back(kernel);
   }
 
-  static Int lanes(const Case& kernel) { return repeat_bytes / size_of(kernel.elem); }
+  static Int lanes_of(const Case& kernel) { return repeat_bytes / size_of(kernel.elem); }
   /// Rows this long, or multiples, are whole datablocks in every operand that has their shape.
   [[nodiscard]] Int block(const Case& kernel) const {
-    const bool has_bytes =
-        form_.family == Family::quantise || (form_.family == Family::compare && form_.wants_equal_shapes);
     return datablock_bytes /
-           (has_bytes ? 1
-                      : std::min(size_of(kernel.elem), size_of(kernel.choices.elem.value_or(kernel.elem))));
+           (recipe_.has_byte_result
+                ? 1
+                : std::min(size_of(kernel.elem), size_of(kernel.choices.elem.value_or(kernel.elem))));
   }
   [[nodiscard]] bool tells_values_apart(const Case& kernel) const {
-    const bool has_own_data = form_.family == Family::match || form_.family == Family::merge_runs ||
-                              form_.family == Family::merge_lists;
-    return !has_own_data && form_.family != Family::fill && form_.math != Math::bits &&
-           (form_.math != Math::copy || is_float(kernel.elem));
-  }
-
-  /// Some instructions work on one row, of whole records or groups.
-  [[nodiscard]] Shape in_one_row(Shape valid, const Case& kernel) const {
-    const Int count =
-        std::min<Int>(valid.rows * valid.cols, form_.family == Family::merge_lists ? 1536 : 6144);
-    if (form_.family == Family::merge_runs) return {1, round_up(count, 256)};
-    if (form_.family == Family::merge_lists) return {1, round_up(count, 8 / size_of(kernel.elem))};
-    return form_.has_role("start") ? Shape{1, count} : valid;
+    return recipe_.has_special_data && !is_bitwise(instruction_.lane) &&
+           (!recipe_.only_moves || is_float(kernel.elem));
   }
 
   /// The case with this shape, or the nearest that the profile takes and that fits its UB.
   [[nodiscard]] std::optional<Case> fitted(Case c, Shape valid, Shape spare) const {
-    const Shape wanted = in_one_row(valid, c);
-    spare.rows = wanted == valid ? spare.rows : 0;
+    const Shape wanted =
+        recipe_.one_row == nullptr ? valid : Shape{1, recipe_.one_row(valid.rows * valid.cols, c.elem)};
+    if (recipe_.one_row != nullptr) spare.rows = 0;
     for (valid = wanted; valid.rows > 0; valid.cols > 4 * block(c) ? valid.cols /= 2 : valid.rows /= 2) {
       for (const Int multiple : {Int{1}, Int{2}, c.model.lanes(Elem::f32)}) {
         c.valid = {valid.rows, round_up(valid.cols, multiple)};
-        c.shape = {c.valid.rows + (in_one_row({2, 256}, c).rows == 1 ? 0 : spare.rows),
-                   round_up(c.valid.cols, block(c)) + spare.cols * block(c)};
+        c.shape = {c.valid.rows + spare.rows, round_up(c.valid.cols, block(c)) + spare.cols * block(c)};
         if (is_feasible(c)) return c;
       }
     }
@@ -132,8 +120,8 @@ class FormCases {
     kernel.choices.with_tmp = variant.with_tmp;
     // The scalar follows from the name, and may decide whether the case is taken.
     kernel.name = fmt::format(
-        "{}_{}{}_{}x{}_{}{}{}{}", form_.name(), kernel.elem,
-        form_.family == Family::convert ? fmt::format("-{}", kernel.choices.elem.value_or(kernel.elem)) : "",
+        "{}_{}{}_{}x{}_{}{}{}{}", instruction_.name, kernel.elem,
+        instruction_.converts ? fmt::format("-{}", kernel.choices.elem.value_or(kernel.elem)) : "",
         valid.rows, valid.cols, kind, form_.mode.empty() ? "" : "_", form_.mode, variant.label);
     std::optional<Case> c = fitted(kernel, valid, spare);
     if (!c) return false;
@@ -144,51 +132,41 @@ class FormCases {
   }
 
   bool add_chunks(const Case& kernel, const Variant& variant) {
-    return add(kernel, variant, "chunks",
-               {form_.family == Family::row_reduce || form_.family == Family::column_reduce ? 13 : 5,
-                2 * lanes(kernel) + lanes(kernel) * 3 / 4 + 5},
+    return add(kernel, variant, "chunks", {recipe_.rows, 2 * lanes_of(kernel) + lanes_of(kernel) * 3 / 4 + 5},
                {1, 1});
   }
 
   bool add_special(Case kernel, const Variant& variant) {
     kernel.data = "special";
-    const bool has_lines = form_.family >= Family::by_column && form_.family <= Family::row_reduce &&
-                           form_.family != Family::partial;
-    return add(
-        kernel, variant, "special",
-        has_lines ? Shape{24, form_.family == Family::row_reduce ? lanes(kernel) + 32 : 64} : Shape{4, 128});
+    return add(kernel, variant, "special", recipe_.special_shape(lanes_of(kernel)));
   }
 
   /// Widths around a datablock and a repeat, with another pitch in each operand.
   void add_boundary(Case kernel) {
-    const Int chunk = lanes(kernel);
+    const Int chunk = lanes_of(kernel);
     const std::array widths = {chunk + 1, chunk / 8 - 1,         chunk - 1,    Int{1},
                                chunk,     2 * chunk + chunk / 8, chunk / 8 + 1};
     const Shape valid = {std::array<Int, 4>{3, 17, 2, 8}[turn_ % 4], widths[turn_ % widths.size()]};
     ++turn_;
-    if (form_.family == Family::partial)
-      kernel.second = {std::max<Int>(valid.rows - turn_ % 2, 1),
-                       turn_ % 3 == 0 ? valid.cols : ceil_div(valid.cols, 2)};
-    if (form_.family == Family::concat) kernel.second = {valid.rows, ceil_div(valid.cols, 2)};
-    kernel.varies_pitch = !form_.wants_equal_shapes;
+    if (recipe_.second_shape != nullptr) kernel.second = recipe_.second_shape(valid, turn_);
+    kernel.varies_pitch = !recipe_.keeps_pitches;
     add(kernel, {}, "boundary", valid, {1, 0});
   }
 
   /// Each on every type; or, if that would be very many, on the next type that takes it.
   void add_variants() {
     std::vector<Variant> variants(variants_.begin() + 1, variants_.end());
-    const bool takes_turns = variants.size() * kernels_.size() > 48 && form_.family != Family::convert;
+    const bool takes_turns = variants.size() * kernels_.size() > 48 && !instruction_.converts;
     for (const Variant& variant : variants) {
       for (std::size_t i = 0; i < kernels_.size(); ++i) {
         const Case& kernel = kernels_[(turn_ + i) % kernels_.size()];
-        const bool is_taken = form_.family == Family::convert ? add(kernel, variant, "rounding", {2, 251})
-                                                              : add_chunks(kernel, variant);
+        const bool is_taken =
+            instruction_.converts ? add(kernel, variant, "rounding", {2, 251}) : add_chunks(kernel, variant);
         // Most of a conversion's modes meet the special values alike.
-        const bool is_plain_rounding = form_.family != Family::convert ||
-                                       variant.attributes.at("rmode") == "RINT" ||
+        const bool is_plain_rounding = !instruction_.converts || variant.attributes.at("rmode") == "RINT" ||
                                        (variant.label == "_rmode-TRUNC" && is_float(kernel.elem));
         if (is_taken && is_float(kernel.elem) && !takes_turns && is_plain_rounding &&
-            tells_values_apart(kernel) && form_.math != Math::copy)
+            tells_values_apart(kernel) && !recipe_.only_moves)
           add_special(kernel, variant);
         if (is_taken && takes_turns) break;
       }
@@ -199,20 +177,14 @@ class FormCases {
     }
   }
 
-  /// Where the choice of a tmp changes a result.
   void add_other_tmp(const Case& kernel, bool with_tmp) {
-    const bool matters =
-        form_.family == Family::sort || form_.has_role("start") ||
-        (kernel.model.is_a2a3() &&
-         (form_.math == Math::root || (form_.family == Family::convert && is_float(kernel.elem) &&
-                                       !is_float(kernel.choices.elem.value_or(Elem::f32)))));
     Case usual = kernel;
     usual.shape = {1, 64};
     usual.valid = {1, 37};
-    if (!matters || !form_.has_role("tmp") || !is_feasible(usual) ||
-        operation_of(usual).call.has(form_.role("tmp")) == with_tmp)
+    if (recipe_.tmp_matters == nullptr || !recipe_.tmp_matters(kernel) || !is_feasible(usual) ||
+        operation_of(usual).call.has(instruction_.role("tmp")) == with_tmp)
       return;
-    for (Variant variant : form_.family == Family::fill ? variants_ : std::vector<Variant>(1)) {
+    for (Variant variant : instruction_.has_source_tile() ? std::vector<Variant>(1) : variants_) {
       variant.with_tmp = with_tmp;
       variant.label += with_tmp ? "_with-tmp" : "_no-tmp";
       add_chunks(kernel, variant);
@@ -222,13 +194,15 @@ class FormCases {
 
   /// Scalars at the edges of their type, against special data. The widest type of each kind stands for all.
   void add_scalars() {
-    if (!form_.has_role("scalar") || form_.family == Family::fill) return;
+    if (!instruction_.has_role("scalar") || !instruction_.has_source_tile()) return;
+    const bool shifts =
+        instruction_.lane == lanes::Op::shift_left || instruction_.lane == lanes::Op::shift_right;
     for (Case kernel : kernels_) {
-      if (size_of(kernel.elem) < (form_.math == Math::shift ? 2 : 4) || is_unsigned(kernel.elem)) continue;
-      const std::vector<std::string> scalars = form_.math == Math::shift
+      if (size_of(kernel.elem) < (shifts ? 2 : 4) || is_unsigned(kernel.elem)) continue;
+      const std::vector<std::string> scalars = shifts
                                                    ? split(fmt::format("0 {}", 8 * size_of(kernel.elem)), ' ')
-                                               : form_.math == Math::power ? split("0 -1 -3", ' ')
-                                               : is_float(kernel.elem)     ? split("0 -0 1e-40 1.5", ' ')
+                                               : instruction_.lane == lanes::Op::power ? split("0 -1 -3", ' ')
+                                               : is_float(kernel.elem) ? split("0 -0 1e-40 1.5", ' ')
                                                                        : split("16777217 -2147483647", ' ');
       for (const std::string& scalar : scalars) {
         kernel.scalar = scalar;
@@ -246,7 +220,7 @@ class FormCases {
     std::size_t next = 0;
     const auto kernel = [&] { return kernels_[kernels_.size() - 1 - next++ % kernels_.size()]; };
     // A further form of one instruction shares most of its loops with the first.
-    const bool is_usual = &form_ == &isa::find_form(form_.name());
+    const bool is_usual = &form_ == &isa::find_form(instruction_.name);
     for (std::size_t i = 0; i < (is_usual ? everyday.size() : 2); ++i)
       add(kernel(), {}, "everyday", everyday[i]);
     Case tall = kernel();
@@ -254,15 +228,17 @@ class FormCases {
     if (!is_usual) return;
     // A row of more than 255 repeats fills half the UB, so few instructions have room for one.
     Case wide = kernels_.back();
-    add(wide, {}, "wide", {1, 257 * lanes(wide) + 3});
+    add(wide, {}, "wide", {1, 257 * lanes_of(wide) + 3});
     Case one_row = kernel();
-    add(one_row, {}, "one-row", {1, 2 * lanes(one_row)}, {1, 1});
+    add(one_row, {}, "one-row", {1, 2 * lanes_of(one_row)}, {1, 1});
     Case run_time = kernel();
-    run_time.choices.is_dynamic = form_.family != Family::convert;
-    add(run_time, {}, "dynamic", {3, lanes(run_time) + 9}, {1, 1});
+    run_time.choices.is_dynamic = !instruction_.converts;
+    add(run_time, {}, "dynamic", {3, lanes_of(run_time) + 9}, {1, 1});
   }
 
   const isa::Form& form_;
+  const isa::Instruction& instruction_;
+  const Recipe& recipe_;
   const Case blank_;
   const std::vector<Variant> variants_;
   std::vector<Case> kernels_;  ///< One for each type, or pair of types.
@@ -272,10 +248,38 @@ class FormCases {
 
 }  // namespace
 
-std::vector<Case> family_suite(const isa::Form& form, const Model& model, Bits seed, bool is_full) {
-  FormCases of(form, model, seed);
-  is_full ? of.add_full() : of.add_smoke();
-  return std::move(of.cases);
+SmallCase Corners::add(std::string_view name, std::string_view op, Elem elem, Shape valid, Shape shape) {
+  SmallCase added(cases, model, op, elem, valid, shape);
+  added.c.name =
+      fmt::format("{}_{}_{}x{}_{}", added.c.instruction().name, elem, valid.rows, valid.cols, name);
+  return added;
+}
+
+std::vector<Case> suite_of(const Forms& forms, const Model& model, Bits seed, bool is_full) {
+  std::vector<Case> all;
+  std::set<const Recipe*> done;
+  for (const isa::Form* form : forms) {
+    const Recipe& recipe = recipe_of(*form);
+    if (recipe.suite == nullptr) {
+      FormCases of(*form, model, seed);
+      is_full ? of.add_full() : of.add_smoke();
+      std::ranges::move(of.cases, std::back_inserter(all));
+    } else if (done.insert(&recipe).second) {
+      Forms own = forms;
+      std::erase_if(own, [&](const isa::Form* other) { return &recipe_of(*other) != &recipe; });
+      std::ranges::move(recipe.suite(own, model, seed, is_full), std::back_inserter(all));
+    }
+  }
+  Corners corners = {model};
+  for (const Family& family : families()) {
+    if (is_full && family.add_corners != nullptr) family.add_corners(corners);
+  }
+  for (Case& corner : corners.cases) {
+    corner.seed = seed;
+    corner.is_of_a_suite = true;
+    if (std::ranges::count(forms, corner.form) > 0 && is_feasible(corner)) all.push_back(std::move(corner));
+  }
+  return all;
 }
 
 }  // namespace tilesim::golden

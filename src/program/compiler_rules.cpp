@@ -1,4 +1,4 @@
-// PTOAS's rules about the ops that are no instructions.
+// PTOAS's rules about the ops that are no instructions. Each instruction states its own.
 #include "program/compiler_rules.hpp"
 
 namespace tilesim::program {
@@ -143,11 +143,22 @@ void check_room_for_omitted_tmps(const Program& program, const Sites& sites, Sur
 
 }  // namespace
 
-void report_rejection(const Reporter& report, std::string_view what, std::string_view reason,
-                      std::string advice) {
-  report(Id::compiler_rejects, fmt::format("PTOAS would refuse this {}: it {}", what, reason),
-         {advice.empty() ? "the device can run it through the vendor's C++ library" : std::move(advice)},
-         reason);
+void check_compiler_rules(const Program& program, const Node& node, const isa::Call& call,
+                          const Reporter& report) {
+  isa::Ptoas ptoas = {.call = call,
+                      .report = report,
+                      .gives_tmp = !node.tmp_was_omitted && call.has(node.instruction->role("tmp")),
+                      .omits_tmp = node.tmp_was_omitted && node.op->form != ir::Syntax::ssa,
+                      .has_addresses = program.has_addresses};
+  ptoas.attributes.insert(node.op->attributes.begin(), node.op->attributes.end());
+  for (std::size_t role = 0; role < node.operands.size(); ++role) {
+    if (node.operands[role] == no_slot) continue;
+    const ir::Type& type = program.type(node.operands[role]);
+    ptoas.operands[role] = {type.tile,           type.elem,
+                            type.spelled_signed, type.kind != ir::Kind::number,
+                            type.shape,          node.operands[role]};
+  }
+  ptoas.check();
 }
 
 void check_compiler_rules(const Program& program, const Sites& sites, const Survey& survey,

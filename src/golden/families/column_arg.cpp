@@ -3,6 +3,7 @@
 #include <map>
 
 #include "golden/column_data.hpp"
+#include "golden/recipe.hpp"
 
 namespace tilesim::golden {
 namespace {
@@ -20,8 +21,8 @@ class KernelCases {
   template <typename Fill>
   void add(std::string_view kind, Shape valid, Shape spare, Fill fill) {
     Case reduce = sized(valid, spare);
-    reduce.name = fmt::format("{}_{}_{}x{}_{}{}", reduce.form->name(), reduce.elem, valid.rows, valid.cols,
-                              kind, reduce.form->with_values() ? "_value-index" : "");
+    reduce.name = fmt::format("{}_{}_{}x{}_{}{}", reduce.instruction().name, reduce.elem, valid.rows,
+                              valid.cols, kind, reduce.form->with_values ? "_value-index" : "");
     reduce.given["src"] = [reduce, fill](const Tile& /*tile*/) { return fill(reduce); };
     cases_.push_back(std::move(reduce));
   }
@@ -76,11 +77,11 @@ class KernelCases {
   std::vector<Case>& cases_;
 };
 
-std::vector<Case> kernels_of(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed) {
+std::vector<Case> kernels_of(const Forms& forms, const Model& model, Bits seed) {
   std::vector<Case> kernels;
   for (const Elem elem : vector_elems.members()) {
     for (const isa::Form* form : forms) {
-      if (form->instruction->types(model).taken.contains(elem) && (!form->with_values() || size_of(elem) > 1))
+      if (form->instruction->types(model).taken.contains(elem) && (!form->with_values || size_of(elem) > 1))
         kernels.push_back({.form = form, .model = model, .elem = elem, .seed = seed});
     }
   }
@@ -102,7 +103,7 @@ std::vector<Case> smoke_columns(const std::vector<Case>& kernels) {
   std::vector<Case> cases;
   for (const Case& kernel : kernels) {
     KernelCases of(kernel, cases);
-    const bool is_plain = kernel.form->direction == Direction::max && !kernel.form->with_values();
+    const bool is_plain = kernel.instruction().lane == lanes::Op::max && !kernel.form->with_values;
     if (kernel.elem == Elem::f16 || kernel.elem == Elem::f32 || is_plain) of.add_chunks();
     if (kernel.elem != Elem::f16 || !is_plain) continue;
     of.add_columns("special-pairs", special_pairs(kernel.elem));
@@ -154,12 +155,31 @@ std::vector<Case> full_columns(const std::vector<Case>& kernels, Bits seed) {
   return cases;
 }
 
+std::vector<Case> column_suite(const Forms& forms, const Model& model, Bits seed, bool is_full) {
+  Forms ordered = forms;
+  std::ranges::stable_sort(ordered, {}, &isa::Form::with_values);
+  const std::vector<Case> kernels = kernels_of(ordered, model, seed);
+  return is_full ? full_columns(kernels, seed) : smoke_columns(kernels);
+}
+
+void set_columns(Case& c) {
+  c.given["src"] = [c](const Tile& /*tile*/) {
+    return c.data == "chosen" ? mixed_columns(c) : special_mix(c);
+  };
+}
+
 }  // namespace
 
-std::vector<Case> column_suite(const std::vector<const isa::Form*>& forms, const Model& model, Bits seed,
-                               bool is_full) {
-  const std::vector<Case> kernels = kernels_of(forms, model, seed);
-  return is_full ? full_columns(kernels, seed) : smoke_columns(kernels);
+Family column_arg_family() {
+  return {{{.names = "tcolarg*",
+            .operands =
+                [](const Operands& of) {
+                  if (of.op.choices.physical.cols == 0) of.op.choices.physical.cols = of.c.shape.cols;
+                },
+            .suite = column_suite,
+            .has_vendor_layout = true,
+            .usual_data = "random",
+            .set_data = set_columns}}};
 }
 
 }  // namespace tilesim::golden
