@@ -89,9 +89,9 @@ void frame(uint8_t* ub, void* gm, bool dumps, int kib, void (*kernel)(void*)) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const emit::CppWriter& cpp = cases[i].cpp;
     text += cpp.text(fmt::format("k{}", i));
-    table += fmt::format(
-        "  {{{}, [](void* gm) {{ k{}({}); }}}},\n", cases[i].drawn.ub_image.size() / 1024, i,
-        cpp.pointers.empty() ? "" : fmt::format("({}*)gm", emit::cpp_name_of(cpp.pointers.at(0).elem)));
+    table +=
+        fmt::format("  {{{}, [](void* gm) {{ k{}({}); }}}},\n", cases[i].drawn.ub_image.size() / 1024, i,
+                    cpp.pointers.empty() ? "" : fmt::format("({}*)gm", cpp_name_of(cpp.pointers.at(0).elem)));
   }
   return text + "const struct { int kib; void (*kernel)(void*); } table[] = {\n" + table +
          "};\nvoid launch(int i, void* ub, void* gm, bool dumps) { frame<<<1>>>((uint8_t*)ub, gm, dumps, "

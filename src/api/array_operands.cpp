@@ -171,7 +171,7 @@ std::optional<isa::Standalone> ArrayOperands::attempt(const Cut& cut) const {
   if (!computation_.result_dtype.empty()) choices.elem = parse_elem(computation_.result_dtype);
   const auto is_huge = [&](Shape shape) {
     return std::max(shape.rows, shape.cols) > limits::tile_extent ||
-           shape.rows * shape.cols > model_.profile->ub_bytes;
+           shape.rows * shape.cols > model_.profile->ub_bytes();
   };
   if ((choices.valid && is_huge(*choices.valid)) || (computation_.tile && is_huge(*computation_.tile)))
     return std::nullopt;
@@ -214,7 +214,7 @@ void ArrayOperands::refuse() const {
   if (const std::optional<Shape>& tile = computation_.tile) {
     fail(Id::out_of_range,
          fmt::format("{} on a tile of {}x{} {} does not fit the {} KiB UB of {}", form.instruction->name,
-                     tile->rows, tile->cols, elem_, model_.profile->ub_bytes / 1024, model_.profile->name));
+                     tile->rows, tile->cols, elem_, model_.profile->ub_bytes() / 1024, model_.profile->name));
   }
   Shape whole = computation_.shape.empty() ? Shape{} : matrix_shape(computation_.shape);
   for (std::size_t i = 0; i < computation_.operands.size(); ++i) {
@@ -226,7 +226,7 @@ void ArrayOperands::refuse() const {
   }
   const auto largest = [&](Shape shape, Int Shape::*extent) {
     Int fitting = 0;
-    for (Int too_many = std::min(shape.*extent, model_.profile->ub_bytes) + 1; too_many - fitting > 1;) {
+    for (Int too_many = std::min(shape.*extent, model_.profile->ub_bytes()) + 1; too_many - fitting > 1;) {
       shape.*extent = (fitting + too_many) / 2;
       try {
         (attempt({whole, shape}) ? fitting : too_many) = shape.*extent;
@@ -245,7 +245,7 @@ void ArrayOperands::refuse() const {
   }
   fail(Id::out_of_range,
        fmt::format("{} on {}x{} {} does not fit the {} KiB UB of {}{}", form.instruction->name, whole.rows,
-                   whole.cols, elem_, model_.profile->ub_bytes / 1024, model_.profile->name,
+                   whole.cols, elem_, model_.profile->ub_bytes() / 1024, model_.profile->name,
                    sizes.empty() ? "" : fmt::format("; {} would", join(sizes, " or "))),
        {"tilesim does not split it, since the bits may depend on where a kernel does"});
 }

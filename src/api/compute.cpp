@@ -58,7 +58,8 @@ Computed compute(const Computation& computation) {
   // Clearing the part of the UB that nothing can reach would take longer than a small instruction.
   const bool may_stray = call.instruction->follows_indices || operation.uses_hidden_scratch;
   device::Core core(
-      launch, {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes});
+      launch,
+      {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes()});
   for (std::size_t i = 0; i < computation.operands.size(); ++i) {
     const Elements& operand = computation.operands[i];
     const std::size_t role = arrays.roles[i];

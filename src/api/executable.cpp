@@ -145,7 +145,7 @@ void read_tiles(interp::Interpreter& block, std::vector<interp::MarkedOutput>& o
 /// first.
 std::vector<interp::MarkedOutput> run_blocks(interp::Execution& exec, Result& result) {
   const auto run = [&](interp::Interpreter& block) {
-    block.count_steps(exec.launch.model.profile->ub_bytes / 1024 + length(exec.program.slots) / 8);
+    block.count_steps(exec.launch.model.profile->ub_bytes() / 1024 + length(exec.program.slots) / 8);
     result.stopped = block.run();
   };
   interp::Interpreter first(exec, 0);
@@ -241,7 +241,7 @@ std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) 
   std::map<Slot, bool> named;
   for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
   for (const interp::Named& port : job.outputs) named[sites_.family[port.slot]] = true;
-  const Int ub_bytes = model.profile->ub_bytes;
+  const Int ub_bytes = model.profile->ub_bytes();
   std::vector<program::Placement> placements = place(program_, sites_, survey_, named, ub_bytes);
   if (!survey_.has_computed_address ||
       std::ranges::all_of(placements, [](const program::Placement& space) { return space.bytes == 0; }))

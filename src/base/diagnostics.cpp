@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <array>
 #include "base/text.hpp"
 
 namespace tilesim::inline base {
@@ -27,15 +28,34 @@ std::string excerpt(std::string_view line, int column) {
                      last < line.size() ? "..." : "", indent);
 }
 
+struct IdRow {
+  std::string_view name;
+  Status status;  ///< That of a run with this finding. One that lets it pass is a warning.
+};
+
+constexpr auto id_rows = [] {
+  using enum Status;
+  return std::to_array<IdRow>(
+      {{"syntax", invalid},         {"unsupported", invalid},   {"illegal-operand", invalid},
+       {"misaligned", invalid},     {"out-of-range", invalid},  {"bad-input", invalid},
+       {"limit", invalid},          {"mismatch", fail},         {"operand-overlap", fail},
+       {"tile-clobber", fail},      {"uninit-read", fail},      {"dn-misread", fail},
+       {"sync-race", fail},         {"sync-deadlock", fail},    {"stray-index", fail},
+       {"tmp-overrun", pass},       {"index-rounded", pass},    {"unsigned-as-float", pass},
+       {"nan-order", pass},         {"device-quirk", pass},     {"undefined-output", pass},
+       {"assumed-behaviour", pass}, {"compiler-rejects", pass}, {"shape-mismatch", pass},
+       {"unknown-attribute", pass}, {"approximate", pass},      {"flag-left-set", pass},
+       {"doubtful-data", pass},     {"empty-launch", pass}});
+}();
+
 }  // namespace
 
 const std::vector<std::string>& id_names() {
-  static const std::vector<std::string> names = split(
-      "syntax unsupported illegal-operand misaligned out-of-range bad-input limit mismatch operand-overlap "
-      "tile-clobber uninit-read dn-misread sync-race sync-deadlock stray-index tmp-overrun index-rounded "
-      "unsigned-as-float nan-order device-quirk undefined-output assumed-behaviour compiler-rejects "
-      "shape-mismatch unknown-attribute approximate flag-left-set doubtful-data empty-launch",
-      ' ');
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all(id_rows.size());
+    std::ranges::transform(id_rows, all.begin(), &IdRow::name);
+    return all;
+  }();
   return names;
 }
 
@@ -48,8 +68,8 @@ std::string_view name_of(Severity severity) {
 Status status_of(const Diagnostic& diagnostic, bool strict) {
   if (diagnostic.severity == Severity::note) return Status::pass;
   if (diagnostic.severity == Severity::warning) return strict ? Status::fail : Status::pass;
-  const auto position = std::find(id_names().begin(), id_names().end(), diagnostic.id) - id_names().begin();
-  return position < static_cast<int>(Id::mismatch) ? Status::invalid : Status::fail;
+  const auto* const row = std::ranges::find(id_rows, diagnostic.id, &IdRow::name);
+  return row != id_rows.end() && row->status == Status::invalid ? Status::invalid : Status::fail;
 }
 
 Status status_of(const std::vector<Diagnostic>& diagnostics, bool strict) {
@@ -61,7 +81,8 @@ Status status_of(const std::vector<Diagnostic>& diagnostics, bool strict) {
 Diagnostic diagnose(Id id, std::string message, Notes notes, Where where) {
   Diagnostic diagnostic;
   diagnostic.id = name_of(id);
-  diagnostic.severity = id < Id::tmp_overrun ? Severity::error : Severity::warning;
+  diagnostic.severity =
+      id_rows[static_cast<std::size_t>(id)].status == Status::pass ? Severity::warning : Severity::error;
   diagnostic.message = std::move(message);
   diagnostic.notes = std::move(notes);
   place(diagnostic, where);

@@ -14,7 +14,6 @@
 
 namespace tilesim::inline base {
 
-/// In the order of their exit codes: invalid, then hazards, then warnings.
 enum class Id {
   syntax,
   unsupported,

@@ -6,33 +6,56 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
 #include "base/integers.hpp"
 
 namespace tilesim::inline base {
 
 enum class Elem : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32 };
 
-constexpr bool is_float(Elem elem) { return elem >= Elem::f16; }
-constexpr bool is_unsigned(Elem elem) { return !is_float(elem) && static_cast<int>(elem) % 2 == 1; }
+struct ElemRow {
+  enum class Kind : std::uint8_t { signed_integer, unsigned_integer, floating };
 
-constexpr Int size_of(Elem elem) {
-  if (is_float(elem)) return elem == Elem::f32 ? 4 : 2;
-  return Int{1} << (static_cast<int>(elem) / 2);
-}
+  Int bytes;
+  Kind kind;
+  int exponent_bits;  ///< Of an integer: those of the float that the vector unit takes it for.
+  std::string_view name;
+  std::string_view ir_name;
+  std::string_view cpp_name;
+  std::string_view other_names;  ///< Separated by spaces.
+};
 
+/// One row for each `Elem`.
+// clang-format off
+inline constexpr auto elem_rows = std::to_array<ElemRow>({
+    {1, ElemRow::Kind::signed_integer,   8, "i8",   "i8",   "int8_t",     "si8 int8 s8"},
+    {1, ElemRow::Kind::unsigned_integer, 8, "u8",   "ui8",  "uint8_t",    "uint8"},
+    {2, ElemRow::Kind::signed_integer,   5, "i16",  "i16",  "int16_t",    "si16 int16 s16"},
+    {2, ElemRow::Kind::unsigned_integer, 5, "u16",  "ui16", "uint16_t",   "uint16"},
+    {4, ElemRow::Kind::signed_integer,   8, "i32",  "i32",  "int32_t",    "si32 int32 s32"},
+    {4, ElemRow::Kind::unsigned_integer, 8, "u32",  "ui32", "uint32_t",   "uint32"},
+    {8, ElemRow::Kind::signed_integer,   8, "i64",  "i64",  "int64_t",    "si64 int64 s64"},
+    {8, ElemRow::Kind::unsigned_integer, 8, "u64",  "ui64", "uint64_t",   "uint64"},
+    {2, ElemRow::Kind::floating,         5, "f16",  "f16",  "half",       "float16 half fp16"},
+    {2, ElemRow::Kind::floating,         8, "bf16", "bf16", "bfloat16_t", "bfloat16"},
+    {4, ElemRow::Kind::floating,         8, "f32",  "f32",  "float",      "float32 single fp32"},
+});
+// clang-format on
+
+constexpr const ElemRow& row_of(Elem elem) { return elem_rows[static_cast<std::size_t>(elem)]; }
+constexpr bool is_float(Elem elem) { return row_of(elem).kind == ElemRow::Kind::floating; }
+constexpr bool is_unsigned(Elem elem) { return row_of(elem).kind == ElemRow::Kind::unsigned_integer; }
+constexpr Int size_of(Elem elem) { return row_of(elem).bytes; }
 constexpr Elem signed_of_size(Int bytes) {
-  return static_cast<Elem>(2 * std::countr_zero(static_cast<Bits>(bytes)));
+  return bytes == 1 ? Elem::i8 : bytes == 2 ? Elem::i16 : bytes == 4 ? Elem::i32 : Elem::i64;
 }
-
 constexpr Elem unsigned_of_size(Int bytes) {
-  return static_cast<Elem>(static_cast<int>(signed_of_size(bytes)) + 1);
+  return bytes == 1 ? Elem::u8 : bytes == 2 ? Elem::u16 : bytes == 4 ? Elem::u32 : Elem::u64;
 }
 
-std::string_view name_of(Elem elem);
-
-/// As PTO IR spells it: `ui16` for u16.
-std::string ir_name_of(Elem elem);
-
+constexpr std::string_view name_of(Elem elem) { return row_of(elem).name; }
+inline std::string ir_name_of(Elem elem) { return std::string(row_of(elem).ir_name); }
+constexpr std::string_view cpp_name_of(Elem elem) { return row_of(elem).cpp_name; }
 /// Takes tilesim's, the IR's and numpy's spellings, in any letter case.
 std::optional<Elem> find_elem(std::string_view name);
 /// The same, but an unknown name fails with `bad-input`.

@@ -48,7 +48,7 @@ Int TileType::reach_bytes() const {
 
 Bits TileType::pad_bits() const {
   if (size_of(elem) == 8) return 0;
-  if (pad >= Pad::custom) return low_bits(static_cast<Bits>(pad), 8 * size_of(elem));
+  if (is_custom(pad)) return low_bits(static_cast<Bits>(pad), 8 * size_of(elem));
   return pad == Pad::max ? highest(elem) : pad == Pad::min ? lowest(elem) : 0;
 }
 

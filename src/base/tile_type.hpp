@@ -10,8 +10,10 @@ namespace tilesim::inline base {
 inline constexpr Int dynamic = -1;
 
 enum class Layout : std::uint8_t { nd, dn, nz, zn, zz, nn };
-/// From `custom` on, the low 32 bits are the pad's own. Only C++ has such pads, and its recordings.
+/// With the bit `custom`, the low 32 bits are the pad's own. Only C++ has such pads, and its recordings.
 enum class Pad : std::uint64_t { null, zero, max, min, custom = std::uint64_t{1} << 32U };
+
+constexpr bool is_custom(Pad pad) { return static_cast<Bits>(pad) >> 32U == 1; }
 
 std::string_view name_of(Layout layout);
 
@@ -28,7 +30,7 @@ struct TileType {
 
   bool operator==(const TileType&) const = default;
 
-  [[nodiscard]] bool is_boxed() const { return layout > Layout::dn; }
+  [[nodiscard]] bool is_boxed() const { return layout != Layout::nd && layout != Layout::dn; }
   [[nodiscard]] bool is_row_major() const {
     return layout == Layout::nd || layout == Layout::zn || layout == Layout::zz;
   }

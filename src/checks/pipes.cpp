@@ -44,7 +44,7 @@ bool Pipes::conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_
   if (!earlier_writes && !later_writes) return false;
   if (earlier != later) return true;
   // The scalar pipe and the register units keep their own order.
-  if (later == Pipe::v) return profile_.algorithm == Algorithm::memory;
+  if (later == Pipe::v) return profile_.has(Trait::works_in_ub);
   return later != Pipe::s;
 }
 
@@ -160,7 +160,7 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Wh
         visit(access, *history);
     }
   };
-  const bool may_chain = pipe == Pipe::v && profile_.algorithm == Algorithm::memory;
+  const bool may_chain = pipe == Pipe::v && profile_.has(Trait::works_in_ub);
   if (may_chain) chains_.visit(where, issued_[index_of(pipe)]);
   for_each_access(
       [&](const Access& access, History& history) { find_races(pipe, footprint, access, history, where); });

@@ -14,17 +14,17 @@ Json execute_profiles(const Options& options, const Console& console) {
   print_row("profile", "UB", "arg-reduce", "transfers", "source types", "also called");
   Json runs = Json::array();
   for (const Profile& profile : profiles()) {
-    const std::string_view algorithm = profile.algorithm == Algorithm::memory ? "memory" : "register";
+    const std::string_view algorithm = profile.has(Trait::works_in_ub) ? "memory" : "register";
     const std::string_view transfers = profile.transfers == TransferFamily::gap ? "gap" : "stride";
     const std::vector<std::string> types =
         isa::find_instructions("tcolargmax").front()->types({&profile}).taken.names();
-    print_row(profile.name, fmt::format("{} KiB", profile.ub_bytes / 1024), algorithm, transfers,
+    print_row(profile.name, fmt::format("{} KiB", profile.ub_bytes() / 1024), algorithm, transfers,
               join(types, " "), profile.aliases);
     report::Record record;
     record.name = record.profile = profile.name;
     record.status = Status::pass;
     runs.push_back(to_json(record));
-    runs.back().update({{"ub_bytes", profile.ub_bytes},
+    runs.back().update({{"ub_bytes", profile.ub_bytes()},
                         {"register_bytes", profile.register_bytes},
                         {"algorithm", algorithm},
                         {"transfers", transfers},

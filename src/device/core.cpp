@@ -20,12 +20,12 @@ Int steps_of(const Footprint& footprint, const Issued& issued) {
 }  // namespace
 
 Core::Core(Launch& launch, Options options)
-    : ub(launch.model.profile->ub_bytes + options.spare_ub_bytes, options.ub_fill),
+    : ub(launch.model.profile->ub_bytes() + options.spare_ub_bytes, options.ub_fill),
       contents(ub.size(), launch.findings),
       launch_(launch),
       options_(std::move(options)),
       unit_(ub),
-      watches_rounding_(launch.model.is_a2a3()) {
+      watches_rounding_(launch.model.has(Trait::unpublished_rounding)) {
   contents.presumes_inputs = !options_.has_data;
   restart();
   std::fegetenv(&host_float_mode_);
@@ -124,7 +124,7 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
   const bool follows_marks = marked.begin_instruction(call, footprint_, ub, launch_.memory);
   if (follows_marks) launch_.causes.follow_bound(call, footprint_, marked.reads_marks);
   const bool is_judged = instruction.computes && model.is_device();
-  lanes::Events watched = model.is_a2a3() ? event::subnormal | event::overflow : event::close_call;
+  lanes::Events watched = model.works_in_ub() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;
   unit_.start({.model = model,
                .watched = is_judged ? watched : 0,

@@ -35,7 +35,7 @@ bool print_grid(const Log& out, Shape shape, const std::function<std::string(Int
 }
 
 void Printout::verify(const Model& model, Elem elem) {
-  require(!model.is_kirin(), Id::illegal_operand, "{} has no tprint", model.profile->name);
+  require(model.has(Trait::printing), Id::illegal_operand, "{} has no tprint", model.profile->name);
   require(elem != Elem::bf16, Id::illegal_operand, "tprint takes no bf16");
 }
 

@@ -175,10 +175,10 @@ int Trials::judge(isa::Context& ctx, const Footprint& footprint, bool holds_agai
   const Model& model = ctx.call.model;
   const lanes::Events met = ctx.unit.events();
   const auto has = [&](lanes::Events any) { return (met & any) != 0; };
-  if (has(event::inexact) && model.is_a2a3()) ctx.assume(Assumption::rounding);
+  if (has(event::inexact) && model.has(Trait::unpublished_rounding)) ctx.assume(Assumption::rounding);
   if (has(event::nan) && !(model.saturate && has(event::not_finite))) ctx.doubt(Assumption::nan_bits);
   if (has(event::not_finite | event::overflow) && !model.saturate) ctx.doubt(Assumption::float_mode);
-  if (has(event::close_call) && !model.is_a2a3()) ctx.doubt(Assumption::subnormal_compare);
+  if (has(event::close_call) && !model.works_in_ub()) ctx.doubt(Assumption::subnormal_compare);
   if (has(event::subnormal)) ctx.doubt(Assumption::subnormals_kept);
   if (has(event::flushed)) ctx.suspect("this profile takes a subnormal input or result for zero");
 

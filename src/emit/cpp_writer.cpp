@@ -49,12 +49,6 @@ std::string scalar_text(Elem elem, Bits bits) {
 
 }  // namespace
 
-std::string_view cpp_name_of(Elem elem) {
-  constexpr std::array names = {"int8_t",  "uint8_t",  "int16_t", "uint16_t",   "int32_t", "uint32_t",
-                                "int64_t", "uint64_t", "half",    "bfloat16_t", "float"};
-  return names[static_cast<std::size_t>(elem)];
-}
-
 std::string CppWriter::tile(const Tile& tile, std::string_view role) {
   const auto [name, is_new] = name_tile(tile, role);
   if (!is_new) return name;

@@ -4,9 +4,6 @@
 
 namespace tilesim::emit {
 
-/// As kernels spell it.
-std::string_view cpp_name_of(Elem elem);
-
 /// Writes C++ against the PTO API, for a file that says `using namespace pto`.
 class CppWriter final : public Writer {
  public:

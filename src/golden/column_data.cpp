@@ -12,7 +12,7 @@ class Ranks {
   explicit Ranks(const Case& reduce)
       : elem_(reduce.elem), seeks_max_(reduce.instruction().lane == lanes::Op::max) {
     const Bits largest_float = format_of(elem_).infinity() - 1;
-    const bool compared_as_float = is_unsigned(elem_) && reduce.model.is_a2a3();
+    const bool compared_as_float = is_unsigned(elem_) && reduce.model.works_in_ub();
     high_ = order_key(elem_, is_float(elem_) || compared_as_float ? largest_float : highest(elem_));
     low_ = is_float(elem_) ? -high_ : order_key(elem_, lowest(elem_));
   }

@@ -51,9 +51,8 @@ std::string explain_column(const Json& entry, const Array& input, const Array& w
         column, matrix.valid.cols);
   // a2a3 compares unsigned values as the floats that have their bits.
   const Elem elem = input.elem;
-  const bool is_as_float =
-      is_unsigned(elem) && entry.at("semantics") == "device" &&
-      find_profile(entry.at("profile").get<std::string>()).algorithm == Algorithm::memory;
+  const bool is_as_float = is_unsigned(elem) && entry.at("semantics") == "device" &&
+                           find_profile(entry.at("profile").get<std::string>()).has(Trait::works_in_ub);
   const Elem compared = !is_as_float ? elem : size_of(elem) == 2 ? Elem::f16 : Elem::f32;
   const auto is_row = [&](Bits row) { return row < static_cast<Bits>(matrix.valid.rows); };
   const auto value = [&](Bits row) { return matrix.at(static_cast<Int>(row), column); };

@@ -345,7 +345,7 @@ void verify_case(const Case& of_case) {
     const Int bytes = operation_of(of_case).end;
     const Profile& profile = *of_case.model.profile;
     require(is_feasible(of_case), Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}", bytes,
-            profile.name, profile.ub_bytes);
+            profile.name, profile.ub_bytes());
   } catch (Error& error) {
     error.diagnostic.message.insert(0, fmt::format("the case {}: ", of_case.name));
     throw;

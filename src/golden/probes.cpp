@@ -96,7 +96,7 @@ void add_register_probes(Probes& probes) {
   probes
       .add_columns("over-read", "a register load that passes the end of the UB is harmless", Elem::f32,
                    columns_won_in(1, 8))
-      .relocate = moving("src", profile.ub_bytes - 2 * datablock_bytes);
+      .relocate = moving("src", profile.ub_bytes() - 2 * datablock_bytes);
   Column tall(4100, number_of(Elem::f32, 1));
   tall.back() = number_of(Elem::f32, 2);
   probes.add_columns("many-bursts", describe(Assumption::many_bursts), Elem::f32, {tall}).rows_per_load =
@@ -110,7 +110,7 @@ void add_arithmetic_probes(Probes& probes) {
   probes.add("overflow", float_mode, "tadd", f16, {1, 2}).with("a", "65504 -inf").with("b", "65504 1");
   probes.add("nan-of-abs", nan_bits, "tabs", f16, {1, 2}).with("src", "0xFE01 0x7C01");
   probes.add("zero-lane", reduce_lane, "trowargmax", f32, {1, 3}).with("src", "-0 0 -0");
-  if (probes.model.is_a2a3()) {
+  if (probes.model.works_in_ub()) {
     probes.add("rounding", rounding, "tmul", f32, {1, 3})
         .with("a", "0x3F800800 0x3F800001 0x3F800003")
         .with("b", "0x3F800800 1.5");
@@ -143,7 +143,7 @@ void add_arithmetic_probes(Probes& probes) {
   probes.add("row-reduce", bf16_reduce, "trowargmax", bf16, {1, 4}).with("src", "-1 0x7D00 0x7E00 2");
   if (probes.model.profile->register_bytes == repeat_bytes)
     probes.add("misaligned-mask", misaligned_mask, "tsel", i8, {1, 512});
-  if (probes.model.has(Headers::a5))
+  if (probes.model.has(Trait::exact_remainder))
     probes.add("remainder", exact_remainder, "tfmod", f32, {1, 1})
         .attribute("precisionType", "high_precision")
         .with("a", "1e8")
@@ -168,7 +168,7 @@ void add_conversion_probes(Probes& probes) {
       .to(f16)
       .in_place()
       .data("ties");
-  if (probes.model.is_a2a3())
+  if (probes.model.works_in_ub())
     probes.add("conversion-rounding", conversion_rounding, "tcvt", i32, {1, 3}, {1, 16})
         .to(f16)
         .with("src", "2049 2051 4099");
@@ -192,7 +192,7 @@ void add_movement_probes(Probes& probes) {
       .attribute("atomicType", "atomic_add")
       .with("src", "1")
       .with("dst", "127 1");
-  if (!probes.model.is_a2a3())
+  if (!probes.model.works_in_ub())
     probes.add("duplicates", last_duplicate, "tscatter", i32, {2, 128}).with("idx", "5");
   // The element before the source is the last of the indices.
   probes.add("index-wraps", "a stray index wraps at 32 bits", "tgather", i32, {1, 8})
@@ -224,7 +224,7 @@ void add_function_probes(Probes& probes) {
   for (const std::string op : {"texp", "tlog", "tsqrt", "trecip", "trsqrt"})
     add(op, op, op + " stays within its bound", false);
   probes.add("tdiv", "tdiv stays within its bound", "tdiv", Elem::f32, {16, 256});
-  if (probes.model.is_a2a3())
+  if (probes.model.works_in_ub())
     add("estimate", "trsqrt", "the estimate of 1/sqrt follows tilesim's rule", true);
 }
 
@@ -236,9 +236,9 @@ std::vector<Case> probe_suite(const Model& model) {
   // that takes a second chunk.
   probes
       .add_columns("overlap", describe(Assumption::overlap_order), Elem::f32,
-                   columns_won_in(0, model.is_a2a3() ? 8 : model.lanes(Elem::f32) + 8))
-      .relocate = moving("idx", model.is_a2a3() ? 0 : datablock_bytes);
-  model.is_a2a3() ? add_memory_probes(probes) : add_register_probes(probes);
+                   columns_won_in(0, model.works_in_ub() ? 8 : model.lanes(Elem::f32) + 8))
+      .relocate = moving("idx", model.works_in_ub() ? 0 : datablock_bytes);
+  model.works_in_ub() ? add_memory_probes(probes) : add_register_probes(probes);
   for (const auto add :
        {add_arithmetic_probes, add_conversion_probes, add_movement_probes, add_function_probes})
     add(probes);

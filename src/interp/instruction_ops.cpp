@@ -84,7 +84,7 @@ void for_each_largest_use(const Interpreter& in, bool thoroughly, const Visit& v
   const std::size_t role = instruction.role("tmp");
   bool fits = role < instruction.roles.size();
   for_each_tile(in.call, [&](const Tile& tile, const isa::Role& /*role*/) {
-    fits &= tile.is_scratch || tile.type.bytes() <= in.model().profile->ub_bytes;
+    fits &= tile.is_scratch || tile.type.bytes() <= in.model().profile->ub_bytes();
   });
   if (!fits) return;
   const Tile& region = in.call[instruction.region];

@@ -36,9 +36,9 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
   if (!address) return address;
   const Profile& profile = *in.model().profile;
   require_aligned(*address);
-  require(*address >= 0 && *address <= profile.ub_bytes - bytes, Id::out_of_range,
+  require(*address >= 0 && *address <= profile.ub_bytes() - bytes, Id::out_of_range,
           "a tile of {} bytes at address {} does not lie within the {}-byte UB of {}", bytes, *address,
-          profile.ub_bytes, profile.name);
+          profile.ub_bytes(), profile.name);
   const bool is_new = in.exec.survey.addresses.emplace(site, *address).second;
   if (is_new && in.is_real() && !in.exec.sites.all[site].is_only_tmp)
     require_free(in.exec, {*address, *address + bytes});

@@ -19,7 +19,7 @@ void Ptoas::check() {
     if (roles[role].kind == Kind::scalar && wants_signless_scalars)
       wants(!own.has_sign(), "takes only a signless or float scalar", "pass the same bits as iN");
     if (roles[role].kind != Kind::tile) continue;
-    wants(own.tile.pad < Pad::custom, "has no custom pads");
+    wants(!is_custom(own.tile.pad), "has no custom pads");
     for (std::size_t other = 0; other < role && tells_signs_apart; ++other) {
       wants(!call.has(other) || roles[other].kind != Kind::tile || operands[other].elem != own.elem ||
                 operands[other].is_spelled_signed == own.is_spelled_signed,

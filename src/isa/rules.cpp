@@ -10,12 +10,12 @@ void refuse(const Call& call, const std::string& what, std::string way_round) {
        {std::move(way_round)});
 }
 
-Types TypesByHeaders::on(const Model& model) const {
-  if (model.is_a2a3()) return {a2a3, refused_on_a2a3};
+Types TypesByUnit::on(const Model& model) const {
+  if (model.works_in_ub()) return {a2a3, refused_on_a2a3};
   const auto present = [&](ElemSet types) {
     return model.profile->bf16 == Support::no ? types.without(Elem::bf16) : types;
   };
-  const bool compiles_wide = model.has(Headers::a5) && others.contains(Elem::i32);
+  const bool compiles_wide = model.has(Trait::computes_i64) && others.contains(Elem::i32);
   return {present(others), present(refused_on_others) | (compiles_wide ? wide_elems : ElemSet{})};
 }
 

@@ -40,7 +40,7 @@ inline constexpr ElemSet integer_elems = narrow_elems | short_elems | word_elems
 inline constexpr ElemSet wider_elems = vector_elems.without(Elem::i8).without(Elem::u8);
 
 /// The types of one row of a family.
-struct TypesByHeaders {
+struct TypesByUnit {
   ElemSet a2a3;
   ElemSet others;
   ElemSet refused_on_a2a3 = {};

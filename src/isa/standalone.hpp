@@ -67,7 +67,7 @@ class Standalone {
   Tile& tile(std::string_view role) { return call.operands.at(call.instruction->role(role)).tile; }
   /// Once it is laid out: the bytes of the UB that its tiles may take.
   [[nodiscard]] Int room() const {
-    return uses_hidden_scratch ? hidden_scratch().address : call.model.profile->ub_bytes;
+    return uses_hidden_scratch ? hidden_scratch().address : call.model.profile->ub_bytes();
   }
   /// Moves a tile that has been laid out.
   void move(std::string_view role, Int address);

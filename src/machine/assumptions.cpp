@@ -1,6 +1,16 @@
 #include "machine/assumptions.hpp"
+#include <algorithm>
+#include <array>
 
 namespace tilesim::inline machine {
+
+bool is_ordinary(Assumption assumption) {
+  using enum Assumption;
+  constexpr std::array ordinary = {
+      rounding,   tree_width,    axpy_unfused, scalar_unit,   conversion_rounding, conversion_in_place,
+      atomic_add, bf16_computes, bf16_reduce,  register_width};
+  return std::ranges::count(ordinary, assumption) > 0;
+}
 
 std::string_view describe(Assumption assumption) {
   using enum Assumption;

@@ -28,7 +28,7 @@ enum class Assumption : std::uint8_t {
   merge_unsorted,
   last_duplicate,
   exact_remainder,
-  // Ordinary data leans on these, so they are notes.
+
   rounding,
   tree_width,
   axpy_unfused,
@@ -44,7 +44,8 @@ enum class Assumption : std::uint8_t {
 
 using Assumptions = std::bitset<static_cast<std::size_t>(Assumption::count)>;
 
-constexpr bool is_ordinary(Assumption assumption) { return assumption >= Assumption::rounding; }
+/// Ordinary data leans on it, so it is only a note.
+bool is_ordinary(Assumption assumption);
 
 /// Completes "this assumes that ...".
 std::string_view describe(Assumption assumption);

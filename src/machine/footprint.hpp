@@ -33,7 +33,7 @@ struct Access {
   bool changes_nothing = false;  ///< A write that copies bytes onto themselves.
   bool leaves_result = false;    ///< A write to tmp of values that the manual lets the kernel read.
 
-  [[nodiscard]] bool writes() const { return use >= Use::write; }
+  [[nodiscard]] bool writes() const { return use == Use::write || use == Use::clobber; }
   /// Less the lanes that it only peeks at past the end of its tile. Whatever lies there reaches no result.
   [[nodiscard]] Access without_over_read() const {
     Access own = *this;

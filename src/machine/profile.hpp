@@ -5,16 +5,41 @@
 #include <vector>
 
 #include "base/element.hpp"
+#include "base/space.hpp"
 #include "machine/pipe.hpp"
 
 namespace tilesim::inline machine {
 
-/// The folder of the vendor's library that serves a chip. It decides what is legal there. The three Kirin
-/// folders include most of a5's headers, and each has a few of its own.
-enum class Headers : std::uint8_t { a2a3, a5, kirin9030, kirin_x90, kirin_dev };
+/// What a chip, or the vendor's library for it, has or does. Instructions ask for these, and never for a
+/// chip.
+enum class Trait : std::uint8_t {
+  works_in_ub,           ///< The vector unit keeps its working values in the UB and in tmp, not in registers.
+  unpublished_rounding,  ///< No document says how its adds and multiplies round.
+  saturates_integers,    ///< In the saturating mode.
+  converts_i64,
+  computes_i64,  ///< It compiles 64-bit integers wherever it takes i32.
+  atomics,
+  tables,  ///< MGATHER and MSCATTER.
+  prefetch,
+  printing,
+  full_gather,        ///< TGATHER has its compare form, its axis, and 8-bit data.
+  moves_to_nz,        ///< From ND, within the UB.
+  sizes_nz_by_valid,  ///< That move takes its heights from the valid regions, and takes u8.
+  loads_whole_views,  ///< PTOAS's own lowering does.
+  windows_in_blocks,  ///< TEXTRACT and TINSERT copy datablocks, of any type.
+  subtracts_bf16_scalar,
+  dequantises,
+  floored_remainder,
+  exact_remainder,      ///< At high precision.
+  keeps_f16_quotients,  ///< The default f16 divide keeps subnormals, as the vendor's test of kirin9030
+                        ///< requires.
+  reduced_divide,       ///< It has a divide and a remainder of its own, with fewer types and precisions.
+};
 
-/// Where the vector unit keeps its working values: in the UB, or in registers.
-enum class Algorithm : std::uint8_t { memory, registers };
+struct Room {
+  Int bytes = 0;  ///< 0 if that memory is not modelled on the chip.
+  Int alignment = datablock_bytes;
+};
 
 /// How a transfer describes the space between its bursts.
 enum class TransferFamily : std::uint8_t { gap, stride };
@@ -23,17 +48,21 @@ enum class Support : std::uint8_t { no, yes, assumed };
 
 struct Profile {
   std::string_view name;
-  std::string_view aliases;  ///< Separated by spaces.
-  Headers headers;
+  std::string_view aliases;       ///< Separated by spaces.
   std::string_view ptoas_target;  ///< Empty if PTOAS has no name for the chip.
-  Int ub_bytes;
+  std::array<Room, chip_spaces> rooms;
   Int register_bytes;  ///< One repeat, or one vector register.
-  Algorithm algorithm;
+
   TransferFamily transfers;
   Support bf16;
   Support buffer_tokens;
   Support intrinsics;  ///< `assumed` where no document describes this chip's own.
   std::vector<Pipe> no_barrier_on;
+  Bits traits;
+
+  [[nodiscard]] bool has(Trait trait) const { return (traits >> static_cast<unsigned>(trait) & 1U) != 0; }
+  [[nodiscard]] const Room& room(Space space) const { return rooms[index_of(space)]; }
+  [[nodiscard]] Int ub_bytes() const { return room(Space::ub).bytes; }
 };
 
 std::span<const Profile> profiles();
@@ -50,15 +79,12 @@ struct Model {
 
   [[nodiscard]] bool is_device() const { return semantics == Semantics::device; }
 
-  // The headers' rules of legality hold under both semantics.
-  [[nodiscard]] bool has(Headers headers) const { return profile->headers == headers; }
-  /// The vector unit keeps its working values in the UB, so its instructions use their tmp.
-  [[nodiscard]] bool works_in_ub() const { return profile->algorithm == Algorithm::memory; }
-  [[nodiscard]] bool is_a2a3() const { return has(Headers::a2a3); }
-  [[nodiscard]] bool is_kirin() const { return profile->headers > Headers::a5; }
-
-  // Their sequences, with their quirks, hold only under device semantics.
-  [[nodiscard]] bool runs_in_memory() const { return is_device() && profile->algorithm == Algorithm::memory; }
+  // The rules of legality hold under both semantics.
+  [[nodiscard]] bool has(Trait trait) const { return profile->has(trait); }
+  [[nodiscard]] bool works_in_ub() const { return has(Trait::works_in_ub); }
+  [[nodiscard]] bool has_short_registers() const { return profile->register_bytes < repeat_bytes; }
+  // The sequences, with their quirks, hold only under device semantics.
+  [[nodiscard]] bool runs_in_memory() const { return is_device() && works_in_ub(); }
   [[nodiscard]] bool runs_in_registers() const { return is_device() && !runs_in_memory(); }
 
   /// The elements of one repeat or register.

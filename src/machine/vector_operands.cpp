@@ -36,8 +36,8 @@ Bits repeated(Bits element, Int size) {
 void VectorUnit::start(const Setup& setup) {
   setup_ = setup;
   const Model& model = setup.model;
-  arithmetic_ =
-      lanes::Arithmetic({model.saturate, model.saturate && model.is_a2a3(), setup.watched}, setup.denied);
+  arithmetic_ = lanes::Arithmetic(
+      {model.saturate, model.saturate && model.has(Trait::saturates_integers), setup.watched}, setup.denied);
   registers_used_ = 0;
 }
 

@@ -18,7 +18,7 @@ Rounded shift_right(bool negative, Bits value, int places, Rounding rounding) {
   const Bits rest = low_bits(value, places);
   if (rest == 0) return {kept, false};
   if (rounding == Rounding::odd) return {kept | 1U, true};
-  if (rounding > Rounding::ties_away) return {kept + (leads_away(rounding, negative) ? 1 : 0), true};
+  if (!is_to_nearest(rounding)) return {kept + (leads_away(rounding, negative) ? 1 : 0), true};
   if (places > 64) return {0, true};
   const Bits half = Bits{1} << (places - 1);
   const bool up = rest > half || (rest == half && (rounding == Rounding::ties_away || (kept & 1U) != 0));
@@ -74,7 +74,7 @@ Rounded round_to(FloatFormat format, bool negative, Bits significand, int expone
   if (significand == 0) return {sign, false};
   const int top = 63 - std::countl_zero(significand) + exponent;
   if (top > format.bias()) {
-    const bool reaches_infinity = rounding <= Rounding::ties_away || leads_away(rounding, negative);
+    const bool reaches_infinity = is_to_nearest(rounding) || leads_away(rounding, negative);
     return {sign | (format.infinity() - (reaches_infinity ? 0 : 1)), true};
   }
   const int field = std::max(top + format.bias(), 1);

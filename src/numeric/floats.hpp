@@ -21,6 +21,10 @@ enum class Rounding : std::uint8_t {
   odd,  ///< Truncates, and sets the lowest bit if anything was lost.
 };
 
+constexpr bool is_to_nearest(Rounding rounding) {
+  return rounding == Rounding::ties_to_even || rounding == Rounding::ties_away;
+}
+
 struct FloatFormat {
   int exponent_bits;
   int fraction_bits;
@@ -56,7 +60,7 @@ inline constexpr FloatFormat f64_format = {11, 52};
 
 /// The format of a float type; for an integer type, that of the float as wide as it.
 constexpr FloatFormat format_of(Elem elem) {
-  return elem == Elem::bf16 ? bf16_format : size_of(elem) == 2 ? f16_format : f32_format;
+  return {row_of(elem).exponent_bits, (size_of(elem) == 2 ? 15 : 31) - row_of(elem).exponent_bits};
 }
 
 constexpr bool is_nan(Elem elem, Bits x) { return is_float(elem) && format_of(elem).is_nan(x); }

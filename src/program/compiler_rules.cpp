@@ -119,7 +119,7 @@ void check_room_for_omitted_tmps(const Program& program, const Sites& sites, Sur
                                  const Model& model, Findings& findings) {
   const auto fits = [&] {
     try {
-      place(program, sites, survey, {}, model.profile->ub_bytes);
+      place(program, sites, survey, {}, model.profile->ub_bytes());
       return true;
     } catch (const Error&) {
       return false;

@@ -32,7 +32,7 @@ std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile
   }
   std::string text = fmt::format(
       "UB of {}, {} bytes; the bars span {}. '#' is used, '-' only declared, '!' beyond the tile.\n",
-      profile.name, profile.ub_bytes, to_string(all));
+      profile.name, profile.ub_bytes(), to_string(all));
   const auto add_line = [&](const std::string& name, Range declared, Range own, Range used,
                             const std::string& remark) {
     std::string bar(bar_cells, ' ');

@@ -28,6 +28,8 @@ struct Item {
   Kind kind;
   Words words;
   std::string language = {};  ///< Of a file: what `-x` says, or must say.
+
+  [[nodiscard]] bool is_file() const { return kind == Kind::source || kind == Kind::input; }
 };
 
 /// The vendor compiler's own flags become macros, or are dropped, and so are its libraries.

@@ -115,7 +115,7 @@ class Build {
   /// The real compiler cannot do this, since it may see only a copy of a source.
   void check_outputs() const {
     for (const Item& item : line_.items) {
-      if (item.kind <= Kind::input || item.words[0] == "-include" || item.words[0] == "-imacros")
+      if (item.is_file() || item.words[0] == "-include" || item.words[0] == "-imacros")
         data::protect(item.words.back());
     }
     data::Outputs outputs;
@@ -218,7 +218,7 @@ class Build {
     // clang warns of flags that nothing uses.
     const bool preprocesses = std::ranges::any_of(line_.items,
                                                   [](const Item& item) {
-                                                    return item.kind <= Kind::input &&
+                                                    return item.is_file() &&
                                                            item.language != "c++-cpp-output" &&
                                                            item.language != "none";
                                                   }) ||
@@ -226,8 +226,7 @@ class Build {
     Words words = compiler_;
     std::string language = "none";
     for (const Item& item : line_.items) {
-      if (item.kind <= Kind::input && item.language != language)
-        append(words, {"-x", language = item.language});
+      if (item.is_file() && item.language != language) append(words, {"-x", language = item.language});
       if (preprocesses || (item.kind != Kind::preprocessor && item.kind != Kind::dependencies))
         append(words, item.words);
     }

@@ -118,10 +118,11 @@ void Session::start_core() {
   }
   if (recording_) recording_->begin_block(block_);
   if (core_) return core_->restart();
-  core_.emplace(launch_, device::Core::Options{
-                             .block = block_,
-                             .sync = is_auto_ ? nullptr : &cpp_spelling,
-                             .spare_ub_bytes = is_auto_ ? Tiles::spare_ubs * model().profile->ub_bytes : 0});
+  core_.emplace(
+      launch_,
+      device::Core::Options{.block = block_,
+                            .sync = is_auto_ ? nullptr : &cpp_spelling,
+                            .spare_ub_bytes = is_auto_ ? Tiles::spare_ubs * model().profile->ub_bytes() : 0});
   core_->log = log_ ? &log_ : nullptr;
   tiles_.emplace(*core_, model());
 }

@@ -26,8 +26,7 @@ TileType type_of(const compat::TileFacts& facts) {
                          facts.compact == 2};
   require(facts.compact == 0 || (type.has_longer_pitch && type.layout == Layout::nz), Id::unsupported,
           "a tile with this CompactMode is not modelled");
-  require(type.pad <= Pad::min || facts.pad >> 32U == 1, Id::illegal_operand, "{:#x} is no PadValue",
-          facts.pad);
+  require(facts.pad < 4 || is_custom(type.pad), Id::illegal_operand, "{:#x} is no PadValue", facts.pad);
   verify(type);
   return type;
 }
@@ -45,10 +44,10 @@ Range Tiles::take(Int bytes) {
   if (!free_) {
     free_ = std::make_shared<RangeSet>();
     free_->assign({0, core_.ub.size()});
-    if (model_.is_a2a3()) free_->erase({hidden_scratch().address, model_.profile->ub_bytes});
+    if (model_.works_in_ub()) free_->erase({hidden_scratch().address, model_.profile->ub_bytes()});
   }
   const std::optional<Range> gap = free_->first_of_size(bytes);
-  if (!gap || bytes > model_.profile->ub_bytes)
+  if (!gap || bytes > model_.profile->ub_bytes())
     fail(Id::out_of_range,
          fmt::format("with {} more bytes, the tiles in scope do not fit the UB of {}", bytes,
                      model_.profile->name),
@@ -95,7 +94,7 @@ Tile Tiles::tile_of(const compat::TileState& state, const isa::Role& role) {
   // A tmp that the profile never touches may lie anywhere, so a doubtful one waits for the footprint.
   const bool lies_well = state.storage == nullptr && state.address != dynamic &&
                          state.address % datablock_bytes == 0 &&
-                         state.address <= model_.profile->ub_bytes - tile.type.bytes();
+                         state.address <= model_.profile->ub_bytes() - tile.type.bytes();
   if (role.kind != isa::Kind::scratch || lies_well) locate(tile, state);
   return tile;
 }
@@ -141,9 +140,9 @@ void Tiles::complete(isa::Call& call,
     tile.storage = tile.window.hull();
     tile.owns_what_it_uses = true;
   }
-  require(automatic_bytes <= model_.profile->ub_bytes, Id::out_of_range,
+  require(automatic_bytes <= model_.profile->ub_bytes(), Id::out_of_range,
           "the operands of {} need {} bytes, but the UB of {} has {}", call.name(), automatic_bytes,
-          model_.profile->name, model_.profile->ub_bytes);
+          model_.profile->name, model_.profile->ub_bytes());
 }
 
 }  // namespace tilesim::runtime

@@ -30,7 +30,7 @@ class Spread final : public Instruction {
         along_rows_(along_rows) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return TypesByHeaders{vector_elems, vector_elems}.on(model);
+    return TypesByUnit{vector_elems, vector_elems}.on(model);
   }
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -90,7 +90,7 @@ class Spread final : public Instruction {
     };
     const TileType& from = call[src].type;
     const TileType& to = call[dst].type;
-    return along_rows_ && call.model.is_a2a3() && size_of(to.elem) > 1 && is_all_valid(from) &&
+    return along_rows_ && call.model.works_in_ub() && size_of(to.elem) > 1 && is_all_valid(from) &&
            is_all_valid(to) && from.rows == 1 && to.rows == from.cols && to.pitch_bytes() == datablock_bytes;
   }
   [[nodiscard]] bool is_idle(const Call& call) const {
@@ -112,7 +112,7 @@ struct Row {
   std::string_view down_columns;
   std::string_view formula;
   Op op;  ///< `exp` stands for exp(a - b).
-  TypesByHeaders types;
+  TypesByUnit types;
 };
 
 /// `a OP b`, where one of the two is *full* and the other is broadcast.
@@ -136,7 +136,7 @@ class Combine : public Instruction {
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = row_.types.on(model);
-    return row_.op == Op::divide && model.has(Headers::kirin_dev) ? Types{float_elems, vector_elems} : all;
+    return row_.op == Op::divide && model.has(Trait::reduced_divide) ? Types{float_elems, vector_elems} : all;
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
@@ -269,7 +269,7 @@ class CombineAlongRows final : public Combine {
     if (plan.other.valid_cols != (plan.other.is_dn() ? 1 : plan.width))
       rule(call, false, "{} must be row_major with {} valid columns, or one column, as in {}", plan.other,
            plan.width, to_string(column_like(plan.other.type)));
-    if (!call.model.is_a2a3() || plan.other.is_dn()) return;
+    if (!call.model.works_in_ub() || plan.other.is_dn()) return;
     rule(call, !call.has(tmp), "a row_major {} goes with no tmp", plan.other);
     refuse_if(
         call,

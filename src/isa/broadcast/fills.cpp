@@ -31,13 +31,13 @@ class ScalarFill final : public Instruction {
                      .takes_shape = true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return TypesByHeaders{vector_elems, vector_elems}.on(model);
+    return TypesByUnit{vector_elems, vector_elems}.on(model);
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     require_type(call, call[dst]);
     require_element(call, call.operands[scalar].elem, call[dst].elem());
-    rule(call, call.model.is_device() || call.model.is_a2a3() || call[dst].type.is_row_major(),
+    rule(call, call.model.is_device() || call.model.works_in_ub() || call[dst].type.is_row_major(),
          "by the manual {} must be row_major on {}", call[dst], call.model.profile->name);
     refuse_if_boxed(call, call[dst]);
   }

@@ -136,7 +136,7 @@ class Dequantise final : public Instruction {
                      .region = dst}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return model.has(Headers::kirin_x90) ? Types{} : Types{{Elem::i8, Elem::i16}};
+    return model.has(Trait::dequantises) ? Types{{Elem::i8, Elem::i16}} : Types{};
   }
 
   void verify(const Call& call, const Reporter& report) const override {

@@ -15,9 +15,9 @@ enum class Mode : Int { rint, round, floor, ceil, trunc, odd, none };
 
 ElemSet destinations(const Model& model, Elem from) {
   const auto only_if = [](bool applies, ElemSet types) { return applies ? types : ElemSet{}; };
-  const bool has_bf16 = model.is_a2a3() || model.profile->bf16 != Support::no;
-  const ElemSet wide = only_if(!model.is_kirin(), {i64});
-  const bool in_registers = !model.is_a2a3();
+  const bool has_bf16 = model.works_in_ub() || model.profile->bf16 != Support::no;
+  const ElemSet wide = only_if(model.has(Trait::converts_i64), {i64});
+  const bool in_registers = !model.works_in_ub();
   switch (from) {
     case f32: return base_elems | only_if(has_bf16, {bf16}) | wide;
     case f16: return {f32, i32, i16, i8, u8};
@@ -27,7 +27,7 @@ ElemSet destinations(const Model& model, Elem from) {
     case i16: return float_elems | only_if(in_registers, {i32, u32, u8});
     case i8: return ElemSet{f16} | only_if(in_registers, {i32, i16});
     case u8: return ElemSet{f16} | only_if(in_registers, {u16});
-    case i64: return only_if(!model.is_kirin(), {f32, i32});
+    case i64: return only_if(model.has(Trait::converts_i64), {f32, i32});
     default: return {};
   }
 }
@@ -55,7 +55,8 @@ struct Plan {
   /// Through a wider integer, whose low bits are kept.
   [[nodiscard]] bool takes_detour() const {
     const bool has_one = (is_float(from) && from != bf16 && to == i16) || (from == f16 && to == i8);
-    return has_one && !is_on && call.model.is_device() && (call.model.is_a2a3() ? call.has(tmp) : is_flat());
+    return has_one && !is_on && call.model.is_device() &&
+           (call.model.works_in_ub() ? call.has(tmp) : is_flat());
   }
 
   /// Without a tmp, a2a3 obeys OFF for only six pairs.
@@ -239,11 +240,11 @@ class Convert final : public Instruction {
          plan.cols, call[src]);
     if (!call.model.is_device() || plan.is_idle() || plan.tail() == 0) return;
     refuse_if(call,
-              call.model.is_a2a3() && plan.rows > 1 &&
+              call.model.works_in_ub() && plan.rows > 1 &&
                   std::max(call[src].pitch_bytes(), call[dst].pitch_bytes()) >= 8192,
               "of several rows with a partial chunk and a pitch of 8192 bytes or more");
     refuse_if(call,
-              call.model.has(Headers::kirin_dev) && size_of(plan.from) == 4 && size_of(plan.to) == 1 &&
+              call.model.has_short_registers() && size_of(plan.from) == 4 && size_of(plan.to) == 1 &&
                   !plan.is_flat(),
               "from 32 to 8 bits with a partial chunk, unless both tiles are valid throughout their width,");
   }
@@ -257,7 +258,7 @@ class Convert final : public Instruction {
       plan.spoils_tails() ? bytes.model_overlap(call[src], call[dst])
                           : bytes.allow_overlap(call[src], call[dst]);
     if (plan.tail() != 0) bytes.mask = MaskUse::presumes_bit_mode;
-    if (!plan.takes_detour() || !call.model.is_a2a3()) return;
+    if (!plan.takes_detour() || !call.model.works_in_ub()) return;
 
     const Int start = call[tmp].address;
     if (plan.from == f32) {
@@ -314,7 +315,8 @@ class Convert final : public Instruction {
   static void verify_missing_pair(const Plan& plan, const Reporter& report) {
     const Call& call = plan.call;
     refuse_if(call,
-              call.model.is_kirin() && destinations({&find_profile("a5")}, plan.from).contains(plan.to) &&
+              !call.model.has(Trait::converts_i64) &&
+                  destinations({&find_profile("a5")}, plan.from).contains(plan.to) &&
                   (plan.from == i64 || plan.to == i64),
               "of 64-bit integers");
     const std::vector<std::string> others = destinations(call.model, plan.from).names();

@@ -87,7 +87,7 @@ class Bitwise final : public Elementwise {
 
   void verify_types(const Call& call) const override {
     Elementwise::verify_types(call);
-    if (call.model.is_a2a3() && row_.op == Op::bit_xor) require_same_type(call, call[dst], call[tmp]);
+    if (call.model.works_in_ub() && row_.op == Op::bit_xor) require_same_type(call, call[dst], call[tmp]);
   }
   void verify_layout(const Call& call, const Tile& tile) const override {
     verify_layout_of(call, tile, Sources::two_tiles);

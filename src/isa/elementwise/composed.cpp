@@ -53,7 +53,8 @@ class SubtractScalar final : public Elementwise {
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = Elementwise::types(model);
-    return {model.is_kirin() ? all.taken.without(Elem::bf16) : all.taken, all.refused};
+    return {!model.has(Trait::subtracts_bf16_scalar) ? all.taken.without(Elem::bf16) : all.taken,
+            all.refused};
   }
 
  private:

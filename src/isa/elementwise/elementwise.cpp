@@ -155,7 +155,7 @@ void Elementwise::footprint(const Call& call, Footprint& bytes) const {
                    : bytes.reads_region(source, result.rows, result.cols);
     if (lies_in_place(source, call[dst]))
       works_in_place(call) ? bytes.allow_overlap(source, call[dst]) : bytes.model_overlap(source, call[dst]);
-    if (row_.may_shift_rows && call.model.is_a2a3() && starts_whole_rows_before(call[dst], source))
+    if (row_.may_shift_rows && call.model.works_in_ub() && starts_whole_rows_before(call[dst], source))
       bytes.allow_overlap(source, call[dst]);
   }
 

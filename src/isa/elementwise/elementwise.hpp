@@ -14,7 +14,7 @@ struct ElementwiseRow {
   std::string_view formula;
   lanes::Op op;
   Sources sources;
-  TypesByHeaders types;
+  TypesByUnit types;
   std::array<ElemSet, 2> not_for_ptoas = {ElemSet{}, ElemSet{}};  ///< For A2/A3, and for A5.
   bool idles_on_mismatch = false;  ///< a2a3 does nothing if the valid regions differ.
   bool may_shift_rows = false;     ///< On a2a3 dst may start whole rows before a source.

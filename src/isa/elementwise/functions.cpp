@@ -135,8 +135,9 @@ class TileDivide final : public Elementwise {
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = Elementwise::types(model);
-    return model.has(Headers::kirin_dev) ? Types{all.taken.without(Elem::i32).without(Elem::u32), all.refused}
-                                         : all;
+    return model.has(Trait::reduced_divide)
+               ? Types{all.taken.without(Elem::i32).without(Elem::u32), all.refused}
+               : all;
   }
 
   [[nodiscard]] std::optional<Bound> bound(const Call& call) const override {
@@ -146,8 +147,8 @@ class TileDivide final : public Elementwise {
  private:
   static Division division(const Call& call) {
     if (!is_precise(call)) return Division::plain;
-    return call[dst].elem() == Elem::f32 && !call.model.has(Headers::kirin_dev) ? Division::refined
-                                                                                : Division::rescaled;
+    return call[dst].elem() == Elem::f32 && !call.model.has(Trait::reduced_divide) ? Division::refined
+                                                                                   : Division::rescaled;
   }
 
   void verify_types(const Call& call) const override {
@@ -180,9 +181,10 @@ class ScalarDivide final : public Elementwise {
 
   void verify(const Call& call, const Reporter& report) const override {
     Elementwise::verify(call, report);
-    refuse_if(call,
-              call.model.has(Headers::kirin_dev) && call.model.is_device() && call[dst].elem() == Elem::f16,
-              "of f16");
+    refuse_if(
+        call,
+        call.model.has(Trait::reduced_divide) && call.model.is_device() && call[dst].elem() == Elem::f16,
+        "of f16");
     verify_division(call, call[dst].elem(), division(call));
     if (is_precise(call) && drops_precision(call) && !report.has_made(Id::device_quirk, "precision")) {
       report(Id::device_quirk,
@@ -286,7 +288,7 @@ class Power final : public Elementwise {
 void verify_division(const Call& call, Elem elem, Division division) {
   if (division == Division::plain) return;
   functions::refuse_precise_saturation(call, elem);
-  refuse_if(call, elem == Elem::f16 && call.model.has(Headers::kirin_dev), "of f16 at high precision");
+  refuse_if(call, elem == Elem::f16 && call.model.has(Trait::reduced_divide), "of f16 at high precision");
 }
 
 void divide(Context& ctx, const Span& dst, const Span& a, const Span& b, Division division) {

@@ -37,10 +37,8 @@ inline Bound primitive_bound(const Call& call, bool may_take_two) {
 /// `rescaled` is the high-precision routine of TDIVS and TRECIP.
 enum class Division : std::uint8_t { plain, refined, rescaled };
 
-/// The default f16 divide of these two keeps subnormals, as the vendor's test of kirin9030 requires.
 inline bool division_flushes(const Model& model, Elem elem) {
-  const bool keeps_f16 = model.has(Headers::kirin9030) || model.has(Headers::kirin_x90);
-  return model.runs_in_registers() && !(keeps_f16 && elem == Elem::f16);
+  return model.runs_in_registers() && !(model.has(Trait::keeps_f16_quotients) && elem == Elem::f16);
 }
 
 inline Bound division_bound(const Call& call, Elem elem, Division division) {

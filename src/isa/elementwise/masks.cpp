@@ -32,8 +32,8 @@ class Compare final : public Instruction {
   }
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return TypesByHeaders{has_two_tiles_ ? base_elems.without(Elem::i16) : base_elems | ElemSet{Elem::u16},
-                          vector_elems}
+    return TypesByUnit{has_two_tiles_ ? base_elems.without(Elem::i16) : base_elems | ElemSet{Elem::u16},
+                       vector_elems}
         .on(model);
   }
 
@@ -41,8 +41,8 @@ class Compare final : public Instruction {
     require_type(call, call[a]);
     require_nd(call, call[a]);
     require_nd(call, call[dst]);
-    rule(call, !is_float(call[dst].elem()) && (!call.model.is_a2a3() || call[dst].elem_bytes() == 1),
-         "{} must hold {}integers, not {}", call[dst], call.model.is_a2a3() ? "8-bit " : "",
+    rule(call, !is_float(call[dst].elem()) && (!call.model.works_in_ub() || call[dst].elem_bytes() == 1),
+         "{} must hold {}integers, not {}", call[dst], call.model.works_in_ub() ? "8-bit " : "",
          call[dst].elem());
     if (roles[b].is_tile()) require_same_type(call, call[a], call[b]);
     if (has_two_tiles_) {
@@ -140,9 +140,9 @@ class Compare final : public Instruction {
 
   static Span written(const Call& call) {
     const Tile& source = call[a];
-    const Int step = !call.model.is_device()                            ? 1
-                     : call.model.is_a2a3() || source.elem_bytes() == 1 ? call.lanes(source.elem())
-                                                                        : call.lanes(Elem::f16);
+    const Int step = !call.model.is_device()                                ? 1
+                     : call.model.works_in_ub() || source.elem_bytes() == 1 ? call.lanes(source.elem())
+                                                                            : call.lanes(Elem::f16);
     return mask_span(call[dst], source.valid_rows, round_up(source.valid_cols, step));
   }
 
@@ -188,7 +188,7 @@ class Select final : public Instruction {
         has_two_tiles_(has_two_tiles) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return TypesByHeaders{wider_elems, has_two_tiles_ ? vector_elems : vector_elems.without(Elem::bf16)}.on(
+    return TypesByUnit{wider_elems, has_two_tiles_ ? vector_elems : vector_elems.without(Elem::bf16)}.on(
         model);
   }
 
@@ -278,7 +278,7 @@ class Select final : public Instruction {
   void for_each_part(const Call& call, const Visit& visit) const {
     const Tile& to = call[dst];
     const bool has_faults = has_two_tiles_ && call.model.runs_in_registers();
-    const bool lags = has_faults && to.elem_bytes() == 1 && !call.model.has(Headers::kirin_dev);
+    const bool lags = has_faults && to.elem_bytes() == 1 && !call.model.has_short_registers();
     const Span all = mask_span(call[mask], to.valid_rows, to.valid_cols);
     const Span bits = has_faults ? all.with_rows(all.rows, call[mask].type.cols) : all;
     for_each_chunk(to.valid_cols, lags ? repeat_bytes : to.valid_cols, [&](Int col, Int count) {

@@ -188,8 +188,7 @@ class ValueMerge final : public PartialMerge {
              .lane = op}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return TypesByHeaders{
-        base_elems, lane == lanes::Op::multiply ? wider_elems : vector_elems, {}, narrow_elems}
+    return TypesByUnit{base_elems, lane == lanes::Op::multiply ? wider_elems : vector_elems, {}, narrow_elems}
         .on(model);
   }
 
@@ -198,7 +197,7 @@ class ValueMerge final : public PartialMerge {
     for (const std::size_t role : {b, val}) require_same_type(call, call[a], call[role]);
     for (const std::size_t role : {a, b, val}) refuse_unless_nd(call, call[role]);
     if (!call.shapes_known || regions_nest(call)) return;
-    if (call.model.is_a2a3()) require_nested_regions(call);
+    if (call.model.works_in_ub()) require_nested_regions(call);
     report_shape_mismatch(call, report, call[val], call[has_same_region(call[a], call[val]) ? b : a]);
   }
 

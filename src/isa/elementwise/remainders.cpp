@@ -19,8 +19,8 @@ class Remainder final : public Elementwise {
   }
 
   [[nodiscard]] Types types(const Model& model) const override {
-    if (!floors() && model.is_a2a3()) return {{Elem::f32}};
-    return floors() && model.has(Headers::kirin_x90) ? Types{} : Elementwise::types(model);
+    if (!floors() && model.works_in_ub()) return {{Elem::f32}};
+    return floors() && model.has(Trait::floored_remainder) ? Elementwise::types(model) : Types{};
   }
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -62,7 +62,7 @@ class Remainder final : public Elementwise {
   [[nodiscard]] bool floors() const { return row_.op == Op::floored_remainder; }
   [[nodiscard]] bool uses_tmp(const Call& call) const { return floors() && call.model.runs_in_memory(); }
   static bool is_exact_on_device(const Call& call) {
-    return is_precise(call) && call.model.has(Headers::a5) && call[dst].elem() == Elem::f32;
+    return is_precise(call) && call.model.has(Trait::exact_remainder) && call[dst].elem() == Elem::f32;
   }
   [[nodiscard]] Strided spoilt(const Call& call) const {
     return is_tile(b) ? Strided{call[tmp].address + call[dst].pitch_bytes(), repeat_bytes}
@@ -80,10 +80,10 @@ class Remainder final : public Elementwise {
     const Span divisor = lanes_of(call, b);
     const bool is_precise_here = is_exact_on_device(call);
     const bool is_exact = is_precise_here || !model.is_device();
-    const bool is_dev = model.has(Headers::kirin_dev) && model.is_device();
-    const bool fixes_sign = floors() && (is_dev ? result.elem == Elem::f16 : is_exact || is_tile(b));
+    const bool is_reduced = model.has(Trait::reduced_divide) && model.is_device();
+    const bool fixes_sign = floors() && (is_reduced ? result.elem == Elem::f16 : is_exact || is_tile(b));
     const lanes::Variant variant = {.flushes = model.runs_in_registers(),
-                                    .has_quiet_nan = is_precise_here || (is_dev && floors()),
+                                    .has_quiet_nan = is_precise_here || (is_reduced && floors()),
                                     .drops_zero_sign = model.runs_in_memory()};
     const Span rest = ctx.unit.reg("rest", result.elem, result.cols, result.rows);
     ctx.unit.map(is_exact ? Op::exact_remainder : row_.op, rest, lanes_of(call, a), divisor, variant);

@@ -27,9 +27,9 @@ Shape shape_of(const Tile& tile, const View& view) {
 /// PTOAS's own lowering for a5 takes an ND view that exceeds a static valid region, and loads its whole rows.
 bool loads_whole_view(const Call& call, const Tile& tile, const View& view) {
   const Shape given = shape_of(tile, view);
-  return call.instruction->pipe == Pipe::mte2 && call.model.has(Headers::a5) && !call.is_from_cpp &&
-         tile.type.layout == Layout::nd && given.rows >= tile.valid_rows && given.cols >= tile.valid_cols &&
-         given.rows <= tile.type.rows && given.cols <= tile.type.cols;
+  return call.instruction->pipe == Pipe::mte2 && call.model.has(Trait::loads_whole_views) &&
+         !call.is_from_cpp && tile.type.layout == Layout::nd && given.rows >= tile.valid_rows &&
+         given.cols >= tile.valid_cols && given.rows <= tile.type.rows && given.cols <= tile.type.cols;
 }
 
 bool has_static_width(const Tile& tile, const View& view) {
@@ -147,7 +147,8 @@ void verify_transfer(const Call& call, const Reporter& report, const Tile& tile,
   const bool is_gap = call.model.profile->transfers == TransferFamily::gap;
   rule(call, size_of(view.elem) == tile.elem_bytes(),
        "the view ({}) and {} ({}) must have the same element size", view.elem, tile, tile.elem());
-  rule(call, layout <= Layout::nz, "{} must have the layout ND, DN or NZ, not {}", tile, name_of(layout));
+  rule(call, !tile.type.is_boxed() || layout == Layout::nz, "{} must have the layout ND, DN or NZ, not {}",
+       tile, name_of(layout));
   const bool is_line = !is_load && (tile.type.rows == 1 || tile.type.cols == 1);
   rule(call, is_line || (view.layout ? view.layout == layout : strides_allow(tile, view)),
        "{} is {}, but the view is {}: the layouts must match", tile, name_of(layout),
@@ -160,7 +161,7 @@ void verify_transfer(const Call& call, const Reporter& report, const Tile& tile,
     rule(call, layout != Layout::nz || tile.elem_bytes() < 8, "on {} 64-bit elements move only as ND or DN",
          profile);
   } else {
-    rule(call, !is_load || tile.elem_bytes() < 8 || tile.type.pad <= Pad::zero,
+    rule(call, !is_load || tile.elem_bytes() < 8 || tile.type.pad == Pad::null || tile.type.pad == Pad::zero,
          "on {} 64-bit elements cannot be padded with max or min", profile);
   }
   if (!call.shapes_known) return;

@@ -31,7 +31,7 @@ class TableAccess : public Instruction {
   }
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return model.is_kirin() ? Types{} : Types{vector_elems, wide_elems};
+    return model.has(Trait::tables) ? Types{vector_elems, wide_elems} : Types{};
   }
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -56,10 +56,10 @@ class TableAccess : public Instruction {
                    "ignores the strides of its table, and takes the entries to lie side by side",
                    {"give it a view without gaps, such as the whole of the table"});
     if (!by_rows(call) || data.is_empty()) return;
-    const Tile line = call.model.is_a2a3() ? call[idx] : call[idx].as_nd();
+    const Tile line = call.model.works_in_ub() ? call[idx] : call[idx].as_nd();
     refuse_if(call, line.valid_rows != 1 || line.valid_cols != data.valid_rows,
               "unless {} is one unbroken line of {} indices", call[idx], data.valid_rows);
-    rule(call, call.model.is_a2a3() || !view.has_shape() || view.shape[4] == data.valid_cols,
+    rule(call, call.model.works_in_ub() || !view.has_shape() || view.shape[4] == data.valid_cols,
          "the table's rows must have the {} valid columns of {}", data.valid_cols, data);
   }
 
@@ -83,7 +83,7 @@ class TableAccess : public Instruction {
   static constexpr std::size_t idx = 1;
 
   static bool by_rows(const Call& call) { return call.attributes[coalesce] == 0; }
-  static bool is_scalar_loop(const Call& call) { return call.model.is_a2a3() && !by_rows(call); }
+  static bool is_scalar_loop(const Call& call) { return call.model.works_in_ub() && !by_rows(call); }
   [[nodiscard]] bool gathers() const { return table_ == 0; }
   [[nodiscard]] Buffer& buffer_of(Context& ctx) const {
     return ctx.memory.buffers[ctx.call.view(table_).buffer];
@@ -100,7 +100,7 @@ class TableAccess : public Instruction {
     const Tile& data = call[typed];
     if (by_rows(call)) {
       bytes.reads(call[idx], {call[idx].address, 4 * data.valid_rows}).is_on_scalar_pipe =
-          call.model.is_a2a3();
+          call.model.works_in_ub();
     } else {
       bytes.reads_region(call[idx], data.valid_rows, data.valid_cols);
     }
@@ -109,7 +109,7 @@ class TableAccess : public Instruction {
     if (is_scalar_loop(call)) {
       bytes.pipe = Pipe::s;
       bytes.waits_for = bytes.holds_back = others | pipe_set(Pipe::mte2) | pipe_set(Pipe::mte3);
-    } else if (call.model.is_a2a3()) {
+    } else if (call.model.works_in_ub()) {
       bytes.pipe = gathers() ? Pipe::mte2 : Pipe::mte3;
       bytes.waits_for = others;
       bytes.holds_back = gathers() ? others : others | pipe_set(Pipe::s);
@@ -121,7 +121,9 @@ class TableAccess : public Instruction {
   [[nodiscard]] Int entries(const Call& call) const {
     const Extents& shape = call.view(table_).shape;
     const Int outer = shape[0] * shape[1] * shape[2];
-    return !by_rows(call) ? outer * shape[3] * shape[4] : call.model.is_a2a3() ? outer * shape[3] : shape[3];
+    return !by_rows(call)             ? outer * shape[3] * shape[4]
+           : call.model.works_in_ub() ? outer * shape[3]
+                                      : shape[3];
   }
 
   template <typename Visit>
@@ -250,8 +252,8 @@ class TableScatter final : public TableAccess {
   void verify(const Call& call, const Reporter& report) const override {
     TableAccess::verify(call, report);
     const ElemSet added = ElemSet{Elem::i32, Elem::f16, Elem::bf16, Elem::f32} |
-                          (call.model.is_a2a3() ? ElemSet{Elem::i8, Elem::i16} : ElemSet{Elem::u32});
-    const ElemSet compared = call.model.is_a2a3() ? ElemSet{} : ElemSet{Elem::i32, Elem::u32, Elem::f32};
+                          (call.model.works_in_ub() ? ElemSet{Elem::i8, Elem::i16} : ElemSet{Elem::u32});
+    const ElemSet compared = call.model.works_in_ub() ? ElemSet{} : ElemSet{Elem::i32, Elem::u32, Elem::f32};
     rule(call,
          atomic(call) == Atomic::none ||
              (atomic(call) == Atomic::add ? added : compared).contains(call[typed].elem()),

@@ -24,14 +24,14 @@ class PadFill final : public Instruction {
                      .takes_shape = true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return {TypesByHeaders{vector_elems, vector_elems}.on(model).taken};
+    return {TypesByUnit{vector_elems, vector_elems}.on(model).taken};
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     const Tile& from = call[src];
     const Tile& to = call[dst];
     require_same_size(call, from, to);
-    if (!call.model.is_a2a3()) require_same_type(call, from, to);
+    if (!call.model.works_in_ub()) require_same_type(call, from, to);
     refuse_unless_nd(call, from);
     refuse_unless_nd(call, to);
     rule(call, to.type.rows >= from.type.rows && to.type.cols >= from.type.cols,
@@ -41,7 +41,7 @@ class PadFill final : public Instruction {
     if (call.attributes[0] >= 0 && static_cast<Pad>(call.attributes[0]) != to.type.pad)
       refuse(call, "with a padValue other than the pad of dst", "give the pad in the type of dst alone");
     if (!call.shapes_known || !call.model.is_device()) return;
-    if (call.model.is_a2a3()) {
+    if (call.model.works_in_ub()) {
       refuse_if(call,
                 from.valid_rows > 510 && from.type.pad != to.type.pad && from.elem_bytes() > 1 &&
                     !to.is_empty() && from.valid_row_bytes() % datablock_bytes != 0,

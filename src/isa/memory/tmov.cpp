@@ -19,7 +19,7 @@ void Move::verify(const Call& call, const Tile& src, const Tile& dst) {
   refuse_if_boxed(call, src);
   refuse_if_boxed(call, dst);
   if (src.is_dn() != dst.is_dn()) refuse_unless_nd(call, src.is_dn() ? src : dst);
-  if (!call.model.is_a2a3()) return;
+  if (!call.model.works_in_ub()) return;
   rule(call, src.type.rows == dst.type.rows && src.type.cols == dst.type.cols,
        "{} ({}x{}) and {} ({}x{}) must have the same physical shape on {}", src, src.type.rows, src.type.cols,
        dst, dst.type.rows, dst.type.cols, call.model.profile->name);
@@ -43,18 +43,17 @@ struct ToFractals {
         src(from),
         dst(to),
         width(datablock_bytes / to.elem_bytes()),
-        rows((call.model.is_kirin() ? dst : src).valid_rows),
-        height(round_up(call.model.is_kirin() ? src.type.rows : dst.valid_rows, 16) +
+        rows((!call.model.has(Trait::sizes_nz_by_valid) ? dst : src).valid_rows),
+        height(round_up(!call.model.has(Trait::sizes_nz_by_valid) ? src.type.rows : dst.valid_rows, 16) +
                (dst.type.has_longer_pitch ? 1 : 0)) {}
 
   void verify() const {
-    refuse_if(call, call.model.is_a2a3() || call.model.profile->headers == Headers::kirin_x90,
-              "from ND to NZ");
+    refuse_if(call, !call.model.has(Trait::moves_to_nz), "from ND to NZ");
     require_same_size(call, src, dst);
     const Elem elem = dst.elem();
     const bool is_taken = elem == Elem::i8 || elem == Elem::i32 || is_float(elem) ||
-                          (elem == Elem::u8 && !call.model.is_kirin());
-    rule(call, is_taken && TypesByHeaders{{}, vector_elems}.on(call.model).taken.contains(elem),
+                          (elem == Elem::u8 && call.model.has(Trait::sizes_nz_by_valid));
+    rule(call, is_taken && TypesByUnit{{}, vector_elems}.on(call.model).taken.contains(elem),
          "{} cannot be moved to NZ on {}", elem, call.model.profile->name);
     if (!call.shapes_known) return;
     refuse_if(call, dst.is_empty() || src.is_empty(), "to NZ of an empty region");
@@ -92,8 +91,8 @@ class TileMove final : public Instruction {
                      .has_further_operands = true}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return {TypesByHeaders{vector_elems, vector_elems}.on(model).taken,
-            model.is_a2a3() ? wide_elems : ElemSet{}};
+    return {TypesByUnit{vector_elems, vector_elems}.on(model).taken,
+            model.works_in_ub() ? wide_elems : ElemSet{}};
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {

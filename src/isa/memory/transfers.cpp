@@ -108,7 +108,7 @@ class Store final : public Instruction {
   void verify(const Call& call, const Reporter& report) const override {
     if (adds(call)) {
       const Elem elem = call.view(dst).elem;
-      rule(call, !call.model.is_kirin(), "{} has no atomic stores", call.model.profile->name);
+      rule(call, call.model.has(Trait::atomics), "{} has no atomic stores", call.model.profile->name);
       rule(call, base_elems.contains(elem) || elem == Elem::i8 || elem == Elem::bf16,
            "an atomic store cannot add {}", elem);
     }
@@ -173,7 +173,7 @@ class Prefetch final : public Instruction {
                      .stands_alone = false}) {}
 
   [[nodiscard]] Types types(const Model& model) const override {
-    return model.is_kirin() ? Types{} : Types{all_elems};
+    return model.has(Trait::prefetch) ? Types{all_elems} : Types{};
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {

@@ -107,12 +107,12 @@ class Gather final : public Indexed {
     require_same_type(call, call[src], call[dst]);
     const Int size = call[dst].elem_bytes();
     const Elem index = call[idx].elem();
-    rule(call, is_index_type(index, 4) || (!call.model.is_a2a3() && is_index_type(index, 2)),
+    rule(call, is_index_type(index, 4) || (!call.model.works_in_ub() && is_index_type(index, 2)),
          "{} cannot hold {}", call[idx], index);
     refuse_if(call, size != 2 && size_of(index) != (size == 1 ? 2 : 4), "of {} by {} indices",
               call[dst].elem(), index);
     expect_same_extents(call, report, call[dst], call[idx]);
-    if (call.model.is_a2a3()) require_same_type(call, call[idx], call[tmp]);
+    if (call.model.works_in_ub()) require_same_type(call, call[idx], call[tmp]);
     if (is_idle(call))
       report_quirk(call, report, "compiles but writes nothing for 8-bit data",
                    {"convert the data to f16 first"});
@@ -153,7 +153,7 @@ class Gather final : public Indexed {
 
  private:
   static bool is_idle(const Call& call) {
-    return call.model.is_kirin() && call.model.is_device() && call[dst].elem_bytes() == 1;
+    return !call.model.has(Trait::full_gather) && call.model.is_device() && call[dst].elem_bytes() == 1;
   }
   static bool uses_tmp(const Call& call) {
     return call.model.runs_in_memory() && call[dst].elem_bytes() == 2;
@@ -194,9 +194,9 @@ class GatherBlocks final : public Indexed {
     if (!call.shapes_known || call[dst].is_empty() || !call.model.is_device()) return;
     const Tile& to = call[dst];
     refuse_if(call, to.valid_row_bytes() % datablock_bytes != 0, "of rows that are not whole 32-byte blocks");
-    refuse_if(call, call.model.is_a2a3() && to.valid_rows > 1 && to.valid_row_bytes() % repeat_bytes != 0,
+    refuse_if(call, call.model.works_in_ub() && to.valid_rows > 1 && to.valid_row_bytes() % repeat_bytes != 0,
               "of several rows that are not multiples of 256 bytes");
-    refuse_if(call, call.model.has(Headers::kirin_dev) && to.valid_cols > call.lanes(to.elem()),
+    refuse_if(call, call.model.has_short_registers() && to.valid_cols > call.lanes(to.elem()),
               "of rows longer than a register");
   }
 
@@ -334,7 +334,7 @@ class Scatter final : public Indexed {
   [[nodiscard]] Span indices(const Call& call) const override { return call[idx].valid_span(); }
   [[nodiscard]] Int offset(const Call& call, Bits index, Int col) const override {
     const Bits extended =
-        call.model.is_a2a3() ? static_cast<Bits>(order_key(call[idx].elem(), index)) : index;
+        call.model.works_in_ub() ? static_cast<Bits>(order_key(call[idx].elem(), index)) : index;
     return Indexed::offset(call,
                            call.model.is_device()
                                ? extended
@@ -348,7 +348,7 @@ class Patterned : public Rearranging {
  public:
   enum Operands : std::size_t { src, dst };
 
-  Patterned(std::string_view mnemonic, std::string summary, Role result, const TypesByHeaders& listed)
+  Patterned(std::string_view mnemonic, std::string summary, Role result, const TypesByUnit& listed)
       : Rearranging(
             {.name = mnemonic,
              .forms = {{std::move(summary), "pattern"}},
@@ -387,7 +387,7 @@ class GatherByPattern final : public Patterned {
     require_same_size(call, call[src], call[dst]);
     refuse_if(call, goes_down(call) && !call.is_from_cpp, "along the axis col, which PTOAS drops,");
     rule(call,
-         goes_down(call) || !call.model.is_a2a3() || !call.shapes_known ||
+         goes_down(call) || !call.model.works_in_ub() || !call.shapes_known ||
              call[dst].valid_cols == call[dst].type.cols,
          "all the columns of {} must be valid", call[dst]);
   }
@@ -448,7 +448,7 @@ class GatherByPattern final : public Patterned {
 
  private:
   /// Kirin ignores the axis. The others take as many rows as src has, and so read past it.
-  static bool takes_rows(const Call& call) { return goes_down(call) && !call.model.is_kirin(); }
+  static bool takes_rows(const Call& call) { return goes_down(call) && call.model.has(Trait::full_gather); }
   static Span chosen_rows(const Call& call) {
     return call[src]
         .valid_span()
@@ -472,7 +472,7 @@ class ScatterByPattern final : public Patterned {
     verify_tiles(call);
     require_same_type(call, from, call[dst]);
     if (step(call) == 1) return Move::verify(call, from, call[dst]);
-    refuse_if(call, goes_down(call) && call.model.is_a2a3() && from.elem_bytes() == 1,
+    refuse_if(call, goes_down(call) && call.model.works_in_ub() && from.elem_bytes() == 1,
               "of 8-bit data along the axis col");
     refuse_if(call, goes_down(call) && call[dst].type.rows * call[dst].type.cols > 65535,
               "along the axis col with more than 65535 elements");

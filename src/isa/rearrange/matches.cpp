@@ -41,7 +41,7 @@ class GatherMatches final : public Rearranging {
     for (const std::size_t role : {dst, counts})
       rule(call, is_index_type(call[role].elem(), 4), "{} must hold 32-bit integers, not {}", call[role],
            call[role].elem());
-    rule(call, !call.model.is_a2a3() || is_float(call[src].elem()) || call.attributes[0] == 0,
+    rule(call, !call.model.works_in_ub() || is_float(call[src].elem()) || call.attributes[0] == 0,
          "a2a3 compares i32 only with eq");
     if (call.shapes_known) refuse_rows_without_columns(call, call[src]);
     if (is_idle(call))
@@ -57,7 +57,7 @@ class GatherMatches final : public Rearranging {
     const Int rows = call[src].valid_rows;
     bytes.reads_region(call[src], rows, width(call));
     bytes.reads(call[k], {call[k].address, rows * call[k].elem_bytes()}).is_on_scalar_pipe =
-        call.model.is_a2a3();
+        call.model.works_in_ub();
     bytes.writes(call[counts], {call[counts].address, 4 * rows});
     if (call.model.runs_in_memory()) bytes.clobbers(call[tmp], spoilt(call));
   }
@@ -116,7 +116,9 @@ class GatherMatches final : public Rearranging {
   }
 
  private:
-  static bool is_idle(const Call& call) { return call.model.is_kirin() && call.model.is_device(); }
+  static bool is_idle(const Call& call) {
+    return !call.model.has(Trait::full_gather) && call.model.is_device();
+  }
   static Int width(const Call& call) {
     return round_up(call[src].valid_cols,
                     call.model.runs_in_registers() && call[src].elem() == Elem::f16 ? 64 : 1);

@@ -7,13 +7,13 @@ namespace tilesim::isa {
 
 class Rearranging : public Instruction {
  public:
-  Rearranging(Declaration declaration, const TypesByHeaders& listed)
+  Rearranging(Declaration declaration, const TypesByUnit& listed)
       : Instruction(std::move(declaration)), types_(listed) {}
 
-  /// These refuse bf16 on kirinDev0000.
+  /// These refuse bf16 where it is only assumed.
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = types_.on(model);
-    const bool doubts_bf16 = model.has(Headers::kirin_dev) && all.taken.contains(Elem::bf16);
+    const bool doubts_bf16 = model.profile->bf16 == Support::assumed && all.taken.contains(Elem::bf16);
     return doubts_bf16 ? Types{all.taken.without(Elem::bf16), all.refused | wide_elems | ElemSet{Elem::bf16}}
                        : Types{all.taken, all.refused | wide_elems};
   }
@@ -29,7 +29,7 @@ class Rearranging : public Instruction {
   }
 
  private:
-  TypesByHeaders types_;
+  TypesByUnit types_;
 };
 
 /// The compare form of TGATHER shares these.
@@ -39,6 +39,6 @@ inline void check_gather_for(Ptoas& ptoas) {
   ptoas.wants(ptoas.main().elem != Elem::bf16, "takes bf16 only with a pattern");
 }
 
-inline constexpr TypesByHeaders any_vector_type = {vector_elems, vector_elems};
+inline constexpr TypesByUnit any_vector_type = {vector_elems, vector_elems};
 
 }  // namespace tilesim::isa

@@ -12,7 +12,7 @@ using Records = std::vector<Bits>;
 
 constexpr Int record_bytes = 8;
 constexpr Int block = 32;
-constexpr TypesByHeaders sorted_types = {float_elems, float_elems};
+constexpr TypesByUnit sorted_types = {float_elems, float_elems};
 
 /// Values rank by sign and magnitude, NaNs too.
 Int rank_of(Elem elem, Bits record) {
@@ -155,7 +155,7 @@ class SortBlocks final : public Rearranging {
 
   /// Of a wider row, only the last block is padded in tmp.
   static Int widest_in_tmp(const Call& call) {
-    return 8160 / (call.model.is_a2a3() ? 1 : call[src].elem_bytes());
+    return 8160 / (call.model.works_in_ub() ? 1 : call[src].elem_bytes());
   }
   static Span in_tmp(const Call& call) {
     return {"tmp", call[src].elem(), call[tmp].address,
@@ -219,7 +219,7 @@ class MergeRuns final : public Rearranging {
     rule(call, run > 0 && run <= longest_list * record_bytes / call[src].elem_bytes(),
          "blockLen must be positive, and a run at most {} records", longest_list);
     const bool is_regular = run % 64 == 0 && groups(call) <= 255;
-    rule(call, !call.model.is_a2a3() || (is_regular && groups(call) > 0),
+    rule(call, !call.model.works_in_ub() || (is_regular && groups(call) > 0),
          "blockLen must be a multiple of 64 that makes 1 to 255 groups of four runs");
     rule(call, call.model.runs_in_registers() || call[src].valid_cols % (4 * run) == 0,
          "the {} columns of {} must divide into groups of four runs", call[src].valid_cols, call[src]);

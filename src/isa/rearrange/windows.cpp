@@ -27,7 +27,7 @@ class Window final : public Rearranging {
 
   [[nodiscard]] Types types(const Model& model) const override {
     const Types all = Rearranging::types(model);
-    if (model.is_a2a3() || model.has(Headers::kirin_x90) || (!model.is_device() && region == dst)) return all;
+    if (model.has(Trait::windows_in_blocks) || (!model.is_device() && region == dst)) return all;
     return {all.taken.without(Elem::u8).without(Elem::i16).without(Elem::u16).without(Elem::u32),
             all.refused};
   }
@@ -37,16 +37,16 @@ class Window final : public Rearranging {
     require_same_type(call, call[src], call[dst]);
     const Tile& small = call[region];
     const Tile& large = call[region == dst ? src : dst];
-    const bool is_x90 = call.model.has(Headers::kirin_x90) && call.model.is_device();
+    const bool in_blocks = call.model.has(Trait::windows_in_blocks) && call.model.is_device();
     rule(call, small.type.rows <= large.type.rows && small.type.cols <= large.type.cols,
          "{} must be physically no larger than {}", small, large);
-    rule(call, call.model.is_device() || !call.model.is_a2a3() || region == dst,
+    rule(call, call.model.is_device() || !call.model.works_in_ub() || region == dst,
          "by the manual a2a3 inserts no Vec tile into another");
     if (!is_single(call)) {
-      rule(call, !is_x90 || region == dst || small.type.valid_cols != dynamic,
+      rule(call, !in_blocks || call.model.works_in_ub() || region == dst || small.type.valid_cols != dynamic,
            "{} must have a static valid width", small);
       rule(call,
-           !(is_x90 || call.model.runs_in_memory()) || small.elem_bytes() > 1 ||
+           !in_blocks || small.elem_bytes() > 1 ||
                (small.type.valid_cols != dynamic && small.type.valid_cols % 2 == 0),
            "the 8-bit {} must have a static, even valid width", small);
     }
@@ -138,7 +138,7 @@ class Concatenate final : public Rearranging {
     const Int both = call[a].valid_cols + call[b].valid_cols;
     rule(call, both <= call[dst].type.cols, "{} does not have the {} columns of its sources", call[dst],
          both);
-    if (!call.model.is_a2a3() && both != call[dst].valid_cols && !report.repeats(Id::shape_mismatch)) {
+    if (!call.model.works_in_ub() && both != call[dst].valid_cols && !report.repeats(Id::shape_mismatch)) {
       report(Id::shape_mismatch,
              fmt::format("tconcat writes the {} valid columns of its sources, but {} has {}", both, call[dst],
                          call[dst].valid_cols),

@@ -8,7 +8,7 @@ namespace tilesim::isa {
 struct ReductionRow {
   std::string_view name;
   lanes::Op op;
-  TypesByHeaders types;
+  TypesByUnit types;
 
   [[nodiscard]] bool is_extreme() const { return op == lanes::Op::max || op == lanes::Op::min; }
   [[nodiscard]] Direction direction() const { return op == lanes::Op::max ? Direction::max : Direction::min; }

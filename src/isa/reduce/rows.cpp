@@ -182,7 +182,7 @@ class RowReduction final : public Instruction {
     const Tile& source = call[src];
     require_type(call, source);
     require_same_type(call, source, call[dst]);
-    if (call.model.is_a2a3()) require_same_type(call, source, call[tmp]);
+    if (call.model.works_in_ub()) require_same_type(call, source, call[tmp]);
     verify_row_destination(call, report, source, call[dst]);
     if (!call.shapes_known || !call.model.is_device() || source.is_empty()) return;
     refuse_if(call, source.elem_bytes() == 1 && source.valid_cols % 2 == 1,
@@ -293,7 +293,7 @@ class RowReduction final : public Instruction {
     const Call& call = ctx.call;
     const Tile& source = call[src];
     if (!is_float(source.elem())) {
-      if (call.model.saturate && call.model.is_a2a3())
+      if (call.model.saturate && call.model.has(Trait::saturates_integers))
         ctx.suspect("a2a3 clamps within each lane of tmp, and then wraps");
     } else if (path == Path::one_repeat) {
       const bool is_padded = source.valid_row_bytes() < repeat_bytes;
@@ -304,8 +304,7 @@ class RowReduction final : public Instruction {
         ctx.assume(Assumption::tree_padding);
     } else if (path != Path::registers) {
       ctx.suspect(cause, true);
-    } else if (call.model.profile->register_bytes < repeat_bytes &&
-               source.valid_cols > call.lanes(source.elem())) {
+    } else if (call.model.has_short_registers() && source.valid_cols > call.lanes(source.elem())) {
       ctx.suspect(cause, true);
       ctx.assume(Assumption::register_width);
     }

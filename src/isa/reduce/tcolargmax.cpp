@@ -44,10 +44,9 @@ class ColumnArgReduction final : public Instruction {
 
   [[nodiscard]] Types types(const Model& model) const override {
     using enum Elem;
-    return {
-        TypesByHeaders{{u16, u32, f16, f32}, model.is_device() ? vector_elems : vector_elems.without(bf16)}
-            .on(model)
-            .taken};
+    return {TypesByUnit{{u16, u32, f16, f32}, model.is_device() ? vector_elems : vector_elems.without(bf16)}
+                .on(model)
+                .taken};
   }
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -70,7 +69,7 @@ class ColumnArgReduction final : public Instruction {
            "in index-only mode the index width must be 32 bits: {} must be i32 or u32, not {}", call[idx],
            call[idx].elem());
     }
-    if (call.model.is_a2a3()) require_same_type(call, source, call[tmp]);
+    if (call.model.works_in_ub()) require_same_type(call, source, call[tmp]);
     rule(call, !source.is_empty(),
          "{} must have at least one valid row and one valid column, but has no valid {}", source,
          source.valid_rows == 0 ? "rows" : "columns");
@@ -93,7 +92,7 @@ class ColumnArgReduction final : public Instruction {
     bytes.reads(source, call.model.is_device() ? source.valid_bytes() : source.as_nd().valid_bytes());
     bytes.writes(call[idx], call[idx].valid_bytes());
     if (call.has(val)) bytes.writes(call[val], call[val].valid_bytes());
-    if (!call.model.is_a2a3()) return;
+    if (!call.model.works_in_ub()) return;
 
     const Regions regions(call);
     const Int count = std::min(source.valid_cols, call.lanes(source.elem()));
@@ -196,7 +195,7 @@ class ColumnArgReduction final : public Instruction {
       unit.select(best, take, next, best);
     }
     note_rows(unit, index, found);
-    if (call.model.is_a2a3()) {
+    if (call.model.works_in_ub()) {
       const Regions regions(call);
       unit.fill(regions.counter(count), static_cast<Bits>(rows.rows - 1));
       if (regions.best_is_in_tmp()) unit.copy(regions.best(count), best);

@@ -18,7 +18,7 @@ class Regions {
 
   /// The index of a 16-bit source goes through f16 on its way to a 32-bit destination.
   [[nodiscard]] bool widens() const {
-    return call_.model.is_a2a3() && call_[src].elem_bytes() == 2 && !call_.has(val);
+    return call_.model.works_in_ub() && call_[src].elem_bytes() == 2 && !call_.has(val);
   }
   /// The manual keeps the best value of a 32-bit source out of tmp.
   [[nodiscard]] bool best_is_in_tmp() const {

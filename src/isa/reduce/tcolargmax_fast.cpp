@@ -16,7 +16,7 @@ void store_rows(Ub& ub, Int address, std::span<const std::uint16_t> rows, const 
 /// Each row that fits a UB, as f16.
 const std::vector<std::uint16_t>& rows_as_f16() {
   static const std::vector<std::uint16_t> table = [] {
-    std::vector<std::uint16_t> rows(std::ranges::max(profiles(), {}, &Profile::ub_bytes).ub_bytes /
+    std::vector<std::uint16_t> rows(std::ranges::max(profiles(), {}, &Profile::ub_bytes).ub_bytes() /
                                     datablock_bytes);
     for (std::size_t row = 0; row < rows.size(); ++row)
       rows[row] = s16_to_f16(static_cast<std::int16_t>(row));
@@ -56,7 +56,7 @@ void write_results(Context& ctx, const ColumnWinners& winners) {
   }
   if (call.has(val))
     std::copy_n(winners.values.data(), call[val].valid_row_bytes(), ctx.ub.write(call[val].valid_bytes()));
-  if (!call.model.is_a2a3()) return;
+  if (!call.model.works_in_ub()) return;
 
   // A tail leaves the chunk before it in the other lanes.
   const Int chunk = call.lanes(call[src].elem());

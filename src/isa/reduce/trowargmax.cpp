@@ -233,7 +233,7 @@ void judge(Context& ctx, const Search& search, Direction direction) {
   if (!call.model.is_device()) return;
   if (met_nan) ctx.suspect_nan("the device's reduce stops at a NaN, where the manual's search passes it by");
   if (met_nan && call.model.runs_in_memory()) ctx.doubt(Assumption::reduce_nan_lane);
-  if (met_nan && call.model.profile->register_bytes < repeat_bytes) ctx.assume(Assumption::register_width);
+  if (met_nan && call.model.has_short_registers()) ctx.assume(Assumption::register_width);
   if (call.model.saturate && (events & event::not_finite) != 0) ctx.doubt(Assumption::reduce_lane);
   suspect_saturation(ctx);
 
@@ -273,8 +273,8 @@ class RowArgReduction final : public Instruction {
 
   [[nodiscard]] Types types(const Model& model) const override {
     // The refused ones pass the header, but its reduce intrinsic is not documented for them.
-    const Types listed = TypesByHeaders{model.is_device() ? float_elems : base_elems, wider_elems}.on(model);
-    return {listed.taken, model.is_a2a3() ? base_elems : narrow_elems};
+    const Types listed = TypesByUnit{model.is_device() ? float_elems : base_elems, wider_elems}.on(model);
+    return {listed.taken, model.works_in_ub() ? base_elems : narrow_elems};
   }
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -287,7 +287,7 @@ class RowArgReduction final : public Instruction {
          "{} must be a 32-bit integer, or in value+index mode as wide as the source, not {}", call[idx],
          call[idx].elem());
     if (call.has(val)) require_same_type(call, source, call[val]);
-    if (call.model.is_a2a3()) require_same_type(call, source, call[tmp]);
+    if (call.model.works_in_ub()) require_same_type(call, source, call[tmp]);
     verify_row_destination(call, report, source, call[idx]);
     if (call.has(val)) verify_row_destination(call, report, source, call[val]);
     if (!call.shapes_known || !call.model.runs_in_memory() || source.is_empty()) return;
