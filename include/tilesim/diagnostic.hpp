@@ -43,6 +43,7 @@ struct Diagnostic {
   std::string remedy = {};
   std::string subject = {};  ///< Of `assumed-behaviour`: the fact.
   Iteration iteration = {};  ///< Where it first came up; empty if that was not during a run.
+  int step = 0;              ///< Of a chain, from 1.
 };
 
 /// `file:line:column: severity: message [id]`, then the source line with a caret, then the notes.

@@ -58,6 +58,32 @@ struct Port {
 /// It is called only for the parts that a run touches.
 using Generator = std::function<void(std::span<std::uint8_t> elements, std::int64_t first, Shape grid)>;
 
+struct Input;
+struct Output;
+namespace api {
+class Executable;
+struct ParsedTrace;
+struct SharedBuffer;
+}  // namespace api
+
+/// Global memory that several runs share, as the kernels of a model do. A run changes it in place, and its
+/// bytes stay approximate or undefined from one run to the next. A copy of this handle is the same memory.
+class Buffer {
+ public:
+  /// Copies the bytes, unless they have an owner. With a generator instead, it grows with the views that runs
+  /// make of it, and serves only one run at a time.
+  Buffer(std::string_view dtype, const Input& contents);
+
+  /// Fails unless the port points to elements of this buffer's size.
+  void require_fits(const Port& port) const;
+  /// A copy of its bytes, with their marks.
+  [[nodiscard]] Output read() const;
+
+ private:
+  friend class api::Executable;
+  std::shared_ptr<api::SharedBuffer> shared_;
+};
+
 /// The data for one port.
 struct Input {
   enum class FromLaunch { no, block_index, block_count };
@@ -78,6 +104,7 @@ struct Input {
   std::string dtype = {};
   /// The bytes came without a type, so memory that is far longer than its views probably holds a wider one.
   bool is_untyped = false;
+  std::optional<Buffer> buffer = {};  ///< Instead of bytes. Several arguments may have the same.
 };
 
 /// One execution of one op.
@@ -167,11 +194,6 @@ struct Result {
   std::vector<std::string> unchecked = {};
   bool has_met_condition = true;  ///< False if `Watch::when` never held.
 };
-
-namespace api {
-class Executable;
-struct ParsedTrace;
-}  // namespace api
 
 /// One function of a trace, verified for one target. It may be run many times, from several threads.
 class Kernel {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "checks/written_bytes.hpp"
+#include "machine/written_bytes.hpp"
 #include "support/catch.hpp"
 
 namespace ranges_test {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "benchmark/measure.hpp"
-#include "machine/ub.hpp"
+#include "machine/memory.hpp"
 #include "tilesim/kernel.hpp"
 
 namespace benchmark {

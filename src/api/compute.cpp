@@ -7,24 +7,8 @@
 namespace tilesim {
 namespace {
 
-void put_into_tile(device::Core& core, const Tile& tile, Int margin, const Array& data) {
-  for_each_piece(tile, isa::valid_shape(tile), [&](const Strided& to, Int offset) {
-    std::copy_n(data.bytes.data() + offset, to.bytes, core.ub.write(to));
-  });
-  core.set_written({tile.storage.begin, tile.storage.end + margin}, true);
-}
-
 Elements elements_of(const Array& array, std::vector<Int> extents) {
   return {std::string(name_of(array.elem)), std::move(extents), array.bytes.view(), array.bytes.owner()};
-}
-
-Elements take_from_tile(const device::Core& core, const Tile& tile, bool is_flat) {
-  const Array data = Array::zeros(tile.elem(), tile.valid_rows * tile.valid_cols);
-  for_each_piece(tile, isa::valid_shape(tile), [&](const Strided& from, Int offset) {
-    std::copy_n(core.ub.read(from), from.bytes, data.bytes.data() + offset);
-  });
-  return elements_of(data,
-                     is_flat ? std::vector{data.count()} : std::vector{tile.valid_rows, tile.valid_cols});
 }
 
 bool writes_all_results(device::Core& core, const isa::Standalone& operation) {
@@ -54,7 +38,7 @@ Computed compute(const Computation& computation) {
   const std::vector<isa::Role>& roles = operation.roles();
 
   Findings findings;
-  device::Launch launch = {call.model, findings, GlobalMemory(limits::global_memory_bytes)};
+  device::Launch launch(call.model, findings, {});
   // Clearing the part of the UB that nothing can reach would take longer than a small instruction.
   const bool may_stray = call.instruction->follows_indices || operation.uses_hidden_scratch;
   device::Core core(
@@ -77,29 +61,37 @@ Computed compute(const Computation& computation) {
           std::string(roles[role].name));
     }
     if (operation.has_tile(role)) {
-      put_into_tile(core, call[role], operation.margins[role], data);
+      const Tile& tile = call[role];
+      core.put(tile, isa::valid_shape(tile), data.bytes.data());
+      core.set_written(tile.space(), {tile.storage.begin, tile.storage.end + operation.margins[role]}, true);
     } else {
-      launch.memory.buffers.emplace_back(std::string(roles[role].name), elem)
-          .bind(roles[role].is_out ? Blob::copy_of(data.bytes.view()) : data.bytes);
+      launch.add(Backing({elem, roles[role].is_out ? Blob::copy_of(data.bytes.view()) : data.bytes}),
+                 std::string(roles[role].name));
     }
   }
 
   const device::Issued issued = core.issue(call);
   // What an instruction writes into the padding, the caller never sees.
   if (writes_all_results(core, operation)) findings.withdraw(Id::device_quirk, {}, device::footprint_topic);
-  Computed computed = {.diagnostics = findings.all(), .is_approximate = !core.marked.empty()};
+  Computed computed = {.diagnostics = findings.all(),
+                       .is_approximate = core.ub.may_have_marks({0, core.ub.size()})};
   computed.status = status_of(computed.diagnostics);
   for (std::size_t role = 0; role < roles.size(); ++role) {
     if (operation.is_result(role)) {
-      computed.results.push_back(
-          take_from_tile(core, call[role], is_flat(computation, roles[role], call[role])));
+      const Tile& tile = call[role];
+      const Output result = core.peek(tile).output;
+      computed.results.push_back({std::string(name_of(tile.elem())),
+                                  is_flat(computation, roles[role], tile)
+                                      ? std::vector{tile.valid_rows * tile.valid_cols}
+                                      : std::vector{tile.valid_rows, tile.valid_cols},
+                                  result.bytes, result.owner});
     } else if (roles[role].kind == isa::Kind::counts) {
       const Array counts = Array::zeros(Elem::u16, 4);
       store_bits(counts.bytes.data(), 8, issued.result);
       computed.results.push_back(elements_of(counts, {4}));
     } else if (roles[role].is_out && roles[role].kind == isa::Kind::view) {
       computed.results.push_back(
-          elements_of(launch.memory.buffers[0].contents(), computation.operands.back().extents));
+          elements_of(launch.memory.buffers[0].backing.contents(), computation.operands.back().extents));
     }
   }
   return computed;

@@ -9,11 +9,11 @@ namespace {
 void note_wide_inputs(const interp::Execution& exec) {
   for (const auto& [index, extents] : exec.dense_extents) {
     const Input* const input = exec.buffer_inputs[index];
-    const Buffer& buffer = exec.launch.memory.buffers[index];
+    const GlobalBuffer& buffer = exec.launch.memory.buffers[index];
     if (input == nullptr || !input->shape || extents.empty()) continue;
     const auto [rows, cols] = *input->shape;
     if (std::min(rows, cols) <= 1 || cols == extents.back() ||
-        exec.view_reach.at(index) != rows * size_of(buffer.contents().elem))
+        exec.view_reach.at(index) != rows * size_of(buffer.elem()))
       continue;
     Diagnostic note = diagnose(
         Id::doubtful_data,
@@ -28,22 +28,23 @@ void note_wide_inputs(const interp::Execution& exec) {
 /// A flat input has no shape to hold against its views, so only its length can show a wrong type.
 void note_long_input(const interp::Execution& exec, const program::Survey& survey, std::size_t index) {
   const Input* const input = exec.buffer_inputs[index];
-  const Buffer& buffer = exec.launch.memory.buffers[index];
+  const GlobalBuffer& buffer = exec.launch.memory.buffers[index];
   if (input == nullptr || !buffer.is_fixed() || !exec.row_reach.contains(index) ||
       (input->shape && std::min(input->shape->rows, input->shape->cols) > 1))
     return;
   Int reach = exec.row_reach.at(index);
-  if (const auto view = survey.largest_views.find(index); view != survey.largest_views.end())
-    reach = std::max(reach, view->second.padded_reach_bytes());
+  for (const auto& [argument, view] : survey.largest_views) {
+    if (exec.buffers[argument] == index) reach = std::max(reach, view.padded_reach_bytes());
+  }
   if (const auto scalar = exec.launch.scalar_reach.find(index); scalar != exec.launch.scalar_reach.end())
     reach = std::max(reach, scalar->second.first);
   if (reach == 0 || reach >= buffer.size()) return;
 
-  const Elem elem = buffer.contents().elem;
+  const Elem elem = buffer.elem();
   Diagnostic doubt = diagnose(
-      Id::doubtful_data,
-      fmt::format("the input of %{} has {} of {}, but its views reach only the first {}", buffer.name,
-                  counted(buffer.contents().count(), "element"), elem, ceil_div(reach, size_of(elem))));
+      Id::doubtful_data, fmt::format("the input of %{} has {} of {}, but its views reach only the first {}",
+                                     buffer.name, counted(buffer.backing.contents().count(), "element"), elem,
+                                     ceil_div(reach, size_of(elem))));
   if (input->is_untyped && buffer.size() >= 2 * reach) {
     doubt.notes = {
         fmt::format("it does not say its type, and may hold a wider one than {}", elem),

@@ -37,87 +37,12 @@ Input recast_input(Input input, const Port& port) {
   return input;
 }
 
-/// One buffer for each argument that points to global memory, in order.
-void add_buffers(interp::Execution& exec) {
-  for (const Slot slot : exec.program.body.arguments) {
-    const ir::Value& argument = *exec.program.slots[slot];
-    const Input* const input = exec.job.input(slot);
-    const Int size = size_of(argument.type.elem);
-    if (argument.type.is_scalar() && input != nullptr && input->from_launch == Input::FromLaunch::no)
-      require(length(input->bytes) == size, Id::bad_input, "the scalar %{} needs {} bytes, not {}",
-              argument.name, size, input->bytes.size());
-    if (!argument.type.is_memory()) continue;
-    Buffer& buffer = exec.launch.memory.buffers.emplace_back(argument.name, argument.type.elem);
-    buffer.may_be_stored_to = exec.sites.is_stored_to[exec.sites.family[slot]];
-    exec.buffer_inputs.push_back(input);
-    if (input == nullptr) continue;
-    require(length(input->bytes) % size == 0, Id::bad_input,
-            "{} has {} bytes, which is not a whole number of {} elements",
-            input->origin.empty() ? "the input of %" + argument.name : input->origin, input->bytes.size(),
-            argument.type.elem);
-    if (input->generator) {
-      buffer.bind(input->generator);
-    } else {
-      buffer.bind(buffer.may_be_stored_to && !input->owner ? Blob::copy_of(input->bytes)
-                                                           : Blob::sharing(input->bytes, input->owner));
-    }
-  }
-}
-
-/// A buffer that no file bounds ends with its largest view, even one on a path that was not taken.
-void settle_buffer_sizes(interp::Execution& exec, const program::Survey& survey) {
-  GlobalMemory& memory = exec.launch.memory;
-  for (const auto& [buffer, view] : survey.largest_views) {
-    if (memory.buffers[buffer].is_fixed()) continue;
-    memory.cover(view);
-    exec.view_reach[buffer] = std::max(exec.view_reach[buffer], view.reach_bytes());
-  }
-  for (const auto& [index, furthest] : exec.launch.scalar_reach) {
-    const Buffer& buffer = memory.buffers[index];
-    const auto views = exec.view_reach.find(index);
-    if (buffer.is_fixed() || views == exec.view_reach.end() || furthest.first <= views->second) continue;
-    fail(Id::out_of_range,
-         fmt::format("this reaches byte {} of %{}, whose largest view ends at byte {}", furthest.first,
-                     buffer.name, views->second),
-         {}, furthest.second);
-  }
-}
-
-std::size_t buffer_of(const Program& program, Slot wanted) {
-  const auto& arguments = program.body.arguments;
-  return std::count_if(arguments.begin(), std::ranges::find(arguments, wanted),
-                       [&](Slot slot) { return program.type(slot).is_memory(); });
-}
-
 /// A kernel may store a few rows into a huge generated cache, which nobody should pay for unasked.
 bool is_costly_result(const interp::Execution& exec, const interp::Named& port) {
   if (!port.is_implied || !port.type().is_memory()) return false;
   const Input* const input = exec.job.input(port.slot);
   return input != nullptr && input->generator &&
-         exec.launch.memory.buffers[buffer_of(exec.program, port.slot)].size() > 16 * limits::mib;
-}
-
-interp::MarkedOutput buffer_output(interp::Execution& exec, Slot wanted) {
-  const std::size_t index = buffer_of(exec.program, wanted);
-  Buffer& buffer = exec.launch.memory.buffers[index];
-  buffer.provide({0, buffer.size()});
-  const Blob& bytes = buffer.contents().bytes;
-  interp::MarkedOutput result = {
-      {{}, bytes.view(), bytes.owner(), {}, buffer.undefined.ranges(), buffer.approximate.ranges()}};
-  buffer.approximate.visit({0, buffer.size()}, [&](Range /*part*/, lanes::Mark mark) {
-    result.mark = std::max(result.mark, mark);
-  });
-  exec.buffer_writers[index].visit({0, buffer.size()}, [&](Range part, const auto& writer) {
-    result.output.writers.emplace_back(part, writer);
-  });
-  if (!buffer.is_fixed() && buffer.may_be_stored_to)
-    result.output.never_stored = (buffer.size() - buffer.stored.count()) / size_of(buffer.contents().elem);
-  const ir::Type& type = exec.program.type(wanted);
-  const std::vector<Int>& extents = type.kind == ir::Kind::pointer ? exec.dense_extents[index] : type.shape;
-  if (std::reduce(extents.begin(), extents.end(), Bits{1}, std::multiplies()) ==
-      static_cast<Bits>(buffer.contents().count()))
-    result.output.extents = extents;
-  return result;
+         exec.launch.memory.buffers[exec.buffer_of(port.slot)].size() > 16 * limits::mib;
 }
 
 void read_tiles(interp::Interpreter& block, std::vector<interp::MarkedOutput>& outputs) {
@@ -170,12 +95,6 @@ std::vector<std::string> unchecked_in(const interp::Execution& exec) {
   return checks;
 }
 
-void note_approximate(device::Launch& launch, const ir::Value& value, const interp::MarkedOutput& marked) {
-  const Int size = size_of(value.type.elem);
-  launch.causes.note(launch.findings, marked.mark, "%" + value.name,
-                     elements_in(marked.output.approximate, size), length(marked.output.bytes) / size);
-}
-
 }  // namespace
 
 Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Function& of_function,
@@ -187,7 +106,7 @@ Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Funct
     sites_ = program::find_sites(program_);
     const Run nothing;
     const interp::Job job = {nothing};
-    interp::Execution exec = execution_of(interp::Mode::survey, job, findings_);
+    interp::Execution exec(program_, sites_, interp::Mode::survey, job, model, findings_);
     interp::Interpreter(exec, 0).run();
     survey_ = std::move(exec.survey);
     for (program::Site& site : sites_.all)
@@ -195,32 +114,47 @@ Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Funct
   });
 }
 
-interp::Execution Executable::execution_of(interp::Mode mode, const interp::Job& job,
-                                           Findings& findings) const {
-  interp::Execution exec = {program_,
-                            sites_,
-                            mode,
-                            job,
-                            {model, findings, GlobalMemory(limits::global_memory_bytes), job.run.blocks}};
-  add_buffers(exec);
-  return exec;
+void Executable::bind_buffer(const interp::Named& named, const Buffer& buffer, interp::Job& job,
+                             Findings& findings) const {
+  const Port port = port_of(named);
+  try {
+    buffer.require_fits(port);
+  } catch (Error& error) {
+    place(error.diagnostic, named.value->where);
+    throw;
+  }
+  const SharedBuffer& shared = *buffer.shared_;
+  job.allocations[named.slot] = shared.allocation;
+  // Scratch may have any shape and type. What a user has put there is meant for its readers.
+  if (port.may_be_stored_to || shared.allocation->state().was_stored_to) return;
+  job.inputs.emplace(named.slot, shared.first);
+  const Elem elem = elem_of(port);
+  if (elem == shared.elem || !is_float(elem) || (elem == Elem::bf16 && shared.elem == Elem::u16)) return;
+  findings.add(diagnose(
+      Id::doubtful_data,
+      fmt::format("%{} reads the bits of a buffer of {} as {}", port.name, shared.elem, elem),
+      {fmt::format("if the values are meant, convert them to {} before they go into the buffer", elem)},
+      named.value->where));
 }
 
-interp::Job Executable::job_of(const Run& run) const {
+interp::Job Executable::job_of(const Run& run, Findings& findings) const {
   require(run.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", run.blocks);
   require(run.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", run.blocks,
           limits::blocks);
   require(run.max_steps <= limits::most_steps, Id::limit, "{} steps pass the limit of {}", run.max_steps,
           limits::most_steps);
-  interp::Job job = {run};
+  interp::Job job = {.run = run, .file = trace_->source.name()};
   for (const auto& [name, data] : run.inputs) {
     const interp::Named port = input(name);
-    require(!job.inputs.contains(port.slot), Id::bad_input, "%{} is bound twice", port.value->name);
+    require(!job.inputs.contains(port.slot) && !job.allocations.contains(port.slot), Id::bad_input,
+            "%{} is bound twice", port.value->name);
     require(port.type().kind != ir::Kind::multi_tile, Id::unsupported,
             "filling the multi-tile %{} is not modelled", port.value->name);
     require(port.type().is_scalar() || data.from_launch == Input::FromLaunch::no, Id::bad_input,
             "%{} is not a scalar, so it cannot be a block's number", port.value->name);
-    job.inputs.emplace(port.slot, data.dtype.empty() ? data : recast_input(data, port_of(port)));
+    if (data.buffer) bind_buffer(port, *data.buffer, job, findings);
+    if (!data.buffer)
+      job.inputs.emplace(port.slot, data.dtype.empty() ? data : recast_input(data, port_of(port)));
   }
   for (const std::string& name : run.outputs) job.outputs.push_back(output(name, run.watch.stop_at_line));
   for (const interp::Named& port : run.with_results ? results() : std::vector<interp::Named>{}) {
@@ -258,7 +192,7 @@ std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) 
   Findings ignored;
   program::Survey survey = survey_;
   finishes(ignored, [&] {
-    interp::Execution rehearsal = execution_of(interp::Mode::dry, scalars, ignored);
+    interp::Execution rehearsal(program_, sites_, interp::Mode::dry, scalars, model, ignored);
     rehearsal.placements = std::move(placements);
     const bool finished = finishes(ignored, [&] { interp::Interpreter(rehearsal, 0).run(); });
     survey.addresses.merge(rehearsal.survey.addresses);
@@ -271,9 +205,9 @@ Result Executable::run(const Run& run, const device::Instruments& instruments) c
   Findings findings = findings_;
   Result result;
   result.finished = is_valid() && finishes(findings, [&] {
-                      interp::Job job = job_of(run);
+                      interp::Job job = job_of(run, findings);
                       job.instruments = instruments;
-                      interp::Execution exec = execution_of(interp::Mode::real, job, findings);
+                      interp::Execution exec(program_, sites_, interp::Mode::real, job, model, findings);
                       exec.placements = place_tiles(job);
                       for (std::size_t site = 0; site < exec.placements.size(); ++site) {
                         const program::Placement& space = exec.placements[site];
@@ -282,15 +216,15 @@ Result Executable::run(const Run& run, const device::Instruments& instruments) c
                       const interp::WatchPlan plan(program_, run.watch);
                       if (interp::Watcher::is_wanted(run)) exec.watch = plan;
                       std::vector<interp::MarkedOutput> outputs = run_blocks(exec, result);
-                      settle_buffer_sizes(exec, survey_);
+                      exec.settle_buffer_sizes(survey_);
                       if (!result.stopped) note_doubts(exec, survey_);
                       result.unchecked = unchecked_in(exec);
                       result.has_met_condition = run.watch.when.empty() || exec.has_met_condition;
                       for (std::size_t i = 0; i < outputs.size(); ++i) {
                         const interp::Named& port = job.outputs[i];
                         if (is_costly_result(exec, port)) continue;
-                        if (port.type().is_memory()) outputs[i] = buffer_output(exec, port.slot);
-                        note_approximate(exec.launch, *port.value, outputs[i]);
+                        if (port.type().is_memory()) outputs[i] = exec.read_back(port.slot);
+                        exec.launch.note_approximate(outputs[i], "%" + port.value->name, port.type().elem);
                         if (outputs[i].mark != 0) outputs[i].output.bound = exec.launch.causes.bound();
                         result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
                       }
@@ -304,24 +238,25 @@ Result Executable::run(const Run& run, const device::Instruments& instruments) c
 Result Executable::lint(const Run& run) const {
   Findings findings = findings_;
   Result result;
-  result.finished = is_valid() && finishes(findings, [&] {
-                      const Run nothing;
-                      const interp::Job literals = {nothing};
-                      interp::Execution compiler = execution_of(interp::Mode::survey, literals, findings);
-                      compiler.checks_compiler_rules = true;
-                      interp::Interpreter(compiler, 0).run();
-                      program::check_compiler_rules(program_, sites_, survey_, model, findings);
+  result.finished =
+      is_valid() && finishes(findings, [&] {
+        const Run nothing;
+        const interp::Job literals = {nothing};
+        interp::Execution compiler(program_, sites_, interp::Mode::survey, literals, model, findings);
+        compiler.checks_compiler_rules = true;
+        interp::Interpreter(compiler, 0).run();
+        program::check_compiler_rules(program_, sites_, survey_, model, findings);
 
-                      interp::Job job = job_of(run);
-                      for (const auto& [slot, input] : job.inputs)
-                        require(program_.type(slot).is_scalar(), Id::bad_input,
-                                "lint takes only scalars, and %{} is none", program_.slots[slot]->name);
-                      interp::Execution exec = execution_of(interp::Mode::dry, job, findings);
-                      exec.placements = place_tiles(job);
-                      run_blocks(exec, result);
-                      result.needs_data_from_line = exec.lost_track_at_line;
-                      result.unchecked = unchecked_in(exec);
-                    });
+        interp::Job job = job_of(run, findings);
+        for (const auto& [name, data] : run.inputs)
+          require(input(name).type().is_scalar(), Id::bad_input, "lint takes only scalars, and %{} is none",
+                  input(name).value->name);
+        interp::Execution exec(program_, sites_, interp::Mode::dry, job, model, findings);
+        exec.placements = place_tiles(job);
+        run_blocks(exec, result);
+        result.needs_data_from_line = exec.lost_track_at_line;
+        result.unchecked = unchecked_in(exec);
+      });
   result.diagnostics = located(findings);
   result.status = status_of(result.diagnostics);
   return result;

@@ -26,6 +26,12 @@ struct ParsedTrace {
   program::Callees callees;
 };
 
+struct SharedBuffer {
+  Elem elem;
+  std::shared_ptr<device::Allocation> allocation;
+  Input first;  ///< What its first contents say of their shape.
+};
+
 /// One function, linked and verified for one model.
 class Executable {
  public:
@@ -55,9 +61,9 @@ class Executable {
   /// The pointers that it may store to; failing those, the tiles that its last instruction writes.
   [[nodiscard]] std::vector<interp::Named> results() const;
   [[nodiscard]] interp::Named port(std::string_view name, bool is_input, int stop_line = 0) const;
-  [[nodiscard]] interp::Job job_of(const Run& run) const;
-  [[nodiscard]] interp::Execution execution_of(interp::Mode mode, const interp::Job& job,
-                                               Findings& findings) const;
+  [[nodiscard]] interp::Job job_of(const Run& run, Findings& findings) const;
+  void bind_buffer(const interp::Named& named, const Buffer& buffer, interp::Job& job,
+                   Findings& findings) const;
   [[nodiscard]] std::vector<Diagnostic> located(const Findings& findings) const;
   [[nodiscard]] std::vector<program::Placement> place_tiles(const interp::Job& job) const;
 

@@ -68,6 +68,11 @@ class RangeMap {
     }
   }
 
+  template <typename Visit>
+  void visit_all(const Visit& visit) const {
+    for (const auto& [begin, piece] : pieces_) visit(Range{begin, piece.end}, piece.value);
+  }
+
   [[nodiscard]] std::vector<Range> ranges() const {
     std::vector<Range> result;
     result.reserve(pieces_.size());

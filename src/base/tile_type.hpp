@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/element.hpp"
+#include "base/space.hpp"
 
 namespace tilesim::inline base {
 
@@ -27,6 +28,7 @@ struct TileType {
   Int fractal_bytes = 512;
   Pad pad = Pad::null;
   bool has_longer_pitch = false;  ///< `compact=2`: each box column of an NZ tile has one more row.
+  Space space = Space::ub;
 
   bool operator==(const TileType&) const = default;
 

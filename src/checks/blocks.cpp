@@ -19,7 +19,7 @@ void Blocks::check(const Footprint& footprint, int block, const GlobalMemory& me
   if (std::exchange(block_, block) != block) settle();
   bool reported = false;
   for (const Access& access : footprint.accesses) {
-    if (access.tile != nullptr || !memory.buffers[access.buffer].may_be_stored_to) continue;
+    if (!access.is_global() || !memory.buffers[access.buffer].may_be_stored_to) continue;
     std::array<Usage, 3>& kinds = usage_[access.buffer];
     const Kind own = access.is_atomic ? adds : access.writes() ? writes : reads;
     const auto check_against = [&](Kind kind, Range run) {

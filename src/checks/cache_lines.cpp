@@ -9,12 +9,12 @@ Range lines_of(Range bytes) { return {bytes.begin / line_bytes, ceil_div(bytes.e
 
 }  // namespace
 
-void CacheLines::report_sharing(const Buffer& buffer, Int cache_line, const Store& scalar, const Store& other,
-                                bool is_of_tile, const Reporter& report) {
+void CacheLines::report_sharing(const GlobalBuffer& buffer, Int cache_line, const Store& scalar,
+                                const Store& other, bool is_of_tile, const Reporter& report) {
   // Blocks that share the very bytes have the same cause, and are reported under this topic.
   constexpr std::string_view topic = "blocks";
   if (report.repeats(Id::sync_race, topic)) return;
-  const Int elements = line_bytes / size_of(buffer.contents().elem);
+  const Int elements = line_bytes / size_of(buffer.elem());
   report(Id::sync_race,
          fmt::format("the cache line at bytes {} of %{} gets a scalar store from block {} at line {}, and {} "
                      "from block {} at line {}",
@@ -35,8 +35,8 @@ void CacheLines::report_sharing(const Buffer& buffer, Int cache_line, const Stor
 void CacheLines::check(const Footprint& footprint, int block, const GlobalMemory& memory,
                        const Reporter& report) {
   for (const Access& access : footprint.accesses) {
-    if (access.tile != nullptr || !access.writes()) continue;
-    const Buffer& buffer = memory.buffers[access.buffer];
+    if (!access.is_global() || !access.writes()) continue;
+    const GlobalBuffer& buffer = memory.buffers[access.buffer];
     Stores& stores = buffers_[access.buffer];
     const Store own = {access.bytes.merged(), block, report.where.line};
     const auto check_scalar_store = [&](Int line) {

@@ -25,8 +25,8 @@ class CacheLines {
     std::vector<Store> of_tiles;  ///< Those that were the first in some cache line.
   };
 
-  static void report_sharing(const Buffer& buffer, Int cache_line, const Store& scalar, const Store& other,
-                             bool is_of_tile, const Reporter& report);
+  static void report_sharing(const GlobalBuffer& buffer, Int cache_line, const Store& scalar,
+                             const Store& other, bool is_of_tile, const Reporter& report);
 
   std::map<std::size_t, Stores> buffers_;
 };

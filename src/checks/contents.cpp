@@ -14,16 +14,10 @@ std::string byte_count(const std::vector<Range>& ranges) {
   return counted(total, "byte");
 }
 
-std::string first_gap(const Tile& tile, Range gap) {
-  std::string text = "the first are UB bytes " + to_string(gap);
-  if (tile.type.is_boxed()) return text;
-  return text + fmt::format(", from element {} of {}", tile.position_of(gap.begin), declared(tile));
-}
-
 /// Where bytes of `from` arrive when its runs are copied to `to`.
 template <typename Visit>
 void for_each_image(Range bytes, const Strided& from, const Strided& to, const Visit& visit) {
-  for (Int run = from.count > 1 ? (bytes.begin - from.start) / from.pitch : 0;
+  for (Int run = from.count > 1 && from.pitch >= from.bytes ? (bytes.begin - from.start) / from.pitch : 0;
        run < from.count && from.run(run).begin < bytes.end; ++run) {
     const Range part = common(bytes, from.run(run));
     const Int shift = to.run(run).begin - from.run(run).begin;
@@ -33,21 +27,38 @@ void for_each_image(Range bytes, const Strided& from, const Strided& to, const V
 
 }  // namespace
 
-void Contents::set(Range range, bool written) {
-  written_.set(range, written);
-  overruns_.erase(range);
-  presumed_.erase(range);
+void Contents::set(Space space, Range range, bool written) {
+  memories_[space].written.set(range, written);
+  Records& records = records_[index_of(space)];
+  records.overruns.erase(range);
+  records.presumed.erase(range);
+  records.loaded.erase(range);
 }
 
 std::vector<Range> Contents::unwritten(const Access& access) const {
   std::vector<Range> gaps;
-  const auto add = [&](Range gap) { gaps.push_back(gap); };
-  if (access.list == nullptr) {
-    written_.for_each(access.bytes, false, add);
-  } else {
-    for_each_run(access, [&](Range run) { written_.for_each(as_strided(run), false, add); });
-  }
+  // Without data, a store to a place that is not known may have filled them.
+  if (presumes_inputs && access.is_global()) return gaps;
+  const Memory& memory = memories_.of(access);
+  if (access.list == nullptr) memory.find_unwritten(access.bytes, gaps);
+  if (access.list != nullptr)
+    for_each_run(access, [&](Range run) { memory.find_unwritten(as_strided(run), gaps); });
   return gaps;
+}
+
+Notes Contents::gap_notes(const Access& access, Range gap, std::string advice) const {
+  const std::string_view otherwise = "write them before they are read, in this launch or an earlier one";
+  if (access.is_global()) return {"the first are bytes " + to_string(gap), std::string(otherwise)};
+  const Tile& tile = *access.tile;
+  std::string first = fmt::format("the first are {} bytes {}", name_of(tile.space()), to_string(gap));
+  if (!tile.type.is_boxed())
+    first += fmt::format(", from element {} of {}", tile.position_of(gap.begin), declared(tile));
+  records_[index_of(tile.space())].loaded.visit(
+      {gap.begin, gap.begin + 1}, [&](Range /*byte*/, const auto& load) {
+        advice = fmt::format("line {} loaded them from bytes of %{} that hold no data; {}", load.first,
+                             memories_.global.buffers[load.second].name, otherwise);
+      });
+  return {std::move(first), std::move(advice)};
 }
 
 /// Whoever asks for a tmp as an output wants to see what it was left with.
@@ -70,32 +81,35 @@ void Contents::report_clobber(const Overrun& by, Tile victim, Range bytes) {
                           declared(victim));
     advice = fmt::format("give {} a tmp whose bytes hold nothing that is still needed", by.op);
   }
-  Diagnostic clobber = diagnose(
-      Id::tile_clobber, std::move(message),
-      {fmt::format("UB bytes {} of {} are overwritten, and are read later", to_string(bytes), victim),
-       std::move(advice)},
-      by.where);
+  Diagnostic clobber = diagnose(Id::tile_clobber, std::move(message),
+                                {fmt::format("{} bytes {} of {} are overwritten, and are read later",
+                                             name_of(victim.space()), to_string(bytes), victim),
+                                 std::move(advice)},
+                                by.where);
   if (by.when) clobber.iteration = *by.when;
   findings_.add(std::move(clobber), victim.name);
 }
 
 bool Contents::check_clobbered(const Access& read, bool is_output) {
-  if (!overruns_.touches(read.bytes.hull())) return false;
+  if (read.is_global()) return false;
+  RangeMap<Overrun>& overruns = records_of(read).overruns;
+  if (!overruns.touches(read.bytes.hull())) return false;
   std::vector<Range> spoilt;
   for_each_run(read, [&](Range run) {
-    overruns_.visit(run, [&](Range part, const Overrun& by) {
+    overruns.visit(run, [&](Range part, const Overrun& by) {
       if (!spoils(by, *read.tile, is_output)) return;
       if (spoilt.empty()) report_clobber(by, *read.tile, part);
       spoilt.push_back(part);
     });
   });
-  for (const Range bytes : spoilt) overruns_.erase(bytes);
+  for (const Range bytes : spoilt) overruns.erase(bytes);
   return !spoilt.empty();
 }
 
 /// A copy may take padding along, which nobody means to read.
 void Contents::check_clobbered_copy(const Access& carry) {
-  if (!overruns_.touches(carry.bytes.hull()) || carry.tile->is_scratch) return;
+  if (carry.is_global() || !records_of(carry).overruns.touches(carry.bytes.hull()) || carry.tile->is_scratch)
+    return;
   RangeSet valid;
   for_each_run(carry.tile->as_nd().valid_bytes(), [&](Range run) { valid.assign(run); });
   std::vector<Range> meant;
@@ -105,33 +119,55 @@ void Contents::check_clobbered_copy(const Access& carry) {
   check_clobbered(read);
 }
 
-void Contents::check_store(const Footprint& footprint, const Access& carry, Where where,
-                           GlobalMemory& memory) {
-  check_clobbered(carry);
+void Contents::check_carry(const Footprint& footprint, const Access& carry, Where where) {
+  // Without data, where a store goes may not be known.
+  const Access* const write =
+      carry.carried_to < footprint.accesses.size() ? &footprint.accesses[carry.carried_to] : nullptr;
+  const bool is_stored = write == nullptr || write->is_global();
+  is_stored ? void(check_clobbered(carry)) : check_clobbered_copy(carry);
   const std::vector<Range> gaps = unwritten(carry);
-  // Without data, where the store goes may not be known.
-  if (carry.carried_to < footprint.accesses.size()) {
-    const Access& store = footprint.accesses[carry.carried_to];
-    RangeSet& undefined = memory.buffers[store.buffer].undefined;
-    if (!undefined.empty() && !store.is_atomic) for_each_run(store, [&](Range run) { undefined.erase(run); });
-    for (const Range gap : gaps)
-      for_each_image(gap, carry.bytes, store.bytes, [&](Range image) { undefined.assign(image); });
-  }
   if (gaps.empty()) return;
+  if (write != nullptr) {
+    Strided to = write->bytes;
+    to.start += carry.first_run * to.pitch;
+    for (const Range gap : gaps)
+      for_each_image(gap, carry.bytes, to, [&](Range image) { carried_.push_back({&carry, image}); });
+  }
+  if (!is_stored) return;
   findings_.add(diagnose(
       Id::undefined_output,
       fmt::format("{} copies {} of {} that nothing has written", footprint.op, byte_count(gaps), *carry.tile),
-      {first_gap(*carry.tile, gaps.front()),
-       "a board leaves stale data there; store only the valid region, or fill the tile first"},
+      gap_notes(carry, gaps.front(),
+                "a board leaves stale data there; store only the valid region, or fill the tile first"),
       where));
 }
 
+/// `reported` keeps an operand with several accesses to one finding.
+void Contents::check_read(const Footprint& footprint, const Access& read, Where where,
+                          const Access*& reported) {
+  if (check_clobbered(read)) reported = &read;
+  const std::vector<Range> gaps = unwritten(read);
+  if (gaps.empty() || (reported != nullptr && reported->tile == read.tile)) return;
+  reported = &read;
+  const std::string subject =
+      read.is_global() ? "%" + memories_.global.buffers[read.buffer].name : fmt::format("{}", *read.tile);
+  Diagnostic found = diagnose(
+      Id::uninit_read,
+      fmt::format("{} reads {} of {} that nothing has written", footprint.op, byte_count(gaps), subject),
+      gap_notes(read, gaps.front(), "load or fill it first, or shrink its valid region"), where);
+  if (read.is_global()) return findings_.add(std::move(found), subject);
+  const bool was_loaded = records_of(read).loaded.touches(gaps.front());
+  findings_.add(was_loaded ? found : with_remedy(found, "data", read.tile->storage_name), read.tile->role);
+}
+
 void Contents::write_scratch(const Footprint& footprint, const Access& write, Range bytes, Where where) {
+  RangeMap<Overrun>& overruns = records_of(write).overruns;
+  WrittenBytes& written = memories_[write.space()].written;
   // A tmp mostly lies where it lay before, and the first write over data is the one to blame.
-  if (!overruns_.covers(bytes)) {
+  if (!overruns.covers(bytes)) {
     RangeSet fresh;
     fresh.assign(bytes);
-    overruns_.visit(bytes, [&](Range part, const Overrun& /*by*/) { fresh.erase(part); });
+    overruns.visit(bytes, [&](Range part, const Overrun& /*by*/) { fresh.erase(part); });
     const Tile& tmp = *write.tile;
     for (const Range part : fresh.ranges()) {
       if (scratch_mark_.where != where || scratch_mark_.storage != tmp.storage)
@@ -140,26 +176,31 @@ void Contents::write_scratch(const Footprint& footprint, const Access& write, Ra
       scratch_mark_.when = findings_.now();
       for (const bool held_data : {true, false}) {
         scratch_mark_.kind = held_data ? Overrun::Kind::tmp_over_data : Overrun::Kind::tmp_over_nothing;
-        written_.for_each(as_strided(part), held_data,
-                          [&](Range stretch) { overruns_.assign(stretch, scratch_mark_); });
+        written.for_each(as_strided(part), held_data,
+                         [&](Range stretch) { overruns.assign(stretch, scratch_mark_); });
       }
     }
   }
-  written_.set(bytes, write.use != Use::clobber);
-  presumed_.erase(bytes);
+  written.set(bytes, write.use != Use::clobber);
+  records_of(write).presumed.erase(bytes);
 }
 
 void Contents::apply_write(const Footprint& footprint, const Access& write, Where where) {
+  Records& records = records_of(write);
+  RangeMap<Overrun>& overruns = records.overruns;
+  WrittenBytes& written = memories_[write.space()].written;
   const std::vector<Range> outside = overrun(write);
   const bool gives_data = write.use != Use::clobber;
   const auto put = [&](Range run) {
-    write.tile->is_scratch ? write_scratch(footprint, write, run, where) : set(run, gives_data);
+    write.tile->is_scratch ? write_scratch(footprint, write, run, where)
+                           : set(write.space(), run, gives_data);
   };
   if (outside.empty()) {
     const Range all = write.bytes.hull();
-    const bool changes_no_record = write.tile->is_scratch ? overruns_.covers(all) : !overruns_.touches(all);
-    if (gives_data && write.list == nullptr && changes_no_record && presumed_.empty())
-      return written_.write(write.bytes);
+    const bool changes_no_record = write.tile->is_scratch ? overruns.covers(all) : !overruns.touches(all);
+    if (gives_data && write.list == nullptr && changes_no_record && records.presumed.empty() &&
+        records.loaded.empty())
+      return written.write(write.bytes);
     return for_each_run(write, put);
   }
   // An overrun spoils data, but gives unwritten bytes none.
@@ -170,72 +211,56 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
                         findings_.now()};
   for (const Range bytes : outside) {
     inside.erase(bytes);
-    if (presumes_inputs && write.tile != &hidden_scratch()) overruns_.assign(bytes, mark);
-    written_.for_each(as_strided(bytes), true, [&](Range spoilt) { overruns_.assign(spoilt, mark); });
+    if (presumes_inputs && write.tile != &hidden_scratch()) overruns.assign(bytes, mark);
+    written.for_each(as_strided(bytes), true, [&](Range spoilt) { overruns.assign(spoilt, mark); });
   }
   for (const Range bytes : inside.ranges()) put(bytes);
   // A clobbered operand has been reported already.
   for (const Access& other : footprint.accesses) {
-    if (other.tile == nullptr || other.tile == write.tile) continue;
-    for (const Range bytes : outside) overruns_.erase(common(bytes, other.tile->window.hull()));
+    if (!other.is_beside(write) || other.tile == write.tile) continue;
+    for (const Range bytes : outside) overruns.erase(common(bytes, other.tile->window.hull()));
   }
 }
 
 void Contents::presume_inputs(const Footprint& footprint) {
   for (const Access& access : footprint.accesses) {
-    if (access.tile == nullptr || access.writes()) continue;
-    const Range storage = common(access.tile->storage, {0, written_.size()});
-    if (written_.find(storage, false) == storage.end) continue;
+    if (access.is_global() || access.writes()) continue;
+    WrittenBytes& written = memories_[access.space()].written;
+    RangeSet& presumed = records_of(access).presumed;
+    const Range storage = common(access.tile->storage, {0, written.size()});
+    if (written.find(storage, false) == storage.end) continue;
     // Inputs may share bytes with each other.
     bool is_input = true;
-    written_.for_each(as_strided(storage), true, [&](Range part) { is_input &= presumed_.covers(part); });
+    written.for_each(as_strided(storage), true, [&](Range part) { is_input &= presumed.covers(part); });
     if (!is_input) continue;
-    written_.set(storage, true);
-    presumed_.assign(storage);
+    written.set(storage, true);
+    presumed.assign(storage);
   }
 }
 
-void Contents::apply(const Footprint& footprint, Where where, GlobalMemory& memory) {
+void Contents::apply(const Footprint& footprint, Where where) {
   if (presumes_inputs) presume_inputs(footprint);
-  std::vector<Range> carried_gaps;
-  const Tile* reported = nullptr;
-  const Access* carried_to = nullptr;
-  const auto is_stored = [&](const Access& access) {
-    return access.use == Use::carry && (access.carried_to >= footprint.accesses.size() ||
-                                        footprint.accesses[access.carried_to].tile == nullptr);
-  };
+  const Access* reported = nullptr;
+  carried_.clear();
   for (const Access& access : footprint.accesses) {
-    if (access.tile == nullptr) {
-      RangeSet& undefined = memory.buffers[access.buffer].undefined;
-      if (access.writes() && !access.is_atomic && &access != carried_to && !undefined.empty())
-        for_each_run(access, [&](Range run) { undefined.erase(run); });
-    } else if (is_stored(access)) {
-      check_store(footprint, access, where, memory);
-      carried_to = footprint.accesses.data() + std::min(access.carried_to, footprint.accesses.size());
-    } else if (access.use == Use::carry) {
-      check_clobbered_copy(access);
-      for (const Range gap : unwritten(access)) {
-        for_each_image(gap, access.bytes, footprint.accesses[access.carried_to].bytes,
-                       [&](Range image) { carried_gaps.push_back(image); });
-      }
-    } else if (access.use == Use::read) {
-      if (check_clobbered(access)) reported = access.tile;
-      const std::vector<Range> gaps = unwritten(access);
-      if (gaps.empty() || std::exchange(reported, access.tile) == access.tile) continue;
-      findings_.add(with_remedy(diagnose(Id::uninit_read,
-                                         fmt::format("{} reads {} of {} that nothing has written",
-                                                     footprint.op, byte_count(gaps), *access.tile),
-                                         {first_gap(*access.tile, gaps.front()),
-                                          "load or fill it first, or shrink its valid region"},
-                                         where),
-                                "data", access.tile->storage_name),
-                    access.tile->role);
+    if (access.use == Use::carry) check_carry(footprint, access, where);
+    if (access.use == Use::read) check_read(footprint, access, where, reported);
+  }
+  for (const Access& access : footprint.accesses) {
+    if (!access.writes() || access.is_atomic) continue;
+    if (!access.is_global()) {
+      apply_write(footprint, access, where);
+    } else if (access.list == nullptr) {
+      memories_.of(access).set_written(access.bytes, true);
+    } else {
+      for_each_run(access, [&](Range run) { memories_.of(access).set_written(as_strided(run), true); });
     }
   }
-  for (const Access& access : footprint.accesses) {
-    if (access.tile != nullptr && access.writes()) apply_write(footprint, access, where);
+  for (const auto& [carry, image] : carried_) {
+    const Access& write = footprint.accesses[carry->carried_to];
+    memories_.of(write).set_written(as_strided(image), false);
+    if (carry->is_global()) records_of(write).loaded.assign(image, {where.line, carry->buffer});
   }
-  for (const Range gap : carried_gaps) written_.set(gap, false);
 }
 
 }  // namespace tilesim::checks

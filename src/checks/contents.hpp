@@ -1,25 +1,24 @@
 #pragma once
 
-#include "checks/written_bytes.hpp"
 #include "machine/footprint.hpp"
-#include "machine/global_memory.hpp"
+#include "machine/memories.hpp"
 
 namespace tilesim::checks {
 
-/// Follows what each byte of the UB holds: nothing, a tile's data, or what an overrun or a tmp has put in its
-/// place.
+/// Follows what each byte of each memory holds: nothing, a tile's data, or what an overrun or a tmp has put
+/// in its place.
 ///
 /// A tile is live if it is read later, so `tile-clobber` is reported at that read, against the line that
 /// wrote.
 class Contents {
  public:
-  Contents(Int ub_bytes, Findings& findings) : written_(ub_bytes), findings_(findings) {}
+  Contents(Memories& memories, Findings& findings) : memories_(memories), findings_(findings) {}
 
   /// Data arrives from outside the trace, or the space is given to a new tile.
-  void set(Range range, bool written);
+  void set(Space space, Range range, bool written);
 
   /// Reports `uninit-read`, `undefined-output` and `tile-clobber`, and applies the writes.
-  void apply(const Footprint& footprint, Where where, GlobalMemory& memory);
+  void apply(const Footprint& footprint, Where where);
 
   /// Reports `tile-clobber` for bytes that are read, by an instruction or as an output. Returns whether it
   /// did.
@@ -55,13 +54,29 @@ class Contents {
   void write_scratch(const Footprint& footprint, const Access& write, Range bytes, Where where);
   void presume_inputs(const Footprint& footprint);
   void check_clobbered_copy(const Access& carry);
-  void check_store(const Footprint& footprint, const Access& carry, Where where, GlobalMemory& memory);
+  void check_read(const Footprint& footprint, const Access& read, Where where, const Access*& reported);
+  void check_carry(const Footprint& footprint, const Access& carry, Where where);
+  [[nodiscard]] Notes gap_notes(const Access& access, Range gap, std::string advice) const;
   void apply_write(const Footprint& footprint, const Access& write, Where where);
 
-  WrittenBytes written_;
-  RangeMap<Overrun> overruns_;
+  struct Records {
+    RangeMap<Overrun> overruns;
+    RangeSet presumed;  ///< Bytes that count as written only because their tile is taken for an input.
+    RangeMap<std::pair<int, std::size_t>>
+        loaded;  ///< Unwritten bytes from global memory, with the line and the buffer.
+  };
+  /// Unwritten bytes that the instruction at hand copies.
+  struct Gap {
+    const Access* carry;
+    Range image;
+  };
+
+  Records& records_of(const Access& access) { return records_[index_of(access.space())]; }
+
+  Memories& memories_;
+  std::array<Records, chip_spaces> records_;
   Overrun scratch_mark_;  ///< The latest of a tmp, kept to spare its wording.
-  RangeSet presumed_;     ///< Bytes that count as written only because their tile is taken for an input.
+  std::vector<Gap> carried_;
   Findings& findings_;
 };
 

@@ -25,7 +25,7 @@ std::string tmp_advice(const Footprint& footprint, const Tile& tmp) {
 /// The first other operand that the instruction uses and that lies on `bytes`.
 const Tile* operand_on(const Footprint& footprint, const Tile& writer, Range bytes) {
   for (const Access& access : footprint.accesses) {
-    if (access.tile != nullptr && access.tile != &writer &&
+    if (access.space() == writer.space() && access.tile != &writer &&
         !common(access.tile->window, as_strided(bytes)).empty())
       return access.tile;
   }
@@ -55,7 +55,7 @@ void check_clobbered_operands(const Footprint& footprint, const Access& write, c
   if (overrun(write).empty()) return;
   for (const Access& other : footprint.accesses) {
     const Tile* victim = other.tile;
-    if (victim == nullptr || victim == write.tile || std::ranges::count(named, victim) > 0 ||
+    if (!other.is_beside(write) || victim == write.tile || std::ranges::count(named, victim) > 0 ||
         !clobbers(write, other))
       continue;
     const Range bytes = footprint.written(*write.tile);
@@ -69,14 +69,14 @@ void check_clobbered_operands(const Footprint& footprint, const Access& write, c
           victim->role);
       continue;
     }
-    report(Id::tile_clobber,
-           fmt::format("{} writes past {}, onto {}", footprint.op, writer, declared(*victim)),
-           {fmt::format("{} needs {} bytes and has {}; UB bytes {} of {} are overwritten", writer,
-                        footprint.written(writer).end - writer.address, writer.declared_bytes(),
-                        to_string(common(victim->window, as_strided(bytes))), *victim),
-            writer.is_scratch ? tmp_advice(footprint, writer) + ", and keep other tiles off it"
-                              : "move one of the two tiles"},
-           victim->role);
+    report(
+        Id::tile_clobber, fmt::format("{} writes past {}, onto {}", footprint.op, writer, declared(*victim)),
+        {fmt::format("{} needs {} bytes and has {}; {} bytes {} of {} are overwritten", writer,
+                     footprint.written(writer).end - writer.address, writer.declared_bytes(),
+                     name_of(writer.space()), to_string(common(victim->window, as_strided(bytes))), *victim),
+         writer.is_scratch ? tmp_advice(footprint, writer) + ", and keep other tiles off it"
+                           : "move one of the two tiles"},
+        victim->role);
   }
 }
 
@@ -92,20 +92,22 @@ std::string hidden_scratch_text(std::string_view op, const Tile& victim) {
   return fmt::format("{} keeps scratch at 184 KiB, on {}", op, declared(victim));
 }
 
-void check_bounds(const Footprint& footprint, Int ub_bytes) {
+void check_bounds(const Footprint& footprint, const Memories& memories) {
   for (const Access& access : footprint.accesses) {
-    if (access.tile == nullptr) continue;
+    if (access.is_global()) continue;
     const Tile& tile = *access.tile;
-    require(footprint.pipe == Pipe::s || tile.address % datablock_bytes == 0, Id::misaligned,
-            "{}: {} starts at UB address {}, which is not a multiple of 32", footprint.op, tile,
-            tile.address);
+    const Room room = memories.room(tile.space());
+    const std::string_view memory = name_of(tile.space());
+    require(footprint.pipe == Pipe::s || tile.address % room.alignment == 0, Id::misaligned,
+            "{}: {} starts at {} address {}, which is not a multiple of {}", footprint.op, tile, memory,
+            tile.address, room.alignment);
     require(access.bytes.start >= 0, Id::out_of_range,
-            "{} reaches {} bytes below the start of the UB through {}", footprint.op, -access.bytes.start,
-            tile);
-    if (const Range bytes = access.bytes.hull(); bytes.end > ub_bytes) {
+            "{} reaches {} bytes below the start of the {} through {}", footprint.op, -access.bytes.start,
+            memory, tile);
+    if (const Range bytes = access.bytes.hull(); bytes.end > room.bytes) {
       fail(Id::out_of_range,
-           fmt::format("{} {} bytes {} through {}, past the end of the {}-byte UB", footprint.op,
-                       access.writes() ? "writes" : "reads", to_string(bytes), tile, ub_bytes),
+           fmt::format("{} {} bytes {} through {}, past the end of the {}-byte {}", footprint.op,
+                       access.writes() ? "writes" : "reads", to_string(bytes), tile, room.bytes, memory),
            tile.is_scratch ? Notes{tmp_advice(footprint, tile) + ", and place it lower"} : Notes{});
     }
   }
@@ -143,13 +145,12 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
   std::vector<const Tile*> clobbered;
   std::vector<std::pair<const Tile*, const Tile*>> overlapping;
   for (const Access& write : footprint.accesses) {
-    if (write.writes() && write.tile != nullptr)
-      check_clobbered_operands(footprint, write, report, clobbered);
+    if (write.writes() && !write.is_global()) check_clobbered_operands(footprint, write, report, clobbered);
   }
   for (const Access& write : footprint.accesses) {
-    if (!write.writes() || write.tile == nullptr) continue;
+    if (!write.writes() || write.is_global()) continue;
     for (const Access& other : footprint.accesses) {
-      if (other.tile == nullptr || other.tile == write.tile ||
+      if (!other.is_beside(write) || other.tile == write.tile ||
           common(write.bytes.hull(), other.bytes.hull()).empty())
         continue;
       const std::pair<const Tile*, const Tile*> pair = std::minmax(write.tile, other.tile);
@@ -170,8 +171,9 @@ bool check_operands(const Footprint& footprint, const Reporter& report) {
       if (!footprint.models_overlap(write.tile, other.tile))
         notes.emplace_back("the bits that this overlap leaves are not modelled, so a board's may differ");
       report(Id::operand_overlap,
-             fmt::format("{} writes UB bytes {} through {}, and also {} them through {}", footprint.op,
-                         to_string(shared), *write.tile, other.writes() ? "writes" : "reads", *other.tile),
+             fmt::format("{} writes {} bytes {} through {}, and also {} them through {}", footprint.op,
+                         name_of(write.space()), to_string(shared), *write.tile,
+                         other.writes() ? "writes" : "reads", *other.tile),
              std::move(notes), fmt::format("{} {}", pair.first->role, pair.second->role));
     }
   }

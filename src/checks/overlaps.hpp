@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/footprint.hpp"
+#include "machine/memories.hpp"
 
 namespace tilesim::checks {
 
@@ -10,8 +11,9 @@ std::string hidden_scratch_text(std::string_view op, const Tile& victim);
 inline constexpr std::string_view hidden_scratch_advice =
     "keep tiles below 184 KiB, or give the instruction a tmp of 8192 bytes";
 
-/// Fails if an operand that the instruction uses is misaligned, or if an access leaves the UB.
-void check_bounds(const Footprint& footprint, Int ub_bytes);
+/// Fails if an operand that the instruction uses is misaligned, or if an access leaves its memory on the
+/// chip.
+void check_bounds(const Footprint& footprint, const Memories& memories);
 
 /// The parts of a write that lie outside the tile that it is meant for.
 std::vector<Range> overrun(const Access& write);

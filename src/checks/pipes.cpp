@@ -29,8 +29,14 @@ void Pipes::release_token(Pipe pipe, Int token) {
   advance(tokens_[token], once_done(pipe));
 }
 
-void Pipes::forget(Range bytes) {
-  for (auto& of_pipe : ub_) {
+Pipes::History& Pipes::history_of(Space space) {
+  std::unique_ptr<History>& history = on_chip_[index_of(space)];
+  if (!history) history = std::make_unique<History>();
+  return *history;
+}
+
+void Pipes::forget(Space space, Range bytes) {
+  for (auto& of_pipe : history_of(space)) {
     for (Stamps& stamps : of_pipe) stamps.erase(bytes);
   }
 }
@@ -50,7 +56,7 @@ bool Pipes::conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_
 
 Pipes::History* Pipes::history_of(const Access& access) {
   if (!access.may_race) return nullptr;
-  if (access.tile != nullptr) return &ub_;
+  if (!access.is_global()) return &history_of(access.space());
   return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
 }
 
@@ -171,7 +177,7 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Wh
   const Int tick = ++issued_[index_of(pipe)];
   for_each_access([&](const Access& access, History& history) {
     Stamp stamp = {tick, where, footprint.op, access.is_atomic};
-    if (access.tile != nullptr)
+    if (!access.is_global())
       std::tie(stamp.tile, stamp.storage) = std::pair(access.tile->name, access.tile->storage);
     if (may_chain) stamp.long_result = Chains::result_of(footprint, access);
     history[index_of(pipe)][access.writes() ? 1 : 0].add(access.without_over_read(), stamp);

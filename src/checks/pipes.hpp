@@ -30,7 +30,7 @@ class Pipes {
 
   void check(const Footprint& footprint, Where where);
   /// Automatic placement gives this space to another tile. A compiler would synchronise that itself.
-  void forget(Range bytes);
+  void forget(Space space, Range bytes);
   /// Completes the findings. Fails if a wait has found no set.
   void finish(bool is_complete);
 
@@ -42,6 +42,7 @@ class Pipes {
   [[nodiscard]] Clock once_done(Pipe pipe) const;
   void follow(Pipe pipe, Pipe other);
   [[nodiscard]] bool conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const;
+  History& history_of(Space space);
   [[nodiscard]] History* history_of(const Access& access);
   void check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Where where);
   void find_races(Pipe pipe, const Footprint& footprint, const Access& access, History& history, Where where);
@@ -62,7 +63,7 @@ class Pipes {
   /// instruction must still wait for their stores.
   Clock warned_of_scalar_{};
   std::map<Int, Clock> tokens_;
-  History ub_;
+  std::array<std::unique_ptr<History>, chip_spaces> on_chip_;
   std::map<std::size_t, History> buffers_;
   std::vector<Race> open_;  ///< Of the op that is being checked; one for each pipe and kind.
   std::map<std::pair<Where, Pipe>, std::set<Pipe>>

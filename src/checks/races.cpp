@@ -27,8 +27,8 @@ std::optional<std::string> overlap_note(const Tile* tile, const Stamp& stamp) {
 Diagnostic Races::describe(Kind kind, const Race& race, Pipe later, std::string_view op, Where where) const {
   const Access& access = *race.access;
   const std::string place =
-      access.tile != nullptr
-          ? fmt::format("UB bytes {} of {}", to_string(race.bytes), *access.tile)
+      !access.is_global()
+          ? fmt::format("{} bytes {} of {}", name_of(access.space()), to_string(race.bytes), *access.tile)
           : fmt::format("bytes {} of %{}", to_string(race.bytes), memory_.buffers[access.buffer].name);
   const std::string reason =
       kind == Kind::ordered_by_issue

@@ -17,7 +17,7 @@ struct Race {
 
 /// The scalar pipe issues later work before its own stores have reached the UB.
 inline bool meets_scalar_store(const Race& race, Pipe later) {
-  return race.earlier == Pipe::s && race.earlier_writes && later == Pipe::v && race.access->tile != nullptr;
+  return race.earlier == Pipe::s && race.earlier_writes && later == Pipe::v && !race.access->is_global();
 }
 
 /// Words the races of one block: one finding for each op that the kernel lacks.

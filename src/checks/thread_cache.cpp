@@ -10,7 +10,7 @@ void ThreadCache::check(const Footprint& footprint, const Reporter& report) {
   constexpr Int always_taken = Int{216} * 1024;
   if (footprint.runs_as_threads && op_.empty()) std::tie(op_, where_) = std::pair(footprint.op, report.where);
   for (const Access& access : footprint.accesses) {
-    if (access.tile == nullptr || access.use == Use::peek || access.bytes.hull().end <= highest_end_)
+    if (access.space() != Space::ub || access.use == Use::peek || access.bytes.hull().end <= highest_end_)
       continue;
     highest_end_ = access.bytes.hull().end;
     highest_tile_ = declared(*access.tile);

@@ -4,20 +4,44 @@
 
 namespace tilesim::device {
 
-lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
-  const auto is_its_own = [&](const Cause& cause) {
-    return cause.where == call.where && cause.op == call.name();
-  };
-  const auto position = static_cast<std::size_t>(std::ranges::find_if(causes_, is_its_own) - causes_.begin());
-  if (position == causes_.size() && position < most_marks)
-    causes_.push_back({call.where, call.name(), call.instruction->bound(call)});
+template <typename Matches, typename Make>
+lanes::Mark ApproximateCauses::find_or_add(const Matches& matches, const Make& make) {
+  const auto position = static_cast<std::size_t>(std::ranges::find_if(causes_, matches) - causes_.begin());
+  if (position == causes_.size() && position < most_marks) causes_.push_back(make());
   return static_cast<lanes::Mark>(most_marks - std::min(position, most_marks - 1));
 }
 
+lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
+  const Where where = call.where;
+  return find_or_add(
+      [&](const Known& known) {
+        return known.where == where && known.origin->op == call.name() && !known.is_earlier;
+      },
+      [&] {
+        return Known{std::make_shared<const Origin>(
+                         Origin{where.file.empty() ? file_ : std::string(where.file), where.line,
+                                where.column, call.name(), call.instruction->bound(call)}),
+                     where};
+      });
+}
+
+lanes::Mark ApproximateCauses::mark_of(const std::shared_ptr<const Origin>& origin) {
+  const Where where = {origin->line, origin->column, origin->file};
+  is_bounded_ = false;
+  return find_or_add(
+      [&](const Known& known) {
+        return known.where == where && known.origin->op == origin->op && known.is_earlier;
+      },
+      [&] {
+        return Known{origin, where, true};
+      });
+}
+
 std::string ApproximateCauses::describe(lanes::Mark mark) const {
-  const auto& [where, name, bound] = causes_[most_marks - mark];
+  const auto& [origin, where, is_earlier] = causes_[most_marks - mark];
   // The lowest mark is shared by all that came too late for one of their own.
-  return fmt::format("{} at line {}{}", name, where.line, mark == 1 ? ", or a later instruction" : "");
+  return fmt::format("{} at line {}{}{}", origin->op, where.line, is_earlier ? " of an earlier launch" : "",
+                     mark == 1 ? ", or a later instruction" : "");
 }
 
 void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count,
@@ -25,20 +49,22 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
   if (mark == 0) return;
   // An estimate is far coarser than any other cause, so it is named wherever it stands in the run.
   const auto estimate = std::ranges::find_if(
-      causes_, [](const Cause& cause) { return cause.bound && cause.bound->relative > 0; });
+      causes_, [](const Known& known) { return known.origin->bound && known.origin->bound->relative > 0; });
   std::string message = fmt::format("{} is only approximate in {} of {}, from {} on", subject, count,
                                     counted(total, "element"), describe(mark));
   std::string reason =
       "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
       "and a device may be an ulp off";
   if (estimate != causes_.end()) {
-    message += fmt::format("; the estimate of {} at line {} may be off by 1/{} of its value", estimate->op,
-                           estimate->where.line, 1 / estimate->bound.value_or(Bound{}).relative);
+    message +=
+        fmt::format("; the estimate of {} at line {} may be off by 1/{} of its value", estimate->origin->op,
+                    estimate->where.line, 1 / estimate->origin->bound.value_or(Bound{}).relative);
     reason =
         "the vendor does not publish the bits of that estimate; tilesim follows a rule that gives the "
         "vendor's samples";
   }
-  Reporter{&findings, where(mark)}.note(Id::approximate, std::move(message), {std::move(reason)}, subject);
+  Reporter{&findings, causes_[most_marks - mark].where}.note(Id::approximate, std::move(message),
+                                                             {std::move(reason)}, subject);
 }
 
 void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& footprint, bool reads_marks) {
@@ -54,40 +80,26 @@ void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& foo
                widest_.skips_subnormals || own->skips_subnormals};
 }
 
-bool MarkedBytes::begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub,
-                                    GlobalMemory& memory) {
-  const auto marks_of = [&](const Access& access) -> RangeMap<lanes::Mark>& {
-    return memory.buffers[access.buffer].approximate;
-  };
+bool prepare_marks(const isa::Call& call, const Footprint& footprint, Memories& memories,
+                   ApproximateCauses& causes) {
   const auto is_marked = [&](const Access& access) {
-    return access.tile != nullptr ? ranges_.touches(access.bytes.hull())
-                                  : marks_of(access).touches(access.bytes.hull());
+    return memories.of(access).may_have_marks(access.bytes.hull());
   };
-  reads_marks = false;
+  bool reads_marks = false;
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role)
     reads_marks |= call.has(role) && call.operands[role].mark != 0;
   for (const Access& access : footprint.accesses)
     reads_marks = reads_marks || ((!access.writes() || access.is_atomic) && is_marked(access));
   const bool follows =
       reads_marks || (call.instruction->may_be_approximate && is_float(call[call.instruction->typed].elem()));
-
   for (const Access& access : footprint.accesses) {
     if (!access.writes()) continue;
-    if (follows) {
-      if (access.tile != nullptr) ranges_.assign(access.bytes.hull(), true);
-    } else if (is_marked(access)) {
-      for_each_run(access,
-                   [&](Range run) { access.tile != nullptr ? clear(run, ub) : marks_of(access).erase(run); });
-    }
+    if (follows && !access.is_global()) memories[access.space()].expect_marks(access.bytes.hull());
+    if (!follows && is_marked(access))
+      for_each_run(access, [&](Range run) { memories.of(access).set_mark(run, 0); });
   }
+  if (follows) causes.follow_bound(call, footprint, reads_marks);
   return follows;
-}
-
-void MarkedBytes::clear(Range bytes, Ub& ub) {
-  if (!ranges_.touches(bytes)) return;
-  bytes = common(bytes, {0, ub.size()});
-  std::fill_n(ub.marks() + bytes.begin, bytes.size(), 0);
-  ranges_.erase(bytes);
 }
 
 }  // namespace tilesim::device

@@ -2,16 +2,33 @@
 #pragma once
 
 #include "isa/instruction.hpp"
+#include "machine/memories.hpp"
 
 namespace tilesim::device {
 
-/// The instructions that gave approximate results, in the order in which they first ran.
+/// An instruction that gave approximate results. It may outlive its launch.
+struct Origin {
+  std::string file;
+  int line = 0;
+  int column = 0;
+  std::string_view op;
+  std::optional<Bound> bound;
+};
+
+/// What the marks of one launch stand for, in the order in which it met them.
 class ApproximateCauses {
  public:
+  /// `file` is that of the calls that name none.
+  explicit ApproximateCauses(std::string file) : file_(std::move(file)) {}
+
   lanes::Mark mark_of(const isa::Call& call);
+  /// For a result of an earlier launch.
+  lanes::Mark mark_of(const std::shared_ptr<const Origin>& origin);
+  [[nodiscard]] const std::shared_ptr<const Origin>& origin_of(lanes::Mark mark) const {
+    return causes_[most_marks - mark].origin;
+  }
   /// `texp at line 12`.
   [[nodiscard]] std::string describe(lanes::Mark mark) const;
-  [[nodiscard]] Where where(lanes::Mark mark) const { return causes_[most_marks - mark].where; }
   /// The note `approximate`, once for each `subject`.
   void note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count, Int total) const;
   /// Call before each instruction. No bound survives any work on an approximate result.
@@ -26,26 +43,21 @@ class ApproximateCauses {
 
   static constexpr std::size_t most_marks = 255;
 
-  struct Cause {
+  struct Known {
+    std::shared_ptr<const Origin> origin;
     Where where;
-    std::string_view op;
-    std::optional<Bound> bound;
+    bool is_earlier = false;
   };
-  std::vector<Cause> causes_;
+  template <typename Matches, typename Make>
+  lanes::Mark find_or_add(const Matches& matches, const Make& make);
+
+  std::string file_;
+  std::vector<Known> causes_;
 };
 
-/// The parts of the UB that may hold marks. Most kernels have none, and then pay nothing.
-class MarkedBytes {
- public:
-  [[nodiscard]] bool empty() const { return ranges_.empty(); }
-  /// Returns whether the instruction must follow marks. If not, what it writes is cleared of them.
-  bool begin_instruction(const isa::Call& call, const Footprint& footprint, Ub& ub, GlobalMemory& memory);
-  void clear(Range bytes, Ub& ub);
-
-  bool reads_marks = false;  ///< Of the instruction that has begun.
-
- private:
-  RangeSet ranges_;
-};
+/// Call before an instruction's body. Returns whether that must follow marks. If not, what it writes is
+/// cleared of them.
+bool prepare_marks(const isa::Call& call, const Footprint& footprint, Memories& memories,
+                   ApproximateCauses& causes);
 
 }  // namespace tilesim::device

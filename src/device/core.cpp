@@ -20,8 +20,8 @@ Int steps_of(const Footprint& footprint, const Issued& issued) {
 }  // namespace
 
 Core::Core(Launch& launch, Options options)
-    : ub(launch.model.profile->ub_bytes() + options.spare_ub_bytes, options.ub_fill),
-      contents(ub.size(), launch.findings),
+    : memories(*launch.model.profile, launch.memory, options.ub_fill, options.spare_ub_bytes),
+      contents(memories, launch.findings),
       launch_(launch),
       options_(std::move(options)),
       unit_(ub),
@@ -45,27 +45,27 @@ Issued Core::issue(isa::Call& call) {
   if (options_.instruments.on_call) options_.instruments.on_call(call);
   verify(call, report);
   find_footprint(call, footprint_);
-  checks::check_bounds(footprint_, ub.size());
+  checks::check_bounds(footprint_, memories);
   if (call.instruction->follows_indices && options_.has_data) {
-    unit_.start({.model = call.model, .follows_marks = !marked.empty()});
-    isa::Context ctx = {call, ub, launch_.memory, unit_, report};
+    unit_.start({.model = call.model, .follows_marks = ub.may_have_marks({0, ub.size()})});
+    isa::Context ctx = {call, memories, unit_, report};
     call.instruction->follow_indices(ctx, footprint_);
-    checks::check_bounds(footprint_, ub.size());
+    checks::check_bounds(footprint_, memories);
   }
   const bool overlaps = check_hazards(call, report);
   check_footprint_against_manual(call, footprint_, documented_, report);
 
   Issued issued;
   if (options_.has_data) execute(call, report, overlaps, issued);
-  issued.steps = steps_of(footprint_, issued);
+  launch_.count_steps(steps_of(footprint_, issued));
   return issued;
 }
 
 void Core::check_global_accesses(const Reporter& report) {
   for (const Access& access : footprint_.accesses) {
-    if (access.tile != nullptr) continue;
-    Buffer& buffer = launch_.memory.buffers[access.buffer];
-    if (!access.writes() && !buffer.has_data()) {
+    if (!access.is_global()) continue;
+    GlobalBuffer& buffer = launch_.memory.buffers[access.buffer];
+    if (!access.writes() && !buffer.backing.has_data() && !buffer.was_stored_to) {
       throw Error(with_remedy(
           diagnose(Id::bad_input, fmt::format("{} reads %{}, which has no input and was never stored to",
                                               footprint_.op, buffer.name)),
@@ -85,7 +85,7 @@ void Core::check_global_accesses(const Reporter& report) {
             footprint_.op, bytes.end, buffer.name, buffer.size());
     if (!buffer.is_fixed()) {
       for_each_run(access, [&](Range run) {
-        buffer.provide(run);
+        buffer.backing.provide(run);
         if (access.writes()) buffer.stored.add(run);
       });
     }
@@ -111,7 +111,7 @@ bool Core::check_hazards(isa::Call& call, const Reporter& report) {
   const bool overlaps = checks::check_operands(footprint_, report);
   thread_cache_.check(footprint_, report);
   if (has_history_) vector_mask.check(footprint_, call.where);
-  if (has_history_) contents.apply(footprint_, call.where, launch_.memory);
+  if (has_history_) contents.apply(footprint_, call.where);
   if (pipes_) pipes_->check(footprint_, call.where);
   return overlaps;
 }
@@ -121,8 +121,7 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
   const isa::Instruction& instruction = *call.instruction;
   const Model& model = call.model;
   if (log != nullptr) (*log)(fmt::format("line {}: {}", call.where.line, call.name()));
-  const bool follows_marks = marked.begin_instruction(call, footprint_, ub, launch_.memory);
-  if (follows_marks) launch_.causes.follow_bound(call, footprint_, marked.reads_marks);
+  const bool follows_marks = prepare_marks(call, footprint_, memories, launch_.causes);
   const bool is_judged = instruction.computes && model.is_device();
   lanes::Events watched = model.works_in_ub() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;
@@ -133,7 +132,7 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
                .follows_marks = follows_marks,
                .mark = instruction.may_be_approximate ? launch_.causes.mark_of(call) : lanes::Mark{0}});
   unit_.effort = {};
-  isa::Context ctx = {call, ub, launch_.memory, unit_, report, overlaps};
+  isa::Context ctx = {call, memories, unit_, report, overlaps};
   if (overlaps) ctx.assume(Assumption::overlap_order);
   if (model.profile->bf16 == Support::assumed && instruction.pipe == Pipe::v && !instruction.converts &&
       call[instruction.typed].elem() == Elem::bf16 && !footprint_.accesses.empty())
@@ -144,7 +143,7 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
   ub.recorder = options_.instruments.observer ? &touches : nullptr;
   instruction.body(call, ctx);
   ub.recorder = nullptr;
-  issued = {ctx.result, ctx.result_mark, 0, unit_.effort, ctx.took_fast_path};
+  issued = {ctx.result, ctx.result_mark, unit_.effort, ctx.took_fast_path};
   watches_rounding_ &= (unit_.events() & event::inexact) == 0;
   if (is_judged) issued.second_runs = trials_.judge(ctx, footprint_, !overlaps);
   if (options_.instruments.observer) options_.instruments.observer(footprint_, touches, issued);
@@ -170,13 +169,45 @@ void Core::release_token(Pipe pipe, Int token) {
   if (pipes_) pipes_->release_token(pipe, token);
 }
 
-void Core::set_written(Range bytes, bool written) {
-  contents.set(bytes, written);
-  marked.clear(bytes, ub);
+void Core::set_written(Space space, Range bytes, bool written) {
+  contents.set(space, bytes, written);
+  memories[space].set_mark(bytes, 0);
 }
 
-void Core::forget_accesses(Range bytes) {
-  if (pipes_) pipes_->forget(bytes);
+void Core::put(const Tile& tile, Shape shape, const std::uint8_t* elements) {
+  for_each_piece(tile, shape, [&](const Strided& to, Int offset) {
+    std::copy_n(elements + offset, to.bytes, memories[tile.space()].write(to));
+    set_written(tile.space(), to.hull(), true);
+  });
+}
+
+MarkedOutput Core::peek(const Tile& tile) {
+  const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
+  const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
+  const Memory& memory = memories[tile.space()];
+  RangeSet approximate;
+  RangeSet undefined;
+  lanes::Mark highest = 0;
+  for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
+    if (from.hull().end > memory.size())
+      fail(Id::out_of_range, fmt::format("{} reaches past the end of the {}", tile, name_of(tile.space())),
+           {}, tile.where);
+    const auto in_output = [&](Range bytes) {
+      return Range{bytes.begin - from.start + offset, bytes.end - from.start + offset};
+    };
+    std::copy_n(memory.read(from), from.bytes, data.data() + offset);
+    for (const Range gap : contents.unwritten({Use::read, from, &tile})) undefined.assign(in_output(gap));
+    if (!memory.may_have_marks(from.hull())) return;
+    memory.visit_marks(from.hull(), [&](Range part, lanes::Mark mark) {
+      if (mark != 0) approximate.assign(in_output(part));
+      highest = std::max(highest, mark);
+    });
+  });
+  return {{{}, data.view(), data.owner(), shape, undefined.ranges(), approximate.ranges()}, highest};
+}
+
+void Core::forget_accesses(Space space, Range bytes) {
+  if (pipes_) pipes_->forget(space, bytes);
 }
 
 void Core::lose_track() {

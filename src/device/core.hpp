@@ -3,36 +3,19 @@
 
 #include <cfenv>
 
-#include "checks/blocks.hpp"
-#include "checks/cache_lines.hpp"
 #include "checks/contents.hpp"
 #include "checks/pipes.hpp"
 #include "checks/thread_cache.hpp"
 #include "checks/vector_mask.hpp"
-#include "device/approximations.hpp"
+#include "device/launch.hpp"
 #include "device/trials.hpp"
 
 namespace tilesim::device {
-
-/// What the blocks of one launch share.
-struct Launch {
-  Model model;
-  Findings& findings;
-  GlobalMemory memory;
-  int blocks = 1;
-  checks::Blocks conflicts = {};
-  checks::CacheLines cache_lines = {};
-  ApproximateCauses causes = {};
-  /// For each buffer, where an access without a view reached furthest.
-  std::map<std::size_t, std::pair<Int, Where>> scalar_reach = {};
-};
 
 /// What became of one call.
 struct Issued {
   Bits result = 0;
   lanes::Mark mark = 0;
-  Int steps =
-      0;  ///< They stand for time, so that a limit ends any runaway loop soon and no long kernel early.
   Effort effort = {};
   bool took_fast_path = false;
   int second_runs = 0;
@@ -88,9 +71,13 @@ class Core {
   void restart();
 
   /// Bytes arrive from outside the kernel, or are given to a new tile.
-  void set_written(Range bytes, bool written);
+  void set_written(Space space, Range bytes, bool written);
+  /// Fills the first rows and columns of a tile from a row-major array.
+  void put(const Tile& tile, Shape shape, const std::uint8_t* elements);
+  /// The valid region, with no finding and no other effect. The tile must have an address and a valid shape.
+  MarkedOutput peek(const Tile& tile);
   /// Automatic placement gives these bytes to another tile. A compiler would synchronise that itself.
-  void forget_accesses(Range bytes);
+  void forget_accesses(Space space, Range bytes);
   /// Stops the checks that need the history of the run, since a front end could not follow it.
   void lose_track();
 
@@ -100,10 +87,11 @@ class Core {
   /// Of the last call.
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }
 
-  Ub ub;
+  Memories memories;
+  ChipMemory& ub = memories[Space::ub];
   checks::Contents contents;
   checks::VectorMask vector_mask;
-  MarkedBytes marked;
+
   const Log* log = nullptr;
 
  private:

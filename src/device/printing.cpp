@@ -39,7 +39,7 @@ void Printout::verify(const Model& model, Elem elem) {
   require(elem != Elem::bf16, Id::illegal_operand, "tprint takes no bf16");
 }
 
-Printout::Printout(const Tile& tile, const Ub& ub)
+Printout::Printout(const Tile& tile, const ChipMemory& ub)
     : shape{tile.type.rows, tile.type.cols}, elem_(tile.elem()) {
   require(tile.address != dynamic &&
               tile.address + tile.type.offset_bytes(shape.rows - 1, shape.cols - 1) < ub.size(),
@@ -49,15 +49,15 @@ Printout::Printout(const Tile& tile, const Ub& ub)
   };
 }
 
-Printout::Printout(const View& view, Buffer& buffer)
+Printout::Printout(const View& view, GlobalBuffer& buffer)
     : shape{view.is_empty() ? 0 : view.grid().rows, view.shape[4]}, elem_(view.elem) {
   element_ = [view, &buffer](Int row, Int col) {
     Int offset = col * view.strides[4];
     for (std::size_t axis = view_rank - 1; axis-- > 0; row /= view.shape[axis])
       offset += row % view.shape[axis] * view.strides[axis];
     const Int at = view.offset_bytes.value_or(0) + offset * size_of(view.elem);
-    buffer.provide({at, at + size_of(view.elem)});
-    return load_bits(buffer.contents().bytes.data() + at, size_of(view.elem));
+    buffer.backing.provide({at, at + size_of(view.elem)});
+    return load_bits(buffer.image().data() + at, size_of(view.elem));
   };
 }
 

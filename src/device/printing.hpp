@@ -16,8 +16,8 @@ class Printout {
   /// Fails unless the chip can print such elements.
   static void verify(const Model& model, Elem elem);
 
-  Printout(const Tile& tile, const Ub& ub);
-  Printout(const View& view, Buffer& buffer);
+  Printout(const Tile& tile, const ChipMemory& ub);
+  Printout(const View& view, GlobalBuffer& buffer);
 
   /// `format` counts TPRINT's three formats from 0.
   void print(const Log& out, std::string_view title, Int format) const;

@@ -9,7 +9,7 @@ namespace tilesim::device {
 namespace {
 
 bool is_output(const Access& access) {
-  return access.writes() && access.tile != nullptr && !access.tile->is_scratch;
+  return access.writes() && !access.is_global() && !access.tile->is_scratch;
 }
 
 bool changes_output(const Access& access) { return is_output(access) && !access.changes_nothing; }
@@ -47,7 +47,7 @@ bool same_output_accesses(const Footprint& a, const Footprint& b) {
 
 }  // namespace
 
-void Snapshot::add(const Ub& ub, Range range) {
+void Snapshot::add(const ChipMemory& ub, Range range) {
   Int used = 0;
   for (const Range part : parts_) used += part.size();
   if (length(bytes_) < used + range.size()) bytes_.resize(used + range.size());
@@ -55,7 +55,7 @@ void Snapshot::add(const Ub& ub, Range range) {
   parts_.push_back(range);
 }
 
-void Snapshot::restore(Ub& ub) const {
+void Snapshot::restore(ChipMemory& ub) const {
   const std::uint8_t* from = bytes_.data();
   for (const Range part : parts_)
     std::copy_n(std::exchange(from, from + part.size()), part.size(), ub.image().data() + part.begin);
@@ -68,12 +68,12 @@ const std::uint8_t* Snapshot::find(Int address) const {
   return from + (address - part->begin);
 }
 
-void Trials::prepare(const Ub& ub, const Footprint& footprint) {
+void Trials::prepare(const ChipMemory& ub, const Footprint& footprint) {
   before_.clear();
   for (const Access& write : footprint.accesses) {
-    if (!write.writes() || write.tile == nullptr) continue;
+    if (!write.writes() || write.is_global()) continue;
     const auto reads_it = [&](const Access& read) {
-      return !read.writes() && read.tile != nullptr && !common(read.bytes.hull(), write.bytes.hull()).empty();
+      return !read.writes() && !read.is_global() && !common(read.bytes.hull(), write.bytes.hull()).empty();
     };
     if (std::ranges::any_of(footprint.accesses, reads_it)) before_.add(ub, write.bytes.hull());
   }
@@ -81,12 +81,12 @@ void Trials::prepare(const Ub& ub, const Footprint& footprint) {
 
 Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, const isa::Call& other,
                                std::optional<Assumption> denied) {
-  Ub& ub = ctx.ub;
+  ChipMemory& ub = ctx.ub;
   const bool has_own_footprint = other.model.semantics != ctx.call.model.semantics;
   if (has_own_footprint) find_footprint(other, other_footprint_);
   const Footprint& theirs = has_own_footprint ? other_footprint_ : footprint;
   const auto leaves_the_ub = [&](const Access& access) {
-    return access.tile != nullptr && access.bytes.hull().end > ub.size();
+    return !access.is_global() && access.bytes.hull().end > ub.size();
   };
   if (std::ranges::any_of(theirs.accesses, leaves_the_ub)) return {};
   // One copy of everything keeps `find` simple, and outputs mostly lie close together.
@@ -97,7 +97,7 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
   after_.add(ub, outputs);
   for (const Footprint* either : {&footprint, &theirs}) {
     for (const Access& access : either->accesses) {
-      if (access.writes() && access.tile != nullptr && !outputs.contains(access.bytes.hull()))
+      if (access.writes() && !access.is_global() && !outputs.contains(access.bytes.hull()))
         after_.add(ub, access.bytes.hull());
     }
     if (!has_own_footprint) break;
@@ -107,7 +107,7 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
   Touches* const recorder = std::exchange(ub.recorder, nullptr);
   before_.restore(ub);
   ctx.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
-  isa::Context trial = {other, ub, ctx.memory, ctx.unit, {}, ctx.operands_overlap};
+  isa::Context trial = {other, ctx.memories, ctx.unit, {}, ctx.operands_overlap};
   other.instruction->body(other, trial);
 
   Difference difference;

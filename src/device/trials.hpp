@@ -10,8 +10,8 @@ namespace tilesim::device {
 class Snapshot {
  public:
   void clear() { parts_.clear(); }
-  void add(const Ub& ub, Range range);
-  void restore(Ub& ub) const;
+  void add(const ChipMemory& ub, Range range);
+  void restore(ChipMemory& ub) const;
   /// The copy of a byte that was added.
   [[nodiscard]] const std::uint8_t* find(Int address) const;
 
@@ -23,7 +23,7 @@ class Snapshot {
 class Trials {
  public:
   /// Call before the body. It keeps what the body both reads and writes, which is mostly nothing.
-  void prepare(const Ub& ub, const Footprint& footprint);
+  void prepare(const ChipMemory& ub, const Footprint& footprint);
   /// Call after it. Returns how often the body ran again.
   int judge(isa::Context& ctx, const Footprint& footprint, bool holds_against_manual);
 

@@ -163,7 +163,7 @@ void run_instruction(Interpreter& in, const Node& node) {
   }
 
   const device::Issued issued = in.core->issue(call);
-  in.count_steps(issued.steps);
+
   if (!in.is_real()) return;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { confirm_placed_tmp(in, tile); });
   const Slot result = node.instruction->roles.back().kind == isa::Kind::counts ? node.operands.back()

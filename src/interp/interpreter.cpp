@@ -80,7 +80,7 @@ Interpreter::Interpreter(Execution& execution, int block_index)
   require(length(run.ub_image) <= core->ub.size(), Id::bad_input,
           "the UB image has {} bytes, but this profile's UB has {}", run.ub_image.size(), core->ub.size());
   std::ranges::copy(run.ub_image, core->ub.image().data());
-  core->set_written({0, length(run.ub_image)}, true);
+  core->set_written(Space::ub, {0, length(run.ub_image)}, true);
   if (exec.watch) watcher.emplace(*this, *exec.watch, exec.buffer_writers);
 }
 
@@ -108,7 +108,7 @@ void Interpreter::bind_arguments() {
       if (argument.type.is_scalar()) {
         values[slot] = argument_value(argument, input);
       } else if (argument.type.is_memory()) {
-        const View view = argument_view(argument, buffer++, is_real());
+        const View view = argument_view(argument, exec.buffers[buffer++], is_real());
         if (is_real() && argument.type.kind != ir::Kind::pointer) cover(exec, view);
         values[slot] = std::make_shared<const View>(view);
       } else {
@@ -293,21 +293,6 @@ Value Interpreter::blurred(const Value& value) const {
     return std::make_shared<const View>(copy);
   }
   return std::holds_alternative<std::shared_ptr<LocalArray>>(value) ? value : Scalar();
-}
-
-void Interpreter::count_steps(Int steps) {
-  exec.steps += steps;
-  if (exec.steps <= exec.next_pause) [[likely]]
-    return;
-  constexpr Int steps_between_polls = Int{1} << 19;
-  const Run& run = exec.job.run;
-  exec.next_pause = std::min(exec.steps + steps_between_polls, run.max_steps);
-  if (run.poll && exec.steps > steps_between_polls) run.poll();
-  if (exec.steps <= run.max_steps) return;
-  throw Error(with_remedy(
-      diagnose(Id::limit, fmt::format("the run passes the limit of {} steps", exec.job.run.max_steps),
-               {"a loop here may never end"}),
-      "max_steps"));
 }
 
 void Interpreter::expect(const Node& node, std::size_t operands, std::size_t results) {

@@ -30,27 +30,33 @@ struct LocalArray {
 using Value = std::variant<std::monostate, Scalar, TileHandle, std::shared_ptr<const View>,
                            std::shared_ptr<LocalArray>>;
 
-/// What the blocks of one run share.
+/// One walk through a program: its launch, and what the interpreters of its blocks share beside that.
 struct Execution {
+  Execution(const Program& of_program, const program::Sites& of_sites, Mode in_mode, const Job& of_job,
+            const Model& model, Findings& findings);
+
+  [[nodiscard]] std::size_t buffer_of(Slot argument) const;
+  /// A buffer that no file bounds ends with its largest view, even one on a path that was not taken.
+  void settle_buffer_sizes(const program::Survey& found);
+  MarkedOutput read_back(Slot argument);
   const Program& program;
   const program::Sites& sites;
   Mode mode;
   const Job& job;
   device::Launch launch;
-  std::vector<program::Placement> placements = {};
-  RangeMap<std::size_t> placed = {};  ///< The site that has each of those spaces.
-  std::vector<const Input*> buffer_inputs = {};
-  std::map<std::size_t, Int> view_reach = {};                  ///< For each buffer, how far its views reach.
-  std::map<std::size_t, std::vector<Int>> dense_extents = {};  ///< And the shape of its largest dense one.
-  program::Survey survey = {};
-  std::optional<WatchPlan> watch = {};
-  std::map<std::size_t, Writers> buffer_writers = {};
-  Int steps = 0;
-  Int next_pause = 0;  ///< The step at which the limit and the caller's poll are due.
+  std::vector<program::Placement> placements;
+  RangeMap<std::size_t> placed;             ///< The site that has each of those spaces.
+  std::vector<std::size_t> buffers;         ///< For each argument that points to global memory, in order.
+  std::vector<const Input*> buffer_inputs;  ///< For each buffer, if its shape and size may show a mistake.
+  std::map<std::size_t, Int> view_reach;    ///< For each buffer, how far its views reach.
+  std::map<std::size_t, std::vector<Int>> dense_extents;  ///< And the shape of its largest dense one.
+  program::Survey survey;
+  std::optional<WatchPlan> watch;
+  std::map<std::size_t, Writers> buffer_writers;
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
-  std::map<std::size_t, Int> row_reach = {};  ///< As `view_reach`, to the end of the views' last rows.
-  std::optional<Where> block_query = {};      ///< Where the kernel first read its block's number.
+  std::map<std::size_t, Int> row_reach;  ///< As `view_reach`, to the end of the views' last rows.
+  std::optional<Where> block_query;      ///< Where the kernel first read its block's number.
   bool has_met_condition = false;
   bool has_skipped_indices = false;  ///< For lack of data.
 
@@ -80,7 +86,7 @@ class Interpreter {
   /// The first pass of a loop whose end is not known. It is judged by what came before, since it is what the
   /// kernel does if the loop runs at all.
   void try_first_pass(const Body& block);
-  void count_steps(Int steps);
+  void count_steps(Int steps) { exec.launch.count_steps(steps); }
 
   [[nodiscard]] const ir::Type& type(Slot slot) const { return exec.program.type(slot); }
   [[nodiscard]] Reporter reporter(const Node& node) const { return {&exec.launch.findings, node.op->where}; }

@@ -27,6 +27,9 @@ struct Job {
   std::map<Slot, Input> inputs = {};  ///< In the types of their ports.
   std::vector<Named> outputs = {};
   device::Instruments instruments = {};
+  std::map<Slot, std::shared_ptr<device::Allocation>> allocations =
+      {};  ///< The memory that outlives the run.
+  std::string file = {};
 
   [[nodiscard]] const Input* input(Slot slot) const {
     const auto found = inputs.find(slot);

@@ -84,10 +84,10 @@ void TileStore::prepare(const Tile& tile) {
   const std::shared_ptr<Tile> root = std::exchange(state.waiting, nullptr);
   const program::Placement& space = placements_[tile.site];
   const Range bytes = {root->address, root->address + space.bytes};
-  if (std::exchange(state.was_used, true) || space.is_shared) core_->set_written(bytes, false);
+  if (std::exchange(state.was_used, true) || space.is_shared) core_->set_written(tile.space(), bytes, false);
   if (space.is_shared) {
     owners_.visit(bytes, [&](Range part, std::size_t owner) {
-      if (owner != tile.site) core_->forget_accesses(part);
+      if (owner != tile.site) core_->forget_accesses(tile.space(), part);
     });
     owners_.assign(bytes, tile.site);
   }
@@ -106,46 +106,7 @@ void TileStore::fill(const Tile& tile) {
   } else {
     shape = shape_of_input(tile, input);
   }
-  for_each_piece(tile, shape, [&](const Strided& to, Int offset) {
-    std::copy_n((input.generator ? generated.data() : input.bytes.data()) + offset, to.bytes,
-                core_->ub.write(to));
-    core_->set_written(to.hull(), true);
-  });
-}
-
-MarkedOutput TileStore::peek(const Tile& tile, const Writers* writers) {
-  const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
-  const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
-  Output output = {{}, data.view(), data.owner(), shape};
-  Ub& ub = core_->ub;
-  RangeSet approximate;
-  lanes::Mark highest = 0;
-  RangeSet undefined;
-  for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
-    if (from.hull().end > ub.size())
-      fail(Id::out_of_range, fmt::format("{} reaches past the end of the UB", tile), {}, tile.where);
-    const auto in_output = [&](Range bytes) {
-      return Range{bytes.begin - from.start + offset, bytes.end - from.start + offset};
-    };
-    std::copy_n(ub.read(from), from.bytes, data.data() + offset);
-    for (Int at = 0, end = 0; at < from.bytes && !core_->marked.empty(); at = end) {
-      const lanes::Mark* const marks = ub.marks() + from.start;
-      end =
-          std::find_if(marks + at, marks + from.bytes, [&](lanes::Mark mark) { return mark != marks[at]; }) -
-          marks;
-      if (marks[at] != 0) approximate.assign({offset + at, offset + end});
-      highest = std::max(highest, marks[at]);
-    }
-    for (const Range gap : core_->contents.unwritten({Use::read, from, &tile}))
-      undefined.assign(in_output(gap));
-    if (writers != nullptr)
-      writers->visit(from.hull(), [&](Range part, const auto& writer) {
-        output.writers.emplace_back(in_output(part), writer);
-      });
-  });
-  output.undefined = undefined.ranges();
-  output.approximate = approximate.ranges();
-  return {output, highest};
+  core_->put(tile, shape, input.generator ? generated.data() : input.bytes.data());
 }
 
 MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writers) {
@@ -156,10 +117,15 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
                      tile.has_shape() ? "an address" : "its valid shape"),
          {}, tile.where);
   }
-  MarkedOutput result = peek(tile, writers);
+  MarkedOutput result = core_->peek(tile);
   const Shape shape = result.output.shape.value_or(Shape{});
-  for_each_piece(tile, shape, [&](const Strided& from, Int /*offset*/) {
+  for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
     core_->contents.check_clobbered({Use::read, from, &tile}, true);
+    if (writers == nullptr) return;
+    writers->visit(from.hull(), [&](Range part, const auto& writer) {
+      result.output.writers.emplace_back(
+          Range{part.begin - from.start + offset, part.end - from.start + offset}, writer);
+    });
   });
   if (const std::vector<Range>& undefined = result.output.undefined; !undefined.empty() && !quietly) {
     const Int first = undefined.front().begin / tile.elem_bytes();

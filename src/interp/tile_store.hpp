@@ -7,11 +7,7 @@
 
 namespace tilesim::interp {
 
-/// An output, with the highest mark in it.
-struct MarkedOutput {
-  Output output;
-  lanes::Mark mark = 0;
-};
+using device::MarkedOutput;
 
 /// The tiles of one block: gives them their space in its device, and moves the user's data in and out.
 class TileStore {
@@ -39,8 +35,6 @@ class TileStore {
 
   /// The valid region, as an output of the run. `writers` are those of the UB, if they were noted.
   MarkedOutput read(const Tile& tile, bool quietly, const Writers* writers);
-  /// The same, with no finding and no other effect. The tile must have an address and a valid shape.
-  MarkedOutput peek(const Tile& tile, const Writers* writers = nullptr);
   void note_on_map(const Tile& tile, const Footprint* footprint);
   [[nodiscard]] std::vector<MapEntry> map() const;
 

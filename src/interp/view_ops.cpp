@@ -63,7 +63,7 @@ std::optional<Layout> compiled_layout_of(const Interpreter& in, const Node& node
 }
 
 /// A matrix that is read at another width is sheared, and nothing later would show that.
-void check_input_shape(const Buffer& buffer, const Input* input, const View& view) {
+void check_input_shape(const GlobalBuffer& buffer, const Input* input, const View& view) {
   if (input == nullptr || !input->shape) return;
   const auto [rows, cols] = *input->shape;
   if (std::min(rows, cols) <= 1 || view.offset_bytes != 0 || view.shape[3] <= 1 || view.strides[4] != 1)

@@ -83,7 +83,7 @@ void Watcher::before(const Node& node) {
 
 void Watcher::print_tile(Slot slot, const Tile& tile, Where where) const {
   constexpr Int most_lines = 64;
-  const Output output = in_.tiles.peek(tile).output;
+  const Output output = in_.core->peek(tile).output;
   const Shape shape = output.shape.value_or(Shape{});
   const std::string& name = in_.exec.program.slots[slot]->name;
   run_.print(fmt::format("%{} at line {} ({}): {}x{} {}", name, where.line, to_string(*in_.now()), shape.rows,
@@ -103,7 +103,7 @@ bool Watcher::wrote_nan() const {
   for_each_destination(in_, [&](const Tile& tile) {
     if (!is_float(tile.elem())) return;
     const Range written = in_.core->footprint().written(tile);
-    const Output output = in_.tiles.peek(tile).output;
+    const Output output = in_.core->peek(tile).output;
     const Int cols = output.shape.value_or(Shape{}).cols;
     for (Int i = 0, size = tile.elem_bytes(); i * size < length(output.bytes) && !found; ++i) {
       if (!is_nan(tile.elem(), load_bits(&output.bytes[i * size], size))) continue;
@@ -120,31 +120,30 @@ void Watcher::pass_on_results(const Node& node) const {
   // An element that the scalar pipe only moves is an earlier result.
   if (footprint.pipe == Pipe::s && node.instruction->pipe == Pipe::s && !node.instruction->has_result) return;
   for_each_destination(in_, [&](const Tile& tile) {
-    Output output = in_.tiles.peek(tile).output;
+    Output output = in_.core->peek(tile).output;
     output.port = {std::string(tile.name), Port::Kind::tile, std::string(name_of(tile.elem()))};
     run_.on_result(now, output);
   });
   if (node.instruction->has_result) run_.on_result(now, in_.scalar_output(node.results[0]).output);
   Bytes stored;
   RangeSet undefined;
-  const Buffer* buffer = nullptr;
+  const GlobalBuffer* buffer = nullptr;
   for (const Access& access : footprint.accesses) {
-    if (access.tile != nullptr || !access.writes()) continue;
+    if (!access.is_global() || !access.writes()) continue;
     buffer = &in_.exec.launch.memory.buffers[access.buffer];
     for_each_run(access, [&](Range run) {
       const Int shift = length(stored) - run.begin;
-      buffer->undefined.visit(run, [&](Range gap, bool) {
+      buffer->unwritten.visit(run, [&](Range gap, bool) {
         undefined.assign({gap.begin + shift, gap.end + shift});
       });
-      std::ranges::copy(buffer->contents().bytes.view().subspan(run.begin, run.size()),
-                        std::back_inserter(stored));
+      std::ranges::copy(buffer->image().view().subspan(run.begin, run.size()), std::back_inserter(stored));
     });
   }
   if (buffer == nullptr) return;
   Output output;
   output.port.name = buffer->name;
   output.port.kind = Port::Kind::memory;
-  output.port.dtype = name_of(buffer->contents().elem);
+  output.port.dtype = name_of(buffer->elem());
   output.bytes = stored;
   output.undefined = undefined.ranges();
   run_.on_result(now, output);
@@ -153,7 +152,7 @@ void Watcher::pass_on_results(const Node& node) const {
 void Watcher::note_writers(const Node& node) {
   const auto writer = std::make_shared<const Moment>(moment(node.op->where, node.instruction->name));
   for (const Access& access : in_.core->footprint().accesses) {
-    Writers& writers = access.tile != nullptr ? ub_writers : buffer_writers_[access.buffer];
+    Writers& writers = !access.is_global() ? ub_writers : buffer_writers_[access.buffer];
     if (access.writes()) for_each_run(access, [&](Range run) { writers.assign(run, writer); });
   }
 }
@@ -166,7 +165,7 @@ void Watcher::after_instruction(const Node& node) {
   for (const Slot slot : plan_.watched) {
     const auto* handle = std::get_if<TileHandle>(&in_.values[slot]);
     const auto writes_it = [&](const Access& access) {
-      return access.writes() && access.tile != nullptr && access.tile != &hidden_scratch() &&
+      return access.writes() && !access.is_global() && access.tile != &hidden_scratch() &&
              (access.tile->site == (*handle)->site || plan_.live.contains({slot, &node})) &&
              !common(access.bytes, (*handle)->window).empty();
     };

@@ -7,6 +7,7 @@
 #include "isa/declaration.hpp"
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
+#include "machine/memories.hpp"
 #include "machine/vector_unit.hpp"
 
 namespace tilesim::isa {
@@ -54,8 +55,7 @@ struct Context {
   static constexpr std::string_view result_topic = "result";
 
   const Call& call;
-  Ub& ub;
-  GlobalMemory& memory;
+  Memories& memories;
   VectorUnit& unit;
   Reporter report;
   bool operands_overlap = false;  ///< In a way that is a hazard, so the order of the steps shows.
@@ -68,6 +68,11 @@ struct Context {
   std::string_view suspicion = {};
   bool is_ordinary_suspicion = false;
   Cause cause_of_suspicion = Cause::own;
+  ChipMemory& ub = memories[Space::ub];
+
+  [[nodiscard]] GlobalBuffer& buffer_of(const View& view) const {
+    return memories.global.buffers[view.buffer];
+  }
 
   void doubt(Assumption assumption) { doubts.set(static_cast<std::size_t>(assumption)); }
   /// Reports that the result leans on the assumption.

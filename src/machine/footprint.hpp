@@ -26,6 +26,7 @@ struct Access {
   std::string_view label = {};  ///< Of a region of tmp.
   std::size_t carried_to = 0;   ///< The position of the write that receives a carry.
   const std::vector<Range>* list = nullptr;
+  Int first_run = 0;               ///< Of that write, which the carry's first run goes to.
   bool is_on_scalar_pipe = false;  ///< Before the rest of the instruction starts on its own pipe.
   bool has_no_view = false;        ///< It goes through a bare pointer, so no view has vouched for it.
   bool is_atomic = false;
@@ -33,6 +34,10 @@ struct Access {
   bool changes_nothing = false;  ///< A write that copies bytes onto themselves.
   bool leaves_result = false;    ///< A write to tmp of values that the manual lets the kernel read.
 
+  [[nodiscard]] bool is_global() const { return tile == nullptr; }
+  [[nodiscard]] Space space() const { return is_global() ? Space::global : tile->space(); }
+  /// Whether both go through tiles in one memory.
+  [[nodiscard]] bool is_beside(const Access& other) const { return !is_global() && space() == other.space(); }
   [[nodiscard]] bool writes() const { return use == Use::write || use == Use::clobber; }
   /// Less the lanes that it only peeks at past the end of its tile. Whatever lies there reaches no result.
   [[nodiscard]] Access without_over_read() const {

@@ -42,12 +42,27 @@ Int View::padded_reach_bytes() const {
   return most;
 }
 
-void Buffer::bind(Blob bytes) {
-  contents_.bytes = std::move(bytes);
-  fixed_ = true;
+void GlobalBuffer::find_unwritten(const Strided& bytes, std::vector<Range>& gaps) const {
+  if (!unwritten.touches(bytes.hull())) return;
+  for_each_run(bytes,
+               [&](Range run) { unwritten.visit(run, [&](Range gap, bool) { gaps.push_back(gap); }); });
 }
 
-void Buffer::grow(Int bytes, Shape grid) {
+void GlobalBuffer::set_written(const Strided& bytes, bool written) {
+  if (written && !unwritten.touches(bytes.hull())) return;
+  for_each_run(bytes, [&](Range run) { written ? unwritten.erase(run) : unwritten.assign(run); });
+}
+
+void GlobalBuffer::visit_marks(Range bytes, const std::function<void(Range, lanes::Mark)>& visit) const {
+  approximate.visit(bytes, [&](Range part, lanes::Mark mark) {
+    if (bytes.begin < part.begin) visit({bytes.begin, part.begin}, 0);
+    visit(part, mark);
+    bytes.begin = part.end;
+  });
+  if (!bytes.empty()) visit(bytes, 0);
+}
+
+void Backing::grow(Int bytes, Shape grid) {
   if (bytes <= size()) return;
   const Int old_size = size();
   if (bytes > capacity_.size()) {
@@ -66,21 +81,21 @@ void Buffer::grow(Int bytes, Shape grid) {
   if (generator_ && provided_[old_size / page_bytes]) generate({old_size, round_up(old_size, page_bytes)});
 }
 
-void Buffer::generate(Range bytes) {
+void Backing::generate(Range bytes) {
   bytes = common(bytes, {0, size()});
   generator_({capacity_.data() + bytes.begin, static_cast<std::size_t>(bytes.size())},
              bytes.begin / size_of(contents_.elem), *grid_);
 }
 
-void Buffer::provide(Range bytes) {
-  for (Int page = bytes.begin / page_bytes; !fixed_ && page * page_bytes < bytes.end; ++page) {
+void Backing::provide(Range bytes) {
+  for (Int page = bytes.begin / page_bytes; !is_fixed_ && page * page_bytes < bytes.end; ++page) {
     if (generator_ && !provided_[page]) generate({page * page_bytes, (page + 1) * page_bytes});
     provided_[page] = true;
   }
 }
 
 void GlobalMemory::cover(const View& view) {
-  Buffer& buffer = buffers[view.buffer];
+  GlobalBuffer& buffer = buffers[view.buffer];
   const Int reach = view.reach_bytes();
   require(view.offset_bytes >= 0, Id::out_of_range, "this starts {} bytes before %{}",
           -view.offset_bytes.value_or(0), buffer.name);
@@ -93,10 +108,11 @@ void GlobalMemory::cover(const View& view) {
         {fmt::format("that is {} elements of {} against {}", reach / size, view.elem, buffer.size() / size)});
   }
   Int total = reach - buffer.size();
-  for (const Buffer& other : buffers) total += other.size();
-  require(total <= limit_bytes_, Id::limit, "with {} bytes for %{}, global memory passes the limit of {} MiB",
-          reach, buffer.name, limit_bytes_ / limits::mib);
-  buffer.grow(round_up(reach, size_of(buffer.contents().elem)), view.grid());
+  for (const GlobalBuffer& other : buffers) total += other.size();
+  require(total <= limits::global_memory_bytes, Id::limit,
+          "with {} bytes for %{}, global memory passes the limit of {} MiB", reach, buffer.name,
+          limits::global_memory_bytes / limits::mib);
+  buffer.grow(round_up(reach, size_of(buffer.elem())), view.grid());
 }
 
 }  // namespace tilesim::inline machine

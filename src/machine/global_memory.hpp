@@ -11,6 +11,7 @@
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
 #include "machine/lanes/lanes.hpp"
+#include "machine/memory.hpp"
 #include "machine/stored_bytes.hpp"
 
 namespace tilesim::inline machine {
@@ -58,30 +59,23 @@ struct View {
   [[nodiscard]] Shape grid() const;
 };
 
-/// What one pointer argument points to. Unless a file fixes its size, it grows with the views that are made
-/// of it.
-class Buffer {
+/// The bytes of one allocation. Unless an input fixes their number, they grow with the views that are made of
+/// them.
+class Backing {
  public:
-  Buffer(std::string argument, Elem elem) : name(std::move(argument)), contents_{elem, {}} {}
+  /// Stores go straight to these bytes.
+  explicit Backing(Array bytes) : contents_(std::move(bytes)), is_fixed_(true) {}
+  /// With no generator, it starts as zeros that are no data.
+  Backing(Elem elem, Generator generator) : contents_{elem, {}}, generator_(std::move(generator)) {}
 
-  /// Borrows the bytes: stores go straight to them.
-  void bind(Blob bytes);
-  void bind(Generator generator) { generator_ = std::move(generator); }
   void grow(Int bytes, Shape grid);
   /// Call before these bytes are touched. Generated data costs only the pages that a run asks for.
   void provide(Range bytes);
 
   [[nodiscard]] const Array& contents() const { return contents_; }
   [[nodiscard]] Int size() const { return contents_.bytes.size(); }
-  [[nodiscard]] bool is_fixed() const { return fixed_; }
-  [[nodiscard]] bool has_data() const { return fixed_ || generator_ || was_stored_to; }
-
-  std::string name;
-  bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
-  bool was_stored_to = false;
-  StoredBytes stored;                 ///< Kept only if no input fixes its bytes.
-  RangeSet undefined;                 ///< Bytes that were copied from unwritten UB.
-  RangeMap<lanes::Mark> approximate;  ///< The marks that are not 0.
+  [[nodiscard]] bool is_fixed() const { return is_fixed_; }
+  [[nodiscard]] bool has_data() const { return is_fixed_ || generator_; }
 
  private:
   void generate(Range bytes);
@@ -91,20 +85,48 @@ class Buffer {
   Generator generator_;
   std::optional<Shape> grid_;
   std::vector<bool> provided_;  ///< For each page.
-  bool fixed_ = false;
+  bool is_fixed_ = false;
+};
+
+/// An allocation while a launch uses it. It is large and changes in long runs, so its state is kept as
+/// ranges.
+class GlobalBuffer final : public Memory {
+ public:
+  GlobalBuffer(std::string argument, Backing of_bytes)
+      : name(std::move(argument)), backing(std::move(of_bytes)) {
+    bytes_ = backing.contents().bytes;
+  }
+
+  void grow(Int bytes, Shape grid) {
+    backing.grow(bytes, grid);
+    bytes_ = backing.contents().bytes;
+  }
+  [[nodiscard]] Elem elem() const { return backing.contents().elem; }
+  [[nodiscard]] bool is_fixed() const { return backing.is_fixed(); }
+
+  void find_unwritten(const Strided& bytes, std::vector<Range>& gaps) const override;
+  void set_written(const Strided& bytes, bool written) override;
+  [[nodiscard]] bool may_have_marks(Range bytes) const override { return approximate.touches(bytes); }
+  void visit_marks(Range bytes, const std::function<void(Range, lanes::Mark)>& visit) const override;
+  void set_mark(Range bytes, lanes::Mark mark) override {
+    mark == 0 ? approximate.erase(bytes) : approximate.assign(bytes, mark);
+  }
+
+  std::string name;
+  Backing backing;
+  bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
+  bool was_stored_to = false;
+  StoredBytes stored;  ///< Kept only if no input fixes its bytes.
+  RangeSet unwritten;
+  RangeMap<lanes::Mark> approximate;  ///< The marks that are not 0.
 };
 
 class GlobalMemory {
  public:
-  explicit GlobalMemory(Int limit_bytes) : limit_bytes_(limit_bytes) {}
-
   /// Makes the buffer hold all of the view, or fails.
   void cover(const View& view);
 
-  std::vector<Buffer> buffers;
-
- private:
-  Int limit_bytes_;
+  std::vector<GlobalBuffer> buffers;
 };
 
 }  // namespace tilesim::inline machine

@@ -32,6 +32,7 @@ struct Tile {
   [[nodiscard]] bool is_from_cpp() const { return !where.file.empty(); }
   /// As a tmp is that the compiler adds.
   [[nodiscard]] bool is_unnamed() const { return name.empty() && !is_from_cpp(); }
+  [[nodiscard]] Space space() const { return type.space; }
   [[nodiscard]] Elem elem() const { return type.elem; }
   [[nodiscard]] Int elem_bytes() const { return size_of(type.elem); }
   [[nodiscard]] Int pitch_bytes() const { return type.pitch_bytes(); }

@@ -4,9 +4,9 @@
 #include <functional>
 #include <utility>
 
+#include "machine/memory.hpp"
 #include "machine/profile.hpp"
 #include "machine/span.hpp"
-#include "machine/ub.hpp"
 
 namespace tilesim::inline machine {
 
@@ -37,7 +37,7 @@ class VectorUnit {
     lanes::Mark mark = 0;  ///< For the approximate results of this instruction.
   };
 
-  explicit VectorUnit(Ub& ub) : ub_(ub), arithmetic_({}) {}
+  explicit VectorUnit(ChipMemory& ub) : ub_(ub), arithmetic_({}) {}
 
   /// Begins an instruction: frees the registers, and forgets the events.
   void start(const Setup& setup);
@@ -141,7 +141,7 @@ class VectorUnit {
                             const Span* lanes);
   void copy_marks(const Span& dst, const Span& src);
 
-  Ub& ub_;
+  ChipMemory& ub_;
   Setup setup_;
   lanes::Arithmetic arithmetic_;
   Int registers_used_ = 0;

@@ -13,7 +13,8 @@ struct Survey {
   bool has_computed_address = false;
   bool uses_hidden_scratch = false;
   bool runs_threads = false;
-  std::map<std::size_t, View> largest_views;  ///< For each buffer, among the views of constant shape.
+  std::map<std::size_t, View>
+      largest_views;  ///< For each pointer argument, among the views of constant shape.
 };
 
 /// Where a tile without an address goes.

@@ -32,11 +32,23 @@ void require_given(const void* pointer) { require(pointer != nullptr, Id::bad_in
 
 void require_inside(const void* start, std::size_t bytes) {
   require_given(start);
-  const std::optional<Blob> memory = allocation_at(start);
-  const Int offset = memory ? distance(memory->data(), start) : 0;
-  require(!memory || (offset <= memory->size() && bytes <= static_cast<std::size_t>(memory->size() - offset)),
-          Id::out_of_range, "{} bytes from byte {} do not lie within an allocation of {}", bytes, offset,
-          memory ? memory->size() : 0);
+  const std::optional<Allocated> memory = allocation_at(start);
+  if (!memory) return;
+  const Int offset = distance(memory->bytes.data(), start);
+  const Int size = memory->bytes.size();
+  require(offset <= size && bytes <= static_cast<std::size_t>(size - offset), Id::out_of_range,
+          "{} bytes from byte {} do not lie within an allocation of {}", bytes, offset, size);
+}
+
+/// The bytes get the marks of those at `from`, or none.
+void overwrite(const void* to, std::size_t bytes, const void* from = nullptr) {
+  const std::optional<Allocated> target = allocation_at(to);
+  const std::optional<Allocated> source = allocation_at(from);
+  if (!target) return;
+  const Int first = distance(target->bytes.data(), to);
+  target->allocation->overwrite({first, first + static_cast<Int>(bytes)},
+                                source ? source->allocation.get() : nullptr,
+                                source ? distance(source->bytes.data(), from) : 0);
 }
 
 void require_room(const void* to, std::size_t most_bytes, std::size_t bytes) {
@@ -95,6 +107,7 @@ aclError aclrtMemcpy(void* to, std::size_t most_bytes, const void* from, std::si
     runtime::require_room(to, most_bytes, bytes);
     runtime::require_inside(from, bytes);
     std::memmove(to, from, bytes);
+    runtime::overwrite(to, bytes, from);
   });
 }
 
@@ -103,6 +116,7 @@ aclError aclrtMemset(void* to, std::size_t most_bytes, int value, std::size_t by
     if (bytes == 0) return;
     runtime::require_room(to, most_bytes, bytes);
     std::memset(to, value, bytes);
+    runtime::overwrite(to, bytes);
   });
 }
 

@@ -4,8 +4,14 @@
 #include <optional>
 
 #include "base/blob.hpp"
+#include "device/allocation.hpp"
 
 namespace tilesim::runtime {
+
+struct Allocated {
+  Blob bytes;
+  std::shared_ptr<device::Allocation> allocation;
+};
 
 /// Zeros. Fails with `limit`.
 void* allocate(Int bytes);
@@ -14,7 +20,7 @@ bool release(const void* start);
 /// Whether it lies in one of the last few allocations that were released.
 bool was_freed(const void* pointer);
 /// The allocation that a pointer lies in, or just behind.
-std::optional<Blob> allocation_at(const void* pointer);
+std::optional<Allocated> allocation_at(const void* pointer);
 
 /// The smallest allocations, as many as have this many bytes together.
 std::vector<Blob> allocations_up_to(Int bytes);

@@ -7,27 +7,28 @@
 namespace tilesim::runtime {
 
 Elem elem_of(compat::Type type) {
-  static_assert(static_cast<int>(compat::Type::f32) == static_cast<int>(Elem::f32));
+  using enum Elem;
   require(type != compat::Type::other, Id::unsupported,
           "elements other than integers, half, bfloat16_t and float, such as the 8-bit and 4-bit floats, are "
           "not modelled");
-  return static_cast<Elem>(type);
+  return std::array{i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32}[static_cast<std::size_t>(type)];
 }
 
-Buffers::Buffers(GlobalMemory& memory, const std::vector<const void*>& arguments, bool may_use_host,
+Buffers::Buffers(device::Launch& launch, const std::vector<const void*>& arguments, bool may_use_host,
                  bool keeps_inputs)
-    : memory_(memory), may_use_host_(may_use_host), keeps_inputs_(keeps_inputs) {
+    : launch_(launch), may_use_host_(may_use_host), keeps_inputs_(keeps_inputs) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::optional<Blob> bytes = allocation_at(arguments[i]);
-    if (!bytes && arguments[i] != nullptr) host_arguments_.push_back(arguments[i]);
-    if (bytes && !by_start_.contains(bytes->data())) add(*bytes, fmt::format("arg{}", i), false);
+    const std::optional<Allocated> memory = allocation_at(arguments[i]);
+    if (!memory && arguments[i] != nullptr) host_arguments_.push_back(arguments[i]);
+    if (memory && !by_start_.contains(memory->bytes.data())) add(*memory, fmt::format("arg{}", i), false);
   }
 }
 
-std::size_t Buffers::add(const Blob& bytes, std::string name, bool is_of_host) {
-  Buffer& buffer = memory_.buffers.emplace_back(std::move(name), Elem::u8);
-  buffer.bind(bytes);
-  buffer.may_be_stored_to = true;
+std::size_t Buffers::add(const Allocated& memory, std::string name, bool is_of_host) {
+  const Blob& bytes = memory.bytes;
+  const std::size_t index = memory.allocation ? launch_.borrow(memory.allocation, std::move(name))
+                                              : launch_.add(Backing({Elem::u8, bytes}), std::move(name));
+  memory_.buffers[index].may_be_stored_to = true;
   if (!is_of_host) by_start_[bytes.data()] = known.size();
   known.push_back({keeps_inputs_ && !is_of_host ? Blob::copy_of(bytes.view()) : Blob(), {}, is_of_host});
   return known.size() - 1;
@@ -40,14 +41,13 @@ std::string Buffers::digest() const {
     if (!by_start_.contains(memory.data())) digest.add(data::as_text(memory.view()));
   }
   for (const auto& [start, index] : by_start_)
-    digest.add(data::as_text(memory_.buffers[index].contents().bytes.view()));
+    digest.add(data::as_text(memory_.buffers[index].image().view()));
   return digest.text();
 }
 
 void Buffers::keep_inputs_anew() {
   for (const auto& [start, index] : by_start_) {
-    known[index].before = Blob::copy_of(memory_.buffers[index].contents().bytes.view());
-    memory_.buffers[index].was_stored_to = false;
+    known[index].before = Blob::copy_of(memory_.buffers[index].image().view());
   }
 }
 
@@ -56,7 +56,7 @@ void Buffers::fail_astray(const void* pointer) const {
       by_start_, {}, [&](const auto& entry) { return std::abs(distance(entry.first, pointer)); });
   Notes notes;
   if (nearest != by_start_.end() && pointer != nullptr) {
-    const Buffer& buffer = memory_.buffers[nearest->second];
+    const GlobalBuffer& buffer = memory_.buffers[nearest->second];
     notes.push_back(fmt::format("it would be byte {} of %{}, which has {}", distance(nearest->first, pointer),
                                 buffer.name, buffer.size()));
   }
@@ -70,9 +70,10 @@ std::size_t Buffers::buffer_at(const void* pointer) {
   const auto below = by_start_.lower_bound(pointer);
   if (below != by_start_.end() && distance(below->first, pointer) < memory_.buffers[below->second].size())
     return below->second;
-  if (const std::optional<Blob> bytes = allocation_at(pointer)) {
-    const auto same = by_start_.find(bytes->data());
-    return same != by_start_.end() ? same->second : add(*bytes, fmt::format("memory{}", known.size()), false);
+  if (const std::optional<Allocated> memory = allocation_at(pointer)) {
+    const auto same = by_start_.find(memory->bytes.data());
+    return same != by_start_.end() ? same->second
+                                   : add(*memory, fmt::format("memory{}", known.size()), false);
   }
   require(!was_freed(pointer), Id::out_of_range, "the tensor lies in memory that aclrtFree has released");
   const auto is_nearest = [&](const void* argument) {
@@ -88,7 +89,7 @@ std::size_t Buffers::buffer_at(const void* pointer) {
   // No window starts at the null pointer.
   const auto* const start =
       static_cast<const std::uint8_t*>(pointer) - std::min(address % window_step, address - 1);
-  if (is_new) add(Blob::sharing({start, limits::global_memory_bytes}, nullptr), "host", true);
+  if (is_new) add({Blob::sharing({start, limits::global_memory_bytes}, nullptr)}, "host", true);
   return window->second;
 }
 
@@ -112,10 +113,10 @@ View Buffers::view_of(const compat::TensorState& tensor) {
   const bool is_pointless = view.is_empty() && !allocation_at(tensor.data);
   static const std::uint8_t nothing = 0;
   if (is_pointless && !by_start_.contains(&nothing))
-    add(Blob::sharing({&nothing, std::size_t{0}}, nullptr), "nothing", false);
+    add({Blob::sharing({&nothing, std::size_t{0}}, nullptr)}, "nothing", false);
   view.buffer = is_pointless ? by_start_.at(&nothing) : buffer_at(tensor.data);
   view.offset_bytes =
-      is_pointless ? 0 : distance(memory_.buffers[view.buffer].contents().bytes.data(), tensor.data);
+      is_pointless ? 0 : distance(memory_.buffers[view.buffer].image().data(), tensor.data);
   if (!known[view.buffer].elem) known[view.buffer].elem = view.elem;
   return view;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cxx/runtime/allocations.hpp"
 #include "device/core.hpp"
+#include "device/launch.hpp"
 #include "tilesim/compat/pto/tilesim/calls.hpp"
 
 namespace tilesim::runtime {
@@ -20,7 +22,7 @@ class Buffers {
 
   /// Unless `may_use_host`, only a pointer near an argument in the host's memory may lead there. Any other
   /// has gone astray.
-  Buffers(GlobalMemory& memory, const std::vector<const void*>& arguments, bool may_use_host,
+  Buffers(device::Launch& launch, const std::vector<const void*>& arguments, bool may_use_host,
           bool keeps_inputs);
 
   View view_of(const compat::TensorState& tensor);
@@ -32,11 +34,12 @@ class Buffers {
   std::vector<Known> known;  ///< For each buffer.
 
  private:
-  std::size_t add(const Blob& bytes, std::string name, bool is_of_host);
+  std::size_t add(const Allocated& memory, std::string name, bool is_of_host);
   std::size_t buffer_at(const void* pointer);
   [[noreturn]] void fail_astray(const void* pointer) const;
 
-  GlobalMemory& memory_;
+  device::Launch& launch_;
+  GlobalMemory& memory_ = launch_.memory;
   std::map<const void*, std::size_t, std::greater<>> by_start_;
   std::map<std::uintptr_t, std::size_t> windows_;
   std::vector<const void*> host_arguments_;

@@ -115,7 +115,7 @@ void Recording::add(const isa::Call& call, std::string_view folder) {
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role) {
     if (call.instruction->roles[role].kind != isa::Kind::view) continue;
     const View& view = call.view(role);
-    const Buffer& buffer = launch_.memory.buffers[view.buffer];
+    const GlobalBuffer& buffer = launch_.memory.buffers[view.buffer];
     writer_.pointers.try_emplace(
         view.buffer,
         emit::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8, false,
@@ -152,9 +152,9 @@ std::optional<std::string> Recording::save(const Path& root, const report::Recor
   own.add_ids(launched);
   std::vector<std::string> inputs;
   for (std::size_t i = 0; i < buffers_.known.size(); ++i) {
-    const Buffer& buffer = launch_.memory.buffers[i];
+    const GlobalBuffer& buffer = launch_.memory.buffers[i];
     const Blob& before = buffers_.known[i].before;
-    const std::string_view after = data::as_text(buffer.contents().bytes.view());
+    const std::string_view after = data::as_text(buffer.image().view());
     const bool is_output = buffer.was_stored_to || after != data::as_text(before.view());
     if (is_output) writer.pointers.try_emplace(i, emit::Pointer{buffer.name});
     if (!writer.pointers.contains(i) || before.size() == 0) continue;

@@ -51,8 +51,8 @@ Session::Session(Origin origin)
     : latest(origin.site),
       origin_(std::move(origin)),
       folder_(origin_.site.unit->directory),
-      launch_{{}, findings_, GlobalMemory(limits::global_memory_bytes), origin_.blocks},
-      buffers_(launch_.memory, origin_.arguments, is_plain(), !Process::get().settings.record.empty()) {
+      launch_({}, findings_, {origin_.blocks}),
+      buffers_(launch_, origin_.arguments, is_plain(), !Process::get().settings.record.empty()) {
   if (Process::get().settings.log) log_ = printer();
 }
 
@@ -108,6 +108,7 @@ void Session::choose_model() {
 void Session::start_core() {
   if (model().profile == nullptr) choose_model();
   if (!std::exchange(has_news_, true)) {
+    if (is_plain()) launch_.renew();
     folder_ = latest.unit->directory;
     is_auto_ = latest.unit->is_auto;
     findings_.clock = [this] { return std::make_shared<const Iteration>(Iteration{{"block", block_}}); };
@@ -226,15 +227,18 @@ void Session::publish() {
   const Where launched_at = where_of(origin_.site);
   has_news_ = false;
   findings_.clock = nullptr;
+  launch_.give_back();
   for (std::size_t i = 0; i < buffers_.known.size(); ++i) {
-    Buffer& buffer = launch_.memory.buffers[i];
-    const Int size = size_of(buffers_.known[i].elem.value_or(Elem::u8));
-    const Int count = elements_in(buffer.approximate.ranges(), size);
-    lanes::Mark highest = 0;
-    buffer.approximate.visit({0, buffer.size()},
-                             [&](Range /*part*/, lanes::Mark mark) { highest = std::max(highest, mark); });
-    launch_.causes.note(findings_, highest, "%" + buffer.name, count,
-                        buffers_.known[i].is_of_host ? count : buffer.size() / size);
+    const GlobalBuffer& buffer = launch_.memory.buffers[i];
+    if (buffer.was_stored_to) {
+      device::MarkedOutput marked = launch_.read_back(i);
+      const Elem elem = buffers_.known[i].elem.value_or(Elem::u8);
+      // Nobody knows where the host's memory ends.
+      if (buffers_.known[i].is_of_host)
+        marked.output.bytes =
+            marked.output.bytes.first(elements_in(marked.output.approximate, size_of(elem)) * size_of(elem));
+      launch_.note_approximate(marked, "%" + buffer.name, elem);
+    }
     if (buffers_.known[i].is_of_host && !is_plain()) {
       findings_.add_once(
           warning(Id::out_of_range, "this launch uses the host's memory, which a board cannot reach",

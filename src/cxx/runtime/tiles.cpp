@@ -54,7 +54,7 @@ Range Tiles::take(Int bytes) {
          {"make the tiles smaller, and loop over the data"});
   const Range taken = {gap->begin, gap->begin + bytes};
   free_->erase(taken);
-  core_.set_written(taken, false);
+  core_.set_written(Space::ub, taken, false);
   return taken;
 }
 

@@ -1,6 +1,5 @@
 // The scalar pipe's access to one element: TGETVAL and TSETVAL in the UB, load_scalar and store_scalar in
 // global memory. Offsets count elements as they lie in memory.
-#include "isa/memory/global.hpp"
 #include "isa/rules.hpp"
 
 namespace tilesim::isa {
@@ -44,24 +43,14 @@ class ElementAccess final : public Instruction {
 
   void body(const Call& call, Context& ctx) const override {
     const Strided bytes = element(call);
-    if (is_in_ub()) {
-      const Span lane = span_of(call[typed], bytes);
-      if (!has_result)
-        return ctx.unit.put(lane, 0, 0, call.operands[value_].scalar, call.operands[value_].mark);
-      ctx.result = ctx.unit.at(lane);
-      ctx.result_mark = ctx.unit.mark_of(lane);
-      return;
-    }
-    Buffer& buffer = ctx.memory.buffers[call.view(typed).buffer];
-    std::uint8_t* const data = buffer.contents().bytes.data() + bytes.start;
+    Memory& memory = is_in_ub() ? static_cast<Memory&>(ctx.ub) : ctx.buffer_of(call.view(typed));
     if (has_result) {
-      ctx.result = load_bits(data, bytes.bytes);
-      ctx.result_mark = highest_mark(buffer, bytes.hull());
+      ctx.result = load_bits(memory.read(bytes), bytes.bytes);
+      if (ctx.unit.setup().follows_marks) ctx.result_mark = memory.highest_mark(bytes.hull());
       return;
     }
-    store_bits(data, bytes.bytes, call.operands[value_].scalar);
-    const lanes::Mark mark = call.operands[value_].mark;
-    mark == 0 ? buffer.approximate.erase(bytes.hull()) : buffer.approximate.assign(bytes.hull(), mark);
+    store_bits(memory.write(bytes), bytes.bytes, call.operands[value_].scalar);
+    if (ctx.unit.setup().follows_marks) memory.set_mark(bytes.hull(), call.operands[value_].mark);
   }
 
   void check_for(Ptoas& ptoas) const override {

@@ -1,6 +1,6 @@
 // MGATHER and MSCATTER move rows or elements between a tile and the entries of a table in global memory.
 #include "base/limits.hpp"
-#include "isa/memory/global.hpp"
+#include "isa/memory/runs.hpp"
 #include "isa/rules.hpp"
 
 namespace tilesim::isa {
@@ -85,9 +85,7 @@ class TableAccess : public Instruction {
   static bool by_rows(const Call& call) { return call.attributes[coalesce] == 0; }
   static bool is_scalar_loop(const Call& call) { return call.model.works_in_ub() && !by_rows(call); }
   [[nodiscard]] bool gathers() const { return table_ == 0; }
-  [[nodiscard]] Buffer& buffer_of(Context& ctx) const {
-    return ctx.memory.buffers[ctx.call.view(table_).buffer];
-  }
+  [[nodiscard]] GlobalBuffer& buffer_of(Context& ctx) const { return ctx.buffer_of(ctx.call.view(table_)); }
 
   [[nodiscard]] bool ignores_strides(const Call& call) const {
     const View& view = call.view(table_);
@@ -206,7 +204,7 @@ class TableGather final : public TableAccess {
     for (const Entry& entry : all) {
       const Strided place = {entry.in_ub, entry.bytes};
       const lanes::Mark mark = ctx.unit.mark_of(entry.index);
-      entry.in_buffer ? load_runs(ctx, place, buffer_of(ctx), {*entry.in_buffer, entry.bytes})
+      entry.in_buffer ? copy_runs(ctx, ctx.ub, place, buffer_of(ctx), {*entry.in_buffer, entry.bytes})
                       : ctx.unit.fill(span_of(call[typed], place), 0);
       if (entry.in_buffer && pads(call)) pad_last_datablocks(ctx, call[typed], place, Pad::null);
       ctx.unit.raise_marks(span_of(call[typed], place), mark);
@@ -288,9 +286,10 @@ class TableScatter final : public TableAccess {
           stored.touches(to.hull()))
         ctx.assume(Assumption::last_duplicate);
       stored.assign(to.hull());
-      atomic(call) == Atomic::none ? store_runs(ctx, buffer_of(ctx), to, from) : combine(ctx, to, from);
+      atomic(call) == Atomic::none ? copy_runs(ctx, buffer_of(ctx), to, ctx.ub, from)
+                                   : combine(ctx, to, from);
       if (const lanes::Mark mark = ctx.unit.mark_of(entry.index); mark != 0)
-        buffer_of(ctx).approximate.assign(to.hull(), std::max(mark, highest_mark(buffer_of(ctx), to.hull())));
+        buffer_of(ctx).set_mark(to.hull(), std::max(mark, buffer_of(ctx).highest_mark(to.hull())));
     });
   }
 

@@ -2,7 +2,7 @@
 #include <numeric>
 #include "base/text.hpp"
 #include "isa/memory/bursts.hpp"
-#include "isa/memory/global.hpp"
+#include "isa/memory/runs.hpp"
 #include "isa/rules.hpp"
 #include "numeric/number_text.hpp"
 
@@ -24,7 +24,7 @@ void finish_transfer(const Context& ctx, const Tile& tile, const View& view, con
   for (Int i = 0; i < std::min<Int>(first.count(), 8); ++i)
     values += " " + value_text(first.elem, first.at(i));
   (*log)(fmt::format("  {} of {} bytes: UB@{} {} %{}@{} ={}{}", counted(runs.count, "burst"), runs.bytes,
-                     runs.start, is_load ? "<-" : "->", ctx.memory.buffers[view.buffer].name,
+                     runs.start, is_load ? "<-" : "->", ctx.buffer_of(view).name,
                      view.offset_bytes.value_or(0), values, first.count() > 8 ? " ..." : ""));
 }
 
@@ -70,9 +70,15 @@ class Load final : public Instruction {
     bursts.for_each_part_in_ub([&](const Strided& to) {
       bytes.writes(call[dst], {to.start, up32(to.bytes), to.count, to.pitch});
     });
-    if (view.is_located())
-      bursts.for_each_group(
-          [&](const Strided&, const Strided& from) { bytes.global(Use::read, view.buffer, from); });
+    if (!view.is_located()) return;
+    const bool is_one_write = bytes.accesses.size() == 1;
+    std::size_t group = 0;
+    bursts.for_each_group([&](const Strided& /*to*/, const Strided& from) {
+      Access& carry = bytes.global(Use::carry, view.buffer, from);
+      carry.carried_to = is_one_write ? 0 : group;
+      carry.first_run = is_one_write ? static_cast<Int>(group) * bursts.per_group : 0;
+      ++group;
+    });
   }
 
   void body(const Call& call, Context& ctx) const override {
@@ -80,7 +86,7 @@ class Load final : public Instruction {
     if (is_empty_transfer(call[dst], view)) return;
     const Bursts bursts(call, call[dst], view);
     bursts.for_each_group([&](const Strided& to, const Strided& from) {
-      load_runs(ctx, to, ctx.memory.buffers[view.buffer], from);
+      copy_runs(ctx, ctx.ub, to, ctx.buffer_of(view), from);
     });
     bursts.for_each_part_in_ub(
         [&](const Strided& to) { pad_last_datablocks(ctx, call[dst], to, call[dst].type.pad); });
@@ -132,9 +138,9 @@ class Store final : public Instruction {
     if (is_empty_transfer(call[src], view)) return;
     const Bursts bursts(call, call[src], view);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
-      Buffer& buffer = ctx.memory.buffers[view.buffer];
+      GlobalBuffer& buffer = ctx.buffer_of(view);
       adds(call) ? combine_runs(ctx, lanes::Op::add, view.elem, buffer, to, from)
-                 : store_runs(ctx, buffer, to, from);
+                 : copy_runs(ctx, buffer, to, ctx.ub, from);
     });
     finish_transfer(ctx, call[src], view, bursts, false);
   }

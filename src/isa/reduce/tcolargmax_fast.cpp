@@ -7,7 +7,7 @@ namespace tilesim::isa::tcolargmax {
 namespace {
 
 template <typename T, typename Convert>
-void store_rows(Ub& ub, Int address, std::span<const std::uint16_t> rows, const Convert& convert) {
+void store_rows(ChipMemory& ub, Int address, std::span<const std::uint16_t> rows, const Convert& convert) {
   std::uint8_t* to = ub.write({address, length(rows) * Int{sizeof(T)}});
   for (std::size_t i = 0; i < rows.size(); ++i)
     store_as(to + i * sizeof(T), static_cast<T>(convert(rows[i])));
@@ -26,7 +26,8 @@ const std::vector<std::uint16_t>& rows_as_f16() {
 }
 
 /// Leaves in tmp what the chunk's lanes from `first` on would.
-void leave_in_tmp(const Call& call, Ub& ub, const ColumnWinners& winners, Int col, Int first, Int count) {
+void leave_in_tmp(const Call& call, ChipMemory& ub, const ColumnWinners& winners, Int col, Int first,
+                  Int count) {
   const Regions regions(call);
   const Int size = call[src].elem_bytes();
   const auto rows = std::span(winners.rows).subspan(col + first, count);

@@ -175,7 +175,7 @@ class Search {
   }
 
   const Call& call_;
-  const Ub& ub_;
+  const ChipMemory& ub_;
   VectorUnit& unit_;
   Direction direction_;
   Int size_;

@@ -4,9 +4,9 @@
 
 #include "base/ranges.hpp"
 
-namespace tilesim::checks {
+namespace tilesim::inline machine {
 
-/// One bit for each byte of the UB: whether anything has written it.
+/// One bit for each byte of a memory: whether anything has written it.
 class WrittenBytes {
  public:
   explicit WrittenBytes(Int size) : words_(size / 64 + 1) {}
@@ -37,4 +37,4 @@ class WrittenBytes {
       long_stretches_;  ///< Known to be written, so that checking a large tile does not cost its size.
 };
 
-}  // namespace tilesim::checks
+}  // namespace tilesim::inline machine

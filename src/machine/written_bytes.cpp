@@ -1,6 +1,6 @@
-#include "checks/written_bytes.hpp"
+#include "machine/written_bytes.hpp"
 
-namespace tilesim::checks {
+namespace tilesim::inline machine {
 
 constexpr Int long_bytes = 2048;
 
@@ -48,4 +48,4 @@ Int WrittenBytes::find(Range range, bool written) const {
   return first;
 }
 
-}  // namespace tilesim::checks
+}  // namespace tilesim::inline machine

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+
+#include "device/approximations.hpp"
+
+namespace tilesim::device {
+
+/// A piece of global memory, whose bytes keep their state from one launch to the next. Launches on several
+/// threads may use it at once, if its size is fixed.
+class Allocation {
+ public:
+  struct State {
+    Backing backing;
+    RangeSet unwritten = {};
+    RangeMap<std::shared_ptr<const Origin>> approximate = {};
+    bool was_stored_to = false;
+  };
+
+  explicit Allocation(Backing backing) : state_{std::move(backing)} {}
+
+  [[nodiscard]] State state() const {
+    const std::scoped_lock lock(mutex_);
+    return state_;
+  }
+  /// Takes over what a launch has changed, and keeps what others have changed meanwhile.
+  void update(const State& before, const State& after);
+  /// The host writes these bytes, with those from `first` on of `source` if it has them from there.
+  void overwrite(Range bytes, const Allocation* source = nullptr, Int first = 0);
+
+ private:
+  mutable std::mutex mutex_;
+  State state_;
+};
+
+}  // namespace tilesim::device

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "base/limits.hpp"
+#include "checks/blocks.hpp"
+#include "checks/cache_lines.hpp"
+#include "device/allocation.hpp"
+
+namespace tilesim::device {
+
+/// An output, with the highest mark in it.
+struct MarkedOutput {
+  Output output;
+  lanes::Mark mark = 0;
+};
+
+/// What the blocks of one kernel share, whichever front end runs them. It borrows its global memory, so a
+/// chain of kernels is several launches on the same allocations.
+class Launch {
+ public:
+  struct Options {
+    int blocks = 1;
+    std::string file = {};  ///< Of the ops that name none.
+    Int max_steps = limits::most_steps;
+    std::function<void()> poll = {};  ///< As `Run::poll`.
+  };
+
+  Launch(const Model& of_model, Findings& into, Options options);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch() { give_back(); }  // NOLINT(bugprone-exception-escape): only a lack of memory could throw
+
+  /// Returns the position of its buffer. An allocation has one, however many arguments point to it.
+  std::size_t borrow(const std::shared_ptr<Allocation>& allocation, std::string name);
+  /// For memory that no other launch uses.
+  std::size_t add(Backing backing, std::string name);
+  /// Leaves the state of the bytes with their allocations.
+  void give_back();
+  /// Takes their state anew, for a front end that runs on after that.
+  void renew();
+
+  /// Steps stand for time, so that a limit ends any runaway loop soon and no long kernel early.
+  void count_steps(Int steps) {
+    steps_ += steps;
+    if (steps_ > next_pause_) [[unlikely]]
+      pause();
+  }
+
+  /// All of a buffer, with its state.
+  MarkedOutput read_back(std::size_t buffer);
+  /// The note `approximate`, if the output has such elements.
+  void note_approximate(const MarkedOutput& marked, const std::string& subject, Elem elem) const;
+
+  Model model;
+  Findings& findings;
+  const int blocks;
+  GlobalMemory memory;
+  checks::Blocks conflicts;
+  checks::CacheLines cache_lines;
+  ApproximateCauses causes;
+  /// For each buffer, where an access without a view reached furthest.
+  std::map<std::size_t, std::pair<Int, Where>> scalar_reach;
+
+ private:
+  struct Loan {
+    std::size_t buffer;
+    Allocation::State state;  ///< As the allocation last knew it.
+  };
+
+  void take_state(const Loan& loan);
+  void pause();
+
+  Options options_;
+  std::map<std::shared_ptr<Allocation>, Loan> loans_;
+  Int steps_ = 0;
+  Int next_pause_ = 0;  ///< The step at which the limit and the caller's poll are due.
+};
+
+}  // namespace tilesim::device
