@@ -28,8 +28,8 @@ inline Timed per_memcpy(std::int64_t bytes) {
   return [=] {
     constexpr int copies = 1000;
     // Both are aligned as the UB is, which is memcpy's best case.
-    const tilesim::Ub from(bytes, 1);
-    const tilesim::Ub to(bytes, 2);
+    const tilesim::ChipMemory from(bytes, 1);
+    const tilesim::ChipMemory to(bytes, 2);
     void* (*volatile const copy)(void*, const void*, std::size_t) = std::memcpy;
     return seconds_of([&] {
              for (int i = 0; i < copies; ++i)

@@ -167,7 +167,7 @@ TEST_CASE("each command has help with an example, and each id an explanation", "
   }
   for (const std::string& id : tilesim::id_names()) {
     const std::string text = dir.expect(0, "tilesim explain " + id);
-    CHECK((text.starts_with(id + "\n") && contains(text, "```") && contains(text, "Fix:")));
+    CHECK((text.starts_with("# " + id + "\n") && contains(text, "```") && contains(text, "Fix:")));
   }
   dir.expect(0, "tilesim --version", fmt::format("tilesim {}", tilesim::version()));
   dir.expect(0, "tilesim profiles", "kirinDev0000");

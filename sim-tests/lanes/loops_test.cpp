@@ -14,7 +14,7 @@ constexpr Int count = 4096;
 constexpr Int part = 8 * count;
 
 struct Trial {
-  Ub data = Ub(3 * part, 0);
+  ChipMemory data = ChipMemory(3 * part, 0);
   bool saturates = false;
   lanes::Events watched = 0;
 
@@ -36,7 +36,7 @@ struct Trial {
   template <typename Work>
   void compare(const Work& work) const {
     const auto outcome = [&](const lanes::Loops* loops) {
-      Ub ub(3 * part, 0);
+      ChipMemory ub(3 * part, 0);
       std::ranges::copy(data.image().view(), ub.image().data());
       VectorUnit unit(ub);
       unit.start(

@@ -5,6 +5,8 @@
 
 namespace tilesim::interp {
 
+class Interpreter;
+
 /// Thrown to end a run where the user asked.
 struct Stop {
   Moment moment;

@@ -20,7 +20,7 @@ class Remainder final : public Elementwise {
 
   [[nodiscard]] Types types(const Model& model) const override {
     if (!floors() && model.works_in_ub()) return {{Elem::f32}};
-    return floors() && model.has(Trait::floored_remainder) ? Elementwise::types(model) : Types{};
+    return !floors() || model.has(Trait::floored_remainder) ? Elementwise::types(model) : Types{};
   }
 
   void verify(const Call& call, const Reporter& report) const override {

@@ -88,9 +88,11 @@ class GatherMatches final : public Rearranging {
 
   /// It writes past any tmp.
   [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
+    const Int rows = call[src].type.rows;
+    const Int mask_bytes = ceil_div(call[src].type.cols, 8);
     return {.type = call[k].type,
             .is_needed = call.model.works_in_ub(),
-            .own_type = whole_type(Elem::u8, call[src].type.rows, ceil_div(call[src].type.cols, 8)),
+            .own_type = TileType{Elem::u8, rows, up32(mask_bytes), rows, mask_bytes},
             .fit = Tmp::Fit::never_larger};
   }
 

@@ -79,6 +79,20 @@
 namespace pto {
 
 // Generated: the plain elementwise instructions
+TILESIM_TWO(TADD, "tadd")
+TILESIM_TWO(TSUB, "tsub")
+TILESIM_TWO(TMUL, "tmul")
+TILESIM_TWO(TMAX, "tmax")
+TILESIM_TWO(TMIN, "tmin")
+TILESIM_TWO(TAND, "tand")
+TILESIM_TWO(TOR, "tor")
+TILESIM_SCALAR(TADDS, "tadds")
+TILESIM_SCALAR(TMULS, "tmuls")
+TILESIM_SCALAR(TMAXS, "tmaxs")
+TILESIM_SCALAR(TMINS, "tmins")
+TILESIM_ONE(TABS, "tabs")
+TILESIM_ONE(TRELU, "trelu")
+TILESIM_ONE(TNOT, "tnot")
 // End of the plain elementwise instructions
 
 TILESIM_ONE(TNEG, "tneg")
