@@ -36,7 +36,7 @@ TEST_CASE("a range map behaves like an array") {
 TEST_CASE("the record of written bytes behaves like an array") {
   constexpr Int size = 8192;
   std::mt19937_64 random(2);
-  checks::WrittenBytes written(size);
+  WrittenBytes written(size);
   std::vector<bool> plain(size);
   for (int step = 0; step < 3000; ++step) {
     const Range changed = draw_range(random, size);

@@ -19,7 +19,7 @@ Json entries_in(const Path& folder) try {
 }
 
 std::string text_in(const Json& entries, const Path& golden, const std::string& key) {
-  const auto entry = entries.find(report::valid_utf8(golden.filename().string()));
+  const auto entry = entries.find(report::recoded(golden.filename().string()));
   return entry != entries.end() && entry->contains(key) && (*entry)[key].is_string()
              ? (*entry)[key].get<std::string>()
              : "";
@@ -46,8 +46,8 @@ std::optional<Path> Ledgers::replace(const Path& golden, std::string_view conten
               std::filesystem::status(file, ignored).permissions());
     displaced = kept->filename().string();
   }
-  Json& entry = entries[report::valid_utf8(file.filename().string())] = {
-      {"digest", data::Digest().add(content).text()}};
+  Json& entry =
+      entries[report::recoded(file.filename().string())] = {{"digest", data::Digest().add(content).text()}};
   if (!displaced.empty()) entry["displaced"] = displaced;
   data::release(golden);
   files.add(golden, content);

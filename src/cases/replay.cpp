@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/shell.hpp"
 #include "base/text.hpp"
 #include "data/signals.hpp"
 #include "numeric/number_text.hpp"
@@ -20,25 +19,6 @@ void compare_ub(const RunSpec& spec, const Blob& image, const Result& result, Re
   if (comparison.mismatches > 0)
     record.diagnostics.push_back(
         report::ub_mismatch(comparison, ub.bytes, image, result.map, spec.ub_golden.string()));
-}
-
-/// `with_writers()` gives the output again, from a run that notes them.
-void compare_output(const Trace& trace, const Output& output, const Data& golden, const std::string& origin,
-                    const Tolerance& tolerance, const std::function<const Output&()>& with_writers,
-                    Record& record) {
-  const Array got = array_of(output);
-  const auto tolerates = [&](const Comparison::Difference& difference) {
-    return accepts(tolerance, got.elem, difference.got, difference.want);
-  };
-  Comparison& comparison = record.outputs.emplace_back(compare(
-      output.port.name, got, report::golden_for(output, output.port.name, golden, origin), {}, tolerates));
-  comparison.cols = output.shape && output.shape->rows > 1 ? output.shape->cols : 0;
-  comparison.approximate = elements_in(output.approximate, size_of(got.elem));
-  if (comparison.mismatches == 0) return;
-  if (output.port.kind != Port::Kind::scalar) report::add_writers(comparison, with_writers());
-  Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
-  place(diagnostic, {output.port.line, output.port.column});
-  trace.locate(diagnostic);
 }
 
 void require_unambiguous_outputs(const Kernel& kernel, const RunSpec& spec) {
@@ -103,6 +83,31 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
 
 }  // namespace
 
+void compare_output(const Trace& trace, const Output& output, const Data& golden, const std::string& origin,
+                    const Tolerance& tolerance, const std::function<const Output&()>& with_writers,
+                    Record& record) {
+  const Array got = array_of(output);
+  const auto tolerates = [&](const Comparison::Difference& difference) {
+    return accepts(tolerance, got.elem, difference.got, difference.want);
+  };
+  Comparison& comparison = record.outputs.emplace_back(compare(
+      output.port.name, got, report::golden_for(output, output.port.name, golden, origin), {}, tolerates));
+  comparison.cols = output.shape && output.shape->rows > 1 ? output.shape->cols : 0;
+  comparison.approximate = elements_in(output.approximate, size_of(got.elem));
+  if (comparison.mismatches == 0) return;
+  if (output.port.kind != Port::Kind::scalar) report::add_writers(comparison, with_writers());
+  Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
+  place(diagnostic, {output.port.line, output.port.column});
+  trace.locate(diagnostic);
+}
+
+std::vector<Path> RunSpec::input_files() const {
+  std::vector<Path> files = {trace, ub_in};
+  for (const auto& [name, source] : inputs) files.push_back(source.path());
+  for (const RunSpec& step : steps) std::ranges::move(step.input_files(), std::back_inserter(files));
+  return files;
+}
+
 Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnostic>& remarks) {
   Run run = spec.run;
   std::set<std::string> bound;
@@ -162,7 +167,24 @@ std::string as_operand(const Path& path) {
   return (path.string().starts_with('-') ? "." / path : path).string();
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-./:=,+@%").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) {
+    const std::string one(1, c);
+    word += c == '\''               ? R"('\'')"
+            : printable(one) == one ? one
+                                    : fmt::format(R"sh('"$(printf '\{:03o}')"')sh", static_cast<int>(c));
+  }
+  return word + "'";
+}
+
 std::string run_command(const RunSpec& spec) {
+  if (!spec.steps.empty()) return {};
   std::vector<std::string> words = {"tilesim", "run", as_operand(spec.trace), "--profile",
                                     spec.target.profile};
   const auto add = [&](bool applies, const std::string& flag, const std::string& value) {

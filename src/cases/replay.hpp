@@ -25,6 +25,12 @@ struct RunSpec {
   bool is_of_a_case =
       false;  ///< A bare number then names a tile rather than a position, and is never ambiguous.
   bool has_own_inputs = false;  ///< tilesim wrote its raw files, so they have the right types.
+  /// A chain has these instead of a trace. Its inputs are then its buffers, and its goldens and outputs name
+  /// those.
+  std::vector<RunSpec> steps = {};
+
+  /// Those that it reads, but for its goldens.
+  [[nodiscard]] std::vector<Path> input_files() const;
 };
 
 struct Replay {
@@ -40,11 +46,18 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
 /// Runs and compares. Whatever goes wrong ends up in the record.
 Replay replay(const Trace& trace, const RunSpec& spec);
 
+/// `with_writers()` gives the output again, from a run that notes them.
+void compare_output(const Trace& trace, const Output& output, const Data& golden, const std::string& origin,
+                    const Tolerance& tolerance, const std::function<const Output&()>& with_writers,
+                    Record& record);
+
 Trace load_trace(const Path& path);
 
-/// The `tilesim run` line for a spec, or nothing if it has inline data.
+/// The `tilesim run` line for a spec, or nothing if it is a chain or has inline data.
 std::string run_command(const RunSpec& spec);
 
+/// A word that a POSIX shell reads back unchanged, even after `printable`.
+std::string shell_word(std::string_view text);
 /// A spelling that no command takes for a flag.
 std::string as_operand(const Path& path);
 

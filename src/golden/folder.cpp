@@ -42,7 +42,7 @@ std::string safe_file_name(std::string_view name) {
     const auto byte = static_cast<unsigned char>(c);
     safe += std::isalnum(byte) != 0 || c == '-' || byte >= 0x80 ? c : '_';
   }
-  return safe.empty() ? "_" : report::valid_utf8(safe);
+  return safe.empty() ? "_" : report::recoded(safe);
 }
 
 Json read_index(const Path& folder) {

@@ -34,12 +34,12 @@ svg { display: block; width: 100%; height: 1.1rem; background: #eaeef2 }
 
 std::string escaped(const std::string& text) {
   std::string result;
-  for (const char c : printable(text)) {
+  for (const char c : printable(recoded(text))) {
     result += std::string_view("<>&\"'").find(c) == std::string_view::npos
                   ? std::string(1, c)
                   : fmt::format("&#{};", static_cast<int>(c));
   }
-  return valid_utf8(result);
+  return result;
 }
 
 Range range_in(const Json& pair) {

@@ -10,7 +10,7 @@ namespace {
 
 /// XML takes no control characters, no broken UTF-8, and neither U+FFFE nor U+FFFF.
 std::string xml_safe(const std::string& text) {
-  std::string safe = valid_utf8(printable(text));
+  std::string safe = recoded(printable(text));
   for (const std::string_view barred : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
     for (std::size_t at = 0; (at = safe.find(barred, at)) != std::string::npos;)
       safe.replace(at, 3, "\uFFFD");

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <boost/nowide/utf/convert.hpp>
 #include "report/record.hpp"
 
 namespace tilesim::report {
@@ -28,7 +29,10 @@ std::string never_stored_text(const std::string& output, Int count);
 
 std::string json_text(const Json& json);
 /// `text` with each broken character replaced.
-inline std::string valid_utf8(const std::string& text) { return Json::parse(json_text(text)); }
+template <typename Char = char>
+std::basic_string<Char> recoded(std::string_view text) {
+  return boost::nowide::utf::convert_string<Char>(text.data(), text.data() + text.size());
+}
 /// Fails with the file and the place.
 Json read_json(const Path& path);
 

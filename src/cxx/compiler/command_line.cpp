@@ -3,7 +3,6 @@
 
 #include <map>
 
-#include "base/shell.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::compiler {
@@ -103,11 +102,25 @@ bool is_of_the_vendor(const Words& flag) {
 }  // namespace
 
 Words words_of(const std::string& origin, std::string_view text) {
-  try {
-    return split_words(text);
-  } catch (const Error& error) {
-    fail(Id::bad_input, fmt::format("{}: {}", origin, error.diagnostic.message));
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  char open_quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    const bool was_in_word = std::exchange(is_in_word, open_quote != 0 || !trim({&c, 1}).empty());
+    if (!is_in_word) continue;
+    if (!was_in_word) words.emplace_back();
+    if (c == '\\' && open_quote != '\'') {
+      require(++at < text.size(), Id::bad_input, "{}: it ends in a backslash", origin);
+      words.back() += text[at];
+    } else if ((c == '"' || c == '\'') && (open_quote == 0 || open_quote == c)) {
+      open_quote = open_quote == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
   }
+  require(open_quote == 0, Id::bad_input, "{}: it leaves a {} open", origin, open_quote);
+  return words;
 }
 
 CommandLine::CommandLine(const Words& words) {

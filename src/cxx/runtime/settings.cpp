@@ -1,6 +1,5 @@
 #include "cxx/runtime/settings.hpp"
 
-#include "base/shell.hpp"
 #include "console/options.hpp"
 
 namespace tilesim::runtime {
@@ -8,7 +7,11 @@ namespace tilesim::runtime {
 std::vector<std::string> option_words(const std::string& text) {
   require(length(text) <= limits::options_bytes, Id::limit, "its {} bytes pass the limit of {}", text.size(),
           limits::options_bytes);
-  return split_words(text);
+  try {
+    return boost::program_options::split_unix(text, " \t\r\n");
+  } catch (const std::runtime_error& error) {
+    fail(Id::bad_input, fmt::format("a backslash is misplaced: {}", error.what()));
+  }
 }
 
 Settings parse_settings(const std::vector<std::string>& words) {
