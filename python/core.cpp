@@ -25,13 +25,13 @@ py::list texts(const std::vector<std::string>& lines) {
 }
 
 /// Bytes of a result, which an array keeps alive as its base.
-struct Memory {
+struct ResultBytes {
   std::span<const std::uint8_t> bytes;
   std::shared_ptr<void> owner;
 };
 
 py::object memory(std::span<const std::uint8_t> bytes, const std::shared_ptr<void>& owner) {
-  if (owner && !bytes.empty()) return py::cast(Memory{bytes, owner});
+  if (owner && !bytes.empty()) return py::cast(ResultBytes{bytes, owner});
   return py::bytearray(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
@@ -58,6 +58,7 @@ Target target_of(std::string profile, bool is_manual, bool saturate) {
 
 Input input_of(const py::handle& value, const std::string& name, Borrowed& borrowed) {
   if (py::isinstance<Input::FromLaunch>(value)) return {.from_launch = value.cast<Input::FromLaunch>()};
+  if (py::isinstance<Buffer>(value)) return {.buffer = value.cast<Buffer>()};
   const Elements elements = borrowed.take(value);
   Input input = {.bytes = elements.bytes, .origin = "the input " + name, .dtype = elements.dtype};
   input.is_untyped = elements.dtype.empty();
@@ -163,7 +164,7 @@ void bind_diagnostics(py::module_& module) {
 }
 
 void bind_results(py::module_& module) {
-  py::class_<Memory>(module, "Memory", py::buffer_protocol()).def_buffer([](const Memory& self) {
+  py::class_<ResultBytes>(module, "Memory", py::buffer_protocol()).def_buffer([](const ResultBytes& self) {
     return py::buffer_info(const_cast<std::uint8_t*>(self.bytes.data()), std::ssize(self.bytes));
   });
   const auto pair_of = [](Shape shape) { return std::pair(shape.rows, shape.cols); };
@@ -190,6 +191,13 @@ void bind_results(py::module_& module) {
       .def_readonly("undefined", &Output::undefined)
       .def_readonly("approximate", &Output::approximate)
       .def_readonly("never_stored", &Output::never_stored);
+  py::class_<Buffer>(module, "Buffer")
+      .def(py::init([](const py::handle& elements) {
+        Borrowed borrowed;
+        const Input contents = input_of(elements, "of a buffer", borrowed);
+        return Buffer(contents.dtype, contents);
+      }))
+      .def("_read", &Buffer::read);
   py::class_<Result>(module, "Result")
       .def_property_readonly("status", [](const Result& self) { return static_cast<int>(self.status); })
       .def_readonly("diagnostics", &Result::diagnostics)

@@ -89,6 +89,7 @@ done
 
 # The example of a case file passes.
 blocks toml "$source_dir/docs/ci.md" >example.case.toml
+cp traces/models/*.{pto,csv} .
 sed s/%idx/%dst/ traces/rounding/tall_f16.pto >tall_f16.pto
 tilesim run tall_f16.pto --profile a5 --in src=gen:normal --out dst=exact.npy --out src=tall_f16.npy >page.log 2>&1
 tilesim run tall_f16.pto --profile a2a3 --in src=tall_f16.npy --out dst=rounded.npy >page.log 2>&1

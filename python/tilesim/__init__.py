@@ -4,8 +4,9 @@
 """
 
 from . import _core, ops, testing
-from ._diagnostics import DeviceWarning, Diagnostic, Error, HazardError
-from ._result import Result
+from ._buffer import Buffer
+from ._diagnostics import DeviceWarning, Diagnostic, Error
+from ._result import HazardError, Result
 from ._trace import Argument, Trace, load, parse
 
 __version__: str = _core.version()
@@ -13,6 +14,7 @@ profiles: tuple[str, ...] = tuple(_core.profile_names())
 
 __all__ = [
     "Argument",
+    "Buffer",
     "DeviceWarning",
     "Diagnostic",
     "Error",

@@ -42,6 +42,10 @@ class Output:
     approximate: list[Range]
     never_stored: int
 
+class Buffer:
+    def __init__(self, elements: _Elements, /) -> None: ...
+    def _read(self) -> Output: ...
+
 class Result:
     status: int
     diagnostics: list[Diagnostic]
@@ -85,7 +89,7 @@ class Kernel:
     def execute(
         self,
         run: Run,
-        inputs: Mapping[str, _Elements | FromLaunch],
+        inputs: Mapping[str, _Elements | FromLaunch | Buffer],
         ub: _Elements | None,
         only_lints: bool,
         /,

@@ -1,14 +1,9 @@
 """Findings, and the exceptions and warnings that carry them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 from . import _core
-
-if TYPE_CHECKING:
-    from ._result import Result
 
 # The library says what would mend a finding. This says it in Python.
 _ADVICE = {
@@ -75,17 +70,6 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
-
-
-class HazardError(Error):
-    """The kernel ran and has a hazard. The command line would exit with 1."""
-
-    def __init__(self, result: Result) -> None:
-        super().__init__(*(found for found in result.diagnostics if found.severity != "note"))
-        self.result = result
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return HazardError, (self.result,)
 
 
 class DeviceWarning(UserWarning):

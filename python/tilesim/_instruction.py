@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from . import _arrays, _core, _options
-from ._diagnostics import DeviceWarning, HazardError, bad_input, diagnostic_of, error_of
-from ._result import Result
+from ._diagnostics import DeviceWarning, bad_input, diagnostic_of, error_of
+from ._result import HazardError, Result
 
 # The type and default of each keyword that is no operand or attribute.
 _COMMON = {

@@ -4,13 +4,14 @@ import html
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._arrays import Array
-from ._diagnostics import Diagnostic
+from ._diagnostics import Diagnostic, Error
 
 
 class Masks(Mapping[str, NDArray[np.bool_]]):
@@ -19,11 +20,11 @@ class Masks(Mapping[str, NDArray[np.bool_]]):
     def __init__(self) -> None:
         self._parts: dict[str, tuple[tuple[int, ...], list[slice]]] = {}
 
-    def add(self, name: str, output: Array, byte_ranges: list[tuple[int, int]]) -> None:
+    def add(self, name: str, output: Array, byte_ranges: list[_core.Range]) -> None:
         size = output.itemsize
         self._parts[name] = (
             output.shape,
-            [slice(begin // size, -(-end // size)) for begin, end in byte_ranges],
+            [slice(part.begin // size, -(-part.end // size)) for part in byte_ranges],
         )
 
     def __getitem__(self, name: str) -> NDArray[np.bool_]:
@@ -95,3 +96,14 @@ class Result:
         rows = [row(*preview) for preview in self._previews()]
         rows += [row(found.severity, str(found)) for found in self.diagnostics]
         return f"<p><strong>{html.escape(self._heading())}</strong></p><table>{''.join(rows)}</table>"
+
+
+class HazardError(Error):
+    """The kernel ran and has a hazard. The command line would exit with 1."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(*(found for found in result.diagnostics if found.severity != "note"))
+        self.result = result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return HazardError, (self.result,)

@@ -9,23 +9,15 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _arrays, _core, _options
-from ._diagnostics import (
-    DeviceWarning,
-    Diagnostic,
-    Error,
-    Findings,
-    HazardError,
-    bad_input,
-    diagnostic_of,
-    error_of,
-)
-from ._result import Masks, Result
+from ._buffer import Buffer
+from ._diagnostics import DeviceWarning, Diagnostic, Error, Findings, bad_input, diagnostic_of, error_of
+from ._result import HazardError, Masks, Result
 
 _MOST_TEXT_BYTES = 64 << 20
 _FROM_LAUNCH = {"block:idx": _core.FromLaunch.block_index, "block:num": _core.FromLaunch.block_count}
 
 Inputs = Mapping[str, Any] | Mapping[int, Any] | Mapping[str | int, Any]
-_Bound = dict[str, _arrays.Elements | _core.FromLaunch]
+_Bound = dict[str, _arrays.Elements | _core.FromLaunch | Buffer]
 
 
 @dataclass(frozen=True)
@@ -61,14 +53,16 @@ def _port(kernel: _core.Kernel, option: str, key: object) -> str:
     return name
 
 
+def _input(key: object, value: Any) -> _arrays.Elements | _core.FromLaunch | Buffer:
+    if isinstance(value, str) and value.lower() in _FROM_LAUNCH:
+        return _FROM_LAUNCH[value.lower()]
+    return value if isinstance(value, Buffer) else _arrays.elements(f"the input {key}", value)
+
+
 def _bind(kernel: _core.Kernel, inputs: Inputs | None) -> _Bound:
     if not isinstance(inputs, Mapping | None):
         raise bad_input(f"inputs takes a dict of arrays by name, not {type(inputs).__name__}")
-    return {
-        _port(kernel, "inputs", key): (isinstance(value, str) and _FROM_LAUNCH.get(value.lower()))
-        or _arrays.elements(f"the input {key}", value)
-        for key, value in (inputs or {}).items()
-    }
+    return {_port(kernel, "inputs", key): _input(key, value) for key, value in (inputs or {}).items()}
 
 
 def _new_run(blocks: int | None, sync: str | None, max_steps: int | None) -> _core.Run:
@@ -116,15 +110,15 @@ def _result(kernel: _core.Kernel, found: _core.Result, inputs: _Bound, strict: b
         kernel.input(name).name: value[0].shape
         for name, value in inputs.items()
         if isinstance(value, tuple) and value[1] and kernel.input(name).kind == "memory"
-    }
+    } | {kernel.input(name).name: value.shape for name, value in inputs.items() if isinstance(value, Buffer)}
     for output in found.outputs:
         name = output.port.name
         array = _arrays.array_of(output.memory, output.port.dtype).reshape(_shape_of(output, given))
         result.outputs[name] = array
         if output.never_stored:
             result.never_stored[name] = output.never_stored
-        approximate.add(name, array, [(part.begin, part.end) for part in output.approximate])
-        undefined.add(name, array, [(part.begin, part.end) for part in output.undefined])
+        approximate.add(name, array, output.approximate)
+        undefined.add(name, array, output.undefined)
     return result
 
 
@@ -197,8 +191,8 @@ class Trace:
         """Runs the kernel. The keywords are the flags of `tilesim run`.
 
         `inputs` has an array for each pointer or tile and a number for each scalar, by name or position. They
-        are never changed. Without `outputs`, the result has what the kernel stored to. A hazard raises
-        `HazardError` unless `check` is false, and each warning is a `DeviceWarning`.
+        are never changed, but a `Buffer` is. Without `outputs`, the result has what the kernel stored to.
+        A hazard raises `HazardError` unless `check` is false, and each warning is a `DeviceWarning`.
         """
         kernel = self._kernel(_options.target(profile, semantics, saturate), func)
         run = _new_run(blocks, sync, max_steps)

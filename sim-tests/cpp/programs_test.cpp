@@ -102,6 +102,8 @@ TEST_CASE("plain calls, repeated launches and the host's memory", "[cpp]") {
   work.expect(0, "export TILESIM_OPTIONS=--strict; ./test struct && ./test long-chain && ./test short-tail");
   work.expect(1, "TILESIM_OPTIONS='--record racy' ./test long-loop; tilesim check racy --profile a2a3",
               "FAIL");
+  work.expect(1, "./test stale", "[uninit-read]");
+  work.expect(0, "./test stale-replaced");
   work.expect(2, "./test long-copy", "aclrtMemcpy: 260 bytes");
   work.expect(2, "./test no-blocks", "blocks, not 0");
   work.expect(2, "./test assertion", "PTO_ASSERT fails: never");

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "report/report.hpp"
 
 namespace tilesim::cases {
 namespace {
@@ -155,6 +156,8 @@ const std::map<std::string, Setting>& settings() {
       {"ub_in", [](Node node, Key key, CaseRun& run) { run.spec.ub_in = path_of(node, key, run); }},
       {"ub_expect", [](Node node, Key key, CaseRun& run) { run.spec.ub_golden = path_of(node, key, run); }},
       {"in", [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.inputs); }},
+      {"buffers",
+       [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.inputs); }},
       {"expect",
        [](Node node, Key key, CaseRun& run) { read_sources(node, key, run.file, run.spec.goldens); }},
       {"tolerance", [](Node node, Key key, CaseRun& run) { run.spec.tolerance = tolerance_of(node, key); }},
@@ -179,12 +182,56 @@ const std::map<std::string, Setting>& settings() {
   return table;
 }
 
-void apply_settings(const toml::table& table, std::vector<std::string> other_keys, CaseRun& run) {
+/// The table may have the settings that are not among `refused`, and `other_keys`.
+void apply_settings(const toml::table& table, std::vector<std::string> other_keys, std::string_view refused,
+                    std::string_view reason, CaseRun& run) {
+  for (const std::string& key : split(refused, ' ')) {
+    if (table.contains(key))
+      fail(Id::bad_input, fmt::format("the key {} {}", key, reason), {},
+           place_of(table.find(key)->first.source()));
+  }
   for (const auto& [key, setting] : settings()) other_keys.push_back(key);
   check_keys(table, other_keys);
   for (const auto& entry : settings()) {
     if (const toml::node* node = table.get(entry.first))
       at(*node, [&] { entry.second(*node, entry.first, run); });
+  }
+}
+
+/// The case's own settings are the defaults of its steps.
+void read_steps(const toml::node& node, CaseRun& run) {
+  std::vector<std::string> buffers;
+  for (const auto& [name, source] : run.spec.inputs) buffers.push_back(name);
+  const auto require_buffer = [&](const std::string& name, Where where) {
+    if (std::ranges::count(buffers, name) == 0)
+      fail(Id::bad_input, "this case has no buffer " + quote(name),
+           buffers.empty() ? Notes{R"(list them as in buffers = { x = "x.npy" })"} : suggest(name, buffers),
+           where);
+  };
+  CaseRun blank = run;
+  blank.spec.inputs = blank.spec.goldens = {};
+  std::set<std::string> used;
+  for (const toml::node& entry : typed<toml::array>(node, "step", "written [[case.step]]")) {
+    CaseRun step = blank;
+    apply_settings(typed<toml::table>(entry, "step", "written [[case.step]]"), {},
+                   "buffers expect tolerance origin made_for diagnostics semantics saturate ub_expect",
+                   "belongs to the whole case, so it must stand above the first [[case.step]]", step);
+    if (step.spec.trace.empty())
+      fail(Id::bad_input, "this step lacks the key trace", {}, place_of(entry.source()));
+    for (const auto& [argument, source] : step.spec.inputs) {
+      if (source.text.starts_with('@'))
+        require_buffer(*used.insert(source.text.substr(1)).first, source.where);
+      if (std::ranges::count(buffers, source.text) > 0)
+        fail(Id::bad_input, fmt::format("a step names a buffer as \"@{}\"", source.text), {}, source.where);
+    }
+    run.spec.steps.push_back(std::move(step.spec));
+  }
+  for (auto& [name, source] : run.spec.goldens)
+    require_buffer(name.erase(0, name.starts_with('@') ? 1 : 0), source.where);
+  for (const auto& [name, source] : run.spec.inputs) {
+    if (!used.contains(name))
+      fail(Id::bad_input, fmt::format("no step uses the buffer {}", quote(name)),
+           {fmt::format("bind it to an argument as \"@{}\", or remove it", name)}, source.where);
   }
 }
 
@@ -199,6 +246,12 @@ std::vector<std::string> profiles_of(const toml::table& table) {
 }
 
 std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank) {
+  const toml::node* const steps = table.get("step");
+  const std::string_view refused = steps != nullptr ? "trace func in ub_in ub_expect" : "buffers";
+  const std::string_view reason =
+      steps != nullptr
+          ? "does not apply to a whole chain; its steps have traces and inputs, and its expect names buffers"
+          : "needs steps, written [[case.step]]";
   std::vector<CaseRun> runs;
   for (const std::string& profile : profiles_of(table)) {
     runs.push_back(blank);
@@ -206,7 +259,7 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
     runs.back().spec.is_of_a_case = true;
     runs.back().spec.has_own_inputs =
         blank.file.filename() == golden_case_file || blank.file.filename() == recorded_case_file;
-    apply_settings(table, {"name", "profiles", "on"}, runs.back());
+    apply_settings(table, {"name", "profiles", "on", "step"}, refused, reason, runs.back());
   }
   static const toml::table none;
   for (const auto& [name, overrides] :
@@ -217,11 +270,13 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
       });
       require(run != runs.end(), Id::bad_input, "this overrides {}, which is not among the case's profiles",
               key);
-      apply_settings(typed<toml::table>(node, key, "a table"), {}, *run);
+      apply_settings(typed<toml::table>(node, key, "a table"), {}, refused, reason, *run);
     });
   }
-  for (const CaseRun& run : runs) {
-    require(!run.spec.trace.empty(), Id::bad_input, "this case lacks the key trace");
+  for (CaseRun& run : runs) {
+    if (steps != nullptr) read_steps(*steps, run);
+    require(!run.spec.trace.empty() || !run.spec.steps.empty(), Id::bad_input,
+            "this case lacks the key trace");
     require(!run.spec.goldens.empty() || !run.spec.ub_golden.empty() || !run.diagnostics.empty(),
             Id::bad_input, "this case expects nothing on {}; give it expect, ub_expect or diagnostics",
             run.spec.target.profile);
@@ -238,20 +293,17 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
   return runs;
 }
 
-/// The parser drops the sign of `-nan`.
-void restore_nan_signs(toml::node& node, const Source& source) {
+/// The parser drops the sign of `-nan`. Its columns count characters, so `lines` keeps those that were
+/// decoded.
+void restore_nan_signs(toml::node& node, const Source& source, std::map<int, std::u32string>& lines) {
   if (toml::table* table = node.as_table()) {
-    for (auto&& [key, value] : *table) restore_nan_signs(value, source);
+    for (auto&& [key, value] : *table) restore_nan_signs(value, source, lines);
   } else if (toml::array* array = node.as_array()) {
-    for (toml::node& item : *array) restore_nan_signs(item, source);
+    for (toml::node& item : *array) restore_nan_signs(item, source, lines);
   } else if (auto* real = node.as_floating_point(); real != nullptr && std::isnan(real->get())) {
-    // Its columns count characters, not bytes.
-    toml::source_index column = 0;
-    for (const char c : source.line(static_cast<int>(node.source().begin.line))) {
-      if ((static_cast<unsigned char>(c) & 0xC0U) == 0x80 || ++column < node.source().begin.column) continue;
-      real->get() = std::copysign(real->get(), c == '-' ? -1.0 : 1.0);
-      break;
-    }
+    const auto [line, column, file] = place_of(node.source());
+    if (!lines.contains(line)) lines[line] = report::recoded<char32_t>(source.line(line));
+    if (lines[line][column - 1] == '-') real->get() = -std::abs(real->get());
   }
 }
 
@@ -265,7 +317,8 @@ toml::table parse_toml(const Source& source) {
   }
   try {
     toml::table root = toml::parse(source.text());
-    restore_nan_signs(root, source);
+    std::map<int, std::u32string> lines;
+    restore_nan_signs(root, source, lines);
     return root;
   } catch (const toml::parse_error& error) {
     fail(Id::bad_input, fmt::format("this is not valid TOML: {}", error.description()), {},

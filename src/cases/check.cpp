@@ -1,7 +1,6 @@
 #include "cases/check.hpp"
 #include "cases/ledger.hpp"
 
-#include "base/shell.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::cases {
@@ -25,11 +24,15 @@ void require_files(const CaseRun& run, TraceCache& traces) {
       data::fail_in(path, Id::bad_input, what + " is missing",
                     is_golden ? advice_on_missing_golden(run, traces) : Notes{});
   };
-  require_file(spec.trace, "the trace", false);
-  require_file(spec.ub_in, "the image of the UB", false);
-  for (const auto& [name, source] : spec.inputs) {
-    if (data::has_data_extension(source.text)) require_file(source.path(), "the input for %" + name, false);
-  }
+  const auto require_inputs = [&](const RunSpec& of) {
+    require_file(of.trace, "the trace", false);
+    require_file(of.ub_in, "the image of the UB", false);
+    for (const auto& [name, source] : of.inputs) {
+      if (data::has_data_extension(source.text)) require_file(source.path(), "the input for %" + name, false);
+    }
+  };
+  require_inputs(spec);
+  std::ranges::for_each(spec.steps, require_inputs);
   for (const auto& [name, source] : spec.goldens) {
     if (source.numbers) continue;
     data::check_data_extension(source.path());
@@ -42,6 +45,7 @@ void require_files(const CaseRun& run, TraceCache& traces) {
 
 /// The command line refuses a bare number that could mean two things.
 RunSpec with_plain_names(RunSpec spec, TraceCache& traces) {
+  if (!spec.steps.empty()) return spec;
   Record().attempt([&] {
     const Kernel kernel = traces.get(spec.trace).kernel(spec.target, spec.function);
     for (auto& [name, source] : spec.inputs)
@@ -62,7 +66,7 @@ Record attempt_case(const CaseRun& run, TraceCache& traces, bool wants_map) {
     record.expected = run.diagnostics;
     RunSpec spec = run.spec;
     spec.run.with_map = wants_map;
-    record = replay(traces.get(spec.trace), spec).record;
+    record = replay_case(spec, traces).record;
     record.expected = run.diagnostics;
   });
   return record;

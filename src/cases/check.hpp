@@ -47,6 +47,9 @@ class TraceCache {
   std::map<std::string, Entry> entries_;
 };
 
+/// Runs and compares one trace, or a chain of them.
+Replay replay_case(const RunSpec& spec, TraceCache& traces);
+
 /// `with_map` runs a case that fails again, for a picture of its UB.
 Record check_case(const CaseRun& run, TraceCache& traces, bool strict, bool with_map);
 

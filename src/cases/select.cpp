@@ -131,9 +131,7 @@ std::string digest_of_files(const std::vector<const CaseRun*>& runs, const Check
     if (!path.empty() && seen.insert(path).second) files.push_back(path);
   };
   for (const CaseRun* run : runs) {
-    add(run->spec.trace);
-    add(run->spec.ub_in);
-    for (const auto& [name, source] : run->spec.inputs) add(source.path());
+    std::ranges::for_each(run->spec.input_files(), add);
     if (options.will_update && run->is_from_simulator) continue;
     add(run->spec.ub_golden);
     for (const auto& [name, source] : run->spec.goldens) add(source.path());

@@ -60,9 +60,7 @@ std::map<Path, const CaseRun*> protected_files(const Selection& selection) {
         throw Error(cause);
       }
       const auto protect = [&](const Path& path) { files.emplace(data::identity_of(path), &run); };
-      for (const auto& [name, source] : run.spec.inputs) protect(source.path());
-      protect(run.spec.trace);
-      protect(run.spec.ub_in);
+      std::ranges::for_each(run.spec.input_files(), protect);
       if (run.is_from_simulator && runs == &selection.runs) continue;
       for (const auto& [name, source] : run.spec.goldens) protect(source.path());
       protect(run.spec.ub_golden);
@@ -84,7 +82,7 @@ Replay replay_for_update(const CaseRun& run, TraceCache& traces) {
   spec.run.with_writers = true;
   for (const auto& [name, source] : run.spec.goldens) spec.run.outputs.push_back(name);
   Replay replayed;
-  replayed.record.attempt([&] { replayed = replay(traces.get(spec.trace), spec); });
+  replayed.record.attempt([&] { replayed = replay_case(spec, traces); });
   return replayed;
 }
 

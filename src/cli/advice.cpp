@@ -7,9 +7,9 @@ void advise(report::Record& record, bool is_of_a_case) {
   static const std::map<std::string_view, std::array<std::string_view, 2>> advice = {
       {"data",
        {"bind it with --in {0}=FILE or --in {0}=gen:random",
-        R"(add "{0}" = "FILE" or "{0}" = "gen:random" to the case's table in)"}},
-      {"number", {"give it one with --in {}=NUMBER", R"(add "{}" = NUMBER to the case's table in)"}},
-      {"function", {"name one with --func", "name one with the case's key func"}},
+        R"(add "{0}" = "FILE" or "{0}" = "gen:random" to the {1}'s table in)"}},
+      {"number", {"give it one with --in {}=NUMBER", R"(add "{0}" = NUMBER to the {1}'s table in)"}},
+      {"function", {"name one with --func", "name one with the {1}'s key func"}},
       {"profile", {"choose one with --profile", "choose one with the case's key profiles"}},
       {"max_steps",
        {"if the kernel really is this long, raise the limit with --max-steps",
@@ -24,8 +24,8 @@ void advise(report::Record& record, bool is_of_a_case) {
       diagnostic.message += is_of_a_case ? "; the case has no key blocks" : "; --blocks was not given";
     const auto found = advice.find(diagnostic.remedy);
     if (found != advice.end())
-      diagnostic.notes.push_back(
-          fmt::format(fmt::runtime(found->second[is_of_a_case ? 1 : 0]), diagnostic.subject));
+      diagnostic.notes.push_back(fmt::format(fmt::runtime(found->second[is_of_a_case ? 1 : 0]),
+                                             diagnostic.subject, diagnostic.step > 0 ? "step" : "case"));
     diagnostic.remedy.clear();
   }
 }

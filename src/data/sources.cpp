@@ -7,19 +7,6 @@
 namespace tilesim::data {
 namespace {
 
-template <typename Work>
-auto at_its_place(const DataSource& source, const Work& work) {
-  try {
-    return work();
-  } catch (Error& error) {
-    if (error.diagnostic.file.empty() && !source.written_in.empty()) {
-      place(error.diagnostic, source.where);
-      error.diagnostic.file = source.written_in.string();
-    }
-    throw;
-  }
-}
-
 Input scalar_input(const DataSource& source, const Port& port) {
   const std::string text = lower_case(trim(source.text));
   if (text == "block:idx") return {.from_launch = Input::FromLaunch::block_index};
@@ -64,6 +51,7 @@ Data load_data(const DataSource& source, Elem elem, bool may_round) {
 
 Input load_input(const DataSource& source, const Port& port, std::vector<Diagnostic>& remarks) {
   return at_its_place(source, [&]() -> Input {
+    if (source.buffer) return source.buffer->require_fits(port), Input{.buffer = source.buffer};
     if (port.kind == Port::Kind::scalar) return scalar_input(source, port);
     if (lower_case(source.text).starts_with("gen:")) {
       const auto [kind, seed] = parse_generator(source.text);

@@ -12,13 +12,28 @@ struct DataSource {
   std::optional<Shape> shape = {};
   Path written_in = {};  ///< The case file, and the place in it.
   Where where = {};
-  std::optional<Blob> bytes = {};  ///< Data that is in memory already.
+  std::optional<Blob> bytes = {};     ///< Data that is in memory already.
+  std::optional<Buffer> buffer = {};  ///< What `@NAME` stands for in a step of a chain.
 
   [[nodiscard]] Path path() const { return folder / text; }
   [[nodiscard]] std::string origin() const { return numbers ? "the inline array" : path().string(); }
 };
 
 using NamedSources = std::vector<std::pair<std::string, DataSource>>;
+
+/// Runs `work`, and places an error where a case file names the source.
+template <typename Work>
+auto at_its_place(const DataSource& source, const Work& work) {
+  try {
+    return work();
+  } catch (Error& error) {
+    if (error.diagnostic.file.empty() && !source.written_in.empty()) {
+      place(error.diagnostic, source.where);
+      error.diagnostic.file = source.written_in.string();
+    }
+    throw;
+  }
+}
 
 Data load_data(const DataSource& source, Elem elem, bool may_round = false);
 /// Adds the reader's remarks.

@@ -15,16 +15,18 @@ Json iteration_json(const Iteration& iteration) {
 }
 
 Json diagnostic_json(const Diagnostic& diagnostic) {
-  return {{"id", diagnostic.id},
-          {"severity", tilesim::name_of(diagnostic.severity)},
-          {"message", diagnostic.message},
-          {"file", diagnostic.file},
-          {"line", diagnostic.line},
-          {"column", diagnostic.column},
-          {"notes", diagnostic.notes},
-          {"count", diagnostic.count},
-          {"source", diagnostic.source_line},
-          {"iteration", iteration_json(diagnostic.iteration)}};
+  Json json = {{"id", diagnostic.id},
+               {"severity", tilesim::name_of(diagnostic.severity)},
+               {"message", diagnostic.message},
+               {"file", diagnostic.file},
+               {"line", diagnostic.line},
+               {"column", diagnostic.column},
+               {"notes", diagnostic.notes},
+               {"count", diagnostic.count},
+               {"source", diagnostic.source_line},
+               {"iteration", iteration_json(diagnostic.iteration)}};
+  if (diagnostic.step > 0) json["step"] = diagnostic.step;
+  return json;
 }
 
 Json comparison_json(const Comparison& comparison) {

@@ -83,6 +83,13 @@ __global__ AICORE void shortTail(__gm__ float* p, int rest) {
   TSTORE(last, tile);
 }
 
+__global__ AICORE void storesStale(__gm__ float* p) {
+  Vec<float, 1, 16> tile;
+  Dense<float, 1, 16> memory(p);
+  place(tile);
+  TSTORE(memory, tile);
+}
+
 struct Arguments {
   float* p;
 };
@@ -146,6 +153,18 @@ int main(int /*argc*/, char** argv) {
        [&] {
          shortTail<<<1>>>(p, 8);
          EXPECT(device.read(nullptr)[55] == 55 && device.read(nullptr)[63] == -63);
+       }},
+      {"stale",
+       [&] {
+         storesStale<<<1>>>(p);
+         twice<<<1>>>(p, 0, true);
+       }},
+      {"stale-replaced",
+       [&] {
+         storesStale<<<1>>>(p);
+         EXPECT(aclrtSynchronizeStream(nullptr) == ACL_SUCCESS);
+         EXPECT(aclrtMemcpy(p, 64, own.data(), 64, ACL_MEMCPY_HOST_TO_DEVICE) == ACL_SUCCESS);
+         twice<<<1>>>(p, 0, true);
        }},
       {"idle-tmp", [] { idleTmp<<<1>>>(); }},
       {"no-blocks", [&] { twice<<<0>>>(p, 0, true); }},
