@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22...3.30)
 project(
   tilesim
-  VERSION 1.1.0
+  VERSION 1.2.0
   DESCRIPTION "A bit-accurate simulator of vector kernels on the Ascend tile unit"
   LANGUAGES CXX)
 
@@ -11,6 +11,7 @@ option(TILESIM_BUILD_PYTHON "Build the Python module" OFF)
 option(TILESIM_BUILD_BENCHMARKS "Build the benchmark" OFF)
 option(TILESIM_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 option(TILESIM_WERROR "Treat warnings as errors" OFF)
+set(TILESIM_BATCH_SIZE 24 CACHE STRING "How many sources are compiled at once")
 set(TILESIM_SANITIZE
     ""
     CACHE STRING "Sanitizers, such as address,undefined or thread")
@@ -18,6 +19,8 @@ set(TILESIM_SANITIZE
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON) # The static libraries are compiled side by side.
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
@@ -57,7 +60,7 @@ if(TILESIM_BUILD_CLI)
   set_target_properties(tilesim_harness PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(
     tilesim_harness
-    PUBLIC tilesim fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+    PUBLIC tilesim Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE pugixml::pugixml tomlplusplus::tomlplusplus)
 
   # `tilesim explain` prints the same text as the docs.

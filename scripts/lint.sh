@@ -17,10 +17,10 @@ build-lint/bin/ruff check --quiet --no-cache
 build-lint/bin/ruff format --quiet --no-cache --check
 build-lint/bin/mypy --no-error-summary --cache-dir build-lint/cache python/tilesim sim-tests/benchmark
 
-# The batches of the unity build are checked, so each header is parsed once for a dozen files.
+# The batches of the unity build are checked, so each header is parsed once for many files.
 cmake -B build-tidy -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DTILESIM_BUILD_BENCHMARKS=ON \
-  -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python" -DTILESIM_BUILD_FUZZERS=ON -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET >/dev/null
-sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-tidy/compile_commands.json | grep -v support/main.cpp |
+  -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python" -DTILESIM_BUILD_FUZZERS=ON -DTILESIM_BATCH_SIZE=60 \ -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET >/dev/null
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-tidy/compile_commands.json |
   xargs -d '\n' -n 1 -P "$jobs" clang-tidy --quiet -p build-tidy 2> >(grep -v ' generated\.$' >&2)
 clang-tidy --quiet sim-tests/install/client/*.cpp -- -std=c++20 -Iinclude 2>/dev/null
 

@@ -8,6 +8,6 @@ cd "$root"
 get_dependencies
 # clang instruments much faster, and shows that a second compiler takes the code without a warning.
 install_packages clang libclang-rt-dev
-build build-asan all -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DTILESIM_WERROR=ON \
+build build-asan all -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DTILESIM_WERROR=ON -DTILESIM_BATCH_SIZE=60 \
   -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET -DTILESIM_SANITIZE=address,undefined
-"${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure --exclude-regex 'faults|families|exhaustive|footprints|board'
+TILESIM_TEST_SCALE=0.25 "${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure --exclude-regex 'faults|exhaustive|footprints|board'

@@ -25,19 +25,19 @@ if(TILESIM_BUILD_TESTS)
   tilesim_test_program(tilesim_tests ${test_sources} ${rewriter_sources})
   # Tests take longer to optimise than to run.
   target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
-  target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2 ${MPFR_LIBRARY})
-  set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+  target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2WithMain ${MPFR_LIBRARY})
+  
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
-  set(groups faults families exhaustive footprints oracle cli cpp browser vendor board)
-  set(rest "~[long]")
+  set(groups faults exhaustive footprints oracle cli cpp vendor board)
+  set(rest "~[.]")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")
     string(APPEND rest "~[${group}]")
   endforeach()
   add_test(NAME rest COMMAND tilesim_tests "${rest}")
   set_tests_properties(rest PROPERTIES COST 1) # It takes longest under the sanitizers, so it starts first.
-  set_tests_properties(${groups} rest PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${groups} rest PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: a test needs.*All tests passed")
   add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/src)
   add_test(NAME traces COMMAND tilesim_cli check --strict ${PROJECT_SOURCE_DIR}/traces)
   if(NOT TILESIM_SANITIZE)

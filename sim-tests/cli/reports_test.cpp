@@ -27,7 +27,7 @@ TEST_CASE("JSON and JUnit carry any name as text", "[cli]") {
   CHECK(contains(failed.child("failure").text().get(), "reproduce: tilesim check"));
 }
 
-TEST_CASE("the HTML page shows the grid and the pictures in a browser", "[browser]") {
+TEST_CASE("the HTML page shows the grid and the pictures in a browser", "[.browser]") {
   const Workspace dir;
   if (support::shell("command -v chromium", dir.path()).exit_code != 0) {
     support::skip("chromium");

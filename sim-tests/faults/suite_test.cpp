@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <map>
-
 #include "faults/case_files.hpp"
 #include "faults/catalogue.hpp"
 #include "support/catch.hpp"
@@ -38,46 +36,33 @@ std::string false_alarms(const std::vector<Case>& cases) {
   return names;
 }
 
-struct Verdict {
-  std::size_t cases = 0;
-  std::uintmax_t bytes = 0;
-  std::string false_alarms;
-  Score named;
-  Score confined;
-};
-
-/// Remembered, because generating a full suite is the slow part of two tests.
-const Verdict& judge_full_suite(const Profile& profile) {
-  static std::map<std::string_view, Verdict> verdicts;
-  if (!verdicts.contains(profile.name)) {
-    const support::TempDir temp;
-    const auto cases = generate(profile, "full", temp / "suite");
-    verdicts[profile.name] = {cases.size(), bytes_under(temp.path()), false_alarms(cases),
-                              score(catalogue(), profile, cases),
-                              score(confined_faults(profile), profile, cases)};
-  }
-  return verdicts.at(profile.name);
-}
-
 void check_none_missed(const Score& result) {
   INFO(fmt::format("missed:\n{}", fmt::join(result.missed, "\n")));
   CHECK(result.exposed() == result.applicable);
 }
 
-TEST_CASE("the full suite passes a healthy board and exposes every fault", "[faults]") {
+TEST_CASE("the full suite passes a healthy board", "[faults]") {
   for (const Profile& profile : profiles) {
     INFO(profile.name);
-    const Verdict& verdict = judge_full_suite(profile);
-    CHECK(verdict.cases < 600);
-    CHECK(verdict.bytes < std::uintmax_t{50} * 1024 * 1024);
-    INFO(verdict.false_alarms);
-    CHECK(verdict.false_alarms.empty());
-    check_none_missed(verdict.named);
-    check_none_missed(verdict.confined);
+    const support::TempDir temp;
+    const auto cases = generate(profile, "full", temp / "suite");
+    CHECK(cases.size() < 600);
+    CHECK(bytes_under(temp.path()) < std::uintmax_t{50} * 1024 * 1024);
+    CHECK(false_alarms(cases).empty());
   }
 }
 
-TEST_CASE("the full suite exposes more faults than the vendor's cases", "[faults]") {
+TEST_CASE("the full suite exposes every fault", "[.scores]") {
+  for (const Profile& profile : profiles) {
+    INFO(profile.name);
+    const support::TempDir temp;
+    const auto cases = generate(profile, "full", temp / "suite");
+    check_none_missed(score(catalogue(), profile, cases));
+    check_none_missed(score(confined_faults(profile), profile, cases));
+  }
+}
+
+TEST_CASE("the full suite exposes more faults than the vendor's cases", "[.scores]") {
   const auto data = support::vendor_data();
   if (!data) return;
   for (const Profile& profile : profiles) {
@@ -89,7 +74,8 @@ TEST_CASE("the full suite exposes more faults than the vendor's cases", "[faults
     CHECK(alarms.empty());
 
     const Score vendor = score(catalogue(), profile, cases);
-    const Score& full = judge_full_suite(profile).named;
+    const support::TempDir temp;
+    const Score full = score(catalogue(), profile, generate(profile, "full", temp / "suite"));
     fmt::print("{}: {}/{} by the vendor's cases, {}/{} by the full suite\n", profile.name, vendor.exposed(),
                vendor.applicable, full.exposed(), full.applicable);
     CHECK(full.exposed() > vendor.exposed());

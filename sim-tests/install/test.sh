@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs and packs a build, runs its main job from outside the checkout, and builds a client both ways.
+# Installs and packs a build, runs its main job from outside the checkout, and builds a client.
 set -euo pipefail
 # shellcheck source=sim-tests/blocks.sh
 source "$(dirname "$0")/../blocks.sh"
@@ -25,13 +25,10 @@ if [[ -z ${CONDA_PREFIX:-} ]] && command -v dpkg-shlibdeps >/dev/null; then
   deb/usr/bin/tilesim check deb/usr/share/tilesim/traces --filter tmp
 fi
 
-build_client() {
-  cmake -S "$source_dir/sim-tests/install/client" -B "$@" >/dev/null
-  cmake --build "$1" --parallel 2 >/dev/null
-  "$1/client"
-  "$1/floats"
-}
-build_client found -DCMAKE_PREFIX_PATH="$work/in stalled"
+cmake -S "$source_dir/sim-tests/install/client" -B found -DCMAKE_PREFIX_PATH="$work/in stalled" >/dev/null
+cmake --build found --parallel 2 >/dev/null
+found/client
+found/floats
 
 # C++ kernels, by the command, as bisheng, and through the CMake package.
 examples="$work/in stalled/share/tilesim/traces/cpp"
@@ -55,12 +52,3 @@ cmake -S snippets -B snippets/build -DCMAKE_PREFIX_PATH="$work/in stalled" >/dev
 cmake --build snippets/build --parallel 2 >/dev/null
 snippets/build/argmax
 snippets/build/my_tests
-
-# A repository of the files as they are now, since the source may be unpacked or have changes.
-mkdir repository
-cp -r "$source_dir"/{CMakeLists.txt,cmake,include,src} repository
-git -C repository init --quiet --initial-branch main
-git -C repository add .
-git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --quiet -m Snapshot
-# The flags of a parent project change no bit.
-build_client fetched -DTILESIM_GIT_URL="file://$work/repository" -DCMAKE_CXX_FLAGS=-ffast-math

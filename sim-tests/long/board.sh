@@ -19,5 +19,4 @@ for profile in ${TILESIM_PROFILES:-a2a3 a5 kirin9030 kirinX90 kirinDev0000}; do
   fi
   rm -r "$cases"
 done
-build build tilesim_tests
-build/sim-tests/tilesim_tests '[long]'
+

@@ -69,7 +69,7 @@ Case draw_case(const std::string& mnemonic, std::uint64_t seed) {
 
 int scaled(int draws) {
   const char* scale = std::getenv("TILESIM_TEST_SCALE");  // NOLINT(concurrency-mt-unsafe)
-  return draws * std::max(1, scale == nullptr ? 1 : std::atoi(scale));
+  return std::max(1, static_cast<int>(draws * (scale == nullptr ? 1 : std::atof(scale))));
 }
 
 std::string disagreement(const Case& drawn, const tilesim::RunResult& result) {

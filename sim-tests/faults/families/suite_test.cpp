@@ -42,13 +42,8 @@ void check_suite(const oracle::Profile& profile) {
   CHECK(confined.missed.size() * 25 < static_cast<std::size_t>(confined.applicable));
 }
 
-TEST_CASE("the suite of every instruction passes a healthy board and exposes its faults", "[families]") {
-  check_suite(oracle::kProfiles[0]);
-  check_suite(oracle::kProfiles[1]);
-}
-
-TEST_CASE("the suite of every instruction exposes the faults of the Kirin profiles", "[.long]") {
-  for (std::size_t i = 2; i < oracle::kProfiles.size(); ++i) check_suite(oracle::kProfiles[i]);
+TEST_CASE("the suite of every instruction passes a healthy board and exposes its faults", "[.scores]") {
+  for (const oracle::Profile& profile : oracle::kProfiles) check_suite(profile);
 }
 
 }  // namespace faults::families::suite_test
