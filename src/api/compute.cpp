@@ -2,6 +2,7 @@
 #include "api/array_operands.hpp"
 #include "base/limits.hpp"
 #include "device/core.hpp"
+#include "device/float_mode.hpp"
 #include "numeric/recast.hpp"
 
 namespace tilesim {
@@ -41,6 +42,7 @@ Computed compute(const Computation& computation) {
   device::Launch launch(call.model, findings, {});
   // Clearing the part of the UB that nothing can reach would take longer than a small instruction.
   const bool may_stray = call.instruction->follows_indices || operation.uses_hidden_scratch;
+  const device::DefaultFloatMode float_mode;
   device::Core core(
       launch,
       {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes()});

@@ -14,7 +14,7 @@ void CacheLines::report_sharing(const GlobalBuffer& buffer, Int cache_line, cons
   // Blocks that share the very bytes have the same cause, and are reported under this topic.
   constexpr std::string_view topic = "blocks";
   if (report.repeats(Id::sync_race, topic)) return;
-  const Int elements = line_bytes / size_of(buffer.elem());
+  const Int elements = line_bytes / std::max(size_of(buffer.elem()), scalar.bytes.bytes);
   report(Id::sync_race,
          fmt::format("the cache line at bytes {} of %{} gets a scalar store from block {} at line {}, and {} "
                      "from block {} at line {}",

@@ -244,7 +244,7 @@ void Contents::apply(const Footprint& footprint, Where where) {
   carried_.clear();
   for (const Access& access : footprint.accesses) {
     if (access.use == Use::carry) check_carry(footprint, access, where);
-    if (access.use == Use::read) check_read(footprint, access, where, reported);
+    if (access.use == Use::read || access.is_atomic) check_read(footprint, access, where, reported);
   }
   for (const Access& access : footprint.accesses) {
     if (!access.writes() || access.is_atomic) continue;

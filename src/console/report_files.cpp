@@ -62,15 +62,15 @@ ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) 
   }
 }
 
-void ReportFiles::remove_old() {
+void ReportFiles::File::remove_old() {
   namespace fs = std::filesystem;
-  for (File& file : files_) {
-    std::error_code ignored;
-    const fs::file_status status = fs::status(file.path, ignored);
-    if (file.path == "-" || !fs::is_regular_file(status) || data::names_open_stream(file.path)) continue;
-    if (fs::remove(data::identity_of(file.path), ignored)) file.permissions = status.permissions();
-  }
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (path == "-" || !fs::is_regular_file(status) || data::names_open_stream(path)) return;
+  if (fs::remove(data::identity_of(path), ignored)) permissions = status.permissions();
 }
+
+void ReportFiles::remove_old() { std::ranges::for_each(files_, &File::remove_old); }
 
 void ReportFiles::check() const {
   if (refusal_) throw Error(*refusal_);

@@ -14,6 +14,7 @@ class ReportFiles {
 
     std::optional<std::filesystem::perms> permissions = {};  ///< Of the older report that was removed.
 
+    void remove_old();
     void write(const report::Json& report) const;
   };
 

@@ -40,6 +40,7 @@ void Allocation::overwrite(Range bytes, const Allocation* source, Int first) {
   };
   replace(&State::unwritten);
   replace(&State::approximate);
+  state_.was_stored_to |= from && from->was_stored_to;
 }
 
 }  // namespace tilesim::device

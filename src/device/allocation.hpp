@@ -18,7 +18,16 @@ class Allocation {
   };
 
   explicit Allocation(Backing backing) : state_{std::move(backing)} {}
+  explicit Allocation(State state) : state_(std::move(state)) {}
 
+  [[nodiscard]] bool was_stored_to() const {
+    const std::scoped_lock lock(mutex_);
+    return state_.was_stored_to;
+  }
+  void presume_written() {
+    const std::scoped_lock lock(mutex_);
+    state_.unwritten = {};
+  }
   [[nodiscard]] State state() const {
     const std::scoped_lock lock(mutex_);
     return state_;

@@ -28,8 +28,6 @@ Core::Core(Launch& launch, Options options)
       watches_rounding_(launch.model.has(Trait::unpublished_rounding)) {
   contents.presumes_inputs = !options_.has_data;
   restart();
-  std::fegetenv(&host_float_mode_);
-  std::fesetenv(FE_DFL_ENV);
 }
 
 void Core::restart() {

@@ -1,8 +1,6 @@
 // One vector core. It needs no program: a front end fills in calls, and issues them one at a time.
 #pragma once
 
-#include <cfenv>
-
 #include "checks/contents.hpp"
 #include "checks/pipes.hpp"
 #include "checks/thread_cache.hpp"
@@ -43,7 +41,6 @@ class Core {
   Core(Launch& launch, Options options);
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
-  ~Core() { std::fesetenv(&host_float_mode_); }
 
   /// Verifies the call, checks its footprint for hazards, and executes it. Its tiles must have addresses and
   /// valid extents. Fails with an `Error` that has no place yet.
@@ -110,7 +107,6 @@ class Core {
   Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.
   Footprint documented_;
   bool watches_rounding_;
-  std::fenv_t host_float_mode_{};  ///< The vector loops use the host's arithmetic, in its default mode.
 };
 
 }  // namespace tilesim::device

@@ -44,6 +44,8 @@ void Launch::give_back() {
 }
 
 void Launch::renew() {
+  steps_ = next_pause_ = 0;
+  cache_lines = {};
   for (auto& [allocation, loan] : loans_) {
     loan.state = allocation->state();
     take_state(loan);

@@ -71,4 +71,44 @@ void Printout::print(const Log& out, std::string_view title, Int format) const {
   print_grid(out, shape, cell, shape.rows * shape.cols);
 }
 
+static bool is_in(const std::vector<Range>& ranges, Int byte) {
+  const auto after = std::ranges::upper_bound(ranges, byte, {}, &Range::end);
+  return after != ranges.end() && after->begin <= byte;
+}
+
+bool print_tile(const Log& out, std::string_view title, Core& core, const Tile& tile) {
+  constexpr Int most_lines = 64;
+  const Output output = core.peek(tile).output;
+  const Shape shape = output.shape.value_or(Shape{});
+  out(fmt::format("{}: {}x{} {}", title, shape.rows, shape.cols, tile.elem()));
+  const auto cell = [&](Int row, Int col) {
+    const Int at = (row * shape.cols + col) * tile.elem_bytes();
+    return is_in(output.undefined, at)
+               ? "_"
+               : value_text(tile.elem(), load_bits(&output.bytes[at], tile.elem_bytes()));
+  };
+  return print_grid(out, shape, cell, most_lines);
+}
+
+bool wrote_nan(Core& core, const Tile& tile) {
+  if (!is_float(tile.elem())) return false;
+  const Range written = core.footprint().written(tile);
+  const Output output = core.peek(tile).output;
+  const Int cols = output.shape.value_or(Shape{}).cols;
+  for (Int i = 0, size = tile.elem_bytes(); i * size < length(output.bytes); ++i) {
+    if (!is_nan(tile.elem(), load_bits(&output.bytes[i * size], size))) continue;
+    const Int address = tile.address + tile.type.offset_bytes(i / cols, i % cols);
+    if (written.contains({address, address + 1}) && !is_in(output.undefined, i * size)) return true;
+  }
+  return false;
+}
+
+void note_use(MapEntry& entry, const Tile& tile, const Footprint& footprint) {
+  for (const Access& access : footprint.accesses) {
+    if (access.tile != &tile) continue;
+    entry.touched = hull(entry.touched, access.bytes.hull());
+    if (!access.label.empty()) entry.regions[std::string(access.label)] = access.bytes.hull();
+  }
+}
+
 }  // namespace tilesim::device

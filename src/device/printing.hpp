@@ -1,4 +1,4 @@
-// Tiles and views as text.
+// What a user sees of tiles and views.
 #pragma once
 
 #include "device/core.hpp"
@@ -9,6 +9,15 @@ namespace tilesim::device {
 /// `most_lines`, and returns whether that left nothing out.
 bool print_grid(const Log& out, Shape shape, const std::function<std::string(Int row, Int col)>& cell,
                 Int most_lines);
+
+/// A tile's valid region, with `_` for an unwritten element. Returns whether that left nothing out.
+bool print_tile(const Log& out, std::string_view title, Core& core, const Tile& tile);
+/// Whether the last call put a NaN into the valid region of this destination.
+bool wrote_nan(Core& core, const Tile& tile);
+
+/// A loop that moves a tile could otherwise list it at every address.
+inline constexpr std::size_t most_map_entries = 512;
+void note_use(MapEntry& entry, const Tile& tile, const Footprint& footprint);
 
 /// What TPRINT shows: all of a tile, or of a view.
 class Printout {

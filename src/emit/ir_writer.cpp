@@ -144,6 +144,13 @@ void IrWriter::issue(const isa::Call& call) {
     names[instruction.roles[role].is_out ? 1 : 0].push_back(name);
     types[instruction.roles[role].is_out ? 1 : 0].push_back(type);
   }
+  if (instruction.roles[0].kind == isa::Kind::pointer) {
+    const std::string elem = ir_name_of(call.view(0).elem);
+    return add(instruction.has_result ? fmt::format("%{} = pto.{} {}[{}] : {} -> {}", fresh_name("value"),
+                                                    call.name(), names[0][0], names[0][1], types[0][0], elem)
+                                      : fmt::format("pto.{} {}, {}[{}] : {}, {}", call.name(), names[0][1],
+                                                    names[1][0], names[0][0], types[1][0], elem));
+  }
   std::set<std::string> entries;
   std::string last_word;
   for (std::size_t i = 0; i < instruction.attributes.size(); ++i) {

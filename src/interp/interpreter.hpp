@@ -3,6 +3,7 @@
 #include <memory>
 #include <variant>
 
+#include "device/float_mode.hpp"
 #include "interp/op_table.hpp"
 #include "interp/spelling.hpp"
 #include "interp/tile_store.hpp"
@@ -124,6 +125,7 @@ class Interpreter {
   const int block;
   std::vector<Value> values;
   IrSpelling spelling;
+  device::DefaultFloatMode float_mode;
   std::optional<device::Core> core;  ///< A survey has none.
   TileStore tiles;
   std::optional<Watcher> watcher;

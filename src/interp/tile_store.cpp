@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "device/printing.hpp"
 
 namespace tilesim::interp {
 namespace {
@@ -140,10 +141,8 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
 }
 
 void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
-  // A loop that moves a tile could otherwise list it at every address.
-  constexpr std::size_t most_entries = 512;
   const std::pair key(tile.storage.begin, tile.site);
-  if (map_.size() >= most_entries && !map_.contains(key)) return;
+  if (map_.size() >= device::most_map_entries && !map_.contains(key)) return;
   const auto [position, is_new] = map_.try_emplace(key);
   MapEntry& entry = position->second;
   if (is_new) {
@@ -154,12 +153,7 @@ void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
         has_real_extent ? Range{tile.address, tile.address + placements_[tile.site].bytes} : tile.storage;
     entry = {value.name.empty() ? "(tmp)" : "%" + value.name, to_string(value.type.tile), declared, {}, {}};
   }
-  for (std::size_t i = 0; footprint != nullptr && i < footprint->accesses.size(); ++i) {
-    const Access& access = footprint->accesses[i];
-    if (access.tile != &tile) continue;
-    entry.touched = hull(entry.touched, access.bytes.hull());
-    if (!access.label.empty()) entry.regions[std::string(access.label)] = access.bytes.hull();
-  }
+  if (footprint != nullptr) device::note_use(entry, tile, *footprint);
 }
 
 std::vector<MapEntry> TileStore::map() const {

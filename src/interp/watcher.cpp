@@ -9,11 +9,6 @@
 namespace tilesim::interp {
 namespace {
 
-bool is_in(const std::vector<Range>& ranges, Int byte) {
-  const auto after = std::ranges::upper_bound(ranges, byte, {}, &Range::end);
-  return after != ranges.end() && after->begin <= byte;
-}
-
 /// Calls `visit(tile)` for each destination that the last instruction wrote.
 template <typename Visit>
 void for_each_destination(const Interpreter& in, const Visit& visit) {
@@ -82,35 +77,16 @@ void Watcher::before(const Node& node) {
 }
 
 void Watcher::print_tile(Slot slot, const Tile& tile, Where where) const {
-  constexpr Int most_lines = 64;
-  const Output output = in_.core->peek(tile).output;
-  const Shape shape = output.shape.value_or(Shape{});
   const std::string& name = in_.exec.program.slots[slot]->name;
-  run_.print(fmt::format("%{} at line {} ({}): {}x{} {}", name, where.line, to_string(*in_.now()), shape.rows,
-                         shape.cols, tile.elem()));
-  const auto cell = [&](Int row, Int col) {
-    const Int at = (row * shape.cols + col) * tile.elem_bytes();
-    return is_in(output.undefined, at)
-               ? "_"
-               : value_text(tile.elem(), load_bits(&output.bytes[at], tile.elem_bytes()));
-  };
-  if (!device::print_grid(run_.print, shape, cell, most_lines))
+  if (!device::print_tile(run_.print,
+                          fmt::format("%{} at line {} ({})", name, where.line, to_string(*in_.now())),
+                          *in_.core, tile))
     run_.print(fmt::format("  ... to see the rest, stop at this line and write %{} to a file", name));
 }
 
 bool Watcher::wrote_nan() const {
   bool found = false;
-  for_each_destination(in_, [&](const Tile& tile) {
-    if (!is_float(tile.elem())) return;
-    const Range written = in_.core->footprint().written(tile);
-    const Output output = in_.core->peek(tile).output;
-    const Int cols = output.shape.value_or(Shape{}).cols;
-    for (Int i = 0, size = tile.elem_bytes(); i * size < length(output.bytes) && !found; ++i) {
-      if (!is_nan(tile.elem(), load_bits(&output.bytes[i * size], size))) continue;
-      const Int address = tile.address + tile.type.offset_bytes(i / cols, i % cols);
-      found = written.contains({address, address + 1}) && !is_in(output.undefined, i * size);
-    }
-  });
+  for_each_destination(in_, [&](const Tile& tile) { found |= device::wrote_nan(*in_.core, tile); });
   return found;
 }
 

@@ -150,8 +150,8 @@ std::vector<Diagnostic> unexpected_in(const Json& run) {
 }
 
 std::string unchecked_text(const std::vector<std::string>& checks) {
-  static const std::map<std::string, std::string> words = {{"sync", "synchronisation"},
-                                                           {"unwritten-reads", "unwritten reads"}};
+  static const std::map<std::string, std::string> words = {
+      {"sync", "synchronisation"}, {"pointers", "plain pointers"}, {"unwritten-reads", "unwritten reads"}};
   std::vector<std::string> names = checks;
   for (std::string& name : names) name = words.contains(name) ? words.at(name) : name;
   const bool is_one = checks == std::vector<std::string>{"sync"};
