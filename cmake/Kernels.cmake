@@ -10,8 +10,10 @@ target_include_directories(tilesim_runtime INTERFACE $<BUILD_INTERFACE:${PROJECT
                                                      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilesim/compat>)
 target_compile_features(tilesim_runtime INTERFACE cxx_std_17)
 target_link_libraries(tilesim_runtime PRIVATE tilesim_console)
-# It sets the exit code, so it must stay loaded to the end.
-target_link_options(tilesim_runtime PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+# It sets the exit code, so it must stay loaded to the end, and endings.cpp keeps its static objects alive. It must
+# not call a program's copy of a template, which may be instrumented.
+target_link_options(tilesim_runtime PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit
+                    LINKER:-Bsymbolic-functions)
 
 tilesim_sources(compiler_sources src/cxx/compiler)
 add_executable(tilesim_cxx ${compiler_sources})

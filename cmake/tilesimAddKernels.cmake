@@ -14,6 +14,11 @@ function(tilesim_add_kernels target)
     get_target_property(command tilesim::cxx LOCATION)
   endif()
   target_sources(${target} PRIVATE ${ARGN})
+  # CMake would pass over a file whose extension it does not know, such as .cce.
+  list(FILTER ARGN EXCLUDE REGEX "\\.(h|hh|hpp|hxx|inc|c|o|cc|cpp|cxx)$")
+  if(ARGN)
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+  endif()
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${command};--launcher" CXX_SCAN_FOR_MODULES OFF)
   # The properties leave the caller free to use either form of target_link_libraries.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tilesim::runtime)

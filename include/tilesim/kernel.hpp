@@ -78,6 +78,8 @@ class Buffer {
   void require_fits(const Port& port) const;
   /// A copy of its bytes, with their marks.
   [[nodiscard]] Output read() const;
+  /// Lets the runtime of C++ kernels borrow it. It means something only to a runtime of the same release.
+  [[nodiscard]] const void* handle() const;
 
  private:
   friend class api::Executable;

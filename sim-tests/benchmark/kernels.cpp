@@ -28,7 +28,21 @@ __global__ AICORE void kernel(__gm__ float* p, int passes) {
 int main(int, char** argv) {
   void* p;
   aclrtMalloc(&p, ROWS * 256, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(p, ROWS * 256, 0, ROWS * 256);
   kernel<<<1, nullptr, nullptr>>>((float*)p, std::atoi(argv[1]));
+}
+)";
+
+constexpr std::string_view host_loop = R"(#include <vector>
+#ifdef __CCE_AICORE__
+#include <pto/pto-inst.hpp>
+#endif
+int main() {
+  std::vector<float> values(4096, 1);
+  float* const p = values.data();
+  for (int pass = 0; pass < 10000; ++pass) {
+    for (int i = 0; i < 4096; ++i) ARRAY[i] = ARRAY[i] * 0.5f + 1;
+  }
 }
 )";
 
@@ -64,6 +78,15 @@ void measure_kernels() {
       9);
   print_row("compiling a C++ kernel at -O0", "times a file that includes <iostream>",
             compiles[0] / compiles[1]);
+
+  for (const std::string array : {"p", "values"}) {
+    run_process({wrapper, "-O0", "-DARRAY=" + array, dir.write("host.cpp", host_loop), "-o", dir / "with"});
+    run_process({"c++", "-O0", "-DARRAY=" + array, dir / "host.cpp", "-o", dir / "without"});
+    const std::vector<double> runs = medians({process({dir / "with"}), process({dir / "without"})}, 5);
+    print_row(
+        fmt::format("a host loop over {} at -O0, beside a kernel", array == "p" ? "an array" : "a vector"),
+        "times without tilesim", runs[0] / runs[1]);
+  }
 
   for (const int rows : {1, 128}) {
     run_process({wrapper, "-O0", "--cce-aicore-arch=dav-c220-vec", fmt::format("-DROWS={}", rows),

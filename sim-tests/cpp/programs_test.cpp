@@ -20,13 +20,9 @@ TEST_CASE("kernels in every style of the API pass their own tests, and their rec
   work.expect(0, "TEST_PROFILE=a2a3 TILESIM_OPTIONS='--profile a2a3' ./test");
   const std::string printed =
       work.expect(0, "TEST_PROFILE=a5 TILESIM_OPTIONS='--profile a5 --record saved' ./test");
-  // One kernel writes global memory through a plain pointer.
-  CHECK(contains(printed, "cannot reproduce") == (name == "launches"));
-  if (name == "launches")
-    work.expect(
-        1,
-        "tilesim check saved/*_direct && exit 0; rm -r saved/*_direct saved/00[1-9]* saved/0[1-9]*; exit 1",
-        "[mismatch]");
+  INFO(printed);
+  CHECK_FALSE(contains(printed, "cannot reproduce"));
+  if (name == "launches") work.expect(0, "rm -r saved/00[1-9]* saved/0[1-9]*");
   work.expect(0, "tilesim check --strict saved", "kirinX90");
 }
 
@@ -133,7 +129,7 @@ TEST_CASE("what the API forbids does not compile, and says why", "[cpp]") {
       {"Vec<float, 8, 8> a, b; TFILLPAD(a, b);", "needs a pad"},
       {"Vec<float, 9, 8, 9, 8, PadValue::Max> a; Vec<float, 1, 8> b; TFILLPAD(a, b);",
        "equal physical shapes"},
-      {"Vec<float, 1, 8> a; TADD_IMPL(a, a, a);", "TADD_IMPL lies below the PTO API"}};
+      {"__VEC_SCOPE__ {}", "__VEC_SCOPE__ lies below the PTO API"}};
   std::string text = "#include \"tiles.hpp\"\nusing namespace pto;\n";
   for (std::size_t i = 0; i < forbidden.size(); ++i)
     text += fmt::format("void f{}() {{ {} }}\n", i, forbidden[i].first);

@@ -8,11 +8,12 @@ struct Project : Workspace {
     write("src/value.h", "#define VALUE 7\n");
     write("src/kernel.cpp",
           "#include \"value.h\"\n#include <pto/pto-inst.hpp>\n"
-          "extern \"C\" __global__ [aicore] void fill(__gm__ int* p) { p[block_idx] = VALUE; }\n");
+          "extern \"C\" __global__ [aicore] void fill(__gm__ int* p) { if (block_idx) p[1] = VALUE; }\n");
     write("src/main.cpp",
           "#include <acl/acl.h>\nextern \"C\" __global__ void fill(__gm__ int* p);\n"
           "int main() {\n  void* p;\n  aclrtMalloc(&p, 8, ACL_MEM_MALLOC_HUGE_FIRST);\n"
-          "  fill<<<2, nullptr, nullptr>>>((int*)p);\n  return ((int*)p)[1];\n}\n");
+          "  fill<<<2, nullptr, nullptr>>>((int*)p);\n  aclrtSynchronizeStream(nullptr);\n  return "
+          "((int*)p)[1];\n}\n");
   }
 };
 
@@ -46,8 +47,8 @@ TEST_CASE("tilesim-c++ behaves as a compiler does for make", "[cpp]") {
   CHECK_FALSE(work.has("wrong.o"));
   work.write("open.cpp", "void k();\n\nvoid f() { k<<<1, 2(); }\n");
   work.expect(1, "tilesim-c++ -c open.cpp", "open.cpp:3:13: error: this launch cannot be read");
-  work.write("inner.cpp", "#include <pto/npu/a5/TAdd.hpp>\n");
-  work.expect(1, "tilesim-c++ -c inner.cpp", "below the PTO API");
+  work.write("inner.cpp", "#include <pto/comm/TPut.hpp>\n");
+  work.expect(1, "tilesim-c++ -c inner.cpp", "are not modelled");
   work.expect(1, "tilesim-c++ -c missing.cpp", "missing.cpp");
   work.expect(1, "tilesim-c++ --cce-aicore-arch=dav-c220-cube -c src/kernel.cpp", "[unsupported]");
   work.expect(1, "TILESIM_CXX=no-such-compiler tilesim-c++ -c src/kernel.cpp", "TILESIM_CXX");

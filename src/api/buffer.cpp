@@ -31,6 +31,8 @@ void Buffer::require_fits(const Port& port) const {
           port.dtype, shared_->elem);
 }
 
+const void* Buffer::handle() const { return &shared_->allocation; }
+
 Output Buffer::read() const {
   Findings none;
   device::Launch reader({}, none, {});

@@ -70,7 +70,10 @@ class Buffer {
   explicit Buffer(const std::vector<T>& values) : Buffer(values.size()) {
     EXPECT(aclrtMemcpy(memory_, bytes(), values.data(), bytes(), ACL_MEMCPY_HOST_TO_DEVICE) == ACL_SUCCESS);
   }
-  ~Buffer() { aclrtFree(memory_); }
+  ~Buffer() {
+    aclrtSynchronizeDevice();
+    aclrtFree(memory_);
+  }
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 

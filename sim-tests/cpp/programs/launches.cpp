@@ -52,7 +52,7 @@ Sum<T>& operator<<(Sum<T>& sum, int x) {
 
 // Each launch adds a bit of its own.
 void spellings(aclrtStream s) {
-  host::Buffer<> buffer(16);
+  host::Buffer<> buffer(vector<float>(16));
   float* p = buffer.get();
   Sum<int> sum{0};
   // clang-format off
@@ -69,7 +69,7 @@ void spellings(aclrtStream s) {
   EXPECT(string("k<<<1, 0, s>>>()").size() == 16 && string(R"("k<<<1, 0, s>>>())").size() == 17);
   add(p, 64);
   EXPECT(buffer.read(s) == vector<float>(16, 127));
-  host::Buffer<aclFloat16> halves(16);
+  host::Buffer<aclFloat16> halves(vector<aclFloat16>(16));
   add<<<1, nullptr, s>>>(halves.get());
   EXPECT(halves.read(s)[15] == 0x3E00 && aclFloat16ToFloat(0x3E00) == 1.5f);
 }
@@ -82,7 +82,7 @@ void threads() {
     workers.emplace_back([n] {
       EXPECT(aclrtSetDevice(0) == ACL_SUCCESS);
       host::Stream stream;
-      host::Buffer<> buffer(16);
+      host::Buffer<> buffer(vector<float>(16));
       for (int i = 0; i < 25; ++i) add<<<1, nullptr, stream.handle>>>(buffer.get(), n);
       EXPECT(buffer.read(stream.handle) == vector<float>(16, 25.0f * n));
     });

@@ -27,11 +27,12 @@ int main(int argc, char** argv) {
     // Storing the UB is a read that can raise findings of its own, so it has a launch of its own.
     for (const bool dumps : {false, true}) {
       const host::Buffer<char> ub(read(name + ".ub"));
-      const host::Buffer<char> gm(read(name + ".gm"));
+      const Bytes memory = read(name + ".gm");
+      const host::Buffer<char> gm(memory.empty() ? Bytes(1) : memory);
       launch(std::stoi(name), ub.get(), gm.get(), dumps);
       if (!dumps) continue;
       write(name + ".ub", ub.read(nullptr));
-      write(name + ".gm", gm.read(nullptr));
+      if (!memory.empty()) write(name + ".gm", gm.read(nullptr));
     }
   }
   return host::exitCode();

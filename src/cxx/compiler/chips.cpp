@@ -10,11 +10,11 @@ namespace tilesim::compiler {
 namespace {
 
 constexpr std::array chips = {
-    Chip{"dav-c220", 2201, 220, "__DAV_C220_VEC__"},
-    Chip{"dav-c310", 3510, 310, "__DAV_C310__ __DAV_C310_VEC__"},
-    Chip{"dav-l311", 3113, 311, "__DAV_L311__ __DAV_L311_VEC__"},
-    Chip{"dav-l300", 3003, 300, "__DAV_L300__ __DAV_L300_VEC__"},
-    Chip{"dav-l510", 5101, 510, "__DAV_L510__ __DAV_L510_VEC__"},
+    Chip{"a2a3", "dav-c220", 2201, 220, "__DAV_C220_VEC__"},
+    Chip{"a5", "dav-c310", 3510, 310, "__DAV_C310__ __DAV_C310_VEC__"},
+    Chip{"kirin9030", "dav-l311", 3113, 311, "__DAV_L311__ __DAV_L311_VEC__"},
+    Chip{"kirinX90", "dav-l300", 3003, 300, "__DAV_L300__ __DAV_L300_VEC__"},
+    Chip{"kirinDev0000", "dav-l510", 5101, 510, "__DAV_L510__ __DAV_L510_VEC__"},
 };
 
 /// Older compilers number a5 so.
@@ -89,7 +89,76 @@ std::optional<std::string_view> first_test_in(const std::vector<std::string_view
   return std::nullopt;
 }
 
+Diagnostic located(const SourceText& source, std::string_view piece, Diagnostic found) {
+  const std::string& text = source.text;
+  const std::string_view before(text.data(), piece.data() - text.data());
+  const std::size_t line_start = before.rfind('\n') + 1;
+  place(found, {static_cast<int>(std::ranges::count(before, '\n')) + 1,
+                static_cast<int>(before.size() - line_start) + 1, source.name});
+  found.source_line = text.substr(line_start, text.find_first_of("\r\n", line_start) - line_start);
+  return found;
+}
+
+/// The first `<<<` in a branch that needs `__CCE_AICORE__` to be undefined.
+std::optional<std::string_view> first_launch_for_the_host(const std::vector<std::string_view>& pieces) {
+  enum class Branch : std::uint8_t { any, device, host };
+  std::vector<Branch> open;
+  Int for_the_host = 0;
+  for (std::size_t i = 2; i + 3 < pieces.size(); ++i) {
+    if (for_the_host > 0 && pieces[i] == "<" && pieces[i + 1] == "<" && pieces[i + 2] == "<" &&
+        pieces[i - 1] != "operator")
+      return pieces[i];
+    if (pieces[i] != "#" || pieces[i - 1] != "\n") continue;
+    const std::string_view directive = pieces[i + 1];
+    std::string line;
+    for (++i; pieces[i] != "\n"; ++i) line += is_one_of(pieces[i], {"(", ")"}) ? "" : pieces[i];
+    if (directive.starts_with("if")) {
+      open.push_back(is_one_of(line, {"ifndef__CCE_AICORE__", "if!defined__CCE_AICORE__"}) ? Branch::host
+                     : is_one_of(line, {"ifdef__CCE_AICORE__", "ifdefined__CCE_AICORE__"}) ? Branch::device
+                                                                                           : Branch::any);
+      for_the_host += open.back() == Branch::host ? 1 : 0;
+    } else if (!open.empty() && (directive.starts_with("el") || directive == "endif")) {
+      for_the_host -= open.back() == Branch::host ? 1 : 0;
+      open.back() = open.back() == Branch::device && directive == "else" ? Branch::host : Branch::any;
+      for_the_host += open.back() == Branch::host ? 1 : 0;
+      if (directive == "endif") open.pop_back();
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::vector<Diagnostic> find_lost_code(const std::vector<SourceText>& sources, bool has_cube) {
+  std::map<std::string_view, Diagnostic> found;
+  for (const SourceText& source : sources) {
+    const auto mentions = [&](std::string_view word) { return source.text.find(word) != std::string::npos; };
+    if (!(has_cube && mentions("_CUBE__")) && !(mentions("__CCE_AICORE__") && mentions("<<<"))) continue;
+    const std::vector<std::string_view> pieces = pieces_of(source.text);
+    if (const auto launch = first_launch_for_the_host(pieces))
+      found.try_emplace(
+          "launch",
+          located(source, *launch,
+                  diagnose(Id::unsupported, "this launch is compiled out, since __CCE_AICORE__ is defined",
+                           {"each file is compiled once, for the device and the host; take the launch out of "
+                            "that #if"})));
+    const auto cube = std::ranges::find_if(pieces, [](std::string_view word) {
+      return word.starts_with("__DAV_") && word.ends_with("_CUBE__");
+    });
+    if (has_cube && cube != pieces.end())
+      found.try_emplace(
+          "cube",
+          located(
+              source, *cube,
+              diagnose(
+                  Id::unsupported,
+                  "the code for the matrix unit is compiled out, since only a vector core is modelled",
+                  {"if the kernel does not need it, give --cce-aicore-arch a target that ends in -vec"})));
+  }
+  std::vector<Diagnostic> warnings;
+  for (auto& [topic, warning] : found) warnings.emplace_back(std::move(warning)).severity = Severity::warning;
+  return warnings;
+}
 
 std::vector<std::string> Chip::definitions() const {
   std::vector<std::string> all = {fmt::format("__NPU_ARCH__={}", arch),
@@ -102,7 +171,8 @@ const Chip& chip_named(std::string_view target) {
   const int number =
       target.starts_with("dav-") ? with_current_number(parse_integer(target.substr(4)).value_or(0)) : 0;
   const auto* const found = std::ranges::find_if(chips, [&](const Chip& chip) {
-    return chip.arch == number || target == chip.core || target == fmt::format("{}-vec", chip.core);
+    return chip.arch == number || target == chip.profile || target == chip.core ||
+           target == fmt::format("{}-vec", chip.core);
   });
   if (found == chips.end())
     fail(Id::unsupported, fmt::format("the target {} is not modelled", quote(target)),
@@ -136,14 +206,11 @@ std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources)
     if (found || !mentions({"__DAV_", "NPU_ARCH_", "__CCE_AICORE__", "PTO_UBUF_"})) continue;
     const std::optional<std::string_view> macro = first_test_in(pieces_of(text));
     if (!macro) continue;
-    const std::string_view before(text.data(), macro->data() - text.data());
-    const std::size_t line_start = before.rfind('\n') + 1;
-    found = diagnose(Id::bad_input,
-                     fmt::format("this depends on the chip through {}, but no flag names a chip", *macro),
-                     {"compile with --cce-aicore-arch=dav-c220-vec for a2a3, or dav-c310-vec for a5"},
-                     {static_cast<int>(std::ranges::count(before, '\n')) + 1,
-                      static_cast<int>(before.size() - line_start) + 1, source.name});
-    found->source_line = text.substr(line_start, text.find_first_of("\r\n", line_start) - line_start);
+    found =
+        located(source, *macro,
+                diagnose(Id::bad_input,
+                         fmt::format("this depends on the chip through {}, but no flag names a chip", *macro),
+                         {"compile with --cce-aicore-arch=dav-c220-vec for a2a3, or dav-c310-vec for a5"}));
   }
   if (found && !is_for_the_device) found->severity = Severity::warning;
   return found;

@@ -10,6 +10,7 @@
 namespace tilesim::compiler {
 
 struct Chip {
+  std::string_view profile;
   std::string_view core;     ///< As `--cce-aicore-arch` spells it, without `-vec`.
   int arch;                  ///< `__NPU_ARCH__`, and the number of `--npu-arch`.
   int core_number;           ///< `__CCE_AICORE__`.
@@ -19,7 +20,7 @@ struct Chip {
   [[nodiscard]] std::vector<std::string> definitions() const;
 };
 
-/// By the value of `--cce-aicore-arch` or `--npu-arch`. Fails with `unsupported`.
+/// By the value of `--cce-aicore-arch` or `--npu-arch`, or by its profile. Fails with `unsupported`.
 const Chip& chip_named(std::string_view target);
 /// The chip that a definition given by hand, `NAME` or `NAME=VALUE`, stands for. Null if it is none.
 const Chip* chip_defining(std::string_view definition);
@@ -32,5 +33,9 @@ struct SourceText {
 /// For a source that is compiled for no chip, with the files that it includes. Reports the first place whose
 /// meaning depends on the chip: as an error in code for the device, and as a warning in code for the host.
 std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources);
+
+/// Warns of the first launch that only the vendor's pass for the host would compile. If the target has a
+/// matrix unit, it also warns of the first code for that.
+std::vector<Diagnostic> find_lost_code(const std::vector<SourceText>& sources, bool has_cube);
 
 }  // namespace tilesim::compiler

@@ -73,9 +73,15 @@ Item read_file(const std::string& name, const std::string& language) {
   const std::string chosen = language == "cce"                                            ? "c++"
                              : language != "none"                                         ? language
                              : is_among(extension, ".cpp .cc .cxx .c++ .cp .C .CPP .cce") ? "c++"
+                             : extension == ".ii"                                         ? "c++-cpp-output"
+                             : is_among(extension, ".hpp .hh .hxx .h")                    ? "c++-header"
                              : extension == ".c"                                          ? "c"
                                                                                           : "none";
-  return {chosen == "c++" ? Kind::source : Kind::input, {name}, chosen};
+  return {is_among(chosen, "c++ c++-cpp-output") ? Kind::source
+          : chosen == "c++-header"               ? Kind::header
+                                                 : Kind::input,
+          {name},
+          chosen};
 }
 
 /// The macros of the chip that the user has not defined by hand. Without a chip, kernels still need two.
@@ -145,12 +151,15 @@ CommandLine::CommandLine(const Words& words) {
     is_for_the_vendor |= language == "cce";
     if (name != "-x" && !is_of_the_vendor(flag.words)) items.push_back(std::move(flag));
   }
-  if (has_any(Kind::source)) {
+  if (has_cpp()) {
     const Chip* const chip = targets.empty() ? by_hand : &chip_named(targets[0]);
     for (const std::string& target : targets)
       require(&chip_named(target) == chip, Id::bad_input, "the flags name two chips, {} and {}", targets[0],
               target);
     has_chip = chip != nullptr;
+    has_cube = std::ranges::any_of(targets, [&](const std::string& target) {
+      return !target.ends_with("-vec") && target != chip->profile && chip->core.starts_with("dav-c");
+    });
     // They come first, so that the user's -U still counts.
     if (Item macros = target_macros(items, chip); !macros.words.empty())
       items.insert(items.begin(), std::move(macros));

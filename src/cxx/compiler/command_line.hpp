@@ -17,6 +17,7 @@ Words words_of(const std::string& origin, std::string_view text);
 struct Item {
   enum class Kind : std::uint8_t {
     source,        ///< C++, which may hold launches.
+    header,        ///< To be precompiled.
     input,         ///< Any other file.
     preprocessor,  ///< The rest are flags.
     dependencies,
@@ -29,7 +30,7 @@ struct Item {
   Words words;
   std::string language = {};  ///< Of a file: what `-x` says, or must say.
 
-  [[nodiscard]] bool is_file() const { return kind == Kind::source || kind == Kind::input; }
+  [[nodiscard]] bool is_file() const { return kind <= Kind::input; }
 };
 
 /// The vendor compiler's own flags become macros, or are dropped, and so are its libraries.
@@ -44,9 +45,11 @@ struct CommandLine {
   }
   [[nodiscard]] bool only_preprocesses() const { return has("-E") || has("-M") || has("-MM"); }
   [[nodiscard]] bool links() const;
+  [[nodiscard]] bool has_cpp() const { return has_any(Item::Kind::source) || has_any(Item::Kind::header); }
 
   std::vector<Item> items;
   bool has_chip = false;
+  bool has_cube = false;  ///< The target includes a matrix unit.
 };
 
 }  // namespace tilesim::compiler

@@ -26,13 +26,22 @@ class Rewriter {
       } else if (tokens_[i] == "[") {
         drop_attribute(i);
       } else if (tokens_.is_word(i)) {
+        mark_device_function(i);
+        drop_inner_suffix(i);
         replace_profiling(i);
         drop_stand_in(i);
         note_reach(i);
       }
     }
+    for (const auto& [body, is_entry] : bodies_)
+      replace(
+          body, body,
+          fmt::format(
+              "{{ const ::tilesim::compat::DeviceFunction tilesim_function({}, __builtin_frame_address(0));",
+              is_entry));
     if (!out_of_reach_) note_headers();
-    return {edits_.empty() ? std::nullopt : std::optional(edited()), out_of_reach_};
+    return {edits_.empty() ? std::nullopt : std::optional(edited()), out_of_reach_,
+            !edits_.empty() || has_api_};
   }
 
  private:
@@ -192,13 +201,71 @@ class Rewriter {
     return floor_ = close + 2;
   }
 
+  /// The `{` of the function whose declaration goes on here. `none` if that is no plain definition, or is
+  /// constexpr.
+  [[nodiscard]] Int start_of_body(Int from) const {
+    constexpr Int longest_head = 1000;
+    for (Int i = from - 1; i >= std::max<Int>(0, from - longest_head) && !is_one_of(i, {";", "{", "}"});
+         --i) {
+      if (is_one_of(i, {"constexpr", "consteval"})) return none;
+    }
+    for (Int i = from, seen = 0; i < tokens_.size() && seen < longest_head;
+         i = std::max(i, tokens_.partner(i)) + 1, ++seen) {
+      if (is_scope(i)) {
+        ++i;
+      } else if (tokens_[i] == "{") {
+        return has_brackets(from, i) ? i : none;
+      } else if (is_closing(i) || is_one_of(i, {";", ":", "try", "constexpr", "consteval"}) ||
+                 (tokens_[i] == "=" && has_brackets(from, i))) {
+        break;
+      }
+    }
+    return none;
+  }
+
+  [[nodiscard]] bool is_one_of(Int i, std::initializer_list<std::string_view> choices) const {
+    return std::ranges::count(choices, tokens_[i]) > 0;
+  }
+
+  [[nodiscard]] bool has_brackets(Int first, Int last) const {
+    for (; first < last; ++first) {
+      if (tokens_[first] == "(") return true;
+    }
+    return false;
+  }
+
+  /// Takes `__global__` or `__aicore__` out, and lets the function tell the runtime when it begins and ends.
+  void mark_device_function(Int word) {
+    if (!is_one_of(word, {"__global__", "__aicore__"})) return;
+    replace(word, word, " ");
+    mark_body(word + 1, tokens_[word] == "__global__");
+  }
+
+  void mark_body(Int from, bool is_entry) {
+    if (const Int body = start_of_body(from); body != none) bodies_[body] |= is_entry;
+  }
+
+  /// `TADD_IMPL` is `TADD`, unless the file has its own.
+  void drop_inner_suffix(Int word) {
+    constexpr std::string_view suffix = "_IMPL";
+    const std::string_view name = tokens_[word];
+    if (!has_api_ || !name.ends_with(suffix)) return;
+    const std::string stem(name.substr(0, name.size() - suffix.size()));
+    const auto [entry, is_new] = inner_names_.try_emplace(name, false);
+    if (is_new)
+      entry->second = tokens_[word - 1] != "void" && (name[0] == 'T' || name[0] == 'M') &&
+                      api_.find(" " + stem + "(") != std::string_view::npos;
+    if (entry->second) replace(word, word, stem);
+  }
+
   /// `[[pto::last_use(...)]]`, which other compilers warn of, and `[aicore]`.
   void drop_attribute(Int open) {
     const Int close = tokens_.partner(open);
-    if (close != none &&
-        ((tokens_[open + 1] == "[" && tokens_[open + 2] == "pto" && tokens_[open + 5] == "last_use") ||
-         (tokens_[open + 1] == "aicore" && close == open + 2 && tokens_.is_word(close + 1))))
+    const bool is_marker = tokens_[open + 1] == "aicore" && close == open + 2 && tokens_.is_word(close + 1);
+    if (is_marker || (close != none && tokens_[open + 1] == "[" && tokens_[open + 2] == "pto" &&
+                      tokens_[open + 5] == "last_use"))
       replace(open, close, " ");
+    if (is_marker) mark_body(close + 1, false);
   }
 
   /// `asm volatile("MOV %0, PC" : "+l"(x))` reads a counter that no result depends on.
@@ -221,29 +288,23 @@ class Rewriter {
     static const std::set<std::string_view> types = {"hifloat8_t",    "float8_e4m3_t",   "float8_e5m2_t",
                                                      "float8_e8m0_t", "float4_e2m1x2_t", "float4_e1m2x2_t"};
     const Int name = tokens_.partner(word + 2) + 1;
-    if (has_small_floats_ && tokens_[word] == "typedef" && tokens_[word + 1] == "struct" && name > word &&
+    if (has_api_ && tokens_[word] == "typedef" && tokens_[word + 1] == "struct" && name > word &&
         types.contains(tokens_[name]))
       replace(word, name, " ");
   }
 
   void note_reach(Int word) {
-    static const std::set<std::string_view> intrinsics = {
-        "__VEC_SCOPE__",   "__cce_get_tile_ptr",   "RegTensor",     "MaskReg",         "copy_gm_to_ubuf",
-        "copy_ubuf_to_gm", "copy_ubuf_to_ubuf",    "vector_dup",    "set_mask_count",  "set_ctrl",
-        "get_ctrl",        "ffts_cross_core_sync", "wait_flag_dev", "set_intra_block", "wait_intra_block"};
-    const std::string_view name = tokens_[word];
-    const bool is_inner = name.ends_with("_IMPL") && (name.starts_with('T') || name.starts_with('M'));
-    if (out_of_reach_ || !(is_inner || intrinsics.contains(name))) return;
+    if (out_of_reach_ || !is_one_of(word, {"__VEC_SCOPE__", "RegTensor", "MaskReg", "vlds", "vsts", "mem_bar",
+                                           "CreatePredicate"}))
+      return;
     out_of_reach_ = tokens_.error_at(
-        word, Id::unsupported, fmt::format("{} lies below the PTO API, and is not modelled", name),
-        is_inner ? Notes{fmt::format("call {} instead", name.substr(0, name.size() - 5))} : Notes{});
+        word, Id::unsupported, fmt::format("{} lies below the PTO API, and is not modelled", tokens_[word]));
   }
 
   void note_headers() {
     const std::vector<std::string> files = tokens_.files();
-    const auto inner = std::ranges::find_if(files, [](const std::string& file) {
-      return file.find("/pto/npu/") != std::string::npos || file.find("/pto/comm/") != std::string::npos;
-    });
+    const auto inner = std::ranges::find_if(
+        files, [](const std::string& file) { return file.find("/pto/comm/") != std::string::npos; });
     if (inner != files.end())
       out_of_reach_ = diagnose(
           Id::unsupported, fmt::format("the header {} lies below the PTO API, and is not modelled", *inner));
@@ -251,7 +312,11 @@ class Rewriter {
 
   std::string_view text_;
   Tokens tokens_;
-  bool has_small_floats_ = text_.find("using hifloat8_t = tilesim::") != std::string_view::npos;
+  std::size_t end_of_api_ = text_.find("using hifloat8_t = tilesim::");
+  bool has_api_ = end_of_api_ != std::string_view::npos;
+  std::string_view api_ = text_.substr(0, end_of_api_);
+  std::map<std::string_view, bool> inner_names_;  ///< Whether each stands for an instruction.
+  std::map<Int, bool> bodies_;                    ///< Whether each is an entry's.
   std::map<Int, Edit> edits_;
   Int floor_ =
       none;  ///< The end of the last launch. No search goes back past it, so each token is seen a few times.

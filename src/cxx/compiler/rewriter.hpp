@@ -13,6 +13,7 @@ struct Rewritten {
   std::optional<std::string> text;  ///< None if there is nothing to change.
   /// The first sign that the file goes below the PTO API. It explains a failure to compile.
   std::optional<Diagnostic> out_of_reach;
+  bool is_for_the_device = false;       ///< It has a kernel or a launch, or includes the PTO API.
   std::vector<std::string> files = {};  ///< The source and all that it includes, each once.
 };
 

@@ -1,59 +1,88 @@
-#include "tilesim/compat/acl/acl.h"
+// The host's API for memory.
+#include <cstring>
 
-#include "cxx/runtime/allocations.hpp"
-#include "cxx/runtime/session.hpp"
+#include "cxx/runtime/host_calls.hpp"
 
 namespace tilesim::runtime {
 namespace {
 
-thread_local std::string recent_error;
+using Kind = Allocated::Kind;
 
-/// Every call of the host ends a kernel that was called as a plain function.
-template <typename Work>
-aclError host_call(std::string_view name, const Work& work) {
-  Process::get();
-  Session::end_plain_calls();
-  report::Record call = {.name = std::string(name)};
-  call.attempt(work);
-  if (call.diagnostics.empty()) return ACL_SUCCESS;
-  Diagnostic& cause = call.diagnostics[0];
-  recent_error = cause.message.insert(0, call.name + ": ");
-  const aclError code = cause.id == name_of(Id::limit) ? ACL_ERROR_BAD_ALLOC : ACL_ERROR_INVALID_PARAM;
-  // A board returns the other errors too, and the program may expect them. This one it does not see.
-  if (cause.id == name_of(Id::out_of_range)) Process::get().publish(std::move(call), {});
-  return code;
-}
-
-aclError does_nothing() {
-  return host_call({}, [] {});
-}
-
-void require_given(const void* pointer) { require(pointer != nullptr, Id::bad_input, "a pointer is null"); }
-
-void require_inside(const void* start, std::size_t bytes) {
+/// The allocation that holds all these bytes, or none for the host's own memory.
+std::optional<Allocated> holder_of(const void* start, std::size_t bytes) {
   require_given(start);
-  const std::optional<Allocated> memory = allocation_at(start);
-  if (!memory) return;
+  std::optional<Allocated> memory = allocation_at(start);
+  require(memory || !Arena::holds(start), Id::out_of_range, "a pointer lies {}",
+          was_freed(start) ? "in memory that has been freed" : "outside every allocation");
+  if (!memory) return memory;
   const Int offset = distance(memory->bytes.data(), start);
   const Int size = memory->bytes.size();
   require(offset <= size && bytes <= static_cast<std::size_t>(size - offset), Id::out_of_range,
           "{} bytes from byte {} do not lie within an allocation of {}", bytes, offset, size);
+  return memory;
 }
 
-/// The bytes get the marks of those at `from`, or none.
-void overwrite(const void* to, std::size_t bytes, const void* from = nullptr) {
-  const std::optional<Allocated> target = allocation_at(to);
-  const std::optional<Allocated> source = allocation_at(from);
-  if (!target) return;
-  const Int first = distance(target->bytes.data(), to);
-  target->allocation->overwrite({first, first + static_cast<Int>(bytes)},
-                                source ? source->allocation.get() : nullptr,
-                                source ? distance(source->bytes.data(), from) : 0);
+/// A copy or a fill.
+struct Transfer {
+  void* to;
+  std::size_t most_bytes;
+  const void* from;
+  std::size_t bytes;
+  std::optional<int> fill = {};
+  std::optional<aclrtStream> stream = {};
+};
+
+void carry_out(std::string_view name, const Transfer& job) {
+  if (job.bytes == 0) return;
+  require(job.bytes <= job.most_bytes, Id::bad_input, "{} bytes do not fit the stated {}", job.bytes,
+          job.most_bytes);
+  const std::optional<Allocated> target = holder_of(job.to, job.bytes);
+  const std::optional<Allocated> source = job.fill ? std::nullopt : holder_of(job.from, job.bytes);
+  const auto size = static_cast<Int>(job.bytes);
+  Work work = {std::string(name), fmt::format("an earlier {}", name), {}};
+  if (source)
+    work.usages.push_back({source->bytes.data(), "its source", Touched(source->part(job.from, size))});
+  if (target)
+    work.usages.push_back({target->bytes.data(), "its target", {}, Touched(target->part(job.to, size))});
+  report_from_host(name,
+                   job.stream ? Streams::get().enqueue(*job.stream, work) : Streams::get().do_at_once(work));
+  // With memory that is not locked, the call returns only once the copy is done.
+  if (job.stream && (!target || (!source && !job.fill))) Streams::get().catch_up(*job.stream);
+
+  job.fill ? std::memset(job.to, *job.fill, job.bytes) : std::memmove(job.to, job.from, job.bytes);
+  if (!target || target->kind != Kind::device) return;
+  target->allocation->overwrite(target->part(job.to, size), source ? source->allocation.get() : nullptr,
+                                source ? source->part(job.from, size).begin : 0);
 }
 
-void require_room(const void* to, std::size_t most_bytes, std::size_t bytes) {
-  require(bytes <= most_bytes, Id::bad_input, "{} bytes do not fit the stated {}", bytes, most_bytes);
-  require_inside(to, bytes);
+aclError transfer(std::string_view name, const Transfer& job, aclrtMemcpyKind kind = ACL_MEMCPY_DEFAULT) {
+  return host_call(name, [&] {
+    require(kind >= ACL_MEMCPY_HOST_TO_HOST && kind <= ACL_MEMCPY_INTER_DEVICE_TO_DEVICE, Id::bad_input,
+            "{} is no kind of copy", static_cast<int>(kind));
+    carry_out(name, job);
+  });
+}
+
+aclError allocate_for(std::string_view name, void** pointer, Kind kind, std::size_t bytes) {
+  return host_call(name, [&] {
+    require_given(pointer);
+    *pointer = allocate(kind, static_cast<Int>(bytes));
+  });
+}
+
+aclError release_for(std::string_view name, void* pointer, Kind kind) {
+  return host_call(name, [&] {
+    require_given(pointer);
+    require(!was_freed(pointer), Id::out_of_range, "this memory has been freed already");
+    const std::optional<Allocated> memory = allocation_at(pointer);
+    require(memory && memory->bytes.data() == pointer, Id::bad_input, "no allocation starts here");
+    require(memory->kind == kind, Id::out_of_range, "this is the {}'s memory, so free it with {}",
+            kind == Kind::host ? "device" : "host", kind == Kind::host ? "aclrtFree" : "aclrtFreeHost");
+    const Usage all = {pointer, "an allocation", {}, Touched({0, memory->bytes.size()})};
+    report_from_host(name, Streams::get().do_at_once({std::string(name), {}, {all}}));
+    Streams::get().forget(pointer);
+    release(*memory);
+  });
 }
 
 }  // namespace
@@ -61,70 +90,46 @@ void require_room(const void* to, std::size_t most_bytes, std::size_t bytes) {
 
 namespace runtime = tilesim::runtime;
 
-aclError aclInit(const char* /*configuration*/) { return runtime::does_nothing(); }
-aclError aclFinalize() { return runtime::does_nothing(); }
-aclError aclrtSetDevice(int /*core*/) { return runtime::does_nothing(); }
-aclError aclrtResetDevice(int /*core*/) { return runtime::does_nothing(); }
-aclError aclrtDestroyStream(aclrtStream /*stream*/) { return runtime::does_nothing(); }
-aclError aclrtSynchronizeStream(aclrtStream /*stream*/) { return runtime::does_nothing(); }
-
-aclError aclrtCreateStream(aclrtStream* stream) {
-  return runtime::host_call("aclrtCreateStream", [&] {
-    runtime::require_given(stream);
-    *stream = &runtime::Process::get();
-  });
-}
-
 aclError aclrtMalloc(void** pointer, std::size_t bytes, aclrtMemMallocPolicy /*policy*/) {
-  return runtime::host_call("aclrtMalloc", [&] {
-    runtime::require_given(pointer);
-    *pointer = runtime::allocate(static_cast<tilesim::Int>(bytes));
-  });
+  return runtime::allocate_for("aclrtMalloc", pointer, runtime::Kind::device, bytes);
 }
 
-aclError aclrtFree(void* pointer) {
-  return runtime::host_call("aclrtFree", [&] {
-    require(runtime::release(pointer), tilesim::Id::bad_input, "no allocation of aclrtMalloc starts here");
-  });
+aclError aclrtMallocAlign32(void** pointer, std::size_t bytes, aclrtMemMallocPolicy policy) {
+  return aclrtMalloc(pointer, (bytes + 31) / 32 * 32, policy);
 }
 
 aclError aclrtMallocHost(void** pointer, std::size_t bytes) {
-  return runtime::host_call("aclrtMallocHost", [&] {
-    runtime::require_given(pointer);
-    *pointer = std::calloc(std::max<std::size_t>(bytes, 1), 1);
-    if (*pointer == nullptr) throw std::bad_alloc();
-  });
+  return runtime::allocate_for("aclrtMallocHost", pointer, runtime::Kind::host, bytes);
+}
+
+aclError aclrtFree(void* pointer) {
+  return runtime::release_for("aclrtFree", pointer, runtime::Kind::device);
 }
 
 aclError aclrtFreeHost(void* pointer) {
-  return runtime::host_call("aclrtFreeHost", [&] { std::free(pointer); });
+  return runtime::release_for("aclrtFreeHost", pointer, runtime::Kind::host);
 }
 
 aclError aclrtMemcpy(void* to, std::size_t most_bytes, const void* from, std::size_t bytes,
-                     aclrtMemcpyKind /*kind*/) {
-  return runtime::host_call("aclrtMemcpy", [&] {
-    if (bytes == 0) return;
-    runtime::require_room(to, most_bytes, bytes);
-    runtime::require_inside(from, bytes);
-    std::memmove(to, from, bytes);
-    runtime::overwrite(to, bytes, from);
-  });
+                     aclrtMemcpyKind kind) {
+  return runtime::transfer("aclrtMemcpy", {to, most_bytes, from, bytes}, kind);
+}
+
+aclError aclrtMemcpyAsync(void* to, std::size_t most_bytes, const void* from, std::size_t bytes,
+                          aclrtMemcpyKind kind, aclrtStream stream) {
+  return runtime::transfer("aclrtMemcpyAsync", {to, most_bytes, from, bytes, {}, stream}, kind);
 }
 
 aclError aclrtMemset(void* to, std::size_t most_bytes, int value, std::size_t bytes) {
-  return runtime::host_call("aclrtMemset", [&] {
-    if (bytes == 0) return;
-    runtime::require_room(to, most_bytes, bytes);
-    std::memset(to, value, bytes);
-    runtime::overwrite(to, bytes);
-  });
+  return runtime::transfer("aclrtMemset", {to, most_bytes, nullptr, bytes, value});
+}
+
+aclError aclrtMemsetAsync(void* to, std::size_t most_bytes, int value, std::size_t bytes,
+                          aclrtStream stream) {
+  return runtime::transfer("aclrtMemsetAsync", {to, most_bytes, nullptr, bytes, value, stream});
 }
 
 float aclFloat16ToFloat(aclFloat16 bits) { return std::bit_cast<tilesim::compat::floats::Half>(bits); }
 aclFloat16 aclFloatToFloat16(float value) {
   return std::bit_cast<aclFloat16>(tilesim::compat::floats::Half(value));
-}
-
-const char* aclGetRecentErrMsg() {
-  return runtime::recent_error.empty() ? nullptr : runtime::recent_error.c_str();
 }

@@ -1,80 +1,55 @@
 #include "cxx/runtime/allocations.hpp"
 
-#include <algorithm>
-#include <deque>
-#include <map>
-#include <mutex>
-
 #include "base/limits.hpp"
+#include "cxx/runtime/lock.hpp"
 
 namespace tilesim::runtime {
 namespace {
 
-/// Also the room behind an allocation, so that a pointer just past its end belongs to no other.
-constexpr Int alignment = 512;
-
-constexpr std::size_t most_held_back = 64;
-
 struct Allocations {
-  std::mutex mutex;
+  Arena arena;
   std::map<const void*, Allocated, std::greater<>> by_start;
-  std::deque<Blob> freed;  ///< The latest are held back, so that a pointer to one is told from the host's.
-  Int freed_bytes = 0;
 };
 
 Allocations& allocations() {
-  // A program's own static objects may free their memory at any time.
-  static auto* const all = new Allocations;
-  return *all;
+  static Allocations all;
+  return all;
 }
 
 }  // namespace
 
-void* allocate(Int bytes) {
-  require(bytes >= 0 && bytes <= limits::global_memory_bytes, Id::limit, "{} bytes pass the limit of {} MiB",
+void* allocate(Allocated::Kind kind, Int bytes) {
+  require(bytes != 0, Id::bad_input, "the size is 0");
+  require(bytes > 0 && bytes <= limits::global_memory_bytes, Id::limit, "{} bytes pass the limit of {} MiB",
           static_cast<Bits>(bytes), limits::global_memory_bytes / limits::mib);
-  const Blob space = Blob::zeros(bytes + 2 * alignment);
-  const Blob memory = space.part(distance(space.data(), nullptr) & (alignment - 1), bytes);
-  const std::scoped_lock lock(allocations().mutex);
-  allocations().by_start[memory.data()] = {memory,
-                                           std::make_shared<device::Allocation>(Backing({Elem::u8, memory}))};
+  const std::scoped_lock lock(shared_state());
+  const Blob memory =
+      Blob::sharing({allocations().arena.take(bytes), static_cast<std::size_t>(bytes)}, nullptr);
+  device::Allocation::State state = {Backing({Elem::u8, memory})};
+  if (kind == Allocated::Kind::device) state.unwritten.assign({0, bytes});
+  allocations().by_start[memory.data()] = {kind, memory,
+                                           std::make_shared<device::Allocation>(std::move(state))};
   return memory.data();
 }
 
-bool release(const void* start) {
-  const std::scoped_lock lock(allocations().mutex);
-  Allocations& all = allocations();
-  const auto node = all.by_start.extract(start);
-  if (!node) return false;
-  all.freed_bytes += all.freed.emplace_back(node.mapped().bytes).size();
-  for (; all.freed.size() > most_held_back || (all.freed_bytes > 64 * limits::mib && all.freed.size() > 1);
-       all.freed.pop_front())
-    all.freed_bytes -= all.freed.front().size();
-  return true;
+void release(const Allocated& memory) {
+  const std::scoped_lock lock(shared_state());
+  if (allocations().by_start.erase(memory.bytes.data()) > 0)
+    allocations().arena.give_back(memory.bytes.data(), memory.bytes.size());
 }
 
 bool was_freed(const void* pointer) {
-  const std::scoped_lock lock(allocations().mutex);
-  return std::ranges::any_of(allocations().freed, [&](const Blob& memory) {
-    return static_cast<Bits>(distance(memory.data(), pointer)) <= static_cast<Bits>(memory.size());
-  });
-}
-
-std::vector<Blob> allocations_up_to(Int bytes) {
-  const std::scoped_lock lock(allocations().mutex);
-  std::vector<Blob> all;
-  for (const auto& [start, memory] : allocations().by_start) all.push_back(memory.bytes);
-  std::ranges::stable_sort(all, {}, &Blob::size);
-  all.erase(std::ranges::find_if(all, [&](const Blob& memory) { return (bytes -= memory.size()) < 0; }),
-            all.end());
-  return all;
+  const std::scoped_lock lock(shared_state());
+  return Arena::holds(pointer) && allocations().arena.was_freed(pointer);
 }
 
 std::optional<Allocated> allocation_at(const void* pointer) {
-  const std::scoped_lock lock(allocations().mutex);
+  constexpr Int just_behind = 512;
+  if (!Arena::holds(pointer)) return std::nullopt;
+  const std::scoped_lock lock(shared_state());
   const auto below = allocations().by_start.lower_bound(pointer);
   if (below == allocations().by_start.end() ||
-      distance(below->first, pointer) >= below->second.bytes.size() + alignment)
+      distance(below->first, pointer) >= below->second.bytes.size() + just_behind)
     return std::nullopt;
   return below->second;
 }

@@ -1,32 +1,36 @@
-// The device's global memory, which `aclrtMalloc` hands out. Any thread may call these.
+// Memory whose bounds are known. Any thread may call these.
 #pragma once
 
 #include <optional>
 
 #include "base/blob.hpp"
+#include "cxx/runtime/arena.hpp"
 #include "device/allocation.hpp"
 
 namespace tilesim::runtime {
 
 struct Allocated {
+  enum class Kind : std::uint8_t {
+    device,  ///< From `aclrtMalloc`.
+    host,    ///< From `aclrtMallocHost`.
+    array,   ///< Lent by Python.
+  };
+
+  Kind kind;
   Blob bytes;
   std::shared_ptr<device::Allocation> allocation;
+  std::string name = {};  ///< Of an array.
+
+  [[nodiscard]] Range part(const void* start, Int size) const {
+    return {distance(bytes.data(), start), distance(bytes.data(), start) + size};
+  }
 };
 
-/// Zeros. Fails with `limit`.
-void* allocate(Int bytes);
-/// Returns whether an allocation started there.
-bool release(const void* start);
-/// Whether it lies in one of the last few allocations that were released.
+/// It reads as zeros, but the device's counts as unwritten. Fails with `limit`.
+void* allocate(Allocated::Kind kind, Int bytes);
+void release(const Allocated& memory);
 bool was_freed(const void* pointer);
 /// The allocation that a pointer lies in, or just behind.
 std::optional<Allocated> allocation_at(const void* pointer);
-
-/// The smallest allocations, as many as have this many bytes together.
-std::vector<Blob> allocations_up_to(Int bytes);
-
-inline Int distance(const void* from, const void* to) {
-  return static_cast<Int>(reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from));
-}
 
 }  // namespace tilesim::runtime

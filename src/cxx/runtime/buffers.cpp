@@ -1,10 +1,29 @@
 #include "cxx/runtime/buffers.hpp"
-#include "data/digest.hpp"
 
-#include "base/limits.hpp"
-#include "cxx/runtime/allocations.hpp"
+#include <pthread.h>
+
+#include <cerrno>
+
+#include "cxx/runtime/lines.hpp"
+#include "cxx/runtime/this_thread.hpp"
 
 namespace tilesim::runtime {
+namespace {
+
+bool is_on_the_stack(const void* pointer) {
+  thread_local const Range stack = [] {
+    pthread_attr_t attributes;
+    void* start = nullptr;
+    std::size_t bytes = 0;
+    if (::pthread_getattr_np(::pthread_self(), &attributes) != 0) return Range{};
+    ::pthread_attr_getstack(&attributes, &start, &bytes);
+    ::pthread_attr_destroy(&attributes);
+    return Range{number_of(start), number_of(start) + static_cast<Int>(bytes)};
+  }();
+  return stack.contains({number_of(pointer), number_of(pointer) + 1});
+}
+
+}  // namespace
 
 Elem elem_of(compat::Type type) {
   using enum Elem;
@@ -14,35 +33,51 @@ Elem elem_of(compat::Type type) {
   return std::array{i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32}[static_cast<std::size_t>(type)];
 }
 
-Buffers::Buffers(device::Launch& launch, const std::vector<const void*>& arguments, bool may_use_host,
-                 bool keeps_inputs)
-    : launch_(launch), may_use_host_(may_use_host), keeps_inputs_(keeps_inputs) {
+Buffers::Buffers(device::Launch& launch, const std::vector<const void*>& arguments, Options options)
+    : launch_(launch), options_(options) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::optional<Allocated> memory = allocation_at(arguments[i]);
-    if (!memory && arguments[i] != nullptr) host_arguments_.push_back(arguments[i]);
-    if (memory && !by_start_.contains(memory->bytes.data())) add(*memory, fmt::format("arg{}", i), false);
+    if (const std::optional<Allocated> memory = memory_at(arguments[i])) {
+      add(*memory, fmt::format("arg{}", i));
+    } else if (arguments[i] != nullptr && !Arena::holds(arguments[i])) {
+      host_arguments_.emplace(arguments[i], fmt::format("arg{}", i));
+    }
   }
+  if (!host_arguments_.empty()) ++users_of_host_memory;
 }
 
-std::size_t Buffers::add(const Allocated& memory, std::string name, bool is_of_host) {
+Buffers::~Buffers() {
+  if (!host_arguments_.empty()) --users_of_host_memory;
+}
+
+std::optional<Allocated> Buffers::memory_at(const void* pointer) const {
+  return Arena::holds(pointer) || options_.scope == nullptr ? allocation_at(pointer)
+                                                            : options_.scope->array_at(pointer);
+}
+
+std::size_t Buffers::add(const Allocated& memory, std::string name) {
   const Blob& bytes = memory.bytes;
-  const std::size_t index = memory.allocation ? launch_.borrow(memory.allocation, std::move(name))
-                                              : launch_.add(Backing({Elem::u8, bytes}), std::move(name));
-  memory_.buffers[index].may_be_stored_to = true;
-  if (!is_of_host) by_start_[bytes.data()] = known.size();
-  known.push_back({keeps_inputs_ && !is_of_host ? Blob::copy_of(bytes.view()) : Blob(), {}, is_of_host});
-  return known.size() - 1;
+  const auto [entry, is_new] = by_start_.try_emplace(bytes.data(), known.size());
+  if (!is_new) return entry->second;
+  const bool is_fresh = memory.kind == Allocated::Kind::device && !memory.allocation->was_stored_to();
+  // Such a kernel may write any of it through a plain pointer.
+  if (is_fresh && !options_.sees_pointers) memory.allocation->presume_written();
+  known.push_back({memory.kind,
+                   {bytes.data(), "%" + name},
+                   options_.keeps_inputs ? Blob::copy_of(bytes.view()) : Blob(),
+                   {},
+                   is_fresh});
+  memory_.buffers[launch_.borrow(memory.allocation, std::move(name))].may_be_stored_to = true;
+  return entry->second;
 }
 
-std::string Buffers::digest() const {
-  data::Digest digest;
-  // A kernel may also find a pointer in a struct or a table.
-  for (const Blob& memory : allocations_up_to(64 * limits::mib)) {
-    if (!by_start_.contains(memory.data())) digest.add(data::as_text(memory.view()));
-  }
-  for (const auto& [start, index] : by_start_)
-    digest.add(data::as_text(memory_.buffers[index].image().view()));
-  return digest.text();
+std::size_t Buffers::window(const void* start, const std::string& name) {
+  const auto [entry, is_new] = windows_.try_emplace(start, known.size());
+  if (!is_new) return entry->second;
+  const Blob bytes =
+      Blob::sharing({static_cast<const std::uint8_t*>(start), limits::global_memory_bytes}, nullptr);
+  memory_.buffers[launch_.add(Backing({Elem::u8, bytes}), name)].may_be_stored_to = true;
+  known.push_back({std::nullopt, {start, "%" + name}});
+  return entry->second;
 }
 
 void Buffers::keep_inputs_anew() {
@@ -51,49 +86,64 @@ void Buffers::keep_inputs_anew() {
   }
 }
 
-void Buffers::fail_astray(const void* pointer) const {
+void Buffers::fail_astray(const void* pointer, std::string_view subject) const {
+  require(pointer != nullptr, Id::out_of_range, "the tensor's pointer is null");
+  require(!was_freed(pointer), Id::out_of_range, "{} in memory that aclrtFree has released", subject);
   const auto nearest = std::ranges::min_element(
       by_start_, {}, [&](const auto& entry) { return std::abs(distance(entry.first, pointer)); });
   Notes notes;
-  if (nearest != by_start_.end() && pointer != nullptr) {
+  if (nearest != by_start_.end()) {
     const GlobalBuffer& buffer = memory_.buffers[nearest->second];
     notes.push_back(fmt::format("it would be byte {} of %{}, which has {}", distance(nearest->first, pointer),
                                 buffer.name, buffer.size()));
   }
+  const bool has_arrays = options_.scope != nullptr && options_.scope->has_arrays();
   fail(Id::out_of_range,
-       pointer == nullptr ? "the tensor's pointer is null"
-                          : "the tensor starts outside all memory of aclrtMalloc",
+       fmt::format("{} outside {}", subject, has_arrays ? "all the arrays" : "all memory of aclrtMalloc"),
        notes);
 }
 
-std::size_t Buffers::buffer_at(const void* pointer) {
+std::size_t Buffers::buffer_at(const void* pointer, std::string_view subject) {
   const auto below = by_start_.lower_bound(pointer);
   if (below != by_start_.end() && distance(below->first, pointer) < memory_.buffers[below->second].size())
     return below->second;
-  if (const std::optional<Allocated> memory = allocation_at(pointer)) {
-    const auto same = by_start_.find(memory->bytes.data());
-    return same != by_start_.end() ? same->second
-                                   : add(*memory, fmt::format("memory{}", known.size()), false);
-  }
-  require(!was_freed(pointer), Id::out_of_range, "the tensor lies in memory that aclrtFree has released");
-  const auto is_nearest = [&](const void* argument) {
-    return std::ranges::none_of(by_start_, [&](const auto& entry) {
-      return std::abs(distance(entry.first, pointer)) < std::abs(distance(argument, pointer));
-    });
-  };
-  if (pointer == nullptr || !(may_use_host_ || std::ranges::any_of(host_arguments_, is_nearest)))
-    fail_astray(pointer);
-  constexpr std::uintptr_t window_step = 256 * limits::mib;
-  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  const auto [window, is_new] = windows_.try_emplace(address / window_step, known.size());
+  if (const std::optional<Allocated> memory = memory_at(pointer))
+    return add(*memory, memory->name.empty() ? fmt::format("memory{}", known.size()) : memory->name);
+  if (pointer == nullptr || Arena::holds(pointer) || (!options_.may_use_host && host_arguments_.empty()))
+    fail_astray(pointer, subject);
+  // On a board each argument would start an allocation, and so a cache line.
+  const auto argument = host_arguments_.lower_bound(pointer);
+  if (argument != host_arguments_.end() && distance(argument->first, pointer) < limits::global_memory_bytes)
+    return window(argument->first, argument->second);
+  constexpr Int window_step = 256 * limits::mib;
   // No window starts at the null pointer.
-  const auto* const start =
-      static_cast<const std::uint8_t*>(pointer) - std::min(address % window_step, address - 1);
-  if (is_new) add({Blob::sharing({start, limits::global_memory_bytes}, nullptr)}, "host", true);
-  return window->second;
+  return window(static_cast<const std::uint8_t*>(pointer) -
+                    std::min(number_of(pointer) % window_step, number_of(pointer) - 1),
+                "host");
+}
+
+bool Buffers::is_global(const void* pointer) const {
+  if (Arena::holds(pointer) || memory_at(pointer)) return true;
+  if (pointer == &compat::block_idx || pointer == &compat::block_num || pointer == &errno) return false;
+  // Beside an argument on the host's stack or among its static data, there is no telling.
+  const auto argument = host_arguments_.lower_bound(pointer);
+  const bool follows_argument =
+      argument != host_arguments_.end() && distance(argument->first, pointer) < limits::global_memory_bytes;
+  if (is_on_the_stack(pointer)) return follows_argument && is_on_the_stack(argument->first);
+  if (is_static(pointer)) return follows_argument && is_static(argument->first);
+  return follows_argument ||
+         (host_arguments_.empty() && options_.scope != nullptr && options_.scope->has_arrays());
+}
+
+View Buffers::element_at(const void* pointer, Elem elem) {
+  const std::size_t buffer = buffer_at(pointer, "this access lies");
+  if (!known[buffer].elem) known[buffer].elem = elem;
+  return {buffer, elem, distance(memory_.buffers[buffer].image().data(), pointer)};
 }
 
 View Buffers::view_of(const compat::TensorState& tensor) {
+  require(tensor.layout <= static_cast<int>(Layout::nz), Id::unsupported,
+          "a tensor of another layout than ND, DN or NZ is not modelled");
   View view = {.elem = elem_of(tensor.type), .layout = static_cast<Layout>(tensor.layout)};
   // The stride of a dimension of size 1 is often nonsense, so it gets that of a dense tensor.
   const std::array<std::size_t, view_rank> inner_first =
@@ -110,15 +160,49 @@ View Buffers::view_of(const compat::TensorState& tensor) {
     dense = checked_mul_add(std::max<Int>(view.shape[axis], 1), view.strides[axis]);
   }
   // An empty tensor may point anywhere.
-  const bool is_pointless = view.is_empty() && !allocation_at(tensor.data);
+  const bool is_pointless = view.is_empty() && !memory_at(tensor.data);
   static const std::uint8_t nothing = 0;
-  if (is_pointless && !by_start_.contains(&nothing))
-    add({Blob::sharing({&nothing, std::size_t{0}}, nullptr)}, "nothing", false);
-  view.buffer = is_pointless ? by_start_.at(&nothing) : buffer_at(tensor.data);
-  view.offset_bytes =
-      is_pointless ? 0 : distance(memory_.buffers[view.buffer].image().data(), tensor.data);
+  if (is_pointless) {
+    const Blob none = Blob::sharing({&nothing, std::size_t{0}}, nullptr);
+    view.buffer =
+        add({Allocated::Kind::array, none, std::make_shared<device::Allocation>(Backing({Elem::u8, none}))},
+            "nothing");
+  } else {
+    view.buffer = buffer_at(tensor.data, "the tensor starts");
+  }
+  view.offset_bytes = is_pointless ? 0 : distance(memory_.buffers[view.buffer].image().data(), tensor.data);
   if (!known[view.buffer].elem) known[view.buffer].elem = view.elem;
   return view;
+}
+
+void Buffers::notice_unseen_writes(const View& view) {
+  GlobalBuffer& buffer = memory_.buffers[view.buffer];
+  if (!known[view.buffer].is_fresh || buffer.was_stored_to || buffer.unwritten.empty()) return;
+  bool was_written = false;
+  buffer.unwritten.visit({view.offset_bytes.value_or(0), view.reach_bytes()}, [&](Range gap, bool) {
+    was_written |= std::ranges::any_of(buffer.image().view().subspan(gap.begin, gap.size()), std::identity());
+  });
+  if (was_written) buffer.unwritten = {};
+}
+
+void Buffers::note(const Footprint& footprint) {
+  for (const Access& access : footprint.accesses) {
+    if (!access.is_global() || known[access.buffer].kind != Allocated::Kind::device) continue;
+    Usage& usage = known[access.buffer].usage;
+    Touched& touched = access.is_atomic ? usage.adds : access.writes() ? usage.writes : usage.reads;
+    if (access.list == nullptr) touched.add(access.bytes);
+    if (access.list != nullptr) for_each_run(access, [&](Range run) { touched.add(as_strided(run)); });
+  }
+}
+
+std::vector<Usage> Buffers::take_usages() {
+  std::vector<Usage> usages;
+  for (Known& buffer : known) {
+    Usage& usage = buffer.usage;
+    if (!usage.reads.empty() || !usage.writes.empty() || !usage.adds.empty())
+      usages.push_back(std::exchange(usage, {usage.allocation, usage.name}));
+  }
+  return usages;
 }
 
 }  // namespace tilesim::runtime

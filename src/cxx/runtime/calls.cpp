@@ -1,7 +1,5 @@
 // The calls of the compat headers that concern launches, tiles and instructions.
-#include <csignal>
-
-#include "cxx/runtime/allocations.hpp"
+#include "cxx/runtime/endings.hpp"
 #include "cxx/runtime/session.hpp"
 #include "device/printing.hpp"
 #include "isa/binding.hpp"
@@ -64,38 +62,9 @@ Bits issue_bound(Session& session, const std::array<const compat::Operand*, isa:
   }
   if (call.instruction->has_result) call.result = call[call.instruction->typed].elem();
   session.tiles().complete(call, tiles);
-  return session.issue();
-}
-
-struct sigaction earlier_handler;
-thread_local compat::Site latest_address_taken = {};
-
-/// No host has memory at the addresses of the UB, so a kernel that follows `data()` ends up here.
-void on_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
-  Session* const session = Session::running();
-  const bool has_data_pointer = latest_address_taken.unit != nullptr;
-  if (session == nullptr || (session->is_plain() && !has_data_pointer) ||
-      distance(nullptr, fault->si_addr) >= limits::mib) {
-    ::sigaction(SIGSEGV, &earlier_handler, nullptr);
-    return;
-  }
-  session->fail_with(diagnose(
-      Id::unsupported,
-      "reading or writing through a pointer into the UB, such as a tile's data(), is not modelled",
-      {"the host has no memory at such an address, nor at a null pointer; use GetValue and SetValue"},
-      where_of(has_data_pointer ? latest_address_taken : session->latest)));
-  Process::get().end(static_cast<int>(Status::invalid));
-}
-
-void watch_for_faults(compat::Site site) {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    struct sigaction action = {};
-    action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO;
-    ::sigaction(SIGSEGV, &action, &earlier_handler);
-  });
-  latest_address_taken = site;
+  const Bits result = session.issue();
+  if (session.is_auto()) session.tiles().follow_lives(call, tiles);
+  return result;
 }
 
 }  // namespace
@@ -110,14 +79,32 @@ __thread std::int64_t block_num = 1;
 
 void run_launch(const LaunchRequest& launch, void (*block)(void*), void* context) {
   Session::end_plain_calls();
-  runtime::watch_for_faults({});
+
   const bool is_legal = launch.blocks >= 1 && launch.blocks <= limits::blocks;
   Session session({launch.kernel, launch.site, is_legal ? static_cast<int>(launch.blocks) : 1,
-                   std::vector<const void*>(launch.pointers, launch.pointers + launch.argument_count)});
+                   std::vector<const void*>(launch.pointers, launch.pointers + launch.argument_count),
+                   launch.stream});
   if (is_legal) return session.run(block, context);
   session.fail_with(
       diagnose(launch.blocks < 1 ? Id::bad_input : Id::limit,
                fmt::format("a launch has from 1 to {} blocks, not {}", limits::blocks, launch.blocks)));
+}
+
+DeviceFunction::DeviceFunction(bool is_entry, const void* frame, Site site) : is_entry_(is_entry) {
+  runtime::ThisThread& thread = runtime::this_thread;
+  if (!thread.is_in_kernel()) {
+    Session::follow_options();
+    if (is_entry) runtime::mode_of_plain_call.emplace();
+  }
+  if (thread.functions++ > 0) return;
+  thread.entry = site;
+  thread.entry_frame = frame;
+}
+
+DeviceFunction::~DeviceFunction() {  // NOLINT(bugprone-exception-escape)
+  if (--runtime::this_thread.functions > 0 || runtime::this_thread.launched != nullptr) return;
+  Session::end_plain_call_if_over(is_entry_);
+  runtime::mode_of_plain_call.reset();
 }
 
 TileState::TileState(const TileFacts& of_type, std::int64_t rows, std::int64_t cols, Site site)
@@ -127,7 +114,8 @@ TileState::TileState(const TileFacts& of_type, std::int64_t rows, std::int64_t c
     storage = new Storage{
         up32((Int{facts->rows} + (facts->compact == 0 ? 0 : 1)) * facts->cols * facts->element_bytes)};
   }
-  Session::note_tiles(1);
+  if (!runtime::this_thread.is_in_kernel()) Session::follow_options();
+  ++runtime::this_thread.live_tiles;
 }
 
 TileState::TileState(const TileState& other)
@@ -138,7 +126,7 @@ TileState::TileState(const TileState& other)
       storage(other.storage),
       declared(other.declared) {
   if (storage != nullptr) ++storage->references;
-  Session::note_tiles(1);
+  ++runtime::this_thread.live_tiles;
 }
 
 TileState& TileState::operator=(const TileState& other) {
@@ -153,7 +141,8 @@ TileState& TileState::operator=(const TileState& other) {
 
 TileState::~TileState() {  // NOLINT(bugprone-exception-escape)
   runtime::release_storage(storage);
-  Session::note_tiles(-1);
+  --runtime::this_thread.live_tiles;
+  Session::end_plain_call_if_over(false);
 }
 
 void assign(TileState& tile, std::int64_t address, Site site) {
@@ -181,7 +170,7 @@ void alias(TileState& tile, const TileState& parent, std::int64_t row, std::int6
 }
 
 std::uintptr_t address_of(const TileState& tile, Site site) {
-  runtime::watch_for_faults(site);
+  runtime::note_tile_pointer(site);
   Int address = 0;
   Session& session = Session::current(site);
   session.perform(site, [&] {

@@ -2,6 +2,7 @@
 #include "cases/case_file.hpp"
 
 #include <atomic>
+#include <csignal>
 
 #include "base/text.hpp"
 #include "cxx/runtime/process.hpp"
@@ -31,6 +32,33 @@ Path new_folder(const Path& root, const std::string& kernel) {
     if (error && error != std::errc::file_exists)
       data::fail_in(folder, Id::bad_input, "cannot make this folder: " + error.message());
   }
+}
+
+/// The folder ends up whole, or is removed. Ctrl-C waits for that, and a limit on the size of files is an
+/// error.
+void write_whole(const Path& folder, const Files& files) {
+  sigset_t held;
+  sigset_t earlier;
+  ::sigemptyset(&held);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) ::sigaddset(&held, signal);
+  ::pthread_sigmask(SIG_BLOCK, &held, &earlier);
+  const auto on_large_file = std::signal(SIGXFSZ, SIG_IGN);
+  report::Record writing;
+  writing.attempt([&] {
+    data::NewFiles written;
+    for (const auto& [name, content] : files) written.add(folder / name, content);
+    written.commit();
+  });
+  if (std::error_code ignored; !writing.diagnostics.empty()) std::filesystem::remove_all(folder, ignored);
+  std::signal(SIGXFSZ, on_large_file);
+  ::pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+  if (!writing.diagnostics.empty()) throw Error(writing.diagnostics[0]);
+}
+
+Diagnostic failure(const std::string& cause) {
+  Diagnostic warning = diagnose(Id::unsupported, "a recording cannot reproduce this launch: " + cause);
+  warning.severity = Severity::warning;
+  return warning;
 }
 
 /// What a case expects on one profile.
@@ -93,9 +121,7 @@ std::optional<std::string> difference(const Expected& launched, const Expected& 
     return fmt::format("the launch found {}, and the replay finds {}", list(launched), list(replay));
   for (const auto& [name, bytes] : launched.outputs) {
     if (!replay.outputs.contains(name) || replay.outputs.at(name) != bytes)
-      return fmt::format(
-          "%{} ends with other bytes, as it does where a kernel writes global memory through a plain pointer",
-          name);
+      return fmt::format("%{} ends with other bytes, as it does after a store that tilesim cannot see", name);
   }
   return std::nullopt;
 }
@@ -103,6 +129,7 @@ std::optional<std::string> difference(const Expected& launched, const Expected& 
 }  // namespace
 
 emit::IrWriter* Recording::at(Where where, std::string_view folder) {
+  if (!waiting_.empty()) settle(folder);
   if (is_too_long(writer_)) return nullptr;
   if (std::exchange(latest_, where) != where)
     writer_.comment(printable(fmt::format("{}:{}: {}", Path(where.file).filename().string(), where.line,
@@ -111,10 +138,38 @@ emit::IrWriter* Recording::at(Where where, std::string_view folder) {
 }
 
 void Recording::add(const isa::Call& call, std::string_view folder) {
+  if (call.instruction->roles[0].kind != isa::Kind::pointer) return write(call, folder);
+  if (length(waiting_) < limits::ops) waiting_.push_back({call.instruction, call.view(0), call.where});
+}
+
+void Recording::settle(std::string_view folder) {
+  for (const auto& [instruction, view, where] : std::exchange(waiting_, {})) {
+    const Blob& bytes = launch_.memory.buffers[view.buffer].image();
+    const Int size = size_of(view.elem);
+    isa::Call call = {
+        .instruction = instruction, .model = launch_.model, .result = view.elem, .where = where};
+    call.operands[0] = {.is_given = true, .view = &view};
+    call.operands[1] = {.is_given = true};
+    if (!instruction->has_result) {
+      const Int end = view.reach_bytes();
+      call.operands[2] = {.is_given = true,
+                          .elem = view.elem,
+                          .scalar = end <= bytes.size() ? load_bits(bytes.data() + end - size, size) : 0};
+    }
+    write(call, folder);
+  }
+}
+
+void Recording::write(const isa::Call& call, std::string_view folder) {
   if (at(call.where, folder) == nullptr) return;
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role) {
-    if (call.instruction->roles[role].kind != isa::Kind::view) continue;
+    const isa::Kind kind = call.instruction->roles[role].kind;
+    if (kind != isa::Kind::view && kind != isa::Kind::pointer) continue;
     const View& view = call.view(role);
+    // Indices may pass the extents of their table.
+    reach_[view.buffer] =
+        std::max(reach_[view.buffer],
+                 call.instruction->follows_indices ? limits::global_memory_bytes : view.padded_reach_bytes());
     const GlobalBuffer& buffer = launch_.memory.buffers[view.buffer];
     writer_.pointers.try_emplace(
         view.buffer,
@@ -129,19 +184,28 @@ void Recording::begin_block(int block) {
   if (launch_.blocks > 1) writer_.begin_block(block);
 }
 
-void Recording::end_block() {
+Int Recording::needed_bytes(std::size_t buffer) const {
+  const ByteView before = buffers_.known[buffer].before.view();
+  const ByteView after = launch_.memory.buffers[buffer].image().view();
+  const Int reach = round_up(reach_.contains(buffer) ? reach_.at(buffer) : 0, limits::mib / 16);
+  return reach < length(after) && std::ranges::equal(before.subspan(reach), after.subspan(reach))
+             ? reach
+             : length(after);
+}
+
+void Recording::end_block(std::string_view folder) {
+  settle(folder);
   if (launch_.blocks > 1) writer_.end_block();
 }
 
-std::optional<std::string> Recording::save(const Path& root, const report::Record& launched,
-                                           bool has_finished) const {
-  if (is_too_long(writer_)) return "nothing was written, since its trace would pass the limits of a trace";
-  if (std::ranges::any_of(buffers_.known, &Buffers::Known::is_of_host))
-    return "nothing was written, since the kernel uses memory that is not from aclrtMalloc, whose size is "
-           "not known";
+std::vector<Diagnostic> Recording::save(const report::Record& launched, bool has_finished) const {
+  if (is_too_long(writer_))
+    return {failure("nothing was written, since its trace would pass the limits of a trace")};
+  if (std::ranges::any_of(buffers_.known, [](const Buffers::Known& buffer) { return !buffer.kind; }))
+    return {failure("nothing was written, since the kernel uses memory whose size is not known")};
 
   emit::IrWriter writer = writer_;
-  cases::RunSpec spec = {.target = Process::get().settings.target};
+  cases::RunSpec spec = {.target = settings_.target};
   spec.run.blocks = launch_.blocks;
   spec.run.sync = is_auto_ ? Sync::automatic : Sync::manual;
   // It has no loop, but each block steps over the code of the others.
@@ -153,8 +217,8 @@ std::optional<std::string> Recording::save(const Path& root, const report::Recor
   std::vector<std::string> inputs;
   for (std::size_t i = 0; i < buffers_.known.size(); ++i) {
     const GlobalBuffer& buffer = launch_.memory.buffers[i];
-    const Blob& before = buffers_.known[i].before;
-    const std::string_view after = data::as_text(buffer.image().view());
+    const Blob before = buffers_.known[i].before.part(0, needed_bytes(i));
+    const std::string_view after = data::as_text(buffer.image().view().first(before.size()));
     const bool is_output = buffer.was_stored_to || after != data::as_text(before.view());
     if (is_output) writer.pointers.try_emplace(i, emit::Pointer{buffer.name});
     if (!writer.pointers.contains(i) || before.size() == 0) continue;
@@ -182,7 +246,7 @@ std::optional<std::string> Recording::save(const Path& root, const report::Recor
     for (const std::string& id : own.errors) expected.ids.erase(id);
     overrides += overrides_text(profile, expected, files);
   }
-  const Path folder = new_folder(root, launched.name);
+  const Path folder = new_folder(settings_.record, launched.name);
   files[std::string(cases::recorded_case_file)] = fmt::format(
       "# Recorded on {}. What it expects on the other profiles comes from replays of the trace.\n{}format = "
       "1\n\n[[case]]\n"
@@ -193,10 +257,18 @@ std::optional<std::string> Recording::save(const Path& root, const report::Recor
       folder.filename().string(), name_of(spec.target.semantics), spec.target.saturate,
       is_auto_ ? "auto" : "manual", launch_.blocks,
       is_long ? fmt::format("max_steps = {}\n", spec.run.max_steps) : "", join(inputs), overrides);
-  data::NewFiles written;
-  for (const auto& [name, content] : files) written.add(folder / name, content);
-  written.commit();
-  return problem ? std::optional(fmt::format("in {}, {}", folder.string(), *problem)) : std::nullopt;
+  write_whole(folder, files);
+
+  std::vector<Diagnostic> remarks;
+  if (problem) remarks.push_back(failure(fmt::format("in {}, {}", folder.string(), *problem)));
+  Int bytes = 0;
+  for (const auto& [name, content] : files) bytes += length(content);
+  if (bytes > 16 * limits::mib) {
+    remarks.push_back(
+        diagnose(Id::limit, fmt::format("the recording of this launch takes {} MiB", bytes / limits::mib)));
+    remarks.back().severity = Severity::note;
+  }
+  return remarks;
 }
 
 }  // namespace tilesim::runtime

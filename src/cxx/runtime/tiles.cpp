@@ -64,6 +64,7 @@ Int Tiles::address_of(const compat::TileState& state) {
   if (!free_ || storage->home.lock() != free_) {
     storage->address = take(storage->bytes).begin;
     storage->home = free_;
+    storage->last_needed = nullptr;
   }
   return storage->address + state.address;
 }
@@ -143,6 +144,35 @@ void Tiles::complete(isa::Call& call,
   require(automatic_bytes <= model_.profile->ub_bytes(), Id::out_of_range,
           "the operands of {} need {} bytes, but the UB of {} has {}", call.name(), automatic_bytes,
           model_.profile->name, model_.profile->ub_bytes());
+}
+
+void Tiles::follow_lives(const isa::Call& call,
+                         const std::array<const compat::TileState*, isa::most_operands>& states) {
+  periods_.push_back(std::make_shared<compat::Storage::Period>());
+  for (std::size_t role = 0; role < states.size(); ++role) {
+    compat::Storage* const storage = states[role] == nullptr ? nullptr : states[role]->storage;
+    if (storage == nullptr || call[role].is_scratch) continue;
+    if (storage->last_needed && call.instruction->roles[role].is_out) continue;
+    for (auto period = periods_.rbegin();
+         storage->last_needed && period != periods_.rend() && *period != storage->last_needed; ++period) {
+      const Int live = (*period)->live_bytes += storage->bytes;
+      if (live > model_.profile->ub_bytes())
+        fail(Id::out_of_range,
+             fmt::format("with that of line {}, the tiles that hold data for later need {} bytes, but the UB "
+                         "of {} has {}",
+                         call[role].where.line, live, model_.profile->name, model_.profile->ub_bytes()),
+             {"a tile keeps its space from its first write to its last read; make the tiles smaller, or use "
+              "each sooner"});
+    }
+    storage->last_needed = periods_.back();
+  }
+  // No later read can tell a period from the next, unless a tile was last needed between them.
+  for (std::size_t i = 0; i + 1 < periods_.size(); ++i) {
+    if (periods_[i].use_count() > 1) continue;
+    periods_[i + 1]->live_bytes = std::max(periods_[i + 1]->live_bytes, periods_[i]->live_bytes);
+    periods_[i] = nullptr;
+  }
+  std::erase(periods_, nullptr);
 }
 
 }  // namespace tilesim::runtime

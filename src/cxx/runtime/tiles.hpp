@@ -6,10 +6,15 @@
 namespace tilesim::compat {
 
 struct Storage {
+  /// A stretch of instructions, with the most bytes that are known to be live at one of them.
+  struct Period {
+    Int live_bytes = 0;
+  };
   Int bytes = 0;
   int references = 1;
   Int address = dynamic;
-  std::weak_ptr<RangeSet> home = {};  ///< The free space that the address came from.
+  std::weak_ptr<RangeSet> home = {};         ///< The free space that the address came from.
+  std::shared_ptr<Period> last_needed = {};  ///< The one that ends with its first write, or its latest read.
 };
 
 }  // namespace tilesim::compat
@@ -39,6 +44,11 @@ class Tiles {
   /// Once the call has all its operands: gives scratch its address, and fails if one is missing.
   void complete(isa::Call& call, const std::array<const compat::TileState*, isa::most_operands>& states);
 
+  /// After the call, in auto mode. Fails if more tiles were live at once than the UB holds. A tile lives from
+  /// its first write to its last read.
+  void follow_lives(const isa::Call& call,
+                    const std::array<const compat::TileState*, isa::most_operands>& states);
+
  private:
   void locate(Tile& tile, const compat::TileState& state);
   Range take(Int bytes);
@@ -50,6 +60,7 @@ class Tiles {
   std::shared_ptr<RangeSet> free_;  ///< Null until auto mode needs it.
   Range lent_;                      ///< To the last call, whose tmp was too small.
   Footprint trial_;
+  std::vector<std::shared_ptr<compat::Storage::Period>> periods_;
 };
 
 }  // namespace tilesim::runtime

@@ -1,6 +1,10 @@
 // tilesim's own PTO API, in C++17. Each call is executed at once, on the simulated device. See docs/cpp.md.
 #pragma once
 
+#ifdef __TILESIM_SYSTEM_HEADERS__
+#pragma GCC system_header
+#endif
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the vendor chose these names.
 #ifndef __CCE_AICORE__
 #define __CCE_AICORE__ 1
@@ -67,5 +71,19 @@ inline constexpr int REPEAT_BYTE = 256;
 inline constexpr int FRACTAL_NZ_ROW = 16;
 inline constexpr int CUBE_BLOCK_SIZE = 512;
 inline constexpr int TMP_UB_OFFSET = 184 * 1024;
+inline constexpr int TMP_UB_SIZE = 8 * 1024;
+inline constexpr int REPEAT_MAX = 255;
+inline constexpr int REPEAT_STRIDE_MAX = 255;
+inline constexpr int BLOCK_MAX_PER_REPEAT = 8;
+
+template <MaskPattern pattern>
+constexpr int GetTimesByMask() {
+  return pattern == MaskPattern::P1111 ? 1 : pattern <= MaskPattern::P1010 ? 2 : 4;
+}
+
+constexpr std::int32_t CeilDivision(std::int32_t a, std::int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
+constexpr std::uint32_t CeilAlignment(std::uint32_t a, std::uint32_t b) {
+  return b == 0 ? 0 : (a + b - 1) / b * b;
+}
 
 }  // namespace pto

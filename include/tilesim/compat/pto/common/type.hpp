@@ -10,10 +10,13 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the vendor chose these names.
 #ifndef AICORE
-#define AICORE
+#define AICORE __aicore__
 #endif
+// `tilesim-c++` finds the functions for the device by these two words, and then takes them out.
+#ifndef __TILESIM_REWRITES__
 #define __global__
 #define __aicore__
+#endif
 #define __gm__
 #define __ubuf__
 #define __in__
@@ -31,7 +34,21 @@ namespace pto {
 enum class TileType { Vec, Mat, Left, Right, Acc, Bias, Scaling, ScaleLeft, ScaleRight, Ctrl };
 enum class BLayout { RowMajor, ColMajor };
 enum class SLayout { NoneBox, RowMajor, ColMajor };
-enum class Layout { ND, DN, NZ };
+/// Only the first three are modelled.
+enum class Layout {
+  ND,
+  DN,
+  NZ,
+  NCHW,
+  NHWC,
+  NC1HWC0,
+  NCDHW,
+  NDC1HWC0,
+  GNCHW,
+  GNC1HWC0,
+  FRACTAL_Z,
+  FRACTAL_Z_3D
+};
 enum class PadValue : std::uint64_t { Null, Zero, Max, Min, CustomBase = std::uint64_t{1} << 32U };
 enum class CompactMode { Null, Normal, RowPlusOne, RowAlignedPadding };
 enum class TFillPadMode { Normal, InPlace, Expand };

@@ -34,29 +34,29 @@
     return TILESIM_ISSUE(name, {a, tilesim::compat::scalar(x), tmp}, {dst});                          \
   }
 #define TILESIM_PRECISE_ONE(NAME, name, Algorithm)                                   \
-  template <Algorithm algorithm = Algorithm::DEFAULT, typename D, typename A>        \
+  template <auto algorithm = Algorithm::DEFAULT, typename D, typename A>             \
   tilesim::compat::IfTiles<D, A> NAME(const D& dst, const A& a, TILESIM_TAIL) {      \
     return TILESIM_ISSUE(name, {a}, {dst}, {tilesim::compat::precision(algorithm)}); \
   }
 #define TILESIM_PRECISE_TWO(NAME, name, Algorithm)                                             \
-  template <Algorithm algorithm = Algorithm::DEFAULT, typename D, typename A, typename B>      \
+  template <auto algorithm = Algorithm::DEFAULT, typename D, typename A, typename B>           \
   tilesim::compat::IfTiles<D, A, B> NAME(const D& dst, const A& a, const B& b, TILESIM_TAIL) { \
     return TILESIM_ISSUE(name, {a, b}, {dst}, {tilesim::compat::precision(algorithm)});        \
   }
-#define TILESIM_PRECISE_THREE(NAME, name, Algorithm)                                                  \
-  template <Algorithm algorithm = Algorithm::DEFAULT, typename D, typename A, typename B, typename C> \
-  tilesim::compat::IfTiles<D, A, B, C> NAME(const D& dst, const A& a, const B& b, const C& c,         \
-                                            TILESIM_TAIL) {                                           \
-    return TILESIM_ISSUE(name, {a, b, c}, {dst}, {tilesim::compat::precision(algorithm)});            \
+#define TILESIM_PRECISE_THREE(NAME, name, Algorithm)                                             \
+  template <auto algorithm = Algorithm::DEFAULT, typename D, typename A, typename B, typename C> \
+  tilesim::compat::IfTiles<D, A, B, C> NAME(const D& dst, const A& a, const B& b, const C& c,    \
+                                            TILESIM_TAIL) {                                      \
+    return TILESIM_ISSUE(name, {a, b, c}, {dst}, {tilesim::compat::precision(algorithm)});       \
   }
 #define TILESIM_PRECISE_SCALAR(NAME, name, Algorithm)                                                \
-  template <Algorithm algorithm = Algorithm::DEFAULT, typename D, typename A>                        \
+  template <auto algorithm = Algorithm::DEFAULT, typename D, typename A>                             \
   tilesim::compat::IfTiles<D, A> NAME(const D& dst, const A& a, typename A::DType x, TILESIM_TAIL) { \
     return TILESIM_ISSUE(name, {a, tilesim::compat::scalar(x)}, {dst},                               \
                          {tilesim::compat::precision(algorithm)});                                   \
   }
 #define TILESIM_PRECISE_SCALAR_TMP(NAME, name, Algorithm)                                             \
-  template <Algorithm algorithm = Algorithm::DEFAULT, typename D, typename A, typename T>             \
+  template <auto algorithm = Algorithm::DEFAULT, typename D, typename A, typename T>                  \
   tilesim::compat::IfTiles<D, A, T> NAME(const D& dst, const A& a, typename A::DType x, const T& tmp, \
                                          TILESIM_TAIL) {                                              \
     return TILESIM_ISSUE(name, {a, tilesim::compat::scalar(x), tmp}, {dst},                           \
@@ -181,7 +181,7 @@ TILESIM_PRECISE_SCALAR(TFMODS, "tfmods", FmodSAlgorithm)
 TILESIM_PRECISE_SCALAR_TMP(TREMS, "trems", RemSAlgorithm)
 TILESIM_PRECISE_SCALAR_TMP(TPOWS, "tpows", PowAlgorithm)
 
-template <DivAlgorithm algorithm = DivAlgorithm::DEFAULT, typename D, typename A>
+template <auto algorithm = DivAlgorithm::DEFAULT, typename D, typename A>
 tilesim::compat::IfTiles<D, A> TDIVS(const D& dst, typename A::DType x, const A& a, TILESIM_TAIL) {
   return TILESIM_ISSUE("tdivs", {tilesim::compat::scalar(x), a}, {dst},
                        {tilesim::compat::precision(algorithm)});

@@ -1,9 +1,13 @@
 // What `tilesim-c++` turns a launch into. It puts this header before any file that has one, so it includes
-// nothing.
+// no standard header.
 //
 // Nothing in the namespace `tilesim::compat` is public: it joins these headers to the runtime of the same
 // release.
 #pragma once
+
+#ifdef __TILESIM_SEES_POINTERS__
+#include "hooks.hpp"
+#endif
 
 #pragma GCC visibility push(default)
 namespace tilesim::compat {
@@ -13,6 +17,7 @@ struct Unit {
   const char* directory;
   int arch;  ///< `__NPU_ARCH__`, or 0.
   bool is_auto;
+  bool sees_pointers;  ///< Its loads and stores call the runtime.
 };
 
 static constexpr Unit this_unit = {
@@ -27,6 +32,11 @@ static constexpr Unit this_unit = {
     0,
 #endif
 #ifdef __PTO_AUTO__
+    true,
+#else
+    false,
+#endif
+#ifdef __TILESIM_SEES_POINTERS__
     true
 #else
     false
@@ -45,11 +55,24 @@ struct Site {
   }
 };
 
+/// `tilesim-c++` begins each function for the device with one of these. An entry is a `__global__` function.
+class DeviceFunction {
+ public:
+  DeviceFunction(bool is_entry, const void* frame, Site site = Site::here());
+  DeviceFunction(const DeviceFunction&) = delete;
+  DeviceFunction& operator=(const DeviceFunction&) = delete;
+  ~DeviceFunction();  // NOLINT(bugprone-exception-escape): only a lack of memory could throw
+
+ private:
+  bool is_entry_;
+};
+
 struct LaunchRequest {
   const char* kernel;
   long long blocks;
   const void* const* pointers;  ///< For each argument; null if it is none.
   int argument_count;
+  const void* stream;
   Site site;
 };
 
@@ -64,23 +87,36 @@ template <typename Target>
 const void* pointer_in(Target* argument) {
   return (const void*)argument;
 }
+template <typename Result, typename... Parameters>
+const void* pointer_in(Result (* /*function*/)(Parameters...)) {
+  return nullptr;
+}
 
-/// The second and third item of a launch, which change no result.
+/// The second item of a launch, which changes no result.
 struct Unused {
   Unused() = default;
   template <typename Any>
   Unused(const Any& /*item*/) {}
 };
 
+/// The third item: a pointer, a number, or an object that converts to a pointer.
+struct StreamHandle {
+  StreamHandle() = default;
+  template <typename Any>
+  StreamHandle(const Any& item) : value((const void*)item) {}  // NOLINT(performance-no-int-to-ptr)
+
+  const void* value = nullptr;
+};
+
 /// The result takes the kernel's arguments, which are thus evaluated once.
 template <typename Kernel>
-auto launch(const char* name, Kernel kernel, long long blocks, Unused /*ub*/ = {}, Unused /*stream*/ = {},
+auto launch(const char* name, Kernel kernel, long long blocks, Unused /*ub*/ = {}, StreamHandle stream = {},
             Site site = Site::here()) {
   return [=](auto... arguments) {
     auto block = [&] { kernel(arguments...); };
     const void* const pointers[] = {compat::pointer_in(arguments)..., nullptr};
     run_launch(
-        {name, blocks, pointers, sizeof...(arguments), site},
+        {name, blocks, pointers, sizeof...(arguments), stream.value, site},
         [](void* context) { (*static_cast<decltype(block)*>(context))(); }, &block);
   };
 }

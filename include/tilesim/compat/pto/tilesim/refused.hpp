@@ -27,8 +27,68 @@ struct Located {
     return tilesim::compat::refuse(#NAME, first.site), RecordEvent{};         \
   }
 
+#define TILESIM_REFUSE_INTRINSIC(NAME)                                            \
+  template <typename... Types, typename... Rest>                                  \
+  void NAME(tilesim::compat::Located first, const Rest&... /*rest*/) {            \
+    tilesim::compat::refuse(#NAME ", which lies below the PTO API,", first.site); \
+  }
+
+TILESIM_REFUSE_INTRINSIC(ffts_cross_core_sync)
+TILESIM_REFUSE_INTRINSIC(wait_flag_dev)
+TILESIM_REFUSE_INTRINSIC(set_intra_block)
+TILESIM_REFUSE_INTRINSIC(wait_intra_block)
+TILESIM_REFUSE_INTRINSIC(copy_gm_to_ubuf)
+TILESIM_REFUSE_INTRINSIC(copy_ubuf_to_gm)
+TILESIM_REFUSE_INTRINSIC(copy_ubuf_to_ubuf)
+TILESIM_REFUSE_INTRINSIC(vector_dup)
+TILESIM_REFUSE_INTRINSIC(set_ctrl)
+TILESIM_REFUSE_INTRINSIC(vconv_f162s4)
+TILESIM_REFUSE_INTRINSIC(vconv_f162s4a)
+TILESIM_REFUSE_INTRINSIC(vconv_f162s4c)
+TILESIM_REFUSE_INTRINSIC(vconv_f162s4f)
+TILESIM_REFUSE_INTRINSIC(vconv_f162s4r)
+TILESIM_REFUSE_INTRINSIC(vconv_f162s4z)
+
+inline void set_mask_count(tilesim::compat::Site site = tilesim::compat::Site::here()) {
+  tilesim::compat::refuse("set_mask_count, which lies below the PTO API,", site);
+}
+
+inline std::int64_t get_ctrl(tilesim::compat::Site site = tilesim::compat::Site::here()) {
+  return tilesim::compat::refuse("get_ctrl, which lies below the PTO API,", site), 0;
+}
+
+template <typename Pointer>
+Pointer __cce_get_tile_ptr(Pointer pointer) {  // NOLINT(bugprone-reserved-identifier)
+  return pointer;
+}
+
 namespace pto {
 
+inline constexpr std::uint16_t FFTS_MODE_VAL = 2;
+
+inline std::uint16_t getFFTSMsg(tilesim::compat::Located mode, std::uint16_t /*id*/,
+                                std::uint16_t /*count*/ = 1) {
+  return tilesim::compat::refuse("a message between cores", mode.site), 0;
+}
+
+template <int... extents>
+struct ConvTileShape {};
+
+/// To an instruction it is a tile of the matrix unit, and is refused as one.
+template <TileType location, typename Element, int bytes, Layout stated, typename Extents>
+struct ConvTile : Tile<TileType::Mat, Element, 1, 32> {
+  using ShapeType = Extents;
+  static constexpr TileType Loc = location;
+  static constexpr Layout layout = stated;
+  static constexpr int bufferSize = bytes;
+
+  template <typename... Values>
+  explicit ConvTile(Values... /*extents*/) {}
+};
+
+TILESIM_REFUSE_INTRINSIC(SetContinuousMask)
+TILESIM_REFUSE(TIMG2COL)
+TILESIM_REFUSE(SETFMATRIX)
 TILESIM_REFUSE(TADDC)
 TILESIM_REFUSE(TADDSC)
 TILESIM_REFUSE(TSUBC)
@@ -68,4 +128,5 @@ tilesim::compat::IfTiles<A, E, M> TQUANT(tilesim::compat::Located dst, const A& 
 
 }  // namespace pto
 
+#undef TILESIM_REFUSE_INTRINSIC
 #undef TILESIM_REFUSE

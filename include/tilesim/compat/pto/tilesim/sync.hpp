@@ -29,8 +29,28 @@ using tilesim::compat::block_idx;  // NOLINT(misc-unused-using-decls)
 using tilesim::compat::block_num;  // NOLINT(misc-unused-using-decls)
 inline std::int64_t get_block_idx() { return tilesim::compat::block_idx; }
 inline std::int64_t get_block_num() { return tilesim::compat::block_num; }
-inline std::int64_t get_subblockid() { return 0; }
-inline std::int64_t get_subblockdim() { return 1; }
+// The brackets keep a macro of the same name away.
+inline std::int64_t(get_subblockid)() { return 0; }
+inline std::int64_t(get_subblockdim)() { return 1; }
+
+// With its empty pack, each gives way to `std::min` and to a file's own function.
+template <typename A, typename B, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr std::common_type_t<A, B>(min)(A a, B b, None... /*none*/) {
+  using Common = std::common_type_t<A, B>;
+  return static_cast<Common>(b) < static_cast<Common>(a) ? static_cast<Common>(b) : static_cast<Common>(a);
+}
+template <typename A, typename B, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr std::common_type_t<A, B>(max)(A a, B b, None... /*none*/) {
+  using Common = std::common_type_t<A, B>;
+  return static_cast<Common>(a) < static_cast<Common>(b) ? static_cast<Common>(b) : static_cast<Common>(a);
+}
+
+constexpr std::uint64_t sbitset1(std::uint64_t x, std::int64_t bit) { return x | (std::uint64_t{1} << bit); }
+constexpr std::uint64_t sbitset0(std::uint64_t x, std::int64_t bit) { return x & ~(std::uint64_t{1} << bit); }
+
+// A store is plain unless it asks for more, and the address matters only to flags between cores.
+inline void set_atomic_none() {}
+inline void set_ffts_base_addr(std::uint64_t /*address*/) {}
 
 inline void set_mask_norm(TILESIM_SITE) { tilesim::compat::set_mask_to_bits(site); }
 inline void set_vector_mask(std::int64_t high, std::int64_t low, TILESIM_SITE) {

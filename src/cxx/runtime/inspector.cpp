@@ -1,0 +1,63 @@
+#include "cxx/runtime/inspector.hpp"
+
+#include "cxx/runtime/process.hpp"
+#include "device/printing.hpp"
+#include "numeric/number_text.hpp"
+
+namespace tilesim::runtime {
+
+void Inspector::show(const isa::Call& call, const device::Issued& issued, device::Core& core,
+                     int block) const {
+  const std::string place =
+      fmt::format("{} at {}:{} (block {})", call.name(), data::Path(call.where.file).filename().string(),
+                  call.where.line, block);
+  const std::vector<isa::Role>& roles = call.instruction->roles;
+  if (roles[0].kind == isa::Kind::pointer) {
+    const View& view = call.view(0);
+    return print_(
+        fmt::format("{}: byte {} of %{}{}", place, view.offset_bytes.value_or(0),
+                    core.memories.global.buffers[view.buffer].name,
+                    call.instruction->has_result ? " gives " + hex_text(view.elem, issued.result) : ""));
+  }
+  if (call.instruction->has_result)
+    return print_(fmt::format("{}: {}", place, value_text(call.result, issued.result)));
+  // A store writes no tile, so it shows those that it reads.
+  const bool writes =
+      std::ranges::any_of(roles, [](const isa::Role& role) { return role.is_out && role.is_tile(); });
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& role) {
+    if (role.kind == isa::Kind::tile && role.is_out == writes &&
+        !device::print_tile(print_, fmt::format("{} of {}", role.name, place), core, tile))
+      print_("  ... to see the rest, use TPRINT");
+  });
+}
+
+bool Inspector::after(const isa::Call& call, const device::Issued& issued, device::Core& core, int block) {
+  bool wrote_nan = false;
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& role) {
+    wrote_nan |=
+        settings_.stop_at_nan && role.is_out && role.kind == isa::Kind::tile && device::wrote_nan(core, tile);
+    const std::pair key(tile.storage.begin, tile.where);
+    if (!settings_.map || block > 0 || !core.footprint().uses(tile) ||
+        (map_.size() >= device::most_map_entries && !map_.contains(key)))
+      return;
+    const MapEntry fresh = {
+        fmt::format("line {}", tile.where.line), to_string(tile.type), tile.storage, {}, {}};
+    device::note_use(map_.try_emplace(key, fresh).first->second, tile, core.footprint());
+  });
+  if (!settings_.blocks.empty() && !settings_.blocks.contains(block)) return false;
+  const bool stops = wrote_nan || settings_.stop_at.is(call.where);
+  if (stops ||
+      std::ranges::any_of(settings_.watch, [&](const SourceLine& line) { return line.is(call.where); })) {
+    Process::get().has_seen_its_line = true;
+    show(call, issued, core, block);
+  }
+  return stops;
+}
+
+std::vector<MapEntry> Inspector::take_map() {
+  std::vector<MapEntry> entries;
+  for (auto& [key, entry] : std::exchange(map_, {})) entries.push_back(std::move(entry));
+  return entries;
+}
+
+}  // namespace tilesim::runtime
