@@ -197,7 +197,8 @@ void bind_results(py::module_& module) {
         const Input contents = input_of(elements, "of a buffer", borrowed);
         return Buffer(contents.dtype, contents);
       }))
-      .def("_read", &Buffer::read);
+      .def("_read", &Buffer::read)
+      .def("_handle", [](const Buffer& self) { return reinterpret_cast<std::uintptr_t>(self.handle()); });
   py::class_<Result>(module, "Result")
       .def_property_readonly("status", [](const Result& self) { return static_cast<int>(self.status); })
       .def_readonly("diagnostics", &Result::diagnostics)

@@ -12,10 +12,10 @@ git ls-files -z --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' | xar
 git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck -x
 
 find_conda "For ruff, which Debian lacks"
-[[ -x build-lint/bin/mypy ]] || from_conda create "$root/build-lint" ruff=0.16 mypy=2.3 numpy=2.4
+[[ -x build-lint/bin/pytest ]] || from_conda create "$root/build-lint" ruff=0.16 mypy=2.3 numpy=2.4 pytest
 build-lint/bin/ruff check --quiet --no-cache
 build-lint/bin/ruff format --quiet --no-cache --check
-build-lint/bin/mypy --no-error-summary --cache-dir build-lint/cache python/tilesim sim-tests/benchmark
+build-lint/bin/mypy --no-error-summary --cache-dir build-lint/cache python/tilesim python/command.py sim-tests/benchmark
 
 # The batches of the unity build are checked, so each header is parsed once for many files.
 cmake -B build-tidy -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DTILESIM_BUILD_BENCHMARKS=ON \

@@ -13,8 +13,8 @@ set -euo pipefail
 source "$(dirname "$0")/blocks.sh"
 source_dir=$1
 python=$(command -v "${3:-python3}" || true)
-if ! command -v parallel >/dev/null || ! command -v gdb >/dev/null || ! "$python" -c 'import numpy'; then
-  echo "GNU parallel, gdb or numpy is missing."
+if ! command -v parallel >/dev/null || ! command -v gdb >/dev/null || ! "$python" -c 'import numpy, pytest' || [[ ! -d $2/python ]]; then
+  echo "GNU parallel, gdb, numpy, pytest or the Python module is missing."
   [[ -n ${TILESIM_SKIP_NOTHING:-} ]] && exit 1 || exit 77
 fi
 work=$(mktemp -d)
@@ -22,6 +22,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 ln -s "$source_dir/traces" traces
 PATH=$2:$PATH
+export PYTHONPATH=$2/python PYTHONDONTWRITEBYTECODE=1
 python3() { "$python" "$@"; }
 export -f python3
 export python

@@ -109,6 +109,33 @@ def elements(name: str, value: Any) -> Elements:
     return np.asarray(array, native, order="C"), "bf16" if is_bf16 else _NAMES[native]
 
 
+def in_place(name: str, value: Any) -> Array:
+    """The memory of an array or a tensor, for a kernel that may change it. It is never a copy."""
+    is_tensor = hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray)
+    if is_tensor and hasattr(value, "is_neg") and value.is_neg():
+        raise bad_input(f"{name} is a tensor whose negation torch has put off; pass {name}.resolve_neg()")
+    try:
+        array = _as_array(value.detach() if is_tensor and hasattr(value, "detach") else value)[0]
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise bad_input(f"{name} cannot be passed as a pointer: {error}") from error
+    # numpy takes every tensor as read-only, before its release 2.1.
+    for is_wrong, cause, mend in (
+        (
+            not array.flags.c_contiguous,
+            "its elements do not lie side by side, row by row",
+            "np.ascontiguousarray",
+        ),
+        (not array.flags.writeable and not is_tensor, "it is read-only", "np.array"),
+        (not array.flags.aligned, "its elements are not aligned", "np.array"),
+        (not array.dtype.isnative, "it has the other byte order", "astype"),
+        (array.dtype.hasobject, "it holds Python's objects", "astype"),
+    ):
+        if is_wrong:
+            copy = "contiguous()" if is_tensor else mend
+            raise bad_input(f"{name} cannot be passed in place, since {cause}; pass a copy, as from {copy}")
+    return array
+
+
 def typed_elements(name: str, value: Any) -> Elements:
     array, dtype = elements(name, value)
     if not dtype:

@@ -101,9 +101,12 @@ class Result:
 class HazardError(Error):
     """The kernel ran and has a hazard. The command line would exit with 1."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(*(found for found in result.diagnostics if found.severity != "note"))
+    def __init__(self, result: Result, *later: Result) -> None:
+        """A call of C++ may have several launches that fail. `result` is the first."""
+        distinct = {str(found): found for each in (result, *later) for found in each.diagnostics}
+        super().__init__(*(found for found in distinct.values() if found.severity != "note"))
         self.result = result
+        self._later = later
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return HazardError, (self.result,)
+        return HazardError, (self.result, *self._later)

@@ -1,6 +1,8 @@
 """Runs the Python blocks of the docs. Each line of a `pycon` block must be among what they print."""
 
+import os
 import re
+import subprocess
 
 import pytest
 
@@ -18,3 +20,13 @@ def test_page(name, source, tmp_path, monkeypatch, capsys):
     exec("".join(blocks(page, "python")), {})
     printed = capsys.readouterr().out
     assert [line for line in "".join(blocks(page, "pycon")).splitlines() if line not in printed] == []
+
+
+def test_page_on_cpp(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", os.path.dirname(os.environ["TILESIM"]), prepend=os.pathsep)
+    page = (source / "docs/cpp-from-python.md").read_text()
+    # docs.sh runs the lines with pytest.
+    subprocess.run(["bash", "-ec", re.sub(r"(?m)^python3 .*", "", "".join(blocks(page, "sh")))], check=True)
+    exec("".join(blocks(page, "python")), {})
