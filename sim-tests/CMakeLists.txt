@@ -2,10 +2,11 @@ set(kernel_compiler ${CMAKE_CXX_COMPILER})
 if(TILESIM_SANITIZE)
   # A program must link the runtime's sanitizer. Its kernels do without, so that their plain pointers are seen.
   set(kernel_compiler ${CMAKE_CURRENT_BINARY_DIR}/kernel-compiler)
-  file(GENERATE OUTPUT ${kernel_compiler} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE CONTENT "#!/bin/sh
+  file(WRITE ${kernel_compiler} "#!/bin/sh
 case \"$*\" in *-ltilesim_runtime*) set -- -fsanitize=${TILESIM_SANITIZE} \"$@\" ;; esac
 exec ${CMAKE_CXX_COMPILER} \"$@\"
 ")
+  file(CHMOD ${kernel_compiler} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()
 
 function(tilesim_test_program name)

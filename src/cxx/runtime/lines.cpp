@@ -59,7 +59,8 @@ Where line_at(const void* return_address) {
   static std::map<const void*, Where> known;
   const std::scoped_lock lock(shared_state());
   const auto [entry, is_new] = known.try_emplace(return_address);
-  return is_new ? entry->second = look_up(return_address) : entry->second;
+  if (is_new) entry->second = look_up(return_address);
+  return entry->second;
 }
 
 }  // namespace
@@ -78,7 +79,8 @@ bool is_static(const void* pointer) {
   constexpr Int page_bytes = 4096;
   thread_local std::map<Int, bool> pages;
   const auto [entry, is_new] = pages.try_emplace(number_of(pointer) / page_bytes);
-  return is_new ? entry->second = module_at(pointer) != nullptr : entry->second;
+  if (is_new) entry->second = module_at(pointer) != nullptr;
+  return entry->second;
 }
 
 }  // namespace tilesim::runtime
