@@ -125,7 +125,7 @@ def _digest(files: Iterable[str]) -> str:
 
 
 def _build(sources: list[str], flags: list[str], folder: Path) -> Path:
-    """A library has the digest of all that it was made from as its name, so the loader never takes an older one."""
+    """A library is named by the digest of its inputs, so the loader never takes an older one."""
     inputs_file = folder / "inputs.json"
     with contextlib.suppress(OSError, ValueError):
         if (library := folder / f"{_digest(json.loads(inputs_file.read_text()))}.so").exists():
@@ -171,8 +171,8 @@ def compile(
 ) -> Library:
     """Builds C++ files with `tilesim-c++` and these `flags`, unless that was done before, and loads them.
 
-    `profile` defines the chip's macros, and is the chip on which the calls run. The other keywords are flags of
-    TILESIM_OPTIONS, and take precedence over it.
+    `profile` defines the chip's macros, and is the chip on which the calls run. The other keywords are
+    flags of TILESIM_OPTIONS, and take precedence over it.
     """
     try:
         files = [

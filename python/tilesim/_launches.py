@@ -97,7 +97,7 @@ def launches(
     record: Folder | None = None,
     check: bool = True,
 ) -> Iterator[list[Result]]:
-    """Collects the launches of libraries that your own code loads. At the end, the list has a result for each.
+    """Collects the launches of libraries that your own code loads. The list gets their results at the end.
 
     `arrays` tells the bounds of the memory that the kernels are given. The other keywords are flags of
     TILESIM_OPTIONS, and take precedence over it. The end raises and warns as `Trace.run` does.

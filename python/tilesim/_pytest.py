@@ -1,4 +1,4 @@
-"""The pytest plugin: a test fails if a launch during it had an error that Python did not raise or hand over."""
+"""The pytest plugin. A test fails if a launch had an error that Python did not raise or hand over."""
 
 import warnings
 from collections.abc import Generator

@@ -58,7 +58,7 @@ def _request(**request: object) -> dict[str, Any]:
 
 
 class Scope:
-    """Until it is closed, the launches of this thread report to it, and neither print nor set the exit code."""
+    """While it is open, this thread's launches report to it, and neither print nor set the exit code."""
 
     def __init__(self, options: list[str] | None, arrays: list[dict[str, object]], *, shared: bool) -> None:
         """Without `options`, TILESIM_OPTIONS holds. A shared scope also serves the threads that have none."""

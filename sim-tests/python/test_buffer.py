@@ -82,7 +82,7 @@ def test_threads_keep_each_others_marks():
 
 def test_mistakes():
     good = tilesim.Buffer(np.zeros((4, 8), np.float32))
-    with pytest.raises(tilesim.Error, match="np.float32"):
+    with pytest.raises(tilesim.Error, match=r"np\.float32"):
         tilesim.Buffer(np.zeros(4))
     with pytest.raises(tilesim.Error, match="at least one element"):
         tilesim.Buffer(np.float32(8))
