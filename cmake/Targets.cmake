@@ -5,6 +5,11 @@ function(tilesim_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+# For code that takes longer to optimise than it will ever run.
+function(tilesim_optimise_lightly name)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # The settings that all of the project's own targets share.
 function(tilesim_target name)
   set_target_properties(${name} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)

@@ -17,11 +17,26 @@ build-lint/bin/ruff check --quiet --no-cache
 build-lint/bin/ruff format --quiet --no-cache --check
 build-lint/bin/mypy --no-error-summary --cache-dir build-lint/cache python/tilesim python/command.py sim-tests/benchmark
 
-# The batches of the unity build are checked, so each header is parsed once for many files.
-cmake -B build-tidy -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DTILESIM_BUILD_BENCHMARKS=ON \
-  -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python" -DTILESIM_BUILD_FUZZERS=ON -DTILESIM_BATCH_SIZE=60 \ -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET >/dev/null
-sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-tidy/compile_commands.json |
-  xargs -d '\n' -n 1 -P "$jobs" clang-tidy --quiet -p build-tidy 2> >(grep -v ' generated\.$' >&2)
+# Most of the time goes into the standard headers, so the sources are checked in a few large batches.
+cmake -B build-tidy -DTILESIM_BUILD_TESTS=OFF >/dev/null # It writes a header.
+batch() {
+  local file count=0
+  for file in "${@:2}"; do
+    grep -owm 1 -e '^int main' -e LLVMFuzzerTestOneInput "$file" | sed "s/^int //; s/.*/#define & entry_$count/" || true
+    printf '#include "%s"\n#undef main\n#undef LLVMFuzzerTestOneInput\n' "$root/$file"
+    count=$((count + 1))
+done >"build-tidy/batch_$1.cpp"
+}
+shopt -s globstar extglob
+rm -f build-tidy/batch_*
+batch 1 src/{base,numeric,ir,machine,isa,checks,device,emit,program,interp,api}/**/!(*_simd).cpp
+batch 2 sim-tests/{support,oracle,spec,faults,interleavings}/**/*.cpp
+batch 3 src/{data,report,cases,golden,console,cli,cxx}/**/*.cpp
+batch 4 sim-tests/{base,numeric,lanes,ir,isa,checks,run,harness,cli,vendor}/**/*.cpp sim-tests/cpp/*.cpp
+batch 5 sim-tests/{benchmark,fuzz}/*.cpp python/core.cpp
+printf '%s\n' build-tidy/batch_*.cpp src/**/*_simd.cpp | xargs -d '\n' -P "$jobs" -I FILE clang-tidy --quiet FILE -- -std=c++20 \
+  -Iinclude -Isrc -Isim-tests -Ibuild-tidy/generated -DTILESIM_ONE_TARGET -DTILESIM_{VERSION,CLI,SOURCE_DIR,TEST_CXX}='""' \
+  -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" 2> >(grep -v ' generated\.$' >&2)
 clang-tidy --quiet sim-tests/install/client/*.cpp -- -std=c++20 -Iinclude 2>/dev/null
 
 # Kernels are checked without the items of their launches, which clang cannot read. That leaves their streams unused.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests under ASan and UBSan.
+# The tests under ASan and UBSan. Without the argument `all`, it leaves out the slowest.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -10,4 +10,9 @@ get_dependencies
 install_packages clang libclang-rt-dev
 build build-asan all -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DTILESIM_WERROR=ON -DTILESIM_BATCH_SIZE=60 \
   -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET -DTILESIM_SANITIZE=address,undefined
-TILESIM_TEST_SCALE=0.25 "${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure --exclude-regex 'faults|exhaustive|footprints|board'
+selection=()
+if [[ ${1:-} != all ]]; then
+  selection=(--tests-regex '^(oracle|cli|cpp|rest)$')
+  export TILESIM_TEST_SCALE=0.25
+fi
+"${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure "${selection[@]}"

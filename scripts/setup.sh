@@ -82,7 +82,7 @@ print("python=%d.%d" % sys.version_info[:2], "numpy=" + numpy.__version__.rsplit
 
 # build FOLDER TARGET [CMAKE_FLAG...]
 build() {
-  if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+  if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DEPEND=1; fi
   "${toolchain[@]}" cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release "${@:3}" >/dev/null
   "${toolchain[@]}" cmake --build "$root/$1" --parallel "$jobs" --target "$2" >&2
 }

@@ -29,13 +29,13 @@ if(TILESIM_BUILD_TESTS)
   tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa checks run harness cli cpp vendor)
   list(FILTER test_sources EXCLUDE REGEX /cpp/programs/) # The tests compile these themselves.
   tilesim_test_program(tilesim_tests ${test_sources} ${rewriter_sources})
-  # Tests take longer to optimise than to run.
-  target_compile_options(tilesim_tests PRIVATE $<$<CONFIG:Release>:-O1> -Wno-conversion)
+  tilesim_optimise_lightly(tilesim_tests)
+  target_compile_options(tilesim_tests PRIVATE -Wno-conversion)
   target_link_libraries(tilesim_tests PRIVATE pugixml::pugixml Catch2::Catch2WithMain ${MPFR_LIBRARY})
   
 
   # A few groups, so that CTest can run them side by side. `rest` takes every test that has none of their tags.
-  set(groups faults exhaustive footprints oracle cli cpp vendor board)
+  set(groups faults exhaustive footprints oracle cli cpp compiled vendor board)
   set(rest "~[.]")
   foreach(group IN LISTS groups)
     add_test(NAME ${group} COMMAND tilesim_tests "[${group}]")

@@ -3,7 +3,7 @@
 
 namespace cpp_test {
 
-TEST_CASE("an emitted suite passes on its profile, and diff names another that stands in", "[cpp]") {
+TEST_CASE("an emitted suite passes on its profile, and diff names another that stands in", "[compiled]") {
   const Workspace work;
   work.expect(
       0,

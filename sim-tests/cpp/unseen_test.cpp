@@ -93,7 +93,7 @@ TEST_CASE("plain pointers and the host's mistakes are found at their lines", "[c
   work.expect(2, "TILESIM_OPTIONS='--watch tile' ./test right", "takes LINE or FILE:LINE");
 }
 
-TEST_CASE("they are found in optimised code too", "[cpp]") {
+TEST_CASE("they are found in optimised code too", "[compiled]") {
   const Workspace work;
   build_unseen(work, "tilesim-c++ -O1");
   check_marked_findings(work);

@@ -77,9 +77,10 @@ void check_row(const Row& row) {
     INFO(profile.name);
     if (row.types.taken(profile) != 0) CHECK(coverage.by_profile[profile.name] >= draws / 40);
   }
+  // Fewer draws than usual need not meet them.
   for (const Rarity& rarity : rarities()) {
     INFO(rarity.id << (rarity.reported ? " demanded" : " forbidden"));
-    if (support::contains(" " + rarity.mnemonics + " ", fmt::format(" {} ", row.mnemonic)))
+    if (scaled(4) >= 4 && support::contains(" " + rarity.mnemonics + " ", fmt::format(" {} ", row.mnemonic)))
       CHECK(coverage.by_finding[{rarity.id, rarity.reported}] >= scaled(2));
   }
   CHECK(coverage.ran >= 2 * draws / 5);
