@@ -49,6 +49,7 @@ TEST_CASE("plain pointers and the host's mistakes are found at their lines", "[c
   build_unseen(work, "tilesim-c++ -O0");
   check_marked_findings(work);
   work.expect(1, "./test event early", "the host reads bytes [156, 160)");
+  work.expect(2, "strip test -o bare && ./bare overrun", "without line tables");
   work.expect(0, "./test approximate", "%arg0 is only approximate in 1 of 40 elements");
 
   work.expect(0,

@@ -131,6 +131,23 @@ def test_launches_of_a_library_that_ctypes_loads(library, tmp_path, cli):
     assert (results[0].profile, results[0].unchecked) == ("a5", ["bounds"])
 
 
+@pytest.fixture
+def collected():
+    with tilesim.launches(check=False) as results:
+        yield
+    assert [result.status for result in results] == ["fail"]
+
+
+def test_a_fixture_takes_its_launches_from_the_plugin(library, collected):
+    x, _ = arrays()
+    ctypes.CDLL(os.fspath(library)).call_put(2, ctypes.c_void_p(x.ctypes.data), ctypes.c_long(0))
+
+
+def test_a_null_pointer_ends_only_its_launch(library):
+    with pytest.raises(tilesim.Error, match="null pointer"):
+        library.call_put(1, None, 0)
+
+
 def test_mistakes(library, folder):
     x, y = arrays()
     fixed = x.copy()

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <cstring>
+
 #include "base/diagnostics.hpp"
 #include "base/limits.hpp"
 
@@ -27,9 +29,13 @@ Int room_for(Int bytes) { return round_up(bytes + 1, largest_page); }
 }  // namespace
 
 Arena::Arena() {
+  // Valgrind keeps a record of every page that is mapped.
+  const char* const preloaded = std::getenv("LD_PRELOAD");  // NOLINT(concurrency-mt-unsafe): as any reader
+  const bool is_under_valgrind = preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr;
   rlimit allowed = {};
   ::getrlimit(RLIMIT_AS, &allowed);
-  auto size = static_cast<Int>(std::min<Bits>(Bits{1} << 38U, std::bit_floor(allowed.rlim_cur / 2)));
+  auto size = static_cast<Int>(
+      std::min<Bits>(Bits{1} << (is_under_valgrind ? 32U : 38U), std::bit_floor(allowed.rlim_cur / 2)));
   while ((start_ = static_cast<std::uint8_t*>(map_zeros(nullptr, size))) == nullptr) {
     if ((size /= 2) < limits::mib) throw std::bad_alloc();
   }

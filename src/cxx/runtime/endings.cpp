@@ -17,6 +17,8 @@ Diagnostic cause_of(int signal, const void* address, const Session& session) {
   if (number_of(address) >= limits::mib)
     return diagnose(Id::out_of_range,
                     fmt::format("the kernel follows a pointer to {}, where there is no memory", address));
+  if (latest_tile_pointer.unit == nullptr && number_of(address) < 4096)
+    return diagnose(Id::out_of_range, "the kernel follows a null pointer");
   // No host has memory at the addresses of the UB.
   return diagnose(
       Id::unsupported,

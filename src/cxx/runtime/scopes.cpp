@@ -11,13 +11,16 @@ std::vector<std::shared_ptr<Scope>>& Scope::all() {
 
 std::shared_ptr<Scope> Scope::current() {
   const std::scoped_lock lock(shared_state());
-  std::shared_ptr<Scope> own;
-  std::shared_ptr<Scope> shared;
+  std::shared_ptr<Scope> best;
+  int best_rank = 0;
   for (const std::shared_ptr<Scope>& scope : all()) {
-    if (scope->thread == std::this_thread::get_id()) own = scope;
-    if (scope->is_shared) shared = scope;
+    const bool is_own = scope->thread == std::this_thread::get_id();
+    const int rank = (scope->settings ? 2 : 0) + (is_own ? 1 : 0);
+    if ((!is_own && !scope->is_shared) || rank < best_rank) continue;
+    best = scope;
+    best_rank = rank;
   }
-  return own ? own : shared;
+  return best;
 }
 
 std::optional<Allocated> Scope::array_at(const void* pointer) const {

@@ -11,7 +11,8 @@
 namespace tilesim::runtime {
 
 struct Scope {
-  /// The scope of this thread, or else the latest that is shared. Null if there is none.
+  /// The latest of this thread, or else the latest that is shared. One without settings, as pytest's is,
+  /// gives way to any other. Null if there is none.
   static std::shared_ptr<Scope> current();
   static std::vector<std::shared_ptr<Scope>>& all();
 

@@ -210,6 +210,7 @@ void Session::touch(const PlainAccess& access) {
   const Where line = is_global && !has_ended_ ? calling_line(access.caller) : Where{};
   is_busy = false;
   if (!is_global) return;
+  lacks_lines_ |= line.line == 0 && !has_ended_;
   const compat::Site from = this_thread.functions > 0 ? this_thread.entry : latest;
   const bool goes_on =
       attempt(line.line > 0 ? compat::Site{from.unit, line.file.data(), line.line} : latest, [&] {
@@ -258,8 +259,9 @@ void Session::fail_with(Diagnostic cause) {
   if (cause.remedy == "max_steps") {
     if (origin_.blocks > 1)
       cause.notes.emplace_back("blocks run one after another, so none can wait for a later one");
-    cause.notes.emplace_back(
-        "if the kernel really is this long, raise the limit with --max-steps in TILESIM_OPTIONS");
+    cause.notes.push_back(fmt::format(
+        "if the kernel really is this long, raise the limit with {}",
+        context_.scope && context_.scope->settings ? "max_steps=" : "--max-steps in TILESIM_OPTIONS"));
   }
   end_block(false);
   // A wait that found no set came first.

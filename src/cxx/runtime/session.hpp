@@ -127,6 +127,7 @@ class Session {
   bool has_ended_ = false;  ///< Before its time.
   bool has_news_ = false;   ///< Something ran since the findings were last published.
   bool has_just_stored_ = false;
+  bool lacks_lines_ = false;  ///< Of some access through a plain pointer.
   int block_ = 0;
   std::optional<int> lost_block_;  ///< The latest that a stray access has ended.
   Int idle_ops_ = 0;

@@ -14,6 +14,10 @@ Diagnostic with_severity(Severity severity, Diagnostic diagnostic) {
 }  // namespace
 
 void Session::note_launch(Diagnostic& found) const {
+  if (lacks_lines_ && found.severity != Severity::note)
+    found.notes.emplace_back(
+        "without line tables or addr2line, an access through a plain pointer shows the line of the op before "
+        "it");
   if (!is_plain() && found.severity != Severity::note && found.line != origin_.site.line)
     found.notes.push_back(
         fmt::format("in {}, launched at {}:{}", origin_.kernel, origin_.site.file, origin_.site.line));
