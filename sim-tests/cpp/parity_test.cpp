@@ -98,7 +98,8 @@ void frame(uint8_t* ub, void* gm, bool dumps, int kib, void (*kernel)(void*)) {
          "table[i].kib, table[i].kernel); }\n";
 }
 
-TEST_CASE("every instruction gives the same UB and the same findings through C++ as through IR", "[compiled]") {
+TEST_CASE("every instruction gives the same UB and the same findings through C++ as through IR",
+          "[compiled]") {
   const std::deque<Both> cases = draw_cases();
   const cpp_test::Workspace work;
   work.write("kernels.cpp", program_text(cases));
