@@ -1,5 +1,4 @@
 // The programs were written from the API's description alone, and check their own results.
-#include <sstream>
 
 #include "cpp/compiler.hpp"
 
@@ -30,15 +29,8 @@ TEST_CASE("each mistake is found at its line, and sets the exit code", "[cpp]") 
   const Workspace work;
   work.expect(
       0, "cp \"$programs\"/{mistakes.cpp,*.hpp} . && tilesim-c++ mistakes.cpp -o test && mkdir elsewhere");
-  std::istringstream source(work.read("mistakes.cpp"));
-  int number = 0;
-  int mistakes = 0;
-  for (std::string line; ++number, std::getline(source, line);) {
-    const std::size_t mark = line.find("// finding ");
-    if (mark == std::string::npos) continue;
-    std::string name, id, profile;
-    int exit_code = 0;
-    std::istringstream(line.substr(mark + 11)) >> name >> id >> exit_code >> profile;
+  const std::vector<MarkedLine> mistakes = marked_lines(work.read("mistakes.cpp"));
+  for (const auto& [line, number, name, id, exit_code, profile] : mistakes) {
     const std::string printed = work.expect(
         exit_code, fmt::format("cd elsewhere; TILESIM_OPTIONS='--profile {} --json ../r.json' ../test {}",
                                profile, name));
@@ -49,9 +41,8 @@ TEST_CASE("each mistake is found at its line, and sets the exit code", "[cpp]") 
     REQUIRE(found.size() == 1);
     CHECK(found[0]["id"] == id);
     CHECK(found[0]["line"] == number);
-    ++mistakes;
   }
-  CHECK(mistakes == 13);
+  CHECK(mistakes.size() == 13);
 
   work.expect(1, "TILESIM_OPTIONS='--profile a2a3 --strict' ./test small-tmp", "tmp (declared at line");
   work.expect(0, "TILESIM_OPTIONS='--profile a2a3 --semantics manual' ./test small-tmp", "needs 256 bytes");

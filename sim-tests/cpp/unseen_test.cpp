@@ -1,5 +1,4 @@
 // What a kernel does beside its instructions: plain pointers, the host's streams, and ways to end.
-#include <sstream>
 
 #include "cpp/compiler.hpp"
 
@@ -14,15 +13,8 @@ void build_unseen(const Workspace& work, const std::string& flags) {
 }
 
 void check_marked_findings(const Workspace& work) {
-  std::istringstream source(work.read("unseen.cpp"));
-  int number = 0;
-  int marks = 0;
-  for (std::string line; ++number, std::getline(source, line);) {
-    const std::size_t mark = line.find("// finding ");
-    if (mark == std::string::npos) continue;
-    std::string name, id;
-    int exit_code = 0;
-    std::istringstream(line.substr(mark + 11)) >> name >> id >> exit_code;
+  const std::vector<MarkedLine> marks = marked_lines(work.read("unseen.cpp"));
+  for (const auto& [line, number, name, id, exit_code, profile] : marks) {
     const std::string printed = work.expect(exit_code, fmt::format("{}./test {}", strictly, name));
     INFO(name << ": " << printed);
     std::vector<std::pair<int, std::string>> found;
@@ -35,9 +27,8 @@ void check_marked_findings(const Workspace& work) {
     }
     CHECK(found == std::vector{std::pair(number, id)});
     CHECK(contains(printed, fmt::format("unseen.cpp:{}:", number)));
-    ++marks;
   }
-  CHECK(marks == 18);
+  CHECK(marks.size() == 18);
   for (const char* name : {"right", "event", "halves-apart", "written-unseen", "float-mode"})
     work.expect(0, fmt::format("{}./test {}", strictly, name));
 }
