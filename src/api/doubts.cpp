@@ -15,12 +15,13 @@ void note_wide_inputs(const interp::Execution& exec) {
     if (std::min(rows, cols) <= 1 || cols == extents.back() ||
         exec.view_reach.at(index) != rows * size_of(buffer.elem()))
       continue;
-    Diagnostic note = diagnose(
-        Id::doubtful_data,
-        fmt::format("the input of %{} is {}x{}, but its views reach only the first {} elements, row by row",
-                    buffer.name, rows, cols, rows),
-        {"if one column was meant, save it without row labels and with decimal points"});
-    note.severity = Severity::note;
+    Diagnostic note = with_severity(
+        Severity::note,
+        diagnose(Id::doubtful_data,
+                 fmt::format(
+                     "the input of %{} is {}x{}, but its views reach only the first {} elements, row by row",
+                     buffer.name, rows, cols, rows),
+                 {"if one column was meant, save it without row labels and with decimal points"}));
     exec.launch.findings.add(std::move(note), buffer.name);
   }
 }
@@ -57,9 +58,9 @@ void note_long_input(const interp::Execution& exec, const program::Survey& surve
 
 void note_lone_block(const interp::Execution& exec) {
   if (!exec.block_query || exec.launch.blocks > 1 || exec.job.run.states_blocks) return;
-  Diagnostic note = diagnose(Id::doubtful_data, "the kernel reads its block number, but only one block ran",
-                             {}, *exec.block_query);
-  note.severity = Severity::note;
+  Diagnostic note = with_severity(
+      Severity::note, diagnose(Id::doubtful_data, "the kernel reads its block number, but only one block ran",
+                               {}, *exec.block_query));
   exec.launch.findings.add(with_remedy(std::move(note), "blocks"));
 }
 

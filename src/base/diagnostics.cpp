@@ -96,6 +96,11 @@ void place(Diagnostic& diagnostic, Where where) {
   diagnostic.file = where.file;
 }
 
+Diagnostic with_severity(Severity severity, Diagnostic diagnostic) {
+  diagnostic.severity = severity;
+  return diagnostic;
+}
+
 Diagnostic with_remedy(Diagnostic diagnostic, std::string_view remedy, std::string_view subject) {
   diagnostic.remedy = remedy;
   diagnostic.subject = subject;

@@ -69,6 +69,8 @@ Diagnostic diagnose(Id id, std::string message, Notes notes = {}, Where where = 
 /// Gives a diagnostic its place, unless it has one. Whoever knows the place does so, on an error's way up.
 void place(Diagnostic& diagnostic, Where where);
 
+Diagnostic with_severity(Severity severity, Diagnostic diagnostic);
+
 /// The diagnostic, with what the caller could give to mend it.
 Diagnostic with_remedy(Diagnostic diagnostic, std::string_view remedy, std::string_view subject = {});
 

@@ -141,10 +141,11 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
     if (!is_float(elem_of(port))) zeroed.push_back("%" + port.name);
   }
   if (!zeroed.empty() && !lower_case(wildcard->text).starts_with("gen:zeros")) {
-    remarks.push_back(diagnose(
-        Id::doubtful_data, fmt::format("* gives integers zeros, so these got zeros: {}", join(zeroed)),
-        {"an integer may be an index, so it gets other data only if it is bound by name"}));
-    remarks.back().severity = Severity::note;
+    remarks.push_back(with_severity(
+        Severity::note,
+        diagnose(Id::doubtful_data,
+                 fmt::format("* gives integers zeros, so these got zeros: {}", join(zeroed)),
+                 {"an integer may be an index, so it gets other data only if it is bound by name"})));
   }
   return run;
 }

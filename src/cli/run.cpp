@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "data/outputs.hpp"
 #include "numeric/number_text.hpp"
-#include "report/ub_map.hpp"
+#include "report/memory_map.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -226,7 +226,7 @@ Json execute_run(const Options& options, const Console& console) {
     advise(record);
     Console::report_all(record.diagnostics, record.status);
     if (spec.run.with_map && replay.result.finished)
-      console.print(report::ub_map_text(record.map, find_profile(record.profile)));
+      console.print(report::memory_map_text(record.map, find_profile(record.profile)));
     records.push_back(record);
   }
   console.print(outputs_text(replays));

@@ -142,10 +142,10 @@ Data parse_npy(const Blob& file, Elem elem, bool may_round) {
   if (header.shape.size() >= 2) data.shape = Shape{header.count / header.shape.back(), header.shape.back()};
   if (elem == Elem::bf16 && same_bits && header.kind == 'u' && !header.big_endian &&
       may_hold_counts(data.array)) {
-    data.remarks.push_back(diagnose(Id::doubtful_data,
-                                    "these small integers were read as the bits of bf16, not as values",
-                                    {"if it holds values, save it as array.astype('f4')"}));
-    data.remarks.back().severity = Severity::note;
+    data.remarks.push_back(with_severity(
+        Severity::note,
+        diagnose(Id::doubtful_data, "these small integers were read as the bits of bf16, not as values",
+                 {"if it holds values, save it as array.astype('f4')"})));
   }
   if (same_bits && !header.big_endian && !header.fortran_order) return data;
 

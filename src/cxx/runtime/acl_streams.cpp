@@ -112,9 +112,9 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent /*start*/, aclrtEvent /*end*/) {
-  tilesim::Diagnostic note =
-      diagnose(tilesim::Id::unsupported, "time is not modelled, so aclrtEventElapsedTime gives 0");
-  note.severity = tilesim::Severity::note;
+  tilesim::Diagnostic note = with_severity(
+      tilesim::Severity::note,
+      diagnose(tilesim::Id::unsupported, "time is not modelled, so aclrtEventElapsedTime gives 0"));
   runtime::report_from_host("aclrtEventElapsedTime", note);
   return runtime::give("aclrtEventElapsedTime", milliseconds, 0.0F);
 }
@@ -129,9 +129,9 @@ rtError_t rtGetC2cCtrlAddr(std::uint64_t* address, std::uint32_t* bytes) {
 }
 
 rtError_t rtGetAiCoreCount(std::uint32_t* count) {
-  tilesim::Diagnostic note = diagnose(tilesim::Id::assumed_behaviour,
-                                      "rtGetAiCoreCount gives 24; chips of one profile differ in that");
-  note.severity = tilesim::Severity::note;
+  tilesim::Diagnostic note = with_severity(
+      tilesim::Severity::note, diagnose(tilesim::Id::assumed_behaviour,
+                                        "rtGetAiCoreCount gives 24; chips of one profile differ in that"));
   runtime::report_from_host("rtGetAiCoreCount", note);
   return runtime::give("rtGetAiCoreCount", count, 24U);
 }

@@ -56,9 +56,8 @@ void write_whole(const Path& folder, const Files& files) {
 }
 
 Diagnostic failure(const std::string& cause) {
-  Diagnostic warning = diagnose(Id::unsupported, "a recording cannot reproduce this launch: " + cause);
-  warning.severity = Severity::warning;
-  return warning;
+  return with_severity(Severity::warning,
+                       diagnose(Id::unsupported, "a recording cannot reproduce this launch: " + cause));
 }
 
 /// What a case expects on one profile.
@@ -264,9 +263,9 @@ std::vector<Diagnostic> Recording::save(const report::Record& launched, bool has
   Int bytes = 0;
   for (const auto& [name, content] : files) bytes += length(content);
   if (bytes > 16 * limits::mib) {
-    remarks.push_back(
-        diagnose(Id::limit, fmt::format("the recording of this launch takes {} MiB", bytes / limits::mib)));
-    remarks.back().severity = Severity::note;
+    remarks.push_back(with_severity(
+        Severity::note,
+        diagnose(Id::limit, fmt::format("the recording of this launch takes {} MiB", bytes / limits::mib))));
   }
   return remarks;
 }

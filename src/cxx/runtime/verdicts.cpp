@@ -1,17 +1,9 @@
 // How a session becomes a record.
 #include "base/text.hpp"
 #include "cxx/runtime/session.hpp"
-#include "report/ub_map.hpp"
+#include "report/memory_map.hpp"
 
 namespace tilesim::runtime {
-namespace {
-
-Diagnostic with_severity(Severity severity, Diagnostic diagnostic) {
-  diagnostic.severity = severity;
-  return diagnostic;
-}
-
-}  // namespace
 
 void Session::note_launch(Diagnostic& found) const {
   if (lacks_lines_ && found.severity != Severity::note)
@@ -103,7 +95,7 @@ void Session::publish() {
   if (inspector_) record.map = inspector_->take_map();
   if (!record.map.empty())
     Process::get().print(
-        fmt::format("{}: {}", record.name, trim(report::ub_map_text(record.map, *model().profile))));
+        fmt::format("{}: {}", record.name, trim(report::memory_map_text(record.map, *model().profile))));
   if (recording_) {
     try {
       for (Diagnostic& remark : recording_->save(record, !has_failed())) {

@@ -1,4 +1,4 @@
-#include "report/ub_map.hpp"
+#include "report/memory_map.hpp"
 
 namespace tilesim::report {
 namespace {
@@ -23,7 +23,7 @@ std::string overlap_lines(const std::vector<MapEntry>& map) {
 
 }  // namespace
 
-std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile) {
+std::string memory_map_text(const std::vector<MapEntry>& map, const Profile& profile) {
   Range all;
   std::size_t name_width = 10;
   for (const MapEntry& tile : map) {

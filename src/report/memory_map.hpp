@@ -6,6 +6,6 @@
 namespace tilesim::report {
 
 /// A picture of where the tiles lie, for a terminal.
-std::string ub_map_text(const std::vector<MapEntry>& map, const Profile& profile);
+std::string memory_map_text(const std::vector<MapEntry>& map, const Profile& profile);
 
 }  // namespace tilesim::report
