@@ -129,8 +129,8 @@ struct Output {
   std::span<const std::uint8_t> bytes;
   std::shared_ptr<void> owner;     ///< Keeps the bytes alive, unless they are a borrowed input's.
   std::optional<Shape> shape;      ///< Of a tile's valid region.
-  std::vector<Range> undefined;    ///< Bytes that came from unwritten UB.
-  std::vector<Range> approximate;  ///< Bytes that stem from a divide, a root, exp or log.
+  std::vector<Range> undefined;    ///< Bytes that nothing has written, or that stem from such.
+  std::vector<Range> approximate;  ///< Bytes that stem from a divide, a function or a sum of products.
   /// With `Run::with_writers`: the op that last wrote each byte, in order. The others were never written.
   std::vector<std::pair<Range, std::shared_ptr<const Moment>>> writers = {};
   /// Of the approximate bytes, if the run did nothing with such results but load and store them.
@@ -158,7 +158,8 @@ struct Run {
   /// generated memory of more than 16 MiB.
   bool with_results = false;
   std::span<const std::uint8_t> ub_image;  ///< The UB's first bytes at the start. They count as written.
-  std::optional<std::uint8_t> ub_fill;     ///< What the rest holds; by default a non-zero pattern.
+  std::optional<std::uint8_t>
+      ub_fill;  ///< What the rest holds, as do the other memories; by default a pattern.
   Sync sync = Sync::by_trace;
   int blocks = 1;
   std::int64_t max_steps = 100'000'000;
@@ -174,13 +175,14 @@ struct Run {
   bool states_blocks = false;  ///< If not, one block that reads its own number gets a note.
 };
 
-/// One tile at one address, for pictures of the UB.
+/// One tile at one address, for pictures of the memories.
 struct MapEntry {
   std::string name;
   std::string type;
   Range declared;
   Range touched;  ///< The hull of what instructions really read and wrote through it.
   std::map<std::string, Range> regions;
+  std::string memory = "UB";  ///< Or L1, L0A, L0B, L0C, `bias table` or `scaling buffer`.
 };
 
 struct Result {
@@ -195,6 +197,9 @@ struct Result {
   /// The checks that were not made: `sync`, and of `lint` also `unwritten-reads` and `indices`.
   std::vector<std::string> unchecked = {};
   bool has_met_condition = true;  ///< False if `Watch::when` never held.
+  /// As `ub`, for those that the block used, by the locations of their tiles: `mat`, `left`, `right`, `acc`,
+  /// `bias` and `scaling`.
+  std::map<std::string, Output> cube_memories = {};
 };
 
 /// One function of a trace, verified for one target. It may be run many times, from several threads.

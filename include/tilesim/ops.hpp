@@ -68,7 +68,8 @@ struct Computed {
 };
 
 /// Lays the operands out as tiles, whose rows are padded with zeros, and executes the instruction once. It
-/// refuses operands that do not fit the UB.
+/// refuses operands that do not fit their memory. Those of a matmul are row-major too, and it gives them
+/// their boxes.
 Computed compute(const Computation& computation);
 
 /// A float passes within `atol + rtol * |want|`, or within `ulp` units in the last place. Any NaN then equals

@@ -24,7 +24,7 @@ _COMMON = {
 class Instruction:
     def __init__(self, forms: list[_core.Signature]) -> None:
         self.forms = forms
-        self.name = forms[0].instruction
+        self.name = forms[0].instruction.replace(".", "_")
         self.converts = forms[0].takes_result_dtype
         self.operand_names = [[operand.name for operand in form.operands] for form in forms]
         self.mask_comes_first = self.operand_names[0][0] == "mask"
@@ -153,7 +153,7 @@ class Instruction:
             ]
             lines.append("")
         if self.forms[0].may_be_approximate:
-            lines.append("A float result is approximate: the vendor does not publish its bits.")
+            lines.append("A float result may be approximate: the vendor does not publish its bits.")
         if "tile" in self.keywords:
             lines.append("`tile` is the physical shape of the main source, which can decide the bits.")
         lines.append("`help(tilesim.ops)` describes the keywords that all instructions share.")

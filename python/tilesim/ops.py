@@ -2,6 +2,7 @@
 
     index = tilesim.ops.tcolargmax(x, profile="a2a3")
     half = tilesim.ops.tcvt(x, dtype="f16", rmode="ROUND", profile="a5")
+    product = tilesim.ops.tmatmul(a, b, profile="a5")
 
 Operands are arrays of one or two dimensions, or numbers. Attributes have their names from PTO IR. These
 keywords are shared:

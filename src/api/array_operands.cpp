@@ -87,6 +87,8 @@ ArrayOperands::ArrayOperands(const Computation& computation)
   for (std::size_t i = 0; i < computation.operands.size(); ++i)
     check_extents(computation.operands[i].extents, form.instruction->roles[roles[i]].name);
   check_extents(computation.shape, "the result");
+  require(!computation.tile || !form.instruction->lays_matrices, Id::bad_input, "{} takes no tile",
+          form.instruction->name);
   if (computation.tile) check_tile(*computation.tile);
   require(computation.shape.empty() || form.instruction->takes_shape, Id::bad_input, "{} takes no shape",
           form.instruction->name);
@@ -186,6 +188,9 @@ std::optional<isa::Standalone> ArrayOperands::attempt(const Cut& cut) const {
     const Shape shape = cut.of(shape_of_operand(i));
     if (role.kind == isa::Kind::view) {
       operation.set_view(roles[i], elem, shape, shape.cols);
+    } else if (form.instruction->lays_matrices) {
+      operation.set_tile(roles[i],
+                         isa::cube_tile(static_cast<Space>(std::countr_zero(role.spaces)), elem, shape));
     } else if (is_huge(shape)) {
       return std::nullopt;
     } else if (role.is_out) {

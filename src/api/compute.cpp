@@ -22,8 +22,14 @@ bool writes_all_results(device::Core& core, const isa::Standalone& operation) {
   return !operation.call.instruction->reads_its_output || !operation.is_idle;
 }
 
-/// Reductions drop an axis, as numpy's do, and flat operands give a flat result.
-bool is_flat(const Computation& computation, const isa::Role& role, const Tile& result) {
+/// Reductions drop an axis, as numpy's do, and flat operands give a flat result. So does a flat row times
+/// a matrix.
+bool is_flat(const Computation& computation, const api::ArrayOperands& arrays, const isa::Role& role,
+             const Tile& result) {
+  const isa::Instruction& instruction = *arrays.form.instruction;
+  if (instruction.lays_matrices)
+    return computation.operands[std::ranges::find(arrays.roles, instruction.typed) - arrays.roles.begin()]
+               .extents.size() == 1;
   return role.is_line || (result.valid_rows == 1 && computation.shape.size() < 2 &&
                           std::ranges::all_of(computation.operands, [](const Elements& operand) {
                             return operand.extents.size() < 2;
@@ -43,9 +49,9 @@ Computed compute(const Computation& computation) {
   // Clearing the part of the UB that nothing can reach would take longer than a small instruction.
   const bool may_stray = call.instruction->follows_indices || operation.uses_hidden_scratch;
   const device::DefaultFloatMode float_mode;
-  device::Core core(
-      launch,
-      {.ub_fill = 0, .spare_ub_bytes = may_stray ? 0 : operation.end - call.model.profile->ub_bytes()});
+  Rooms rooms = call.model.profile->rooms;
+  if (!may_stray) rooms[index_of(Space::ub)].bytes = operation.end;
+  device::Core core(launch, {.ub_fill = 0, .rooms = rooms});
   for (std::size_t i = 0; i < computation.operands.size(); ++i) {
     const Elements& operand = computation.operands[i];
     const std::size_t role = arrays.roles[i];
@@ -82,8 +88,9 @@ Computed compute(const Computation& computation) {
     if (operation.is_result(role)) {
       const Tile& tile = call[role];
       const Output result = core.peek(tile).output;
+      computed.is_approximate |= !result.approximate.empty();
       computed.results.push_back({std::string(name_of(tile.elem())),
-                                  is_flat(computation, roles[role], tile)
+                                  is_flat(computation, arrays, roles[role], tile)
                                       ? std::vector{tile.valid_rows * tile.valid_cols}
                                       : std::vector{tile.valid_rows, tile.valid_cols},
                                   result.bytes, result.owner});

@@ -59,10 +59,12 @@ void read_tiles(interp::Interpreter& block, std::vector<interp::MarkedOutput>& o
     if (std::holds_alternative<std::monostate>(value))
       fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name),
            {}, port.value->where);
-    outputs[i] = port.type().is_scalar()
-                     ? block.scalar_output(port.slot)
-                     : block.tiles.read(*std::get<interp::TileHandle>(value), port.is_implied,
-                                        block.watcher ? &block.watcher->ub_writers : nullptr);
+    outputs[i] =
+        port.type().is_scalar()
+            ? block.scalar_output(port.slot)
+            : block.tiles.read(
+                  *std::get<interp::TileHandle>(value), port.is_implied,
+                  block.watcher ? &block.watcher->chip_writers[index_of(port.type().tile.space)] : nullptr);
   }
 }
 
@@ -83,6 +85,10 @@ std::vector<interp::MarkedOutput> run_blocks(interp::Execution& exec, Result& re
   read_tiles(shown, outputs);
   const Blob& image = shown.core->ub.image();
   result.ub = {{"UB", Port::Kind::memory, "u8"}, image.view(), image.owner()};
+  for (const Space space : tile_spaces) {
+    if (space != Space::ub && shown.core->memories.has_used(space))
+      result.cube_memories.emplace(location_of(space), shown.core->read_back(space));
+  }
   result.map = shown.tiles.map();
   return outputs;
 }
@@ -175,8 +181,8 @@ std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) 
   std::map<Slot, bool> named;
   for (const auto& [slot, input] : job.inputs) named.emplace(sites_.family[slot], false);
   for (const interp::Named& port : job.outputs) named[sites_.family[port.slot]] = true;
-  const Int ub_bytes = model.profile->ub_bytes();
-  std::vector<program::Placement> placements = place(program_, sites_, survey_, named, ub_bytes);
+
+  std::vector<program::Placement> placements = place(program_, sites_, survey_, named, *model.profile);
   if (!survey_.has_computed_address ||
       std::ranges::all_of(placements, [](const program::Placement& space) { return space.bytes == 0; }))
     return placements;
@@ -198,37 +204,40 @@ std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) 
     survey.addresses.merge(rehearsal.survey.addresses);
     survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
   });
-  return place(program_, sites_, survey, named, ub_bytes);
+  return place(program_, sites_, survey, named, *model.profile);
 }
 
 Result Executable::run(const Run& run, const device::Instruments& instruments) const {
   Findings findings = findings_;
   Result result;
-  result.finished = is_valid() && finishes(findings, [&] {
-                      interp::Job job = job_of(run, findings);
-                      job.instruments = instruments;
-                      interp::Execution exec(program_, sites_, interp::Mode::real, job, model, findings);
-                      exec.placements = place_tiles(job);
-                      for (std::size_t site = 0; site < exec.placements.size(); ++site) {
-                        const program::Placement& space = exec.placements[site];
-                        exec.placed.assign({space.address, space.address + space.bytes * space.copies}, site);
-                      }
-                      const interp::WatchPlan plan(program_, run.watch);
-                      if (interp::Watcher::is_wanted(run)) exec.watch = plan;
-                      std::vector<interp::MarkedOutput> outputs = run_blocks(exec, result);
-                      exec.settle_buffer_sizes(survey_);
-                      if (!result.stopped) note_doubts(exec, survey_);
-                      result.unchecked = unchecked_in(exec);
-                      result.has_met_condition = run.watch.when.empty() || exec.has_met_condition;
-                      for (std::size_t i = 0; i < outputs.size(); ++i) {
-                        const interp::Named& port = job.outputs[i];
-                        if (is_costly_result(exec, port)) continue;
-                        if (port.type().is_memory()) outputs[i] = exec.read_back(port.slot);
-                        exec.launch.note_approximate(outputs[i], "%" + port.value->name, port.type().elem);
-                        if (outputs[i].mark != 0) outputs[i].output.bound = exec.launch.causes.bound();
-                        result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
-                      }
-                    });
+  result.finished =
+      is_valid() && finishes(findings, [&] {
+        interp::Job job = job_of(run, findings);
+        job.instruments = instruments;
+        interp::Execution exec(program_, sites_, interp::Mode::real, job, model, findings);
+        exec.placements = place_tiles(job);
+        for (std::size_t site = 0; site < exec.placements.size(); ++site) {
+          const program::Placement& space = exec.placements[site];
+          exec.placed.assign(on_chip(program_.type(sites_.all[site].slot).tile.space,
+                                     {space.address, space.address + space.bytes * space.copies}),
+                             site);
+        }
+        const interp::WatchPlan plan(program_, run.watch);
+        if (interp::Watcher::is_wanted(run)) exec.watch = plan;
+        std::vector<interp::MarkedOutput> outputs = run_blocks(exec, result);
+        exec.settle_buffer_sizes(survey_);
+        if (!result.stopped) note_doubts(exec, survey_);
+        result.unchecked = unchecked_in(exec);
+        result.has_met_condition = run.watch.when.empty() || exec.has_met_condition;
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+          const interp::Named& port = job.outputs[i];
+          if (is_costly_result(exec, port)) continue;
+          if (port.type().is_memory()) outputs[i] = exec.read_back(port.slot);
+          exec.launch.note_approximate(outputs[i], "%" + port.value->name, port.type().elem);
+          if (outputs[i].mark != 0) outputs[i].output.bound = exec.launch.causes.bound();
+          result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
+        }
+      });
   if (!result.finished) result = {};
   result.diagnostics = located(findings);
   result.status = status_of(result.diagnostics);

@@ -12,16 +12,19 @@ Signature signature_of(const isa::Form& form) {
   for (const std::size_t position : operand_roles(instruction)) {
     const isa::Role& role = instruction.roles[position];
     signature.operands.push_back({std::string(role.name), role.is_number(), role.is_optional});
-    signature.takes_tile |= role.is_source_tile() && (instruction.either_source_leads ||
-                                                      std::ranges::count(form.columns, position) == 0);
+    signature.takes_tile |=
+        role.is_source_tile() && !instruction.lays_matrices &&
+        (instruction.either_source_leads || std::ranges::count(form.columns, position) == 0);
   }
   for (const isa::Role& role : instruction.roles) {
     if (role.is_out && role.kind != isa::Kind::scratch && (!role.is_optional || form.with_values))
       signature.results.emplace_back(role.name);
   }
-  for (const isa::Attribute& attribute : instruction.attributes)
-    signature.attributes.push_back(
-        {std::string(attribute.name), choices_of(attribute), default_of(attribute)});
+  for (const isa::Attribute& attribute : instruction.attributes) {
+    if (!attribute.needs_kernel)
+      signature.attributes.push_back(
+          {std::string(attribute.short_name()), choices_of(attribute), default_of(attribute)});
+  }
   for (const Profile& profile : profiles())
     signature.dtypes[std::string(profile.name)] = instruction.types({&profile}).taken.names();
   signature.takes_result_dtype = instruction.converts;

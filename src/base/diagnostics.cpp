@@ -45,7 +45,7 @@ constexpr auto id_rows = [] {
        {"nan-order", pass},         {"device-quirk", pass},     {"undefined-output", pass},
        {"assumed-behaviour", pass}, {"compiler-rejects", pass}, {"shape-mismatch", pass},
        {"unknown-attribute", pass}, {"approximate", pass},      {"flag-left-set", pass},
-       {"doubtful-data", pass},     {"empty-launch", pass}});
+       {"doubtful-data", pass},     {"empty-launch", pass},     {"pitch-mismatch", fail}});
 }();
 
 }  // namespace

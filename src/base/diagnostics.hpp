@@ -44,6 +44,7 @@ enum class Id {
   flag_left_set,
   doubtful_data,
   empty_launch,
+  pitch_mismatch,
 };
 
 const std::vector<std::string>& id_names();

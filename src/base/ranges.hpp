@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/integers.hpp"
+#include "base/space.hpp"
 
 namespace tilesim::inline base {
 
@@ -15,6 +16,12 @@ inline Range common(Range a, Range b) { return {std::max(a.begin, b.begin), std:
 inline Range hull(Range a, Range b) {
   if (a.empty() || b.empty()) return a.empty() ? b : a;
   return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
+/// Lets one map hold the bytes of all the memories on the chip.
+inline Range on_chip(Space space, Range bytes) {
+  const Int base = static_cast<Int>(index_of(space)) << 48;
+  return {base + bytes.begin, base + bytes.end};
 }
 
 std::string to_string(Range range);

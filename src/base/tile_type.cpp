@@ -6,23 +6,10 @@
 namespace tilesim::inline base {
 namespace {
 
-struct Box {
-  Int height;
-  Int width;
-};
-
-Box box_of(const TileType& type) {
-  const Int narrow = type.fractal_bytes == 512  ? datablock_bytes / size_of(type.elem)
-                     : type.fractal_bytes == 32 ? 2
-                                                : 16;
-  const bool inner_row_major = type.layout == Layout::nz || type.layout == Layout::zz;
-  return inner_row_major ? Box{16, narrow} : Box{narrow, 16};
-}
-
 Int element_offset(const TileType& type, Int r, Int c) {
   if (type.layout == Layout::nd) return r * type.cols + c;
   if (type.layout == Layout::dn) return c * type.rows + r;
-  const auto [h, w] = box_of(type);
+  const auto [h, w] = type.box();
   switch (type.layout) {
     case Layout::nz: return (c / w) * type.rows * w + r * w + c % w;
     case Layout::zn: return (r / h) * type.cols * h + c * h + r % h;
@@ -40,9 +27,16 @@ std::string_view name_of(Layout layout) {
   return names[static_cast<std::size_t>(layout)];
 }
 
+Shape TileType::box() const {
+  const Int narrow = fractal_bytes == 512 ? datablock_bytes / size_of(elem) : fractal_bytes == 32 ? 2 : 16;
+  return layout == Layout::nz || layout == Layout::zz ? Shape{box_lines, narrow} : Shape{narrow, box_lines};
+}
+
 Int TileType::offset_bytes(Int row, Int col) const { return element_offset(*this, row, col) * size_of(elem); }
 
 Int TileType::reach_bytes() const {
+  // The order of a Left tile's boxes is the chip's, whatever its type says.
+  if (space == Space::l0a) return bytes();
   return std::max(bytes(), offset_bytes(rows - 1, cols - 1) + size_of(elem));
 }
 
@@ -64,10 +58,13 @@ void verify(const TileType& type) {
   require(type.valid_cols <= type.cols, illegal, "{} valid columns do not fit a tile of {} columns",
           type.valid_cols, type.cols);
   if (type.is_boxed()) {
-    const Int width = box_of(type).width;
+    const auto [height, width] = type.box();
     require(type.cols % width == 0, illegal,
             "the columns of this {} tile must be a multiple of its box width {}, not {}",
             name_of(type.layout), width, type.cols);
+    require(type.space == Space::ub || type.rows == 1 || type.rows % height == 0, illegal,
+            "the rows of this {} tile must be 1 or a multiple of its box height {}, not {}",
+            name_of(type.layout), height, type.rows);
     return;
   }
   const bool nd = type.layout == Layout::nd;
@@ -102,8 +99,12 @@ std::string to_string(const TileType& type) {
   }
   if (type.fractal_bytes != 512) text += fmt::format(", fractal={}", type.fractal_bytes);
   if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<Bits>(type.pad));
-  if (type.has_longer_pitch) text += ", compact=2";
+  if (type.compact != Compact::no) text += fmt::format(", compact={}", static_cast<int>(type.compact));
   return text;
+}
+
+std::string ir_type_of(const TileType& type) {
+  return fmt::format("!pto.tile_buf<{}, {}>", location_of(type.space), to_string(type));
 }
 
 }  // namespace tilesim::inline base

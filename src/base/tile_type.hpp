@@ -16,6 +16,14 @@ enum class Pad : std::uint64_t { null, zero, max, min, custom = std::uint64_t{1}
 
 constexpr bool is_custom(Pad pad) { return static_cast<Bits>(pad) >> 32U == 1; }
 
+/// A compact tile (`yes`) makes some instructions take their pitch from its valid shape. With `longer_pitch`,
+/// a move to NZ in the UB leaves one more row in each column of boxes.
+enum class Compact : std::uint8_t { no, yes, longer_pitch, pads_to_box };
+
+/// The lines of a box. Each holds 32 bytes, or in L0C 16 elements.
+inline constexpr Int box_lines = 16;
+constexpr Int up16(Int extent) { return round_up(extent, box_lines); }
+
 std::string_view name_of(Layout layout);
 
 struct TileType {
@@ -27,7 +35,7 @@ struct TileType {
   Layout layout = Layout::nd;
   Int fractal_bytes = 512;
   Pad pad = Pad::null;
-  bool has_longer_pitch = false;  ///< `compact=2`: each box column of an NZ tile has one more row.
+  Compact compact = Compact::no;
   Space space = Space::ub;
 
   bool operator==(const TileType&) const = default;
@@ -39,12 +47,18 @@ struct TileType {
   [[nodiscard]] Int bytes() const { return rows * cols * size_of(elem); }
   /// The step that the vector unit takes from row to row, whatever the layout.
   [[nodiscard]] Int pitch_bytes() const { return cols * size_of(elem); }
+  /// Of a boxed tile.
+  [[nodiscard]] Shape box() const;
   /// Where element (row, col) lies, from the tile's address.
   [[nodiscard]] Int offset_bytes(Int row, Int col) const;
   /// One past the last byte of any element. Ragged ZN, ZZ and NN tiles reach beyond `bytes()`.
   [[nodiscard]] Int reach_bytes() const;
   [[nodiscard]] Bits pad_bits() const;
 };
+
+inline bool has_modelled_compactness(const TileType& type) {
+  return type.space != Space::ub || type.compact == Compact::no || type.layout == Layout::nz;
+}
 
 /// The DN tile that holds one element for each row of this one.
 TileType column_like(const TileType& type);
@@ -58,5 +72,7 @@ void verify(const TileType& type);
 
 /// The compact spelling, without the defaults: `16x64xf32, valid=15x?`.
 std::string to_string(const TileType& type);
+/// The same, with its location: `!pto.tile_buf<vec, 16x64xf32>`.
+std::string ir_type_of(const TileType& type);
 
 }  // namespace tilesim::inline base

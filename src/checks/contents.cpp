@@ -63,7 +63,10 @@ Notes Contents::gap_notes(const Access& access, Range gap, std::string advice) c
 
 /// Whoever asks for a tmp as an output wants to see what it was left with.
 bool Contents::spoils(const Overrun& by, const Tile& reader, bool is_output) const {
-  if (by.kind == Overrun::Kind::beyond_tile) return true;
+  // A matmul writes whole boxes even through a tile of one row, and what starts where it did means to read
+  // them.
+  if (by.kind == Overrun::Kind::beyond_tile)
+    return reader.space() == Space::ub || reader.storage.begin != by.storage.begin;
   if (reader.site == by.site && reader.storage == by.storage)
     return by.kind == Overrun::Kind::tmp_over_data && !is_output && !by.is_result;
   return by.kind == Overrun::Kind::tmp_over_data || presumes_inputs;
@@ -206,9 +209,13 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
   // An overrun spoils data, but gives unwritten bytes none.
   RangeSet inside;
   for_each_run(write, [&](Range run) { inside.assign(run); });
-  const Overrun mark = {where, footprint.op,
+  const Overrun mark = {where,
+                        footprint.op,
                         write.tile == &hidden_scratch() ? "" : fmt::format("{}", *write.tile),
-                        findings_.now()};
+                        findings_.now(),
+                        Overrun::Kind::beyond_tile,
+                        write.tile->site,
+                        write.tile->storage};
   for (const Range bytes : outside) {
     inside.erase(bytes);
     if (presumes_inputs && write.tile != &hidden_scratch()) overruns.assign(bytes, mark);
@@ -241,11 +248,15 @@ void Contents::presume_inputs(const Footprint& footprint) {
 void Contents::apply(const Footprint& footprint, Where where) {
   if (presumes_inputs) presume_inputs(footprint);
   const Access* reported = nullptr;
+  const bool has_flows = !footprint.flows.empty();
   carried_.clear();
   for (const Access& access : footprint.accesses) {
     if (access.use == Use::carry) check_carry(footprint, access, where);
-    if (access.use == Use::read || access.is_atomic) check_read(footprint, access, where, reported);
+    if (access.use == Use::feed) check_clobbered(access);
+    if (access.use == Use::read || (access.is_atomic && !has_flows))
+      check_read(footprint, access, where, reported);
   }
+  if (has_flows) flows_.judge(footprint, where, !presumes_inputs);
   for (const Access& access : footprint.accesses) {
     if (!access.writes() || access.is_atomic) continue;
     if (!access.is_global()) {
@@ -256,6 +267,7 @@ void Contents::apply(const Footprint& footprint, Where where) {
       for_each_run(access, [&](Range run) { memories_.of(access).set_written(as_strided(run), true); });
     }
   }
+  if (has_flows) flows_.apply(footprint);
   for (const auto& [carry, image] : carried_) {
     const Access& write = footprint.accesses[carry->carried_to];
     memories_.of(write).set_written(as_strided(image), false);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "machine/footprint.hpp"
-#include "machine/memories.hpp"
+#include "checks/flows.hpp"
 
 namespace tilesim::checks {
 
@@ -12,7 +11,8 @@ namespace tilesim::checks {
 /// wrote.
 class Contents {
  public:
-  Contents(Memories& memories, Findings& findings) : memories_(memories), findings_(findings) {}
+  Contents(Memories& memories, Findings& findings)
+      : memories_(memories), findings_(findings), flows_(memories, findings) {}
 
   /// Data arrives from outside the trace, or the space is given to a new tile.
   void set(Space space, Range range, bool written);
@@ -40,9 +40,9 @@ class Contents {
     std::string writer;  ///< Empty for the hidden scratch.
     When when;
     Kind kind = Kind::beyond_tile;
-    std::size_t site = 0;  ///< Of a tmp; so are the next two.
-    Range storage = {};
-    bool is_result = false;
+    std::size_t site = 0;
+    Range storage = {};      ///< Of the writer.
+    bool is_result = false;  ///< Of a tmp.
     bool operator==(const Overrun& other) const {
       return where.line == other.where.line && where.column == other.where.column && kind == other.kind &&
              storage == other.storage;
@@ -78,6 +78,7 @@ class Contents {
   Overrun scratch_mark_;  ///< The latest of a tmp, kept to spare its wording.
   std::vector<Gap> carried_;
   Findings& findings_;
+  Flows flows_;
 };
 
 }  // namespace tilesim::checks

@@ -96,7 +96,8 @@ void check_bounds(const Footprint& footprint, const Memories& memories) {
   for (const Access& access : footprint.accesses) {
     if (access.is_global()) continue;
     const Tile& tile = *access.tile;
-    const Room room = memories.room(tile.space());
+    Room room = memories.room(tile.space());
+    if (tile.space() == Space::l0c && footprint.pipe == Pipe::fix) room.alignment = 64;
     const std::string_view memory = name_of(tile.space());
     require(footprint.pipe == Pipe::s || tile.address % room.alignment == 0, Id::misaligned,
             "{}: {} starts at {} address {}, which is not a multiple of {}", footprint.op, tile, memory,

@@ -44,6 +44,7 @@ void Pipes::forget(Space space, Range bytes) {
 void Pipes::finish(bool is_complete) {
   races_.finish(flags_, executions_, is_complete && flags_.stall() == nullptr);
   flags_.finish(is_complete);
+  if (is_complete) phases_.finish(findings_);
 }
 
 bool Pipes::conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_writes) const {
@@ -76,11 +77,13 @@ void Pipes::open(const Race& race, Pipe later) {
 void Pipes::find_races(Pipe pipe, const Footprint& footprint, const Access& access, History& history,
                        Where where) {
   const Access own = access.without_over_read();
-  for (std::size_t other = 0; other < working_pipes; ++other) {
+  for (std::size_t other = 0; other < pipe_count; ++other) {
     const auto earlier = static_cast<Pipe>(other);
     const Int done = known_[index_of(pipe)][other];
     for (const bool other_writes : {true, false}) {
       if (done == issued_[other] || !conflicts(earlier, other_writes, pipe, access.writes())) continue;
+      // FIX reads the words that it has just written.
+      if (earlier == pipe && access.space() == Space::scaling && !access.writes()) continue;
       const RangeMap<Stamp>& stamps = history[other][other_writes ? 1 : 0].later_than(done, own.bytes.hull());
       if (!stamps.touches(own.bytes.hull())) continue;
       Race race = {&access, {}, earlier, other_writes, {done}};
@@ -102,8 +105,8 @@ void Pipes::find_races(Pipe pipe, const Footprint& footprint, const Access& acce
 Races::Kind Pipes::kind_of(const Race& race, Pipe later) const {
   if (meets_scalar_store(race, later)) return Races::Kind::certain;
   if (once_done(Pipe::s)[index_of(race.earlier)] >= race.stamp.tick) return Races::Kind::ordered_by_issue;
-  return race.earlier == Pipe::mte2 && later == Pipe::mte2 ? Races::Kind::load_over_load
-                                                           : Races::Kind::certain;
+  return race.earlier == later && later != Pipe::v && later != Pipe::mte3 ? Races::Kind::within_pipe
+                                                                          : Races::Kind::certain;
 }
 
 /// Of several, the one that was set first.
@@ -197,7 +200,10 @@ void Pipes::check(const Footprint& footprint, Where where) {
     check_on(Pipe::s, true, footprint, where);
     follow(footprint.pipe, Pipe::s);
   }
+  const Phase phase = flags_.stall() == nullptr ? footprint.phase : Phase::none;
+  if (phase != Phase::none) advance(known_[index_of(footprint.pipe)], phases_.wait(footprint));
   check_on(footprint.pipe, false, footprint, where);
+  if (phase == Phase::final) phases_.flip(footprint, once_done(footprint.pipe), where);
   for_each_pipe(footprint.holds_back, [&](Pipe other) { follow(other, footprint.pipe); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checks/chains.hpp"
+#include "checks/phases.hpp"
 #include "checks/races.hpp"
 #include "machine/profile.hpp"
 
@@ -12,7 +13,11 @@ namespace tilesim::checks {
 class Pipes {
  public:
   Pipes(const Profile& profile, const GlobalMemory& memory, Findings& findings, const Spelling& spelling)
-      : profile_(profile), memory_(memory), flags_(findings, spelling), races_(findings, memory, spelling) {}
+      : profile_(profile),
+        memory_(memory),
+        findings_(findings),
+        flags_(findings, spelling),
+        races_(findings, memory, spelling) {}
 
   void set_flag(Flag flag, Where where) { flags_.set(flag, once_done(flag.from), where); }
   void wait_flag(Flag flag, Where where) { advance(known_[index_of(flag.to)], flags_.wait(flag, where)); }
@@ -36,7 +41,7 @@ class Pipes {
 
  private:
   /// Each pipe's last read and last write of each byte.
-  using History = std::array<std::array<Stamps, 2>, working_pipes>;
+  using History = std::array<std::array<Stamps, 2>, pipe_count>;
 
   /// What is known to be done once this pipe's own work is.
   [[nodiscard]] Clock once_done(Pipe pipe) const;
@@ -53,7 +58,9 @@ class Pipes {
 
   const Profile& profile_;
   const GlobalMemory& memory_;
+  Findings& findings_;
   Flags flags_;
+  Phases phases_;
   Races races_;
   Executions executions_;
   Chains chains_;

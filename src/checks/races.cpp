@@ -33,7 +33,9 @@ Diagnostic Races::describe(Kind kind, const Race& race, Pipe later, std::string_
   const std::string reason =
       kind == Kind::ordered_by_issue
           ? "only the scalar pipe orders the two; it issues every op, so that is likely but not documented"
-      : kind == Kind::load_over_load
+      : kind == Kind::within_pipe && later == Pipe::m
+          ? "a matmul of fewer than 10 boxes may not be done when the next one starts"
+      : kind == Kind::within_pipe && later == Pipe::mte2
           ? "two loads may end in either order, although PTOAS puts no barrier between them"
       : meets_scalar_store(race, later)
           ? "the stores of PIPE_S may reach the UB after a later vector instruction has started"

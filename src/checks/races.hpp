@@ -23,7 +23,7 @@ inline bool meets_scalar_store(const Race& race, Pipe later) {
 /// Words the races of one block: one finding for each op that the kernel lacks.
 class Races {
  public:
-  enum class Kind : std::uint8_t { certain, load_over_load, ordered_by_issue };
+  enum class Kind : std::uint8_t { certain, within_pipe, ordered_by_issue };
 
   Races(Findings& findings, const GlobalMemory& memory, const Spelling& spelling)
       : findings_(findings), memory_(memory), spelling_(spelling) {}

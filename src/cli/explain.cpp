@@ -30,7 +30,7 @@ std::string instruction_text(const std::string& name) {
       text += fmt::format("    {:<14}{}\n", profile.name, types.empty() ? "none" : join(types, " "));
     }
     text += instruction->may_be_approximate
-                ? "  A float result is approximate: the vendor does not publish its bits.\n\n"
+                ? fmt::format("  A float result may be approximate: {}.\n\n", instruction->why_approximate)
                 : "\n";
   }
 

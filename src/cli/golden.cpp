@@ -18,11 +18,11 @@ void declare_golden(Flags& flags) {
               "instructions, or all (default: tcolargmax; for a suite, the column arg-reductions)");
   flags.value("mode", "LIST", "the form of an instruction that has several, such as index or value-index");
   flags.value("dtype", "LIST", "i8, u8, i16, u16, i32, u32, f16, bf16 or f32");
-  flags.value("to", "LIST", "the type that tcvt converts to");
+  flags.value("to", "LIST", "the type that tcvt converts to, or that a matmul is stored as");
   flags.repeated("attr", "NAME=LIST", "an attribute, as in rmode=RINT,ROUND");
   flags.value("scalar", "LIST", "the scalar operand (default: one is chosen)");
   flags.value("tmp", "LIST", "yes or no, where an instruction has a form with a tmp and one without");
-  flags.value("shape", "LIST", "the source's physical shape, as 16x256");
+  flags.value("shape", "LIST", "the source's physical shape, as 16x256; of a matmul, MxKxN");
   flags.value("valid", "LIST", "its valid shape (default: all of it)");
   flags.value("data", "LIST",
               "chosen (the default), special, random (the default of the column arg-reductions), normal, "

@@ -10,15 +10,19 @@ namespace {
 
 using golden::Case;
 
-Shape parse_shape(std::string_view flag, const std::string& text) {
-  const std::vector<std::string> parts = split(lower_case(text), 'x');
-  const Shape shape = {parts.size() == 2 ? parse_integer(parts[0]).value_or(0) : 0,
-                       parts.size() == 2 ? parse_integer(parts[1]).value_or(0) : 0};
-  require(shape.rows > 0 && shape.cols > 0, Id::bad_input, "--{} takes ROWSxCOLS, both at least 1, not {}",
-          flag, quote(text));
-  require(std::max(shape.rows, shape.cols) <= limits::tile_extent, Id::limit,
+/// A matmul's has a third extent, which is left as it is if the text has none.
+Shape parse_shape(std::string_view flag, const std::string& text, const Case& of_case, Int& third) {
+  std::vector<Int> extents;
+  for (const std::string& part : split(lower_case(text), 'x'))
+    extents.push_back(parse_integer(part).value_or(0));
+  require((extents.size() == 2 || (extents.size() == 3 && of_case.is_for_cube())) &&
+              std::ranges::min(extents) > 0,
+          Id::bad_input, "--{} takes {} at least 1, not {}", flag,
+          of_case.is_for_cube() ? "MxKxN, each" : "ROWSxCOLS, both", quote(text));
+  require(std::ranges::max(extents) <= limits::tile_extent, Id::limit,
           "--{} {} passes the limit of {} rows or columns", flag, text, limits::tile_extent);
-  return shape;
+  if (extents.size() == 3) third = extents[2];
+  return {extents[0], extents[1]};
 }
 
 /// Replaces each case by one for each of the flag's values.
@@ -87,7 +91,8 @@ void sweep_operands(const Options& options, std::vector<Case>& cases) {
     to.choices.with_tmp = cases::parse_choice("--tmp", value, {"no", "yes"}) == 1;
   });
   multiply(cases, options.list("to"), [](Case& to, const std::string& dtype) {
-    require(to.instruction().converts, Id::bad_input, "--to has no meaning for {}", to.instruction().name);
+    require(to.instruction().converts || to.is_for_cube(), Id::bad_input, "--to has no meaning for {}",
+            to.instruction().name);
     to.choices.elem = parse_elem(dtype);
   });
 }
@@ -129,10 +134,13 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
            [](Case& to, const std::string& mode) { to.form = &isa::find_form(to.instruction().name, mode); });
   multiply(cases, options.list("dtype"),
            [](Case& to, const std::string& dtype) { to.elem = parse_elem(dtype); });
-  multiply(cases, options.list("shape"),
-           [](Case& to, const std::string& shape) { to.valid = to.shape = parse_shape("shape", shape); });
-  multiply(cases, options.list("valid"),
-           [](Case& to, const std::string& valid) { to.valid = parse_shape("valid", valid); });
+  multiply(cases, options.list("shape"), [](Case& to, const std::string& shape) {
+    to.valid = to.shape = parse_shape("shape", shape, to, to.width);
+    to.valid_width = to.width;
+  });
+  multiply(cases, options.list("valid"), [](Case& to, const std::string& valid) {
+    to.valid = parse_shape("valid", valid, to, to.valid_width);
+  });
   multiply(cases, options.list("seed"),
            [](Case& to, const std::string& seed) { to.seed = data::parse_seed(seed); });
   sweep_operands(options, cases);
@@ -147,13 +155,17 @@ std::vector<Case> sweep(const Options& options, const Model& model) {
     if (converts && !to.choices.elem)
       to.choices.elem = to.elem == Elem::f32 || size_of(to.elem) == 1 ? Elem::f16 : Elem::f32;
     const bool is_usual = to.form == &isa::find_form(to.instruction().name);
-    to.name =
-        fmt::format("{}_{}{}_{}x{}_{}{}{}{}{}{}", to.instruction().name, to.elem,
-                    converts ? fmt::format("-{}", *to.choices.elem) : "", to.shape.rows, to.shape.cols,
-                    options.has("input") ? golden::safe_file_name(Path(source).stem().string()) : to.data,
-                    names_valid ? fmt::format("_valid{}x{}", to.valid.rows, to.valid.cols) : "",
-                    to.seed == 1 ? "" : fmt::format("_seed{}", to.seed), is_usual ? "" : "_",
-                    is_usual ? "" : to.form->mode, to.name);
+    const auto third = [&](Int extent) { return to.is_for_cube() ? fmt::format("x{}", extent) : ""; };
+    std::string op(to.instruction().name);
+    std::ranges::replace(op, '.', '_');
+    to.name = fmt::format(
+        "{}_{}{}_{}x{}{}_{}{}{}{}{}{}", op, to.elem,
+        to.choices.elem ? fmt::format("-{}", *to.choices.elem) : "", to.shape.rows, to.shape.cols,
+        third(to.width),
+        options.has("input") ? golden::safe_file_name(Path(source).stem().string()) : to.data,
+        names_valid ? fmt::format("_valid{}x{}{}", to.valid.rows, to.valid.cols, third(to.valid_width)) : "",
+        to.seed == 1 ? "" : fmt::format("_seed{}", to.seed), is_usual ? "" : "_",
+        is_usual ? "" : to.form->mode, to.name);
   });
   return cases;
 }

@@ -26,9 +26,19 @@ Json execute_profiles(const Options& options, const Console& console) {
     runs.push_back(to_json(record));
     runs.back().update({{"ub_bytes", profile.ub_bytes()},
                         {"register_bytes", profile.register_bytes},
+                        {"has_cube", profile.has_cube()},
                         {"algorithm", algorithm},
                         {"transfers", transfers},
                         {"types", types}});
+  }
+  console.print("\nThe memories of a cube core, in KiB:\n");
+  for (const Profile& profile : profiles()) {
+    std::vector<std::string> sizes;
+    for (const Space space : tile_spaces) {
+      if (space != Space::ub)
+        sizes.push_back(fmt::format("{} {}", name_of(space), profile.room(space).bytes / 1024));
+    }
+    console.print(fmt::format("{:<14}{}\n", profile.name, profile.has_cube() ? join(sizes) : "not modelled"));
   }
   console.print(
       "\nThe model was read from the vendor's sources and documents; none of it has run on a device.\n"

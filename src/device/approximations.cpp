@@ -18,9 +18,9 @@ lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
         return known.where == where && known.origin->op == call.name() && !known.is_earlier;
       },
       [&] {
-        return Known{std::make_shared<const Origin>(
-                         Origin{where.file.empty() ? file_ : std::string(where.file), where.line,
-                                where.column, call.name(), call.instruction->bound(call)}),
+        return Known{std::make_shared<const Origin>(Origin{
+                         where.file.empty() ? file_ : std::string(where.file), where.line, where.column,
+                         call.name(), call.instruction->bound(call), call.instruction->why_approximate}),
                      where};
       });
 }
@@ -52,9 +52,7 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
       causes_, [](const Known& known) { return known.origin->bound && known.origin->bound->relative > 0; });
   std::string message = fmt::format("{} is only approximate in {} of {}, from {} on", subject, count,
                                     counted(total, "element"), describe(mark));
-  std::string reason =
-      "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
-      "and a device may be an ulp off";
+  std::string reason(origin_of(mark)->reason);
   if (estimate != causes_.end()) {
     message +=
         fmt::format("; the estimate of {} at line {} may be off by 1/{} of its value", estimate->origin->op,
@@ -72,7 +70,7 @@ void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& foo
   const bool only_transfers = instruction.is_transfer && !instruction.follows_indices &&
                               std::ranges::none_of(footprint.accesses, &Access::is_atomic);
   is_bounded_ &= !reads_marks || only_transfers;
-  if (!instruction.may_be_approximate || !is_float(call[instruction.typed].elem())) return;
+  if (!instruction.approximates(call)) return;
   const std::optional<Bound> own = instruction.bound(call);
   is_bounded_ &= own.has_value();
   if (own)
@@ -90,8 +88,7 @@ bool prepare_marks(const isa::Call& call, const Footprint& footprint, Memories& 
     reads_marks |= call.has(role) && call.operands[role].mark != 0;
   for (const Access& access : footprint.accesses)
     reads_marks = reads_marks || ((!access.writes() || access.is_atomic) && is_marked(access));
-  const bool follows =
-      reads_marks || (call.instruction->may_be_approximate && is_float(call[call.instruction->typed].elem()));
+  const bool follows = reads_marks || call.instruction->approximates(call);
   for (const Access& access : footprint.accesses) {
     if (!access.writes()) continue;
     if (follows && !access.is_global()) memories[access.space()].expect_marks(access.bytes.hull());

@@ -13,6 +13,7 @@ struct Origin {
   int column = 0;
   std::string_view op;
   std::optional<Bound> bound;
+  std::string_view reason;
 };
 
 /// What the marks of one launch stand for, in the order in which it met them.

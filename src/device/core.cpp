@@ -20,11 +20,12 @@ Int steps_of(const Footprint& footprint, const Issued& issued) {
 }  // namespace
 
 Core::Core(Launch& launch, Options options)
-    : memories(*launch.model.profile, launch.memory, options.ub_fill, options.spare_ub_bytes),
+    : memories(options.rooms.value_or(launch.model.profile->rooms), launch.memory, options.ub_fill),
       contents(memories, launch.findings),
       launch_(launch),
       options_(std::move(options)),
       unit_(ub),
+      cube_(memories, unit_),
       watches_rounding_(launch.model.has(Trait::unpublished_rounding)) {
   contents.presumes_inputs = !options_.has_data;
   restart();
@@ -46,7 +47,7 @@ Issued Core::issue(isa::Call& call) {
   checks::check_bounds(footprint_, memories);
   if (call.instruction->follows_indices && options_.has_data) {
     unit_.start({.model = call.model, .follows_marks = ub.may_have_marks({0, ub.size()})});
-    isa::Context ctx = {call, memories, unit_, report};
+    isa::Context ctx = {call, memories, unit_, cube_, report};
     call.instruction->follow_indices(ctx, footprint_);
     checks::check_bounds(footprint_, memories);
   }
@@ -71,10 +72,11 @@ void Core::check_global_accesses(const Reporter& report) {
     }
     const Range bytes = access.bytes.hull();
     if (access.has_no_view) {
+      const Int size = footprint_.pipe == Pipe::s ? bytes.size() : size_of(buffer.elem());
       require(bytes.begin >= 0 && (bytes.end <= buffer.size() || !buffer.is_fixed()), Id::out_of_range,
-              "{}: element {} lies outside %{}, which has {}", footprint_.op, bytes.begin / bytes.size(),
-              buffer.name, buffer.size() / bytes.size());
-      launch_.memory.cover({access.buffer, unsigned_of_size(bytes.size()), bytes.begin});
+              "{}: element {} lies outside %{}, which has {}", footprint_.op,
+              (bytes.begin < 0 ? bytes.begin : bytes.end - size) / size, buffer.name, buffer.size() / size);
+      launch_.memory.cover({access.buffer, unsigned_of_size(size), bytes.end - size});
       if (auto& furthest = launch_.scalar_reach[access.buffer]; bytes.end > furthest.first)
         furthest = {bytes.end, report.where};
     }
@@ -109,6 +111,7 @@ bool Core::check_hazards(isa::Call& call, const Reporter& report) {
   const bool overlaps = checks::check_operands(footprint_, report);
   thread_cache_.check(footprint_, report);
   if (has_history_) vector_mask.check(footprint_, call.where);
+  if (has_history_) pitches_.check(footprint_, report);
   if (has_history_) contents.apply(footprint_, call.where);
   if (pipes_) pipes_->check(footprint_, call.where);
   return overlaps;
@@ -128,9 +131,11 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
                .loops = overlaps || log != nullptr ? nullptr : options_.instruments.loops,
                .log = log,
                .follows_marks = follows_marks,
-               .mark = instruction.may_be_approximate ? launch_.causes.mark_of(call) : lanes::Mark{0}});
+               .mark = instruction.may_be_approximate || instruction.approximates(call)
+                           ? launch_.causes.mark_of(call)
+                           : lanes::Mark{0}});
   unit_.effort = {};
-  isa::Context ctx = {call, memories, unit_, report, overlaps};
+  isa::Context ctx = {call, memories, unit_, cube_, report, overlaps};
   if (overlaps) ctx.assume(Assumption::overlap_order);
   if (model.profile->bf16 == Support::assumed && instruction.pipe == Pipe::v && !instruction.converts &&
       call[instruction.typed].elem() == Elem::bf16 && !footprint_.accesses.empty())
@@ -169,14 +174,34 @@ void Core::release_token(Pipe pipe, Int token) {
 
 void Core::set_written(Space space, Range bytes, bool written) {
   contents.set(space, bytes, written);
+  pitches_.forget(space, bytes);
   memories[space].set_mark(bytes, 0);
 }
 
 void Core::put(const Tile& tile, Shape shape, const std::uint8_t* elements) {
-  for_each_piece(tile, shape, [&](const Strided& to, Int offset) {
+  const Matrix matrix = matrix_of(tile, shape);
+  // A compact tile has room only for the boxes of its valid region.
+  const Matrix kept = tile.is_compact() && tile.has_shape()
+                          ? matrix_of(tile, {tile.valid_rows, tile.valid_cols}).whole_boxes()
+                          : matrix;
+  for_each_piece(matrix, [&](const Strided& to, Int offset) {
+    const Int element = offset / tile.elem_bytes();
+    if (element / shape.cols >= kept.rows() || element % shape.cols >= kept.cols()) return;
     std::copy_n(elements + offset, to.bytes, memories[tile.space()].write(to));
     set_written(tile.space(), to.hull(), true);
   });
+}
+
+Output Core::read_back(Space space) {
+  ChipMemory& memory = memories[space];
+  Output output = {{std::string(location_of(space)), Port::Kind::memory, "u8"},
+                   memory.image().view(),
+                   memory.image().owner()};
+  memory.find_unwritten({0, memory.size()}, output.undefined);
+  memory.visit_marks({0, memory.size()}, [&](Range part, lanes::Mark mark) {
+    if (mark != 0) output.approximate.push_back(part);
+  });
+  return output;
 }
 
 MarkedOutput Core::peek(const Tile& tile) {
@@ -186,7 +211,7 @@ MarkedOutput Core::peek(const Tile& tile) {
   RangeSet approximate;
   RangeSet undefined;
   lanes::Mark highest = 0;
-  for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
+  for_each_piece(matrix_of(tile, shape), [&](const Strided& from, Int offset) {
     if (from.hull().end > memory.size())
       fail(Id::out_of_range, fmt::format("{} reaches past the end of the {}", tile, name_of(tile.space())),
            {}, tile.where);

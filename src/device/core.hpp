@@ -1,8 +1,9 @@
-// One vector core. It needs no program: a front end fills in calls, and issues them one at a time.
+// One core. It needs no program: a front end fills in calls, and issues them one at a time.
 #pragma once
 
 #include "checks/contents.hpp"
 #include "checks/pipes.hpp"
+#include "checks/pitches.hpp"
 #include "checks/thread_cache.hpp"
 #include "checks/vector_mask.hpp"
 #include "device/launch.hpp"
@@ -34,8 +35,7 @@ class Core {
     bool has_data = true;         ///< If not, calls are checked but not executed.
     const checks::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
     Instruments instruments = {};
-    Int spare_ub_bytes =
-        0;  ///< Room past the UB's end, for a front end that cannot know which tiles are live.
+    std::optional<Rooms> rooms = {};  ///< If the memories are not to have the sizes of the chip's.
   };
 
   Core(Launch& launch, Options options);
@@ -71,6 +71,12 @@ class Core {
   void set_written(Space space, Range bytes, bool written);
   /// Fills the first rows and columns of a tile from a row-major array.
   void put(const Tile& tile, Shape shape, const std::uint8_t* elements);
+  /// Where `put` and `peek` take the first rows and columns of a tile to lie.
+  [[nodiscard]] Matrix matrix_of(const Tile& tile, Shape shape) const {
+    return own_matrix(tile, launch_.model).part({0, 0, shape.rows, shape.cols});
+  }
+  /// All of a memory on the chip, with its state.
+  Output read_back(Space space);
   /// The valid region, with no finding and no other effect. The tile must have an address and a valid shape.
   MarkedOutput peek(const Tile& tile);
   /// Automatic placement gives these bytes to another tile. A compiler would synchronise that itself.
@@ -102,7 +108,9 @@ class Core {
   bool has_history_ = true;
   std::unique_ptr<checks::Pipes> pipes_;  ///< Present while synchronisation is checked.
   checks::ThreadCache thread_cache_;
+  checks::Pitches pitches_;
   VectorUnit unit_;
+  CubeUnit cube_;
   Trials trials_;
   Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.
   Footprint documented_;

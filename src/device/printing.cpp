@@ -41,6 +41,8 @@ void Printout::verify(const Model& model, Elem elem) {
 
 Printout::Printout(const Tile& tile, const ChipMemory& ub)
     : shape{tile.type.rows, tile.type.cols}, elem_(tile.elem()) {
+  require(tile.space() == Space::ub, Id::unsupported,
+          "tprint of a tile in the {} is not modelled; --watch prints any tile", name_of(tile.space()));
   require(tile.address != dynamic &&
               tile.address + tile.type.offset_bytes(shape.rows - 1, shape.cols - 1) < ub.size(),
           Id::illegal_operand, "{} has no place in the UB", tile);
@@ -95,9 +97,10 @@ bool wrote_nan(Core& core, const Tile& tile) {
   const Range written = core.footprint().written(tile);
   const Output output = core.peek(tile).output;
   const Int cols = output.shape.value_or(Shape{}).cols;
+  const Matrix matrix = core.matrix_of(tile, {});
   for (Int i = 0, size = tile.elem_bytes(); i * size < length(output.bytes); ++i) {
     if (!is_nan(tile.elem(), load_bits(&output.bytes[i * size], size))) continue;
-    const Int address = tile.address + tile.type.offset_bytes(i / cols, i % cols);
+    const Int address = matrix.at(i / cols, i % cols);
     if (written.contains({address, address + 1}) && !is_in(output.undefined, i * size)) return true;
   }
   return false;

@@ -107,7 +107,7 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
   Touches* const recorder = std::exchange(ub.recorder, nullptr);
   before_.restore(ub);
   ctx.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
-  isa::Context trial = {other, ctx.memories, ctx.unit, {}, ctx.operands_overlap};
+  isa::Context trial = {other, ctx.memories, ctx.unit, ctx.cube, {}, ctx.operands_overlap};
   other.instruction->body(other, trial);
 
   Difference difference;
@@ -197,8 +197,11 @@ int Trials::judge(isa::Context& ctx, const Footprint& footprint, bool holds_agai
 void check_footprint_against_manual(isa::Call& call, const Footprint& footprint, Footprint& documented,
                                     const Reporter& report) {
   const isa::Instruction& instruction = *call.instruction;
-  // Transfers have no other form. What index data chooses, the instruction compares by itself.
-  if (!call.model.is_device() || instruction.is_transfer || instruction.follows_indices) return;
+  // Transfers have no other form. What index data chooses, the instruction compares by itself. Writing
+  // whole boxes is the ordinary way of the cube unit.
+  if (!call.model.is_device() || instruction.is_transfer || instruction.follows_indices ||
+      instruction.lays_matrices)
+    return;
   call.model.semantics = Semantics::manual;
   find_footprint(call, documented);
   call.model.semantics = Semantics::device;

@@ -14,8 +14,14 @@ namespace {
 using Words = std::vector<std::string>;
 
 std::string tile_type_text(const TileType& type) {
+  const std::string_view location = location_of(type.space);
+  const std::string name = upper_case(location.substr(0, 1)) + std::string(location.substr(1));
+  // The vendor's alias has the order of boxes that the chip wants.
+  if (type.space == Space::l0a)
+    return fmt::format("TileLeft{}<{}, {}, {}, {}, {}>", type.compact == Compact::yes ? "Compact" : "",
+                       cpp_name_of(type.elem), type.rows, type.cols, type.valid_rows, type.valid_cols);
   const bool is_boxed_by_rows = type.layout == Layout::nz || type.layout == Layout::zz;
-  Words words = {"TileType::Vec",
+  Words words = {"TileType::" + name,
                  std::string(cpp_name_of(type.elem)),
                  std::to_string(type.rows),
                  std::to_string(type.cols),
@@ -32,7 +38,9 @@ std::string tile_type_text(const TileType& type) {
                                pad < pads.size() ? fmt::format("PadValue::{}", pads[pad])
                                                  : fmt::format("PadValue({:#x})", pad)});
   }
-  if (type.has_longer_pitch) words.emplace_back("CompactMode::RowPlusOne");
+  constexpr std::array modes = {"Null", "Normal", "RowPlusOne", "RowAlignedPadding"};
+  if (type.compact != Compact::no)
+    words.push_back(fmt::format("CompactMode::{}", modes[static_cast<std::size_t>(type.compact)]));
   return fmt::format("Tile<{}>", join(words));
 }
 
@@ -104,6 +112,11 @@ void CppWriter::flag(std::string_view op, checks::Flag flag) {
 }
 
 void CppWriter::barrier(Pipe pipe) { add(fmt::format("pipe_barrier({});", name_of(pipe))); }
+
+void CppWriter::begin_loop(Int passes) {
+  add(fmt::format("for (int pass = 0; pass < {}; ++pass) {{", passes));
+  indent_ += 2;
+}
 
 std::string CppWriter::text(std::string_view function) const {
   Words arguments;

@@ -12,6 +12,7 @@ class CppWriter final : public Writer {
   void issue(const isa::Call& call) override;
   void flag(std::string_view op, checks::Flag flag) override;
   void barrier(Pipe pipe) override;
+  void begin_loop(Int passes) override;
 
   /// The definition of the kernel.
   [[nodiscard]] std::string text(std::string_view function) const;

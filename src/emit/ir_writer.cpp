@@ -39,7 +39,7 @@ std::string IrWriter::index(Int value) {
 
 IrWriter::Value IrWriter::tile(const Tile& tile, std::string_view role) {
   const auto [name, is_new] = name_tile(tile, role);
-  Value value = {"%" + name, fmt::format("!pto.tile_buf<vec, {}>", to_string(tile.type))};
+  Value value = {"%" + name, ir_type_of(tile.type)};
   if (!is_new) return value;
   std::string text = value.name + " = pto.alloc_tile";
   if (tile.address != dynamic)
@@ -138,9 +138,15 @@ void IrWriter::issue(const isa::Call& call) {
   const isa::Instruction& instruction = *call.instruction;
   std::array<std::vector<std::string>, 2> names;
   std::array<std::vector<std::string>, 2> types;
+  std::string apart;
+  core_ = instruction.core.value_or(core_);
   for (std::size_t role = 0; role < instruction.roles.size(); ++role) {
     if (!call.has(role)) continue;
     const auto [name, type] = operand(call, role);
+    if (const std::string_view lead = instruction.roles[role].lead; !lead.empty()) {
+      apart = fmt::format("{}{} : {}", lead, name, type);
+      continue;
+    }
     names[instruction.roles[role].is_out ? 1 : 0].push_back(name);
     types[instruction.roles[role].is_out ? 1 : 0].push_back(type);
   }
@@ -167,7 +173,7 @@ void IrWriter::issue(const isa::Call& call) {
   const bool is_inside = instruction.has_attributes_inside;
   const std::string ins =
       fmt::format("pto.{} ins({}{}{} : {}{})", call.name(), join(names[0]), last_word.empty() ? "" : ",",
-                  is_inside ? attributes : "", join(types[0]), last_word);
+                  is_inside ? attributes : "", join(types[0]), last_word + apart);
   add(instruction.has_result
           ? fmt::format("%{} = {} outs : {}", fresh_name("value"), ins, ir_name_of(call.result))
           : fmt::format("{} outs({} : {}){}", ins, join(names[1]), join(types[1]),
@@ -179,6 +185,12 @@ void IrWriter::flag(std::string_view op, checks::Flag flag) {
 }
 
 void IrWriter::barrier(Pipe pipe) { add(fmt::format("pto.barrier <{}>", name_of(pipe))); }
+
+void IrWriter::begin_loop(Int passes) {
+  add(fmt::format("scf.for %{} = {} to {} step {} {{", fresh_name("pass"), index(0), index(passes),
+                  index(1)));
+  indent_ += 2;
+}
 
 void IrWriter::token(std::string_view op, Pipe pipe, Int id) {
   add(fmt::format("pto.{} \"{}\", {}, 0", op, name_of(pipe), id));
@@ -211,9 +223,9 @@ std::string IrWriter::text(std::string_view function, const Profile* profile) co
           ? ""
           : fmt::format("attributes {{pto.target_arch = \"{}\"}} ", profile->ptoas_target);
   return fmt::format(
-      "module {}{{\n  func.func @{}({}) attributes {{pto.entry, pto.kernel_kind = #pto.kernel_kind<vector>}} "
+      "module {}{{\n  func.func @{}({}) attributes {{pto.entry, pto.kernel_kind = #pto.kernel_kind<{}>}} "
       "{{\n{}{}    return\n  }}\n}}\n",
-      target, function, join(arguments), head_, body_);
+      target, function, join(arguments), name_of(core_), head_, body_);
 }
 
 }  // namespace tilesim::emit

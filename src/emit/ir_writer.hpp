@@ -12,6 +12,7 @@ class IrWriter final : public Writer {
   void issue(const isa::Call& call) override;
   void flag(std::string_view op, checks::Flag flag) override;
   void barrier(Pipe pipe) override;
+  void begin_loop(Int passes) override;
   /// `op` is `get_buf` or `rls_buf`.
   void token(std::string_view op, Pipe pipe, Int id);
   void set_mask_norm();
@@ -38,6 +39,7 @@ class IrWriter final : public Writer {
 
   std::map<std::string, std::string> constants_;  ///< Their names, by literal and type.
   std::string head_;
+  CoreType core_ = CoreType::vector;
 };
 
 }  // namespace tilesim::emit

@@ -15,7 +15,7 @@ std::string Writer::fresh_name(const std::string& stem) {
 std::pair<std::string, bool> Writer::name_tile(const Tile& tile, std::string_view role) {
   const auto [entry, is_new] =
       tiles_.try_emplace(fmt::format("{} {} {} {} {} {}", tile.name, tile.where.line, tile.address,
-                                     tile.valid_rows, tile.valid_cols, to_string(tile.type)));
+                                     tile.valid_rows, tile.valid_cols, ir_type_of(tile.type)));
   if (is_new) {
     entry->second = fresh_name(tile.is_from_cpp() ? fmt::format("tile_l{}", tile.where.line)
                                                   : std::string(tile.name.empty() ? role : tile.name));

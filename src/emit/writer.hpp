@@ -26,6 +26,12 @@ class Writer {
   /// `op` is `set_flag` or `wait_flag`.
   virtual void flag(std::string_view op, checks::Flag flag) = 0;
   virtual void barrier(Pipe pipe) = 0;
+  /// The tiles that its body uses must have been used before it.
+  virtual void begin_loop(Int passes) = 0;
+  void end_loop() {
+    indent_ -= 2;
+    add("}");
+  }
 
   void comment(std::string_view text) {
     add(fmt::format("// {}", text.substr(0, text.find_first_of("\r\n"))));

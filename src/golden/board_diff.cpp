@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cases/case_file.hpp"
+#include "golden/cube/readings.hpp"
 #include "numeric/floats.hpp"
 #include "numeric/number_text.hpp"
 
@@ -131,7 +132,7 @@ class CaseDiff {
     for (const Json& output : entry_.at("outputs")) compare_output(output);
     require(!outputs_.empty(), Id::bad_input, "index.json lists no output for this case");
     const bool matches = verdict_.symptoms.count == 0;
-    if (is_probe()) record_.probe = {entry_.at("assumption"), matches, what_the_board_wrote()};
+    if (is_probe()) judge_probe(matches);
     if (matches) return;
     if (file.runs.size() == 1 && !file.runs[0].problem) try_other_models(file.runs[0].spec);
     Notes notes = is_column_arg() ? explain_columns() : Notes{};
@@ -144,6 +145,18 @@ class CaseDiff {
  private:
   [[nodiscard]] bool is_probe() const { return entry_.contains("assumption"); }
   [[nodiscard]] bool is_column_arg() const { return entry_.contains("dst_cols"); }
+
+  void judge_probe(bool matches) {
+    const Reading reading = !entry_.contains("reading")
+                                ? Reading{what_the_board_wrote()}
+                                : read_probe(entry_["reading"].get<std::string>(), outputs_[0].got,
+                                             outputs_[0].golden.want, entry_["outputs"][0].at("cols"));
+    record_.probe = {entry_.at("assumption"), matches && !reading.refutes, reading.text};
+    if (reading.refutes)
+      record_.diagnostics.push_back(
+          diagnose(Id::assumed_behaviour,
+                   "the board keeps bytes that tilesim takes for undefined, which harms no kernel"));
+  }
 
   void compare_output(const Json& output) {
     const Elem elem = elem_in(output, "dtype");
@@ -254,7 +267,9 @@ class CaseDiff {
       }
       const Int first = comparison.first.empty() ? 0 : comparison.first[0].index;
       const Int end =
-          std::min({first + shown, got.count(), std::max<Int>(first + 1, entry_.at("valid_cols"))});
+          std::min({first + shown, got.count(),
+                    std::max<Int>(first + 1,
+                                  entry_.at(entry_.contains("valid_width") ? "valid_width" : "valid_cols"))});
       const auto list = [&](const Array& array) {
         std::vector<std::string> values;
         for (Int i = first; i < end; ++i)

@@ -135,6 +135,7 @@ class BoardTest {
 
   void add(const GoldenCase& golden) {
     const std::string& folder = golden.record.name;
+    is_for_cube_ = golden.entry.contains("core");
     std::string test = identifier(folder);
     while (!tests_.insert(test).second) test += "_again";
     std::vector<std::string> passed;
@@ -160,7 +161,8 @@ class BoardTest {
     files_.add(folder / (name_ + "_kernel.cpp"), kernels_);
     files_.add(folder / "main.cpp", host_);
     files_.add(folder / "gen_data.py", fmt::format(fmt::runtime(data_script), fmt::arg("name", name_)));
-    files_.add(folder / "CMakeLists.txt", fmt::format("pto_vec_st({})\n", name_));
+    files_.add(folder / "CMakeLists.txt",
+               fmt::format("pto_{}_st({})\n", is_for_cube_ ? "cube" : "vec", name_));
     files_.commit();
   }
 
@@ -191,6 +193,7 @@ class BoardTest {
   std::string host_;
   std::string kernels_;
   std::string suite_;
+  bool is_for_cube_ = false;
   std::set<std::string> tests_;
   data::NewFiles files_;
 };
@@ -217,9 +220,13 @@ std::vector<std::string> write_board_tests(const Path& root, const std::vector<G
                                            bool force) {
   // Each test program is for one profile and one instruction.
   std::map<std::pair<std::string, std::string>, std::vector<const GoldenCase*>> groups;
-  for (const GoldenCase& golden : cases)
-    groups[{golden.record.profile, golden.entry.contains("assumption") ? "probes" : golden.entry.at("op")}]
+  for (const GoldenCase& golden : cases) {
+    const std::string probes = golden.entry.contains("core") ? "cube_probes" : "probes";
+    groups[{golden.record.profile, golden.entry.contains("assumption")
+                                       ? probes
+                                       : identifier(golden.entry.at("op").get<std::string>())}]
         .push_back(&golden);
+  }
   std::vector<std::string> names;
   for (const auto& [key, group] : groups) {
     const std::string stem = fmt::format("tilesim_{}_{}", lower_case(key.first), key.second);

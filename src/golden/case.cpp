@@ -1,4 +1,5 @@
 // The operands of a case, from its main one.
+#include "golden/cube/pipeline.hpp"
 #include "golden/recipe.hpp"
 #include "numeric/number_text.hpp"
 
@@ -34,7 +35,7 @@ void add_source(const Operands& of, std::size_t role) {
 const std::vector<Family>& families() {
   static const std::vector<Family> all = {column_arg_family(),  reduce_family(),  broadcast_family(),
                                           elementwise_family(), convert_family(), memory_family(),
-                                          rearrange_family()};
+                                          rearrange_family(),   cube_family()};
   return all;
 }
 
@@ -90,6 +91,7 @@ Standalone operation_of(const Case& of_case) {
 }
 
 bool is_feasible(const Case& of_case) try {
+  if (of_case.is_for_cube()) return pipeline_of(of_case), true;
   const Standalone operation = operation_of(of_case);
   return operation.end <= operation.room();
 } catch (const Error&) {

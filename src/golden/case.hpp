@@ -16,6 +16,8 @@ using report::Record;
 
 using isa::Standalone;
 
+class Pipeline;
+
 using Forms = std::vector<const isa::Form*>;
 
 /// One instruction for a board: load, compute, store. The other operands follow from the main one.
@@ -31,7 +33,9 @@ struct Case {
   std::map<std::string, std::string> attributes = {};
   std::string scalar = {};  ///< If empty, one is chosen.
   isa::Choices choices = {};
-  Shape second = {};          ///< The valid shape of b, where that may be smaller.
+  Shape second = {};  ///< The valid shape of b, where that may be smaller.
+  Int width = 32;     ///< Of a matmul: the physical and the valid columns of b.
+  Int valid_width = 32;
   bool varies_pitch = false;  ///< Each operand gets another.
   /// By role: data of the operand's physical shape, instead of `data`.
   std::map<std::string, std::function<Array(const Tile&)>, std::less<>> given = {};
@@ -46,8 +50,11 @@ struct Case {
   bool needs_exact_bits = false;  ///< Even of an approximate result.
   std::optional<Int> loaded_cols = {};
   Int rows_per_load = 4095;  ///< The most that every profile documents.
+  std::string reading = {};  ///< Names the way in which `diff` reads a fact off the board's result.
+  std::function<void(Pipeline&)> own_steps = {};  ///< Of a kernel for the cube that is not the usual one.
 
   [[nodiscard]] const isa::Instruction& instruction() const { return *form->instruction; }
+  [[nodiscard]] bool is_for_cube() const { return instruction().core == CoreType::cube; }
 };
 
 /// Fails unless the case is legal. It need not fit the UB.
@@ -76,7 +83,7 @@ void write_kernel(const Case& of_case, const Standalone& operation, emit::Writer
 std::vector<Case> suite_of(const Forms& forms, const Model& model, Bits seed, bool is_full);
 std::vector<Case> probe_suite(const Model& model);
 
-/// Whether it is legal, modelled, and fits the UB.
+/// Whether it is legal, modelled, and fits its memories.
 bool is_feasible(const Case& of_case);
 
 }  // namespace tilesim::golden

@@ -22,7 +22,7 @@ struct GoldenCase {
 GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp);
 GoldenCase golden_of(const cases::RunSpec& spec, const std::string& name);
 
-/// Fails unless the case is legal and fits the UB.
+/// Fails unless the case is legal and fits its memories.
 void verify_case(const Case& of_case);
 
 class GoldenFolder {

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "emit/cpp_writer.hpp"
 #include "emit/ir_writer.hpp"
+#include "golden/cube/pipeline.hpp"
 #include "golden/folder.hpp"
 #include "golden/recipe.hpp"
 #include "isa/binding.hpp"
@@ -267,20 +268,25 @@ Json operand_json(const Standalone& operation, std::size_t role) {
   return json;
 }
 
-/// What index.json says of the instruction.
+/// What index.json says of any case.
+Json details_of(const Case& of_case, Int tmp_bytes) {
+  return {{"op", of_case.instruction().name},
+          {"mode", of_case.form->mode},
+          {"dtype", tilesim::name_of(of_case.elem)},
+          {"rows", of_case.shape.rows},
+          {"cols", of_case.shape.cols},
+          {"valid_rows", of_case.valid.rows},
+          {"valid_cols", of_case.valid.cols},
+          {"tmp_bytes", tmp_bytes},
+          {"seed", of_case.seed}};
+}
+
+/// And of the instruction of one for the vector unit.
 Json details_of(const Case& of_case, const Standalone& operation) {
   const isa::Call& call = operation.call;
   const isa::Form& form = operation.form;
   const std::size_t tmp = form.instruction->role("tmp");
-  Json details = {{"op", form.instruction->name},
-                  {"mode", form.mode},
-                  {"dtype", tilesim::name_of(of_case.elem)},
-                  {"rows", of_case.shape.rows},
-                  {"cols", of_case.shape.cols},
-                  {"valid_rows", of_case.valid.rows},
-                  {"valid_cols", of_case.valid.cols},
-                  {"tmp_bytes", operation.has_tile(tmp) ? call[tmp].type.bytes() : 0},
-                  {"seed", of_case.seed}};
+  Json details = details_of(of_case, operation.has_tile(tmp) ? call[tmp].type.bytes() : 0);
   if (recipe_of(form).has_vendor_layout) {
     const Tile& idx = call[form.instruction->role("idx")];
     details.update({{"idx_dtype", tilesim::name_of(idx.elem())}, {"dst_cols", idx.type.cols}});
@@ -317,31 +323,90 @@ void describe_operands(const Standalone& operation, const std::vector<Argument>&
   for (const Argument& argument : arguments) entry["arguments"].push_back(argument.name);
 }
 
-std::string kernel_in_ir(const Case& of_case, const Standalone& operation,
-                         const std::vector<Argument>& arguments) {
-  emit::IrWriter writer;
-  for (const Argument& argument : arguments)
-    writer.pointers[writer.pointers.size()] = {argument.name, argument.elem,
-                                               recipe_of(operation.form).has_vendor_layout};
-  write_kernel(of_case, operation, writer);
-  return fmt::format(
-      "// Written by tilesim golden for {}. The tiles have addresses, so PTOAS needs --pto-level=level3.\n{}",
-      of_case.model.profile->name, writer.text(operation.form.instruction->name, of_case.model.profile));
+Json details_of(const Case& of_case, const Pipeline& steps) {
+  Json details = details_of(of_case, 0);
+  details.update({{"core", name_of(CoreType::cube)},
+                  {"width", of_case.width},
+                  {"valid_width", of_case.valid_width},
+                  {"attributes", of_case.attributes}});
+  if (!of_case.assumption.empty()) details["assumption"] = of_case.assumption;
+  if (!of_case.reading.empty()) details["reading"] = of_case.reading;
+  for (const Pipeline::Buffer& buffer : steps.buffers) details["arguments"].push_back(buffer.name);
+  return details;
 }
 
-std::string kernel_in_cpp(const Case& of_case, const Standalone& operation,
-                          const std::vector<Argument>& arguments) {
-  emit::CppWriter writer;
-  // The host need not know the element types.
-  for (const Argument& argument : arguments) writer.pointers[writer.pointers.size()] = {argument.name};
-  write_kernel(of_case, operation, writer);
-  return writer.text("kernel");
+/// A case's kernel, for either unit.
+struct CaseKernel {
+  struct Parameter {
+    emit::Pointer pointer;
+    std::optional<Array> data;
+    bool is_output;
+  };
+
+  std::vector<Parameter> parameters;
+  std::function<void(emit::Writer&)> write;
+  Json details;
+};
+
+GoldenCase golden_of(const Case& of_case, const CaseKernel& kernel, const std::string& name, bool with_cpp) {
+  cases::RunSpec spec;
+  spec.trace = Path(name) / kernel_file;
+  spec.target = target_of(of_case.model);
+  emit::IrWriter in_ir;
+  emit::CppWriter in_cpp;
+  bool changes_an_input = false;
+  for (const auto& [pointer, data, is_output] : kernel.parameters) {
+    in_ir.pointers[in_ir.pointers.size()] = pointer;
+    // The host need not know the element types.
+    in_cpp.pointers[in_cpp.pointers.size()] = {pointer.name};
+    if (data) spec.inputs.push_back({pointer.name, {.bytes = data->bytes}});
+    if (is_output) spec.run.outputs.push_back(pointer.name);
+    changes_an_input |= data && is_output;
+  }
+  kernel.write(in_ir);
+  std::string function(of_case.instruction().name);
+  std::ranges::replace(function, '.', '_');
+  const Trace trace(fmt::format("// Written by tilesim golden for {}. The tiles have addresses, so PTOAS "
+                                "needs --pto-level=level3.\n{}",
+                                of_case.model.profile->name, in_ir.text(function, of_case.model.profile)),
+                    spec.trace.string());
+  GoldenCase golden = run_for_golden(trace, spec, name, kernel.details, &of_case);
+  std::ranges::copy(of_case.remarks, std::back_inserter(golden.record.diagnostics));
+  if (golden.record.status != Status::pass) return golden;
+  // The first run has changed a table that it stores to, and such an instruction has no tmp.
+  if (!changes_an_input && !of_case.is_for_cube()) mark_stale_bytes(trace, spec, golden);
+  const std::vector<Diagnostic> linted = trace.kernel(spec.target).lint().diagnostics;
+  golden.entry["ptoas_accepts"] =
+      !of_case.model.profile->ptoas_target.empty() &&
+      std::ranges::count(linted, tilesim::name_of(Id::compiler_rejects), &Diagnostic::id) == 0;
+  if (with_cpp) {
+    kernel.write(in_cpp);
+    golden.in_cpp = in_cpp.text("kernel");
+  }
+  return golden;
+}
+
+GoldenCase golden_for_cube(const Case& of_case, const std::string& name, bool with_cpp) {
+  const Pipeline steps = pipeline_of(of_case);
+  CaseKernel kernel = {{}, [&](emit::Writer& writer) { steps.write(writer); }, details_of(of_case, steps)};
+  for (const Pipeline::Buffer& buffer : steps.buffers)
+    kernel.parameters.push_back({{buffer.name, buffer.elem}, buffer.data, buffer.is_output});
+  GoldenCase golden = golden_of(of_case, kernel, name, with_cpp);
+  std::size_t next = 0;
+  for (const Pipeline::Buffer& buffer : steps.buffers) {
+    if (!buffer.is_output || golden.record.status != Status::pass) continue;
+    Json& output = golden.entry["outputs"][next++];
+    output["cols"] = buffer.cols;
+    for (const Json& bytes : ranges_json(buffer.unsure)) output["undefined_bytes"].push_back(bytes);
+  }
+  return golden;
 }
 
 }  // namespace
 
 void verify_case(const Case& of_case) {
   try {
+    if (of_case.is_for_cube()) return void(pipeline_of(of_case));
     const Int bytes = operation_of(of_case).end;
     const Profile& profile = *of_case.model.profile;
     require(is_feasible(of_case), Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}", bytes,
@@ -353,30 +418,20 @@ void verify_case(const Case& of_case) {
 }
 
 GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp) {
+  if (of_case.is_for_cube()) return golden_for_cube(of_case, name, with_cpp);
   const Standalone operation = operation_of(of_case);
   const std::vector<Argument> arguments = arguments_of(operation);
-  cases::RunSpec spec;
-  spec.trace = Path(name) / kernel_file;
-  spec.target = target_of(of_case.model);
+  CaseKernel kernel = {{},
+                       [&](emit::Writer& writer) { write_kernel(of_case, operation, writer); },
+                       details_of(of_case, operation)};
   for (const Argument& argument : arguments) {
-    if (argument.is_input)
-      spec.inputs.push_back({argument.name, {.bytes = data_of(of_case, operation, argument.role).bytes}});
-    if (argument.is_output) spec.run.outputs.push_back(argument.name);
+    kernel.parameters.push_back(
+        {{argument.name, argument.elem, recipe_of(operation.form).has_vendor_layout},
+         argument.is_input ? std::optional(data_of(of_case, operation, argument.role)) : std::nullopt,
+         argument.is_output});
   }
-  const Trace trace(kernel_in_ir(of_case, operation, arguments), spec.trace.string());
-  GoldenCase golden = run_for_golden(trace, spec, name, details_of(of_case, operation), &of_case);
-  std::ranges::copy(of_case.remarks, std::back_inserter(golden.record.diagnostics));
-  if (golden.record.status != Status::pass) return golden;
-  // The first run has changed a table that it stores to, and such an instruction has no tmp.
-  if (std::ranges::none_of(arguments,
-                           [](const Argument& argument) { return argument.is_input && argument.is_output; }))
-    mark_stale_bytes(trace, spec, golden);
-  describe_operands(operation, arguments, golden.entry);
-  const std::vector<Diagnostic> linted = trace.kernel(spec.target).lint().diagnostics;
-  golden.entry["ptoas_accepts"] =
-      !of_case.model.profile->ptoas_target.empty() &&
-      std::ranges::count(linted, tilesim::name_of(Id::compiler_rejects), &Diagnostic::id) == 0;
-  if (with_cpp) golden.in_cpp = kernel_in_cpp(of_case, operation, arguments);
+  GoldenCase golden = golden_of(of_case, kernel, name, with_cpp);
+  if (golden.record.status == Status::pass) describe_operands(operation, arguments, golden.entry);
   return golden;
 }
 

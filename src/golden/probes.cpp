@@ -1,6 +1,7 @@
 // The suite `probes`: for each assumption that a result can show, a small case whose golden holds only if it
 // is true. A profile gets those that it can run.
 #include "golden/column_data.hpp"
+#include "golden/cube/pipeline.hpp"
 #include "golden/small_case.hpp"
 #include "golden/values.hpp"
 #include "machine/assumptions.hpp"
@@ -242,6 +243,7 @@ std::vector<Case> probe_suite(const Model& model) {
   for (const auto add :
        {add_arithmetic_probes, add_conversion_probes, add_movement_probes, add_function_probes})
     add(probes);
+  std::ranges::move(cube_probes(model), std::back_inserter(probes.cases));
   std::erase_if(probes.cases, [](const Case& probe) { return !is_feasible(probe); });
   return probes.cases;
 }

@@ -85,6 +85,7 @@ Family reduce_family();
 Family column_arg_family();
 Family rearrange_family();
 Family memory_family();
+Family cube_family();
 const std::vector<Family>& families();
 const Recipe& recipe_of(const isa::Form& form);
 

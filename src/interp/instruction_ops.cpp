@@ -47,7 +47,7 @@ bool gather_operands(Interpreter& in, const Node& node) {
     const isa::Role& role = node.instruction->roles[i];
     operand.mark = in.mark(slot);
     if (role.is_tile()) {
-      is_placed &= gather_tile(in, node, role, operand.tile = *in.tile(slot));
+      is_placed &= gather_tile(in, node, role, operand.tile = *in.tile(slot, in.type(slot).kind));
     } else if (in.type(slot).is_memory()) {
       operand.view = &in.view(slot, in.type(slot).kind);
       call.shapes_known &= operand.view->has_shape();

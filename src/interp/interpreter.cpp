@@ -17,6 +17,7 @@ std::string_view kind_text(ir::Kind kind) {
     case ir::Kind::view: return "a tensor view";
     case ir::Kind::partition: return "a partition view";
     case ir::Kind::multi_tile: return "a multi-tile";
+    case ir::Kind::tile_pointer: return "a pointer into a memory of the cube unit";
     case ir::Kind::local_array: return "a local array";
     default: return "a tile";
   }
@@ -117,6 +118,7 @@ void Interpreter::bind_arguments() {
         require(argument.type.holds_tiles(), Id::unsupported, "an argument of the type {} is not modelled",
                 to_string(argument.type));
         const TileType& tile = argument.type.tile;
+        model().profile->require_memory(tile.space);
         verify(tile);
         const Shape whole = is_real() ? Shape{tile.rows, tile.cols} : Shape{dynamic, dynamic};
         const Shape given = input != nullptr ? input->shape.value_or(whole) : whole;

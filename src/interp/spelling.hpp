@@ -4,6 +4,7 @@
 #include <set>
 
 #include "checks/flag.hpp"
+#include "interp/op_table.hpp"
 #include "program/program.hpp"
 
 namespace tilesim::interp {

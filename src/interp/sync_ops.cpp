@@ -13,11 +13,14 @@ Pipe pipe_of(const Node& node, std::string_view key, std::string_view other_key)
   require(name != nullptr, Id::syntax, "{} lacks a pipe", node.op->name);
   if (const auto* found = std::ranges::find(pipe_names, *name); found != pipe_names.end())
     return static_cast<Pipe>(found - pipe_names.begin());
-  if (*name == "TLOAD") return Pipe::mte2;
-  if (*name == "TSTORE_VEC") return Pipe::mte3;
-  if (*name == "TVEC") return Pipe::v;
+  static const std::map<std::string, Pipe> classes = {
+      {"TLOAD", Pipe::mte2},     {"TSTORE_VEC", Pipe::mte3}, {"TVEC", Pipe::v},
+      {"TMOV_M2L", Pipe::mte1},  {"TMOV_M2B", Pipe::mte1},   {"TMATMUL", Pipe::m},
+      {"TSTORE_ACC", Pipe::fix}, {"TMOV_M2S", Pipe::fix},    {"TMOV_V2M", Pipe::fix},
+      {"TMOV_M2V", Pipe::v},     {"TVECWAIT_EVENT", Pipe::v}};
+  if (const auto found = classes.find(*name); found != classes.end()) return found->second;
   std::vector<std::string> choices(pipe_names.begin(), pipe_names.end());
-  choices.insert(choices.end(), {"TLOAD", "TSTORE_VEC", "TVEC"});
+  for (const auto& [word, pipe] : classes) choices.push_back(word);
   fail(Id::unsupported, fmt::format("the pipe or operation class {} is not modelled", quote(*name)),
        suggest(*name, choices));
 }
@@ -56,7 +59,7 @@ void flag(Interpreter& in, const Node& node) {
 
 void barrier(Interpreter& in, const Node& node) {
   const Pipe pipe = pipe_of(node, "pipe", "op_type");
-  require_barrier(*in.model().profile, pipe);
+  require_barrier(*in.model().profile, in.exec.program.core, pipe);
   if (in.core) in.core->barrier(pipe);
 }
 

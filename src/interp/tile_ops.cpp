@@ -1,6 +1,7 @@
 // The ops that declare, place and view tiles. None moves data.
 #include "base/text.hpp"
 #include "interp/interpreter.hpp"
+#include "isa/ptoas.hpp"
 
 namespace tilesim::interp {
 namespace {
@@ -19,14 +20,15 @@ Int valid_extent(const Interpreter& in, Slot slot, std::string_view what) {
 }
 
 /// Placement keeps clear of every address that can be known without data. This catches the others.
-void require_free(const Execution& exec, Range bytes) {
-  exec.placed.visit(bytes, [&](Range shared, std::size_t site) {
+void require_free(const Execution& exec, Space space, Range bytes) {
+  exec.placed.visit(on_chip(space, bytes), [&](Range shared, std::size_t site) {
+    const Int base = on_chip(space, {}).begin;
     const ir::Value& tile = *exec.program.slots[exec.sites.all[site].slot];
     fail(Id::unsupported,
          "an address that depends on data or on the block, and meets a tile that tilesim placed, is not "
          "modelled",
-         {fmt::format("UB bytes {} hold the tile of line {}; give that one an address too", to_string(shared),
-                      tile.where.line)});
+         {fmt::format("{} bytes {} hold the tile of line {}; give that one an address too", name_of(space),
+                      to_string(Range{shared.begin - base, shared.end - base}), tile.where.line)});
   });
 }
 
@@ -36,12 +38,16 @@ std::optional<Int> checked_address(Interpreter& in, Slot slot, std::size_t site,
   if (!address) return address;
   const Profile& profile = *in.model().profile;
   require_aligned(*address);
-  require(*address >= 0 && *address <= profile.ub_bytes() - bytes, Id::out_of_range,
-          "a tile of {} bytes at address {} does not lie within the {}-byte UB of {}", bytes, *address,
-          profile.ub_bytes(), profile.name);
+  const Space space = in.type(in.exec.sites.all[site].slot).tile.space;
+  require(*address >= 0 && *address <= profile.room(space).bytes - bytes, Id::out_of_range,
+          "a tile of {} bytes at address {} does not lie within the {}-byte {} of {}", bytes, *address,
+          profile.room(space).bytes, name_of(space), profile.name);
+  if (in.exec.checks_compiler_rules && profile.room(space).alignment >= 512 && *address % 512 != 0)
+    isa::report_rejection({&in.exec.launch.findings, in.current}, "address",
+                          "wants a multiple of 512 for a left, right or acc tile");
   const bool is_new = in.exec.survey.addresses.emplace(site, *address).second;
   if (is_new && in.is_real() && !in.exec.sites.all[site].is_only_tmp)
-    require_free(in.exec, {*address, *address + bytes});
+    require_free(in.exec, space, {*address, *address + bytes});
   return address;
 }
 
@@ -52,6 +58,7 @@ void allocate(Interpreter& in, const Node& node) {
   const ir::Type& type =
       in.result_type(node, node.op->name == "pto.alloc_multi_tile" ? ir::Kind::multi_tile : ir::Kind::tile);
   const TileType& tile = type.tile;
+  in.model().profile->require_memory(tile.space);
   verify(tile);
   if (node.op->name == "pto.alloc_tile") {
     require(has_rows == (tile.valid_rows == dynamic), Id::illegal_operand,
@@ -129,8 +136,11 @@ void get_valid_shape(Interpreter& in, const Node& node) {
 /// A new handle on the same storage, with the result's name and type.
 Tile& derive(Interpreter& in, const Node& node, const Tile& parent) {
   const TileType& type = in.result_type(node, ir::Kind::tile).tile;
-  require((!type.is_boxed() && !parent.type.is_boxed()) || node.op->name == "pto.multi_tile_get",
-          Id::unsupported, "{} of a fractal tile is not modelled", node.op->name);
+  require((!type.is_boxed() && !parent.type.is_boxed()) || type.space != Space::ub ||
+              node.op->name == "pto.multi_tile_get",
+          Id::unsupported, "{} of a fractal Vec tile is not modelled", node.op->name);
+  require(type.space == parent.space() && type.is_boxed() == parent.type.is_boxed(), Id::illegal_operand,
+          "{} must keep the tile's location, and whether it is boxed", node.op->name);
   auto tile = std::make_shared<Tile>(parent);
   tile->type = type;
   tile->valid_rows = type.valid_rows;
@@ -139,6 +149,23 @@ Tile& derive(Interpreter& in, const Node& node, const Tile& parent) {
   tile->where = node.op->where;
   in.values[node.results[0]] = tile;
   return *tile;
+}
+
+/// A window of whole boxes keeps its parent's pitch, as its rows or its columns.
+void place_boxes(const Interpreter& in, Tile& tile, Tile parent, Shape size, std::optional<Int> row,
+                 std::optional<Int> col) {
+  const Shape box = parent.type.box();
+  require((row.value_or(0) | size.rows) % box.rows == 0 && (col.value_or(0) | size.cols) % box.cols == 0,
+          Id::illegal_operand, "a subview of {} must have offsets and sizes of whole {}x{} boxes", parent,
+          box.rows, box.cols);
+  parent.type.compact = Compact::no;
+  const Matrix window =
+      own_matrix(parent, in.model()).part({row.value_or(0), col.value_or(0), size.rows, size.cols});
+  tile.type.rows = window.layout == Layout::nz ? parent.type.rows : size.rows;
+  tile.type.cols = window.layout == Layout::nz ? size.cols : parent.type.cols;
+  tile.address = row && col && parent.address != dynamic ? window.at(0, 0) : dynamic;
+  window.for_each_part([&](const Strided& part) { tile.window = part; });
+  tile.window.start = tile.address;
 }
 
 void subview(Interpreter& in, const Node& node) {
@@ -151,8 +178,9 @@ void subview(Interpreter& in, const Node& node) {
   const Shape size = {parse_integer(sizes.front()).value_or(0), parse_integer(sizes.back()).value_or(0)};
   require(sizes.size() == 2 && size.rows > 0 && size.cols > 0, Id::syntax,
           "a subview needs two positive sizes");
-  require(tile.elem() == parent.elem() && tile.type.layout == parent.type.layout, Id::illegal_operand,
-          "a subview must have its parent's element type and layout");
+  require(
+      tile.elem() == parent.elem() && (tile.type.layout == parent.type.layout || tile.space() == Space::l0a),
+      Id::illegal_operand, "a subview must have its parent's element type and layout");
 
   const std::optional<Int> row = in.integer(node.operands[1]);
   const std::optional<Int> col = in.integer(node.operands[2]);
@@ -170,6 +198,8 @@ void subview(Interpreter& in, const Node& node) {
   };
   set_valid(tile.valid_rows, 3, size.rows, "rows");
   set_valid(tile.valid_cols, 4, size.cols, "columns");
+
+  if (parent.type.is_boxed()) return place_boxes(in, tile, parent, size, row, col);
 
   // A window that is narrower than its parent keeps the parent's physical shape, and so its pitch.
   const bool is_narrow = parent.is_dn() ? size.rows < parent.type.rows : size.cols < parent.type.cols;
@@ -202,11 +232,23 @@ void bitcast(Interpreter& in, const Node& node) {
   Tile& tile = derive(in, node, parent);
   require(tile.type.rows == from.rows && tile.type.cols == from.cols && tile.type.layout == from.layout,
           Id::illegal_operand, "pto.bitcast must keep the shape and the layout");
+  require(!tile.type.is_boxed() || tile.elem_bytes() == parent.elem_bytes(), Id::unsupported,
+          "pto.bitcast of a fractal tile to elements of another size is not modelled");
   require(tile.elem_bytes() <= parent.elem_bytes(), Id::illegal_operand, "pto.bitcast cannot widen {} to {}",
           parent.elem(), tile.elem());
   tile.type.rows = parent.type.rows;
   tile.type.cols = parent.type.cols;
   verify(tile.type);
+}
+
+/// The pointer stands for its tile.
+void tile_pointer(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 1);
+  const TileHandle& tile = in.tile(node.operands[0]);
+  const ir::Type& pointer = in.result_type(node, ir::Kind::tile_pointer);
+  require(pointer.elem == tile->elem() && pointer.tile.space == tile->space(), Id::illegal_operand,
+          "the pointer must have the element type and the memory of {}", *tile);
+  in.values[node.results[0]] = std::make_shared<Tile>(*tile);
 }
 
 void rotating_buffer(Interpreter& in, const Node& node) {
@@ -239,6 +281,7 @@ Handlers tile_ops() {
           {"pto.subview", subview},
           {"pto.treshape", reshape},
           {"pto.bitcast", bitcast},
+          {"pto.tile_buf_addr", tile_pointer},
           {"pto.multi_tile_get", rotating_buffer}};
 }
 

@@ -87,10 +87,11 @@ void TileStore::prepare(const Tile& tile) {
   const Range bytes = {root->address, root->address + space.bytes};
   if (std::exchange(state.was_used, true) || space.is_shared) core_->set_written(tile.space(), bytes, false);
   if (space.is_shared) {
-    owners_.visit(bytes, [&](Range part, std::size_t owner) {
+    RangeMap<std::size_t>& owners = owners_[index_of(tile.space())];
+    owners.visit(bytes, [&](Range part, std::size_t owner) {
       if (owner != tile.site) core_->forget_accesses(tile.space(), part);
     });
-    owners_.assign(bytes, tile.site);
+    owners.assign(bytes, tile.site);
   }
   if (space.bytes > 0 || sites_.all[tile.site].has_address) fill(*root);
 }
@@ -120,7 +121,7 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
   }
   MarkedOutput result = core_->peek(tile);
   const Shape shape = result.output.shape.value_or(Shape{});
-  for_each_piece(tile, shape, [&](const Strided& from, Int offset) {
+  for_each_piece(core_->matrix_of(tile, shape), [&](const Strided& from, Int offset) {
     core_->contents.check_clobbered({Use::read, from, &tile}, true);
     if (writers == nullptr) return;
     writers->visit(from.hull(), [&](Range part, const auto& writer) {
@@ -141,7 +142,7 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
 }
 
 void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
-  const std::pair key(tile.storage.begin, tile.site);
+  const std::pair key(on_chip(tile.space(), tile.storage).begin, tile.site);
   if (map_.size() >= device::most_map_entries && !map_.contains(key)) return;
   const auto [position, is_new] = map_.try_emplace(key);
   MapEntry& entry = position->second;
@@ -151,7 +152,12 @@ void TileStore::note_on_map(const Tile& tile, const Footprint* footprint) {
         !sites_.all[tile.site].has_address && placements_[tile.site].bytes < tile.storage.size();
     const Range declared =
         has_real_extent ? Range{tile.address, tile.address + placements_[tile.site].bytes} : tile.storage;
-    entry = {value.name.empty() ? "(tmp)" : "%" + value.name, to_string(value.type.tile), declared, {}, {}};
+    entry = {value.name.empty() ? "(tmp)" : "%" + value.name,
+             to_string(value.type.tile),
+             declared,
+             {},
+             {},
+             std::string(name_of(tile.space()))};
   }
   if (footprint != nullptr) device::note_use(entry, tile, *footprint);
 }

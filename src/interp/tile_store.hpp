@@ -33,7 +33,7 @@ class TileStore {
   /// an earlier tile may have lived there since it was declared.
   void prepare(const Tile& tile);
 
-  /// The valid region, as an output of the run. `writers` are those of the UB, if they were noted.
+  /// The valid region, as an output of the run. `writers` are those of its memory, if they were noted.
   MarkedOutput read(const Tile& tile, bool quietly, const Writers* writers);
   void note_on_map(const Tile& tile, const Footprint* footprint);
   [[nodiscard]] std::vector<MapEntry> map() const;
@@ -53,7 +53,7 @@ class TileStore {
   Findings& findings_;
   std::optional<device::Core>& core_;
   std::vector<State> states_;
-  RangeMap<std::size_t> owners_;  ///< The site that last took over each shared byte.
+  std::array<RangeMap<std::size_t>, chip_spaces> owners_;  ///< The site that last took over each shared byte.
   std::map<std::pair<Int, std::size_t>, MapEntry> map_;
 };
 

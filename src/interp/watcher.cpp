@@ -128,7 +128,8 @@ void Watcher::pass_on_results(const Node& node) const {
 void Watcher::note_writers(const Node& node) {
   const auto writer = std::make_shared<const Moment>(moment(node.op->where, node.instruction->name));
   for (const Access& access : in_.core->footprint().accesses) {
-    Writers& writers = !access.is_global() ? ub_writers : buffer_writers_[access.buffer];
+    Writers& writers =
+        !access.is_global() ? chip_writers[index_of(access.space())] : buffer_writers_[access.buffer];
     if (access.writes()) for_each_run(access, [&](Range run) { writers.assign(run, writer); });
   }
 }
@@ -141,7 +142,7 @@ void Watcher::after_instruction(const Node& node) {
   for (const Slot slot : plan_.watched) {
     const auto* handle = std::get_if<TileHandle>(&in_.values[slot]);
     const auto writes_it = [&](const Access& access) {
-      return access.writes() && !access.is_global() && access.tile != &hidden_scratch() &&
+      return access.writes() && access.space() == (*handle)->space() && access.tile != &hidden_scratch() &&
              (access.tile->site == (*handle)->site || plan_.live.contains({slot, &node})) &&
              !common(access.bytes, (*handle)->window).empty();
     };

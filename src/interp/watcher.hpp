@@ -39,7 +39,7 @@ class Watcher {
   void after(const Node& node);
   void leave(const Body& body);
 
-  Writers ub_writers;
+  std::array<Writers, chip_spaces> chip_writers;
 
  private:
   [[nodiscard]] bool is_active() const;

@@ -5,7 +5,8 @@ namespace tilesim::ir {
 namespace {
 
 /// `(%a, %b {attributes} : A, B)`, or with each value's type behind it. `no_tmp` among the values and a
-/// quoted axis among the types become attributes.
+/// quoted axis among the types become attributes. The type of an operand says all that `fp` or `pre_quant`
+/// before it does.
 std::size_t typed_group(FunctionParser& parser, Op& op) {
   Scanner& in = parser.in;
   const std::size_t start = op.operands.size();
@@ -23,10 +24,12 @@ std::size_t typed_group(FunctionParser& parser, Op& op) {
       std::vector<Type> written;
       do {
         written.push_back(parser.types.type());
-      } while ((goes_on = in.accept(",")) && !in.at("%") && !in.at("\""));
+      } while ((goes_on = in.accept(",")) && !in.at("%") && !in.at("\"") && in.peek_word() != "fp" &&
+               in.peek_word() != "pre_quant");
       parser.check_types(op, first, written, where);
     }
     if (in.at("\"")) op.attributes.emplace_back("axis", in.string());
+    goes_on |= in.accept_word("fp") || in.accept_word("pre_quant");
     if (!(goes_on && in.at("%")) && !in.at(")")) in.expected("')'");
   }
   return op.operands.size() - start;

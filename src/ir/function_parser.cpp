@@ -53,7 +53,7 @@ void FunctionParser::statement(Region& region) {
 void FunctionParser::append(Region& region, Op op) {
   if (const std::string* value = find(op.attributes, "value");
       op.name == "arith.constant" && value != nullptr) {
-    if (const auto number = parse_integer(*value); number && op.results.size() == 1)
+    if (const auto number = *value == "false" ? 0 : parse_integer(*value); number && op.results.size() == 1)
       literals_[op.results[0]] = *number;
   }
   region.ops.push_back(std::move(op));

@@ -67,6 +67,7 @@ using OpSyntax = std::vector<Type> (*)(FunctionParser& parser, Op& op);
 
 /// The syntax of an op that has its own, or null.
 OpSyntax find_pto_syntax(std::string_view name);
+OpSyntax find_micro_op_syntax(std::string_view name);
 OpSyntax find_mlir_syntax(std::string_view name);
 
 std::vector<Type> generic_syntax(FunctionParser& parser, Op& op);

@@ -57,7 +57,7 @@ struct Function {
   bool is_private = false;
   bool is_entry = false;
   bool has_body = false;
-  bool has_kernel_kind = false;  ///< Its own, or an enclosing module's.
+  std::optional<CoreType> kind;  ///< Its `kernel_kind`, or an enclosing module's.
   bool is_bare = false;          ///< Statements outside any function, as the manual writes them.
   std::vector<Value> values;
   Region body;

@@ -7,6 +7,11 @@
 namespace tilesim::ir {
 namespace {
 
+std::optional<CoreType> kind_in(const Attributes& attributes) {
+  const std::string* kind = find(attributes, "pto.kernel_kind");
+  return kind == nullptr ? std::nullopt : std::optional(*kind == "cube" ? CoreType::cube : CoreType::vector);
+}
+
 class ModuleParser {
  public:
   ModuleParser(const Source& source, const IsInstruction& is_instruction)
@@ -73,7 +78,7 @@ class ModuleParser {
     const bool a5_device =
         device != nullptr && (device->starts_with("Ascend950") || device->starts_with("Ascend910_95"));
     const auto adopt = [&](Function& function) {
-      function.has_kernel_kind |= find(attributes, "pto.kernel_kind") != nullptr;
+      if (!function.kind) function.kind = kind_in(attributes);
       if (a5_device) function.target = "a5";
       if (function.target.empty() && arch != nullptr) function.target = arch->substr(0, 64);
     };
@@ -120,7 +125,7 @@ class ModuleParser {
     for (const std::string_view marker : {"pto.entry", "pto.kernel", "pto.aicore", "hacc.entry"}) {
       function.is_entry |= find(attributes, marker) != nullptr;
     }
-    function.has_kernel_kind = find(attributes, "pto.kernel_kind") != nullptr;
+    function.kind = kind_in(attributes);
     module_.functions.push_back(std::move(function));
   }
 

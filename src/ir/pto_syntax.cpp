@@ -270,6 +270,8 @@ OpSyntax find_pto_syntax(std::string_view name) {
       {"pto.get_buf", sync_syntax},
       {"pto.rls_buf", sync_syntax},
       {"pto.section.vector", section_syntax},
+      {"pto.section.cube", section_syntax},
+      {"pto.tile_buf_addr", derived_syntax},
       {"pto.declare_local_array", declare_syntax},
       {"pto.local_array_get", derived_syntax},
       {"pto.local_array_set", array_set_syntax},
@@ -285,7 +287,7 @@ OpSyntax find_pto_syntax(std::string_view name) {
       {"pto.set_mask_norm", bare_syntax},
   };
   const auto entry = table.find(name);
-  return entry == table.end() ? nullptr : entry->second;
+  return entry == table.end() ? find_micro_op_syntax(name) : entry->second;
 }
 
 }  // namespace tilesim::ir

@@ -18,9 +18,7 @@ const std::vector<std::string>& field_keys() {
 }  // namespace
 
 bool TileFields::is_location(std::string_view word) {
-  constexpr std::array<std::string_view, 9> spaces = {"vec", "ub",   "mat",     "left", "right",
-                                                      "acc", "bias", "scaling", "gm"};
-  return std::find(spaces.begin(), spaces.end(), lower_case(word)) != spaces.end();
+  return find_location(lower_case(word)) || lower_case(word) == "gm";
 }
 
 void TileFields::set(std::string_view key, std::string_view value, Where where) {
@@ -114,14 +112,18 @@ Type TileFields::finish(Kind kind) const {
   type.kind = kind;
   if (kind == Kind::multi_tile) type.count = number("count", std::nullopt, 1, limits::rotating_buffers);
 
-  if (const auto loc = fields_.find("loc");
-      loc != fields_.end() && loc->second.value != "vec" && loc->second.value != "ub") {
-    return unmodelled_type("a tile in the memory space " + quote(loc->second.value));
+  TileType& tile = type.tile;
+  if (const auto loc = fields_.find("loc"); loc != fields_.end()) {
+    const std::optional<Space> space = find_location(loc->second.value);
+    if (!space) return unmodelled_type("a tile in the memory space " + quote(loc->second.value));
+    tile.space = *space;
   }
-  const int compact = choice("compact", {"0", "1", "2"});
-  type.tile.has_longer_pitch |= compact == 2;
-  if (compact == 1 || (compact == 2 && type.tile.layout != Layout::nz))
-    return unmodelled_type(fmt::format("a tile with compact={}", compact));
+  // PTOAS takes the default for the only size that an Acc has.
+  if (tile.space == Space::l0c && tile.fractal_bytes == 512) tile.fractal_bytes = 1024;
+  if (fields_.contains("compact"))
+    tile.compact = static_cast<Compact>(choice("compact", {"0", "1", "2", "3"}));
+  if (!has_modelled_compactness(tile))
+    return unmodelled_type(fmt::format("a Vec tile with compact={}", static_cast<int>(tile.compact)));
   return type;
 }
 

@@ -37,9 +37,11 @@ std::string to_string(const Type& type) {
     case Kind::pointer: return fmt::format("!pto.ptr<{}>", shaped);
     case Kind::view: return fmt::format("!pto.tensor_view<{}>", shaped);
     case Kind::partition: return fmt::format("!pto.partition_tensor_view<{}>", shaped);
-    case Kind::tile: return fmt::format("!pto.tile_buf<vec, {}>", to_string(type.tile));
+    case Kind::tile: return ir_type_of(type.tile);
+    case Kind::tile_pointer: return fmt::format("!pto.ptr<{}, {}>", shaped, location_of(type.tile.space));
     case Kind::multi_tile:
-      return fmt::format("!pto.multi_tile_buf<vec, {}, count={}>", to_string(type.tile), type.count);
+      return fmt::format("!pto.multi_tile_buf<{}, {}, count={}>", location_of(type.tile.space),
+                         to_string(type.tile), type.count);
     case Kind::local_array: return fmt::format("!pto.local_array<{}>", shaped);
     case Kind::counts: return "vector<4xi16>";
     case Kind::unmodelled: return type.gap;

@@ -86,7 +86,18 @@ Type TypeParser::pointer() {
   if (result.kind == Kind::number) result.kind = Kind::pointer;
   if (in_.accept(",")) {
     const std::string space = attribute();
-    if (space != "gm") result = unmodelled_type("a pointer into the memory space " + quote(space));
+    static const std::map<std::string, Space> spaces = {{"l1", Space::l1},
+                                                        {"l0a", Space::l0a},
+                                                        {"l0b", Space::l0b},
+                                                        {"l0c", Space::l0c},
+                                                        {"bt", Space::bias}};
+    const std::optional<Space> on_chip = spaces.contains(space) ? spaces.at(space) : find_location(space);
+    if (on_chip && on_chip != Space::ub && result.kind == Kind::pointer) {
+      result.kind = Kind::tile_pointer;
+      result.tile.space = *on_chip;
+    } else if (space != "gm") {
+      result = unmodelled_type("a pointer into the memory space " + quote(space));
+    }
   }
   in_.expect(">");
   return result;

@@ -45,6 +45,15 @@ std::optional<std::array<bool, most_operands>> given_roles(const Declaration& de
   return given;
 }
 
+void refuse_spaces(std::string_view name, const std::vector<Space>& spaces) {
+  std::vector<std::string> locations(spaces.size());
+  std::ranges::transform(spaces, locations.begin(), location_of);
+  fail(Id::unsupported,
+       fmt::format("{} on {} in {} is not modelled", name, spaces.size() == 1 ? "a tile" : "tiles",
+                   join(locations)),
+       {fmt::format("tilesim explain {} lists where its tiles may lie", name)});
+}
+
 Int decode(const Declaration& declaration, const Attribute& attribute, std::string_view value) {
   if (attribute.choices.empty()) {
     const std::optional<Int> number = parse_integer(value);

@@ -19,6 +19,9 @@ Arity arity_of(const Declaration& declaration, bool of_outputs);
 /// Which roles a call with so many inputs and outputs fills, in order. Nothing if the numbers do not fit.
 std::optional<std::array<bool, most_operands>> given_roles(const Declaration& declaration, Int ins, Int outs);
 
+/// Fails with `unsupported`, since no declaration of that name takes tiles in these memories.
+[[noreturn]] void refuse_spaces(std::string_view name, const std::vector<Space>& spaces);
+
 /// The number that stands for an attribute's value, in any letter case. Fails if it has no such value.
 Int decode(const Declaration& declaration, const Attribute& attribute, std::string_view value);
 

@@ -27,12 +27,13 @@ class CppCall {
       if (!declared.cpp_enum.empty() && call.attributes[i] != declared.fallback)
         parameters = {declared.cpp_enum + "::" + upper_case(attribute(i))};
     }
+    std::ranges::replace(name, '.', '_');
     call.instruction->spell(*this);
   }
 
   [[nodiscard]] std::string text() const {
-    return fmt::format("{}{}({});", name, parameters.empty() ? "" : "<" + join(parameters) + ">",
-                       join(arguments));
+    return fmt::format("{}{}{}({});{}", before, name, parameters.empty() ? "" : "<" + join(parameters) + ">",
+                       join(arguments), after);
   }
   [[nodiscard]] std::string attribute(std::size_t i) const {
     return encode(call.instruction->attributes[i], call.attributes[i]);
@@ -60,6 +61,8 @@ class CppCall {
   std::string name;
   Words parameters;
   Words arguments;
+  std::string before;  ///< Statements that set a mode for it. The next takes that back.
+  std::string after;
 
  private:
   Words operands_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/element.hpp"
+#include "base/space.hpp"
 #include "machine/lanes/lanes.hpp"
 #include "machine/pipe.hpp"
 
@@ -33,7 +34,12 @@ struct Role {
   std::optional<Elem> elem = {};   ///< The usual type of a mask, of indices or of scales.
   bool takes_any_integer = false;  ///< Beside that one.
   bool is_line = false;            ///< A result with one element for each row or column.
+  SpaceSet spaces =
+      space_set(Space::ub);    ///< Where a tile may lie. That chooses among the declarations of a name.
+  bool is_address = false;     ///< Only the address of the tile is given, as a pointer.
+  std::string_view lead = {};  ///< If set, IR writes it apart from the other inputs, behind this.
 
+  [[nodiscard]] constexpr bool takes(Space space) const { return (spaces & space_set(space)) != 0; }
   [[nodiscard]] constexpr bool is_tile() const { return kind == Kind::tile || kind == Kind::scratch; }
   [[nodiscard]] constexpr bool is_number() const { return kind == Kind::scalar || kind == Kind::index; }
   [[nodiscard]] constexpr bool is_source_tile() const {
@@ -50,6 +56,9 @@ constexpr Role any_shape(Role role) { return any_height(any_width(role)); }
 constexpr Role line(Role role) { return role.is_line = true, role; }
 constexpr Role holding(Elem elem, Role role) { return role.elem = elem, role; }
 constexpr Role integers(Elem usual, Role role) { return role.takes_any_integer = true, holding(usual, role); }
+constexpr Role in(SpaceSet spaces, Role role) { return role.spaces = spaces, role; }
+constexpr Role in(Space space, Role role) { return in(space_set(space), role); }
+constexpr Role led_by(std::string_view lead, Role role) { return role.lead = lead, role; }
 inline constexpr Role tmp_role = any_shape(optional(input("tmp", Kind::scratch)));
 
 /// When a writer of IR states an attribute that has its default: PTOAS wants it then, or C++ has another
@@ -67,6 +76,10 @@ struct Attribute {
   bool is_required = false;
   std::string_view other_name = {};
   std::string cpp_enum = {};  ///< If set, any value but the default is the template argument in C++.
+  bool needs_kernel = false;  ///< It means nothing to an instruction on its own.
+
+  /// PTOAS has no attribute whose name starts with `tilesim.`, since only C++ can set such a mode.
+  [[nodiscard]] std::string_view short_name() const { return name.substr(name.find('.') + 1); }
 };
 
 inline Attribute flag_attribute(std::string_view name, Stated stated = Stated::never) {
@@ -109,6 +122,11 @@ struct Declaration {
   bool uses_threads = false;     ///< On the register profiles, where their cache is the top of the UB.
   bool pads_its_output = false;  ///< Writing more than the manual says is its ordinary way.
   bool is_transfer = false;      ///< It moves a tile to or from a view.
+  std::optional<CoreType> core = CoreType::vector;  ///< None if each type of core has it.
+  bool lays_matrices = false;                       ///< It is of the cube unit, or moves data to or from it.
+  std::string_view why_approximate =
+      "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
+      "and a device may be an ulp off";
 
   // When it is called on its own.
   bool stands_alone = true;
@@ -135,7 +153,7 @@ struct Declaration {
   [[nodiscard]] bool has_source_tile() const { return std::ranges::any_of(roles, &Role::is_source_tile); }
 };
 
-/// `ins(src, [tmp]) outs(dst)`.
+/// `ins(src, [tmp]) outs(dst)`. A tile that may lie outside the UB has its locations: `src: mat`.
 std::string signature_text(const Declaration& declaration);
 
 }  // namespace tilesim::isa

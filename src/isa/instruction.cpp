@@ -37,9 +37,15 @@ void find_footprint(const Call& call, Footprint& footprint) {
 std::string signature_text(const Declaration& declaration) {
   std::array<std::vector<std::string>, 2> sides;
   for (const Role& role : declaration.roles) {
-    if (!role.name.empty())
-      sides[role.is_out ? 1 : 0].push_back(role.is_optional ? fmt::format("[{}]", role.name)
-                                                            : std::string(role.name));
+    if (role.name.empty()) continue;
+    std::vector<std::string> locations;
+    for (const Space space : tile_spaces) {
+      if (role.takes(space) && role.spaces != space_set(Space::ub))
+        locations.emplace_back(location_of(space));
+    }
+    const std::string text =
+        fmt::format("{}{}{}", role.name, locations.empty() ? "" : ": ", join(locations, " or "));
+    sides[role.is_out ? 1 : 0].push_back(role.is_optional ? "[" + text + "]" : text);
   }
   return fmt::format("ins({}) outs({})", join(sides[0]), join(sides[1]));
 }
@@ -79,6 +85,15 @@ void Context::assume(Assumption assumption, const std::string& detail, Cause cau
     return report.note(Id::assumed_behaviour, std::move(message), std::move(notes), fact);
   notes.emplace_back("the vendor's documents do not settle this; only a board can");
   report(Id::assumed_behaviour, std::move(message), std::move(notes), fact, cause);
+}
+
+void Context::assume(const Assumptions& assumptions) const {
+  for (std::size_t i = 0; i < assumptions.size() && assumptions.any(); ++i) {
+    const auto assumption = static_cast<Assumption>(i);
+    const bool is_of_nan = assumptions[static_cast<std::size_t>(Assumption::nan_bits)] &&
+                           (assumption == Assumption::nan_bits || assumption == Assumption::float_mode);
+    if (assumptions[i]) assume(assumption, {}, is_of_nan ? Cause::nan : Cause::own);
+  }
 }
 
 void Context::suspect(std::string_view cause, bool is_ordinary) {

@@ -5,10 +5,7 @@
 #include <memory>
 
 #include "isa/declaration.hpp"
-#include "machine/footprint.hpp"
-#include "machine/global_memory.hpp"
-#include "machine/memories.hpp"
-#include "machine/vector_unit.hpp"
+#include "machine/cube_unit.hpp"
 
 namespace tilesim::isa {
 
@@ -57,6 +54,7 @@ struct Context {
   const Call& call;
   Memories& memories;
   VectorUnit& unit;
+  CubeUnit& cube;
   Reporter report;
   bool operands_overlap = false;  ///< In a way that is a hazard, so the order of the steps shows.
   Bits result = 0;
@@ -77,6 +75,7 @@ struct Context {
   void doubt(Assumption assumption) { doubts.set(static_cast<std::size_t>(assumption)); }
   /// Reports that the result leans on the assumption.
   void assume(Assumption assumption, const std::string& detail = {}, Cause cause = Cause::own) const;
+  void assume(const Assumptions& assumptions) const;
   /// Whether that would be news. It spares a body the search for what to report.
   [[nodiscard]] bool has_yet_to_report(Assumption assumption) const;
   void suspect(std::string_view cause, bool is_ordinary = false);
@@ -128,6 +127,10 @@ class Instruction : public Declaration {
   virtual void follow_indices(Context& /*ctx*/, Footprint& /*bytes*/) const {}
   /// The bytes of tmp that it may need, if its widest rows do not need the most, or if data decides that.
   [[nodiscard]] virtual Int most_tmp_bytes(const Call& /*call*/) const { return 0; }
+  /// Whether it may give approximate results from exact operands.
+  [[nodiscard]] virtual bool approximates(const Call& call) const {
+    return may_be_approximate && is_float(call[typed].elem());
+  }
   /// Of its approximate results, if the vendor's documents give one.
   [[nodiscard]] virtual std::optional<Bound> bound(const Call& /*call*/) const { return std::nullopt; }
   /// Under manual semantics, footprint and body give what the manual says.

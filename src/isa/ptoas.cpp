@@ -44,6 +44,15 @@ void Ptoas::wants_equal_shapes() const {
   }
 }
 
+void Ptoas::wants_extract_to_fit() const {
+  const Instruction& extract = *call.instruction;
+  const TileType& src = (*this)[extract.role("src")];
+  const TileType& dst = (*this)[extract.role("dst")];
+  wants(call.integer(extract.role("row")) <= src.rows - dst.rows &&
+            call.integer(extract.role("col")) <= src.cols - dst.cols,
+        "wants the physical shape of dst to fit into src at these offsets");
+}
+
 void Ptoas::wants_signless_tile() const {
   wants(!operands[call.instruction->typed].has_sign(), "takes no uiN or siN tile here",
         "view the tile as signless with pto.bitcast");

@@ -43,6 +43,8 @@ class Ptoas {
   void refuses(ElemSet types) const { refuses(types, types); }
   void wants_equal_shapes() const;
   void wants_signless_tile() const;
+  /// Of a TEXTRACT. It takes an offset that is no constant for 0.
+  void wants_extract_to_fit() const;
   void wants_element_as(std::size_t scalar,
                         std::string_view reason = "wants a scalar of the element type") const;
   /// Of a tmp that the trace gives, on A2/A3.

@@ -40,6 +40,22 @@ Tile column_tile(Elem elem, Int rows) {
           .valid_cols = 1};
 }
 
+Tile cube_tile(Space space, Elem elem, Shape valid) {
+  const bool is_row = space == Space::bias || space == Space::scaling;
+  TileType type = {.elem = elem,
+                   .valid_rows = valid.rows,
+                   .valid_cols = valid.cols,
+                   .layout = is_row                ? Layout::nd
+                             : space == Space::l0b ? Layout::zn
+                                                   : Layout::nz,
+                   .fractal_bytes = space == Space::l0c ? 1024 : 512,
+                   .space = space};
+  const Shape box = is_row ? Shape{1, box_lines} : type.box();
+  type.rows = round_up(std::max<Int>(valid.rows, 1), box.rows);
+  type.cols = round_up(std::max<Int>(valid.cols, 1), box.cols);
+  return {.type = type, .valid_rows = valid.rows, .valid_cols = valid.cols};
+}
+
 TileType whole_type(Elem elem, Int rows, Int cols) {
   cols = up32(cols * size_of(elem)) / size_of(elem);
   return {elem, rows, cols, rows, cols};
@@ -64,11 +80,14 @@ Standalone::Standalone(const Form& of_form, const Model& model)
 void Standalone::set_attribute(std::string_view name, std::string_view value) {
   std::vector<std::string> names;
   for (const Attribute& declared : form.instruction->attributes) {
-    if (lower_case(declared.name) == lower_case(name) || (!name.empty() && declared.other_name == name)) {
-      call.attributes[names.size()] = decode(*form.instruction, declared, value);
+    if (declared.needs_kernel) continue;
+    if (lower_case(declared.short_name()) == lower_case(name) ||
+        (!name.empty() && declared.other_name == name)) {
+      call.attributes[&declared - form.instruction->attributes.data()] =
+          decode(*form.instruction, declared, value);
       return;
     }
-    names.emplace_back(declared.name);
+    names.emplace_back(declared.short_name());
   }
   fail(Id::bad_input, fmt::format("{} has no attribute {}", call.name(), quote(name)),
        names.empty() ? Notes{} : suggest(name, names));
@@ -164,6 +183,7 @@ void Standalone::lay_out() {
   for (std::size_t role = 0; role < roles().size(); ++role) {
     if (!has_tile(role)) continue;
     const Tile& own = call[role];
+    if (own.space() != Space::ub) continue;
     extents[role] = up32(std::max(own.type.bytes(), reach_of(footprint, own)));
     if (!roles()[role].is_out && role != tmp) margins[role] = extents[role] - own.type.bytes();
     if (!is_result(role)) continue;
@@ -181,7 +201,9 @@ void Standalone::lay_out() {
     for (std::size_t role = 0; role < roles().size(); ++role) {
       if (!has_tile(role) || (role == tmp) != is_tmp) continue;
       const bool shares = choices.is_in_place && role == instruction.main_output();
-      put_at(call.operands[role].tile, shares ? call[first_source].address : end);
+      put_at(call.operands[role].tile, shares                            ? call[first_source].address
+                                       : call[role].space() == Space::ub ? end
+                                                                         : 0);
       shows_old[role] &= !shares;
       if (!shares) end += extents[role];
     }

@@ -13,6 +13,9 @@ inline TileType one_row(Elem elem, Int bytes) { return whole_type(elem, 1, up32(
 /// A column-major column.
 Tile column_tile(Elem elem, Int rows);
 
+/// The smallest tile in a memory of the cube unit that holds such a matrix. One in L1 is NZ.
+Tile cube_tile(Space space, Elem elem, Shape valid);
+
 inline Shape valid_shape(const Tile& tile) { return {tile.valid_rows, tile.valid_cols}; }
 inline Shape physical_shape(const Tile& tile) { return {tile.type.rows, tile.type.cols}; }
 

@@ -31,6 +31,12 @@ void add_windows(Table& table);
 void add_match_gather(Table& table);
 void add_gathers(Table& table);
 void add_sorts(Table& table);
+void add_mat_accesses(Table& table);
+void add_feeds(Table& table);
+void add_products(Table& table);
+void add_drains(Table& table);
+void add_vec_to_mat(Table& table);
+void add_cube_micro_ops(Table& table);
 
 const Table& instructions() {
   static const Table all = [] {
@@ -59,7 +65,13 @@ const Table& instructions() {
                                   add_windows,
                                   add_match_gather,
                                   add_gathers,
-                                  add_sorts})
+                                  add_sorts,
+                                  add_mat_accesses,
+                                  add_feeds,
+                                  add_products,
+                                  add_drains,
+                                  add_vec_to_mat,
+                                  add_cube_micro_ops})
       add_family(table);
     return table;
   }();
@@ -97,7 +109,10 @@ const std::vector<const Form*>& forms_named(std::string_view name) {
     }
     return all;
   }();
-  if (const auto found = by_name.find(lower_case(trim(name))); found != by_name.end()) return found->second;
+  // Python and C++ write tmatmul_acc.
+  std::string wanted = lower_case(trim(name));
+  std::ranges::replace(wanted, '_', '.');
+  if (const auto found = by_name.find(wanted); found != by_name.end()) return found->second;
   const std::optional<std::string> near = nearest(name, computing_names());
   fail(Id::bad_input, "there is no instruction that computes named " + quote(name),
        {near ? fmt::format("did you mean {}?", *near) : "they are " + join(computing_names())});

@@ -7,8 +7,8 @@ namespace tilesim::inline machine {
 bool is_ordinary(Assumption assumption) {
   using enum Assumption;
   constexpr std::array ordinary = {
-      rounding,   tree_width,    axpy_unfused, scalar_unit,   conversion_rounding, conversion_in_place,
-      atomic_add, bf16_computes, bf16_reduce,  register_width};
+      rounding,   tree_width,    axpy_unfused, scalar_unit,    conversion_rounding, conversion_in_place,
+      atomic_add, bf16_computes, bf16_reduce,  register_width, drained_subnormals,  hf32_starts_off};
   return std::ranges::count(ordinary, assumption) > 0;
 }
 
@@ -39,6 +39,11 @@ std::string_view describe(Assumption assumption) {
     case merge_unsorted: return "a merge of unsorted lists keeps taking the best head";
     case last_duplicate: return "the last of several equal indices wins";
     case exact_remainder: return "the high-precision remainder is exact";
+    case sum_saturates: return "an i32 sum of products saturates once, at its end";
+    case relu_of_specials: return "the ReLU on the way out of an Acc takes -0 to +0, and keeps a NaN";
+    case quantised_specials: return "the offset of a quantisation is signed, and a NaN gives the offset";
+    case drained_subnormals: return "conversions on the way out of an Acc keep subnormals";
+    case hf32_starts_off: return "a kernel starts with the HF32 mode off";
     case rounding: return "float adds and multiplies on a2a3 round to nearest even and keep subnormals";
     case tree_width: return "each step of an f16 sum rounds to f16";
     case axpy_unfused: return "a2a3 rounds the product before it adds";

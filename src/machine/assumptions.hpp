@@ -28,6 +28,9 @@ enum class Assumption : std::uint8_t {
   merge_unsorted,
   last_duplicate,
   exact_remainder,
+  sum_saturates,
+  relu_of_specials,
+  quantised_specials,
 
   rounding,
   tree_width,
@@ -39,10 +42,16 @@ enum class Assumption : std::uint8_t {
   bf16_computes,
   bf16_reduce,
   register_width,
+  drained_subnormals,
+  hf32_starts_off,
   count,
 };
 
 using Assumptions = std::bitset<static_cast<std::size_t>(Assumption::count)>;
+
+inline Assumptions leaning_on(Assumption assumption, bool does = true) {
+  return Assumptions().set(static_cast<std::size_t>(assumption), does);
+}
 
 /// Ordinary data leans on it, so it is only a note.
 bool is_ordinary(Assumption assumption);

@@ -40,6 +40,22 @@ void Footprint::copies(const Tile& src, Strided from, const Tile& dst, Strided t
       from.start == to.start && (from.count == 1 || from.pitch == to.pitch);
 }
 
+void Footprint::add(Use use, const Region& region, bool is_atomic) {
+  matrices.emplace_back(use, region);
+  if (!region.is_located()) return;
+  region.matrix.for_each_part([&](const Strided& part) {
+    add({use, part, region.tile, region.buffer}).is_atomic = is_atomic;
+  });
+}
+
+void Footprint::forget_matrices() {
+  matrices.clear();
+  flows.clear();
+  spoilt.clear();
+  outcome = Outcome::copy;
+  phase = Phase::none;
+}
+
 Range Footprint::written(const Tile& tile) const {
   Range all;
   for (const Access& access : accesses) {

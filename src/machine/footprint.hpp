@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "machine/matrix_state.hpp"
 #include "machine/pipe.hpp"
 #include "machine/tile.hpp"
 
@@ -14,6 +15,7 @@ enum class Use : std::uint8_t {
   read,   ///< The bytes affect the result.
   peek,   ///< They are read, but may be unwritten: their lanes are not meant, or another finding covers them.
   carry,  ///< They are only copied, so they may be unwritten; their copies then are too.
+  feed,   ///< They are read as part of a matrix, and a `Flow` says where unwritten ones go.
   write,  ///< The instruction may read them back.
   clobber,  ///< They are written with values that are not known, and count as unwritten afterwards.
 };
@@ -55,6 +57,42 @@ void for_each_run(const Access& access, const Visit& visit) {
   for (const Range run : *access.list) visit(run);
 }
 
+/// A matrix, with the operand that it goes through.
+struct Region {
+  static constexpr std::size_t nowhere = ~std::size_t{0};
+
+  Matrix matrix;
+  const Tile* tile = nullptr;  ///< Null for global memory.
+  std::size_t buffer = 0;      ///< Without data, it may be `nowhere` that is known.
+
+  // For the advice on a pitch.
+  bool has_physical_pitch = true;  ///< If not, it follows from a valid shape.
+  Int pitch_if_compact = 0;        ///< 0 if the instruction does not look at that.
+  Int pitch_if_k_aligned = 0;
+
+  [[nodiscard]] bool is_located() const { return tile != nullptr || buffer != nowhere; }
+  [[nodiscard]] Space space() const { return tile == nullptr ? Space::global : tile->space(); }
+  [[nodiscard]] Region with(const Matrix& other) const {
+    Region result = *this;
+    result.matrix = other;
+    return result;
+  }
+  [[nodiscard]] Region part(Patch patch) const { return with(matrix.part(patch)); }
+};
+
+/// An element of `to` is undefined if one of `from` that reaches it is.
+struct Flow {
+  Region from;
+  Region to;
+  Reach reach = Reach::element;
+};
+
+/// What it means if flows leave elements undefined. Padding is normal, so a mere copy is never judged.
+enum class Outcome : std::uint8_t { copy, product, store };
+
+/// With a phase, a matmul and the reader of its result wait for each other, through bits beside L0C.
+enum class Phase : std::uint8_t { none, partial, final };
+
 /// What an instruction of a2a3 does with the vector mask, which holds either lane bits or a count.
 enum class MaskUse : std::uint8_t { sets_mode, leaves_count_mode, presumes_bit_mode };
 
@@ -74,6 +112,7 @@ class Footprint {
     allowed_.clear();
     modelled_.clear();
     if (!lists_.empty()) lists_.clear();
+    if (!matrices.empty()) forget_matrices();
   }
 
   Access& reads(const Tile& tile, const Strided& bytes) { return add({Use::read, bytes, &tile}); }
@@ -105,6 +144,16 @@ class Footprint {
 
   /// Each run of `from` is copied to `to`; only its first `needed_bytes` are meant.
   void copies(const Tile& src, Strided from, const Tile& dst, Strided to, Int needed_bytes);
+
+  void reads(const Region& region) { add(Use::feed, region); }
+  void writes(const Region& region, bool is_atomic = false) { add(Use::write, region, is_atomic); }
+  void copies(const Region& from, const Region& to) {
+    reads(from);
+    writes(to);
+    flows.push_back({from, to});
+  }
+  /// Keeps a tile that is no operand, for as long as the accesses.
+  const Tile& keep(const Tile& tile) { return kept_ = tile; }
 
   void allow_overlap(const Tile& a, const Tile& b) { allowed_.emplace_back(&a, &b); }
   /// The overlap is a hazard, but the body takes the device's steps in their order, and so gives its bits.
@@ -142,7 +191,16 @@ class Footprint {
   MaskUse mask = MaskUse::sets_mode;
   std::vector<Access> accesses;
 
+  // Of an instruction that lays matrices over its bytes.
+  std::vector<std::pair<Use, Region>> matrices;
+  std::vector<Flow> flows;
+  std::vector<Region> spoilt;  ///< Written with values that are not known.
+  Outcome outcome = Outcome::copy;
+  Phase phase = Phase::none;  ///< Of its first matrix in L0C.
+
  private:
+  void add(Use use, const Region& region, bool is_atomic = false);
+  void forget_matrices();
   using Pairs = std::vector<std::pair<const Tile*, const Tile*>>;
 
   static bool has_pair(const Pairs& pairs, const Tile* a, const Tile* b) {
@@ -155,6 +213,7 @@ class Footprint {
   Pairs modelled_;
   std::deque<std::vector<Range>> lists_;
   Access dummy_;
+  Tile kept_;
 };
 
 /// Threads may keep their cache in the UB from here on.

@@ -9,13 +9,10 @@ namespace tilesim::inline machine {
 /// All the memories that one core reaches. One on the chip takes no room until it is used.
 class Memories {
  public:
-  Memories(const Profile& profile, GlobalMemory& of_launch, std::uint8_t fill, Int spare_ub_bytes)
-      : global(of_launch), profile_(profile), fill_(fill), spare_ub_bytes_(spare_ub_bytes) {}
+  Memories(const Rooms& rooms, GlobalMemory& of_launch, std::uint8_t fill)
+      : global(of_launch), rooms_(rooms), fill_(fill) {}
 
-  [[nodiscard]] Room room(Space space) const {
-    return {profile_.room(space).bytes + (space == Space::ub ? spare_ub_bytes_ : 0),
-            profile_.room(space).alignment};
-  }
+  [[nodiscard]] const Room& room(Space space) const { return rooms_[index_of(space)]; }
   ChipMemory& operator[](Space space) {
     std::optional<ChipMemory>& memory = on_chip_[index_of(space)];
     return memory ? *memory : memory.emplace(room(space).bytes, fill_);
@@ -24,12 +21,20 @@ class Memories {
     return access.is_global() ? static_cast<Memory&>(global.buffers[access.buffer]) : (*this)[access.space()];
   }
 
+  Memory& of(const Region& region) {
+    return region.tile == nullptr ? static_cast<Memory&>(global.buffers[region.buffer])
+                                  : (*this)[region.space()];
+  }
+  [[nodiscard]] bool has_used(Space space) const { return on_chip_[index_of(space)].has_value(); }
+  /// The byte that the memories on the chip start with.
+  [[nodiscard]] std::uint8_t fill() const { return fill_; }
+
   GlobalMemory& global;
 
  private:
-  const Profile& profile_;
+  Rooms rooms_;
   std::uint8_t fill_;
-  Int spare_ub_bytes_;
+
   std::array<std::optional<ChipMemory>, chip_spaces> on_chip_;
 };
 

@@ -6,10 +6,8 @@
 
 namespace tilesim::inline machine {
 
-/// The first four do the modelled work. The cube side's pipes only pass flags on.
 enum class Pipe : std::uint8_t { s, v, mte2, mte3, m, mte1, fix, all };
 
-inline constexpr std::size_t working_pipes = 4;
 inline constexpr std::size_t pipe_count = 7;
 
 inline constexpr std::array<std::string_view, 8> pipe_names = {

@@ -34,12 +34,25 @@ enum class Trait : std::uint8_t {
   keeps_f16_quotients,  ///< The default f16 divide keeps subnormals, as the vendor's test of kirin9030
                         ///< requires.
   reduced_divide,       ///< It has a divide and a remainder of its own, with fewer types and precisions.
+  left_in_rows,         ///< L0A holds rows of boxes (ZZ), and not columns of them (NZ).
+  /// The cube core reaches the UBs, and a vector core L1. Its moves take more layouts and types.
+  joined_cores,
+  stores_mat,      ///< TSTORE reads L1.
+  orders_matmuls,  ///< Even small ones on the same Acc need no barrier.
+};
+
+/// How a cube unit multiplies f32.
+struct F32Products {
+  Int group = 0;      ///< So many are added at a time.
+  int hf32_bits = 0;  ///< The fraction bits that the HF32 mode leaves an operand.
 };
 
 struct Room {
   Int bytes = 0;  ///< 0 if that memory is not modelled on the chip.
   Int alignment = datablock_bytes;
 };
+
+using Rooms = std::array<Room, chip_spaces>;
 
 /// How a transfer describes the space between its bursts.
 enum class TransferFamily : std::uint8_t { gap, stride };
@@ -50,19 +63,23 @@ struct Profile {
   std::string_view name;
   std::string_view aliases;       ///< Separated by spaces.
   std::string_view ptoas_target;  ///< Empty if PTOAS has no name for the chip.
-  std::array<Room, chip_spaces> rooms;
+  Rooms rooms;
   Int register_bytes;  ///< One repeat, or one vector register.
 
   TransferFamily transfers;
   Support bf16;
   Support buffer_tokens;
-  Support intrinsics;  ///< `assumed` where no document describes this chip's own.
-  std::vector<Pipe> no_barrier_on;
+  Support intrinsics;               ///< `assumed` where no document describes this chip's own.
+  std::vector<Pipe> no_barrier_on;  ///< In a vector core.
   Bits traits;
+  F32Products f32_products = {};
 
   [[nodiscard]] bool has(Trait trait) const { return (traits >> static_cast<unsigned>(trait) & 1U) != 0; }
   [[nodiscard]] const Room& room(Space space) const { return rooms[index_of(space)]; }
   [[nodiscard]] Int ub_bytes() const { return room(Space::ub).bytes; }
+  [[nodiscard]] bool has_cube() const { return room(Space::l1).bytes > 0; }
+  /// Fails with `unsupported` unless that memory is modelled.
+  void require_memory(Space space) const;
 };
 
 std::span<const Profile> profiles();

@@ -19,12 +19,12 @@ inline void require_id(std::string_view op, Int id, Int count) {
           count - 1, id);
 }
 
-inline bool has_barrier(const Profile& profile, Pipe pipe) {
-  return std::ranges::count(profile.no_barrier_on, pipe) == 0;
+inline bool has_barrier(const Profile& profile, CoreType core, Pipe pipe) {
+  return (core == CoreType::cube && pipe != Pipe::s) || std::ranges::count(profile.no_barrier_on, pipe) == 0;
 }
 
-inline void require_barrier(const Profile& profile, Pipe pipe) {
-  require(has_barrier(profile, pipe), Id::illegal_operand, "{} has no barrier on {}", profile.name,
+inline void require_barrier(const Profile& profile, CoreType core, Pipe pipe) {
+  require(has_barrier(profile, core, pipe), Id::illegal_operand, "{} has no barrier on {}", profile.name,
           name_of(pipe));
 }
 

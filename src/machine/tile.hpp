@@ -4,6 +4,8 @@
 
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
+#include "machine/matrix.hpp"
+#include "machine/profile.hpp"
 #include "machine/span.hpp"
 
 namespace tilesim::inline machine {
@@ -41,6 +43,20 @@ struct Tile {
   [[nodiscard]] bool is_dn() const { return type.layout == Layout::dn; }
   [[nodiscard]] bool is_empty() const { return valid_rows == 0 || valid_cols == 0; }
   [[nodiscard]] bool has_shape() const { return valid_rows != dynamic && valid_cols != dynamic; }
+
+  [[nodiscard]] bool is_compact() const { return type.compact == Compact::yes; }
+
+  /// All of it, with the layout and the pitch of its type.
+  [[nodiscard]] Matrix matrix() const {
+    const Shape box = type.box();
+    const bool is_upright = type.layout == Layout::nz || type.layout == Layout::zz;
+    return {type.layout,
+            address,
+            elem(),
+            type.is_row_major() ? type.cols : type.rows,
+            {0, 0, type.rows, type.cols},
+            is_upright ? box.cols : box.rows};
+  }
 
   /// The first `bytes` of `count` rows from `first_row`, as the vector unit steps through them.
   [[nodiscard]] Strided rows(Int count, Int bytes, Int first_row = 0) const {
@@ -81,15 +97,31 @@ inline bool lies_in_place(const Tile& src, const Tile& dst) {
          (src.as_nd().pitch_bytes() == dst.as_nd().pitch_bytes() || dst.as_nd().valid_rows == 1);
 }
 
-/// Calls `visit(in_ub, offset)` for runs of elements that lie together both in the UB and in a row-major
-/// array.
+/// Where a kernel that keeps to the tile's shapes finds its elements. That differs from `Tile::matrix` in a
+/// Left tile, whose order the chip decides, and in a compact one.
+inline Matrix own_matrix(const Tile& tile, const Model& model) {
+  Matrix own = tile.matrix();
+  if (tile.space() == Space::l0a) {
+    own.layout = tile.type.rows == 1 ? Layout::nd : model.has(Trait::left_in_rows) ? Layout::zz : Layout::nz;
+    own.pitch = own.layout == Layout::nz ? tile.type.rows : tile.type.cols;
+  }
+  if (tile.is_compact() && model.is_device() && own.is_boxed() && tile.space() != Space::l1 &&
+      tile.has_shape()) {
+    own.pitch = own.layout == Layout::zz ? round_up(tile.valid_cols, own.line)
+                                         : up16(own.is_turned() ? tile.valid_cols : tile.valid_rows);
+  }
+  return own;
+}
+
+/// Calls `visit(on_chip, offset)` for runs of elements that lie together both in their memory and in a
+/// row-major array.
 template <typename Visit>
-void for_each_piece(const Tile& tile, Shape shape, const Visit& visit) {
-  const Int run = tile.type.layout == Layout::nd ? shape.cols : 1;
-  for (Int row = 0; row < shape.rows; ++row) {
-    for (Int col = 0; col < shape.cols; col += run) {
-      visit(Strided{tile.address + tile.type.offset_bytes(row, col), run * tile.elem_bytes()},
-            (row * shape.cols + col) * tile.elem_bytes());
+void for_each_piece(const Matrix& matrix, const Visit& visit) {
+  const Int size = size_of(matrix.elem);
+  for (Int row = 0; row < matrix.rows(); ++row) {
+    for (Int col = 0, run = 0; col < matrix.cols(); col += run) {
+      run = matrix.is_turned() ? 1 : matrix.even_from(row, col).cols;
+      visit(Strided{matrix.at(row, col), run * size}, (row * matrix.cols() + col) * size);
     }
   }
 }

@@ -34,8 +34,17 @@ bool fits_role(const isa::Role& role, const ir::Type& type) {
     case Kind::scalar: return type.kind == ir::Kind::number || type.kind == ir::Kind::index;
     case Kind::index: return type.is_integer();
     case Kind::counts: return type.kind == ir::Kind::counts;
-    default: return type.kind == ir::Kind::tile;
+    default: return type.kind == (role.is_address ? ir::Kind::tile_pointer : ir::Kind::tile);
   }
+}
+
+bool takes_spaces(const Program& program, const isa::Instruction& instruction,
+                  const std::vector<Slot>& bound) {
+  for (std::size_t i = 0; i < bound.size(); ++i) {
+    const isa::Role& role = instruction.roles[i];
+    if (bound[i] != no_slot && role.is_tile() && !role.takes(program.type(bound[i]).tile.space)) return false;
+  }
+  return true;
 }
 
 /// What the compiler notes for itself, or older tests carry. None changes a result.
@@ -118,8 +127,17 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
   std::vector<std::string> signatures;
   std::string problem;
   std::string_view unmodelled;
+  std::vector<Space> spaces;
+  for (const Slot slot : node.operands) {
+    const ir::Type& type = program.type(slot);
+    if (type.kind == ir::Kind::tile || type.kind == ir::Kind::tile_pointer) spaces.push_back(type.tile.space);
+  }
+  const bool is_in_ub = std::ranges::count(spaces, Space::ub) == length(spaces);
+  bool lacks_only_spaces = false;
   for (const isa::Instruction* instruction : instructions_named(op.name)) {
-    signatures.push_back(signature_text(*instruction));
+    // A mistake is held against the declarations for its own kind of tile.
+    const bool is_rival = instruction->lays_matrices != is_in_ub || first.lays_matrices;
+    if (is_rival) signatures.push_back(signature_text(*instruction));
     const std::optional<std::vector<Slot>> bound = by_role(*instruction, op, node.operands);
     if (!bound) continue;
     std::string mismatch;
@@ -133,8 +151,12 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
                                to_string(program.type((*bound)[i])));
     }
     if (!mismatch.empty()) {
-      if (problem.empty()) problem = mismatch;
+      if (problem.empty() && is_rival) problem = mismatch;
       if (op.outs > 0 && unmodelled.empty()) unmodelled = instruction->other_operands;
+      continue;
+    }
+    if (!takes_spaces(program, *instruction, *bound)) {
+      lacks_only_spaces = true;
       continue;
     }
     require(node.results.size() == (instruction->has_result ? 1 : 0), Id::syntax, "{} has {} result",
@@ -143,9 +165,11 @@ void bind_instruction(const Program& program, Node& node, const Reporter& report
     node.operands = *bound;
     return decode_attributes(node, report);
   }
+  if (lacks_only_spaces || signatures.empty()) isa::refuse_spaces(first.name, spaces);
   require(unmodelled.empty(), Id::unsupported, "{}", unmodelled);
   require(problem.empty(), Id::illegal_operand, "{}: {}", first.name, problem);
-  require(!first.has_further_operands || node.operands.size() <= first.roles.size(), Id::unsupported,
+  require(!first.has_further_operands || !is_in_ub || node.operands.size() <= first.roles.size(),
+          Id::unsupported,
           "{} with more operands than {}, as for a quantisation or a fractal layout, is not modelled",
           first.name, signatures[0]);
   fail(Id::illegal_operand, fmt::format("{} takes {}, but has {}", first.name, join(signatures, " or "),

@@ -50,7 +50,9 @@ class FunctionRules {
     } else if (needs_kernel_kind(node) && !std::exchange(knows_of_kernel_kind_, true)) {
       report_rejection(
           report, "flag", "cannot tell which kind of core runs it",
-          "write attributes {pto.kernel_kind = #pto.kernel_kind<vector>} behind the function's arguments");
+          fmt::format(
+              "write attributes {{pto.kernel_kind = #pto.kernel_kind<{}>}} behind the function's arguments",
+              name_of(program_.core)));
     }
   }
 
@@ -94,8 +96,8 @@ class FunctionRules {
     const std::string* pipe = name.starts_with("pto.set_flag")    ? node.attribute("src_pipe")
                               : name.starts_with("pto.wait_flag") ? node.attribute("dst_pipe")
                                                                   : nullptr;
-    return pipe != nullptr && (*pipe == "PIPE_MTE2" || *pipe == "PIPE_S") &&
-           !program_.function->has_kernel_kind && !node.is_in_section;
+    return pipe != nullptr && (*pipe == "PIPE_MTE2" || *pipe == "PIPE_S") && !program_.function->kind &&
+           !node.is_in_section;
   }
 
   const Program& program_;
@@ -119,7 +121,7 @@ void check_room_for_omitted_tmps(const Program& program, const Sites& sites, Sur
                                  const Model& model, Findings& findings) {
   const auto fits = [&] {
     try {
-      place(program, sites, survey, {}, model.profile->ub_bytes());
+      place(program, sites, survey, {}, *model.profile);
       return true;
     } catch (const Error&) {
       return false;

@@ -30,7 +30,9 @@ class Linker {
     stack_.push_back(&function);
     program_.function = &function;
     program_.has_addresses = places_tiles(function.body);
+    stated_ = function.kind;
     program_.body = block(frame, function.body);
+    program_.core = core_.value_or(function.kind.value_or(CoreType::vector));
   }
 
  private:
@@ -102,10 +104,14 @@ class Linker {
           yields = slots(frame, op.operands);
         } else if (op.name == "func.call") {
           inline_call(frame, op, into);
-        } else if (op.name == "pto.section.vector" && op.regions.size() == 1) {
+        } else if ((op.name == "pto.section.vector" || op.name == "pto.section.cube") &&
+                   op.regions.size() == 1) {
+          const auto outer =
+              std::exchange(stated_, op.name.ends_with("cube") ? CoreType::cube : CoreType::vector);
           ++sections_;
           append(frame, op.regions[0], into);
           --sections_;
+          stated_ = outer;
         } else {
           append_op(frame, op, into);
         }
@@ -143,7 +149,9 @@ class Linker {
     Frame frame{function};
     for (std::size_t i = 0; i < arguments.size(); ++i) frame.slots[function.body.arguments[i]] = arguments[i];
     stack_.push_back(&function);
+    const auto outer = std::exchange(stated_, function.kind ? function.kind : stated_);
     const std::vector<Slot> returned = append(frame, function.body, into);
+    stated_ = outer;
     stack_.pop_back();
     require_types(returned, caller.function, op.results, "results");
     for (std::size_t i = 0; i < returned.size(); ++i) caller.slots[op.results[i]] = returned[i];
@@ -164,6 +172,7 @@ class Linker {
 
     if (is_instruction) {
       bind_instruction(program_, node, {&findings_, op.where});
+      if (node.instruction->core) run_on(*node.instruction->core, op);
       add_omitted_tmp(node, into);
       if (node.instruction->is_transfer)
         program_.transferred.insert(node.operands.begin(), node.operands.end());
@@ -175,6 +184,14 @@ class Linker {
       node.literal = constant_bits(*value, program_.type(node.results[0]));
     }
     into.nodes.push_back(std::move(node));
+  }
+
+  void run_on(CoreType core, const ir::Op& op) {
+    require(stated_.value_or(core) == core, Id::illegal_operand,
+            "{} on these tiles needs a {} core, but this code is for a {} core", op.name, name_of(core),
+            name_of(stated_.value_or(core)));
+    if (core_.value_or(core) != core) refuse("a kernel with instructions for both types of core", op.where);
+    core_ = core;
   }
 
   void refuse_op(const ir::Op& op) {
@@ -224,6 +241,8 @@ class Linker {
   Int ops_ = 0;
   int depth_ = 0;
   int sections_ = 0;
+  std::optional<CoreType> stated_;  ///< By the function or the section at hand.
+  std::optional<CoreType> core_;    ///< Of the instructions so far.
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Need {
 
 using Addresses = std::optional<std::vector<Int>>;
 
-/// The free bytes of the UB, handed out lowest first.
+/// The free bytes of a memory, handed out lowest first.
 class FreeSpace {
  public:
   explicit FreeSpace(RangeSet free) : free_(std::move(free)) {}
@@ -96,7 +96,7 @@ Addresses largest_first(const std::vector<Need>& needs, const RangeSet& free) {
 }
 
 [[noreturn]] void fail_to_fit(const Program& program, const Sites& sites, const std::vector<Need>& needs,
-                              const Need& stuck, Int free_bytes, Int ub_bytes) {
+                              const Need& stuck, Int free_bytes, Space space, Int all_bytes) {
   constexpr std::size_t most_listed = 12;
   Int total = 0;
   Notes notes;
@@ -109,14 +109,14 @@ Addresses largest_first(const std::vector<Need>& needs, const RangeSet& free) {
                                 value.name.empty() ? "an omitted tmp" : "%" + value.name, needs[i].bytes,
                                 value.where.line));
   }
-  if (free_bytes < ub_bytes)
-    notes.push_back(fmt::format("tiles with an address take the other {} bytes", ub_bytes - free_bytes));
+  if (free_bytes < all_bytes)
+    notes.push_back(fmt::format("tiles with an address take the other {} bytes", all_bytes - free_bytes));
   notes.emplace_back(total > free_bytes ? "make the tiles smaller, and loop over the data"
                                         : "no gap is wide enough; give the tiles addresses");
   fail(Id::out_of_range,
        fmt::format(
-           "the tiles that are live together need {} bytes and do not fit the UB, which has {} for them",
-           total, free_bytes),
+           "the tiles that are live together need {} bytes and do not fit the {}, which has {} for them",
+           total, name_of(space), free_bytes),
        notes, program.slots[sites.all[stuck.site].slot]->where);
 }
 
@@ -131,32 +131,39 @@ void mark_shared(const std::vector<Need>& needs, std::vector<Placement>& placeme
   }
 }
 
-}  // namespace
+/// A matmul writes 16 rows at least.
+Int own_bytes(const ir::Type& type) {
+  const TileType& tile = type.tile;
+  const Int padding = tile.space == Space::l0c ? (up16(tile.rows) - tile.rows) * tile.pitch_bytes() : 0;
+  return checked_mul_add(slot_bytes(tile), type.count, padding);
+}
 
-std::vector<Placement> place(const Program& program, const Sites& sites, const Survey& survey,
-                             const std::map<Slot, bool>& named, Int ub_bytes) {
+void place_in(Space space, const Room& memory, const Program& program, const Sites& sites,
+              const Survey& survey, const std::map<Slot, bool>& named, std::vector<Placement>& placements) {
+  const bool is_ub = space == Space::ub;
   // Addresses that depend on data are not known yet. They mostly start at 0, so the other tiles then keep to
   // the top.
   const auto mirrored = [&](Range range) {
-    return survey.has_computed_address ? Range{ub_bytes - range.end, ub_bytes - range.begin} : range;
+    return survey.has_computed_address ? Range{memory.bytes - range.end, memory.bytes - range.begin} : range;
   };
-  std::vector<Placement> placements(sites.all.size());
   std::vector<Need> needs;
   RangeSet free;
-  free.assign({0, ub_bytes});
-  if (survey.uses_hidden_scratch) free.erase(mirrored({hidden_scratch().address, ub_bytes}));
+  free.assign({0, memory.bytes});
+  if (is_ub && survey.uses_hidden_scratch) free.erase(mirrored({hidden_scratch().address, memory.bytes}));
   for (std::size_t i = 0; i < sites.all.size(); ++i) {
     const Site& site = sites.all[i];
     const ir::Type& type = program.type(site.slot);
+    if (type.tile.space != space) continue;
     const auto name = named.find(sites.family[site.slot]);
     const bool to_the_end = name != named.end() && name->second;
-    const Int declared = checked_mul_add(slot_bytes(type.tile), type.count);
+    const Int declared = round_up(own_bytes(type), memory.alignment);
     const auto as_tmp = survey.family_tmp_bytes.find(sites.family[site.slot]);
     const Int tmp_bytes = as_tmp == survey.family_tmp_bytes.end() ? 0 : up32(as_tmp->second);
     const Int bytes = site.is_only_tmp && name == named.end() ? tmp_bytes : std::max(declared, tmp_bytes);
     for (auto at = survey.addresses.lower_bound({i, 0}); at != survey.addresses.end() && at->first == i;
          ++at) {
-      free.erase(mirrored({at->second, at->second + bytes}));
+      free.erase(mirrored({at->second / memory.alignment * memory.alignment,
+                           round_up(at->second + bytes, memory.alignment)}));
     }
     if (site.has_address || (site.first_use < 0 && name == named.end()) || bytes == 0) continue;
     placements[i] = {0, bytes, 1 + length(site.carriers)};
@@ -165,6 +172,7 @@ std::vector<Placement> place(const Program& program, const Sites& sites, const S
                      to_the_end || site.first_use < 0 ? sites.end : site.last_use});
   }
 
+  if (needs.empty()) return;
   std::size_t stuck = 0;
   const auto fit_into = [&](const RangeSet& room) {
     Addresses found = side_by_side(needs, room);
@@ -172,17 +180,26 @@ std::vector<Placement> place(const Program& program, const Sites& sites, const S
     return found ? found : largest_first(needs, room);
   };
   RangeSet below_cache = free;
-  below_cache.erase(mirrored({std::min(thread_cache_address, ub_bytes), ub_bytes}));
-  Addresses addresses = survey.runs_threads ? fit_into(below_cache) : std::nullopt;
+  below_cache.erase(mirrored({std::min(thread_cache_address, memory.bytes), memory.bytes}));
+  Addresses addresses = is_ub && survey.runs_threads ? fit_into(below_cache) : std::nullopt;
   if (!addresses) addresses = fit_into(free);
   if (!addresses) {
     Int free_bytes = 0;
     for (const Range gap : free.ranges()) free_bytes += gap.size();
-    fail_to_fit(program, sites, needs, needs[stuck], free_bytes, ub_bytes);
+    fail_to_fit(program, sites, needs, needs[stuck], free_bytes, space, memory.bytes);
   }
   for (std::size_t i = 0; i < needs.size(); ++i)
     placements[needs[i].site].address = mirrored({(*addresses)[i], (*addresses)[i] + needs[i].bytes}).begin;
   mark_shared(needs, placements);
+}
+
+}  // namespace
+
+std::vector<Placement> place(const Program& program, const Sites& sites, const Survey& survey,
+                             const std::map<Slot, bool>& named, const Profile& profile) {
+  std::vector<Placement> placements(sites.all.size());
+  for (const Space space : tile_spaces)
+    place_in(space, profile.room(space), program, sites, survey, named, placements);
   return placements;
 }
 

@@ -28,7 +28,7 @@ struct Placement {
 /// One space for each site. Sites in `named` are filled or read by the user, and the second half of the pair
 /// says that they live to the end. Fails with `out-of-range` if the live tiles do not fit.
 std::vector<Placement> place(const Program& program, const Sites& sites, const Survey& survey,
-                             const std::map<Slot, bool>& named, Int ub_bytes);
+                             const std::map<Slot, bool>& named, const Profile& profile);
 
 /// The bytes between the rotating buffers of a multi-tile, or the size of a plain tile.
 inline Int slot_bytes(const TileType& type) { return up32(type.reach_bytes()); }

@@ -54,6 +54,7 @@ struct Program {
   std::vector<bool> is_inlined;  ///< For each slot: whether it belongs to a callee.
   Body body;
   std::set<Slot> transferred;  ///< What a load or a store takes.
+  CoreType core = CoreType::vector;
   bool has_sync = false;
   bool has_addresses = false;    ///< The trace places tiles itself, which PTOAS calls level 3.
   std::deque<ir::Op> added_ops;  ///< The tmp tiles that the compiler would add.

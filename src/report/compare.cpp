@@ -1,6 +1,7 @@
 #include "report/compare.hpp"
 
 #include "base/ranges.hpp"
+#include "base/space.hpp"
 #include "base/text.hpp"
 
 namespace tilesim::report {
@@ -65,6 +66,7 @@ Diagnostic ub_mismatch(const Comparison& comparison, const Blob& ub, const Blob&
   std::vector<std::string> tiles;
   std::vector<bool> in_a_tile(ub.size());
   for (const MapEntry& tile : map) {
+    if (tile.memory != name_of(Space::ub)) continue;
     const Range bytes = common(hull(tile.declared, tile.touched), {0, ub.size()});
     Int count = 0;
     for (Int at = bytes.begin; at < bytes.end; ++at) {

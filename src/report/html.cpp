@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/space.hpp"
 #include "base/text.hpp"
 #include "report/report.hpp"
 
@@ -80,11 +81,11 @@ std::string columns_picture(const Json& output) {
       bar(columns, "mismatching columns", parts), columns - 1);
 }
 
-std::string map_picture(const Json& tiles) {
+std::string memory_picture(std::string_view memory, const Json& tiles) {
   Int end = 0;
   for (const Json& tile : tiles)
     end = std::max({end, range_in(tile.at("declared")).end, range_in(tile.at("touched")).end});
-  std::string html = "<h4>UB map</h4><table class=\"map\">\n";
+  std::string html = fmt::format("<h4>{} map</h4><table class=\"map\">\n", memory);
   for (const Json& tile : tiles) {
     const Range declared = range_in(tile.at("declared"));
     const Range touched = range_in(tile.at("touched"));
@@ -99,6 +100,18 @@ std::string map_picture(const Json& tiles) {
                     "</table><small>Bytes 0 to {}. Light: declared. Dark: really used. Red: used beyond the "
                     "tile.</small>\n",
                     end);
+}
+
+std::string map_picture(const Json& tiles) {
+  std::string html;
+  for (const Space space : tile_spaces) {
+    Json own = Json::array();
+    for (const Json& tile : tiles) {
+      if (tile.value("memory", "UB") == name_of(space)) own.push_back(tile);
+    }
+    if (!own.empty()) html += memory_picture(name_of(space), own);
+  }
+  return html;
 }
 
 std::string failure_section(const Json& run, std::size_t position, bool is_open) {

@@ -21,9 +21,7 @@ std::string overlap_lines(const std::vector<MapEntry>& map) {
   return lines > most_lines ? text + fmt::format("  and {} more overlaps\n", lines - most_lines) : text;
 }
 
-}  // namespace
-
-std::string memory_map_text(const std::vector<MapEntry>& map, const Profile& profile) {
+std::string one_memory_text(const std::vector<MapEntry>& map, const Profile& profile, Space space) {
   Range all;
   std::size_t name_width = 10;
   for (const MapEntry& tile : map) {
@@ -31,8 +29,8 @@ std::string memory_map_text(const std::vector<MapEntry>& map, const Profile& pro
     name_width = std::max(name_width, tile.name.size());
   }
   std::string text = fmt::format(
-      "UB of {}, {} bytes; the bars span {}. '#' is used, '-' only declared, '!' beyond the tile.\n",
-      profile.name, profile.ub_bytes(), to_string(all));
+      "{} of {}, {} bytes; the bars span {}. '#' is used, '-' only declared, '!' beyond the tile.\n",
+      name_of(space), profile.name, profile.room(space).bytes, to_string(all));
   const auto add_line = [&](const std::string& name, Range declared, Range own, Range used,
                             const std::string& remark) {
     std::string bar(bar_cells, ' ');
@@ -55,6 +53,19 @@ std::string memory_map_text(const std::vector<MapEntry>& map, const Profile& pro
     for (const auto& [name, bytes] : regions) add_line("  " + name, bytes, tile.declared, bytes, "");
   }
   return text + overlap_lines(map);
+}
+
+}  // namespace
+
+std::string memory_map_text(const std::vector<MapEntry>& map, const Profile& profile) {
+  std::string text;
+  for (const Space space : tile_spaces) {
+    std::vector<MapEntry> own;
+    std::ranges::copy_if(map, std::back_inserter(own),
+                         [&](const MapEntry& tile) { return tile.memory == name_of(space); });
+    if (!own.empty() || (map.empty() && space == Space::ub)) text += one_memory_text(own, profile, space);
+  }
+  return text;
 }
 
 }  // namespace tilesim::report

@@ -51,6 +51,7 @@ Json comparison_json(const Comparison& comparison) {
 Json tile_json(const MapEntry& tile) {
   return {{"name", tile.name},
           {"type", tile.type},
+          {"memory", tile.memory},
           {"declared", range_json(tile.declared)},
           {"touched", range_json(tile.touched)}};
 }

@@ -10,11 +10,11 @@ namespace tilesim::compiler {
 namespace {
 
 constexpr std::array chips = {
-    Chip{"a2a3", "dav-c220", 2201, 220, "__DAV_C220_VEC__"},
-    Chip{"a5", "dav-c310", 3510, 310, "__DAV_C310__ __DAV_C310_VEC__"},
-    Chip{"kirin9030", "dav-l311", 3113, 311, "__DAV_L311__ __DAV_L311_VEC__"},
-    Chip{"kirinX90", "dav-l300", 3003, 300, "__DAV_L300__ __DAV_L300_VEC__"},
-    Chip{"kirinDev0000", "dav-l510", 5101, 510, "__DAV_L510__ __DAV_L510_VEC__"},
+    Chip{"a2a3", "dav-c220", 2201, 220, "__DAV_C220", false},
+    Chip{"a5", "dav-c310", 3510, 310, "__DAV_C310", true},
+    Chip{"kirin9030", "dav-l311", 3113, 311, "__DAV_L311", true},
+    Chip{"kirinX90", "dav-l300", 3003, 300, "__DAV_L300", true},
+    Chip{"kirinDev0000", "dav-l510", 5101, 510, "__DAV_L510", true},
 };
 
 /// Older compilers number a5 so.
@@ -146,24 +146,23 @@ std::vector<Diagnostic> find_lost_code(const std::vector<SourceText>& sources, b
       return word.starts_with("__DAV_") && word.ends_with("_CUBE__");
     });
     if (has_cube && cube != pieces.end())
-      found.try_emplace(
-          "cube",
-          located(
-              source, *cube,
-              diagnose(
-                  Id::unsupported,
-                  "the code for the matrix unit is compiled out, since only a vector core is modelled",
-                  {"if the kernel does not need it, give --cce-aicore-arch a target that ends in -vec"})));
+      found.try_emplace("cube",
+                        located(source, *cube,
+                                diagnose(Id::unsupported,
+                                         "the code for the cube core is compiled out, since a kernel for "
+                                         "both types of core is not modelled",
+                                         {"give --cce-aicore-arch a target that ends in -vec or -cube"})));
   }
   std::vector<Diagnostic> warnings;
   for (auto& [topic, warning] : found) warnings.emplace_back(std::move(warning)).severity = Severity::warning;
   return warnings;
 }
 
-std::vector<std::string> Chip::definitions() const {
+std::vector<std::string> Chip::definitions(CoreType type) const {
   std::vector<std::string> all = {fmt::format("__NPU_ARCH__={}", arch),
                                   fmt::format("__CCE_AICORE__={}", core_number)};
-  for (const std::string& marker : split(markers, ' ')) all.push_back(marker + "=1");
+  if (marks_itself) all.push_back(fmt::format("{}__=1", marker));
+  all.push_back(fmt::format("{}_{}__=1", marker, type == CoreType::cube ? "CUBE" : "VEC"));
   return all;
 }
 
@@ -172,11 +171,13 @@ const Chip& chip_named(std::string_view target) {
       target.starts_with("dav-") ? with_current_number(parse_integer(target.substr(4)).value_or(0)) : 0;
   const auto* const found = std::ranges::find_if(chips, [&](const Chip& chip) {
     return chip.arch == number || target == chip.profile || target == chip.core ||
-           target == fmt::format("{}-vec", chip.core);
+           target == fmt::format("{}-vec", chip.core) ||
+           (chip.has_cube() && target == fmt::format("{}-cube", chip.core));
   });
   if (found == chips.end())
     fail(Id::unsupported, fmt::format("the target {} is not modelled", quote(target)),
-         {"--cce-aicore-arch takes dav-c220-vec, dav-c310-vec, dav-l311, dav-l300 or dav-l510",
+         {"--cce-aicore-arch takes dav-c220-vec, dav-c220-cube, dav-c310-vec, dav-c310-cube, dav-l311, "
+          "dav-l300 or dav-l510",
           "--npu-arch takes dav-2201, dav-3510, dav-3113, dav-3003 or dav-5101"});
   return *found;
 }
@@ -187,7 +188,8 @@ const Chip* chip_defining(std::string_view definition) {
   const auto* const found = std::ranges::find_if(chips, [&](const Chip& chip) {
     return (parts[0] == "__NPU_ARCH__" && with_current_number(value) == chip.arch) ||
            (parts[0] == "__CCE_AICORE__" && value == chip.core_number) ||
-           std::ranges::count(split(chip.markers, ' '), parts[0]) > 0;
+           (parts[0].starts_with(chip.marker) &&
+            is_one_of(std::string_view(parts[0]).substr(chip.marker.size()), {"__", "_VEC__", "_CUBE__"}));
   });
   return found == chips.end() ? nullptr : found;
 }

@@ -6,18 +6,21 @@
 #include <vector>
 
 #include "base/diagnostics.hpp"
+#include "base/space.hpp"
 
 namespace tilesim::compiler {
 
 struct Chip {
   std::string_view profile;
-  std::string_view core;     ///< As `--cce-aicore-arch` spells it, without `-vec`.
-  int arch;                  ///< `__NPU_ARCH__`, and the number of `--npu-arch`.
-  int core_number;           ///< `__CCE_AICORE__`.
-  std::string_view markers;  ///< Defined as 1, and separated by spaces.
+  std::string_view core;    ///< As `--cce-aicore-arch` spells it, without `-vec` or `-cube`.
+  int arch;                 ///< `__NPU_ARCH__`, and the number of `--npu-arch`.
+  int core_number;          ///< `__CCE_AICORE__`.
+  std::string_view marker;  ///< Defined as 1 with `_VEC__` or `_CUBE__` behind it.
+  bool marks_itself;        ///< And also with `__`.
 
   /// Each is `NAME=VALUE`.
-  [[nodiscard]] std::vector<std::string> definitions() const;
+  [[nodiscard]] std::vector<std::string> definitions(CoreType type) const;
+  [[nodiscard]] bool has_cube() const { return core.starts_with("dav-c"); }
 };
 
 /// By the value of `--cce-aicore-arch` or `--npu-arch`, or by its profile. Fails with `unsupported`.

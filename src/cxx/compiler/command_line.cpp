@@ -85,9 +85,11 @@ Item read_file(const std::string& name, const std::string& language) {
 }
 
 /// The macros of the chip that the user has not defined by hand. Without a chip, kernels still need two.
-Item target_macros(const std::vector<Item>& items, const Chip* chip) {
-  Words definitions = chip != nullptr ? chip->definitions() : Words{"__CCE_AICORE__=1"};
-  definitions.emplace_back("__DAV_VEC__=1");
+Item target_macros(const std::vector<Item>& items, const Chip* chip, std::optional<CoreType> core) {
+  Words definitions =
+      chip != nullptr ? chip->definitions(core.value_or(CoreType::vector)) : Words{"__CCE_AICORE__=1"};
+  definitions.emplace_back(core == CoreType::cube ? "__DAV_CUBE__=1" : "__DAV_VEC__=1");
+  if (core) definitions.emplace_back(core == CoreType::cube ? "__TILESIM_CORE__=2" : "__TILESIM_CORE__=1");
   Item macros = {Kind::preprocessor, {}};
   for (const std::string& definition : definitions) {
     const auto defines_it = [&](const Item& item) {
@@ -157,11 +159,23 @@ CommandLine::CommandLine(const Words& words) {
       require(&chip_named(target) == chip, Id::bad_input, "the flags name two chips, {} and {}", targets[0],
               target);
     has_chip = chip != nullptr;
-    has_cube = std::ranges::any_of(targets, [&](const std::string& target) {
-      return !target.ends_with("-vec") && target != chip->profile && chip->core.starts_with("dav-c");
+    std::optional<CoreType> core;
+    for (const std::string& target : targets) {
+      if (!target.ends_with("-vec") && !target.ends_with("-cube")) continue;
+      const CoreType named = target.ends_with("-vec") ? CoreType::vector : CoreType::cube;
+      require(core.value_or(named) == named, Id::bad_input, "the flags name both a vector and a cube core");
+      core = named;
+    }
+    const auto marks_cube = [](const Item& item) {
+      return item.words[0] == "-D" && item.words[1].starts_with("__DAV_") &&
+             split(item.words[1], '=')[0].ends_with("_CUBE__");
+    };
+    if (!core && std::ranges::any_of(items, marks_cube)) core = CoreType::cube;
+    has_cube = !core && std::ranges::any_of(targets, [&](const std::string& target) {
+      return target != chip->profile && chip->has_cube();
     });
     // They come first, so that the user's -U still counts.
-    if (Item macros = target_macros(items, chip); !macros.words.empty())
+    if (Item macros = target_macros(items, chip, core); !macros.words.empty())
       items.insert(items.begin(), std::move(macros));
   }
   // A kernel that is clean for the vendor's compiler need not be for this one.

@@ -49,7 +49,7 @@ struct CommandLine {
 
   std::vector<Item> items;
   bool has_chip = false;
-  bool has_cube = false;  ///< The target includes a matrix unit.
+  bool has_cube = false;  ///< The target has both types of core.
 };
 
 }  // namespace tilesim::compiler

@@ -11,6 +11,7 @@ using Operands = std::initializer_list<compat::Operand>;
 
 bool fits_role(const isa::Role& role, const compat::Operand& operand) {
   return role.is_tile() == (operand.tile != nullptr) &&
+         (operand.tile == nullptr || role.takes(space_of(*operand.tile->facts))) &&
          (role.kind == isa::Kind::view) == (operand.tensor != nullptr);
 }
 
@@ -29,16 +30,14 @@ std::optional<std::array<const compat::Operand*, isa::most_operands>> by_role(
   return bound;
 }
 
-void set_attributes(isa::Call& call, std::initializer_list<compat::Attribute> attributes) {
+void set_attribute(isa::Call& call, const compat::Attribute& given) {
   const std::vector<isa::Attribute>& declared = call.instruction->attributes;
-  std::ranges::transform(declared, call.attributes.begin(), &isa::Attribute::fallback);
-  for (const compat::Attribute& given : attributes) {
-    const auto position = static_cast<std::size_t>(
-        std::ranges::find(declared, given.name, &isa::Attribute::name) - declared.begin());
-    call.attributes[position] = given.choice == nullptr
-                                    ? given.number
-                                    : decode(*call.instruction, declared.at(position), given.choice);
-  }
+  const auto found = std::ranges::find(declared, given.name, &isa::Attribute::name);
+  if (found == declared.end())
+    return require(given.number == 0, Id::unsupported, "{} on these tiles with {} is not modelled",
+                   call.name(), given.name);
+  call.attributes[found - declared.begin()] =
+      given.choice == nullptr ? given.number : decode(*call.instruction, *found, given.choice);
 }
 
 Bits issue_bound(Session& session, const std::array<const compat::Operand*, isa::most_operands>& bound) {
@@ -111,8 +110,7 @@ TileState::TileState(const TileFacts& of_type, std::int64_t rows, std::int64_t c
     : facts(&of_type), valid_rows(rows), valid_cols(cols), declared(site) {
   if (site.unit->is_auto) {
     address = 0;
-    storage = new Storage{
-        up32((Int{facts->rows} + (facts->compact == 0 ? 0 : 1)) * facts->cols * facts->element_bytes)};
+    storage = new Storage{runtime::automatic_bytes(*facts)};
   }
   if (!runtime::this_thread.is_in_kernel()) Session::follow_options();
   ++runtime::this_thread.live_tiles;
@@ -151,7 +149,7 @@ void assign(TileState& tile, std::int64_t address, Site site) {
   // It only sets a pointer. The address is judged where an instruction touches the tile.
   if (address < 0)
     Session::current(site).perform(
-        site, [&] { fail(Id::out_of_range, fmt::format("the address {} lies below the UB", address)); });
+        site, [&] { fail(Id::out_of_range, fmt::format("the address {} lies below its memory", address)); });
 }
 
 void alias(TileState& tile, const TileState& parent, std::int64_t row, std::int64_t col, Site site) {
@@ -163,7 +161,10 @@ void alias(TileState& tile, const TileState& parent, std::int64_t row, std::int6
     require(row < whole.type.rows && col < whole.type.cols, Id::out_of_range,
             "element [{}, {}] lies outside the {}x{} tile {}", row, col, whole.type.rows, whole.type.cols,
             whole);
-    tile.address = parent.address + whole.type.offset_bytes(row, col);
+    // The vendor's header steps as if there were no boxes.
+    tile.address = parent.address +
+                   (whole.type.is_row_major() ? row * whole.type.cols + col : col * whole.type.rows + row) *
+                       whole.elem_bytes();
     if (parent.storage != nullptr) ++parent.storage->references;
     runtime::release_storage(std::exchange(tile.storage, parent.storage));
   });
@@ -191,13 +192,34 @@ std::uint64_t issue(const Tail& tail, const char* name, std::initializer_list<Op
       const auto bound = runtime::by_role(*instruction, ins, outs);
       if (!bound) continue;
       session.call.instruction = instruction;
-      runtime::set_attributes(session.call, attributes);
+      std::ranges::transform(instruction->attributes, session.call.attributes.begin(),
+                             &isa::Attribute::fallback);
+      for (const Attribute& attribute : attributes) runtime::set_attribute(session.call, attribute);
+      if (instruction->pipe == Pipe::m)
+        runtime::set_attribute(session.call, {"tilesim.hf32", nullptr, static_cast<Int>(session.hf32)});
       result = runtime::issue_bound(session, *bound);
       return;
     }
-    fail(Id::unsupported, fmt::format("{} with these operands is not modelled", name));
+    std::vector<Space> spaces;
+    for (const auto& operands : {ins, outs}) {
+      for (const Operand& operand : operands) {
+        if (operand.tile != nullptr) spaces.push_back(runtime::space_of(*operand.tile->facts));
+      }
+    }
+    isa::refuse_spaces(name, spaces);
   });
   return result;
+}
+
+void set_hf32(bool is_on, int rounding, Site site) {
+  Session& session = Session::current(site);
+  session.perform(site, [&] {
+    constexpr int to_even = 1;
+    constexpr int away = 2;
+    require(!is_on || rounding == to_even || rounding == away, Id::unsupported,
+            "the HF32 mode with another rounding than CAST_RINT or CAST_ROUND is not modelled");
+    session.hf32 = !is_on ? Hf32::off : rounding == away ? Hf32::ties_away : Hf32::ties_to_even;
+  });
 }
 
 void refuse(const char* what, Site site) {

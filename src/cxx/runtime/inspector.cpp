@@ -36,12 +36,13 @@ bool Inspector::after(const isa::Call& call, const device::Issued& issued, devic
   for_each_tile(call, [&](const Tile& tile, const isa::Role& role) {
     wrote_nan |=
         settings_.stop_at_nan && role.is_out && role.kind == isa::Kind::tile && device::wrote_nan(core, tile);
-    const std::pair key(tile.storage.begin, tile.where);
+    const std::pair key(on_chip(tile.space(), tile.storage).begin, tile.where);
     if (!settings_.map || block > 0 || !core.footprint().uses(tile) ||
         (map_.size() >= device::most_map_entries && !map_.contains(key)))
       return;
     const MapEntry fresh = {
-        fmt::format("line {}", tile.where.line), to_string(tile.type), tile.storage, {}, {}};
+        fmt::format("line {}", tile.where.line), to_string(tile.type), tile.storage, {}, {},
+        std::string(name_of(tile.space()))};
     device::note_use(map_.try_emplace(key, fresh).first->second, tile, core.footprint());
   });
   if (!settings_.blocks.empty() && !settings_.blocks.contains(block)) return false;

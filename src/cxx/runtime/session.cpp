@@ -135,18 +135,36 @@ void Session::start_core() {
   }
   scalar_mark_ = 0;
   if (recording_) recording_->begin_block(block_);
+  hf32 = Hf32::off;
+  core_type_.reset();
+  if (const int stated = latest.unit->core; stated != 0)
+    core_type_ = stated == 2 ? CoreType::cube : CoreType::vector;
   if (core_) return core_->restart();
-  core_.emplace(
-      launch_,
-      device::Core::Options{.block = block_,
-                            .sync = is_auto_ ? nullptr : &cpp_spelling,
-                            .spare_ub_bytes = is_auto_ ? Tiles::spare_ubs * model().profile->ub_bytes() : 0});
+  Rooms rooms = model().profile->rooms;
+  for (Room& room : rooms) room.bytes *= is_auto_ ? 1 + Tiles::spare_copies : 1;
+  core_.emplace(launch_, device::Core::Options{
+                             .block = block_, .sync = is_auto_ ? nullptr : &cpp_spelling, .rooms = rooms});
   core_->log = log_ && (settings_.blocks.empty() || settings_.blocks.contains(block_)) ? &log_ : nullptr;
   tiles_.emplace(*core_, model());
 }
 
+void Session::run_on(CoreType type) {
+  if (core_type_.value_or(type) != type) {
+    const bool is_stated = latest.unit->core != 0;
+    fail(is_stated ? Id::illegal_operand : Id::unsupported,
+         is_stated ? fmt::format("{} on these tiles needs a {} core, but this was compiled for a {} core",
+                                 call.name(), name_of(type), name_of(*core_type_))
+                   : "a kernel with instructions for both types of core is not modelled",
+         is_stated ? Notes{fmt::format("give --cce-aicore-arch a target that ends in -{}",
+                                       type == CoreType::cube ? "cube" : "vec")}
+                   : Notes{});
+  }
+  core_type_ = type;
+}
+
 Bits Session::issue() {
   has_worked = true;
+  if (call.instruction->core) run_on(*call.instruction->core);
   call.where = where();
   const std::vector<isa::Role>& roles = call.instruction->roles;
   for (std::size_t i = 0; i < roles.size(); ++i) {

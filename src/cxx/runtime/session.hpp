@@ -63,6 +63,8 @@ class Session {
   // These are for the work of `perform`.
   [[nodiscard]] const Model& model() const { return launch_.model; }
   [[nodiscard]] bool is_auto() const { return is_auto_; }
+  /// Until something says otherwise it is a cube core, which has every barrier that a vector core has.
+  [[nodiscard]] CoreType core_type() const { return core_type_.value_or(CoreType::cube); }
   [[nodiscard]] Where where() const { return where_of(latest); }
   device::Core& core() { return *core_; }
   Tiles& tiles() { return *tiles_; }
@@ -79,6 +81,7 @@ class Session {
   bool is_busy = false;     ///< The thread is in the runtime, and not in the user's code.
   bool has_worked = false;  ///< It has executed an instruction, or printed.
   std::map<std::pair<int, int>, int> drawn_ids;  ///< For each pair of pipes.
+  Hf32 hf32 = Hf32::off;
 
  private:
   struct Stopped : std::exception {};
@@ -103,6 +106,7 @@ class Session {
     return !has_ended_;
   }
   void count_idle_op();
+  void run_on(CoreType type);
   void issue_access(const void* address, Int bytes, bool writes);
   bool issue_or_lose_block(const void* address, Int bytes, bool writes);
   [[nodiscard]] bool has_failed() const { return has_ended_ || lost_block_; }
@@ -129,6 +133,7 @@ class Session {
   bool has_just_stored_ = false;
   bool lacks_lines_ = false;  ///< Of some access through a plain pointer.
   int block_ = 0;
+  std::optional<CoreType> core_type_;
   std::optional<int> lost_block_;  ///< The latest that a stray access has ended.
   Int idle_ops_ = 0;
   lanes::Mark scalar_mark_ = 0;  ///< Of the approximate values that the block has read.

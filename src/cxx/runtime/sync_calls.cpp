@@ -35,7 +35,7 @@ void use_flag(bool sets, compat::Flag given, compat::Site site) {
 
 void put_barrier(Session& session, Pipe pipe) {
   if (emit::IrWriter* const writer = session.writer()) writer->barrier(pipe);
-  require_barrier(*session.model().profile, pipe);
+  require_barrier(*session.model().profile, session.core_type(), pipe);
   session.core().barrier(pipe);
 }
 
@@ -56,7 +56,7 @@ void await_event(Flag flag, Site site) {
   if (flag.from < 0) return;
   runtime::synchronise(site, [&](runtime::Session& session) {
     const Pipe pipe = runtime::pipe_numbered(flag.from);
-    if (has_barrier(*session.model().profile, pipe)) runtime::put_barrier(session, pipe);
+    if (has_barrier(*session.model().profile, session.core_type(), pipe)) runtime::put_barrier(session, pipe);
   });
 }
 

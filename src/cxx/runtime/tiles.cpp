@@ -14,18 +14,35 @@ namespace {
 
 }  // namespace
 
+Space space_of(const compat::TileFacts& facts) {
+  require(facts.location < length(tile_spaces), Id::unsupported,
+          "a ConvTile, or a tile of the TileType ScaleLeft, ScaleRight or Ctrl, is not modelled");
+  return tile_spaces[facts.location];
+}
+
+Int automatic_bytes(const compat::TileFacts& facts) {
+  // A matmul writes 16 rows at least.
+  const Int rows = facts.location == static_cast<int>(Space::l0c)
+                       ? up16(facts.rows)
+                       : Int{facts.rows} + (facts.location == 0 && facts.compact != 0 ? 1 : 0);
+  return up32(rows * facts.cols * facts.element_bytes);
+}
+
 TileType type_of(const compat::TileFacts& facts) {
   constexpr std::array<std::array<Layout, 3>, 2> layouts = {
       {{Layout::nd, Layout::zz, Layout::zn}, {Layout::dn, Layout::nz, Layout::nn}}};
-  require(facts.location == 0, Id::unsupported,
-          "a tile of another TileType than Vec belongs to the cube unit, which is not modelled");
-  const TileType type = {elem_of(facts.type), facts.rows,
-                         facts.cols,          facts.valid_rows,
-                         facts.valid_cols,    layouts.at(facts.outer_layout).at(facts.inner_layout),
-                         facts.fractal_bytes, static_cast<Pad>(facts.pad),
-                         facts.compact == 2};
-  require(facts.compact == 0 || (type.has_longer_pitch && type.layout == Layout::nz), Id::unsupported,
-          "a tile with this CompactMode is not modelled");
+  const TileType type = {elem_of(facts.type),
+                         facts.rows,
+                         facts.cols,
+                         facts.valid_rows,
+                         facts.valid_cols,
+                         layouts.at(facts.outer_layout).at(facts.inner_layout),
+                         facts.fractal_bytes,
+                         static_cast<Pad>(facts.pad),
+                         static_cast<Compact>(facts.compact),
+                         space_of(facts)};
+  require(has_modelled_compactness(type), Id::unsupported,
+          "a Vec tile with this CompactMode is not modelled");
   require(facts.pad < 4 || is_custom(type.pad), Id::illegal_operand, "{:#x} is no PadValue", facts.pad);
   verify(type);
   return type;
@@ -40,30 +57,35 @@ void release_storage(compat::Storage* storage) {
 
 Tiles::Tiles(device::Core& core, const Model& model) : core_(core), model_(model) {}
 
-Range Tiles::take(Int bytes) {
-  if (!free_) {
-    free_ = std::make_shared<RangeSet>();
-    free_->assign({0, core_.ub.size()});
-    if (model_.works_in_ub()) free_->erase({hidden_scratch().address, model_.profile->ub_bytes()});
+Range Tiles::take(Space space, Int bytes) {
+  const Int room = model_.profile->room(space).bytes;
+  model_.profile->require_memory(space);
+  std::shared_ptr<RangeSet>& free = free_[index_of(space)];
+  if (!free) {
+    free = std::make_shared<RangeSet>();
+    free->assign({0, core_.memories[space].size()});
+    if (space == Space::ub && model_.works_in_ub()) free->erase({hidden_scratch().address, room});
   }
-  const std::optional<Range> gap = free_->first_of_size(bytes);
-  if (!gap || bytes > model_.profile->ub_bytes())
+  const std::optional<Range> gap = free->first_of_size(bytes);
+  if (!gap || bytes > room)
     fail(Id::out_of_range,
-         fmt::format("with {} more bytes, the tiles in scope do not fit the UB of {}", bytes,
+         fmt::format("with {} more bytes, the tiles in scope do not fit the {} of {}", bytes, name_of(space),
                      model_.profile->name),
          {"make the tiles smaller, and loop over the data"});
   const Range taken = {gap->begin, gap->begin + bytes};
-  free_->erase(taken);
-  core_.set_written(Space::ub, taken, false);
+  free->erase(taken);
+  core_.set_written(space, taken, false);
   return taken;
 }
 
 Int Tiles::address_of(const compat::TileState& state) {
   compat::Storage* const storage = state.storage;
   if (storage == nullptr) return state.address;
-  if (!free_ || storage->home.lock() != free_) {
-    storage->address = take(storage->bytes).begin;
-    storage->home = free_;
+  const Space space = space_of(*state.facts);
+  if (const std::shared_ptr<RangeSet>& free = free_[index_of(space)]; !free || storage->home.lock() != free) {
+    storage->bytes = round_up(storage->bytes, model_.profile->room(space).alignment);
+    storage->address = take(space, storage->bytes).begin;
+    storage->home = free;
     storage->last_needed = nullptr;
   }
   return storage->address + state.address;
@@ -73,7 +95,7 @@ void Tiles::locate(Tile& tile, const compat::TileState& state) {
   tile.address = address_of(state);
   if (tile.address == dynamic) fail_unplaced(tile);
   require(tile.address <= limits::global_memory_bytes, Id::out_of_range,
-          "{} has the address {}, far past the end of the UB", tile, tile.address);
+          "{} has the address {}, far past the end of the {}", tile, tile.address, name_of(tile.space()));
   tile.window = {tile.address, tile.type.reach_bytes()};
   tile.storage = state.storage == nullptr
                      ? tile.window.hull()
@@ -115,8 +137,8 @@ Int Tiles::reach_into(isa::Call& call, Tile& tmp) {
 
 void Tiles::complete(isa::Call& call,
                      const std::array<const compat::TileState*, isa::most_operands>& states) {
-  if (!lent_.empty()) free_->assign(std::exchange(lent_, {}));
-  Int automatic_bytes = 0;
+  if (!lent_.empty()) free_[index_of(Space::ub)]->assign(std::exchange(lent_, {}));
+  Int in_ub = 0;
   for (std::size_t role = 0; role < states.size(); ++role) {
     if (states[role] == nullptr) continue;
     Tile& tile = call.operands[role].tile;
@@ -125,24 +147,25 @@ void Tiles::complete(isa::Call& call,
       const auto shares_it = [&](const compat::TileState* other) {
         return other != nullptr && other->storage == storage;
       };
-      if (storage != nullptr && std::none_of(states.begin(), states.begin() + role, shares_it))
-        automatic_bytes += storage->bytes;
+      if (storage != nullptr && tile.space() == Space::ub &&
+          std::none_of(states.begin(), states.begin() + role, shares_it))
+        in_ub += storage->bytes;
       continue;
     }
     const Int reach = reach_into(call, tile);
-    automatic_bytes += storage == nullptr ? 0 : reach;
+    in_ub += storage == nullptr ? 0 : reach;
     if (reach > 0 && (storage == nullptr || states[role]->address + reach <= storage->bytes)) {
       locate(tile, *states[role]);
       continue;
     }
     // Where the compiler would put the neighbours of a small tmp is not known, so it gets room of its own.
-    if (reach > 0) lent_ = take(up32(reach));
+    if (reach > 0) lent_ = take(Space::ub, up32(reach));
     tile.window.start = tile.address = lent_.begin;
     tile.storage = tile.window.hull();
     tile.owns_what_it_uses = true;
   }
-  require(automatic_bytes <= model_.profile->ub_bytes(), Id::out_of_range,
-          "the operands of {} need {} bytes, but the UB of {} has {}", call.name(), automatic_bytes,
+  require(in_ub <= model_.profile->ub_bytes(), Id::out_of_range,
+          "the operands of {} need {} bytes, but the UB of {} has {}", call.name(), in_ub,
           model_.profile->name, model_.profile->ub_bytes());
 }
 
@@ -155,12 +178,14 @@ void Tiles::follow_lives(const isa::Call& call,
     if (storage->last_needed && call.instruction->roles[role].is_out) continue;
     for (auto period = periods_.rbegin();
          storage->last_needed && period != periods_.rend() && *period != storage->last_needed; ++period) {
-      const Int live = (*period)->live_bytes += storage->bytes;
-      if (live > model_.profile->ub_bytes())
+      const Space space = call[role].space();
+      const Int live = (*period)->live_bytes[index_of(space)] += storage->bytes;
+      if (live > model_.profile->room(space).bytes)
         fail(Id::out_of_range,
-             fmt::format("with that of line {}, the tiles that hold data for later need {} bytes, but the UB "
+             fmt::format("with that of line {}, the tiles that hold data for later need {} bytes, but the {} "
                          "of {} has {}",
-                         call[role].where.line, live, model_.profile->name, model_.profile->ub_bytes()),
+                         call[role].where.line, live, name_of(space), model_.profile->name,
+                         model_.profile->room(space).bytes),
              {"a tile keeps its space from its first write to its last read; make the tiles smaller, or use "
               "each sooner"});
     }
@@ -169,7 +194,8 @@ void Tiles::follow_lives(const isa::Call& call,
   // No later read can tell a period from the next, unless a tile was last needed between them.
   for (std::size_t i = 0; i + 1 < periods_.size(); ++i) {
     if (periods_[i].use_count() > 1) continue;
-    periods_[i + 1]->live_bytes = std::max(periods_[i + 1]->live_bytes, periods_[i]->live_bytes);
+    std::ranges::transform(periods_[i]->live_bytes, periods_[i + 1]->live_bytes,
+                           periods_[i + 1]->live_bytes.begin(), std::ranges::max);
     periods_[i] = nullptr;
   }
   std::erase(periods_, nullptr);

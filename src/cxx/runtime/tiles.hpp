@@ -8,7 +8,7 @@ namespace tilesim::compat {
 struct Storage {
   /// A stretch of instructions, with the most bytes that are known to be live at one of them.
   struct Period {
-    Int live_bytes = 0;
+    std::array<Int, chip_spaces> live_bytes = {};
   };
   Int bytes = 0;
   int references = 1;
@@ -23,6 +23,10 @@ namespace tilesim::runtime {
 
 inline Where where_of(compat::Site site) { return {site.line, 0, site.file}; }
 
+/// Fails if that location is not modelled.
+Space space_of(const compat::TileFacts& facts);
+/// What auto mode gives a tile of this type.
+Int automatic_bytes(const compat::TileFacts& facts);
 /// Fails if the type is not modelled or not legal.
 TileType type_of(const compat::TileFacts& facts);
 
@@ -30,10 +34,12 @@ TileType type_of(const compat::TileFacts& facts);
 void release_storage(compat::Storage* storage);
 
 /// The tiles of one block. In auto mode it places them, each from its first use to the end of its scope. The
-/// compiler would free a tile after its last use, which no run can foresee, so they may spill past the UB.
+/// compiler would free a tile after its last use, which no run can foresee, so they may spill past their
+/// memory.
 class Tiles {
  public:
-  static constexpr Int spare_ubs = 3;
+  /// How many times its size each memory has beyond its end, for that.
+  static constexpr Int spare_copies = 3;
 
   Tiles(device::Core& core, const Model& model);
 
@@ -44,21 +50,21 @@ class Tiles {
   /// Once the call has all its operands: gives scratch its address, and fails if one is missing.
   void complete(isa::Call& call, const std::array<const compat::TileState*, isa::most_operands>& states);
 
-  /// After the call, in auto mode. Fails if more tiles were live at once than the UB holds. A tile lives from
-  /// its first write to its last read.
+  /// After the call, in auto mode. Fails if more tiles were live at once than their memory holds. A tile
+  /// lives from its first write to its last read.
   void follow_lives(const isa::Call& call,
                     const std::array<const compat::TileState*, isa::most_operands>& states);
 
  private:
   void locate(Tile& tile, const compat::TileState& state);
-  Range take(Int bytes);
+  Range take(Space space, Int bytes);
   /// How far into this operand the call reaches.
   Int reach_into(isa::Call& call, Tile& tmp);
 
   device::Core& core_;
   const Model& model_;
-  std::shared_ptr<RangeSet> free_;  ///< Null until auto mode needs it.
-  Range lent_;                      ///< To the last call, whose tmp was too small.
+  std::array<std::shared_ptr<RangeSet>, chip_spaces> free_;  ///< Null until auto mode needs it.
+  Range lent_;                                               ///< To the last call, whose tmp was too small.
   Footprint trial_;
   std::vector<std::shared_ptr<compat::Storage::Period>> periods_;
 };

@@ -27,28 +27,14 @@ Shape shape_of(const Tile& tile, const View& view) {
 /// PTOAS's own lowering for a5 takes an ND view that exceeds a static valid region, and loads its whole rows.
 bool loads_whole_view(const Call& call, const Tile& tile, const View& view) {
   const Shape given = shape_of(tile, view);
-  return call.instruction->pipe == Pipe::mte2 && call.model.has(Trait::loads_whole_views) &&
-         !call.is_from_cpp && tile.type.layout == Layout::nd && given.rows >= tile.valid_rows &&
-         given.cols >= tile.valid_cols && given.rows <= tile.type.rows && given.cols <= tile.type.cols;
+  return call.instruction->pipe == Pipe::mte2 && tile.space() == Space::ub &&
+         call.model.has(Trait::loads_whole_views) && !call.is_from_cpp && tile.type.layout == Layout::nd &&
+         given.rows >= tile.valid_rows && given.cols >= tile.valid_cols && given.rows <= tile.type.rows &&
+         given.cols <= tile.type.cols;
 }
 
 bool has_static_width(const Tile& tile, const View& view) {
   return tile.type.valid_cols != dynamic && !view.is_dynamic[4];
-}
-
-void verify_fractal_shape(const Call& call, const Tile& tile, const View& view) {
-  const Int box_cols = datablock_bytes / tile.elem_bytes();
-  view.require_no_overhang();
-  // PTOAS's own lowering puts all the rows in the third extent. The bursts are the same.
-  rule(call, (view.shape[3] == fractal_rows || view.shape[3] == 1) && view.shape[4] == box_cols,
-       "the shape of an NZ view must end in 16x{}, not {}x{}", box_cols, view.shape[3], view.shape[4]);
-  const auto [rows, cols] = shape_of(tile, view);
-  rule(call, rows == tile.valid_rows && cols == tile.valid_cols,
-       "the view's shape gives {}x{} elements, but the valid region of {} is {}x{}", rows, cols, tile,
-       tile.valid_rows, tile.valid_cols);
-  rule(call, rows <= tile.type.rows && cols <= tile.type.cols,
-       "{} has {}x{} valid elements, but only {}x{} physical ones", tile, rows, cols, tile.type.rows,
-       tile.type.cols);
 }
 
 /// The gap family counts the space between bursts without a sign.
@@ -110,6 +96,21 @@ void verify_shape(const Call& call, const Reporter& report, const Tile& tile, co
 
 }  // namespace
 
+void verify_fractal_shape(const Call& call, const Tile& tile, const View& view) {
+  const Int box_cols = datablock_bytes / tile.elem_bytes();
+  view.require_no_overhang();
+  // PTOAS's own lowering puts all the rows in the third extent. The bursts are the same.
+  rule(call, (view.shape[3] == fractal_rows || view.shape[3] == 1) && view.shape[4] == box_cols,
+       "the shape of an NZ view must end in 16x{}, not {}x{}", box_cols, view.shape[3], view.shape[4]);
+  const auto [rows, cols] = shape_of(tile, view);
+  rule(call, rows == tile.valid_rows && cols == tile.valid_cols,
+       "the view's shape gives {}x{} elements, but the valid region of {} is {}x{}", rows, cols, tile,
+       tile.valid_rows, tile.valid_cols);
+  rule(call, rows <= tile.type.rows && cols <= tile.type.cols,
+       "{} has {}x{} valid elements, but only {}x{} physical ones", tile, rows, cols, tile.type.rows,
+       tile.type.cols);
+}
+
 Bursts::Bursts(const Call& call, const Tile& tile, const View& view)
     : strides(view.strides), offset_bytes_(view.offset_bytes.value_or(0)), size_(tile.elem_bytes()) {
   const auto [n0, n1, n2, n3, n4] = view.shape;
@@ -137,6 +138,12 @@ Bursts::Bursts(const Call& call, const Tile& tile, const View& view)
   if (step_bytes >= 0) step_bytes += in_ub.bytes - extent_bytes;
   if (tile.is_dn())
     ub_step_bytes_ = up32(in_ub.bytes) + (in_ub.pitch - extent_bytes) / datablock_bytes * datablock_bytes;
+}
+
+void verify_atomic_add(const Call& call, Elem elem) {
+  rule(call, call.model.has(Trait::atomics), "{} has no atomic stores", call.model.profile->name);
+  rule(call, base_elems.contains(elem) || elem == Elem::i8 || elem == Elem::bf16,
+       "an atomic store cannot add {}", elem);
 }
 
 void verify_transfer(const Call& call, const Reporter& report, const Tile& tile, const View& view,

@@ -56,6 +56,14 @@ inline bool is_empty_transfer(const Tile& tile, const View& view) {
 /// The axis of a view along which the bursts of this ND or DN tile run.
 inline std::size_t burst_axis(const Tile& tile) { return tile.is_dn() ? 3 : 4; }
 
+inline Attribute atomic_attribute() {
+  return {"atomicType", {"atomic_none", "atomic_add"}, "#pto<atomic_type {}>"};
+}
+void verify_atomic_add(const Call& call, Elem elem);
+
+/// An NZ view must have the valid shape of its tile.
+void verify_fractal_shape(const Call& call, const Tile& tile, const View& view);
+
 /// The rules of a load or a store between these two.
 void verify_transfer(const Call& call, const Reporter& report, const Tile& tile, const View& view,
                      bool is_load);

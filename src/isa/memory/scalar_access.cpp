@@ -18,6 +18,7 @@ class ElementAccess final : public Instruction {
         value_(position_of(Kind::scalar)) {
     typed = region = std::min(position_of(Kind::tile), position_of(Kind::pointer));
     has_result = value_ == roles.size();
+    if (!is_in_ub()) core.reset();
     has_generic_destination_first = is_in_ub() && !has_result;
   }
 

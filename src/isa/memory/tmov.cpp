@@ -45,7 +45,7 @@ struct ToFractals {
         width(datablock_bytes / to.elem_bytes()),
         rows((!call.model.has(Trait::sizes_nz_by_valid) ? dst : src).valid_rows),
         height(round_up(!call.model.has(Trait::sizes_nz_by_valid) ? src.type.rows : dst.valid_rows, 16) +
-               (dst.type.has_longer_pitch ? 1 : 0)) {}
+               (dst.type.compact == Compact::longer_pitch ? 1 : 0)) {}
 
   void verify() const {
     refuse_if(call, !call.model.has(Trait::moves_to_nz), "from ND to NZ");

@@ -102,7 +102,7 @@ class Store final : public Instruction {
       : Instruction({.name = "tstore",
                      .forms = {{"Writes a tile to a view of global memory."}},
                      .roles = {any_shape(input("src")), output("dst", Kind::view)},
-                     .attributes = {{"atomicType", {"atomic_none", "atomic_add"}, "#pto<atomic_type {}>"}},
+                     .attributes = {atomic_attribute()},
                      .quirks = {burst_quirk},
                      .pipe = Pipe::mte3,
                      .computes = false,
@@ -112,12 +112,7 @@ class Store final : public Instruction {
   [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
-    if (adds(call)) {
-      const Elem elem = call.view(dst).elem;
-      rule(call, call.model.has(Trait::atomics), "{} has no atomic stores", call.model.profile->name);
-      rule(call, base_elems.contains(elem) || elem == Elem::i8 || elem == Elem::bf16,
-           "an atomic store cannot add {}", elem);
-    }
+    if (adds(call)) verify_atomic_add(call, call.view(dst).elem);
     verify_transfer(call, report, call[src], call.view(dst), false);
   }
 

@@ -77,12 +77,9 @@ class Window final : public Rearranging {
     ctx.unit.copy(part_of(call, dst), part_of(call, src));
   }
 
-  /// It takes an offset that is no constant for 0.
   void check_for(Ptoas& ptoas) const override {
     ptoas.refuses(short_elems | word_elems, region == dst ? short_elems | word_elems : short_elems);
-    ptoas.wants(region != dst || (ptoas.call.integer(row) + ptoas[dst].rows <= ptoas[src].rows &&
-                                  ptoas.call.integer(col) + ptoas[dst].cols <= ptoas[src].cols),
-                "wants the physical shape of dst to fit into src at these offsets");
+    if (region == dst) ptoas.wants_extract_to_fit();
   }
 
   void add_results(Standalone& alone) const override {

@@ -2,6 +2,7 @@
 // data. They may touch up to `slack_bytes` past the end of a row, and leave those as they were.
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -63,6 +64,25 @@ struct ColumnSearch {
   Order order = Order::numeric;
 };
 
+/// `c += a * b`, as the cube unit adds it. An i32 sum must not overflow.
+struct Product {
+  Elem elem = Elem::f16;
+  Int rows = 0;
+  Int depth = 0;
+  Int cols = 0;
+  Int group = 0;                    ///< So many products are added without rounding.
+  const std::uint8_t* a = nullptr;  ///< Dense and row-major.
+  const std::uint8_t* b = nullptr;  ///< ZN, in whole boxes.
+  Int b_strip_bytes = 0;
+  std::uint8_t* c = nullptr;  ///< In strips of 16 columns.
+  Int c_strip_bytes = 0;
+  /// Of `c`, or null if none is wanted. An element that has none, and is not exact in every order, gets
+  /// `mark`.
+  std::uint8_t* marks = nullptr;
+  Mark mark = 0;
+  std::vector<double>* work = nullptr;
+};
+
 /// The loops, as compiled for one instruction set.
 struct Loops {
   std::string_view target;
@@ -83,6 +103,11 @@ struct Loops {
   /// Unlike the others, this touches nothing outside its runs, so it can serve global memory.
   void (*copy_runs)(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
                     Int bytes);
+  /// Each of `count` runs of `length` elements becomes a column. Both numbers of elements are multiples of 16
+  /// bytes, and it touches nothing else.
+  void (*transpose)(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
+                    Int length, Int elem_bytes);
+  void (*multiply)(const Product& product);
 };
 
 /// Those that this processor can run, the fastest first. There may be none.
@@ -101,5 +126,7 @@ struct Definition {
 const Definition& definition_of(Op op);
 Bits convert(Arithmetic& unit, Elem from, Elem to, Bits x, const Conversion& conversion);
 Kinds kind_of(Elem elem, Bits x);
+/// An i32 sum may overflow here. `saturates(row, col)` is called for each that may pass the range on its way.
+void multiply(const Product& product, const std::function<void(Int row, Int col)>& saturates);
 
 }  // namespace tilesim::lanes

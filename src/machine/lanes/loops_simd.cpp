@@ -73,7 +73,9 @@ constexpr Loops loops = {HWY_TARGET == HWY_AVX3   ? "AVX-512"
                          sums,
                          kinds,
                          search_columns,
-                         copy_runs};
+                         copy_runs,
+                         transpose,
+                         multiply_rows};
 
 }  // namespace tilesim::lanes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

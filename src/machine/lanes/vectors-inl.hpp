@@ -20,6 +20,9 @@ void select_rows(const Task& task, Int elem_bytes);
 Events extremes(const Reduction& reduction, Direction direction, const Mode& mode);
 Events sums(const Reduction& reduction, const Mode& mode);
 Bits search_columns(const ColumnSearch& search, std::uint8_t* values, std::uint16_t* rows);
+void transpose(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
+               Int length, Int elem_bytes);
+void multiply_rows(const Product& product);
 
 template <Elem elem>
 using Signed = hwy::SignedFromSize<size_of(elem)>;

@@ -9,12 +9,13 @@
 #ifndef __CCE_AICORE__
 #define __CCE_AICORE__ 1
 #endif
-#ifndef __DAV_VEC__
+#if !defined(__DAV_VEC__) && !defined(__DAV_CUBE__)
 #define __DAV_VEC__ 1
 #endif
 
 #include "tilesim/arithmetic.hpp"
 #include "tilesim/conversions.hpp"
+#include "tilesim/cube.hpp"
 #include "tilesim/movement.hpp"
 #include "tilesim/refused.hpp"
 
@@ -70,6 +71,7 @@ inline constexpr int C0_SIZE_BYTE = 32;
 inline constexpr int REPEAT_BYTE = 256;
 inline constexpr int FRACTAL_NZ_ROW = 16;
 inline constexpr int CUBE_BLOCK_SIZE = 512;
+inline constexpr int ACC_C0_SIZE = 16;
 inline constexpr int TMP_UB_OFFSET = 184 * 1024;
 inline constexpr int TMP_UB_SIZE = 8 * 1024;
 inline constexpr int REPEAT_MAX = 255;

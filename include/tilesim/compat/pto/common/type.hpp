@@ -19,6 +19,12 @@
 #endif
 #define __gm__
 #define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
 #define __in__
 #define __out__
 #define __tf__
@@ -84,6 +90,11 @@ enum class ScatterAtomicOp : std::uint8_t { None, Add, Max, Min };
 enum class ScatterOOB : std::uint8_t { Undefined, Skip, Clamp, Wrap };
 enum class ScatterConflict : std::uint8_t { Last, Default };
 enum class QuantType : std::uint8_t { MXFP8, MXFP4_E2M1, INT8_SYM, INT8_ASYM };
+enum class AccPhase : std::uint8_t { Unspecified, Unknown = Unspecified, Partial = 2, Final };
+enum class STPhase : std::uint8_t { Unspecified, Partial = 2, Final };
+enum class ReluPreMode : std::uint8_t { NoRelu, NormalRelu };
+enum class AccToVecMode : std::uint8_t { SingleModeVec0, SingleModeVec1, DualModeSplitM, DualModeSplitN };
+enum class TInsertMode : std::uint8_t { SPLIT2 = 2, SPLIT4 };
 enum class PrintFormat : std::uint8_t { Width8_Precision4, Width8_Precision2, Width10_Precision6 };
 
 }  // namespace pto

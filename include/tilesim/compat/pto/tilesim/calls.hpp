@@ -86,7 +86,8 @@ Operand scalar(T value) {
   return {type_of<T>(), bits};
 }
 
-/// By its name in PTO IR, with a choice by its name there, or else a number.
+/// By its name in PTO IR, with a choice by its name there, or else a number. An instruction that lacks it
+/// takes only the number 0.
 struct Attribute {
   const char* name;
   const char* choice;
@@ -135,6 +136,8 @@ void await_event(Flag flag, Site site);
 int draw_event_id(int from, int to, Site site);
 void barrier(int pipe, Site site);
 void set_mask_to_bits(Site site);
+/// `rounding` is a `RoundMode`.
+void set_hf32(bool is_on, int rounding, Site site);
 void use_token(bool acquires, int pipe, std::int64_t id, std::int64_t mode, Site site);
 /// Of this thread's latest instruction.
 Site latest_site();

@@ -20,7 +20,8 @@ using IfTiles = std::enable_if_t<(pto::is_tile_data_v<Tiles> && ...), pto::Recor
 template <typename Enum>
 Attribute choose(const char* name, Enum value, std::initializer_list<const char*> choices) {
   const auto position = static_cast<std::size_t>(value);
-  return {name, position < choices.size() ? choices.begin()[position] : "no enumerator"};
+  return {name, position < choices.size() ? choices.begin()[position] : "no enumerator",
+          static_cast<std::int64_t>(position)};
 }
 
 template <typename Algorithm>

@@ -16,6 +16,7 @@ namespace tilesim::compat {
 struct Unit {
   const char* directory;
   int arch;  ///< `__NPU_ARCH__`, or 0.
+  int core;  ///< 1 for a vector core, 2 for a cube core, or 0 if its instructions decide.
   bool is_auto;
   bool sees_pointers;  ///< Its loads and stores call the runtime.
 };
@@ -28,6 +29,11 @@ static constexpr Unit this_unit = {
 #endif
 #ifdef __NPU_ARCH__
     __NPU_ARCH__,
+#else
+    0,
+#endif
+#ifdef __TILESIM_CORE__
+    __TILESIM_CORE__,
 #else
     0,
 #endif

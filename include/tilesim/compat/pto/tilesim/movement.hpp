@@ -79,23 +79,19 @@ tilesim::compat::IfTiles<D> TPREFETCH(const D& dst, const G& tensor, TILESIM_TAI
   return TILESIM_ISSUE("tprefetch", {tensor.tilesim_view()}, {dst});
 }
 
-template <typename A, typename G, AtomicType atomic = AtomicType::AtomicNone>
-tilesim::compat::IfTiles<A> TSTORE(const G& tensor, const A& a, TILESIM_TAIL) {
-  return TILESIM_ISSUE("tstore", {a}, {tensor.tilesim_view()},
-                       {tilesim::compat::choose("atomicType", atomic, {"atomic_none", "atomic_add"})});
-}
-
-template <AtomicType atomic, typename A, typename G>
-tilesim::compat::IfTiles<A> TSTORE(const G& tensor, const A& a, TILESIM_TAIL) {
-  return TSTORE<A, G, atomic>(tensor, a, e1, e2, e3, site);
-}
-
 template <typename D>
 tilesim::compat::IfTiles<D> TEXPANDS(const D& dst, typename D::DType x, TILESIM_TAIL) {
   return TILESIM_ISSUE("texpands", {tilesim::compat::scalar(x)}, {dst});
 }
 
-template <TFillPadMode mode = TFillPadMode::Normal, typename D, typename A>
+template <typename D, PadValue pad = PadValue::Zero, std::enable_if_t<D::Loc == TileType::Mat, int> = 0>
+RecordEvent TFILLPAD(const D& dst, const D& a, TILESIM_TAIL) {
+  return TILESIM_ISSUE("tfillpad", {a}, {dst},
+                       {tilesim::compat::choose("padValue", pad, {"null", "zero", "max", "min"})});
+}
+
+template <TFillPadMode mode = TFillPadMode::Normal, typename D, typename A,
+          std::enable_if_t<D::Loc != TileType::Mat, int> = 0>
 tilesim::compat::IfTiles<D, A> TFILLPAD(const D& dst, const A& a, TILESIM_TAIL) {
   static_assert(D::PadVal != PadValue::Null, "the destination of TFILLPAD needs a pad");
   static_assert(sizeof(typename D::DType) == sizeof(typename A::DType), "TFILLPAD needs equal element sizes");
@@ -135,18 +131,6 @@ template <typename D, int upper>
 tilesim::compat::IfTiles<D> TTRI(const D& dst, int diagonal, TILESIM_TAIL) {
   return TILESIM_ISSUE("ttri", {tilesim::compat::scalar(diagonal)}, {dst},
                        {{"upperOrLower", upper != 0 ? "1" : "0"}});
-}
-
-template <typename D, typename A>
-tilesim::compat::IfTiles<D, A> TEXTRACT(const D& dst, const A& a, std::int64_t row = 0, std::int64_t col = 0,
-                                        TILESIM_TAIL) {
-  return TILESIM_ISSUE("textract", {a, tilesim::compat::scalar(row), tilesim::compat::scalar(col)}, {dst});
-}
-
-template <typename D, typename A>
-tilesim::compat::IfTiles<D, A> TINSERT(const D& dst, const A& a, std::int64_t row, std::int64_t col,
-                                       TILESIM_TAIL) {
-  return TILESIM_ISSUE("tinsert", {a, tilesim::compat::scalar(row), tilesim::compat::scalar(col)}, {dst});
 }
 
 template <typename D, typename A, MaskPattern pattern = MaskPattern::P1111,

@@ -74,9 +74,9 @@ inline std::uint16_t getFFTSMsg(tilesim::compat::Located mode, std::uint16_t /*i
 template <int... extents>
 struct ConvTileShape {};
 
-/// To an instruction it is a tile of the matrix unit, and is refused as one.
+/// To an instruction it is a tile of a location that is not modelled, and is refused as one.
 template <TileType location, typename Element, int bytes, Layout stated, typename Extents>
-struct ConvTile : Tile<TileType::Mat, Element, 1, 32> {
+struct ConvTile : Tile<TileType::Ctrl, Element, 1, 32> {
   using ShapeType = Extents;
   static constexpr TileType Loc = location;
   static constexpr Layout layout = stated;
@@ -89,6 +89,8 @@ struct ConvTile : Tile<TileType::Mat, Element, 1, 32> {
 TILESIM_REFUSE_INTRINSIC(SetContinuousMask)
 TILESIM_REFUSE(TIMG2COL)
 TILESIM_REFUSE(SETFMATRIX)
+TILESIM_REFUSE(SET_IMG2COL_RPT)
+TILESIM_REFUSE(SET_IMG2COL_PADDING)
 TILESIM_REFUSE(TADDC)
 TILESIM_REFUSE(TADDSC)
 TILESIM_REFUSE(TSUBC)
@@ -96,22 +98,12 @@ TILESIM_REFUSE(TSUBSC)
 TILESIM_REFUSE(TADDRELU)
 TILESIM_REFUSE(THISTOGRAM)
 TILESIM_REFUSE(TRANDOM)
-TILESIM_REFUSE(TMATMUL)
-TILESIM_REFUSE(TMATMUL_ACC)
-TILESIM_REFUSE(TMATMUL_BIAS)
 TILESIM_REFUSE(TMATMUL_MX)
-TILESIM_REFUSE(TGEMV)
+TILESIM_REFUSE(TGEMV_MX)
 TILESIM_REFUSE(TPUSH)
 TILESIM_REFUSE(TPOP)
 TILESIM_REFUSE(TFREE)
 TILESIM_REFUSE(TALLOC)
-
-template <typename D, typename A, typename T>
-tilesim::compat::IfTiles<D, A, T> TMOV(const D& /*dst*/, const A& /*a*/, const T& /*third*/, TILESIM_TAIL) {
-  TSYNC(e1, e2, e3, {}, site);
-  return tilesim::compat::refuse("TMOV with a third tile, which converts fractal layouts,", site),
-         RecordEvent{};
-}
 
 template <typename A, typename B, typename AI, typename BI, typename... Rest>
 tilesim::compat::IfTiles<A, B, AI, BI> TCONCAT(tilesim::compat::Located dst, const A& /*a*/, const B& /*b*/,

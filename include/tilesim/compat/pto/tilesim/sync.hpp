@@ -65,11 +65,28 @@ inline std::int64_t get_icache_prl_st() { return 0; }
 
 namespace pto {
 
-/// Those from `VECTOR` on run on pipe V.
+/// They are listed pipe by pipe, as `pipe_of` needs them.
 enum class Op : std::uint16_t {
   TLOAD,
   TPREFETCH,
+  TEXPANDS_MAT,
+  TFILLPAD_MAT,
   TSTORE_VEC,
+  TSTORE_MAT,
+  TMOV_M2L,
+  TMOV_M2R,
+  TMOV_M2B,
+  TEXTRACT_M2LR,
+  TMATMUL,
+  TGEMV,
+  TSTORE_ACC,
+  TMOV_M2S,
+  TMOV_V2M,
+  TMOV_A2V,
+  TMOV_A2M,
+  TEXTRACT_A2M,
+  TINSERT_A2M,
+  TEXTRACT_V2M,
   SCALAR,
   TRESHAPE,
   TCI,
@@ -186,10 +203,13 @@ struct RecordEvent {};
 namespace tilesim::compat {
 
 constexpr pipe_t pipe_of(pto::Op op) {
-  return op < pto::Op::TSTORE_VEC    ? PIPE_MTE2
-         : op == pto::Op::TSTORE_VEC ? PIPE_MTE3
-         : op < pto::Op::VECTOR      ? PIPE_S
-                                     : PIPE_V;
+  return op < pto::Op::TSTORE_VEC   ? PIPE_MTE2
+         : op < pto::Op::TMOV_M2L   ? PIPE_MTE3
+         : op < pto::Op::TMATMUL    ? PIPE_MTE1
+         : op < pto::Op::TSTORE_ACC ? PIPE_M
+         : op < pto::Op::SCALAR     ? PIPE_FIX
+         : op < pto::Op::VECTOR     ? PIPE_S
+                                    : PIPE_V;
 }
 
 }  // namespace tilesim::compat

@@ -9,6 +9,7 @@ inline constexpr int DYNAMIC = -1;
 
 namespace TileConfig {
 inline constexpr int fractalABSize = 512;
+inline constexpr int fractalCSize = 1024;
 }
 
 template <typename T>
@@ -115,7 +116,16 @@ class Tile {
                            {tilesim::compat::scalar(index), tilesim::compat::scalar(value)}, {*this});
   }
 
-  /// Its numeric value is the address in the UB. It points to nothing on the host.
+  /// On a2a3, an f32 Left tile then has its rows of boxes a multiple of 16 columns apart.
+  void SetKAligned(bool is_aligned) { is_k_aligned_ = is_aligned; }
+  bool GetKAligned() const { return is_k_aligned_; }
+  /// These two switch the HF32 mode of the whole core.
+  void SetMadTF32Mode(RoundMode mode = RoundMode::CAST_ROUND, Site site = Site::here()) const {
+    tilesim::compat::set_hf32(true, static_cast<int>(mode), site);
+  }
+  void ResetMadMode(Site site = Site::here()) const { tilesim::compat::set_hf32(false, 0, site); }
+
+  /// Its numeric value is its address on the chip. It points to nothing on the host.
   TileDType data(Site site = Site::here()) const {
     return reinterpret_cast<TileDType>(
         tilesim::compat::address_of(tilesim_state, site));  // NOLINT(performance-no-int-to-ptr)
@@ -136,7 +146,29 @@ class Tile {
                                                        fractal,
                                                        static_cast<std::uint64_t>(pad),
                                                        static_cast<int>(compact)};
+
+  bool is_k_aligned_ = false;
 };
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2201
+#define TILESIM_LEFT_ORDER BLayout::RowMajor
+#else
+#define TILESIM_LEFT_ORDER BLayout::ColMajor
+#endif
+#define TILESIM_ALIASES(NAME, outer, inner, fractal)                                               \
+  template <typename T, int rows, int cols, int valid_rows = rows, int valid_cols = cols>          \
+  using Tile##NAME =                                                                               \
+      Tile<TileType::NAME, T, rows, cols, outer, valid_rows, valid_cols, SLayout::inner, fractal>; \
+  template <typename T, int rows, int cols, int valid_rows = rows, int valid_cols = cols>          \
+  using Tile##NAME##Compact = Tile<TileType::NAME, T, rows, cols, outer, valid_rows, valid_cols,   \
+                                   SLayout::inner, fractal, PadValue::Null, CompactMode::Normal>;
+
+TILESIM_ALIASES(Left, TILESIM_LEFT_ORDER, RowMajor, TileConfig::fractalABSize)
+TILESIM_ALIASES(Right, BLayout::RowMajor, ColMajor, TileConfig::fractalABSize)
+TILESIM_ALIASES(Acc, BLayout::ColMajor, RowMajor, TileConfig::fractalCSize)
+
+#undef TILESIM_ALIASES
+#undef TILESIM_LEFT_ORDER
 
 template <typename T, typename = void>
 inline constexpr bool is_tile_data_v = false;

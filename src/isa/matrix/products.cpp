@@ -1,0 +1,212 @@
+// TMATMUL and TGEMV. Only M, K, N and the addresses reach the device, which takes every pitch from those.
+#include "isa/matrix/matrix.hpp"
+
+namespace tilesim::isa {
+namespace products {
+namespace {
+
+enum Operands : std::size_t { acc, a, b, bias, dst };
+enum Attributes : std::size_t { phase, k_aligned, hf32 };
+enum class Start : std::uint8_t { zero, old_sum, bias_row };
+
+constexpr Int most_extent = 4095;
+
+class Product final : public MatrixInstruction {
+ public:
+  Product(std::string_view mnemonic, bool is_gemv, Start start)
+      : MatrixInstruction(
+            {.name = mnemonic,
+             .forms = {{fmt::format("Multiplies the {} a by the matrix b{}.", is_gemv ? "row" : "matrix",
+                                    start == Start::zero      ? ""
+                                    : start == Start::old_sum ? ", and adds that to acc"
+                                                              : ", and adds the row bias to each row")}},
+             .roles = {start == Start::old_sum ? any_shape(in(Space::l0c, input("acc"))) : Role(),
+                       is_gemv ? any_shape(in(Space::l0a, input("a"))) : in(Space::l0a, input("a")),
+                       is_gemv ? in(Space::l0b, input("b")) : any_height(in(Space::l0b, input("b"))),
+                       start == Start::bias_row ? any_shape(in(Space::bias, input("bias"))) : Role(),
+                       any_shape(in(Space::l0c, output("dst")))},
+             .attributes = {phase_attribute("accPhase", "acc_phase"),
+                            k_aligned_attribute(),
+                            {"tilesim.hf32", {"off", "even", "away"}, "#tilesim.hf32<{}>"}},
+             .quirks = {"It takes each pitch from M, K and N, and not from the tiles, and writes whole boxes "
+                        "of 16x16."},
+             .typed = a,
+             .region = is_gemv ? b : a,
+             .pipe = Pipe::m,
+             .may_be_approximate = true,
+             .why_approximate = "the vendor does not publish in which order the cube unit adds floats, or "
+                                "how it rounds; a sum is exact only if no order can round"},
+            factor_elems),
+        is_gemv_(is_gemv),
+        start_(start) {
+    stands_alone = true;
+    if (start == Start::old_sum) quirks.emplace_back("It never reads acc. It adds to what lies at dst.");
+  }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    const auto [m, k, n] = extents_of(call);
+    if (m == 0 || k == 0 || n == 0) return;
+    const Multiplication task = task_of(call);
+    const Region boxes =
+        call.model.is_device() ? task.result.with(task.result.matrix.whole_boxes()) : task.result;
+    bytes.writes(boxes);
+    bytes.reads(task.a.with(task.a.matrix.whole_boxes()));
+    bytes.reads(task.b.with(task.b.matrix.whole_boxes()));
+    bytes.flows.push_back({task.a, task.result, Reach::row});
+    bytes.flows.push_back({task.b, task.result, Reach::column});
+    if (const std::optional<Region> start = start_of(call, task)) {
+      bytes.reads(*start);
+      bytes.flows.push_back(
+          {*start, task.result, start_ == Start::bias_row ? Reach::column : Reach::element});
+      bytes.allow_overlap(*start->tile, call[dst]);
+    }
+    for (const Region& rest : around(call, task.result)) bytes.spoilt.push_back(rest);
+    bytes.outcome = Outcome::product;
+    bytes.phase = static_cast<Phase>(call.attributes[phase]);
+    if (call.model.has(Trait::orders_matmuls) || ceil_div(m, box_lines) * ceil_div(n, box_lines) >= 10)
+      bytes.holds_back = pipe_set(Pipe::m);
+  }
+
+  void body(const Call& call, Context& ctx) const override {
+    const auto [m, k, n] = extents_of(call);
+    if (m == 0 || k == 0 || n == 0) return;
+    constexpr std::string_view nan_topic = "meets a NaN in an operand";
+    Multiplication task = task_of(call);
+    task.seeks_nan_operand = call.model.is_device() && !ctx.report.has_made(Id::device_quirk, nan_topic);
+    task.seeks_low_bits = call[a].elem() == Elem::f32 && task.hf32 == Hf32::off &&
+                          ctx.has_yet_to_report(Assumption::hf32_starts_off);
+    std::optional<Region> start = start_of(call, task);
+    if (!start) ctx.cube.fill(task.result, 0);
+    if (start_ == Start::bias_row) std::tie(start->matrix.pitch, start->matrix.window.rows) = std::pair(0, m);
+    if (start && start->tile != &call[dst]) ctx.cube.copy(task.result, *start);
+    const Met met = ctx.cube.multiply(task);
+    for (const Region& rest : around(call, task.result))
+      ctx.cube.fill(rest, Bits{ctx.memories.fill()} * 0x01010101U);
+    if (met.has_nan_operand && task.seeks_nan_operand)
+      ctx.report(Id::device_quirk, fmt::format("{} {}", call.name(), nan_topic),
+                 {"the vendor says that a device may fault on it; tilesim lets it reach the results"},
+                 nan_topic, Cause::nan);
+    ctx.assume(met.assumptions);
+  }
+
+  void check_for(Ptoas& ptoas) const override {
+    MatrixInstruction::check_for(ptoas);
+    const auto shape = [&](std::size_t role) {
+      const TileType& type = ptoas[role];
+      return Shape{type.valid_rows == dynamic ? type.rows : type.valid_rows,
+                   type.valid_cols == dynamic ? type.cols : type.valid_cols};
+    };
+    ptoas.wants((is_gemv_ && ptoas.is_for_a3()) ||
+                    (shape(a).cols == shape(b).rows && shape(dst) == Shape{shape(a).rows, shape(b).cols}),
+                "wants the shapes m x k, k x n and m x n, where a '?' stands for the physical extent");
+    ptoas.wants(!is_gemv_ || (may_equal(ptoas[a].valid_rows, 1) && may_equal(ptoas[dst].valid_rows, 1) &&
+                              may_equal(ptoas[a].valid_cols, ptoas[b].valid_rows) &&
+                              may_equal(ptoas[b].valid_cols, ptoas[dst].valid_cols)),
+                "wants the valid shapes 1 x k, k x n and 1 x n");
+  }
+
+  void spell(CppCall& cpp) const override {
+    const Call& call = cpp.call;
+    if (call.attributes[phase] != 0) cpp.parameters = {cpp.enumerator("AccPhase", phase)};
+    if (call.attributes[k_aligned] != 0) cpp.before = cpp[a] + ".SetKAligned(true); ";
+    if (call.attributes[hf32] == 0) return;
+    cpp.before +=
+        fmt::format("{}.SetMadTF32Mode(RoundMode::{}); ", cpp[a],
+                    static_cast<Hf32>(call.attributes[hf32]) == Hf32::ties_away ? "CAST_ROUND" : "CAST_RINT");
+    cpp.after = fmt::format(" {}.ResetMadMode();", cpp[a]);
+  }
+
+  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> /*given*/) const override {
+    return role == a || role == b ? main : sum_elem(main);
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Call& call = alone.call;
+    const auto agree = [&](std::size_t role, Shape wanted) {
+      require(!call.has(role) || valid_shape(call[role]) == wanted, Id::bad_input,
+              "{}: {} must be {}x{} beside these operands, not {}x{}", name, roles[role].name, wanted.rows,
+              wanted.cols, call[role].valid_rows, call[role].valid_cols);
+    };
+    const Shape result = {is_gemv_ ? 1 : call[a].valid_rows, call[b].valid_cols};
+    agree(a, {result.rows, call[b].valid_rows});
+    agree(acc, result);
+    agree(bias, {1, result.cols});
+    alone.set_result(cube_tile(Space::l0c, sum_elem(call[a].elem()), result));
+    if (is_gemv_) alone.tile("a").type.rows = 1;
+  }
+
+ private:
+  static Elem sum_elem(Elem factor) { return is_float(factor) ? Elem::f32 : Elem::i32; }
+
+  /// M, K and N.
+  [[nodiscard]] std::array<Int, 3> extents_of(const Call& call) const {
+    return {is_gemv_ ? 1 : call[a].valid_rows, is_gemv_ ? call[b].valid_rows : call[a].valid_cols,
+            call[b].valid_cols};
+  }
+
+  [[nodiscard]] Multiplication task_of(const Call& call) const {
+    const auto [m, k, n] = extents_of(call);
+    const Elem elem = call[a].elem();
+    Multiplication task = {own_region(call, call[a], {0, 0, m, k}), own_region(call, call[b], {0, 0, k, n}),
+                           own_region(call, call[dst], {0, 0, m, n}),
+                           static_cast<Hf32>(call.attributes[hf32])};
+    if (!call.model.is_device()) return task;
+    Matrix& left = task.a.matrix;
+    left.layout = is_gemv_ ? Layout::nd : call.model.has(Trait::left_in_rows) ? Layout::zz : Layout::nz;
+    if (left.layout == Layout::zz && elem == Elem::f32) task.a.pitch_if_k_aligned = up16(k);
+    left.pitch = left.layout == Layout::nz                              ? up16(m)
+                 : elem == Elem::f32 && call.attributes[k_aligned] != 0 ? up16(k)
+                                                                        : round_up(k, left.line);
+    task.b.matrix.pitch = up16(n);
+    task.result.matrix.pitch = up16(m);
+    task.a.has_physical_pitch = task.b.has_physical_pitch = task.result.has_physical_pitch = false;
+    return task;
+  }
+
+  [[nodiscard]] std::optional<Region> start_of(const Call& call, const Multiplication& task) const {
+    if (start_ == Start::zero) return std::nullopt;
+    if (start_ == Start::bias_row) return run_in(call[bias], task.result.matrix.cols());
+    return call.model.is_device() ? task.result : own_region(call, call[acc], task.result.matrix.window);
+  }
+
+  /// The rest of the result's boxes.
+  static std::vector<Region> around(const Call& call, const Region& result) {
+    const auto [row, col, m, n] = result.matrix.window;
+    if (!call.model.is_device() || (m == up16(m) && n == up16(n))) return {};
+    return {result.part({m, 0, up16(m) - m, up16(n)}), result.part({0, n, m, up16(n) - n})};
+  }
+
+  void verify_matrices(const Call& call, const Reporter& report) const override {
+    require_same_type(call, call[a], call[b]);
+    for (const std::size_t role : {dst, acc, bias}) {
+      rule(call, !call.has(role) || call[role].elem() == sum_elem(call[a].elem()),
+           "products of {} are added in {}, but {} is of {}", call[a].elem(), sum_elem(call[a].elem()),
+           call[role], call[role].elem());
+    }
+    if (!call.shapes_known) return;
+    const auto [m, k, n] = extents_of(call);
+    rule(call, std::max({m, k, n}) <= most_extent || m == 0 || k == 0 || n == 0,
+         "M, K and N are at most 4095, but are {}, {} and {}", m, k, n);
+    if (call.has(acc) && call.model.is_device() && call[acc].address != call[dst].address && m * k * n > 0)
+      report_quirk(call, report, "never reads its input tile",
+                   {fmt::format("it adds to what lies at {}; pass that tile as both", call[dst])});
+  }
+
+  bool is_gemv_;
+  Start start_;
+};
+
+}  // namespace
+}  // namespace products
+
+void add_products(Table& table) {
+  using enum products::Start;
+  add<products::Product>(table, "tmatmul", false, zero);
+  add<products::Product>(table, "tmatmul.acc", false, old_sum);
+  add<products::Product>(table, "tmatmul.bias", false, bias_row);
+  add<products::Product>(table, "tgemv", true, zero);
+  add<products::Product>(table, "tgemv.acc", true, old_sum);
+  add<products::Product>(table, "tgemv.bias", true, bias_row);
+}
+
+}  // namespace tilesim::isa

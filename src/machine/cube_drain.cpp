@@ -1,0 +1,164 @@
+// The way out of L0C: ReLU, then a conversion or a quantisation, then an atomic add.
+#include "machine/cube_unit.hpp"
+
+namespace tilesim::inline machine {
+namespace {
+
+/// The fields of a word of quantisation.
+struct Word {
+  explicit Word(Bits bits)
+      : scale(bits & 0xFFFFE000U), offset(sign_extend(bits >> 37U, 9)), is_signed((bits >> 46U & 1U) != 0) {}
+
+  Bits scale;
+  Int offset;
+  bool is_signed;  ///< Whatever the destination's type.
+};
+
+/// Of the results of a conversion to a 16-bit float.
+Assumptions leanings_of(lanes::Kinds results, bool saturates) {
+  return leaning_on(Assumption::nan_bits, (results & lanes::kind::nan) != 0) |
+         leaning_on(Assumption::float_mode, (results & lanes::kind::not_finite) != 0 && !saturates) |
+         leaning_on(Assumption::drained_subnormals, (results & lanes::kind::subnormal) != 0);
+}
+
+Bits quantised_byte(Bits scaled, const Word& word) {
+  constexpr double most = 255;
+  const double whole =
+      f32_format.is_nan(scaled)
+          ? 0
+          : to_double(f32_format, round_to_whole(f32_format, scaled, Rounding::ties_to_even));
+  const Int value = static_cast<Int>(std::clamp(whole, -most - 1, most)) + word.offset;
+  return low_bits(word.is_signed ? std::clamp<Int>(value, -128, 127) : std::clamp<Int>(value, 0, 255), 8);
+}
+
+}  // namespace
+
+void CubeUnit::verify_word(Bits word, const Model& model) {
+  const Bits scale = Word(word).scale;
+  require(f32_format.is_finite(scale) && !f32_format.is_subnormal(scale), Id::illegal_operand,
+          "the scale in the word of quantisation {:#x} must not be subnormal, infinite or NaN", word);
+  require(model.has(Trait::joined_cores) || (word >> 36U & 1U) == 0, Id::unsupported,
+          "the word of quantisation {:#x} asks for a shift with bit 36, which is not modelled", word);
+}
+
+/// From `first_` to `second_`.
+Assumptions CubeUnit::convert_plainly() {
+  const Elem from = first_.matrix.elem;
+  const Elem to = second_.matrix.elem;
+  if (from == to) return std::swap(first_.bytes, second_.bytes), Assumptions();
+  const lanes::Conversion conversion = {.saturates = setup().model.saturate};
+  if (const lanes::ConvertLoop loop =
+          setup().loops == nullptr ? nullptr : setup().loops->find_convert(from, to)) {
+    loop({1, first_.count(), second_.rows(), first_.rows()}, conversion, 0);
+  } else {
+    lanes::Arithmetic unit({});
+    for (Int i = 0; i < first_.count(); ++i)
+      store_bits(second_.data() + i * size_of(to), size_of(to),
+                 lanes::convert(unit, from, to, load_bits(first_.data() + 4 * i, 4), conversion));
+  }
+  return leanings_of(kinds(second_), conversion.saturates);
+}
+
+/// Likewise.
+Assumptions CubeUnit::quantise(const Drain& drain) {
+  const Elem to = second_.matrix.elem;
+  const Int cols = first_.matrix.cols();
+  if (drain.words) {
+    gather(third_, *drain.words);
+    third_.blank(undefined_in(*drain.words));
+    for (Int col = 0; col < cols; ++col) verify_word(load_bits(third_.data() + 8 * col, 8), setup().model);
+  }
+  lanes::Arithmetic unit({});
+  bool is_special = false;
+  inexact_.clear();
+  for (Int row = 0, i = 0; row < first_.matrix.rows(); ++row) {
+    for (Int col = 0; col < cols; ++col, ++i) {
+      const Word word(drain.words ? load_bits(third_.data() + 8 * col, 8) : drain.word.value_or(0));
+      const Bits bits = load_bits(first_.data() + 4 * i, 4);
+      const Rounded x = first_.matrix.elem == Elem::f32
+                            ? Rounded{bits}
+                            : float_from_integer(f32_format, sign_extend(bits, 32));
+      const Rounded y = tilesim::multiply(f32_format, x.bits, word.scale);
+      if (x.inexact || y.inexact) {
+        const bool goes_on = !inexact_.empty() && inexact_.back().row == row &&
+                             inexact_.back().col + inexact_.back().cols == col;
+        goes_on ? void(++inexact_.back().cols) : inexact_.push_back({{row, col, 1, 1}});
+      }
+      is_special |= !is_float(to) && (word.offset < 0 || f32_format.is_nan(y.bits));
+      store_bits(second_.data() + i * size_of(to), size_of(to),
+                 is_float(to) ? unit.finish(to, tilesim::convert(f32_format, format_of(to), y.bits).bits,
+                                            setup().model.saturate)
+                              : quantised_byte(y.bits, word));
+    }
+  }
+  vector_unit_.effort.by_definition += 2 * first_.count();
+  return is_float(to) ? leanings_of(kinds(second_), setup().model.saturate)
+                      : leaning_on(Assumption::quantised_specials, is_special);
+}
+
+/// Adds what the destination holds to `second_`.
+Assumptions CubeUnit::add_to(const Region& to, const Patches& blanks) {
+  const Elem elem = to.matrix.elem;
+  const Int size = size_of(elem);
+  gather(first_, to);
+  first_.blank(blanks);
+  lanes::Arithmetic adder(
+      {.saturates = setup().model.saturate, .watched = lanes::event::inexact | lanes::event::overflow});
+  if (const lanes::MapLoop loop =
+          setup().loops == nullptr ? nullptr : setup().loops->find_map(lanes::Op::add, elem)) {
+    adder.events = loop({1, first_.count(), second_.rows(), first_.rows(), second_.rows()}, adder.mode);
+  } else {
+    for (Int at = 0; at < first_.count() * size; at += size)
+      store_bits(second_.data() + at, size,
+                 adder.add(elem, load_bits(first_.data() + at, size), load_bits(second_.data() + at, size)));
+  }
+  return leaning_on(Assumption::atomic_add, adder.events != 0);
+}
+
+/// Leaves the results in `second_`. It takes the elements in `blanks` for zeros.
+Assumptions CubeUnit::convert(const Region& to, const Region& from, const Drain& drain,
+                              const Patches& blanks) {
+  gather(first_, from);
+  first_.blank(blanks);
+  second_.shape(dense_matrix(to.matrix.elem, to.matrix.rows(), to.matrix.cols()));
+  Assumptions leaned;
+  if (drain.has_relu) {
+    const bool is_f32 = from.matrix.elem == Elem::f32;
+    if (is_f32)
+      leaned |= leaning_on(Assumption::relu_of_specials,
+                           (kinds(first_) & (lanes::kind::nan | lanes::kind::negative_zero)) != 0);
+    // The negative numbers lie from the sign bit on, and in f32 end at minus infinity.
+    const std::uint32_t last = is_f32 ? 0xFF800000U : 0xFFFFFFFFU;
+    for (std::uint8_t *at = first_.data(), *const end = at + 4 * first_.count(); at != end; at += 4) {
+      const auto x = load_as<std::uint32_t>(at);
+      store_as(at, x >= 0x80000000U && x <= last ? 0U : x);
+    }
+  }
+  leaned |= drain.word || drain.words ? quantise(drain) : convert_plainly();
+  return drain.adds ? leaned | add_to(to, blanks) : leaned;
+}
+
+Met CubeUnit::drain(const Region& to, const Region& from, const Drain& drain) {
+  if (to.matrix.empty()) return {};
+  if (!drain.has_relu && !drain.word && !drain.words && !drain.adds && to.matrix.elem == from.matrix.elem)
+    return copy(to, from), Met();
+  inexact_.clear();
+  // Undefined elements are converted like the others, but what they meet is no finding.
+  const Patches undefined = undefined_in(to);
+  const Assumptions of_defined = undefined.empty() ? Assumptions() : convert(to, from, drain, undefined);
+  const Assumptions of_all = convert(to, from, drain, {});
+  copy_elements(bytes_of(to), to.matrix, second_.data(), second_.matrix);
+  vector_unit_.effort.in_loops += 16 * second_.count();
+  if (setup().follows_marks) {
+    Memory& memory = memories_.of(to);
+    if (!drain.adds) set_mark(memory, to.matrix, 0);
+    for (const Patch patch : inexact_) set_mark(memory, to.matrix.part(patch), setup().mark);
+    if (drain.words) pass_marks(to, *drain.words, Reach::column);
+    pass_marks(to, from, Reach::element);
+    unmark(to, undefined);
+  }
+  record(drain.adds ? "drain.add" : "drain", to, {&from});
+  return {undefined.empty() ? of_all : of_defined};
+}
+
+}  // namespace tilesim::inline machine
