@@ -9,7 +9,11 @@ get_python
 for target in tilesim_benchmark tilesim_python; do
   build build "$target" -DTILESIM_BUILD_BENCHMARKS=ON -DTILESIM_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python"
 done
-"$root/build/sim-tests/tilesim_benchmark" "$python" "$@"
+# Debian's numpy multiplies with the reference BLAS, which is no fair peer.
+peer=$root/build-numpy
+find_conda "For numpy on OpenBLAS"
+[[ -x $peer/bin/python ]] || from_conda create "$peer" numpy 'libblas=*=*openblas'
+"$root/build/sim-tests/tilesim_benchmark" "$peer/bin/python" "$@"
 if [[ ${1:-python} == python ]]; then
   PYTHONPATH=$root/build/python "$python" "$root/sim-tests/benchmark/in_python.py" "$root/build/tilesim"
 fi

@@ -33,6 +33,7 @@ void print_row(const std::string& work, const std::string& against, double ratio
 void measure_tiles(const std::string& python, std::string_view only);
 void measure_instructions(const std::string& python);
 void measure_processes(const std::string& python);
+void measure_cube(const std::string& python);
 void measure_kernels();
 void measure_scaling();
 
