@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.22...3.30)
 project(
   tilesim
-  VERSION 1.2.0
-  DESCRIPTION "A bit-accurate simulator of vector kernels on the Ascend tile unit"
+  VERSION 1.3.0
+  DESCRIPTION "A bit-accurate simulator of kernels on the Ascend tile unit"
   LANGUAGES CXX)
 
 option(TILESIM_BUILD_CLI "Build the tilesim command" ${PROJECT_IS_TOP_LEVEL})

@@ -1,4 +1,4 @@
-"""A bit-accurate simulator of vector kernels on the Ascend tile unit.
+"""A bit-accurate simulator of kernels on the Ascend tile unit.
 
 `load` and `parse` give a trace to run, and `ops` has one function for each instruction. `compile` and
 `launches` run C++ kernels.

@@ -21,4 +21,23 @@ TEST_CASE("an emitted suite passes on its profile, and diff names another that s
       "cd bin && TILESIM_OPTIONS=--profile=a2a3 ../../board");
 }
 
+TEST_CASE("the cases of the cube unit give the same bits through C++ as through IR", "[compiled]") {
+  const Workspace work;
+  const std::string profile = GENERATE("a2a3", "a5");
+  const std::string golden = "tilesim golden --emit pto-isa -o g --shape 32x40x64 --profile " + profile;
+  work.expect(
+      0,
+      golden +
+          " --op tmatmul.acc,tmatmul.bias --dtype f32 --attr a=dn --attr hf32=even --attr store=phased && " +
+          golden +
+          " --op tmatmul --dtype i8 --to f16 --attr quant=word,words --attr via=none,tmov,tinsert,textract "
+          "--attr relu=yes && " +
+          golden + " --op tmatmul --dtype bf16 --attr pad=texpands,tfillpad --attr store=nz,add");
+  work.expect(0,
+              "tilesim-c++ g/board/*/*.cpp -lgtest -lgtest_main -pthread -o board && TILESIM_CASES=g "
+              "TILESIM_OPTIONS=--profile=" +
+                  profile + " ./board && tilesim diff g",
+              "14 passed");
+}
+
 }  // namespace cpp_test

@@ -11,7 +11,8 @@ std::size_t count_of(const std::string& text, const std::string& part) {
 }
 
 TEST_CASE("kernels in every style of the API pass their own tests, and their recordings replay", "[cpp]") {
-  const std::string name = GENERATE("types", "instructions", "movement", "sync", "launches", "auto_mode");
+  const std::string name =
+      GENERATE("types", "instructions", "movement", "sync", "launches", "auto_mode", "cube");
   const Workspace work;
   work.expect(0, fmt::format("tilesim-c++ -Wall -Wextra -Wno-literal-conversion -Werror -pthread {} "
                              "\"$programs/{}.cpp\" -o test",
@@ -22,7 +23,7 @@ TEST_CASE("kernels in every style of the API pass their own tests, and their rec
   INFO(printed);
   CHECK_FALSE(contains(printed, "cannot reproduce"));
   if (name == "launches") work.expect(0, "rm -r saved/00[1-9]* saved/0[1-9]*");
-  work.expect(0, "tilesim check --strict saved", "kirinX90");
+  work.expect(0, "tilesim check --strict saved", name == "cube" ? "a2a3" : "kirinX90");
 }
 
 TEST_CASE("each mistake is found at its line, and sets the exit code", "[cpp]") {
@@ -94,7 +95,7 @@ TEST_CASE("plain calls, repeated launches and the host's memory", "[cpp]") {
   work.expect(2, "./test long-copy", "aclrtMemcpy: 260 bytes");
   work.expect(2, "./test no-blocks", "blocks, not 0");
   work.expect(2, "./test assertion", "PTO_ASSERT fails: never");
-  work.expect(2, "./test matrix", "TMATMUL is not modelled");
+  work.expect(2, "./test matrix", "tmatmul on tiles in vec, vec, vec is not modelled");
   work.expect(
       0,
       "TILESIM_OPTIONS='--record saved' ./test custom-pad && tilesim check saved && cat saved/*/kernel.pto",

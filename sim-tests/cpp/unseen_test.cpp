@@ -143,7 +143,7 @@ int main() {
                   "-Iv -MD -c k.cpp && ! grep TAnything k.d",
               "k.cpp:17:4: warning: this launch is compiled out");
   work.expect(0, "tilesim-c++ --npu-arch=dav-2201 -fsyntax-only k.cpp",
-              "k.cpp:9:8: warning: the code for the matrix unit");
+              "k.cpp:9:8: warning: the code for the cube core");
   work.expect(2, compiler + "-E k.cpp -o k.ii && " + compiler + "k.ii && ./a.out", "k.cpp:11:3: error");
   work.expect(0, compiler + "-fsanitize=address -c k.cpp && ! nm k.o | grep tilesim_hook",
               "cannot see what k.cpp does");

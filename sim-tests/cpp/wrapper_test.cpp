@@ -50,7 +50,7 @@ TEST_CASE("tilesim-c++ behaves as a compiler does for make", "[cpp]") {
   work.write("inner.cpp", "#include <pto/comm/TPut.hpp>\n");
   work.expect(1, "tilesim-c++ -c inner.cpp", "are not modelled");
   work.expect(1, "tilesim-c++ -c missing.cpp", "missing.cpp");
-  work.expect(1, "tilesim-c++ --cce-aicore-arch=dav-c220-cube -c src/kernel.cpp", "[unsupported]");
+  work.expect(1, "tilesim-c++ --cce-aicore-arch=dav-m200 -c src/kernel.cpp", "[unsupported]");
   work.expect(1, "TILESIM_CXX=no-such-compiler tilesim-c++ -c src/kernel.cpp", "TILESIM_CXX");
 }
 

@@ -143,7 +143,8 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
        {one},
        {}},
   };
-  CHECK(cases.size() == static_cast<std::size_t>(Assumption::count));
+  constexpr std::size_t in_cube_test = 5;
+  CHECK(cases.size() + in_cube_test == static_cast<std::size_t>(Assumption::count));
   for (const Case& each : cases) {
     const auto found_on = [&](const Halves& data) -> std::optional<Severity> {
       const Result result = run_halves({.profile = each.profile}, each.trace, {{"a", data}});

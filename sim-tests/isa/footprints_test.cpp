@@ -44,7 +44,9 @@ TEST_CASE("each footprint is what its body really reads and writes", "[footprint
     %y = pto.tgetval ins(%t, %c3 : !pto.tile<1x8xi32>, index) outs : i32
     pto.store_scalar %y, %p[%c3] : !pto.ptr<i32>, i32)";
   support::run_drawn(scalars, support::run_of(scalars), {nullptr, observe});
-  for (const auto& instruction : isa::instructions()) CHECK(seen.contains(std::string(instruction->name)));
+  // The oracle of the cube unit compares which bytes its instructions write.
+  for (const auto& instruction : isa::instructions())
+    CHECK((instruction->lays_matrices || seen.contains(std::string(instruction->name))));
 }
 
 TEST_CASE("a run with no hazard and no undefined output does not depend on what unwritten UB holds",

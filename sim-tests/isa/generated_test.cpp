@@ -86,7 +86,10 @@ TEST_CASE("the docs give each instruction's types", "[generated]") {
   using Row = std::pair<std::string, std::vector<std::string>>;
   std::vector<Row> rows;
   for (const auto& instruction : isa::instructions()) {
-    if (isa::find_instructions(instruction->name).back() != instruction.get()) continue;
+    const auto& all = isa::find_instructions(instruction->name);
+    const auto last_of_vectors =
+        std::find_if(all.rbegin(), all.rend(), [](const auto* one) { return !one->lays_matrices; });
+    if ((last_of_vectors == all.rend() ? all.back() : *last_of_vectors) != instruction.get()) continue;
     std::string cells;
     for (const Profile& profile : profiles())
       cells += fmt::format(" {} |", types_cell(*instruction, profile));

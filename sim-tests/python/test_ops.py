@@ -158,3 +158,30 @@ def test_docstrings_and_stubs_follow_the_declarations():
     assert "approximate" in ops.texp.__doc__
     assert list(inspect.signature(ops.tadds).parameters)[:3] == ["src", "scalar", "profile"]
     assert Path(ops.__file__).with_suffix(".pyi").read_text() == _instruction.stubs()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("profile", ["a2a3", "a5"])
+@pytest.mark.parametrize(("dtype", "wide"), [("i1", "i4"), ("f2", "f4"), ("f4", "f4")])
+def test_products_of_small_integers_are_exact(profile, dtype, wide):
+    random = np.random.default_rng(2)
+    a, b, start = (random.integers(-60, 60, shape) for shape in [(19, 70), (70, 45), (19, 45)])
+    want = a @ b
+    a, b, start = a.astype(dtype), b.astype(dtype), start.astype(wide)
+    got = ops.tmatmul(a, b, profile=profile)
+    assert got.dtype == wide
+    assert (got == want).all()
+    assert (ops.tmatmul_acc(start, a, b, profile=profile) == want + start).all()
+    assert (ops.tmatmul_bias(a, b, start[0], profile=profile) == want + start[0]).all()
+    assert (ops.tgemv(a[0], b, profile=profile) == want[0]).all()
+    assert (ops.tgemv_acc(start[0], a[0], b, profile=profile) == want[0] + start[0]).all()
+    assert (ops.tgemv_bias(a[0], b, start[0], profile=profile) == want[0] + start[0]).all()
+
+
+def test_a_product_names_what_does_not_fit():
+    with pytest.raises(tilesim.Error, match="21"):
+        ops.tmatmul(X, X, profile="a5")
+    with pytest.raises(tilesim.Error, match="L0A"):
+        ops.tmatmul(np.ones((512, 512), "f2"), np.ones((512, 16), "f2"), profile="a5")
+    with pytest.raises(tilesim.Error, match="kirin9030"):
+        ops.tmatmul(X, X.T, profile="kirin9030")

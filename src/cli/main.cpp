@@ -16,7 +16,7 @@ constexpr std::array commands = {&run_command,  &lint_command,  &check_command, 
 
 std::string overview() {
   std::string text =
-      "tilesim: a bit-accurate simulator of vector kernels on the Ascend tile unit\n\nUsage: tilesim COMMAND "
+      "tilesim: a bit-accurate simulator of kernels on the Ascend tile unit\n\nUsage: tilesim COMMAND "
       "[FLAGS]\n\n";
   for (const Command* command : commands)
     text += fmt::format("  {:<10}{}\n", command->name, command->summary);

@@ -95,7 +95,7 @@ __global__ AICORE void cubeTile(__gm__ float*, __gm__ float* in) {
   G source(in);
   // One line, since any of the three statements may be refused.
   // clang-format off
-  Tile<TileType::Mat, float, 1, 64> m; TASSIGN(m, 0); TLOAD(m, source);  // finding cube-tile unsupported 2 a5
+  Tile<TileType::Mat, float, 1, 64> m; TASSIGN(m, 0); TLOAD(m, source);  // finding cube-tile unsupported 2 kirin9030
   // clang-format on
 }
 

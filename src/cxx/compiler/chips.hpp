@@ -38,7 +38,7 @@ struct SourceText {
 std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources);
 
 /// Warns of the first launch that only the vendor's pass for the host would compile. If the target has a
-/// matrix unit, it also warns of the first code for that.
+/// cube unit, it also warns of the first code for that.
 std::vector<Diagnostic> find_lost_code(const std::vector<SourceText>& sources, bool has_cube);
 
 }  // namespace tilesim::compiler

@@ -201,8 +201,9 @@ class MatmulKernel {
     const Dice dice(c_);
     const auto typical =
         static_cast<Bits>(largest_factor() * largest_factor()) * std::bit_width(static_cast<Bits>(k_));
-    const int exponent = is_float(out()) && is_float(c_.elem) ? -4 : 4 - static_cast<int>(std::bit_width(typical));
-const Bits scale =
+    const int exponent =
+        is_float(out()) && is_float(c_.elem) ? -4 : 4 - static_cast<int>(std::bit_width(typical));
+    const Bits scale =
         round_to(f32_format, false, 4 + dice.below(4, -2, col), exponent, Rounding::ties_to_even).bits;
     const Bits ignored = dice.word(-3, col) & 0x1FFFU;
     return scale | ignored |
@@ -240,18 +241,19 @@ const Bits scale =
 
   /// Moves the result to L1, and shows what arrives by multiplying it by the identity.
   Tile through_mat(const Tile& acc) {
-    const std::string& way = chosen_["via"];
-    const Shape skipped = way == "textract" ? Shape{m_ / 2, (n_ - 1) / 32 * 32} : Shape{};
+    const bool extracts = is("via", "textract");
+    const bool inserts = is("via", "tinsert");
+    const Shape skipped = extracts ? Shape{m_ / 2, (n_ - 1) / 32 * 32} : Shape{};
     const Shape valid = {m_ - skipped.rows, n_ - skipped.cols};
-    const Shape origin = way == "tinsert" ? Shape{16, 32} : Shape{};
-    const Shape physical = way == "textract" ? isa::physical_shape(isa::cube_tile(Space::l1, out(), valid))
-                                             : isa::physical_shape(acc);
+    const Shape origin = inserts ? Shape{16, 32} : Shape{};
+    const Shape physical = isa::physical_shape(extracts ? isa::cube_tile(Space::l1, out(), valid) : acc);
     const Tile mat = steps_.place("c_mat", isa::cube_tile(Space::l1, out(), valid),
                                   {origin.rows + physical.rows, origin.cols + physical.cols});
     std::vector operands = {operand(acc), operand(mat)};
-    const Shape offsets = way == "tinsert" ? origin : skipped;
-    if (way != "tmov") operands.insert(operands.begin() + 1, {operand(offsets.rows), operand(offsets.cols)});
-    drain(way, operands, {});
+    const Shape offsets = inserts ? origin : skipped;
+    if (extracts || inserts)
+      operands.insert(operands.begin() + 1, {operand(offsets.rows), operand(offsets.cols)});
+    drain(chosen_["via"], operands, {});
     Tile left = isa::cube_tile(Space::l0a, out(), valid);
     left.type.compact = Compact::yes;
     move(mat, left = steps_.place("second_left", left, physical), origin);

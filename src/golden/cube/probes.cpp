@@ -115,10 +115,12 @@ void add_special_probes(CubeProbes& probes) {
                listed({{0, b}, {1, a < 1 ? 128 * b : 1}}))
           .choices.elem = to;
     };
-    add("subnormal-operand", "the cube unit keeps subnormal operands, also on the way out", Elem::f16,
-        0x1p-24, 1);
-    if (to != Elem::f16) add("subnormal-result", "the cube unit keeps subnormal results, also on the way out", Elem::bf16,
-        0x1p-100, 0x1p-40);
+    add("subnormal-operand",
+        to == Elem::f32 ? "the cube unit keeps subnormal operands" : describe(Assumption::drained_subnormals),
+        Elem::f16, 0x1p-24, 1);
+    if (to != Elem::f16)
+      add("subnormal-result", "the cube unit keeps subnormal results, also on the way out", Elem::bf16,
+          0x1p-100, 0x1p-40);
     add("nan", describe(Assumption::nan_bits), Elem::f16, infinity, 0);
   }
   // Its results are -0, NaN and 1.

@@ -53,10 +53,8 @@ class CubeCases {
         add(elem, {19, 40, 37}, quant, {}, to);
         add(elem, {32, 24, 64}, quant + "store=nz relu=yes", {}, to);
         if (quant != "quant=words ") add(elem, {18, 33, 21}, quant + "store=add", {48, 64, 32}, to);
-        for (const std::string way : {"tmov", "tinsert", "textract"}) {
-          if (size_of(to) < 4 && to != Elem::u8)
-            add(elem, {22, 36, 52},
-                quant + "via=" + way + (way == "tinsert" ? " relu=yes" : ""), {}, to);
+        for (const char* way : {"via=tmov", "via=tinsert relu=yes", "via=textract"}) {
+          if (size_of(to) < 4 && to != Elem::u8) add(elem, {22, 36, 52}, quant + way, {}, to);
         }
       }
     }
