@@ -15,8 +15,9 @@ std::string flags_of(const std::vector<tilesim::Range>& ranges, std::size_t size
 }
 
 const char* fault_of(const Value& expected, std::uint8_t byte, bool is_undefined, bool is_approximate) {
-  if (is_undefined == expected.is_defined()) return is_undefined ? "is undefined" : "should be undefined";
   if (expected.state != State::unspecified && !expected.has_free_bits && byte != expected.bits) return "differs";
+  if (expected.has_free_marks) return nullptr;
+  if (is_undefined == expected.is_defined()) return is_undefined ? "is undefined" : "should be undefined";
   if (is_undefined || expected.accuracy == Accuracy::either) return nullptr;
   if (is_approximate == (expected.accuracy == Accuracy::approximate)) return nullptr;
   return is_approximate ? "should be exact" : "should be approximate";
@@ -54,9 +55,9 @@ std::string in_unused_memory(const std::string& name, const Memory& expected) {
   return "";
 }
 
-/// The model does not say when an assumption or a NaN deserves a remark.
+/// The facts do not say when an assumption or an approximate result deserves a remark.
 bool is_judged(const tilesim::Diagnostic& diagnostic) {
-  return diagnostic.id != "assumed-behaviour";
+  return diagnostic.id != "assumed-behaviour" && diagnostic.id != "approximate";
 }
 
 std::string in_findings(const Core& core, const std::vector<tilesim::Diagnostic>& diagnostics) {

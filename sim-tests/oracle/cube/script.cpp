@@ -145,7 +145,7 @@ void Script::texpands(const Tile& dst, Bits scalar) {
 void Script::tfillpad(const Tile& dst, const Tile& src) {
   const std::string ins = operand(src).typed();
   instruction("tfillpad", ins, operand(dst));
-  fill_pad(core_, dst);
+  fill_pad(core_, dst, src);
 }
 
 void Script::tmov(const Tile& dst, const Tile& src, const Drain& drain) {

@@ -80,8 +80,8 @@ Value quantise(const Chip& chip, Type to, double number, Bits word) {
   const double scale = value_of(Type::f32, word & 0xFFFFE000);
   const double y = as_f32(as_f32(number) * scale);
   Value result = {is_float(to) ? float_result(chip, to, y) : quantised_byte(y, word)};
-  // The true product has at most 32 + 11 bits, so a double holds it.
-  if (y != number * scale) {
+  // The true product has at most 32 + 11 bits, so a double holds it. A result that a NaN fixes was not rounded.
+  if (y != number * scale && !std::isnan(y)) {
     result.accuracy = Accuracy::approximate;
   } else if (as_f32(number) != number) {
     result.accuracy = Accuracy::either;
@@ -99,6 +99,7 @@ void Factors::append(Type type, const Value& element) {
   numbers.push_back(number);
   lowest_bits.push_back(arithmetic_detail::lowest_bit(number));
   marks.depend_on(element);
+  if (std::isnan(number)) has_nan = true;
   if (!std::isfinite(number) || (number != 0 && std::fabs(number) < smallest_normal)) are_ordinary = false;
 }
 

@@ -13,6 +13,7 @@ struct Factors {
   std::vector<int> lowest_bits;  ///< The exponent of each number's lowest set bit.
   Value marks;                   ///< Those of all elements together.
   bool are_ordinary = true;      ///< None is subnormal, infinite or NaN.
+  bool has_nan = false;
 };
 
 /// `type` is that of the factors.

@@ -32,6 +32,7 @@ struct Core {
   const Memory& operator[](Place place) const { return memories[static_cast<int>(place)]; }
 
   void report(const std::string& id) { demanded.emplace(id, line); }
+  void allow(const std::string& id) { allowed.emplace(id, line); }
   /// Checks the mark that a read of `rows` x `cols` elements from this corner meets.
   void check_pitch(Place place, const Layout& layout, Corner from, int rows, int cols);
 
@@ -40,7 +41,7 @@ struct Core {
   std::vector<Memory> global;
   int line = 0;  ///< Of the instruction at hand.
   std::set<Finding> demanded;
-  std::set<Finding> allowed;    ///< The facts can be read either way.
+  std::set<Finding> allowed;    ///< The facts neither demand nor forbid these.
   std::set<std::string> forms;  ///< The rules that the kernel has reached.
 };
 
@@ -50,7 +51,7 @@ Mark mark_of(const Layout& layout, Corner from, int rows, int cols);
 void load(Core& core, const Tile& dst, const View& src);
 void store_mat(Core& core, const View& dst, const Tile& src);
 void expand(Core& core, const Tile& dst, Bits scalar);
-void fill_pad(Core& core, const Tile& dst);
+void fill_pad(Core& core, const Tile& dst, const Tile& src);
 
 /// A TEXTRACT from Mat to Left or Right; without a corner, a TMOV.
 void feed(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> corner);

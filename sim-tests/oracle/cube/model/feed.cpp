@@ -5,9 +5,20 @@
 
 namespace oracle::cube::feed_detail {
 
-/// Copies byte by byte, because an element may be only partly written.
-void copy(Core& core, Place place, int to, int from, int bytes, Mark mark = {}) {
-  for (int i = 0; i < bytes; ++i) core[place].write(to + i, 1, core[Place::mat].at(from + i).value, mark);
+/// Where tiles of different types overlap, the bytes of an element can differ in their marks. The facts do not
+/// say whether a move keeps those apart.
+void copy(Core& core, const Tile& dst, int to, int from, int count, Mark mark = {}) {
+  const int size = size_of(dst.type);
+  const Memory& mat = core[Place::mat];
+  Memory& memory = core[dst.place];
+  for (int first = 0; first < count * size; first += size) {
+    const Value element = mat.read(from + first, size);
+    for (int i = first; i < first + size; ++i) {
+      Value byte = mat.at(from + i).value;
+      byte.has_free_marks = byte.is_defined() && (!element.is_defined() || byte.accuracy != element.accuracy);
+      memory.write(to + i, 1, byte, mark);
+    }
+  }
 }
 
 struct Window {
@@ -44,7 +55,7 @@ void feed(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> co
   const std::string op = corner ? "textract" : "tmov";
   if (src.form == Form::nd) {
     core.forms.insert(op + " of a row to left");
-    feed_detail::copy(core, dst.place, dst.address, src.address + from.j * size, up(dst.valid_cols * size, 512));
+    feed_detail::copy(core, dst, dst.address, src.address + from.j * size, up(dst.valid_cols, 512 / size));
     return;
   }
 
@@ -63,14 +74,14 @@ void feed(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> co
   for (int e = 0; e < rows * cols; ++e) {
     const int r = dst.form == Form::nz ? e % rows : e / cols;
     const int c = dst.form == Form::nz ? e / rows : e % cols;
-    feed_detail::copy(core, dst.place, to.at(r, c), source.at(from.i + r, from.j + c), size, mark);
+    feed_detail::copy(core, dst, to.at(r, c), source.at(from.i + r, from.j + c), 1, mark);
   }
 }
 
 void move_row(Core& core, const Tile& dst, const Tile& src) {
   core.forms.insert("tmov of " + name_of(src.type) + " to " + location_of(dst.place));
   if (dst.type == src.type) {
-    feed_detail::copy(core, dst.place, dst.address, src.address, src.bytes());
+    feed_detail::copy(core, dst, dst.address, src.address, src.cols);
     return;
   }
   for (int c = 0; c < src.cols; ++c) {

@@ -112,12 +112,14 @@ void expand(Core& core, const Tile& dst, Bits scalar) {
   const bool is_negative_byte = dst.type == Type::i8 && value_of(dst.type, scalar) < 0;
   const Mark mark = mat_detail::mark_of_fill(dst);
   core.forms.insert(is_negative_byte ? "texpands of a negative i8" : "texpands");
+  if (is_negative_byte) core.allow("device-quirk");
   for (int e = 0; e < dst.rows * dst.cols; ++e) {
     core[Place::mat].write(dst.address + e * size, size, {is_negative_byte && e % 2 == 1 ? 0xFF : scalar}, mark);
   }
 }
 
-void fill_pad(Core& core, const Tile& dst) {
+void fill_pad(Core& core, const Tile& dst, const Tile& src) {
+  if (src.address != dst.address) core.allow("device-quirk");
   const Layout to = dst.own_layout();
   const Mark mark = mat_detail::mark_of_fill(dst);
   const bool ends_with_box = dst.compact == 3;

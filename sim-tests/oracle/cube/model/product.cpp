@@ -1,4 +1,6 @@
 // TMATMUL and TGEMV, of whose tiles only three extents and the addresses count.
+#include <cmath>
+
 #include "oracle/cube/model/arithmetic.hpp"
 
 namespace oracle::cube::product_detail {
@@ -25,6 +27,12 @@ std::vector<Factors> columns_of_b(Core& core, const Tile& right, int depth, int 
     }
   }
   return columns;
+}
+
+/// A NaN operand may fault. It is open whether the start counts as an operand.
+void check_nans(Core& core, const Product& product, const Value& start, const Factors& a, const Factors& b) {
+  if (a.has_nan || b.has_nan) core.report("device-quirk");
+  if (start.bits != 0 && std::isnan(value_of(product.acc.type, start.bits))) core.allow("device-quirk");
 }
 
 void count_forms(Core& core, const Product& product, const std::set<Accuracy>& accuracies) {
@@ -64,6 +72,7 @@ void multiply(Core& core, const Product& product) {
         if (product.bias) start = core[Place::bias].read(product.bias->address + 4 * c, 4);
         if (product.acc_in) start = core[Place::acc].read(to.at(r, c), 4);
         result = sum_of_products(core.chip, product.left.type, start, a[r], b[c]);
+        if (result.is_defined()) product_detail::check_nans(core, product, start, a[r], b[c]);
       }
       if (result.is_defined()) of_defined.insert(result.accuracy);
       core[Place::acc].write(to.at(r, c), 4, result, mark);
