@@ -15,7 +15,8 @@ std::string flags_of(const std::vector<tilesim::Range>& ranges, std::size_t size
 }
 
 const char* fault_of(const Value& expected, std::uint8_t byte, bool is_undefined, bool is_approximate) {
-  if (expected.state != State::unspecified && !expected.has_free_bits && byte != expected.bits) return "differs";
+  if (expected.state != State::unspecified && !expected.has_free_bits && byte != expected.bits)
+    return "differs";
   if (expected.has_free_marks) return nullptr;
   if (is_undefined == expected.is_defined()) return is_undefined ? "is undefined" : "should be undefined";
   if (is_undefined || expected.accuracy == Accuracy::either) return nullptr;
@@ -23,9 +24,14 @@ const char* fault_of(const Value& expected, std::uint8_t byte, bool is_undefined
   return is_approximate ? "should be exact" : "should be approximate";
 }
 
-std::string in_memory(const std::string& name, const Memory& expected, const tilesim::Output& found) {
+void in_memory(Differences& all, const std::string& name, const Memory& expected,
+               const tilesim::Output& found) {
   const int size = expected.size();
-  if (std::ssize(found.bytes) != size) return fmt::format("{} has {} bytes, not {}\n", name, found.bytes.size(), size);
+  if (std::ssize(found.bytes) != size) {
+    all.emplace("a memory has another size",
+                fmt::format("{} has {} bytes, not {}", name, found.bytes.size(), size));
+    return;
+  }
   const std::string undefined = flags_of(found.undefined, size);
   const std::string approximate = flags_of(found.approximate, size);
   const std::string all_set(Memory::kPageSize, '+');
@@ -40,19 +46,20 @@ std::string in_memory(const std::string& name, const Memory& expected, const til
     for (int at = first; at < first + count; ++at) {
       const Value& value = expected.at(at).value;
       if (const char* fault = fault_of(value, bytes[at], undefined[at] == '+', approximate[at] == '+')) {
-        return fmt::format("byte {} of {} {}: it is {:#04x}, and the model has {:#04x}\n", at, name, fault,
-                           bytes[at], value.bits);
+        all.emplace(fmt::format("a byte {}", fault),
+                    fmt::format("byte {} of {} is {:#04x}, and the model has {:#04x}", at, name, bytes[at],
+                                value.bits));
+        return;
       }
     }
   }
-  return "";
 }
 
-std::string in_unused_memory(const std::string& name, const Memory& expected) {
-  for (int page = 0; page < expected.size() / Memory::kPageSize; ++page) {
-    if (!expected.is_blank(page)) return name + " is missing from the result\n";
+bool is_unused(const Memory& memory) {
+  for (int page = 0; page < memory.size() / Memory::kPageSize; ++page) {
+    if (!memory.is_blank(page)) return false;
   }
-  return "";
+  return true;
 }
 
 /// The facts do not say when an assumption or an approximate result deserves a remark.
@@ -60,19 +67,22 @@ bool is_judged(const tilesim::Diagnostic& diagnostic) {
   return diagnostic.id != "assumed-behaviour" && diagnostic.id != "approximate";
 }
 
-std::string in_findings(const Core& core, const std::vector<tilesim::Diagnostic>& diagnostics) {
-  std::string text;
+void in_findings(Differences& all, const Core& core, const std::vector<tilesim::Diagnostic>& diagnostics) {
+  std::set<std::string> reported;
   std::set<Finding> missing = core.demanded;
   for (const tilesim::Diagnostic& diagnostic : diagnostics) {
     const bool is_note = diagnostic.severity == tilesim::Severity::note;
     const Finding finding = {diagnostic.id + (is_note ? " (note)" : ""), diagnostic.line};
     missing.erase(finding);
+    reported.insert(finding.first);
     if (is_judged(diagnostic) && !core.demanded.contains(finding) && !core.allowed.contains(finding)) {
-      text += "unexpected " + to_string(diagnostic);
+      all.emplace(finding.first + " is unexpected", to_string(diagnostic));
     }
   }
-  for (const auto& [id, line] : missing) text += fmt::format("line {} lacks {}\n", line, id);
-  return text;
+  for (const auto& [id, line] : missing) {
+    all.emplace(id + (reported.contains(id) ? " is not repeated" : " is missing"),
+                fmt::format("at line {}", line));
+  }
 }
 
 }  // namespace oracle::cube::compare_detail
@@ -97,25 +107,33 @@ tilesim::Result simulate(const Script& script) {
   }
 }
 
-std::string differences(const Script& script, const tilesim::Result& result) {
-  const Core& core = script.core();
+Differences differences(const Script& script, const tilesim::Result& result) {
   if (!result.finished) {
-    std::string text = "a legal kernel did not finish\n";
-    for (const tilesim::Diagnostic& diagnostic : result.diagnostics) {
-      if (diagnostic.severity == tilesim::Severity::error) text += to_string(diagnostic);
-    }
-    return text;
+    std::string text;
+    for (const tilesim::Diagnostic& diagnostic : result.diagnostics) text += to_string(diagnostic);
+    return {{"a legal kernel does not finish", text}};
   }
-  std::string text = compare_detail::in_findings(core, result.diagnostics);
+  const Core& core = script.core();
+  Differences all;
+  compare_detail::in_findings(all, core, result.diagnostics);
   for (const Place place : kPlaces) {
     const std::string name = location_of(place);
-    const auto found = result.cube_memories.find(name);
-    text += found == result.cube_memories.end() ? compare_detail::in_unused_memory(name, core[place])
-                                                : compare_detail::in_memory(name, core[place], found->second);
+    if (const auto found = result.cube_memories.find(name); found != result.cube_memories.end()) {
+      compare_detail::in_memory(all, name, core[place], found->second);
+    } else if (!compare_detail::is_unused(core[place])) {
+      all.emplace("the result lacks a memory", name);
+    }
   }
   for (int buffer = 0; buffer < std::ssize(core.global); ++buffer) {
-    text += compare_detail::in_memory(Script::buffer_name(buffer), core.global[buffer], result.outputs.at(buffer));
+    compare_detail::in_memory(all, Script::buffer_name(buffer), core.global[buffer],
+                              result.outputs.at(buffer));
   }
+  return all;
+}
+
+std::string text_of(const Differences& found) {
+  std::string text;
+  for (const auto& [kind, example] : found) text += kind + ": " + example + "\n";
   return text;
 }
 

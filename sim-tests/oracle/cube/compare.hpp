@@ -9,7 +9,10 @@ namespace oracle::cube {
 /// The outputs are the script's buffers, in order. The result borrows the script's data.
 tilesim::Result simulate(const Script& script);
 
-/// The first difference in each memory, and all in the findings. It is empty if there are none.
-std::string differences(const Script& script, const tilesim::Result& result);
+/// The first example of each kind of difference. A kind names no address or line, so kernels can share it.
+using Differences = std::map<std::string, std::string>;
+
+Differences differences(const Script& script, const tilesim::Result& result);
+std::string text_of(const Differences& found);
 
 }  // namespace oracle::cube

@@ -65,12 +65,14 @@ View stored(Script& script, const Tile& acc, Type type, const Drain& drain = {})
 /// The simulator must agree with the model in every byte, mark and finding. What an example then says of the
 /// model holds for both.
 void check_agreement(const Script& script) {
-  const std::string found = differences(script, simulate(script));
+  const std::string found = text_of(differences(script, simulate(script)));
   INFO(script.chip().profile() << '\n' << found << script.text());
   CHECK(found.empty());
 }
 
-Value element_of(const Memory& memory, Type type, int index) { return memory.read(index * size_of(type), size_of(type)); }
+Value element_of(const Memory& memory, Type type, int index) {
+  return memory.read(index * size_of(type), size_of(type));
+}
 
 /// An undefined element reads as NaN, which equals nothing.
 Numbers numbers_in(const Memory& memory, Type type, int first, int count = 1) {
@@ -87,7 +89,8 @@ Numbers numbers_in(const Script& script, const View& view, int first, int count 
 }
 
 bool has_pitch_mismatch(const Script& script) {
-  return std::ranges::any_of(script.core().demanded, [](const Finding& one) { return one.first == "pitch-mismatch"; });
+  return std::ranges::any_of(script.core().demanded,
+                             [](const Finding& one) { return one.first == "pitch-mismatch"; });
 }
 
 /// Puts a single 1 at (17, 18) of a matrix of 32 rows, and looks for it in each layout.
@@ -133,7 +136,9 @@ TEST_CASE("cube example 1: the offsets of an f16 element", "[oracle][cube]") {
   CHECK(numbers_in(script.core()[Place::acc], Type::f32, 786) == Numbers{1718});
 }
 
-TEST_CASE("cube example 2: the offsets of an i8 element", "[oracle][cube]") { check_offsets(Type::i8, 64, 562, 593, 1074); }
+TEST_CASE("cube example 2: the offsets of an i8 element", "[oracle][cube]") {
+  check_offsets(Type::i8, 64, 562, 593, 1074);
+}
 
 TEST_CASE("cube example 3: a load zeroes only the ends of its rows", "[oracle][cube]") {
   Script script(Chip{GENERATE(false, true)});
@@ -142,7 +147,8 @@ TEST_CASE("cube example 3: a load zeroes only the ends of its rows", "[oracle][c
   const Memory& mat = script.core()[Place::mat];
   CHECK(numbers_in(mat, Type::f16, 0, 16) == Numbers{0, 1, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   CHECK(numbers_in(mat, Type::f16, 16, 16) == Numbers{100, 101, 102, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (int index = 32; index < 512; ++index) REQUIRE(element_of(mat, Type::f16, index).state == State::never_written);
+  for (int index = 32; index < 512; ++index)
+    REQUIRE(element_of(mat, Type::f16, index).state == State::never_written);
 }
 
 TEST_CASE("cube example 4: a crossed move is no transpose", "[oracle][cube]") {
@@ -182,7 +188,8 @@ TEST_CASE("cube example 6: an Acc with spare rows must be compact", "[oracle][cu
   CHECK(numbers_in(script, out, 16) == Numbers{goes_wrong ? 32.0 : 16.0});
   CHECK(has_pitch_mismatch(script) == goes_wrong);
   for (int c = 0; c < 64; ++c) {
-    REQUIRE(element_of(script.core().global[out.buffer], Type::f32, c).is_defined() == (c < 32 || !goes_wrong));
+    REQUIRE(element_of(script.core().global[out.buffer], Type::f32, c).is_defined() ==
+            (c < 32 || !goes_wrong));
   }
 }
 

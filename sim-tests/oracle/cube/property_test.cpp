@@ -20,12 +20,20 @@ void add_each(std::vector<std::string>& forms, const char* pattern, const std::v
 
 /// What the draws must reach on a chip, so that the test cannot pass by drawing only the common forms.
 std::vector<std::string> forms_to_reach(bool is_a5) {
-  std::vector<std::string> forms = {"padded burst",  "view unlike the region", "texpands", "tfillpad", "tfillpad with compact=3",
-                                    "empty product", "short pitch in right",  "tmov of i64 to scaling", "exact i8 sum"};
+  std::vector<std::string> forms = {"padded burst",
+                                    "view unlike the region",
+                                    "texpands",
+                                    "tfillpad",
+                                    "tfillpad with compact=3",
+                                    "empty product",
+                                    "short pitch in right",
+                                    "tmov of i64 to scaling",
+                                    "exact i8 sum"};
   const std::vector<std::string> movers = {"tmov", "textract", "compact", "i8", "f16", "bf16", "f32"};
   const std::vector<std::string> drains = {"tstore", "tmov", "tinsert", "textract"};
   add_each(forms, "tload {}", {"nd to nz", "dn to zn", "nd to nd", "dn to dn", "nz to nz"});
-  for (const char* move : {"{} straight to left", "{} crossed to left", "{} straight to right", "{} crossed to right"}) {
+  for (const char* move :
+       {"{} straight to left", "{} crossed to left", "{} straight to right", "{} crossed to right"}) {
     add_each(forms, move, movers);
   }
   add_each(forms, "{} of a row to left", {"tmov", "textract"});
@@ -74,35 +82,44 @@ struct Coverage {
   }
 };
 
-bool agrees(std::uint64_t seed, const Script& script) {
-  const std::string found = differences(script, simulate(script));
-  INFO(fmt::format("TILESIM_ORACLE_SEED={} on {}{}\n{}", seed, script.chip().profile(),
-                   script.chip().saturate ? ", saturating" : "", found));
+void check_seed(std::uint64_t seed) {
+  const Script script = draw_kernel(seed);
+  const Differences found = differences(script, simulate(script));
+  INFO(script.text() << "on " << script.chip().profile() << (script.chip().saturate ? ", saturating" : "")
+                     << '\n'
+                     << text_of(found));
   CHECK(found.empty());
-  return found.empty();
+}
+
+void check_draws(int draws) {
+  Coverage coverage;
+  // Each kind of difference fails once, so that a common one cannot bury a rare one.
+  std::map<std::string, std::vector<std::string>> examples;
+  for (int seed = 0; seed < draws; ++seed) {
+    INFO("TILESIM_ORACLE_SEED=" << seed);
+    const Script script = draw_kernel(seed);
+    coverage.count(script.core());
+    for (const auto& [kind, example] : differences(script, simulate(script))) {
+      examples[kind].push_back(fmt::format("TILESIM_ORACLE_SEED={}: {}", seed, example));
+    }
+  }
+  for (const auto& [kind, list] : examples) {
+    FAIL_CHECK(fmt::format("{}, in {} of {} kernels\n{}", kind, list.size(), draws, list.front()));
+  }
+  // A run that was scaled down cannot reach the rare forms.
+  if (draws < kDraws) return;
+  const std::string missing = coverage.missing();
+  INFO(missing);
+  CHECK(missing.empty());
+  CHECK(coverage.without_findings > draws / 4);
 }
 
 TEST_CASE("random cube kernels agree with the oracle", "[oracle][cube]") {
   if (const char* seed = std::getenv("TILESIM_ORACLE_SEED")) {  // NOLINT(concurrency-mt-unsafe)
-    const Script script = draw_kernel(std::stoull(seed));
-    INFO(script.text());
-    agrees(std::stoull(seed), script);
-    return;
+    check_seed(std::stoull(seed));
+  } else {
+    check_draws(scaled(kDraws));
   }
-
-  const int draws = scaled(kDraws);
-  Coverage coverage;
-  int failures = 0;
-  for (int seed = 0; seed < draws; ++seed) {
-    const Script script = draw_kernel(seed);
-    coverage.count(script.core());
-    failures += !agrees(seed, script);
-    REQUIRE(failures < 1000);
-  }
-  // A run that was scaled down cannot reach the rare forms.
-  if (draws < kDraws) return;
-  CHECK(coverage.missing() == "");  // NOLINT(readability-container-size-empty): a failure shows the text
-  CHECK(coverage.without_findings > draws / 4);
 }
 
 }  // namespace oracle::cube::property_test

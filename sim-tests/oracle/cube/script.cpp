@@ -8,7 +8,9 @@ namespace oracle::cube::script_detail {
 /// The module and the function each open on a line of their own.
 constexpr int kHeaderLines = 2;
 
-std::string element_type(Type type) { return is_unsigned(type) ? "ui" + name_of(type).substr(1) : name_of(type); }
+std::string element_type(Type type) {
+  return is_unsigned(type) ? "ui" + name_of(type).substr(1) : name_of(type);
+}
 
 std::string tile_type(const Tile& tile) {
   constexpr std::array kOrders = {"",
@@ -52,7 +54,8 @@ int Script::add_buffer(Type type, const Lanes& elements) {
     bytes[i] = static_cast<std::uint8_t>(elements[i / size] >> (8 * (i % size)));
   }
   core_.global.emplace_back(bytes);
-  arguments_.push_back(fmt::format("%{}: !pto.ptr<{}>", buffer_name(buffer), script_detail::element_type(type)));
+  arguments_.push_back(
+      fmt::format("%{}: !pto.ptr<{}>", buffer_name(buffer), script_detail::element_type(type)));
   return buffer;
 }
 
@@ -93,16 +96,17 @@ Script::Operand Script::operand(const Tile& tile) {
 Script::Operand Script::operand(const View& view) {
   const std::string element = script_detail::element_type(view.type);
   const std::string whole_type = fmt::format("!pto.tensor_view<{}x{}>", fmt::join(view.shape, "x"), element);
-  const std::string type = fmt::format("!pto.partition_tensor_view<{}x{}>", fmt::join(view.sizes, "x"), element);
+  const std::string type =
+      fmt::format("!pto.partition_tensor_view<{}x{}>", fmt::join(view.sizes, "x"), element);
   const std::string shape = indices(view.shape);
   const std::string strides = indices(view.strides);
   const std::string offsets = indices(view.offsets);
   const std::string sizes = indices(view.sizes);
-  const std::string tensor =
-      define(fmt::format("pto.make_tensor_view %{}, shape = [{}], strides = [{}] {{layout = #pto.layout<{}>}} : {}",
-                         buffer_name(view.buffer), shape, strides, spelling_of(view.form), whole_type));
-  return {define(fmt::format("pto.partition_view {}, offsets = [{}], sizes = [{}] : {} -> {}", tensor, offsets,
-                             sizes, whole_type, type)),
+  const std::string tensor = define(
+      fmt::format("pto.make_tensor_view %{}, shape = [{}], strides = [{}] {{layout = #pto.layout<{}>}} : {}",
+                  buffer_name(view.buffer), shape, strides, spelling_of(view.form), whole_type));
+  return {define(fmt::format("pto.partition_view {}, offsets = [{}], sizes = [{}] : {} -> {}", tensor,
+                             offsets, sizes, whole_type, type)),
           type};
 }
 
@@ -112,7 +116,8 @@ std::string Script::scaling_clause(const Drain& drain) {
 
 void Script::instruction(const std::string& mnemonic, const std::string& ins, const Operand& out,
                          const Drain& drain) {
-  lines_.push_back(fmt::format("pto.{} ins({}) outs({}){}", mnemonic, ins, out.typed(), script_detail::attributes(drain)));
+  lines_.push_back(
+      fmt::format("pto.{} ins({}) outs({}){}", mnemonic, ins, out.typed(), script_detail::attributes(drain)));
   core_.line = script_detail::kHeaderLines + static_cast<int>(lines_.size());
 }
 

@@ -24,10 +24,11 @@ Type draw_type(Drawing& drawing, Way way, Type from, bool quantises) {
   return drawing.random.pick(types);
 }
 
-/// Its scale is often a power of two, which leaves the product exact and makes ties. The ignored bits are noise.
+/// Its scale is often a power of two, which leaves the product exact and makes ties. The ignored bits are
+/// noise.
 Bits draw_word(Random& random) {
   const Bits exponent = random.percent(90) ? random.between(115, 128) : random.between(1, 254);
-  const Bits fraction = random.bits() & (random.percent(60) ? 0x1FFF : 0x7FFFFF);
+  const Bits fraction = random.between(0, random.percent(60) ? 0x1FFF : 0x7FFFFF);
   const Bits is_negative = random.percent(15);
   const Bits offset = random.percent(50) ? random.between(0, 511) : random.pick({0, 3, 511});
   const Bits is_signed = random.percent(50);
@@ -53,7 +54,8 @@ void store(Drawing& drawing, Tile acc, Type type, Drain drain) {
     return;
   }
   const int rows = acc.is_dynamic && drawing.slips(20) ? drawing.extent(acc.rows) : acc.valid_rows;
-  const View view = drawing.view(type, Form::nd, {rows, acc.valid_cols}, {std::max(0, acc.valid_rows - rows), 0});
+  const View view =
+      drawing.view(type, Form::nd, {rows, acc.valid_cols}, {std::max(0, acc.valid_rows - rows), 0});
   drawing.script.tstore(view, acc, drain);
   if (drain.atomic && random.percent(30)) drawing.script.tstore(view, acc, drain);
 }
@@ -68,7 +70,8 @@ Form draw_form(Drawing& drawing, Way way, Type type) {
 
 Tile to_mat(Drawing& drawing, Way way, const Tile& acc, Type type, const Drain& drain) {
   Random& random = drawing.random;
-  Tile dst = {Place::mat, draw_form(drawing, way, type), type, acc.rows, acc.cols, acc.valid_rows, acc.valid_cols};
+  Tile dst = {Place::mat,    draw_form(drawing, way, type), type, acc.rows, acc.cols, acc.valid_rows,
+              acc.valid_cols};
   dst.is_dynamic = acc.is_dynamic;
   const int v = dst.own_layout().box_width();
   Corner corner;
@@ -103,9 +106,12 @@ namespace oracle::cube {
 std::optional<Tile> draw_drain(Drawing& drawing, Tile acc) {
   using drains_detail::Way;
   Random& random = drawing.random;
-  const Way way = acc.rows == 1 || random.percent(50) ? Way::store : random.pick({Way::move, Way::move, Way::insert, Way::extract});
+  const Way way = acc.rows == 1 || random.percent(50)
+                      ? Way::store
+                      : random.pick({Way::move, Way::move, Way::insert, Way::extract});
   // a2a3 has no plain way from i32 to Mat.
-  const bool quantises = random.percent(50) || (way != Way::store && acc.type == Type::i32 && !drawing.is_a5());
+  const bool quantises =
+      random.percent(50) || (way != Way::store && acc.type == Type::i32 && !drawing.is_a5());
   const Type type = drains_detail::draw_type(drawing, way, acc.type, quantises);
 
   if (random.percent(15)) acc.valid_rows = drawing.extent(acc.rows);

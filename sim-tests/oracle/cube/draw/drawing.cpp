@@ -6,7 +6,8 @@
 namespace oracle::cube::drawing_detail {
 
 Chip draw_chip(Random& random) {
-  return {random.percent(50), random.percent(20), static_cast<std::uint8_t>(random.pick({0x00, 0x3C, 0xA5, 0xFF}))};
+  return {random.percent(50), random.percent(20),
+          static_cast<std::uint8_t>(random.pick({0x00, 0x3C, 0xA5, 0xFF}))};
 }
 
 Bits scaled_integer(Random& random, Type type, int limit, int exponent) {
@@ -22,9 +23,7 @@ Bits integer(Random& random, Type type, Numbers numbers) {
   return draw_element(random, type, type == Type::i32 ? Data::plain : Data::raw);
 }
 
-bool can_be_multiplied(const Tile& tile) {
-  return tile.form == Form::nz && tile.type != Type::u8 && tile.valid_rows > 0;
-}
+bool can_be_multiplied(const Tile& tile) { return tile.form == Form::nz && tile.type != Type::u8; }
 
 }  // namespace oracle::cube::drawing_detail
 
@@ -34,8 +33,8 @@ Drawing::Drawing(std::uint64_t seed)
     : random(seed),
       script(drawing_detail::draw_chip(random)),
       numbers(random.pick({Numbers::small_integers, Numbers::small_integers, Numbers::small_integers,
-                           Numbers::wide_integers, Numbers::ordinary, Numbers::ordinary, Numbers::rare_specials,
-                           Numbers::specials, Numbers::tiny, Numbers::huge})),
+                           Numbers::wide_integers, Numbers::ordinary, Numbers::ordinary,
+                           Numbers::rare_specials, Numbers::specials, Numbers::tiny, Numbers::huge})),
       is_sloppy(random.percent(35)) {}
 
 int Drawing::extent(int limit) {
@@ -59,14 +58,16 @@ Bits Drawing::element(Type type) {
     case Numbers::wide_integers: return drawing_detail::scaled_integer(random, type, 1800, -3);
     case Numbers::ordinary: return draw_element(random, type, Data::plain);
     case Numbers::rare_specials: return draw_element(random, type, Data::one_special);
-    case Numbers::specials: return draw_element(random, type, random.percent(85) ? Data::zeros : Data::special);
+    case Numbers::specials:
+      return draw_element(random, type, random.percent(85) ? Data::zeros : Data::special);
     case Numbers::tiny: return drawing_detail::scaled_integer(random, type, 8, is_half ? -15 : -64);
     case Numbers::huge: break;
   }
   return drawing_detail::scaled_integer(random, type, 8, is_half ? 4 : 61);
 }
 
-View Drawing::view(Type type, Form form, const std::vector<int>& sizes, const std::vector<int>& margins, int step) {
+View Drawing::view(Type type, Form form, const std::vector<int>& sizes, const std::vector<int>& margins,
+                   int step) {
   const int rank = static_cast<int>(sizes.size());
   View result = {0, type, form, sizes, std::vector<int>(rank), std::vector<int>(rank), sizes};
   int count = 1;
@@ -75,7 +76,8 @@ View Drawing::view(Type type, Form form, const std::vector<int>& sizes, const st
     const bool is_fixed = form == Form::nz && (d > 2 || d == 0);
     if (!is_fixed && random.percent(30)) result.offsets[d] = random.between(1, form == Form::nz ? 1 : 3);
     const int spare = !is_fixed && random.percent(20) ? 1 : 0;
-    result.shape[d] = up(sizes[d] + result.offsets[d] + spare + (margins.empty() ? 0 : margins[d]), k == 0 ? step : 1);
+    result.shape[d] =
+        up(sizes[d] + result.offsets[d] + spare + (margins.empty() ? 0 : margins[d]), k == 0 ? step : 1);
     result.strides[d] = count;
     count *= result.shape[d];
   }
@@ -90,7 +92,8 @@ Tile Drawing::loaded_row(Type type, int cols, int count, const std::function<Bit
   place(row);
   Lanes elements(count);
   for (Bits& bits : elements) bits = next();
-  script.tload(row, {script.add_buffer(type, elements), type, Form::nd, {1, count}, {count, 1}, {0, 0}, {1, count}});
+  script.tload(
+      row, {script.add_buffer(type, elements), type, Form::nd, {1, count}, {count, 1}, {0, 0}, {1, count}});
   return row;
 }
 

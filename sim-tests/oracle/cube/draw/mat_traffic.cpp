@@ -41,7 +41,8 @@ void load_boxed(Drawing& drawing, const Tile& tile) {
 }
 
 void expand_tile(Drawing& drawing, const Tile& tile) {
-  if (tile.type != Type::i64 && !is_unsigned(tile.type)) drawing.script.texpands(tile, drawing.element(tile.type));
+  if (tile.type != Type::i64 && !is_unsigned(tile.type))
+    drawing.script.texpands(tile, drawing.element(tile.type));
 }
 
 void pad_tile(Drawing& drawing, Tile tile) {
@@ -86,7 +87,8 @@ void draw_plain_traffic(Drawing& drawing) {
   const Type type = random.percent(10) ? Type::i64 : random.pick(kComputeTypes);
   const int w = block_elems(type);
   const bool is_dn = random.percent(45);
-  Tile tile = {Place::mat, Form::nd, type, random.percent(30) ? 1 : random.between(2, 12), w * random.between(1, 3)};
+  Tile tile = {Place::mat, Form::nd, type, random.percent(30) ? 1 : random.between(2, 12),
+               w * random.between(1, 3)};
   // a2a3 moves only whole blocks of 32 bytes, except in a tile of one row.
   const int step = drawing.is_a5() || tile.rows == 1 ? 1 : w;
   tile.valid_rows = drawing.extent(tile.rows);

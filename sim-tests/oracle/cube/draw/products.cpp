@@ -20,14 +20,17 @@ struct Steps {
   int cols = 0;
 };
 
-Steps box_of(Type type, bool is_zn) { return is_zn ? Steps{block_elems(type), 16} : Steps{16, block_elems(type)}; }
+Steps box_of(Type type, bool is_zn) {
+  return is_zn ? Steps{block_elems(type), 16} : Steps{16, block_elems(type)};
+}
 Steps square_of(Type type) { return type == Type::i8 ? Steps{32, 32} : Steps{16, 16}; }
 
 /// A Left or Right tile around its valid region. Unless it is compact, only a slip changes its pitch.
 Tile operand_tile(Drawing& drawing, Place place, Type type, Steps valid, bool is_crossed) {
   Random& random = drawing.random;
   const bool is_left = place == Place::left;
-  Tile tile = {place, is_left ? drawing.script.chip().left_form() : Form::zn, type, 0, 0, valid.rows, valid.cols};
+  Tile tile = {place,     is_left ? drawing.script.chip().left_form() : Form::zn, type, 0, 0, valid.rows,
+               valid.cols};
   tile.compact = random.pick({0, 0, 0, 1, 1, 1, 2});
   const bool counts_as_compact = tile.is_compact() || (type == Type::i8 && (drawing.is_a5() || !is_left));
   const bool is_square = is_crossed && (!counts_as_compact || random.percent(50));
@@ -76,8 +79,8 @@ void feed_boxed(Drawing& drawing, const Tile& dst, bool is_crossed) {
 void feed_row(Drawing& drawing, const Tile& dst) {
   const bool is_move = drawing.random.percent(40);
   const int j = is_move ? 0 : drawing.random.between(0, 1) * 512 / size_of(dst.type);
-  const Tile src =
-      drawing.loaded_row(dst.type, j + dst.cols, j + dst.valid_cols, [&] { return drawing.element(dst.type); });
+  const Tile src = drawing.loaded_row(dst.type, j + dst.cols, j + dst.valid_cols,
+                                      [&] { return drawing.element(dst.type); });
   if (is_move) {
     drawing.script.tmov(dst, src);
   } else {
@@ -87,7 +90,8 @@ void feed_row(Drawing& drawing, const Tile& dst) {
 
 Tile fed_bias(Drawing& drawing, const Tile& acc) {
   Type type = acc.type;
-  if (type == Type::f32) type = drawing.random.pick({Type::f32, Type::f16, drawing.is_a5() ? Type::bf16 : Type::f16});
+  if (type == Type::f32)
+    type = drawing.random.pick({Type::f32, Type::f16, drawing.is_a5() ? Type::bf16 : Type::f16});
   const int cols = up(acc.cols, drawing.is_a5() ? 16 : 64 / size_of(type));
   const int count = drawing.slips(20) ? drawing.extent(acc.valid_cols) : acc.valid_cols;
   Tile src = drawing.loaded_row(type, cols, count, [&] { return drawing.element(type); });
@@ -100,8 +104,9 @@ Tile fed_bias(Drawing& drawing, const Tile& acc) {
 }
 
 Tile acc_tile(Drawing& drawing, const Plan& plan) {
-  Tile acc = {Place::acc,     Form::acc, plan.type == Type::i8 ? Type::i32 : Type::f32, up(plan.m, 16),
-              up(plan.n, 16), plan.m,    plan.n};
+  Tile acc = {Place::acc,     Form::acc,      plan.type == Type::i8 ? Type::i32 : Type::f32,
+              up(plan.m, 16), up(plan.n, 16), plan.m,
+              plan.n};
   acc.compact = drawing.random.pick({0, 0, 1});
   if (acc.is_compact() ? drawing.random.percent(40) : drawing.slips(30)) acc.rows += 16;
   if (drawing.random.percent(30)) acc.cols = up(acc.cols + 1, 32);
@@ -177,7 +182,8 @@ Plan draw_plan(Drawing& drawing, const std::optional<Tile>& source) {
 /// The same product with an extent of 0, which must change nothing.
 Product emptied(Drawing& drawing, Product product) {
   int& depth = product.is_gemv ? product.right.valid_rows : product.left.valid_cols;
-  *drawing.random.pick({&depth, &product.right.valid_cols, product.is_gemv ? &depth : &product.left.valid_rows}) = 0;
+  *drawing.random.pick(
+      {&depth, &product.right.valid_cols, product.is_gemv ? &depth : &product.left.valid_rows}) = 0;
   return product;
 }
 
@@ -198,7 +204,8 @@ Tile draw_products(Drawing& drawing, const std::optional<Tile>& source) {
     product.acc_in = product.acc;
   }
   drawing.script.tmatmul(product);
-  if (plan.is_dynamic && random.percent(20)) drawing.script.tmatmul(products_detail::emptied(drawing, product));
+  if (plan.is_dynamic && random.percent(20))
+    drawing.script.tmatmul(products_detail::emptied(drawing, product));
 
   if (random.percent(35)) {
     plan.k = drawing.extent(34);

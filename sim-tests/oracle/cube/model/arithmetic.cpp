@@ -80,7 +80,8 @@ Value quantise(const Chip& chip, Type to, double number, Bits word) {
   const double scale = value_of(Type::f32, word & 0xFFFFE000);
   const double y = as_f32(as_f32(number) * scale);
   Value result = {is_float(to) ? float_result(chip, to, y) : quantised_byte(y, word)};
-  // The true product has at most 32 + 11 bits, so a double holds it. A result that a NaN fixes was not rounded.
+  // The true product has at most 32 + 11 bits, so a double holds it. A result that a NaN fixes was not
+  // rounded.
   if (y != number * scale && !std::isnan(y)) {
     result.accuracy = Accuracy::approximate;
   } else if (as_f32(number) != number) {
@@ -113,7 +114,8 @@ Value sum_of_products(const Chip& chip, Type type, const Value& start, const Fac
   return result;
 }
 
-Value convert(const Chip& chip, Type from, Type to, const Value& element, bool relu, std::optional<Value> word) {
+Value convert(const Chip& chip, Type from, Type to, const Value& element, bool relu,
+              std::optional<Value> word) {
   double number = value_of(from, element.bits);
   if (relu && number <= 0) number = 0;
   Value result;

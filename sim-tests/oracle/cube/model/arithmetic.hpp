@@ -20,6 +20,7 @@ struct Factors {
 Value sum_of_products(const Chip& chip, Type type, const Value& start, const Factors& a, const Factors& b);
 
 /// ReLU, then the quantisation if there is a word, and then the rounding to the new type.
-Value convert(const Chip& chip, Type from, Type to, const Value& element, bool relu, std::optional<Value> word);
+Value convert(const Chip& chip, Type from, Type to, const Value& element, bool relu,
+              std::optional<Value> word);
 
 }  // namespace oracle::cube

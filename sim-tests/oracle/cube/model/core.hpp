@@ -62,7 +62,8 @@ void multiply(Core& core, const Product& product);
 
 void store_acc(Core& core, const View& dst, const Tile& src, const Drain& drain);
 /// A TINSERT from Acc to Mat; without a corner, a TMOV.
-void insert_acc(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> corner, const Drain& drain);
+void insert_acc(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> corner,
+                const Drain& drain);
 void extract_acc(Core& core, const Tile& dst, const Tile& src, Corner corner, const Drain& drain);
 
 }  // namespace oracle::cube

@@ -85,7 +85,8 @@ void store_acc(Core& core, const View& dst, const Tile& src, const Drain& drain)
   const int t3 = dst.t(3);
   for (int r = 0; r < rows; ++r) {
     for (int c = 0; c < window.cols; ++c) {
-      const int address = first + size * (dst.form == Form::nd ? r * t3 + c : c / n4 * rows * n4 + r * n4 + c % n4);
+      const int address =
+          first + size * (dst.form == Form::nd ? r * t3 + c : c / n4 * rows * n4 + r * n4 + c % n4);
       Value value = values[r * window.cols + c];
       if (drain.atomic) {
         const Value old = memory.read(address, size);
@@ -97,7 +98,8 @@ void store_acc(Core& core, const View& dst, const Tile& src, const Drain& drain)
   }
 }
 
-void insert_acc(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> corner, const Drain& drain) {
+void insert_acc(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> corner,
+                const Drain& drain) {
   drain_detail::Window window = {src.rows, src.rows, up(src.valid_cols, dst.own_layout().box_width())};
   if (dst.form == Form::nd || dst.form == Form::dn) {
     window = {src.is_dynamic ? up(src.valid_rows, 16) : src.rows, src.valid_rows, src.valid_cols};
@@ -108,10 +110,11 @@ void insert_acc(Core& core, const Tile& dst, const Tile& src, std::optional<Corn
 }
 
 void extract_acc(Core& core, const Tile& dst, const Tile& src, Corner corner, const Drain& drain) {
-  const drain_detail::Window window = {src.rows, dst.valid_rows, up(dst.valid_cols, dst.own_layout().box_width()),
-                                       corner};
+  const drain_detail::Window window = {src.rows, dst.valid_rows,
+                                       up(dst.valid_cols, dst.own_layout().box_width()), corner};
   const std::string op = "textract of acc to " + spelling_of(dst.form);
-  drain_detail::write_to_mat(core, dst, {}, window, drain_detail::read_out(core, op, src, window, dst.type, drain));
+  drain_detail::write_to_mat(core, dst, {}, window,
+                             drain_detail::read_out(core, op, src, window, dst.type, drain));
 }
 
 }  // namespace oracle::cube

@@ -5,8 +5,8 @@
 
 namespace oracle::cube::feed_detail {
 
-/// Where tiles of different types overlap, the bytes of an element can differ in their marks. The facts do not
-/// say whether a move keeps those apart.
+/// Where tiles of different types overlap, the bytes of an element can differ in their marks. The facts do
+/// not say whether a move keeps those apart.
 void copy(Core& core, const Tile& dst, int to, int from, int count, Mark mark = {}) {
   const int size = size_of(dst.type);
   const Memory& mat = core[Place::mat];
@@ -64,7 +64,8 @@ void feed(Core& core, const Tile& dst, const Tile& src, std::optional<Corner> co
   const std::string move = (is_crossed ? " crossed to " : " straight to ") + location_of(dst.place);
   core.forms.insert({op + move, name_of(dst.type) + move});
   if (dst.is_compact()) core.forms.insert("compact" + move);
-  if (pitch < (dst.form == Form::nz ? rows : cols)) core.forms.insert("short pitch in " + location_of(dst.place));
+  if (pitch < (dst.form == Form::nz ? rows : cols))
+    core.forms.insert("short pitch in " + location_of(dst.place));
 
   const Layout source = src.own_layout();
   const Layout to = dst.with_pitch(pitch);

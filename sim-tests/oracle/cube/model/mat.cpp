@@ -70,7 +70,8 @@ void load_into_boxes(Core& core, const Tile& dst, const View& src) {
   for (int r = 0; r < (is_nz ? rows : up(rows, w)); ++r) {
     for (int c = 0; c < (is_nz ? up(cols, w) : cols); ++c) {
       Value value;
-      if (r < rows && c < cols) value = core.global[src.buffer].read(first + r * row_step + c * col_step, to.size);
+      if (r < rows && c < cols)
+        value = core.global[src.buffer].read(first + r * row_step + c * col_step, to.size);
       core[Place::mat].write(to.at(r, c), to.size, value, mark);
     }
   }
@@ -114,7 +115,8 @@ void expand(Core& core, const Tile& dst, Bits scalar) {
   core.forms.insert(is_negative_byte ? "texpands of a negative i8" : "texpands");
   if (is_negative_byte) core.allow("device-quirk");
   for (int e = 0; e < dst.rows * dst.cols; ++e) {
-    core[Place::mat].write(dst.address + e * size, size, {is_negative_byte && e % 2 == 1 ? 0xFF : scalar}, mark);
+    core[Place::mat].write(dst.address + e * size, size, {is_negative_byte && e % 2 == 1 ? 0xFF : scalar},
+                           mark);
   }
 }
 
@@ -127,8 +129,9 @@ void fill_pad(Core& core, const Tile& dst, const Tile& src) {
   for (int r = 0; r < dst.rows; ++r) {
     for (int c = 0; c < dst.cols; ++c) {
       const bool in_first_strips = c < up(dst.valid_cols, to.box_width());
-      const bool is_zeroed = ends_with_box ? in_first_strips && r >= dst.valid_rows && r < up(dst.valid_rows, 16)
-                                           : !in_first_strips || r >= dst.valid_rows;
+      const bool is_zeroed = ends_with_box
+                                 ? in_first_strips && r >= dst.valid_rows && r < up(dst.valid_rows, 16)
+                                 : !in_first_strips || r >= dst.valid_rows;
       if (is_zeroed) core[Place::mat].write(to.at(r, c), to.size, {}, mark);
     }
   }

@@ -27,7 +27,7 @@ struct Value {
   Bits bits = 0;
   State state = State::defined;
   Accuracy accuracy = Accuracy::exact;
-  bool has_free_bits = false;  ///< It is a NaN whose bits the facts leave open.
+  bool has_free_bits = false;   ///< It is a NaN whose bits the facts leave open.
   bool has_free_marks = false;  ///< It may have taken on the marks of the other bytes of its element.
 
   bool is_defined() const { return state == State::defined; }

@@ -12,7 +12,8 @@ std::vector<Factors> rows_of_a(Core& core, const Product& product, int m, int de
   core.check_pitch(Place::left, from, {}, m, depth);
   std::vector<Factors> rows(m);
   for (int r = 0; r < m; ++r) {
-    for (int k = 0; k < depth; ++k) rows[r].append(left.type, core[Place::left].read(from.at(r, k), from.size));
+    for (int k = 0; k < depth; ++k)
+      rows[r].append(left.type, core[Place::left].read(from.at(r, k), from.size));
   }
   return rows;
 }
