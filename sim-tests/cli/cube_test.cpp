@@ -42,7 +42,7 @@ TEST_CASE("diff says how a board's cube unit adds", "[cli]") {
   const Workspace dir;
   dir.expect(0, "tilesim golden --profile a2a3 --suite probes -o g");
   write_dumps(dir, [](const nlohmann::json& /*entry*/, std::string& /*bytes*/) {});
-  const std::string healthy = dir.expect(1, "tilesim diff g");
+  const std::string healthy = dir.expect(0, "tilesim diff g");
   for (const char* seen :
        {"a group size of 16", "a group size of 4", "width of 53 bits", "ties to even", "start enter first"})
     CHECK(contains(healthy, seen));

@@ -33,13 +33,18 @@ struct Core {
 
   void report(const std::string& id) { demanded.emplace(id, line); }
   void allow(const std::string& id) { allowed.emplace(id, line); }
+  /// tilesim names a cause once, where the sheet would repeat it for each instruction that it reaches.
+  void report_cause(const std::string& id) {
+    causes.emplace(id, line).first->second == line ? report(id) : allow(id);
+  }
   /// Checks the mark that a read of `rows` x `cols` elements from this corner meets.
   void check_pitch(Place place, const Layout& layout, Corner from, int rows, int cols);
 
   Chip chip;
   std::vector<Memory> memories;
   std::vector<Memory> global;
-  int line = 0;  ///< Of the instruction at hand.
+  int line = 0;                       ///< Of the instruction at hand.
+  std::map<std::string, int> causes;  ///< The first line of each.
   std::set<Finding> demanded;
   std::set<Finding> allowed;    ///< The facts neither demand nor forbid these.
   std::set<std::string> forms;  ///< The rules that the kernel has reached.

@@ -32,7 +32,7 @@ std::vector<Factors> columns_of_b(Core& core, const Tile& right, int depth, int 
 
 /// A NaN operand may fault. It is open whether the start counts as an operand.
 void check_nans(Core& core, const Product& product, const Value& start, const Factors& a, const Factors& b) {
-  if (a.has_nan || b.has_nan) core.report("device-quirk");
+  if (a.has_nan || b.has_nan) core.report_cause("device-quirk");
   if (start.bits != 0 && std::isnan(value_of(product.acc.type, start.bits))) core.allow("device-quirk");
 }
 
@@ -80,7 +80,8 @@ void multiply(Core& core, const Product& product) {
     }
   }
   if (of_defined.empty()) {
-    core.report("uninit-read");
+    product.acc_in ? core.report_cause("uninit-read") : core.report("uninit-read");
+    core.causes.emplace("uninit-read", core.line);
   } else {
     product_detail::count_forms(core, product, of_defined);
   }
