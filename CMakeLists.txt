@@ -27,6 +27,7 @@ include(cmake/Targets.cmake)
 
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
 
 tilesim_sources(library_sources src/base src/numeric src/ir src/machine src/isa src/checks src/device src/emit src/program src/interp src/api)
 add_library(tilesim STATIC ${library_sources})
@@ -38,6 +39,7 @@ target_compile_features(tilesim PUBLIC cxx_std_20)
 target_include_directories(tilesim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(tilesim SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(tilesim PRIVATE Threads::Threads)
 if(SKBUILD) # A wheel should need no library of the machine that built it.
   target_link_libraries(tilesim PRIVATE fmt::fmt-header-only)
 else()
@@ -51,7 +53,6 @@ if(TILESIM_BUILD_CLI)
   find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
   find_package(nlohmann_json REQUIRED)
   find_package(pugixml REQUIRED)
-  find_package(Threads REQUIRED)
   find_package(tomlplusplus REQUIRED)
 
   tilesim_sources(harness_sources src/data src/report src/cases src/golden)

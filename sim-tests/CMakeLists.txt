@@ -20,7 +20,8 @@ function(tilesim_test_program name)
   add_dependencies(${name} tilesim_cli tilesim_cxx)
 endfunction()
 
-set(rewriter_sources ${PROJECT_SOURCE_DIR}/src/cxx/compiler/rewriter.cpp ${PROJECT_SOURCE_DIR}/src/cxx/compiler/tokens.cpp)
+set(rewriter_sources ${PROJECT_SOURCE_DIR}/src/cxx/compiler/rewriter.cpp ${PROJECT_SOURCE_DIR}/src/cxx/compiler/tokens.cpp
+                     ${PROJECT_SOURCE_DIR}/src/cxx/compiler/kernels.cpp)
 
 if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -20,10 +22,14 @@ enum class Status {
   invalid,  ///< The trace or the request is wrong, or uses something that is not modelled.
 };
 
-/// `block`, and then the variables of the enclosing loops, the outermost first.
+/// `block`, in a mixed kernel the core, and then the variables of the enclosing loops, the outermost first.
 using Iteration = std::vector<std::pair<std::string, std::int64_t>>;
 
-/// `block 0, %col = 512`.
+/// The core has this key, which no variable can have. Its value is a position among the names.
+inline constexpr std::string_view core_key = "@core";
+inline constexpr std::array<std::string_view, 3> core_names = {"cube", "vec0", "vec1"};
+
+/// `block 0, %col = 512`, or `block 0, vec1, %col = 512`.
 std::string to_string(const Iteration& iteration);
 
 /// One finding. `id` is stable across releases; the wording is not.

@@ -52,6 +52,8 @@ struct Port {
   int line = 0;
   int column = 0;
   bool may_be_stored_to = false;  ///< Of memory.
+  bool is_scratch =
+      false;  ///< It holds the ring of a FIFO or the count of a barrier, and is best left unbound.
 };
 
 /// Fills `elements`, which start at element `first` of rows that are `grid.cols` long and `grid.rows` many.
@@ -146,8 +148,26 @@ struct Watch {
   std::vector<std::string> names = {};  ///< Tiles and scalars to print each time that they are written.
   int stop_at_line = 0;                 ///< Ends the run after this line.
   bool stop_at_nan = false;             ///< Ends it after the first instruction that puts a NaN in a tile.
-  /// Scalars, or `block`, each with the values at which the above and the log act.
+  /// Scalars, `block` or `core`, each with the values at which the above and the log act.
   std::multimap<std::string, std::string> when = {};
+};
+
+/// One op on one pipe, or a finding. Its texts last only as long as the call that receives it.
+struct Event {
+  struct Place {
+    std::int64_t order = 0;  ///< In which tilesim ran the ops. It says nothing of time.
+    int block = 0;
+    std::string_view core;  ///< One of `core_names`, or `core` if the block has only one.
+    std::string_view pipe;
+  };
+
+  Place place;
+  std::string_view name;  ///< Of the op, or the finding's id.
+  int line = 0;
+  std::string_view detail = {};
+  Iteration iteration = {};
+  std::vector<Place> causes = {};  ///< Of a wait: the sets that ended it.
+  bool is_finding = false;
 };
 
 /// The one description of a run.
@@ -173,6 +193,8 @@ struct Run {
   /// Is called many times a second. To abandon the run, it throws anything but `Error`.
   std::function<void()> poll = {};
   bool states_blocks = false;  ///< If not, one block that reads its own number gets a note.
+  /// Like the other callbacks but `poll`, it may be called on another thread, though never on two at once.
+  std::function<void(const Event& event)> on_event = {};
 };
 
 /// One tile at one address, for pictures of the memories.
@@ -239,7 +261,7 @@ class Trace {
   [[nodiscard]] std::string_view text() const;
   /// The function with this name; with no name, the only candidate.
   [[nodiscard]] Kernel kernel(const Target& target, std::string_view function = {}) const;
-  /// Every function that has a body.
+  /// Every function that has a body. A pair of them, for the cube core and the vector cores, is one kernel.
   [[nodiscard]] std::vector<Kernel> kernels(const Target& target) const;
   /// Gives a diagnostic about one of this trace's lines its file name and source line.
   void locate(Diagnostic& diagnostic) const;

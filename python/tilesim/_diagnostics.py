@@ -6,6 +6,7 @@ from typing import Literal
 from . import _core
 
 # The library says what would mend a finding. This says it in Python.
+_CORES = ("cube", "vec0", "vec1")
 _ADVICE = {
     "data": "give it an array: inputs={{{0!r}: array}}",
     "number": "give it a number: inputs={{{0!r}: number}}",
@@ -29,7 +30,7 @@ class Diagnostic:
     column: int = 0
     notes: list[str] = field(default_factory=list)
     count: int = 1
-    iteration: dict[str, int] = field(default_factory=dict)
+    iteration: dict[str, int | str] = field(default_factory=dict)
     _text: str = field(default="", repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -56,7 +57,7 @@ def diagnostic_of(found: _core.Diagnostic) -> Diagnostic:
         *place,
         found.notes + advice,
         found.count,
-        dict(found.iteration),
+        dict(("core", _CORES[value]) if name == "@core" else (name, value) for name, value in found.iteration),
         text,
     )
 

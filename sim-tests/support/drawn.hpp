@@ -16,7 +16,7 @@ inline tilesim::Run run_of(const oracle::Case& drawn) {
 inline tilesim::Result run_with(const std::string& text, const tilesim::Target& target,
                                 const tilesim::Run& run, const tilesim::device::Instruments& instruments) {
   const auto trace = std::make_shared<const tilesim::api::ParsedTrace>("<trace>", text);
-  const tilesim::api::Executable executable(trace, trace->function({}), target);
+  const tilesim::api::Executable executable(trace, trace->entry({}), target);
   INFO(text_of(executable.diagnostics()));
   REQUIRE(executable.is_valid());
   return executable.run(run, instruments);

@@ -57,7 +57,7 @@ void note_long_input(const interp::Execution& exec, const program::Survey& surve
 }
 
 void note_lone_block(const interp::Execution& exec) {
-  if (!exec.block_query || exec.launch.blocks > 1 || exec.job.run.states_blocks) return;
+  if (!exec.block_query || exec.launch.crew.blocks > 1 || exec.job.run.states_blocks) return;
   Diagnostic note = with_severity(
       Severity::note, diagnose(Id::doubtful_data, "the kernel reads its block number, but only one block ran",
                                {}, *exec.block_query));

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "api/cores.hpp"
 #include "base/text.hpp"
 #include "numeric/recast.hpp"
 #include "program/compiler_rules.hpp"
@@ -45,52 +46,17 @@ bool is_costly_result(const interp::Execution& exec, const interp::Named& port) 
          exec.launch.memory.buffers[exec.buffer_of(port.slot)].size() > 16 * limits::mib;
 }
 
-void read_tiles(interp::Interpreter& block, std::vector<interp::MarkedOutput>& outputs) {
-  const interp::Job& job = block.exec.job;
-  // An input that nothing uses must still fit its tile.
-  for (const program::Site& site : block.exec.sites.all) {
-    const auto* tile = std::get_if<interp::TileHandle>(&block.values[site.slot]);
-    if (tile != nullptr && site.first_use < 0 && job.inputs.contains(site.slot)) block.tiles.prepare(**tile);
+/// Each finding goes on the timeline, also one that ends the run.
+std::vector<interp::MarkedOutput> run_marking_findings(interp::Execution& exec, Result& result) {
+  Findings& findings = exec.launch.findings;
+  findings.on_new = [&](const Diagnostic& found) { exec.launch.timeline.mark(found); };
+  try {
+    std::vector<interp::MarkedOutput> outputs = run_cores(exec, result);
+    return findings.on_new = nullptr, outputs;
+  } catch (const Error& error) {
+    std::exchange(findings.on_new, nullptr)(error.diagnostic);
+    throw;
   }
-  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-    const interp::Named& port = job.outputs[i];
-    if (port.type().is_memory()) continue;
-    const interp::Value& value = block.values[port.slot];
-    if (std::holds_alternative<std::monostate>(value))
-      fail(Id::bad_input, fmt::format("%{} cannot be read back: the run never reached it", port.value->name),
-           {}, port.value->where);
-    outputs[i] =
-        port.type().is_scalar()
-            ? block.scalar_output(port.slot)
-            : block.tiles.read(
-                  *std::get<interp::TileHandle>(value), port.is_implied,
-                  block.watcher ? &block.watcher->chip_writers[index_of(port.type().tile.space)] : nullptr);
-  }
-}
-
-/// Runs the blocks until one is stopped, and reads back the tiles and scalars of that one, or else of the
-/// first.
-std::vector<interp::MarkedOutput> run_blocks(interp::Execution& exec, Result& result) {
-  const auto run = [&](interp::Interpreter& block) {
-    block.count_steps(exec.launch.model.profile->ub_bytes() / 1024 + length(exec.program.slots) / 8);
-    result.stopped = block.run();
-  };
-  interp::Interpreter first(exec, 0);
-  std::optional<interp::Interpreter> later;
-  run(first);
-  for (int index = 1; index < exec.launch.blocks && !result.stopped; ++index) run(later.emplace(exec, index));
-  std::vector<interp::MarkedOutput> outputs(exec.job.outputs.size());
-  if (exec.mode != interp::Mode::real) return outputs;
-  interp::Interpreter& shown = later && result.stopped ? *later : first;
-  read_tiles(shown, outputs);
-  const Blob& image = shown.core->ub.image();
-  result.ub = {{"UB", Port::Kind::memory, "u8"}, image.view(), image.owner()};
-  for (const Space space : tile_spaces) {
-    if (space != Space::ub && shown.core->memories.has_used(space))
-      result.cube_memories.emplace(location_of(space), shown.core->read_back(space));
-  }
-  result.map = shown.tiles.map();
-  return outputs;
 }
 
 std::vector<std::string> unchecked_in(const interp::Execution& exec) {
@@ -103,17 +69,17 @@ std::vector<std::string> unchecked_in(const interp::Execution& exec) {
 
 }  // namespace
 
-Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Function& of_function,
+Executable::Executable(std::shared_ptr<const ParsedTrace> trace, const program::Entry& entry,
                        const Target& target)
-    : function(of_function), model(trace->model(of_function, target)), trace_(std::move(trace)) {
+    : function(*entry[0]), model(trace->model(function, target)), trace_(std::move(trace)) {
   finishes(findings_, [&] {
-    link(program_, function, trace_->callees, interp::op_table().known, model, findings_);
+    link(program_, entry, trace_->callees, interp::op_table().known, model, findings_);
     if (!is_valid()) return;
     sites_ = program::find_sites(program_);
     const Run nothing;
     const interp::Job job = {nothing};
     interp::Execution exec(program_, sites_, interp::Mode::survey, job, model, findings_);
-    interp::Interpreter(exec, 0).run();
+    interp::Interpreter(exec, {}).run();
     survey_ = std::move(exec.survey);
     for (program::Site& site : sites_.all)
       site.is_used_as_tmp = survey_.family_tmp_bytes.contains(sites_.family[site.slot]);
@@ -200,7 +166,8 @@ std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) 
   finishes(ignored, [&] {
     interp::Execution rehearsal(program_, sites_, interp::Mode::dry, scalars, model, ignored);
     rehearsal.placements = std::move(placements);
-    const bool finished = finishes(ignored, [&] { interp::Interpreter(rehearsal, 0).run(); });
+    Result unused;
+    const bool finished = finishes(ignored, [&] { run_cores(rehearsal, unused); });
     survey.addresses.merge(rehearsal.survey.addresses);
     survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
   });
@@ -224,7 +191,9 @@ Result Executable::run(const Run& run, const device::Instruments& instruments) c
         }
         const interp::WatchPlan plan(program_, run.watch);
         if (interp::Watcher::is_wanted(run)) exec.watch = plan;
-        std::vector<interp::MarkedOutput> outputs = run_blocks(exec, result);
+        exec.launch.timeline.listener = run.on_event;
+
+        std::vector<interp::MarkedOutput> outputs = run_marking_findings(exec, result);
         exec.settle_buffer_sizes(survey_);
         if (!result.stopped) note_doubts(exec, survey_);
         result.unchecked = unchecked_in(exec);
@@ -253,7 +222,7 @@ Result Executable::lint(const Run& run) const {
         const interp::Job literals = {nothing};
         interp::Execution compiler(program_, sites_, interp::Mode::survey, literals, model, findings);
         compiler.checks_compiler_rules = true;
-        interp::Interpreter(compiler, 0).run();
+        interp::Interpreter(compiler, {}).run();
         program::check_compiler_rules(program_, sites_, survey_, model, findings);
 
         interp::Job job = job_of(run, findings);
@@ -262,7 +231,7 @@ Result Executable::lint(const Run& run) const {
                   input(name).value->name);
         interp::Execution exec(program_, sites_, interp::Mode::dry, job, model, findings);
         exec.placements = place_tiles(job);
-        run_blocks(exec, result);
+        run_cores(exec, result);
         result.needs_data_from_line = exec.lost_track_at_line;
         result.unchecked = unchecked_in(exec);
       });

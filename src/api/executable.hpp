@@ -16,14 +16,15 @@ struct ParsedTrace {
   ParsedTrace(const ParsedTrace&) = delete;
   ParsedTrace& operator=(const ParsedTrace&) = delete;
 
-  /// The function with this name; with no name, the only candidate.
-  [[nodiscard]] const ir::Function& function(std::string_view name) const;
+  /// The function or the pair with this name; with no name, the only candidate.
+  [[nodiscard]] program::Entry entry(std::string_view name) const;
   /// With no profile, the function's target decides.
   [[nodiscard]] Model model(const ir::Function& function, const Target& target) const;
 
   Source source;
   ir::Module module;
   program::Callees callees;
+  std::vector<program::Entry> entries;
 };
 
 struct SharedBuffer {
@@ -35,7 +36,7 @@ struct SharedBuffer {
 /// One function, linked and verified for one model.
 class Executable {
  public:
-  Executable(std::shared_ptr<const ParsedTrace> trace, const ir::Function& of_function, const Target& target);
+  Executable(std::shared_ptr<const ParsedTrace> trace, const program::Entry& entry, const Target& target);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
 

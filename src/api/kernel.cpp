@@ -9,15 +9,13 @@ Trace::Trace(std::string_view text, std::string file_name)
 std::string_view Trace::text() const { return parsed_->source.text(); }
 
 Kernel Trace::kernel(const Target& target, std::string_view function) const {
-  return Kernel(std::make_shared<const api::Executable>(parsed_, parsed_->function(function), target));
+  return Kernel(std::make_shared<const api::Executable>(parsed_, parsed_->entry(function), target));
 }
 
 std::vector<Kernel> Trace::kernels(const Target& target) const {
   std::vector<Kernel> all;
-  for (const ir::Function& function : parsed_->module.functions) {
-    if (function.has_body)
-      all.push_back(Kernel(std::make_shared<const api::Executable>(parsed_, function, target)));
-  }
+  for (const program::Entry& entry : parsed_->entries)
+    all.push_back(Kernel(std::make_shared<const api::Executable>(parsed_, entry, target)));
   return all;
 }
 

@@ -19,6 +19,8 @@ Port Executable::port_of(const interp::Named& named) const {
         std::pair(Shape{type.tile.rows, type.tile.cols}, Shape{type.tile.valid_rows, type.tile.valid_cols});
   std::tie(port.line, port.column) = std::pair(value.where.line, value.where.column);
   port.may_be_stored_to = type.is_memory() && sites_.is_stored_to[sites_.family[named.slot]];
+  port.is_scratch = type.is_memory() && (sites_.rings.contains(sites_.family[named.slot]) ||
+                                         sites_.workspaces.contains(sites_.family[named.slot]));
   return port;
 }
 
@@ -34,7 +36,8 @@ std::vector<interp::Named> Executable::arguments() const {
 std::vector<interp::Named> Executable::results() const {
   std::vector<interp::Named> ports = arguments();
   std::erase_if(ports, [&](const interp::Named& port) {
-    return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]];
+    return !port.type().is_memory() || !sites_.is_stored_to[sites_.family[port.slot]] ||
+           port_of(port).is_scratch;
   });
   for (interp::Named& port : ports) port.is_implied = true;
   const std::vector<Node>& nodes = program_.body.nodes;

@@ -45,7 +45,8 @@ constexpr auto id_rows = [] {
        {"nan-order", pass},         {"device-quirk", pass},     {"undefined-output", pass},
        {"assumed-behaviour", pass}, {"compiler-rejects", pass}, {"shape-mismatch", pass},
        {"unknown-attribute", pass}, {"approximate", pass},      {"flag-left-set", pass},
-       {"doubtful-data", pass},     {"empty-launch", pass},     {"pitch-mismatch", fail}});
+       {"doubtful-data", pass},     {"empty-launch", pass},     {"pitch-mismatch", fail},
+       {"flag-overflow", fail}});
 }();
 
 }  // namespace
@@ -204,7 +205,9 @@ namespace tilesim {
 std::string to_string(const Iteration& iteration) {
   std::string text;
   for (const auto& [name, value] : iteration)
-    text += text.empty() ? fmt::format("block {}", value) : fmt::format(", %{} = {}", name, value);
+    text += text.empty()       ? fmt::format("block {}", value)
+            : name == core_key ? fmt::format(", {}", core_names.at(value))
+                               : fmt::format(", %{} = {}", name, value);
   return text;
 }
 

@@ -45,6 +45,7 @@ enum class Id {
   doubtful_data,
   empty_launch,
   pitch_mismatch,
+  flag_overflow,
 };
 
 const std::vector<std::string>& id_names();

@@ -59,8 +59,10 @@ Replay ProfileComparison::replay_on(const std::string& profile) {
   Course& course = courses_.emplace_back();
   RunSpec spec = spec_;
   course.profile = spec.target.profile = profile;
-  spec.run.on_result = [&](const Moment& /*moment*/, const Output& result) {
-    course.results.push_back(hash_of(result));
+  spec.run.on_result = [&, seen = std::size_t{0}](const Moment& moment, const Output& result) mutable {
+    const Iteration& when = moment.iteration;
+    const Iteration core(when.begin(), when.begin() + (when.size() > 1 && when[1].first == core_key ? 2 : 1));
+    course.results[core].emplace_back(hash_of(result), seen++);
   };
   Replay replayed = replay(trace_, spec);
   course.diagnostics = replayed.record.diagnostics;
@@ -82,21 +84,26 @@ std::pair<Moment, Output> ProfileComparison::result_of(const Course& course, std
 std::optional<Divergence> ProfileComparison::divergence() const {
   // A run that was refused midway takes part as far as it came.
   std::array<const Course*, 2> parted = {};
-  std::size_t position = 0;
+  std::array<std::size_t, 2> positions = {};
   for (auto a = courses_.begin(); a != courses_.end(); ++a) {
     for (auto b = a + 1; b != courses_.end(); ++b) {
-      const auto [in_a, in_b] = std::ranges::mismatch(a->results, b->results);
-      const auto at = static_cast<std::size_t>(in_a - a->results.begin());
-      if (in_a == a->results.end() || in_b == b->results.end() || (parted[0] != nullptr && at >= position))
-        continue;
-      parted = {&*a, &*b};
-      position = at;
+      for (const auto& [core, ours] : a->results) {
+        if (!b->results.contains(core)) continue;
+        const auto& theirs = b->results.at(core);
+        const auto [in_a, in_b] = std::ranges::mismatch(
+            ours, theirs, [](const auto& x, const auto& y) { return x.first == y.first; });
+        if (in_a == ours.end() || in_b == theirs.end() ||
+            (parted[0] != nullptr && in_a->second >= positions[0]))
+          continue;
+        parted = {&*a, &*b};
+        positions = {in_a->second, in_b->second};
+      }
     }
   }
   if (parted[0] == nullptr) return std::nullopt;
 
-  const auto [moment, ours] = result_of(*parted[0], position);
-  const Output theirs = result_of(*parted[1], position).second;
+  const auto [moment, ours] = result_of(*parted[0], positions[0]);
+  const Output theirs = result_of(*parted[1], positions[1]).second;
   const Array a = array_of(ours);
   const Array b = array_of(theirs);
   const Int shared = std::min(a.bytes.size(), b.bytes.size());

@@ -26,7 +26,9 @@ class ProfileComparison {
  private:
   struct Course {
     std::string profile;
-    std::vector<std::size_t> results;  ///< A hash of each.
+    /// A hash of each result, with its position in the run. The order in which cores take turns depends on
+    /// the profile, so each has its own list.
+    std::map<Iteration, std::vector<std::pair<std::size_t, std::size_t>>> results;
     std::vector<Diagnostic> diagnostics;
   };
 

@@ -65,6 +65,7 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
     if (output.never_stored > 0) record.never_stored[output.port.name] = output.never_stored;
   }
   run.log = run.print = nullptr;
+  run.on_event = nullptr;
   run.on_result = nullptr;
   run.with_writers = true;
   Result second;
@@ -136,7 +137,7 @@ Run with_inputs(const Kernel& kernel, const RunSpec& spec, std::vector<Diagnosti
   std::vector<std::string> zeroed;
   for (Int position = 0; wildcard != nullptr && position < length(arguments); ++position) {
     const Port& port = arguments[position];
-    if (port.kind == Port::Kind::scalar || bound.contains(port.name)) continue;
+    if (port.kind == Port::Kind::scalar || port.is_scratch || bound.contains(port.name)) continue;
     bind(port.name, port, data::wildcard_input(*wildcard, port, position));
     if (!is_float(elem_of(port))) zeroed.push_back("%" + port.name);
   }

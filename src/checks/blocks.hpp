@@ -3,24 +3,29 @@
 #include <array>
 #include <map>
 
+#include "base/seat.hpp"
 #include "checks/sparse_set.hpp"
 #include "machine/footprint.hpp"
 #include "machine/global_memory.hpp"
 
 namespace tilesim::checks {
 
-/// Blocks run side by side and nothing orders them, so any two that share a byte of global memory, one
-/// writing, race. They are checked one after another.
+/// Unless blocks wait for each other, nothing orders them, so any two that share a byte of global memory, one
+/// writing, race.
 class Blocks {
  public:
-  void check(const Footprint& footprint, int block, const GlobalMemory& memory, const Reporter& report);
+  /// Against the blocks that have been retired.
+  void check(const Footprint& footprint, CoreId core, const GlobalMemory& memory, const Reporter& report);
+  /// A block has ended. If it ran alone and waited for no other, it is retired. `Neighbours` keeps the
+  /// others.
+  void end_block(bool is_retired);
 
  private:
   enum Kind : std::size_t { reads, writes, adds };
 
   struct User {
     Strided bytes;
-    int block;
+    CoreId core;
     int line;
   };
 
@@ -31,10 +36,7 @@ class Blocks {
     std::size_t settled = 0;  ///< How many of them `by_earlier_blocks` holds.
   };
 
-  void settle();
-
   std::map<std::size_t, std::array<Usage, 3>> usage_;
-  int block_ = 0;
 };
 
 }  // namespace tilesim::checks

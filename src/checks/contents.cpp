@@ -29,7 +29,7 @@ void for_each_image(Range bytes, const Strided& from, const Strided& to, const V
 
 void Contents::set(Space space, Range range, bool written) {
   memories_[space].written.set(range, written);
-  Records& records = records_[index_of(space)];
+  Records& records = records_[space];
   records.overruns.erase(range);
   records.presumed.erase(range);
   records.loaded.erase(range);
@@ -53,11 +53,10 @@ Notes Contents::gap_notes(const Access& access, Range gap, std::string advice) c
   std::string first = fmt::format("the first are {} bytes {}", name_of(tile.space()), to_string(gap));
   if (!tile.type.is_boxed())
     first += fmt::format(", from element {} of {}", tile.position_of(gap.begin), declared(tile));
-  records_[index_of(tile.space())].loaded.visit(
-      {gap.begin, gap.begin + 1}, [&](Range /*byte*/, const auto& load) {
-        advice = fmt::format("line {} loaded them from bytes of %{} that hold no data; {}", load.first,
-                             memories_.global.buffers[load.second].name, otherwise);
-      });
+  records_[tile.space()].loaded.visit({gap.begin, gap.begin + 1}, [&](Range /*byte*/, const auto& load) {
+    advice = fmt::format("line {} loaded them from bytes of %{} that hold no data; {}", load.first,
+                         memories_.global.buffers[load.second].name, otherwise);
+  });
   return {std::move(first), std::move(advice)};
 }
 
@@ -136,7 +135,7 @@ void Contents::check_carry(const Footprint& footprint, const Access& carry, Wher
     for (const Range gap : gaps)
       for_each_image(gap, carry.bytes, to, [&](Range image) { carried_.push_back({&carry, image}); });
   }
-  if (!is_stored) return;
+  if (!is_stored || footprint.is_in_transit) return;
   findings_.add(diagnose(
       Id::undefined_output,
       fmt::format("{} copies {} of {} that nothing has written", footprint.op, byte_count(gaps), *carry.tile),

@@ -11,8 +11,10 @@ namespace tilesim::checks {
 /// wrote.
 class Contents {
  public:
-  Contents(Memories& memories, Findings& findings)
-      : memories_(memories), findings_(findings), flows_(memories, findings) {}
+  struct Records;
+
+  Contents(Memories& memories, Findings& findings, PerSpace<Records> shared = {})
+      : memories_(memories), records_(std::move(shared)), findings_(findings), flows_(memories, findings) {}
 
   /// Data arrives from outside the trace, or the space is given to a new tile.
   void set(Space space, Range range, bool written);
@@ -59,26 +61,28 @@ class Contents {
   [[nodiscard]] Notes gap_notes(const Access& access, Range gap, std::string advice) const;
   void apply_write(const Footprint& footprint, const Access& write, Where where);
 
-  struct Records {
-    RangeMap<Overrun> overruns;
-    RangeSet presumed;  ///< Bytes that count as written only because their tile is taken for an input.
-    RangeMap<std::pair<int, std::size_t>>
-        loaded;  ///< Unwritten bytes from global memory, with the line and the buffer.
-  };
   /// Unwritten bytes that the instruction at hand copies.
   struct Gap {
     const Access* carry;
     Range image;
   };
 
-  Records& records_of(const Access& access) { return records_[index_of(access.space())]; }
+  Records& records_of(const Access& access) { return records_[access.space()]; }
 
   Memories& memories_;
-  std::array<Records, chip_spaces> records_;
+  mutable PerSpace<Records> records_;
   Overrun scratch_mark_;  ///< The latest of a tmp, kept to spare its wording.
   std::vector<Gap> carried_;
   Findings& findings_;
   Flows flows_;
+};
+
+/// Of one memory.
+struct Contents::Records {
+  RangeMap<Overrun> overruns;
+  RangeSet presumed;  ///< Bytes that count as written only because their tile is taken for an input.
+  RangeMap<std::pair<int, std::size_t>>
+      loaded;  ///< Unwritten bytes from global memory, with the line and the buffer.
 };
 
 }  // namespace tilesim::checks

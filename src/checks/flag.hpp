@@ -2,7 +2,9 @@
 
 #include "base/diagnostics.hpp"
 #include "base/integers.hpp"
+#include "checks/clock.hpp"
 #include "machine/pipe.hpp"
+#include "machine/signal.hpp"
 
 namespace tilesim::checks {
 
@@ -13,13 +15,6 @@ struct Flag {
   auto operator<=>(const Flag&) const = default;
 };
 
-/// For each pipe, a number of its ops.
-using Clock = std::array<Int, pipe_count>;
-
-inline void advance(Clock& clock, const Clock& other) {
-  for (std::size_t pipe = 0; pipe < pipe_count; ++pipe) clock[pipe] = std::max(clock[pipe], other[pipe]);
-}
-
 /// How a front end writes the ops that advice names.
 class Spelling {
  public:
@@ -28,6 +23,10 @@ class Spelling {
   /// `op` is `set_flag` or `wait_flag`. If there is a `variable`, it holds the id.
   [[nodiscard]] virtual std::string flag(std::string_view op, Flag flag, std::string_view variable) const = 0;
   [[nodiscard]] virtual std::string barrier(Pipe pipe) const = 0;
+  /// The set of a flag between cores, or the wait for it.
+  [[nodiscard]] virtual std::string signal(bool sets, const Signal& signal) const = 0;
+  /// Of the whole scalar cache.
+  [[nodiscard]] virtual std::string flush() const = 0;
   /// Those that could serve as the id of a flag at the op that is running.
   [[nodiscard]] virtual std::vector<std::string> variables_holding(Int /*id*/) const { return {}; }
 

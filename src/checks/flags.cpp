@@ -19,8 +19,8 @@ std::string totals(const Flags::State& state) {
 
 void Flags::set(Flag flag, const Clock& clock, Where where) {
   State& state = states_[flag];
-  if (stalled_) {
-    stalled_->stall.set(flag);
+  if (stall_) {
+    stall_->set(flag);
   } else if (state.raised() > 0 && !state.set_twice_at) {
     state.set_twice_at = where;
     Reporter{&findings_, where}(
@@ -33,8 +33,8 @@ void Flags::set(Flag flag, const Clock& clock, Where where) {
 
 Clock Flags::wait(Flag flag, Where where) {
   State& state = states_[flag];
-  if (state.raised() == 0 && !stalled_) begin_stall(flag, where);
-  if (stalled_) stalled_->stall.wait(flag);
+  if (state.raised() == 0 && !stall_) begin_stall(flag, where);
+  if (stall_) stall_->wait(flag);
   ++state.waits;
   waits_.count(where);
   return state.clock;
@@ -53,18 +53,23 @@ void Flags::use_inside(std::string_view op, Where where) {
   }
 }
 
-void Flags::begin_stall(Flag flag, Where where) {
+const std::shared_ptr<Stall>& Flags::begin_stall() {
   std::map<Flag, Int> raised;
+  for (const auto& [flag, state] : states_) raised[flag] = state.raised();
+  findings_.is_closed = true;
+  return stall_ = std::make_shared<Stall>(std::move(raised));
+}
+
+void Flags::begin_stall(Flag flag, Where where) {
   Notes notes;
   for (const auto& [other, state] : states_) {
-    raised[other] = state.raised();
     if (state.raised() > 0 && notes.empty() &&
         (other.from == flag.from ? other.to == flag.to : other.from == flag.to && other.to == flag.from))
       notes.push_back(fmt::format("line {} has {}, which nothing has waited for", state.where.line,
                                   spelling_.set(other)));
   }
-  stalled_ = {Stall(std::move(raised)), flag, where, findings_.now(), waits_.of(where), notes};
-  findings_.is_closed = true;
+  stalled_ = {flag, where, findings_.now(), waits_.of(where), notes};
+  begin_stall();
 }
 
 std::string Flags::deadlock_advice(const Stalled& stalled) const {
@@ -91,7 +96,7 @@ std::string Flags::deadlock_advice(const Stalled& stalled) const {
 
 Diagnostic Flags::stall_finding(const Stalled& stalled) const {
   const State& state = states_.at(stalled.flag);
-  if (!stalled.stall.hangs()) {
+  if (!stall_->hangs()) {
     return diagnose(Id::unsupported, "a wait that comes before its set is not modelled",
                     {"the device allows it here, since other pipes go on; move the set above this wait"},
                     stalled.where);
@@ -123,7 +128,7 @@ void Flags::finish(bool is_complete) {
                              ? "remove the set that is one too many, or give it a wait before the next"
                              : "a flag holds only one set; move a wait between the two, or give one set and "
                                "its wait another event id");
-    } else if (is_complete && !stalled_ && state.raised() > 0) {
+    } else if (is_complete && !stall_ && state.raised() > 0) {
       Diagnostic left =
           diagnose(Id::flag_left_set, "the kernel returns with this flag set, which upsets the next kernel",
                    {fmt::format("put {} before the return", spelling_.wait(flag))}, state.where);

@@ -45,7 +45,9 @@ class Flags {
 
   [[nodiscard]] const std::map<Flag, State>& all() const { return states_; }
   /// Of a wait that has found no set. Nothing is checked from then on.
-  [[nodiscard]] Stall* stall() { return stalled_ ? &stalled_->stall : nullptr; }
+  [[nodiscard]] Stall* stall() { return stall_.get(); }
+  /// For a wait on another core that nothing answers, which has its own finding.
+  const std::shared_ptr<Stall>& begin_stall();
   /// A finding has named the wait that this flag lacks, so its surplus needs no other.
   void excuse(Flag flag);
   /// `is_complete` is false if the block was cut short. Fails if it has stalled.
@@ -53,7 +55,6 @@ class Flags {
 
  private:
   struct Stalled {
-    Stall stall;
     Flag flag;
     Where where;
     When when;
@@ -69,6 +70,7 @@ class Flags {
   const Spelling& spelling_;
   std::map<Flag, State> states_;
   Executions waits_;
+  std::shared_ptr<Stall> stall_;
   std::optional<Stalled> stalled_;
 };
 

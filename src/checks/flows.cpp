@@ -124,7 +124,7 @@ void Flows::judge(const Footprint& footprint, Where where, bool knows_global_mem
     const bool is_known = flow.from.tile != nullptr || (knows_global_memory && flow.from.is_located());
     undefined_.push_back(is_known ? unwritten_in(memories_.of(flow.from), flow.from.matrix) : Patches{});
   }
-  if (footprint.outcome == Outcome::store)
+  if (footprint.outcome == Outcome::store && !footprint.is_in_transit)
     judge_store(footprint, where, knows_global_memory && footprint.flows[0].to.is_located());
   if (footprint.outcome != Outcome::product) return;
   std::ranges::all_of(undefined_, &Patches::empty) ? blamed_.erase(footprint.flows[0].to.matrix.hull())

@@ -2,6 +2,20 @@
 
 namespace tilesim::checks {
 
+Pipes::Pipes(const Profile& profile, Memories& memories, Findings& findings, const Spelling& spelling,
+             CoreId core, Neighbours* neighbours, bool is_in_order)
+    : profile_(profile),
+      memories_(memories),
+      findings_(findings),
+      spelling_(spelling),
+      neighbours_(neighbours),
+      is_in_order_(is_in_order),
+      trail_(std::make_shared<Trail>(Trail{core})),
+      flags_(findings, spelling),
+      races_(findings, memories.global, spelling) {
+  if (neighbours_ != nullptr) neighbours_->add(trail_);
+}
+
 Clock Pipes::once_done(Pipe pipe) const {
   Clock clock = known_[index_of(pipe)];
   clock[index_of(pipe)] = issued_[index_of(pipe)];
@@ -16,7 +30,39 @@ void Pipes::follow(Pipe pipe, Pipe other) {
 void Pipes::barrier(Pipe pipe) {
   if (pipe != Pipe::all) return follow(pipe, pipe);
   if (Stall* const stall = flags_.stall()) stall->drain();
-  known_.fill(issued_);
+  Clock all = {issued_};
+  for (const Clock& known : known_) all.news.add(known.news);
+  known_.fill(all);
+}
+
+/// The scalar pipe has issued the set, so what that pipe has done comes before it too.
+News Pipes::send(Pipe pipe, Where where) {
+  Clock clock = once_done(Pipe::s);
+  advance(clock, once_done(pipe));
+  clock.news.add(News({trail_->core, clock, {}, ++sets_, issued_, pipe, where.line}));
+  return clock.news;
+}
+
+std::pair<Pipe, Int> Pipes::receive(Pipe pipe, const News& news) {
+  if (pipe == Pipe::all || is_in_order_) pipe = Pipe::s;
+  News::Item own = {trail_->core};
+  const Int count = own.waits[index_of(pipe)] = ++waits_[index_of(pipe)];
+  Clock learnt = {news.of(trail_->core).done, news};
+  learnt.news.add(News(own));
+  // Most pipes know the same, and then need only one merge between them.
+  const News before = known_[index_of(pipe)].news;
+  advance(known_[index_of(pipe)], learnt);
+  for (std::size_t other = 1; pipe == Pipe::s && !is_in_order_ && other < pipe_count; ++other) {
+    advance_ticks(known_[other], learnt);
+    News& known = known_[other].news;
+    known.is_same_as(before) ? void(known = known_[index_of(pipe)].news) : known.add(learnt.news);
+  }
+  return {pipe, count};
+}
+
+Int Pipes::scalar_ops_done(Pipe pipe, CoreId other) const {
+  return std::max(known_[index_of(pipe)].news.of(other).done[index_of(Pipe::s)],
+                  known_[index_of(Pipe::s)].news.of(other).done[index_of(Pipe::s)]);
 }
 
 void Pipes::acquire_token(Pipe pipe, Int token) {
@@ -29,14 +75,8 @@ void Pipes::release_token(Pipe pipe, Int token) {
   advance(tokens_[token], once_done(pipe));
 }
 
-Pipes::History& Pipes::history_of(Space space) {
-  std::unique_ptr<History>& history = on_chip_[index_of(space)];
-  if (!history) history = std::make_unique<History>();
-  return *history;
-}
-
 void Pipes::forget(Space space, Range bytes) {
-  for (auto& of_pipe : history_of(space)) {
+  for (auto& of_pipe : trail_->on_chip[space]) {
     for (Stamps& stamps : of_pipe) stamps.erase(bytes);
   }
 }
@@ -55,10 +95,13 @@ bool Pipes::conflicts(Pipe earlier, bool earlier_writes, Pipe later, bool later_
   return later != Pipe::s;
 }
 
-Pipes::History* Pipes::history_of(const Access& access) {
+History* Pipes::history_of(const Access& access) {
   if (!access.may_race) return nullptr;
-  if (!access.is_global()) return &history_of(access.space());
-  return memory_.buffers[access.buffer].may_be_stored_to ? &buffers_[access.buffer] : nullptr;
+  if (access.is_global())
+    return memories_.global.buffers[access.buffer].may_be_stored_to ? &trail_->buffers[access.buffer]
+                                                                    : nullptr;
+  return !is_in_order_ || neighbours_->shares(trail_->core, access.space()) ? &trail_->on_chip[access.space()]
+                                                                            : nullptr;
 }
 
 void Pipes::open(const Race& race, Pipe later) {
@@ -145,6 +188,7 @@ void Pipes::settle_races(Pipe pipe, std::string_view op, Where where) {
     if (kind == Races::Kind::ordered_by_issue) {
       Clock granted = once_done(race.earlier);
       std::ranges::transform(granted, once_done(Pipe::s), granted.begin(), std::ranges::min);
+      granted.news = {};
       Int& warned = warned_of_scalar_[index_of(pipe)];
       warned = std::max(warned, std::exchange(granted[index_of(Pipe::s)], 0));
       advance(known, granted);
@@ -165,7 +209,8 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Wh
   if (flags_.stall() != nullptr) return;
   const auto for_each_access = [&](const auto& visit) {
     for (const Access& access : footprint.accesses) {
-      if (History* const history = access.is_on_scalar_pipe == scalar_part ? history_of(access) : nullptr)
+      if (History* const history =
+              is_in_order_ || access.is_on_scalar_pipe == scalar_part ? history_of(access) : nullptr)
         visit(access, *history);
     }
   };
@@ -174,12 +219,17 @@ void Pipes::check_on(Pipe pipe, bool scalar_part, const Footprint& footprint, Wh
   for_each_access(
       [&](const Access& access, History& history) { find_races(pipe, footprint, access, history, where); });
   settle_races(pipe, footprint.op, where);
+  if (neighbours_ != nullptr) {
+    for_each_access([&](const Access& access, History& /*history*/) {
+      neighbours_->check({trail_->core, known_, pipe, footprint, where, access, memories_, spelling_});
+    });
+  }
   if (const auto mended = mended_.find({where, pipe}); mended != mended_.end()) {
     for (const Pipe other : mended->second) follow(pipe, other);
   }
   const Int tick = ++issued_[index_of(pipe)];
   for_each_access([&](const Access& access, History& history) {
-    Stamp stamp = {tick, where, footprint.op, access.is_atomic};
+    Stamp stamp = {tick, where, footprint.op, access.is_atomic, footprint.pipe};
     if (!access.is_global())
       std::tie(stamp.tile, stamp.storage) = std::pair(access.tile->name, access.tile->storage);
     if (may_chain) stamp.long_result = Chains::result_of(footprint, access);
@@ -191,6 +241,7 @@ void Pipes::check(const Footprint& footprint, Where where) {
   const auto for_each_pipe = [](PipeSet pipes, const auto& visit) {
     for (; pipes != 0; pipes &= pipes - 1) visit(static_cast<Pipe>(std::countr_zero(pipes)));
   };
+  if (is_in_order_) return check_on(Pipe::s, true, footprint, where);
   executions_.count(where);
   if (footprint.uses_scalar_flag) flags_.use_inside(footprint.op, where);
   const bool starts_on_scalar_pipe = std::ranges::any_of(footprint.accesses, &Access::is_on_scalar_pipe);

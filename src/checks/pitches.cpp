@@ -58,8 +58,8 @@ void Pitches::follow(const Footprint& footprint, const Reporter& report) {
   for (const auto& [use, region] : footprint.matrices) {
     if (use == Use::write || region.tile == nullptr || region.matrix.strips().end <= 1) continue;
     const Int first = region.matrix.at(0, 0);
-    marks_.visit(on_chip(region.space(), {first, first + 1}), [&, &region = region](Range /*byte*/,
-                                                                                    const auto& writer) {
+    marks_[region.space()].visit({first, first + 1}, [&, &region = region](Range /*byte*/,
+                                                                           const auto& writer) {
       if (writer->region.matrix.strip_bytes() == region.matrix.strip_bytes() ||
           report.repeats(Id::pitch_mismatch, region.tile->role))
         return;
@@ -78,15 +78,14 @@ void Pitches::follow(const Footprint& footprint, const Reporter& report) {
     });
   }
   for (const Access& access : footprint.accesses) {
-    if (access.writes() && !access.is_global() &&
-        marks_.touches(on_chip(access.space(), access.bytes.hull())))
+    if (access.writes() && !access.is_global() && marks_[access.space()].touches(access.bytes.hull()))
       for_each_run(access, [&](Range run) { forget(access.space(), run); });
   }
   for (const auto& [use, region] : footprint.matrices) {
     if (use != Use::write || region.tile == nullptr || region.matrix.strips().size() <= 1) continue;
     const auto writer = std::make_shared<const Side>(footprint.op, report.where, region);
     region.matrix.for_each_part([&, space = region.space()](const Strided& part) {
-      for_each_run(part, [&](Range run) { marks_.assign(on_chip(space, run), writer); });
+      for_each_run(part, [&](Range run) { marks_[space].assign(run, writer); });
     });
   }
 }

@@ -13,10 +13,20 @@ bool Stall::step(std::size_t pipe) {
   const Op& op = queues_[pipe].front();
   if (!std::ranges::equal(done_, op.after, std::greater_equal())) return false;
   if (op.flag && !op.sets && raised_[*op.flag] == 0) return false;
+  if (op.attempt && !op.attempt()) return false;
   if (op.flag) raised_[*op.flag] += op.sets ? 1 : -1;
   queues_[pipe].pop_front();
   ++done_[pipe];
   return true;
+}
+
+bool Stall::proceed() {
+  const Ticks before = done_;
+  for (bool has_moved = true; has_moved;) {
+    has_moved = false;
+    for (std::size_t each = 0; each < pipe_count; ++each) has_moved |= step(each);
+  }
+  return done_ != before;
 }
 
 void Stall::issue(Pipe pipe, const Op& op) {
@@ -25,10 +35,7 @@ void Stall::issue(Pipe pipe, const Op& op) {
   if (stops_issue_) return;
   queues_[index_of(pipe)].push_back(op);
   ++issued_[index_of(pipe)];
-  for (bool has_moved = true; has_moved;) {
-    has_moved = false;
-    for (std::size_t each = 0; each < pipe_count; ++each) has_moved |= step(each);
-  }
+  proceed();
   // The scalar pipe issues every op, so nothing follows while it waits.
   stops_issue_ = !queues_[index_of(Pipe::s)].empty() || queues_[index_of(pipe)].size() > deepest_queue;
 }

@@ -21,16 +21,22 @@ class Stall {
   void follow(Pipe pipe, Pipe other);
   void acquire_token(Pipe pipe, Int token) { issue(pipe, {.after = tokens_[token]}); }
   void release_token(Pipe pipe, Int token) { tokens_[token][index_of(pipe)] = issued_[index_of(pipe)]; }
+  /// An op between cores, which is complete once `attempt` returns true.
+  void queue(Pipe pipe, std::function<bool()> attempt) { issue(pipe, {.attempt = std::move(attempt)}); }
+  /// Completes all that can be. Returns whether there was any.
+  bool proceed();
   /// A barrier on all pipes.
   void drain() { stops_issue_ |= done_ != issued_; }
 
+  [[nodiscard]] bool stops_issue() const { return stops_issue_; }
   [[nodiscard]] bool hangs() const { return stops_issue_ || done_ != issued_; }
 
  private:
   struct Op {
     std::optional<Flag> flag = {};
     bool sets = false;
-    Clock after = {};
+    Ticks after = {};
+    std::function<bool()> attempt = {};
   };
 
   void issue(Pipe pipe, const Op& op);
@@ -38,10 +44,10 @@ class Stall {
   bool step(std::size_t pipe);
 
   std::map<Flag, Int> raised_;
-  std::map<Int, Clock> tokens_;
+  std::map<Int, Ticks> tokens_;
   std::array<std::deque<Op>, pipe_count> queues_;
-  Clock issued_{};
-  Clock done_{};
+  Ticks issued_{};
+  Ticks done_{};
   bool stops_issue_ = false;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/clock.hpp"
 #include "machine/footprint.hpp"
 
 namespace tilesim::checks {
@@ -17,6 +18,7 @@ struct Stamp {
   Where where;
   std::string_view op;
   bool is_atomic = false;
+  Pipe pipe = Pipe::s;  ///< That of the op, even where the core counts as one pipe.
   std::string_view tile = {};
   Range storage = {};
   std::optional<LongResult> long_result =
@@ -36,6 +38,8 @@ class Stamps {
     std::erase_if(recent_, [&](const auto& earlier) { return earlier.first == access.bytes; });
     recent_.emplace_back(access.bytes, stamp);
   }
+
+  [[nodiscard]] bool empty() const { return recent_.empty() && settled_.empty(); }
 
   /// Within `bytes`, it is right for every stamp later than `done`.
   const RangeMap<Stamp>& later_than(Int done, Range bytes) {
@@ -63,6 +67,17 @@ class Stamps {
 
   RangeMap<Stamp> settled_;
   std::vector<std::pair<Strided, Stamp>> recent_;
+};
+
+/// Each pipe's last read and last write of each byte of one memory.
+using History = std::array<std::array<Stamps, 2>, pipe_count>;
+
+/// All that one core has touched.
+struct Trail {
+  CoreId core;
+  Ticks issued = {};
+  PerSpace<History> on_chip = {};
+  std::map<std::size_t, History> buffers = {};
 };
 
 }  // namespace tilesim::checks

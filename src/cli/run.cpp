@@ -6,6 +6,7 @@
 #include "data/outputs.hpp"
 #include "numeric/number_text.hpp"
 #include "report/memory_map.hpp"
+#include "report/timeline.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -25,9 +26,10 @@ void declare_run(Flags& flags) {
   flags.value("stop-at", "LINE|nan",
               "end the run after this line, or after the first instruction that gives a NaN");
   flags.repeated("when", "NAME=VALUE",
-                 "watch, stop and log only while this scalar, or block, has this value");
+                 "watch, stop and log only while this scalar, block or core has this value");
   flags.toggle("log", "print each micro-op");
-  flags.toggle("map", "draw where the tiles lie in the UB");
+  flags.toggle("map", "draw where the tiles lie in each memory");
+  flags.value("timeline", "FILE", "write the ops of each pipe and core, for Perfetto");
   flags.toggle("strict", "warnings fail");
 }
 
@@ -48,7 +50,7 @@ Watch watch_of(const Options& options) {
 
 /// Memory may be written back to the file that it came from, and so may the UB. Returns those files.
 std::vector<Path> check_destinations(const cases::RunSpec& spec, const data::NamedSources& outs,
-                                     const Path& ub_out) {
+                                     const Path& ub_out, const Path& timeline) {
   const auto is_same = [](const Path& a, const Path& b) {
     return data::identity_of(a) == data::identity_of(b);
   };
@@ -71,6 +73,7 @@ std::vector<Path> check_destinations(const cases::RunSpec& spec, const data::Nam
     outputs.claim(file.path(), data::OutputKind::data);
   }
   outputs.claim(ub_out, data::OutputKind::raw);
+  outputs.claim(timeline, data::OutputKind::report);
   return written_back;
 }
 
@@ -204,12 +207,21 @@ Json execute_run(const Options& options, const Console& console) {
   spec.run.print = [&](std::string_view line) { console.print(printable(fmt::format("{}\n", line))); };
   if (options.has("log")) spec.run.log = spec.run.print;
   std::vector<std::string> profiles = options.profiles();
-  require(profiles.size() <= 1 || (outs.empty() && !options.has("ub-out")), Id::bad_input,
-          "--out and --ub-out need one profile, not several");
+  require(profiles.size() <= 1 || (outs.empty() && !options.has("ub-out") && !options.has("timeline")),
+          Id::bad_input, "--out, --ub-out and --timeline need one profile, not several");
   if (profiles.empty()) profiles.emplace_back();
-  const std::vector<Path> written_back = check_destinations(spec, outs, options.text("ub-out"));
+  const std::vector<Path> written_back =
+      check_destinations(spec, outs, options.text("ub-out"), options.text("timeline"));
+  require(!options.has("timeline") || !options.has("json") ||
+              data::identity_of(options.text("timeline")) != data::identity_of(options.text("json")),
+          Id::bad_input, "--timeline and --json name the same file");
 
   const Trace trace = cases::load_trace(spec.trace);
+  std::optional<report::TimelineFile> timeline;
+  if (options.has("timeline"))
+    spec.run.on_event = [&file = timeline.emplace(options.text("timeline"))](const Event& event) {
+      file.add(event);
+    };
   std::vector<Replay> replays;
   std::vector<report::Record> records;
   spec.target.profile = profiles[0];
@@ -221,6 +233,7 @@ Json execute_run(const Options& options, const Console& console) {
     report::Record& record = replay.record;
     std::ranges::for_each(written_back, data::release);
     if (replay.result.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
+    if (timeline) record.attempt([&] { timeline->commit(); });
     record.status = status_of(record.diagnostics, options.has("strict"));
     if (profiles.size() > 1 && !record.diagnostics.empty()) Console::remark(fmt::format("on {}:\n", profile));
     advise(record);

@@ -33,9 +33,9 @@ struct Descriptor {
   int number;
 };
 
-void write_all(Descriptor& file, std::string_view content, const Path& name) {
+void write_all(Descriptor& file, const std::function<std::string_view()>& next, const Path& name) {
   if (file.number < 0) fail_to("write", name);
-  while (!content.empty()) {
+  for (std::string_view content = next(); !content.empty(); content = content.empty() ? next() : content) {
     const ssize_t written = ::write(file.number, content.data(), content.size());
     if (written < 0) fail_to("write", name);
     content.remove_prefix(written);
@@ -134,8 +134,30 @@ NewFiles::~NewFiles() {
   for (const auto& [temporary, target] : staged_) ::unlink(temporary.c_str());
 }
 
+StreamedFile::StreamedFile(Path path) : path_(std::move(path)), spool_(std::tmpfile(), std::fclose) {
+  if (spool_ == nullptr) fail_to("write", path_);
+}
+
+void StreamedFile::commit() {
+  std::string piece(limits::mib, 0);
+  if (std::fflush(spool_.get()) != 0 || std::ferror(spool_.get()) != 0) fail_to("write", path_);
+  std::rewind(spool_.get());
+  NewFiles file;
+  file.add_pieces(path_, [&] {
+    return std::string_view(piece.data(), std::fread(piece.data(), 1, piece.size(), spool_.get()));
+  });
+  if (std::ferror(spool_.get()) != 0) fail_to("write", path_);
+  file.commit();
+}
+
 void NewFiles::add(const Path& path, std::string_view content,
                    std::optional<std::filesystem::perms> permissions) {
+  add_pieces(
+      path, [&] { return std::exchange(content, {}); }, permissions);
+}
+
+void NewFiles::add_pieces(const Path& path, const std::function<std::string_view()>& next,
+                          std::optional<std::filesystem::perms> permissions) {
   struct stat status = {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
   if (const int open = exists ? descriptor_behind(path, status) : -1;
@@ -143,7 +165,7 @@ void NewFiles::add(const Path& path, std::string_view content,
     // A stream, a pipe or a device cannot be replaced.
     std::fflush(nullptr);
     Descriptor file(open >= 0 ? ::dup(open) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    return write_all(file, content, path);
+    return write_all(file, next, path);
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) fail_to("write", path);
   require_unprotected(path);
@@ -159,7 +181,7 @@ void NewFiles::add(const Path& path, std::string_view content,
   Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (file.number >= 0) staged_.emplace_back(temporary, target);
   if (file.number >= 0 && permissions) ::fchmod(file.number, mode);
-  write_all(file, content, path);
+  write_all(file, next, path);
 }
 
 void NewFiles::commit() {

@@ -47,11 +47,28 @@ class NewFiles {
   /// It keeps the permissions of the file that it replaces.
   void add(const Path& path, std::string_view content,
            std::optional<std::filesystem::perms> permissions = {});
+  /// `next` gives the content piece by piece, and then an empty one.
+  void add_pieces(const Path& path, const std::function<std::string_view()>& next,
+                  std::optional<std::filesystem::perms> permissions = {});
   void commit();
 
  private:
   std::vector<std::pair<Path, Path>> staged_;  ///< The temporary name, and the real one.
   std::shared_ptr<Uninterrupted> uninterrupted_;
+};
+
+/// A file that is too large to be kept in memory. Until `commit` it lies in one without a name, so that it
+/// too appears whole.
+class StreamedFile {
+ public:
+  explicit StreamedFile(Path path);
+
+  void append(std::string_view text) { std::fwrite(text.data(), 1, text.size(), spool_.get()); }
+  void commit();
+
+ private:
+  Path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_;
 };
 
 /// Fails if another tilesim process has the folder, where the file system can tell. It makes the folder, and

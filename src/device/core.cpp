@@ -17,13 +17,26 @@ Int steps_of(const Footprint& footprint, const Issued& issued) {
   return steps * (1 + issued.second_runs) + issued.effort.by_definition / 8 + issued.effort.in_loops / 2048;
 }
 
+/// What a core has in common with the others of its block.
+template <typename Value>
+PerSpace<Value> shared(Launch& launch, CoreId core, PerSpace<Value> Block::*part) {
+  if (core.seat == Seat::alone || !launch.model.has(Trait::joined_cores)) return {};
+  return (launch.signals.blocks[core.block].*part).shared_with(core.seat);
+}
+
+std::string text_of(checks::Flag flag) {
+  return fmt::format("{} to {}, id {}", name_of(flag.from), name_of(flag.to), flag.id);
+}
+
 }  // namespace
 
 Core::Core(Launch& launch, Options options)
-    : memories(options.rooms.value_or(launch.model.profile->rooms), launch.memory, options.ub_fill),
-      contents(memories, launch.findings),
+    : memories(options.rooms.value_or(launch.model.profile->rooms), launch.memory, options.ub_fill,
+               shared(launch, options.id, &Block::memories)),
+      contents(memories, launch.findings, shared(launch, options.id, &Block::records)),
       launch_(launch),
       options_(std::move(options)),
+      pitches_(shared(launch, options_.id, &Block::pitches)),
       unit_(ub),
       cube_(memories, unit_),
       watches_rounding_(launch.model.has(Trait::unpublished_rounding)) {
@@ -34,16 +47,23 @@ Core::Core(Launch& launch, Options options)
 void Core::restart() {
   thread_cache_ = {};
   vector_mask = {};
-  if (options_.sync != nullptr)
-    pipes_ = std::make_unique<checks::Pipes>(*launch_.model.profile, launch_.memory, launch_.findings,
-                                             *options_.sync);
+  launch_.signals.spelling = options_.spelling;
+  launch_.neighbours.has_data = options_.has_data;
+  checks::Neighbours* const neighbours = launch_.has_neighbours() ? &launch_.neighbours : nullptr;
+  if (options_.spelling != nullptr && (!options_.is_in_order || neighbours != nullptr))
+    pipes_ =
+        std::make_unique<checks::Pipes>(*launch_.model.profile, memories, launch_.findings,
+                                        *options_.spelling, options_.id, neighbours, options_.is_in_order);
 }
 
 Issued Core::issue(isa::Call& call) {
   const Reporter report = {&launch_.findings, call.where};
   if (options_.instruments.on_call) options_.instruments.on_call(call);
+  launch_.neighbours.settle();
   verify(call, report);
   find_footprint(call, footprint_);
+  if (launch_.timeline.listener) launch_.timeline.add(id(), footprint_.pipe, call.name(), call.where);
+  if (launch_.has_neighbours() && options_.has_data) follow_polls(call.where);
   checks::check_bounds(footprint_, memories);
   if (call.instruction->follows_indices && options_.has_data) {
     unit_.start({.model = call.model, .follows_marks = ub.may_have_marks({0, ub.size()})});
@@ -99,9 +119,10 @@ bool Core::check_hazards(isa::Call& call, const Reporter& report) {
   const auto is_wild = [](const Access& access) {
     return !Range{0, limits::global_memory_bytes}.contains(access.bytes.hull());
   };
-  if (has_history_ && (options_.has_data || std::ranges::none_of(footprint_.accesses, is_wild))) {
-    if (launch_.blocks > 1) launch_.conflicts.check(footprint_, options_.block, launch_.memory, report);
-    launch_.cache_lines.check(footprint_, options_.block, launch_.memory, report);
+  if (has_history_ && (options_.has_data || std::ranges::none_of(footprint_.accesses, is_wild)) &&
+      !launch_.signals.has_given_up()) {
+    if (launch_.crew.blocks > 1) launch_.conflicts.check(footprint_, id(), launch_.memory, report);
+    launch_.cache_lines.check(footprint_, id(), launch_.memory, report);
   }
   for_each_tile(call, [&](Tile& tile, const isa::Role& /*role*/) {
     if (!tile.is_scratch || !footprint_.uses(tile)) return;
@@ -114,6 +135,8 @@ bool Core::check_hazards(isa::Call& call, const Reporter& report) {
   if (has_history_) pitches_.check(footprint_, report);
   if (has_history_) contents.apply(footprint_, call.where);
   if (pipes_) pipes_->check(footprint_, call.where);
+  if (pipes_ && launch_.has_neighbours() && !launch_.signals.has_given_up())
+    launch_.scalar_caches.check(footprint_, id(), *pipes_, launch_.memory, *options_.spelling, report);
   return overlaps;
 }
 
@@ -153,23 +176,32 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
 }
 
 void Core::set_flag(checks::Flag flag, Where where) {
-  if (pipes_) pipes_->set_flag(flag, where);
+  if (launch_.timeline.listener)
+    latest_sets_[flag] = launch_.timeline.add(id(), flag.from, "set_flag", where, text_of(flag));
+  if (checks_own_sync()) pipes_->set_flag(flag, where);
 }
 
 void Core::wait_flag(checks::Flag flag, Where where) {
-  if (pipes_) pipes_->wait_flag(flag, where);
+  if (launch_.timeline.listener) {
+    const auto set = latest_sets_.extract(flag);
+    launch_.timeline.add(id(), flag.to, "wait_flag", where, text_of(flag),
+                         set ? std::vector{set.mapped()} : std::vector<Spot>{});
+  }
+  if (checks_own_sync()) pipes_->wait_flag(flag, where);
 }
 
-void Core::barrier(Pipe pipe) {
-  if (pipes_) pipes_->barrier(pipe);
+void Core::barrier(Pipe pipe, Where where) {
+  if (launch_.timeline.listener && where.line > 0)
+    launch_.timeline.add(id(), pipe, "barrier", where, name_of(pipe));
+  if (checks_own_sync()) pipes_->barrier(pipe);
 }
 
 void Core::acquire_token(Pipe pipe, Int token) {
-  if (pipes_) pipes_->acquire_token(pipe, token);
+  if (checks_own_sync()) pipes_->acquire_token(pipe, token);
 }
 
 void Core::release_token(Pipe pipe, Int token) {
-  if (pipes_) pipes_->release_token(pipe, token);
+  if (checks_own_sync()) pipes_->release_token(pipe, token);
 }
 
 void Core::set_written(Space space, Range bytes, bool written) {
@@ -239,6 +271,7 @@ void Core::lose_track() {
 }
 
 void Core::finish(bool is_complete) {
+  launch_.neighbours.settle();
   if (const std::unique_ptr<checks::Pipes> pipes = std::move(pipes_)) pipes->finish(is_complete);
 }
 

@@ -30,10 +30,11 @@ struct Instruments {
 class Core {
  public:
   struct Options {
-    int block = 0;
+    CoreId id = {};
     std::uint8_t ub_fill = 0xCD;  ///< An ordinary negative number in every type, and no plausible index.
     bool has_data = true;         ///< If not, calls are checked but not executed.
-    const checks::Spelling* sync = nullptr;  ///< If null, synchronisation is not checked.
+    const checks::Spelling* spelling = nullptr;  ///< If null, no synchronisation is checked.
+    bool is_in_order = false;  ///< Only that between cores is, as if this one were a single pipe.
     Instruments instruments = {};
     std::optional<Rooms> rooms = {};  ///< If the memories are not to have the sizes of the chip's.
   };
@@ -47,9 +48,19 @@ class Core {
   Issued issue(isa::Call& call);
   void set_flag(checks::Flag flag, Where where);
   void wait_flag(checks::Flag flag, Where where);
-  void barrier(Pipe pipe);
+  void barrier(Pipe pipe, Where where = {});
   void acquire_token(Pipe pipe, Int token);
   void release_token(Pipe pipe, Int token);
+
+  // These are in core_signals.cpp. A wait lets other cores run, and throws `Cancelled` if this one is not to
+  // go on.
+  void set_signal(const Signal& signal, const Purpose& purpose);
+  void wait_signal(Signal signal, const Purpose& purpose);
+  void meet(const Meeting& meeting, Where where);
+  /// Flushes the scalar cache's line of the view's first byte; with no view, all lines.
+  void flush(const View* view);
+  /// If the core has been spinning on global memory, that explains why it has passed the limit of steps.
+  [[nodiscard]] std::optional<Diagnostic> explain_limit();
 
   /// A front end that knows its loops says so, since a dependence round one always needs its barrier.
   void enter_loop() {
@@ -86,6 +97,9 @@ class Core {
 
   /// Whether a flag is set that nothing has waited for yet.
   [[nodiscard]] bool has_raised_flag() const { return pipes_ && pipes_->has_raised_flag(); }
+  [[nodiscard]] CoreId id() const { return options_.id; }
+  [[nodiscard]] Launch& launch() const { return launch_; }
+  [[nodiscard]] bool has_data() const { return options_.has_data; }
   [[nodiscard]] bool has_history() const { return has_history_; }
   /// Of the last call.
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }
@@ -98,6 +112,22 @@ class Core {
   const Log* log = nullptr;
 
  private:
+  /// The latest reads of global memory, and how often they have been repeated with no store by any core
+  /// between.
+  struct Polls {
+    std::array<std::pair<std::size_t, Int>, 8> reads = {};
+    std::size_t next = 0;
+    Int repeats = 0;
+    Int global_writes = 0;
+    Where where = {};
+  };
+
+  [[nodiscard]] bool checks_own_sync() const { return pipes_ && !pipes_->is_in_order(); }
+  Gain gain_of(Pipe pipe, const Purpose& purpose, std::string_view detail);
+  void receive(Pipe pipe, const Gain& gain, const Purpose& purpose, std::string_view detail,
+               Block::Counter* counter);
+  void meet_softly(const Meeting& meeting, Where where);
+  void follow_polls(Where where);
   void check_global_accesses(const Reporter& report);
   /// Returns whether operands overlap.
   bool check_hazards(isa::Call& call, const Reporter& report);
@@ -109,6 +139,8 @@ class Core {
   std::unique_ptr<checks::Pipes> pipes_;  ///< Present while synchronisation is checked.
   checks::ThreadCache thread_cache_;
   checks::Pitches pitches_;
+  Polls polls_;
+  std::map<checks::Flag, Spot> latest_sets_;  ///< For the timeline.
   VectorUnit unit_;
   CubeUnit cube_;
   Trials trials_;

@@ -5,7 +5,11 @@ namespace tilesim::device {
 Launch::Launch(const Model& of_model, Findings& into, Options options)
     : model(of_model),
       findings(into),
-      blocks(options.blocks),
+      crew(options.crew),
+      scheduler(options.poll),
+      signals(crew, model, findings, scheduler),
+      timeline(findings),
+      neighbours(model, findings),
       causes(options.file),
       options_(std::move(options)) {}
 
@@ -52,10 +56,55 @@ void Launch::renew() {
   }
 }
 
+void Launch::end_core(CoreId core) {
+  Block& block = signals.blocks[core.block];
+  block[core.seat].has_returned = true;
+  if (++block.returned < crew.cores_per_block()) return;
+  --live_blocks_;
+  conflicts.end_block(!block.is_entangled);
+  block.memories = {};
+  if (block.is_entangled) return;
+  if (!signals.has_given_up()) signals.check_leftovers(core.block);
+  neighbours.retire(core.block);
+  scalar_caches.retire(core.block);
+  signals.blocks.erase(core.block);
+}
+
+void Launch::run(const std::function<void(CoreId)>& run_core) {
+  const auto core_of = [&](int task) {
+    return crew.is_mixed ? CoreId{task / 3, mixed_seats[task % 3]} : CoreId{task};
+  };
+  const auto may_start = [&](int task) {
+    return task < crew.blocks * crew.cores_per_block() &&
+           (live_blocks_ == 0 || task % crew.cores_per_block() != 0 ||
+            live_blocks_ < crew.blocks_at_once(*model.profile));
+  };
+  const auto run_task = [&](int task) {
+    if (task % crew.cores_per_block() == 0) {
+      signals.blocks.try_emplace(core_of(task).block);
+      if (++live_blocks_ > 1) {
+        for (auto& [number, block] : signals.blocks) block.is_entangled = true;
+      }
+    }
+    try {
+      run_core(core_of(task));
+    } catch (const Error&) {
+      // A core that runs ahead of its wait works on data that has not come.
+      if (!signals.is_stuck()) throw;
+    }
+    if (!signals.is_stuck() && !scheduler.is_cancelled()) end_core(core_of(task));
+  };
+  scheduler.run({may_start, run_task});
+  findings.is_closed = false;
+  if (const std::optional<Diagnostic>& deadlock = signals.deadlock()) throw Error(*deadlock);
+  if (scheduler.is_cancelled() || signals.has_given_up()) return;
+  for (const auto& [number, block] : signals.blocks) signals.check_leftovers(number);
+}
+
 void Launch::pause() {
   constexpr Int steps_between_polls = Int{1} << 19;
   next_pause_ = std::min(steps_ + steps_between_polls, options_.max_steps);
-  if (options_.poll && steps_ > steps_between_polls) options_.poll();
+  if (steps_ > steps_between_polls) scheduler.poll();
   if (steps_ <= options_.max_steps) return;
   throw Error(
       with_remedy(diagnose(Id::limit, fmt::format("the run passes the limit of {} steps", options_.max_steps),

@@ -3,7 +3,9 @@
 #include "base/limits.hpp"
 #include "checks/blocks.hpp"
 #include "checks/cache_lines.hpp"
+#include "checks/scalar_caches.hpp"
 #include "device/allocation.hpp"
+#include "device/signals.hpp"
 
 namespace tilesim::device {
 
@@ -18,10 +20,11 @@ struct MarkedOutput {
 class Launch {
  public:
   struct Options {
-    int blocks = 1;
+    Crew crew = {};
     std::string file = {};  ///< Of the ops that name none.
     Int max_steps = limits::most_steps;
     std::function<void()> poll = {};  ///< As `Run::poll`.
+    bool may_meet = true;             ///< If not, no block waits for another, and the checks need keep less.
   };
 
   Launch(const Model& of_model, Findings& into, Options options);
@@ -38,6 +41,20 @@ class Launch {
   /// Takes their state anew, for a front end that runs on after that.
   void renew();
 
+  /// Calls `run_core(id)` for each core, and lets those that wait stand aside. Fails with the first `Error`
+  /// of one, or if they are stuck. The crew may still become mixed while the first core runs.
+  void run(const std::function<void(CoreId)>& run_core);
+  /// A front end cannot follow some core. From here on, each wait counts as answered, and nothing between
+  /// cores is judged.
+  void give_up() {
+    signals.give_up();
+    neighbours.stop();
+  }
+  /// Whether cores may be ordered with each other, or share memory on the chip.
+  [[nodiscard]] bool has_neighbours() const {
+    return crew.is_mixed || (crew.blocks > 1 && options_.may_meet);
+  }
+
   /// Steps stand for time, so that a limit ends any runaway loop soon and no long kernel early.
   void count_steps(Int steps) {
     steps_ += steps;
@@ -52,8 +69,14 @@ class Launch {
 
   Model model;
   Findings& findings;
-  const int blocks;
+  Crew crew;
   GlobalMemory memory;
+  Scheduler scheduler;
+  Signals signals;
+  Timeline timeline;
+  Int global_writes = 0;  ///< How many instructions have stored. A core that spins waits for the next.
+  checks::Neighbours neighbours;
+  checks::ScalarCaches scalar_caches;
   checks::Blocks conflicts;
   checks::CacheLines cache_lines;
   ApproximateCauses causes;
@@ -67,10 +90,12 @@ class Launch {
   };
 
   void take_state(const Loan& loan);
+  void end_core(CoreId core);
   void pause();
 
   Options options_;
   std::map<std::shared_ptr<Allocation>, Loan> loans_;
+  int live_blocks_ = 0;
   Int steps_ = 0;
   Int next_pause_ = 0;  ///< The step at which the limit and the caller's poll are due.
 };

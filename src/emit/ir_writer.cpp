@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <set>
+#include <utility>
 #include "base/text.hpp"
 #include "isa/binding.hpp"
 #include "numeric/floats.hpp"
@@ -171,9 +172,9 @@ void IrWriter::issue(const isa::Call& call) {
   }
   const std::string attributes = entries.empty() ? "" : fmt::format(" {{{}}}", fmt::join(entries, ", "));
   const bool is_inside = instruction.has_attributes_inside;
-  const std::string ins =
-      fmt::format("pto.{} ins({}{}{} : {}{})", call.name(), join(names[0]), last_word.empty() ? "" : ",",
-                  is_inside ? attributes : "", join(types[0]), last_word + apart);
+  const std::string ins = fmt::format("pto.{} ins({}{}{} : {}{})", call.instruction->name, join(names[0]),
+                                      last_word.empty() ? "" : ",", is_inside ? attributes : "",
+                                      join(types[0]), last_word + apart);
   add(instruction.has_result
           ? fmt::format("%{} = {} outs : {}", fresh_name("value"), ins, ir_name_of(call.result))
           : fmt::format("{} outs({} : {}){}", ins, join(names[1]), join(types[1]),
@@ -198,18 +199,61 @@ void IrWriter::token(std::string_view op, Pipe pipe, Int id) {
 
 void IrWriter::set_mask_norm() { add("pto.set_mask_norm"); }
 
-void IrWriter::begin_block(int block) {
-  if (body_.empty()) add("%block = pto.get_block_idx");
-  add(fmt::format("%is_block{} = arith.cmpi eq, %block, {} : i64", block,
-                  constant(fmt::format("at{}", block), std::to_string(block), "i64").name));
-  add(fmt::format("scf.if %is_block{} {{", block));
-  indent_ += 2;
+void IrWriter::signal(bool sets, const Signal& signal) {
+  add(ir_text_of(sets, signal) +
+      (sets || signal.is_direct() || signal.pipe == Pipe::all ? "" : " {tilesim.keeps_pipe}"));
 }
 
-void IrWriter::end_block() {
-  indent_ -= 2;
-  add("}");
-  tiles_.clear();
+void IrWriter::meet(const Meeting& meeting) {
+  std::string operands;
+  if (meeting.workspace != nullptr) {
+    const Value workspace = pointer(*meeting.workspace);
+    operands = fmt::format("{}, {} : {}, i32", workspace.name,
+                           constant("cores", std::to_string(meeting.count), "i32").name, workspace.type);
+  }
+  add(fmt::format("pto.syncall({}) mode = #pto.sync_all_mode<{}>, core_type = #pto.sync_core_type<{}>",
+                  operands, operands.empty() ? "hard" : "soft",
+                  std::array{"aiv_only", "aic_only", "mix"}[static_cast<std::size_t>(meeting.cores)]));
+}
+
+void IrWriter::flush(const View* view) {
+  if (view == nullptr) return add("pto.cmo.cacheinvalid all #pto.address_space<gm>");
+  const Value line = pointer(*view);
+  add(fmt::format("pto.cmo.cacheinvalid {} single_cache_line : {}", line.name, line.type));
+}
+
+void IrWriter::switch_to(CoreId core) {
+  if (current_ == core) return;
+  other_bytes_ += length(body_);
+  if (current_) parts_[*current_] = {std::move(body_), std::move(tiles_)};
+  const auto [part, is_new] = parts_.try_emplace(core);
+  std::tie(body_, tiles_, current_) =
+      std::tuple(std::exchange(part->second.body, {}), std::exchange(part->second.tiles, {}), core);
+  other_bytes_ -= length(body_);
+  indent_ = core.seat == Seat::alone ? 6 : 8;
+}
+
+std::string IrWriter::text_of_cores() const {
+  std::string text = "    %block = pto.get_block_idx\n";
+  if (parts_.begin()->first.seat != Seat::alone)
+    text +=
+        "    %subblock = pto.get_subblock_idx\n    %first_core = arith.addi %block, %block : i64\n"
+        "    %core_number = arith.addi %first_core, %subblock : i64\n";
+  for (const auto& [core, part] : parts_) {
+    const bool is_alone = core.seat == Seat::alone;
+    const std::string name =
+        fmt::format("{}{}", is_alone ? "block" : fmt::format("{}_of_", name_of(core.seat)), core.block);
+    const std::string& body = core == current_ ? body_ : part.body;
+    text += fmt::format(
+        "    %number_{0} = arith.constant {1} : i64\n    %is_{0} = arith.cmpi eq, %{2}, %number_{0} : i64\n",
+        name, is_alone ? core.block : 2 * core.block + subblock_of(core.seat),
+        is_alone ? "block" : "core_number");
+    text += is_alone ? fmt::format("    scf.if %is_{} {{\n{}    }}\n", name, body)
+                     : fmt::format("    pto.section.{} {{\n      scf.if %is_{} {{\n{}      }}\n    }}\n",
+                                   is_vector(core.seat) ? "vector" : "cube", name, body);
+  }
+  // A launch that ended early may not have come to its vector cores.
+  return parts_.rbegin()->first == CoreId{0, Seat::cube} ? text + "    pto.section.vector {\n    }\n" : text;
 }
 
 std::string IrWriter::text(std::string_view function, const Profile* profile) const {
@@ -222,10 +266,13 @@ std::string IrWriter::text(std::string_view function, const Profile* profile) co
       profile == nullptr || profile->ptoas_target.empty()
           ? ""
           : fmt::format("attributes {{pto.target_arch = \"{}\"}} ", profile->ptoas_target);
+  const bool is_mixed = current_ && current_->seat != Seat::alone;
   return fmt::format(
-      "module {}{{\n  func.func @{}({}) attributes {{pto.entry, pto.kernel_kind = #pto.kernel_kind<{}>}} "
+      "module {}{{\n  func.func @{}({}) attributes {{pto.entry{}}} "
       "{{\n{}{}    return\n  }}\n}}\n",
-      target, function, join(arguments), name_of(core_), head_, body_);
+      target, function, join(arguments),
+      is_mixed ? "" : fmt::format(", pto.kernel_kind = #pto.kernel_kind<{}>", name_of(core_)), head_,
+      current_ ? text_of_cores() : body_);
 }
 
 }  // namespace tilesim::emit

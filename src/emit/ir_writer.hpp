@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/seat.hpp"
 #include "emit/writer.hpp"
 
 namespace tilesim::emit {
@@ -16,9 +17,12 @@ class IrWriter final : public Writer {
   /// `op` is `get_buf` or `rls_buf`.
   void token(std::string_view op, Pipe pipe, Int id);
   void set_mask_norm();
-  /// What follows, up to `end_block`, is for this block alone.
-  void begin_block(int block);
-  void end_block();
+  void signal(bool sets, const Signal& signal);
+  void meet(const Meeting& meeting);
+  /// Of the line of the view's first byte; with no view, of all lines.
+  void flush(const View* view);
+  /// What follows is for this core alone, of a launch that has several. Each core's ops stay together.
+  void switch_to(CoreId core);
 
   /// The module. It names a target only if PTOAS knows the profile's.
   [[nodiscard]] std::string text(std::string_view function, const Profile* profile) const;
@@ -29,6 +33,13 @@ class IrWriter final : public Writer {
     std::string type;
   };
 
+  /// The code of a core that has made way for another.
+  struct Part {
+    std::string body;
+    std::map<std::string, std::string> tiles;
+  };
+
+  [[nodiscard]] std::string text_of_cores() const;
   Value constant(const std::string& stem, const std::string& literal, std::string_view type);
   std::string index(Int value);
   Value tile(const Tile& tile, std::string_view role);
@@ -39,6 +50,8 @@ class IrWriter final : public Writer {
 
   std::map<std::string, std::string> constants_;  ///< Their names, by literal and type.
   std::string head_;
+  std::optional<CoreId> current_;
+  std::map<CoreId, Part> parts_;
   CoreType core_ = CoreType::vector;
 };
 

@@ -41,7 +41,7 @@ class Writer {
     flag("wait_flag", {from, to, 0});
   }
   [[nodiscard]] Int statement_count() const { return statements_; }
-  [[nodiscard]] Int body_bytes() const { return length(body_); }
+  [[nodiscard]] Int body_bytes() const { return length(body_) + other_bytes_; }
 
   std::map<std::size_t, Pointer> pointers;  ///< By buffer.
 
@@ -54,6 +54,7 @@ class Writer {
   /// A tile's name, and whether it has yet to be declared. Tiles that differ in nothing share one.
   std::pair<std::string, bool> name_tile(const Tile& tile, std::string_view role);
   std::string body_;
+  Int other_bytes_ = 0;  ///< Of text that has been set aside.
   std::size_t indent_;
   std::map<std::string, std::string> tiles_;  ///< The names of those in scope, by all that they consist of.
 

@@ -13,8 +13,12 @@ void fence(Interpreter& in, const Node& node) {
   if (in.core) in.core->barrier(Pipe::all);
 }
 
-/// It orders no pipes, and changes no data in a model without caches.
-void invalidate_cache(Interpreter& /*in*/, const Node& /*node*/) {}
+/// It orders no pipes and changes no data, but another core needs it to see a scalar store.
+void invalidate_cache(Interpreter& in, const Node& node) {
+  const bool has_line = !node.operands.empty() && in.type(node.operands[0]).is_memory();
+  if (in.core)
+    in.core->flush(has_line ? &in.view(node.operands[0], in.type(node.operands[0]).kind) : nullptr);
+}
 
 void set_mask_to_bits(Interpreter& in, const Node& node) {
   Interpreter::expect(node, 0, 0);

@@ -24,7 +24,12 @@ Execution::Execution(const Program& of_program, const program::Sites& of_sites, 
       sites(of_sites),
       mode(in_mode),
       job(of_job),
-      launch(model, findings, {job.run.blocks, job.file, job.run.max_steps, job.run.poll}) {
+      launch(model, findings,
+             {{job.run.blocks, program.is_mixed, program.core},
+              job.file,
+              job.run.max_steps,
+              job.run.poll,
+              program.may_meet}) {
   for (const Slot slot : program.body.arguments) {
     const ir::Value& argument = *program.slots[slot];
     const Input* const input = job.input(slot);
@@ -44,6 +49,28 @@ Execution::Execution(const Program& of_program, const program::Sites& of_sites, 
     // The views of earlier launches count too.
     if (!buffer.is_fixed() && buffer.size() > 0) view_reach[index] = buffer.size();
   }
+}
+
+std::size_t Execution::buffer_for(Slot argument, std::size_t position, int block) {
+  if (!sites.rings.contains(sites.family[argument]) || job.input(argument) != nullptr ||
+      job.allocations.contains(argument))
+    return buffers[position];
+  std::map<int, std::size_t>& owners = scratch[argument];
+  if (owners.contains(block)) return owners.at(block);
+  // That of block 0 is kept to be read back, and that of a retired block serves again.
+  const auto spare = std::ranges::find_if(owners, [&](const auto& owner) {
+    return owner.first != 0 && !launch.signals.blocks.contains(owner.first);
+  });
+  const ir::Value& value = *program.slots[argument];
+  const std::size_t index = owners[block] = block == 0 ? buffers[position]
+                                            : spare != owners.end()
+                                                ? owners.extract(spare).mapped()
+                                                : launch.add({value.type.elem, nullptr}, value.name);
+  buffer_inputs.resize(launch.memory.buffers.size());
+  GlobalBuffer& buffer = launch.memory.buffers[index];
+  buffer.is_private = buffer.may_be_stored_to = buffer.was_stored_to = true;
+  buffer.unwritten.assign({0, limits::global_memory_bytes});
+  return index;
 }
 
 std::size_t Execution::buffer_of(Slot argument) const {
@@ -73,7 +100,8 @@ void Execution::settle_buffer_sizes(const program::Survey& found) {
 
 MarkedOutput Execution::read_back(Slot argument) {
   const std::size_t index = buffer_of(argument);
-  const GlobalBuffer& buffer = launch.memory.buffers[index];
+  GlobalBuffer& buffer = launch.memory.buffers[index];
+  buffer.unwritten.erase({buffer.size(), limits::global_memory_bytes});
   MarkedOutput result = launch.read_back(index);
   Output& output = result.output;
   if (job.allocations.contains(argument)) {

@@ -152,7 +152,10 @@ void run_instruction(Interpreter& in, const Node& node) {
 
   in.exec.has_skipped_indices |= !in.is_real() && node.instruction->follows_indices &&
                                  node.instruction->roles.back().kind != isa::Kind::counts;
-  for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) { in.tiles.prepare(tile); });
+  for_each_tile(call, [&](const Tile& tile, const isa::Role& role) {
+    in.tiles.prepare(tile);
+    if (tile.entry != 0 && role.is_source_tile()) check_entry(in, tile);
+  });
   if (!call.shapes_known || !is_placed) {
     verify(call, in.reporter(node));
     in.lose_track();

@@ -29,15 +29,16 @@ void forget_state(Tile& tile) {
   tile.valid_cols = tile.type.valid_cols;
 }
 
-/// A view that arrives as an argument is dense.
-View argument_view(const ir::Value& argument, std::size_t buffer, bool is_real) {
-  const ir::Type& type = argument.type;
+}  // namespace
+
+View dense_view(const ir::Value& value, std::size_t buffer, bool is_real) {
+  const ir::Type& type = value.type;
   View view = {buffer, type.elem, 0};
   require(type.shape.size() <= view_rank, Id::unsupported,
           "a view of rank {} is not modelled; the highest is 5", type.shape.size());
   std::ranges::copy(type.shape, view.shape.end() - length(type.shape));
   require(view.has_shape() || !is_real, Id::unsupported,
-          "running with the view argument %{}, whose shape has a '?', is not modelled", argument.name);
+          "running with the view %{}, whose shape has a '?', is not modelled", value.name);
   if (type.kind == ir::Kind::pointer) return view;
   view.follows_tile = type.kind == ir::Kind::partition;
   view.strides.fill(is_real ? 1 : dynamic);
@@ -46,15 +47,13 @@ View argument_view(const ir::Value& argument, std::size_t buffer, bool is_real) 
   return view;
 }
 
-}  // namespace
-
 const OpTable& op_table() {
   static const OpTable table = [] {
     OpTable all;
-    for (const auto list :
-         {scalar_ops, control_ops, tile_ops, view_ops, sync_ops, core_ops, local_array_ops}) {
+    for (const auto list : {scalar_ops, control_ops, tile_ops, view_ops, sync_ops, core_ops, local_array_ops,
+                            signal_ops, fifo_ops}) {
       for (const auto& [name, handler] : list()) {
-        all.known[name] = {all.handlers.size(), list == sync_ops};
+        all.known[name] = {all.handlers.size(), list == sync_ops, list == signal_ops || list == fifo_ops};
         all.handlers.push_back(handler);
       }
     }
@@ -63,30 +62,38 @@ const OpTable& op_table() {
   return table;
 }
 
-Interpreter::Interpreter(Execution& execution, int block_index)
+Interpreter::Interpreter(Execution& execution, CoreId core_id)
     : exec(execution),
-      block(block_index),
+      id(core_id),
       values(execution.program.slots.size()),
       spelling(*this),
       tiles(execution.program, execution.sites, execution.placements, execution.job, execution.launch, core) {
   call.model = model();
   if (exec.mode == Mode::survey) return;
   const Run& run = exec.job.run;
-  device::Core::Options options = {.block = block,
+  device::Core::Options options = {.id = id,
                                    .has_data = is_real(),
-                                   .sync = exec.checks_sync() ? &spelling : nullptr,
+                                   .spelling = &spelling,
+                                   .is_in_order = !exec.checks_sync(),
                                    .instruments = exec.job.instruments};
   options.ub_fill = run.ub_fill.value_or(options.ub_fill);
   core.emplace(exec.launch, std::move(options));
   require(length(run.ub_image) <= core->ub.size(), Id::bad_input,
           "the UB image has {} bytes, but this profile's UB has {}", run.ub_image.size(), core->ub.size());
-  std::ranges::copy(run.ub_image, core->ub.image().data());
-  core->set_written(Space::ub, {0, length(run.ub_image)}, true);
+  // Where the cores are joined, the cube core comes first and has both UBs.
+  const bool is_joined = id.seat != Seat::alone && model().has(Trait::joined_cores);
+  for (const Space space : {Space::ub, Space::second_ub}) {
+    if (run.ub_image.empty() || (is_joined ? id.seat != Seat::cube : space != Space::ub)) continue;
+    std::ranges::copy(run.ub_image, core->memories[space].image().data());
+    core->set_written(space, {0, length(run.ub_image)}, true);
+  }
   if (exec.watch) watcher.emplace(*this, *exec.watch, exec.buffer_writers);
 }
 
 Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input) const {
   using enum Input::FromLaunch;
+  if (input == nullptr && argument.name == "__pypto_spmd_subblock_idx")
+    return exec.knows_subblock() ? Scalar(subblock_of(id.seat)) : Scalar();
   const Input::FromLaunch source = input != nullptr                            ? input->from_launch
                                    : argument.name == "__pypto_spmd_block_idx" ? block_index
                                    : argument.name == "__pypto_spmd_block_num" ? block_count
@@ -94,7 +101,7 @@ Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input
   if (source == no)
     return input != nullptr ? Scalar(load_bits(input->bytes.data(), size_of(argument.type.elem))) : Scalar();
   if (source == block_index && !exec.block_query) exec.block_query = argument.where;
-  const Int value = source == block_index ? block : exec.launch.blocks;
+  const Int value = source == block_index ? id.block : exec.launch.crew.blocks;
   const Scalar bits = exact_element(value, argument.type.elem);
   require(bits.has_value(), Id::bad_input, "%{} is too narrow for the number {}", argument.name, value);
   return input != nullptr || exec.knows_block() ? bits : Scalar();
@@ -109,7 +116,7 @@ void Interpreter::bind_arguments() {
       if (argument.type.is_scalar()) {
         values[slot] = argument_value(argument, input);
       } else if (argument.type.is_memory()) {
-        const View view = argument_view(argument, exec.buffers[buffer++], is_real());
+        const View view = dense_view(argument, exec.buffer_for(slot, buffer++, id.block), is_real());
         if (is_real() && argument.type.kind != ir::Kind::pointer) cover(exec, view);
         values[slot] = std::make_shared<const View>(view);
       } else {
@@ -140,6 +147,7 @@ std::optional<Moment> Interpreter::run() {
   };
   if (core) findings.clock = [this] { return now(); };
   try {
+    if (exec.program.is_mixed) follows_others();
     bind_arguments();
     run(exec.program.body);
   } catch (Stop& stop) {
@@ -147,6 +155,11 @@ std::optional<Moment> Interpreter::run() {
     return std::move(stop.moment);
   } catch (Error& error) {
     if (core && error.diagnostic.iteration.empty()) error.diagnostic.iteration = *now();
+    if (core && error.diagnostic.remedy == "max_steps")
+      error.diagnostic = core->explain_limit().value_or(error.diagnostic);
+    finish(false);
+    throw;
+  } catch (const device::Cancelled&) {
     finish(false);
     throw;
   }
@@ -158,6 +171,7 @@ void Interpreter::run(const Body& code) {
   const std::vector<Handler>& handlers = op_table().handlers;
   if (watcher) watcher->enter(code);
   for (const Node& node : code.nodes) {
+    if (!node.runs_on(id.seat)) continue;
     try {
       current = node.op->where;
       count_steps(1);
@@ -183,15 +197,16 @@ void Interpreter::run_pass(const Body& code, std::span<const Slot> variables) {
 
 const When& Interpreter::now() const {
   if (now_) return now_;
-  Iteration iteration;
-  iteration.reserve(1 + loop_variables_.size());
-  iteration.emplace_back("block", block);
+  Iteration iteration = id.iteration();
+  iteration.reserve(iteration.size() + loop_variables_.size());
   for (const Slot slot : loop_variables_) {
     const auto* value = std::get_if<Scalar>(&values[slot]);
     if (value == nullptr || !*value || !type(slot).is_integer()) continue;
     // An inlined function may use its caller's names again.
     std::string name = exec.program.slots[slot]->name;
-    while (std::ranges::count(iteration, name, &Iteration::value_type::first) > 0) name += '\'';
+    while (std::ranges::count(iteration, name, &Iteration::value_type::first) > 0 ||
+           (name == "core" && id.seat != Seat::alone))
+      name += '\'';
     iteration.emplace_back(std::move(name), sign_extend(**value, type(slot).width()));
   }
   return now_ = std::make_shared<const Iteration>(std::move(iteration));
@@ -250,7 +265,20 @@ void Interpreter::will_change(const TileHandle& handle) {
 void Interpreter::lose_track() {
   if (!core || !core->has_history()) return;
   exec.lost_track_at_line = current.line;
+  if (exec.launch.has_neighbours()) exec.launch.give_up();
   core->lose_track();
+}
+
+bool Interpreter::follows_others() {
+  if (!core) return false;
+  // Without data, a kernel for one type of core takes each wait as answered.
+  if (!is_real() && !exec.program.is_mixed) exec.launch.give_up();
+  if (exec.program.is_mixed && exec.launch.signals.has_given_up() && core->has_history()) core->lose_track();
+  return core->has_history();
+}
+
+std::optional<CoreType> Interpreter::core_type(const Node& node) const {
+  return core || !exec.program.is_mixed ? exec.launch.crew.type_of(id.seat) : node.core;
 }
 
 void Interpreter::set_mark(Slot slot, lanes::Mark value) {
@@ -294,7 +322,8 @@ Value Interpreter::blurred(const Value& value) const {
     copy.strides.fill(dynamic);
     return std::make_shared<const View>(copy);
   }
-  return std::holds_alternative<std::shared_ptr<LocalArray>>(value) ? value : Scalar();
+  return std::holds_alternative<Scalar>(value) || std::holds_alternative<std::monostate>(value) ? Scalar()
+                                                                                                : value;
 }
 
 void Interpreter::expect(const Node& node, std::size_t operands, std::size_t results) {

@@ -28,8 +28,10 @@ struct LocalArray {
   std::map<Int, std::pair<Scalar, lanes::Mark>> elements;
 };
 
+struct OpenFifo;
+
 using Value = std::variant<std::monostate, Scalar, TileHandle, std::shared_ptr<const View>,
-                           std::shared_ptr<LocalArray>>;
+                           std::shared_ptr<LocalArray>, std::shared_ptr<OpenFifo>>;
 
 /// One walk through a program: its launch, and what the interpreters of its blocks share beside that.
 struct Execution {
@@ -37,6 +39,9 @@ struct Execution {
             const Model& model, Findings& findings);
 
   [[nodiscard]] std::size_t buffer_of(Slot argument) const;
+  /// The buffer behind an argument that is the `position`th to point to global memory. A ring that is not
+  /// bound is scratch, of which each block has its own.
+  std::size_t buffer_for(Slot argument, std::size_t position, int block);
   /// A buffer that no file bounds ends with its largest view, even one on a path that was not taken.
   void settle_buffer_sizes(const program::Survey& found);
   MarkedOutput read_back(Slot argument);
@@ -44,6 +49,7 @@ struct Execution {
   const program::Sites& sites;
   Mode mode;
   const Job& job;
+  device::DefaultFloatMode float_mode;  ///< The threads of waiting cores inherit it.
   device::Launch launch;
   std::vector<program::Placement> placements;
   RangeMap<std::size_t> placed;             ///< The site that has each of those spaces.
@@ -54,6 +60,7 @@ struct Execution {
   program::Survey survey;
   std::optional<WatchPlan> watch;
   std::map<std::size_t, Writers> buffer_writers;
+  std::map<Slot, std::map<int, std::size_t>> scratch;  ///< For each such ring, the buffers of blocks.
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
   std::map<std::size_t, Int> row_reach;  ///< As `view_reach`, to the end of the views' last rows.
@@ -65,16 +72,29 @@ struct Execution {
     return job.run.sync == Sync::manual || (job.run.sync == Sync::by_trace && program.has_sync);
   }
   /// Without data, blocks are told apart only if there are several.
-  [[nodiscard]] bool knows_block() const { return mode == Mode::real || launch.blocks > 1; }
+  [[nodiscard]] bool knows_block() const { return mode == Mode::real || launch.crew.blocks > 1; }
+  [[nodiscard]] bool knows_subblock() const {
+    return knows_block() || (mode == Mode::dry && program.is_mixed);
+  }
 };
 
 /// Makes a buffer hold all of a view, or fails.
 void cover(Execution& exec, const View& view);
 
-/// Executes one block of a launch. The ops themselves are in the files named `*_ops.cpp`.
+/// A view of the value's type without gaps, at the start of the buffer.
+View dense_view(const ir::Value& value, std::size_t buffer, bool is_real);
+
+/// A valid extent that an operand gives; `dynamic` if it is not known. One that is too large is illegal only
+/// when an instruction uses it.
+Int valid_extent(const Interpreter& in, Slot slot, std::string_view what);
+
+/// Call before a tile is read. Reports one that a FIFO has replaced since.
+void check_entry(Interpreter& in, const Tile& tile);
+
+/// Executes one core of a launch. The ops themselves are in the files named `*_ops.cpp`.
 class Interpreter {
  public:
-  Interpreter(Execution& exec, int block_index);
+  Interpreter(Execution& exec, CoreId core_id);
 
   /// Returns where it was stopped, if it was.
   std::optional<Moment> run();
@@ -114,6 +134,10 @@ class Interpreter {
   void will_change(const TileHandle& tile);
   /// Stops the checks that need the history of the run.
   void lose_track();
+  /// Call before an op between cores. Returns whether the others can be followed.
+  bool follows_others();
+  /// That of the core which runs the node. In a survey of a mixed kernel it may be either.
+  [[nodiscard]] std::optional<CoreType> core_type(const Node& node) const;
 
   /// Whether a scalar stems from an approximate result.
   [[nodiscard]] lanes::Mark mark(Slot slot) const { return marks_.empty() ? 0 : marks_[slot]; }
@@ -122,15 +146,17 @@ class Interpreter {
   void decides(Slot slot, std::string_view what) const;
 
   Execution& exec;
-  const int block;
+  const CoreId id;
   std::vector<Value> values;
   IrSpelling spelling;
-  device::DefaultFloatMode float_mode;
   std::optional<device::Core> core;  ///< A survey has none.
   TileStore tiles;
   std::optional<Watcher> watcher;
   Where current;   ///< Of the op that is running.
   isa::Call call;  ///< Kept between instructions, to spare its construction.
+  /// For each local slot of a FIFO, by its place on the chip: the latest pop into it, with its line.
+  std::map<Int, std::pair<Int, int>> local_slots;
+  Int pops = 0;
 
  private:
   void bind_arguments();

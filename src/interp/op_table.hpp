@@ -15,6 +15,8 @@ Handlers tile_ops();
 Handlers view_ops();
 Handlers sync_ops();
 Handlers core_ops();
+Handlers signal_ops();
+Handlers fifo_ops();
 Handlers local_array_ops();
 void run_instruction(Interpreter& in, const Node& node);
 

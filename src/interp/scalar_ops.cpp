@@ -151,9 +151,15 @@ void block_query(Interpreter& in, const Node& node) {
   set_integer(in, node, in.exec.knows_block() ? Scalar(answer(in)) : Scalar());
 }
 
+template <auto answer>
+void subblock_query(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 0, 1);
+  set_integer(in, node, in.exec.knows_subblock() ? Scalar(answer(in.id.seat)) : Scalar());
+}
+
 void query_block_index(Interpreter& in, const Node& node) {
   if (!in.exec.block_query) in.exec.block_query = node.op->where;
-  block_query<[](const Interpreter& of) { return of.block; }>(in, node);
+  block_query<[](const Interpreter& of) { return of.id.block; }>(in, node);
 }
 
 }  // namespace
@@ -188,9 +194,9 @@ Handlers scalar_ops() {
       {"arith.sitofp", integer_to_float},
       {"builtin.unrealized_conversion_cast", change_sign},
       {"pto.get_block_idx", query_block_index},
-      {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.exec.launch.blocks; }>},
-      {"pto.get_subblock_idx", block_query<[](const Interpreter&) { return 0; }>},
-      {"pto.get_subblock_num", block_query<[](const Interpreter&) { return 1; }>},
+      {"pto.get_block_num", block_query<[](const Interpreter& in) { return in.exec.launch.crew.blocks; }>},
+      {"pto.get_subblock_idx", subblock_query<subblock_of>},
+      {"pto.get_subblock_num", subblock_query<subblocks_of>},
   };
 }
 

@@ -17,6 +17,12 @@ class IrSpelling final : public checks::Spelling {
   [[nodiscard]] std::string flag(std::string_view op, checks::Flag flag,
                                  std::string_view variable) const override;
   [[nodiscard]] std::string barrier(Pipe pipe) const override;
+  [[nodiscard]] std::string signal(bool sets, const Signal& signal) const override {
+    return ir_text_of(sets, signal);
+  }
+  [[nodiscard]] std::string flush() const override {
+    return "pto.cmo.cacheinvalid all #pto.address_space<gm>";
+  }
   [[nodiscard]] std::vector<std::string> variables_holding(Int id) const override;
 
  private:

@@ -1,4 +1,4 @@
-// Flags, events, barriers and buffer tokens. They change no data.
+// Flags, events, barriers and buffer tokens, within a core and between cores.
 #include "base/text.hpp"
 #include "interp/interpreter.hpp"
 #include "machine/sync_rules.hpp"
@@ -59,8 +59,9 @@ void flag(Interpreter& in, const Node& node) {
 
 void barrier(Interpreter& in, const Node& node) {
   const Pipe pipe = pipe_of(node, "pipe", "op_type");
-  require_barrier(*in.model().profile, in.exec.program.core, pipe);
-  if (in.core) in.core->barrier(pipe);
+  require_barrier(*in.model().profile,
+                  in.exec.program.is_mixed ? node.core.value_or(CoreType::cube) : in.exec.program.core, pipe);
+  if (in.core) in.core->barrier(pipe, node.op->where);
 }
 
 template <bool acquires>
@@ -74,7 +75,71 @@ void token(Interpreter& in, const Node& node) {
   if (in.core && id) acquires ? in.core->acquire_token(pipe, *id) : in.core->release_token(pipe, *id);
 }
 
+/// With no mode, the attribute `ffts_mode` gives it.
+template <bool sets, int stated_mode = -1>
+void signal(Interpreter& in, const Node& node) {
+  const std::string* const written = node.attribute("ffts_mode");
+  const Int mode = stated_mode >= 0     ? stated_mode
+                   : written == nullptr ? 2
+                                        : parse_integer(*written).value_or(-1);
+  require(stated_mode >= 0 || (mode >= 0 && mode <= 2), Id::illegal_operand, "ffts_mode is 0, 1 or 2");
+  Signal flag = {static_cast<Signal::Mode>(mode), pipe_of(node, "pipe", "pipe")};
+  if (flag.is_direct() && !in.model().has(Trait::joined_cores)) flag.mode = Signal::Mode::across;
+  // PTOAS drops the pipe of such a wait. A recording of C++ says that it must stay.
+  if (!sets && !flag.is_direct() && node.attribute("tilesim.keeps_pipe") == nullptr) flag.pipe = Pipe::all;
+  const std::optional<Int> id = id_of(in, node, "event_id", limits::tile_extent);
+  flag.id = id.value_or(0);
+  if (const std::optional<CoreType> core = in.core_type(node))
+    require_signal(*in.model().profile, *core, node.op->name, sets, flag);
+  if (!in.follows_others()) return;
+  const device::Purpose purpose = {.op = std::string_view(node.op->name).substr(4), .where = node.op->where};
+  sets ? in.core->set_signal(flag, purpose) : in.core->wait_signal(flag, purpose);
+  in.follows_others();
+}
+
+void meet(Interpreter& in, const Node& node) {
+  require_several_cores(*in.model().profile, node.op->name);
+  const auto choice = [&](std::string_view key, const std::vector<std::string>& choices) {
+    const std::string* const written = node.attribute(key);
+    const auto found = std::ranges::find(choices, written == nullptr ? "" : *written);
+    require(found != choices.end(), Id::syntax, "{} of pto.syncall is one of {}", key, join(choices));
+    return found - choices.begin();
+  };
+  Meeting meeting = {static_cast<Meeting::Cores>(choice("core_type", {"aiv_only", "aic_only", "mix"}))};
+  if (choice("mode", {"hard", "soft"}) == 1) {
+    Interpreter::expect(node, std::clamp<std::size_t>(node.operands.size(), 1, 2), 0);
+    const ir::Type& type = in.type(node.operands[0]);
+    require(type.is_memory() && size_of(type.elem) == 4 && !is_float(type.elem), Id::illegal_operand,
+            "a soft barrier counts in global memory of i32");
+    meeting.workspace = &in.view(node.operands[0], type.kind);
+    meeting.count = node.operands.size() > 1 ? in.integer(node.operands[1]).value_or(0) : 0;
+    // Its count lies in memory, which a run without data does not have.
+    if (!in.is_real() && in.core && in.exec.program.is_mixed) in.lose_track();
+  }
+  if (in.follows_others()) in.core->meet(meeting, node.op->where);
+  in.follows_others();
+}
+
+/// No address changes what the flags do.
+void set_base_address(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 1, 0);
+  static_cast<void>(in.view(node.operands[0], ir::Kind::pointer));
+}
+
 }  // namespace
+
+Handlers signal_ops() {
+  constexpr int all_blocks = static_cast<int>(Signal::Mode::all_blocks);
+  constexpr int direct = static_cast<int>(Signal::Mode::direct);
+  return {{"pto.sync.set", signal<true>},
+          {"pto.sync.wait", signal<false>},
+          {"pto.set_cross_block", signal<true, all_blocks>},
+          {"pto.wait_cross_block", signal<false, all_blocks>},
+          {"pto.set_intra_block", signal<true, direct>},
+          {"pto.wait_intra_block", signal<false, direct>},
+          {"pto.syncall", meet},
+          {"pto.set_ffts", set_base_address}};
+}
 
 Handlers sync_ops() {
   return {{"pto.set_flag", flag<true>},       {"pto.set_flag_dyn", flag<true>},

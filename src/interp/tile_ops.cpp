@@ -6,19 +6,6 @@
 namespace tilesim::interp {
 namespace {
 
-/// A valid extent that an operand gives; `dynamic` if it is not known. One that is too large is illegal only
-/// when an instruction uses it.
-Int valid_extent(const Interpreter& in, Slot slot, std::string_view what) {
-  const std::optional<Int> value = in.integer(slot);
-  require(value.value_or(0) >= 0, Id::illegal_operand,
-          "the number of valid {} must not be negative, but %{} is {}", what,
-          in.exec.program.slots[slot]->name, value.value_or(0));
-  require(value.value_or(0) <= limits::valid_extent, Id::limit, "{} valid {} pass the limit of {}",
-          value.value_or(0), what, limits::valid_extent);
-  // In a survey, it may change on a path that was not taken.
-  return in.exec.mode == Mode::survey ? dynamic : value.value_or(dynamic);
-}
-
 /// Placement keeps clear of every address that can be known without data. This catches the others.
 void require_free(const Execution& exec, Space space, Range bytes) {
   exec.placed.visit(on_chip(space, bytes), [&](Range shared, std::size_t site) {
@@ -268,6 +255,17 @@ void rotating_buffer(Interpreter& in, const Node& node) {
 }
 
 }  // namespace
+
+Int valid_extent(const Interpreter& in, Slot slot, std::string_view what) {
+  const std::optional<Int> value = in.integer(slot);
+  require(value.value_or(0) >= 0, Id::illegal_operand,
+          "the number of valid {} must not be negative, but %{} is {}", what,
+          in.exec.program.slots[slot]->name, value.value_or(0));
+  require(value.value_or(0) <= limits::valid_extent, Id::limit, "{} valid {} pass the limit of {}",
+          value.value_or(0), what, limits::valid_extent);
+  // In a survey, it may change on a path that was not taken.
+  return in.exec.mode == Mode::survey ? dynamic : value.value_or(dynamic);
+}
 
 Handlers tile_ops() {
   return {{"pto.alloc_tile", allocate},

@@ -85,7 +85,8 @@ void TileStore::prepare(const Tile& tile) {
   const std::shared_ptr<Tile> root = std::exchange(state.waiting, nullptr);
   const program::Placement& space = placements_[tile.site];
   const Range bytes = {root->address, root->address + space.bytes};
-  if (std::exchange(state.was_used, true) || space.is_shared) core_->set_written(tile.space(), bytes, false);
+  if ((std::exchange(state.was_used, true) && !sites_.all[tile.site].is_crossed) || space.is_shared)
+    core_->set_written(tile.space(), bytes, false);
   if (space.is_shared) {
     RangeMap<std::size_t>& owners = owners_[index_of(tile.space())];
     owners.visit(bytes, [&](Range part, std::size_t owner) {

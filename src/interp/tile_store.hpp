@@ -9,7 +9,7 @@ namespace tilesim::interp {
 
 using device::MarkedOutput;
 
-/// The tiles of one block: gives them their space in its device, and moves the user's data in and out.
+/// The tiles of one core: gives them their space in its device, and moves the user's data in and out.
 class TileStore {
  public:
   /// Without a device, tiles get no addresses.

@@ -32,15 +32,6 @@ void add_lines(const Body& body, std::set<int>& lines) {
   }
 }
 
-/// Calls `visit(node)` for the node and all within it.
-template <typename Visit>
-void for_each_within(const Node& node, const Visit& visit) {
-  visit(node);
-  for (const Body& body : node.bodies) {
-    for (const Node& inner : body.nodes) for_each_within(inner, visit);
-  }
-}
-
 void add_live_range(const Body& body, Slot slot, std::set<std::pair<Slot, const Node*>>& live) {
   bool is_defined = std::ranges::count(body.arguments, slot) > 0;
   std::vector<const Node*> unconfirmed;
@@ -85,6 +76,10 @@ WatchPlan::WatchPlan(const Program& program, const Watch& watch) {
   for (const auto& [name, value] : watch.when) {
     if (name == "block") {
       blocks.insert(static_cast<Int>(parse_element(trim(value), Elem::u16)));
+      continue;
+    }
+    if (name == "core" && program.is_mixed) {
+      cores.insert(parse_seat(value));
       continue;
     }
     if (last_name == nullptr || *last_name != name) conditions.emplace_back();

@@ -33,7 +33,9 @@ bool Watcher::is_active() const {
   const auto holds = [&](const std::pair<Slot, Bits>& choice) {
     return in_scope_.contains(choice.first) && std::get<Scalar>(in_.values[choice.first]) == choice.second;
   };
-  return !in_.exec.launch.findings.is_closed && (plan_.blocks.empty() || plan_.blocks.contains(in_.block)) &&
+  return !in_.exec.launch.findings.is_closed &&
+         (plan_.blocks.empty() || plan_.blocks.contains(in_.id.block)) &&
+         (plan_.cores.empty() || plan_.cores.contains(in_.id.seat)) &&
          std::ranges::all_of(plan_.conditions,
                              [&](const auto& choices) { return std::ranges::any_of(choices, holds); });
 }
@@ -68,11 +70,15 @@ void Watcher::leave(const Body& body) {
 
 void Watcher::before(const Node& node) {
   if (!in_.exec.has_met_condition) in_.exec.has_met_condition = is_active();
-  if (!run_.log || node.instruction == nullptr) return;
+  if (node.instruction != nullptr) before_instruction();
+}
+
+void Watcher::before_instruction() {
+  if (!run_.log) return;
   in_.core->log = is_active() ? &run_.log : nullptr;
   if (in_.core->log == nullptr) return;
   const When last = std::exchange(logged_, in_.now());
-  const bool is_news = last ? *last != *logged_ : logged_->size() > 1 || in_.exec.launch.blocks > 1;
+  const bool is_news = last ? *last != *logged_ : logged_->size() > 1 || in_.exec.launch.crew.blocks > 1;
   if (is_news) run_.log(fmt::format("in {}:", to_string(*logged_)));
 }
 
@@ -125,8 +131,8 @@ void Watcher::pass_on_results(const Node& node) const {
   run_.on_result(now, output);
 }
 
-void Watcher::note_writers(const Node& node) {
-  const auto writer = std::make_shared<const Moment>(moment(node.op->where, node.instruction->name));
+void Watcher::note_writers(Where where, std::string_view op) {
+  const auto writer = std::make_shared<const Moment>(moment(where, op));
   for (const Access& access : in_.core->footprint().accesses) {
     Writers& writers =
         !access.is_global() ? chip_writers[index_of(access.space())] : buffer_writers_[access.buffer];
@@ -134,15 +140,20 @@ void Watcher::note_writers(const Node& node) {
   }
 }
 
-void Watcher::after_instruction(const Node& node) {
-  if (run_.with_writers) note_writers(node);
-  if (run_.on_result) pass_on_results(node);
+void Watcher::after_arrival(Slot slot, Where where) const {
+  if (run_.print && is_active() && std::ranges::count(plan_.watched, slot) > 0)
+    print_tile(slot, *in_.tile(slot), where);
+}
+
+void Watcher::after_instruction(const Node& node, std::string_view op) {
+  if (run_.with_writers) note_writers(node.op->where, op);
   if (!is_active()) return;
   // A tile is also written through its views, and through the loop arguments that carry it.
   for (const Slot slot : plan_.watched) {
     const auto* handle = std::get_if<TileHandle>(&in_.values[slot]);
     const auto writes_it = [&](const Access& access) {
-      return access.writes() && access.space() == (*handle)->space() && access.tile != &hidden_scratch() &&
+      return access.writes() && access.space() == (*handle)->space() && (*handle)->address != dynamic &&
+             access.tile != &hidden_scratch() &&
              (access.tile->site == (*handle)->site || plan_.live.contains({slot, &node})) &&
              !common(access.bytes, (*handle)->window).empty();
     };
@@ -156,7 +167,8 @@ void Watcher::after_instruction(const Node& node) {
 void Watcher::after(const Node& node) {
   const Where where = node.op->where;
   for (const Slot slot : node.results) define(slot, where);
-  if (node.instruction != nullptr) after_instruction(node);
+  if (node.instruction != nullptr && run_.on_result) pass_on_results(node);
+  if (node.instruction != nullptr) after_instruction(node, node.instruction->name);
   const bool ends_its_line =
       &node == &bodies_.back()->nodes.back() || (&node)[1].op->where.line != where.line;
   if (where.line == run_.watch.stop_at_line && ends_its_line && is_active())

@@ -23,7 +23,8 @@ struct WatchPlan {
   std::set<std::pair<Slot, const Node*>> live;
   /// Each holds while any of its slots has the value beside it.
   std::vector<std::vector<std::pair<Slot, Bits>>> conditions;
-  std::set<Int> blocks;  ///< Empty for all.
+  std::set<Int> blocks;  ///< Empty for all, as is the next.
+  std::set<Seat> cores;
 };
 
 using Writers = RangeMap<std::shared_ptr<const Moment>>;
@@ -31,13 +32,19 @@ using Writers = RangeMap<std::shared_ptr<const Moment>>;
 class Watcher {
  public:
   static bool is_wanted(const Run& run);
-  /// The buffers' writers outlast the block.
+  /// The buffers' writers outlast the core.
   Watcher(Interpreter& interpreter, const WatchPlan& plan, std::map<std::size_t, Writers>& buffer_writers);
 
   void enter(const Body& body);
   void before(const Node& node);
   void after(const Node& node);
   void leave(const Body& body);
+
+  // For the steps of an op on a FIFO.
+  void before_instruction();
+  void after_instruction(const Node& node, std::string_view op);
+  /// Another core has written the tile.
+  void after_arrival(Slot slot, Where where) const;
 
   std::array<Writers, chip_spaces> chip_writers;
 
@@ -46,9 +53,9 @@ class Watcher {
   [[nodiscard]] Moment moment(Where where, std::string_view op) const;
   void define(Slot slot, Where where);
   void print_tile(Slot slot, const Tile& tile, Where where) const;
-  void after_instruction(const Node& node);
+
   void pass_on_results(const Node& node) const;
-  void note_writers(const Node& node);
+  void note_writers(Where where, std::string_view op);
   [[nodiscard]] bool wrote_nan() const;
 
   Interpreter& in_;

@@ -4,37 +4,6 @@
 namespace tilesim::ir {
 namespace {
 
-/// `(%a, %b {attributes} : A, B)`, or with each value's type behind it. `no_tmp` among the values and a
-/// quoted axis among the types become attributes. The type of an operand says all that `fp` or `pre_quant`
-/// before it does.
-std::size_t typed_group(FunctionParser& parser, Op& op) {
-  Scanner& in = parser.in;
-  const std::size_t start = op.operands.size();
-  in.expect("(");
-  while (!in.accept(")")) {
-    const std::size_t first = op.operands.size();
-    do {
-      op.operands.push_back(parser.operand());
-    } while (in.accept(",") && !in.at("{") && in.peek_word() != "no_tmp");
-    if (in.accept_word("no_tmp")) op.attributes.emplace_back("no_tmp", "");
-    parser.types.optional_dictionary(op.attributes);
-    bool goes_on = false;
-    if (in.accept(":")) {
-      const Where where = in.where();
-      std::vector<Type> written;
-      do {
-        written.push_back(parser.types.type());
-      } while ((goes_on = in.accept(",")) && !in.at("%") && !in.at("\"") && in.peek_word() != "fp" &&
-               in.peek_word() != "pre_quant");
-      parser.check_types(op, first, written, where);
-    }
-    if (in.at("\"")) op.attributes.emplace_back("axis", in.string());
-    goes_on |= in.accept_word("fp") || in.accept_word("pre_quant");
-    if (!(goes_on && in.at("%")) && !in.at(")")) in.expected("')'");
-  }
-  return op.operands.size() - start;
-}
-
 std::vector<Type> dps_syntax(FunctionParser& parser, Op& op) {
   op.form = Syntax::dps;
   typed_group(parser, op);
@@ -97,6 +66,34 @@ bool at_op_name(const Scanner& in) {
 }
 
 }  // namespace
+
+std::size_t typed_group(FunctionParser& parser, Op& op) {
+  Scanner& in = parser.in;
+  const std::size_t start = op.operands.size();
+  in.expect("(");
+  while (!in.accept(")")) {
+    const std::size_t first = op.operands.size();
+    do {
+      op.operands.push_back(parser.operand());
+    } while (in.accept(",") && !in.at("{") && in.peek_word() != "no_tmp");
+    if (in.accept_word("no_tmp")) op.attributes.emplace_back("no_tmp", "");
+    parser.types.optional_dictionary(op.attributes);
+    bool goes_on = false;
+    if (in.accept(":")) {
+      const Where where = in.where();
+      std::vector<Type> written;
+      do {
+        written.push_back(parser.types.type());
+      } while ((goes_on = in.accept(",")) && !in.at("%") && !in.at("\"") && in.peek_word() != "fp" &&
+               in.peek_word() != "pre_quant");
+      parser.check_types(op, first, written, where);
+    }
+    if (in.at("\"")) op.attributes.emplace_back("axis", in.string());
+    goes_on |= in.accept_word("fp") || in.accept_word("pre_quant");
+    if (!(goes_on && in.at("%")) && !in.at(")")) in.expected("')'");
+  }
+  return op.operands.size() - start;
+}
 
 std::vector<Type> generic_syntax(FunctionParser& parser, Op& op) {
   Scanner& in = parser.in;

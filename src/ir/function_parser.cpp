@@ -86,6 +86,7 @@ std::vector<Type> FunctionParser::op_body(Op& op, std::size_t result_count) {
   const std::string_view written = in.word("an op");
   op.name = full_op_name(written);
   if (const OpSyntax syntax = find_pto_syntax(op.name)) return syntax(*this, op);
+  if (const OpSyntax syntax = find_cores_syntax(op.name)) return syntax(*this, op);
   if (const OpSyntax syntax = find_mlir_syntax(op.name)) return syntax(*this, op);
   if (is_instruction_(op.name)) return instruction_syntax(*this, op);
 

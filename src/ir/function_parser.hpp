@@ -68,8 +68,13 @@ using OpSyntax = std::vector<Type> (*)(FunctionParser& parser, Op& op);
 /// The syntax of an op that has its own, or null.
 OpSyntax find_pto_syntax(std::string_view name);
 OpSyntax find_micro_op_syntax(std::string_view name);
+OpSyntax find_cores_syntax(std::string_view name);
 OpSyntax find_mlir_syntax(std::string_view name);
 
+/// `(%a, %b {attributes} : A, B)`, or with each value's type behind it. `no_tmp` among the values and a
+/// quoted axis among the types become attributes. The type of an operand says all that `fp` or `pre_quant`
+/// before it does.
+std::size_t typed_group(FunctionParser& parser, Op& op);
 std::vector<Type> generic_syntax(FunctionParser& parser, Op& op);
 std::vector<Type> instruction_syntax(FunctionParser& parser, Op& op);
 

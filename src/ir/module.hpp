@@ -50,6 +50,15 @@ struct Op {
   std::vector<Region> regions;
 };
 
+/// Calls `visit(op)` for each op of a region, and of the regions within it.
+template <typename Visit>
+void for_each_op(const Region& region, const Visit& visit) {
+  for (const Op& op : region.ops) {
+    visit(op);
+    for (const Region& inner : op.regions) for_each_op(inner, visit);
+  }
+}
+
 struct Function {
   std::string name;
   Where where;

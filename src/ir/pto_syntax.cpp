@@ -181,6 +181,7 @@ Results block_query_syntax(FunctionParser& parser, Op& op) {
 Results sync_syntax(FunctionParser& parser, Op& op) {
   std::vector<std::string_view> keys = {"src_pipe", "dst_pipe", "event_id"};
   if (op.name.ends_with("_event")) keys = {"src_op", "dst_op", "event_id"};
+  if (op.name.ends_with("_block") || op.name.starts_with("pto.sync.")) keys = {"pipe", "event_id"};
   if (op.name.ends_with("_buf")) keys = {"op_type", "buf_id", "mode"};
   if (op.name.starts_with("pto.barrier")) keys = {op.name == "pto.barrier" ? "pipe" : "op_type"};
 
@@ -269,6 +270,16 @@ OpSyntax find_pto_syntax(std::string_view name) {
       {"pto.barrier_sync", sync_syntax},
       {"pto.get_buf", sync_syntax},
       {"pto.rls_buf", sync_syntax},
+      {"pto.sync.set", sync_syntax},
+      {"pto.sync.wait", sync_syntax},
+      {"pto.set_cross_block", sync_syntax},
+      {"pto.wait_cross_block", sync_syntax},
+      {"pto.set_intra_block", sync_syntax},
+      {"pto.wait_intra_block", sync_syntax},
+      {"pto.set_ffts", first_typed_syntax},
+      {"pto.reserve_buffer", declare_syntax},
+      {"pto.import_reserved_buffer", declare_syntax},
+      {"pto.declare_global", declare_syntax},
       {"pto.section.vector", section_syntax},
       {"pto.section.cube", section_syntax},
       {"pto.tile_buf_addr", derived_syntax},

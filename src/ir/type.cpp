@@ -43,6 +43,7 @@ std::string to_string(const Type& type) {
       return fmt::format("!pto.multi_tile_buf<{}, {}, count={}>", location_of(type.tile.space),
                          to_string(type.tile), type.count);
     case Kind::local_array: return fmt::format("!pto.local_array<{}>", shaped);
+    case Kind::fifo: return "!pto.pipe";
     case Kind::counts: return "vector<4xi16>";
     case Kind::unmodelled: return type.gap;
     default: return "no type";

@@ -19,6 +19,7 @@ enum class Kind : std::uint8_t {
   multi_tile,
   tile_pointer,  ///< Into a memory of the cube unit, which `tile.space` names.
   local_array,
+  fifo,    ///< `!pto.pipe`.
   counts,  ///< `vector<4xi16>`, which a merge sort fills.
   unmodelled,
 };

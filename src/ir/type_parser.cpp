@@ -37,12 +37,19 @@ Type TypeParser::type() {
       number.spelled_signed = name.starts_with("si");
       return number;
     }
-    if (in_.at("<") && in_.angled() == "4xi16" && name == "vector") return scalar_type(Kind::counts);
+    const std::string_view inside = in_.at("<") ? in_.angled() : "";
+    if (inside == "4xi16" && name == "vector") return scalar_type(Kind::counts);
+    // A ring may be given as a flat memref in global memory.
+    const std::vector<std::string> fields = split(inside.substr(0, inside.find(',')), 'x');
+    if (const auto elem = find_elem(fields.back());
+        elem && name == "memref" && fields.size() == 2 && inside.ends_with("<gm>"))
+      return scalar_type(Kind::pointer, *elem);
     return unmodelled_type("the type " + quote(name));
   }
 
   const std::string_view name = in_.name('!');
   if (name == "pto.ptr") return pointer();
+  if (name == "pto.pipe") return scalar_type(Kind::fifo);
   if (name == "pto.tensor_view") return view(Kind::view);
   if (name == "pto.partition_tensor_view") return view(Kind::partition);
   if (name == "pto.local_array") return view(Kind::local_array);
@@ -177,7 +184,12 @@ std::string TypeParser::attribute() {
 
   if (in_.accept("[")) return list("]");
   if (in_.at("<")) return last_word(in_.angled());
-  if (in_.at("@")) return std::string(in_.name('@'));
+  if (in_.at("@")) {
+    // Of a path through modules, only the last name counts.
+    std::string_view symbol = in_.name('@');
+    while (in_.accept("::")) symbol = in_.name('@');
+    return std::string(symbol);
+  }
   if (in_.at("\"")) return std::string(in_.string());
   if (in_.at("!")) return to_string(type());
   if (in_.at("{") || in_.at("(")) {
@@ -187,7 +199,8 @@ std::string TypeParser::attribute() {
   }
   if (in_.at("#")) {
     const std::string_view name = in_.name('#');
-    if (in_.at("<")) return last_word(in_.angled());
+    if (in_.at("<"))
+      return name == "pto.acc_push_epilogue" ? std::string(in_.angled()) : last_word(in_.angled());
     const auto alias = attribute_aliases_.find(name);
     return alias == attribute_aliases_.end() ? std::string(name) : alias->second.substr(0, 256);
   }

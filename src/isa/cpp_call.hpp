@@ -15,7 +15,7 @@ class CppCall {
 
   /// `operands` are by role, and empty where a role is left out.
   CppCall(const Call& of_call, Words operands)
-      : call(of_call), name(upper_case(call.name())), operands_(std::move(operands)) {
+      : call(of_call), name(upper_case(call.instruction->name)), operands_(std::move(operands)) {
     for (const bool is_out : {true, false}) {
       for (std::size_t role = 0; role < operands_.size(); ++role) {
         if (call.instruction->roles[role].is_out == is_out && !operands_[role].empty())

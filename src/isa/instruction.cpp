@@ -1,6 +1,7 @@
 #include "isa/instruction.hpp"
 
 #include "base/text.hpp"
+#include "isa/binding.hpp"
 #include "isa/standalone.hpp"
 
 namespace tilesim::isa {
@@ -20,6 +21,23 @@ void check_extents(const Call& call, const Tile& tile, const Role& role) {
 
 }  // namespace
 
+Call bind(std::string_view name, const std::vector<Operand>& operands) {
+  for (const Instruction* const instruction : find_instructions(name)) {
+    const auto given = given_roles(*instruction, length(operands) - 1, 1);
+    bool fits = given.has_value();
+    Call call = {instruction};
+    for (std::size_t i = 0, next = 0; given && fits && i < instruction->roles.size(); ++i) {
+      if (!(*given)[i]) continue;
+      const Tile& tile = (call.operands[i] = operands[next++]).tile;
+      const Role& role = instruction->roles[i];
+      fits = role.is_tile() == (tile.address != dynamic) && (!role.is_tile() || role.takes(tile.space()));
+    }
+    std::ranges::transform(instruction->attributes, call.attributes.begin(), &Attribute::fallback);
+    if (fits) return call;
+  }
+  throw std::logic_error(fmt::format("{} does not take the operands that it was given", name));
+}
+
 void verify(Call& call, const Reporter& report) {
   for_each_tile(call, [](Tile& tile, const Role& role) {
     tile.role = role.name;
@@ -31,6 +49,7 @@ void verify(Call& call, const Reporter& report) {
 
 void find_footprint(const Call& call, Footprint& footprint) {
   footprint.start(call.name(), call.instruction->pipe);
+  footprint.is_in_transit = !call.part_of.empty();
   call.instruction->footprint(call, footprint);
 }
 

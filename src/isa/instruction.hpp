@@ -18,6 +18,12 @@ struct Operand {
   lanes::Mark mark = 0;
 };
 
+inline Operand operand(const Tile& tile) { return {true, tile}; }
+inline Operand operand(const View& view) { return {.is_given = true, .view = &view}; }
+inline Operand operand(Bits bits, Elem elem = Elem::i64) {
+  return {.is_given = true, .elem = elem, .scalar = bits};
+}
+
 class CppCall;
 class Ptoas;
 class Standalone;
@@ -34,6 +40,7 @@ struct Call {
   bool is_from_cpp = false;  ///< PTOAS has not come between the user and the vendor's library.
   /// Follows the manual even where `--semantics manual` takes the device's way, to compare the two.
   bool to_the_letter = false;
+  std::string_view part_of = {};  ///< The op that it is a step of, whose name its findings then have.
 
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] bool has(std::size_t role) const { return role < most_operands && operands[role].is_given; }
@@ -176,7 +183,11 @@ const std::vector<const Form*>& forms_named(std::string_view name);
 /// With no mode, the usual form.
 const Form& find_form(std::string_view name, std::string_view mode = {});
 
-inline std::string_view Call::name() const { return instruction->name; }
+inline std::string_view Call::name() const { return part_of.empty() ? instruction->name : part_of; }
+
+/// A call that tilesim makes itself, with the default of each attribute. The operands are the inputs and then
+/// one output, and their tiles have addresses.
+Call bind(std::string_view name, const std::vector<Operand>& operands);
 
 /// What can be said of a call without data. It also names the operands' roles.
 void verify(Call& call, const Reporter& report);

@@ -188,6 +188,8 @@ class Footprint {
   bool uses_scalar_flag = false;      ///< Flag 0 between V and S, inside.
   bool runs_as_threads = false;       ///< Their cache is the top of the UB.
   bool models_every_overlap = false;  ///< As `model_overlap` for any two operands.
+  bool is_in_transit =
+      false;  ///< What it stores is on its way to another core, and only its use there is judged.
   MaskUse mask = MaskUse::sets_mode;
   std::vector<Access> accesses;
 

@@ -116,7 +116,8 @@ class GlobalBuffer final : public Memory {
   Backing backing;
   bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
   bool was_stored_to = false;
-  StoredBytes stored;  ///< Kept only if no input fixes its bytes.
+  bool is_private = false;  ///< To one block.
+  StoredBytes stored;       ///< Kept only if no input fixes its bytes.
   RangeSet unwritten;
   RangeMap<lanes::Mark> approximate;  ///< The marks that are not 0.
 };

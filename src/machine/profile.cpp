@@ -28,14 +28,14 @@ std::span<const Profile> profiles() {
   // clang-format off
   static const std::vector<Profile> table = {
       // name, aliases, PTOAS's name, memories
-      // register, transfers, bf16, tokens, intrinsics, no barrier on, traits, f32 products
+      // register, transfers, bf16, tokens, intrinsics, no barrier on, traits, f32 products, blocks at once
       {"a2a3", "a2 a3 ascend910b ascend910c", "a3", with_cube(192, 128, 1, 2),
        256, gap, no, no, yes, {},
-       of_ascend | set(works_in_ub, unpublished_rounding, saturates_integers, windows_in_blocks, left_in_rows, stores_mat), {4, 11}},
+       of_ascend | set(works_in_ub, unpublished_rounding, saturates_integers, windows_in_blocks, left_in_rows, stores_mat), {4, 11}, 24},
       {"a5", "ascend950 ascend950pr ascend950dt", "a5", with_cube(256, 256, 4, 4),
        256, stride, yes, yes, yes, {Pipe::s, Pipe::m, Pipe::mte1, Pipe::fix},
        of_ascend | set(computes_i64, moves_to_nz, sizes_nz_by_valid, loads_whole_views, subtracts_bf16_scalar, exact_remainder,
-                       joined_cores, orders_matmuls), {1, 10}},
+                       joined_cores, orders_matmuls), {1, 10}, 36},
       {"kirin9030", "", "", {{{128 * kib}}},
        256, stride, no, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, keeps_f16_quotients)},
       {"kirinX90", "", "", {{{128 * kib}}},

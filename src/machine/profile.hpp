@@ -73,6 +73,7 @@ struct Profile {
   std::vector<Pipe> no_barrier_on;  ///< In a vector core.
   Bits traits;
   F32Products f32_products = {};
+  int blocks_at_once = 0;  ///< Of a mixed kernel; twice as many of a vector kernel. 0 if that is not known.
 
   [[nodiscard]] bool has(Trait trait) const { return (traits >> static_cast<unsigned>(trait) & 1U) != 0; }
   [[nodiscard]] const Room& room(Space space) const { return rooms[index_of(space)]; }

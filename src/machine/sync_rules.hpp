@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "machine/profile.hpp"
+#include "machine/signal.hpp"
 
 namespace tilesim::inline machine {
 
@@ -34,6 +35,29 @@ inline void require_tokens(const Profile& profile, std::string_view op, bool is_
   require(profile.buffer_tokens == Support::yes, Id::unsupported, "{} is not modelled on {}", op,
           profile.name);
   require(is_mode_0, Id::unsupported, "{} in a mode other than 0 is not modelled", op);
+}
+
+inline void require_several_cores(const Profile& profile, std::string_view op) {
+  require(profile.has_cube(), Id::unsupported, "{} acts between cores, which is not modelled on {}", op,
+          profile.name);
+}
+
+inline void require_signal(const Profile& profile, CoreType core, std::string_view op, bool sets,
+                           const Signal& signal) {
+  require_several_cores(profile, op);
+  require(signal.id >= 0, Id::illegal_operand, "{}: the id must not be negative, but is {}", op, signal.id);
+  if (signal.is_direct()) {
+    require(profile.has(Trait::joined_cores), Id::illegal_operand, "{} has no intra-block flags",
+            profile.name);
+    require_id(op, signal.id, 2 * signal_ids);
+    require(core == CoreType::cube || signal.id < signal_ids, Id::unsupported,
+            "{} with the id {} on a vector core is not modelled", op, signal.id);
+  }
+  if (!sets) return;
+  require_one_pipe(op, signal.pipe);
+  require(signal.pipe != Pipe::s || signal.is_direct(), Id::illegal_operand, "{} cannot be on PIPE_S", op);
+  require(signal.mode != Signal::Mode::siblings || core == CoreType::vector, Id::illegal_operand,
+          "{}: mode 1 joins the two vector cores, so the cube core has none", op);
 }
 
 }  // namespace tilesim::inline machine

@@ -22,6 +22,7 @@ struct Tile {
   std::string_view name;
   std::string_view storage_name;  ///< Of the declared tile, which is what an input can be bound to.
   Where where;
+  Int entry = 0;  ///< If a FIFO has loaded it into a local slot: which of the core's pops that was, from 1.
 
   // While it is an operand.
   std::string_view role;  ///< `src`, `tmp` and so on.

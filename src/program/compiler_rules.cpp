@@ -1,5 +1,6 @@
 // PTOAS's rules about the ops that are no instructions. Each instruction states its own.
 #include "program/compiler_rules.hpp"
+#include "program/fifos.hpp"
 
 namespace tilesim::program {
 namespace {
@@ -96,14 +97,62 @@ class FunctionRules {
     const std::string* pipe = name.starts_with("pto.set_flag")    ? node.attribute("src_pipe")
                               : name.starts_with("pto.wait_flag") ? node.attribute("dst_pipe")
                                                                   : nullptr;
-    return pipe != nullptr && (*pipe == "PIPE_MTE2" || *pipe == "PIPE_S") && !program_.function->kind &&
-           !node.is_in_section;
+    return pipe != nullptr && (*pipe == "PIPE_MTE2" || *pipe == "PIPE_S") && !node.core;
   }
 
   const Program& program_;
   Findings& findings_;
   bool knows_of_kernel_kind_ = false;
 };
+
+void check_fifo(const FifoSide& side, const Model& model, Findings& findings) {
+  const Reporter report = {&findings, side.op->where};
+  const std::string* const nosplit = ir::find(side.op->attributes, "nosplit");
+  const bool is_whole = side.splits.contains(Split::none);
+  const bool is_split = side.splits.size() > (is_whole ? 1U : 0U);
+  if ((is_whole && is_split) || (nosplit != nullptr && (*nosplit == "true" ? is_split : is_whole)))
+    report_rejection(report, "FIFO", "wants split = 0 on all ops of a FIFO or on none, as nosplit says");
+  if (ir::find(side.op->attributes, "local_slot_num") != nullptr &&
+      (model.has(Trait::joined_cores) || side.plan.local_slots > side.plan.slots))
+    report_rejection(report, "FIFO", "takes local_slot_num only on a2a3, and no larger than slot_num");
+}
+
+void check_between_cores(const Program& program, const Sites& sites, const Model& model, Findings& findings) {
+  for (const FifoSide& side : program.fifos) check_fifo(side, model, findings);
+  const bool places_tiles =
+      std::ranges::any_of(sites.all, [](const Site& site) { return site.is_allocation && site.has_address; });
+  const bool leaves_tiles = std::ranges::any_of(
+      sites.all, [](const Site& site) { return site.is_allocation && !site.has_address; });
+  for (const Reserved& buffer : program.reserved) {
+    if (buffer.base ? leaves_tiles : places_tiles)
+      report_rejection(
+          {&findings, buffer.op->where}, "buffer", "wants a base exactly if the tiles have addresses",
+          buffer.base ? "write auto = true, without a base" : "write auto = false, base = ADDRESS");
+  }
+  const Node* first_flag = nullptr;
+  bool has_base = model.has(Trait::joined_cores);
+  for (const Node& outer : program.body.nodes) {
+    for_each_within(outer, [&](const Node& node) {
+      has_base |= node.op->name == "pto.set_ffts";
+      if (node.known.reaches_other_cores && node.attribute("pipe") != nullptr && first_flag == nullptr)
+        first_flag = &node;
+      if (fifo_op_of(node.op->name) != FifoOp::push || node.operands.size() < 2 ||
+          program.type(node.operands[1]).tile.space != Space::l0c)
+        return;
+      const TileType& tile = program.type(node.operands[1]).tile;
+      const Int extent = node.attributes[0] == 1   ? tile.valid_rows
+                         : node.attributes[0] == 2 ? tile.valid_cols
+                                                   : 0;
+      if (extent > 0 && extent % 2 != 0)
+        report_rejection({&findings, node.op->where}, "push", "wants an even extent along the split");
+    });
+  }
+  if (first_flag != nullptr && !has_base)
+    report_rejection(
+        {&findings, first_flag->op->where}, "flag",
+        "wants pto.set_ffts in a function with flags between cores",
+        "take an argument %ffts: !pto.ptr<i64>, and begin with pto.set_ffts %ffts : !pto.ptr<i64>");
+}
 
 void check_mixed_placement(const Program& program, const Sites& sites, Findings& findings) {
   const auto find = [&](bool has_address) {
@@ -167,6 +216,7 @@ void check_compiler_rules(const Program& program, const Sites& sites, const Surv
                           const Model& model, Findings& findings) {
   FunctionRules(program, findings).check(program.body);
   check_mixed_placement(program, sites, findings);
+  check_between_cores(program, sites, model, findings);
   check_room_for_omitted_tmps(program, sites, survey, model, findings);
 }
 

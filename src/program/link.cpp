@@ -3,6 +3,8 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "machine/sync_rules.hpp"
+#include "program/fifos.hpp"
 #include "program/sites.hpp"
 
 namespace tilesim::program {
@@ -25,14 +27,20 @@ class Linker {
          Findings& findings)
       : program_(program), callees_(callees), known_(known), model_(model), findings_(findings) {}
 
-  void link_entry(const ir::Function& function) {
-    Frame frame{function};
-    stack_.push_back(&function);
-    program_.function = &function;
-    program_.has_addresses = places_tiles(function.body);
-    stated_ = function.kind;
-    program_.body = block(frame, function.body);
-    program_.core = core_.value_or(function.kind.value_or(CoreType::vector));
+  void link_entry(const Entry& entry) {
+    program_.function = entry[0];
+    std::vector<Frame> frames;
+    for (const ir::Function* const function : entry) add_arguments(frames.emplace_back(Frame{*function}));
+    for (Frame& frame : frames) {
+      const ir::Function& function = frame.function;
+      program_.has_addresses |= places_tiles(function.body);
+      stack_ = {&function};
+      on_cores(function.kind, program_.body,
+               [&] { program_.body.yields = append(frame, function.body, program_.body); });
+      if (!function.body.ops.empty()) program_.body.end = function.body.ops.back().where;
+    }
+    choose_cores();
+    if (refused_.empty()) fifos_.finish();
   }
 
  private:
@@ -40,7 +48,77 @@ class Linker {
   struct Frame {
     const ir::Function& function;
     std::unordered_map<ir::ValueId, Slot> slots = {};
+    FifoLinker::Names fifos = {};
   };
+
+  /// In a pair, the arguments of one name are one.
+  void add_arguments(Frame& frame) {
+    std::vector<Slot>& all = program_.body.arguments;
+    std::map<std::string_view, Slot> earlier;
+    for (const Slot slot : all) earlier.emplace(program_.slots[slot]->name, slot);
+    for (const ir::ValueId id : frame.function.body.arguments) {
+      const ir::Value& value = frame.function.values[id];
+      const auto same = earlier.find(value.name);
+      if (same == earlier.end() || value.type.holds_tiles()) {
+        all.push_back(slots(frame, {id})[0]);
+      } else if (frame.slots[id] = same->second; !ir::agree(program_.type(same->second), value.type)) {
+        fail(Id::illegal_operand,
+             fmt::format("%{} has another type in @{}, which runs beside this function", value.name,
+                         program_.function->name),
+             {}, value.where);
+      }
+    }
+  }
+
+  Slot add_value(ir::Value value) { return new_slot(program_.added_values.emplace_back(std::move(value))); }
+
+  Node& add_node(Body& into, std::string_view name, Where where) {
+    ir::Op& op = program_.added_ops.emplace_back();
+    op.name = name;
+    op.where = where;
+    return into.nodes.emplace_back(Node{.op = &op, .known = known_.at(name), .core = stated_});
+  }
+
+  /// Links a function or a section. No core runs one that lies within code for the other type.
+  template <typename Link>
+  void on_cores(std::optional<CoreType> kind, Body& into, const Link& link) {
+    if (!kind) return link();
+    if (stated_.value_or(*kind) != kind) return;
+    const std::optional<CoreType> outer = std::exchange(stated_, kind);
+    const std::size_t first = into.nodes.size();
+    kinds_.insert(*kind);
+    link();
+    stated_ = outer;
+    if (outer || kind != CoreType::vector || !model_.has(Trait::joined_cores)) return;
+    // PTOAS keeps vec1 out of code that takes whole entries and never asks which vector core runs it.
+    bool is_unsplit = false;
+    bool asks = false;
+    const std::span<Node> nodes = std::span(into.nodes).subspan(first);
+    for (const Node& node : nodes) {
+      for_each_within(node, [&](const Node& each) {
+        is_unsplit |=
+            each.known.reaches_other_cores && each.attribute("split") != nullptr && each.attributes[0] == 0;
+        asks |= each.op->name.starts_with("pto.get_subblock_");
+      });
+    }
+    for (Node& node : nodes) node.skips_vec1 = is_unsplit && !asks;
+  }
+
+  void choose_cores() {
+    program_.is_mixed = kinds_.size() > 1;
+    for (const auto& [core, op] : unstated_) {
+      if (program_.is_mixed)
+        fail(Id::illegal_operand,
+             fmt::format("{} needs a {} core, but every core of this mixed kernel runs it", op->name,
+                         name_of(core)),
+             {fmt::format("put it in pto.section.{} {{ ... }}", name_of(core))}, op->where);
+      if (kinds_.insert(core); kinds_.size() > 1)
+        refuse("a function with instructions for both types of core and no sections for them", op->where,
+               {"put them in pto.section.cube { ... } and pto.section.vector { ... }"});
+    }
+    if (!program_.is_mixed && !kinds_.empty()) program_.core = *kinds_.begin();
+    if (program_.is_mixed) require_several_cores(*model_.profile, "a mixed kernel");
+  }
 
   Slot new_slot(const ir::Value& value) {
     if (value.type.kind == ir::Kind::unmodelled && !value.type.gap.empty())
@@ -91,6 +169,7 @@ class Linker {
     require(++depth_ <= 2 * limits::nesting, Id::limit,
             "regions and calls together pass the nesting limit of {}", 2 * limits::nesting);
     std::vector<Slot> yields;
+    std::vector<Slot> fifos;
     for (const ir::Op& op : region.ops) {
       try {
         count(1);
@@ -106,20 +185,20 @@ class Linker {
           inline_call(frame, op, into);
         } else if ((op.name == "pto.section.vector" || op.name == "pto.section.cube") &&
                    op.regions.size() == 1) {
-          const auto outer =
-              std::exchange(stated_, op.name.ends_with("cube") ? CoreType::cube : CoreType::vector);
-          ++sections_;
-          append(frame, op.regions[0], into);
-          --sections_;
-          stated_ = outer;
+          on_cores(op.name.ends_with("cube") ? CoreType::cube : CoreType::vector, into,
+                   [&] { append(frame, op.regions[0], into); });
         } else {
           append_op(frame, op, into);
+          if (refused_.empty() && fifo_op_of(op.name) == FifoOp::initialise)
+            fifos.push_back(program_.fifos.back().handle);
         }
       } catch (Error& error) {
         place(error.diagnostic, op.where);
         throw;
       }
     }
+    for (auto fifo = fifos.rbegin(); fifo != fifos.rend(); ++fifo)
+      add_node(into, end_of_fifo, region.ops.back().where).operands = {*fifo};
     --depth_;
     return yields;
   }
@@ -135,8 +214,8 @@ class Linker {
 
   void inline_call(Frame& caller, const ir::Op& op, Body& into) {
     const std::string* name = ir::find(op.attributes, "callee");
-    const auto callee = callees_.find(name == nullptr ? std::string_view() : *name);
-    if (callee == callees_.end())
+    const auto [callee, end] = callees_.equal_range(name == nullptr ? std::string_view() : *name);
+    if (callee == end)
       return refuse(
           fmt::format("a call to @{}, which has no body in this file,", name == nullptr ? "" : *name),
           op.where);
@@ -149,22 +228,24 @@ class Linker {
     Frame frame{function};
     for (std::size_t i = 0; i < arguments.size(); ++i) frame.slots[function.body.arguments[i]] = arguments[i];
     stack_.push_back(&function);
-    const auto outer = std::exchange(stated_, function.kind ? function.kind : stated_);
-    const std::vector<Slot> returned = append(frame, function.body, into);
-    stated_ = outer;
+    std::vector<Slot> returned;
+    on_cores(function.kind, into, [&] {
+      returned = append(frame, function.body, into);
+      require_types(returned, caller.function, op.results, "results");
+    });
     stack_.pop_back();
-    require_types(returned, caller.function, op.results, "results");
     for (std::size_t i = 0; i < returned.size(); ++i) caller.slots[op.results[i]] = returned[i];
   }
 
   void append_op(Frame& frame, const ir::Op& op, Body& into) {
     Node node;
     node.op = &op;
-    node.is_in_section = sections_ > 0;
+    node.core = stated_;
     const bool is_instruction = !instructions_named(op.name).empty();
     if (!is_instruction && !known_.contains(op.name)) return refuse_op(op);
     if (!is_instruction) node.known = known_.at(op.name);
     program_.has_sync |= node.known.synchronises;
+    program_.may_meet |= node.known.reaches_other_cores || op.name == "scf.while";
     node.operands = slots(frame, op.operands);
     for (const ir::Region& region : op.regions) node.bodies.push_back(block(frame, region));
     node.results = slots(frame, op.results);
@@ -178,6 +259,7 @@ class Linker {
         program_.transferred.insert(node.operands.begin(), node.operands.end());
     } else {
       check_other_attributes(op, {&findings_, op.where});
+      if (const auto core = fifos_.link(node, frame.function, frame.fifos)) run_on(*core, op);
     }
     if (const std::string* value = node.attribute("value");
         op.name == "arith.constant" && value != nullptr && node.results.size() == 1) {
@@ -188,10 +270,10 @@ class Linker {
 
   void run_on(CoreType core, const ir::Op& op) {
     require(stated_.value_or(core) == core, Id::illegal_operand,
-            "{} on these tiles needs a {} core, but this code is for a {} core", op.name, name_of(core),
+            "{} with these operands needs a {} core, but this code is for a {} core", op.name, name_of(core),
             name_of(stated_.value_or(core)));
-    if (core_.value_or(core) != core) refuse("a kernel with instructions for both types of core", op.where);
-    core_ = core;
+    if (!stated_ && std::ranges::count(unstated_, core, &decltype(unstated_)::value_type::first) == 0)
+      unstated_.emplace_back(core, &op);
   }
 
   void refuse_op(const ir::Op& op) {
@@ -220,14 +302,8 @@ class Linker {
     }
     const isa::Tmp rule = user.instruction->tmp_rule(call);
     if (!rule.is_needed && (!rule.is_added || program_.has_addresses)) return;
-    ir::Op& op = program_.added_ops.emplace_back();
-    op.name = "pto.declare_tile";
-    op.where = user.op->where;
-    program_.added_values.push_back({"", ir::tile_type(rule.type), op.where});
-    Node& node = into.nodes.emplace_back();
-    node.op = &op;
-    node.known = known_.at(op.name);
-    node.results = {new_slot(program_.added_values.back())};
+    Node& node = add_node(into, "pto.declare_tile", user.op->where);
+    node.results = {add_value({"", ir::tile_type(rule.type), user.op->where})};
     user.operands[tmp] = node.results[0];
   }
 
@@ -240,9 +316,12 @@ class Linker {
   std::map<std::string, Where> refused_;
   Int ops_ = 0;
   int depth_ = 0;
-  int sections_ = 0;
-  std::optional<CoreType> stated_;  ///< By the function or the section at hand.
-  std::optional<CoreType> core_;    ///< Of the instructions so far.
+
+  std::optional<CoreType> stated_;                            ///< By the function or the section at hand.
+  std::set<CoreType> kinds_;                                  ///< All that are stated.
+  std::vector<std::pair<CoreType, const ir::Op*>> unstated_;  ///< The first op of each type outside those.
+  FifoLinker fifos_ = {program_, callees_, *model_.profile,
+                       [this](ir::Value value) { return add_value(std::move(value)); }};
 };
 
 }  // namespace
@@ -250,14 +329,14 @@ class Linker {
 Callees callees_of(const ir::Module& module) {
   Callees callees;
   for (const ir::Function& function : module.functions) {
-    if (function.has_body) callees.try_emplace(function.name, &function);
+    if (function.has_body) callees.emplace(function.name, &function);
   }
   return callees;
 }
 
-void link(Program& program, const ir::Function& function, const Callees& callees, const KnownOps& known,
+void link(Program& program, const Entry& entry, const Callees& callees, const KnownOps& known,
           const Model& model, Findings& findings) {
-  Linker(program, callees, known, model, findings).link_entry(function);
+  Linker(program, callees, known, model, findings).link_entry(entry);
 }
 
 }  // namespace tilesim::program

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "program/fifos.hpp"
 
 namespace tilesim::program {
 namespace {
@@ -26,11 +27,21 @@ class SiteFinder {
     join_families(program_.body);
     for (Slot slot = 0; slot < sites_.family.size(); ++slot) sites_.family[slot] = root(slot);
     for (const Slot argument : program_.body.arguments) define(argument, nullptr);
+    for (const Reserved& buffer : program_.reserved) {
+      define(buffer.site, nullptr);
+      sites_.all.back().has_address = buffer.base.has_value();
+      families_[buffer.site] = {.is_only_tmp = false, .is_crossed = true};
+    }
+    for (const FifoSide& side : program_.fifos) {
+      if (side.ring != no_slot)
+        sites_.is_stored_to[*sites_.rings.insert(sites_.family[side.ring]).first] = true;
+    }
     trace_uses(program_.body);
     for (Site& site : sites_.all) {
       const Family& family = families_[sites_.family[site.slot]];
-      site.first_use = family.first_use;
-      site.last_use = family.last_use;
+      site.is_crossed = family.is_crossed;
+      site.first_use = family.is_crossed ? 0 : family.first_use;
+      site.last_use = family.is_crossed ? position_ + 1 : family.last_use;
       site.is_only_tmp = family.is_only_tmp;
     }
     sites_.end = position_ + 1;
@@ -43,6 +54,7 @@ class SiteFinder {
     Int first_use = -1;
     Int last_use = -1;
     bool is_only_tmp = true;
+    bool is_crossed = false;
   };
 
   struct Loop {
@@ -65,6 +77,18 @@ class SiteFinder {
     for (std::size_t i = 1; i <= std::min(a.size(), b.size()); ++i) unite(a[a.size() - i], b[b.size() - i]);
   }
 
+  /// A view that a FIFO hands out lies in its ring.
+  void join_entry(const Node& node) {
+    const auto side = std::ranges::find(program_.fifos, node.operands.empty() ? no_slot : node.operands[0],
+                                        &FifoSide::handle);
+    if (side == program_.fifos.end() || side->ring == no_slot) return;
+    for (const auto* slots : {&node.operands, &node.results}) {
+      for (const Slot slot : *slots) {
+        if (program_.type(slot).is_memory()) unite(slot, side->ring);
+      }
+    }
+  }
+
   void join_families(const Body& block) {
     for (const Node& node : block.nodes) {
       for (const Body& inner : node.bodies) join_families(inner);
@@ -73,6 +97,8 @@ class SiteFinder {
         // An address may come back as any pointer that was turned into one.
         for (const Slot pointer : to_integer ? node.operands : node.results)
           unite(pointer, any_address_ = any_address_ == no_slot ? pointer : any_address_);
+      } else if (node.known.reaches_other_cores) {
+        join_entry(node);
       } else if (node.bodies.empty() && node.results.size() == 1 && node.instruction == nullptr) {
         for (const Slot operand : node.operands) unite(operand, node.results[0]);
       } else if (node.op->name == "scf.while" && node.bodies.size() == 2) {
@@ -126,12 +152,32 @@ class SiteFinder {
       const isa::Role& role = node.instruction->roles[i];
       if (node.operands[i] == no_slot) continue;
       if (role.is_tile()) use(node.operands[i], role.kind == isa::Kind::scratch);
+      const Space space = program_.type(node.operands[i]).tile.space;
+      if (role.is_tile() && program_.is_mixed && (space == Space::ub) == (node.core == CoreType::cube))
+        families_[sites_.family[node.operands[i]]].is_crossed = true;
       if (role.is_out) sites_.is_stored_to[sites_.family[node.operands[i]]] = true;
     }
   }
 
-  void trace_assignment(const Node& node) {
-    const Slot tile = node.operands[0];
+  void trace_op_between_cores(const Node& node) {
+    if (node.op->name == "pto.syncall" && !node.operands.empty() &&
+        program_.type(node.operands[0]).is_memory())
+      sites_.is_stored_to[*sites_.workspaces.insert(sites_.family[node.operands[0]]).first] = true;
+    const bool pops = fifo_op_of(node.op->name) == FifoOp::pop;
+    for (const Slot tile : node.operands) {
+      if (program_.type(tile).kind != ir::Kind::tile) continue;
+      if (pops) trace_assignment(tile);
+      use(tile, false);
+      // The words of a quantisation serve all later pushes.
+      families_[sites_.family[tile]].is_crossed |= fifo_op_of(node.op->name) == FifoOp::set_words;
+    }
+    if (!pops || node.results.size() != 1 || !program_.type(node.results[0]).holds_tiles()) return;
+    define(node.results[0], nullptr);
+    sites_.all.back().has_address = true;
+    use(node.results[0], false);
+  }
+
+  void trace_assignment(Slot tile) {
     if (sites_.made_by[tile] == no_slot || families_[sites_.family[tile]].first_use >= 0) return;
     Site& site = sites_.all[sites_.made_by[tile]];
     site.has_address = site.is_assigned_first = true;
@@ -151,10 +197,12 @@ class SiteFinder {
       ++position_;
       if (node.instruction != nullptr) {
         trace_instruction(node);
+      } else if (node.known.reaches_other_cores) {
+        trace_op_between_cores(node);
       } else if (allocates(node)) {
         define(node.results[0], &node);
       } else if (node.op->name == "pto.tassign" && !node.operands.empty()) {
-        trace_assignment(node);
+        trace_assignment(node.operands[0]);
       } else if (node.op->name == "pto.tprint" && !node.operands.empty() &&
                  program_.type(node.operands[0]).holds_tiles()) {
         use(node.operands[0], false);

@@ -12,6 +12,7 @@ struct Site {
   Int last_use = -1;
   bool has_address = false;  ///< The trace places it, with `addr` or with a `tassign` before any use.
   bool is_assigned_first = false;
+  bool is_crossed = false;      ///< Both types of core may use it, so it is live all the time.
   bool is_allocation = false;   ///< An `alloc_tile`.
   bool is_only_tmp = true;      ///< Then it needs only the bytes that are really used.
   bool is_used_as_tmp = false;  ///< The profile really touches it as one. A survey finds that out.
@@ -23,6 +24,8 @@ struct Sites {
   std::vector<std::size_t> made_by;  ///< For each slot that is a site, its index in `all`.
   std::vector<Slot> family;  ///< For each slot, one slot that stands for all that may share its storage.
   std::vector<bool> is_stored_to;  ///< For each family.
+  std::set<Slot> rings;            ///< The families that hold the ring of a FIFO.
+  std::set<Slot> workspaces;       ///< And those in which a barrier counts.
   Int end = 0;                     ///< The position after the last op.
 };
 

@@ -10,7 +10,8 @@ Json range_json(Range range) { return Json::array({range.begin, range.end}); }
 
 Json iteration_json(const Iteration& iteration) {
   Json json;
-  for (const auto& [name, value] : iteration) json[name] = value;
+  for (const auto& [name, value] : iteration)
+    name == core_key ? json["core"] = core_names.at(value) : json[name] = value;
   return json;
 }
 
@@ -122,7 +123,12 @@ Json make_report(const std::vector<Record>& records, const std::optional<Shard>&
 Diagnostic diagnostic_in(const Json& diagnostic) {
   Iteration iteration;
   const Json when = diagnostic.value("iteration", Json());
-  for (const auto& variable : when.items()) iteration.emplace_back(variable.key(), variable.value());
+  for (const auto& variable : when.items()) {
+    const auto* const core = std::ranges::find(
+        core_names, variable.value().is_string() ? variable.value().get<std::string>() : "");
+    core == core_names.end() ? iteration.emplace_back(variable.key(), variable.value())
+                             : iteration.emplace_back(core_key, core - core_names.begin());
+  }
   return {diagnostic.at("id"),
           diagnostic.at("severity") == "error"  ? Severity::error
           : diagnostic.at("severity") == "note" ? Severity::note

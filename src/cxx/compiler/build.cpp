@@ -18,10 +18,6 @@ using console::Console;
 using data::Path;
 using Kind = Item::Kind;
 
-constexpr std::string_view cpp_output = "c++-cpp-output";
-
-void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), more.end()); }
-
 bool has_part(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -141,7 +137,7 @@ void Build::check_sources(const std::vector<std::string>& files) const {
                                  std::filesystem::is_regular_file(file, ignored))
       sources.push_back({name, data::read_text(file, limits::preprocessed_bytes)});
   }
-  std::ranges::for_each(find_lost_code(sources, line_.has_cube), Console::report);
+  if (const std::optional<Diagnostic> lost = find_lost_launch(sources)) Console::report(*lost);
   if (line_.has_chip) return;
   for (const Item& item : line_.items) {
     const std::size_t equals = item.words.back().find('=');
@@ -170,7 +166,7 @@ Words Build::prelude() const {
 }
 
 /// It writes only into the folder, since what the user's files may replace is not yet known.
-Words Build::first_step(const Path& source, const Path& copy) const {
+Words Build::first_step(const Path& source, const Path& copy, bool is_for_cube) const {
   Words words = compiler_;
   for (const Item& item : line_.items) {
     const bool applies = item.kind == Kind::preprocessor || item.kind == Kind::general ||
@@ -183,6 +179,7 @@ Words Build::first_step(const Path& source, const Path& copy) const {
     append(words, {"-MF", (copy.parent_path() / "rules").string()});
   }
   append(words, {"-U__global__", "-U__aicore__", "-D__TILESIM_REWRITES__"});
+  if (is_for_cube) append(words, line_.to_cube);
   append(words, prelude());
   append(words, {"-E", "-x", "c++", source.string(), "-o", copy.string()});
   return words;
@@ -209,9 +206,9 @@ bool Build::stand_in_for_inner_headers(std::string_view text) {
   return is_new;
 }
 
-int Build::preprocess(const Path& source, const Path& copy) {
+int Build::preprocess(const Path& source, const Path& copy, bool is_for_cube) {
   for (;;) {
-    const int code = run(first_step(source, copy), errors_, input_);
+    const int code = run(first_step(source, copy, is_for_cube), errors_, input_);
     // The vendor's own header may have been found, and then shows in the line markers.
     if (!stand_in_for_inner_headers(data::read_text(code == 0 ? copy : errors_, limits::preprocessed_bytes)))
       return code;
@@ -244,7 +241,12 @@ int Build::prepare(Item& source, const Path& folder) {
                                            : name == "-" ? input_
                                                          : name,
                                            limits::preprocessed_bytes);
-  const Rewritten result = rewrite(text);
+  Mixing mixing;
+  if (const int failure =
+          line_.only_preprocesses() ? 0 : prepare_cube_copy(is_raw ? name : "", copy, text, mixing);
+      failure != 0)
+    return failure;
+  const Rewritten result = rewrite(text, mixing);
   data::release(copy);
   is_clang_ = has_part(text, "\"<command line>\"");
   for (const std::string& file : result.files) data::protect(file);
@@ -257,6 +259,8 @@ int Build::prepare(Item& source, const Path& folder) {
   }
   if (is_raw && wants_dependencies()) {
     std::string rules = data::read_text(folder / "rules");
+    // The cube core's copy may include other headers.
+    if (with_cube_copy_.contains(copy)) rules += data::read_text(folder / "cube/rules");
     for (const std::string& file : stand_in_files_)
       boost::replace_all(rules, file,
                          boost::replace_all_copy((headers_ / "pto/pto-inst.hpp").string(), " ", "\\ "));
@@ -268,9 +272,10 @@ int Build::prepare(Item& source, const Path& folder) {
   Console::remark(errors);
   data::write_file(copy, result.text ? *result.text : text);
   source = {Kind::input, {copy.string()}, std::string(cpp_output)};
-  if (own_sanitizer_.empty() && has_part(text, "tilesim_hook_")) {
+  if (own_sanitizer_.empty() && has_part(text, "tilesim_hook_")) instrumented_.insert(copy);
+  if (instrumented_.contains(copy) || with_cube_copy_.contains(copy))
     kernels_.push_back(static_cast<std::size_t>(&source - line_.items.data()));
-  } else if (!own_sanitizer_.empty() && result.text) {
+  if (!own_sanitizer_.empty() && result.text) {
     Console::remark(
         fmt::format("tilesim: note: under {}, tilesim cannot see what {} does through plain pointers\n",
                     own_sanitizer_, name.string()));
@@ -278,24 +283,37 @@ int Build::prepare(Item& source, const Path& folder) {
   return 0;
 }
 
+Words Build::kernel_step(const Path& copy, bool sees_pointers) const {
+  Words words = compiler_;
+  for (const Item& item : line_.items) {
+    if (item.kind == Kind::general) append(words, item.words);
+  }
+  if (sees_pointers) append(words, instrumentation(is_clang_));
+  append(words, {"-x", std::string(cpp_output), copy.string()});
+  return words;
+}
+
 /// On its own, since the instrumentation must reach neither the other sources nor the linker.
 int Build::compile_kernel(Item& source) {
   const Path copy = source.words[0];
   const Path object = Path(copy).replace_extension(".o");
-  Words words = compiler_;
+  const bool sees_pointers = instrumented_.contains(copy);
+  const bool has_two_copies =
+      with_cube_copy_.contains(copy) &&
+      (line_.links() || (line_.has("-c") && !line_.has("-S") && !line_.has("-fsyntax-only")));
+  Words words = kernel_step(copy, sees_pointers);
   for (const Item& item : line_.items) {
-    if (item.kind == Kind::general || (item.kind == Kind::output && !line_.links()))
-      append(words, item.words);
+    if (item.kind == Kind::output && !line_.links() && !has_two_copies) append(words, item.words);
   }
-  append(words, instrumentation(is_clang_));
-  append(words, {"-x", std::string(cpp_output), copy.string()});
-  if (line_.links()) append(words, {"-c", "-o", object.string()});
+  if (has_two_copies) words.emplace_back("-fno-lto");
+  if (line_.links() || has_two_copies) append(words, {"-c", "-o", object.string()});
   // Files for coverage and the like get the names that they would have had.
   if (line_.links() && !is_clang_)
     append(words, {"-dumpdir", (line_.has("-o") ? line_.value("-o") : "a") + "-", "-dumpbase",
                    copy.stem().string()});
   source = {Kind::input, {object.string()}, "none"};
-  return run_and_relay(words);
+  if (const int code = run_and_relay(words); code != 0 || !has_two_copies) return code;
+  return add_cube_copy(copy, line_.links() ? object : object_of(copy), sees_pointers);
 }
 
 Words Build::last_step() const {

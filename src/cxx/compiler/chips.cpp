@@ -129,33 +129,20 @@ std::optional<std::string_view> first_launch_for_the_host(const std::vector<std:
 
 }  // namespace
 
-std::vector<Diagnostic> find_lost_code(const std::vector<SourceText>& sources, bool has_cube) {
-  std::map<std::string_view, Diagnostic> found;
+std::optional<Diagnostic> find_lost_launch(const std::vector<SourceText>& sources) {
   for (const SourceText& source : sources) {
     const auto mentions = [&](std::string_view word) { return source.text.find(word) != std::string::npos; };
-    if (!(has_cube && mentions("_CUBE__")) && !(mentions("__CCE_AICORE__") && mentions("<<<"))) continue;
-    const std::vector<std::string_view> pieces = pieces_of(source.text);
-    if (const auto launch = first_launch_for_the_host(pieces))
-      found.try_emplace(
-          "launch",
-          located(source, *launch,
-                  diagnose(Id::unsupported, "this launch is compiled out, since __CCE_AICORE__ is defined",
-                           {"each file is compiled once, for the device and the host; take the launch out of "
-                            "that #if"})));
-    const auto cube = std::ranges::find_if(pieces, [](std::string_view word) {
-      return word.starts_with("__DAV_") && word.ends_with("_CUBE__");
-    });
-    if (has_cube && cube != pieces.end())
-      found.try_emplace("cube",
-                        located(source, *cube,
-                                diagnose(Id::unsupported,
-                                         "the code for the cube core is compiled out, since a kernel for "
-                                         "both types of core is not modelled",
-                                         {"give --cce-aicore-arch a target that ends in -vec or -cube"})));
+    if (!mentions("__CCE_AICORE__") || !mentions("<<<")) continue;
+    if (const auto launch = first_launch_for_the_host(pieces_of(source.text)))
+      return located(
+          source, *launch,
+          with_severity(
+              Severity::warning,
+              diagnose(
+                  Id::unsupported, "this launch is compiled out, since __CCE_AICORE__ is defined",
+                  {"the host's code is compiled with the vector cores'; take the launch out of that #if"})));
   }
-  std::vector<Diagnostic> warnings;
-  for (auto& [topic, warning] : found) warnings.emplace_back(std::move(warning)).severity = Severity::warning;
-  return warnings;
+  return std::nullopt;
 }
 
 std::vector<std::string> Chip::definitions(CoreType type) const {
@@ -176,8 +163,8 @@ const Chip& chip_named(std::string_view target) {
   });
   if (found == chips.end())
     fail(Id::unsupported, fmt::format("the target {} is not modelled", quote(target)),
-         {"--cce-aicore-arch takes dav-c220-vec, dav-c220-cube, dav-c310-vec, dav-c310-cube, dav-l311, "
-          "dav-l300 or dav-l510",
+         {"--cce-aicore-arch takes dav-c220 and dav-c310, each also with -vec or -cube, and dav-l311, "
+          "dav-l300 and dav-l510",
           "--npu-arch takes dav-2201, dav-3510, dav-3113, dav-3003 or dav-5101"});
   return *found;
 }

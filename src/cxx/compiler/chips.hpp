@@ -37,8 +37,7 @@ struct SourceText {
 /// meaning depends on the chip: as an error in code for the device, and as a warning in code for the host.
 std::optional<Diagnostic> find_chip_test(const std::vector<SourceText>& sources);
 
-/// Warns of the first launch that only the vendor's pass for the host would compile. If the target has a
-/// cube unit, it also warns of the first code for that.
-std::vector<Diagnostic> find_lost_code(const std::vector<SourceText>& sources, bool has_cube);
+/// A warning of the first launch that only the vendor's pass for the host would compile.
+std::optional<Diagnostic> find_lost_launch(const std::vector<SourceText>& sources);
 
 }  // namespace tilesim::compiler

@@ -171,9 +171,14 @@ CommandLine::CommandLine(const Words& words) {
              split(item.words[1], '=')[0].ends_with("_CUBE__");
     };
     if (!core && std::ranges::any_of(items, marks_cube)) core = CoreType::cube;
-    has_cube = !core && std::ranges::any_of(targets, [&](const std::string& target) {
-      return target != chip->profile && chip->has_cube();
-    });
+    const auto names_both = [&](const std::string& target) {
+      return !core && target != chip->profile && chip->has_cube();
+    };
+    if (std::ranges::any_of(targets, names_both)) {
+      to_cube = {"-U__DAV_VEC__", fmt::format("-U{}_VEC__", chip->marker), "-D__DAV_CUBE__=1",
+                 fmt::format("-D{}_CUBE__=1", chip->marker)};
+      is_always_mixed = std::ranges::count(targets, chip->core) > 0;
+    }
     // They come first, so that the user's -U still counts.
     if (Item macros = target_macros(items, chip, core); !macros.words.empty())
       items.insert(items.begin(), std::move(macros));

@@ -49,7 +49,9 @@ struct CommandLine {
 
   std::vector<Item> items;
   bool has_chip = false;
-  bool has_cube = false;  ///< The target has both types of core.
+  /// If the target has both types of core: the flags that turn the vector cores' macros into the cube core's.
+  Words to_cube;
+  bool is_always_mixed = false;  ///< If not, only the kernels that need the cube core are.
 };
 
 }  // namespace tilesim::compiler

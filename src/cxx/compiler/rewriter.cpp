@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cxx/compiler/kernels.hpp"
 #include "cxx/compiler/tokens.hpp"
 
 namespace tilesim::compiler {
@@ -14,7 +15,7 @@ constexpr Int longest_name = 200;
 
 class Rewriter {
  public:
-  explicit Rewriter(std::string_view text) : text_(text), tokens_(text) {}
+  Rewriter(std::string_view text, const Mixing& mixing) : text_(text), mixing_(mixing), tokens_(text) {}
 
   [[nodiscard]] std::vector<std::string> files() const { return tokens_.files(); }
 
@@ -30,15 +31,11 @@ class Rewriter {
         drop_inner_suffix(i);
         replace_profiling(i);
         drop_stand_in(i);
+        drop_ratio(i);
         note_reach(i);
       }
     }
-    for (const auto& [body, is_entry] : bodies_)
-      replace(
-          body, body,
-          fmt::format(
-              "{{ const ::tilesim::compat::DeviceFunction tilesim_function({}, __builtin_frame_address(0));",
-              is_entry));
+    for (const auto& [body, name] : bodies_) begin_body(body, name);
     if (!out_of_reach_) note_headers();
     return {edits_.empty() ? std::nullopt : std::optional(edited()), out_of_reach_,
             !edits_.empty() || has_api_};
@@ -142,7 +139,7 @@ class Rewriter {
   }
 
   /// The first token of each argument, and then the one behind the closing bracket.
-  [[nodiscard]] std::vector<Int> argument_starts(Int open) const {
+  [[nodiscard]] std::vector<Int> argument_starts(Int open, bool are_declarations = false) const {
     std::vector<Int> starts = {open + 1};
     std::vector<std::size_t> before_angles;
     for (Int i = open + 1; i < tokens_.partner(open); i = std::max(i, tokens_.partner(i)) + 1) {
@@ -151,8 +148,8 @@ class Rewriter {
         before_angles.push_back(starts.size());
       // Those commas were a template's.
       if (tokens_[i] == ">" && tokens_[i - 1] != "-" && !before_angles.empty() &&
-          (tokens_[i + 1] == "(" || tokens_[i + 1] == "{" || tokens_[i + 1] == ">" || tokens_[i + 1] == "," ||
-           tokens_[i + 1] == ")" || is_scope(i + 1))) {
+          (are_declarations || tokens_[i + 1] == "(" || tokens_[i + 1] == "{" || tokens_[i + 1] == ">" ||
+           tokens_[i + 1] == "," || tokens_[i + 1] == ")" || is_scope(i + 1))) {
         starts.resize(before_angles.back());
         before_angles.pop_back();
       }
@@ -242,7 +239,81 @@ class Rewriter {
   }
 
   void mark_body(Int from, bool is_entry) {
-    if (const Int body = start_of_body(from); body != none) bodies_[body] |= is_entry;
+    const Int body = start_of_body(from);
+    if (body == none) return;
+    std::optional<Int>& name = bodies_[body];
+    if (is_entry) name = name_of_function(tokens_, from);
+  }
+
+  /// The names of the parameters behind `open`. One that has none gets one.
+  std::vector<std::string> parameter_names(Int open) {
+    std::vector<std::string> names;
+    const std::vector<Int> starts = argument_starts(open, true);
+    for (std::size_t n = 0; n + 1 < starts.size(); ++n) {
+      Int end = starts[n];
+      bool has_type = false;
+      for (; end + 1 < starts[n + 1] && tokens_[end] != "=" && tokens_[end] != "[";
+           end = std::max(end, tokens_.partner(end)) + 1)
+        has_type |= end > starts[n] &&
+                    !is_one_of(end - 1, {"const", "volatile", "struct", "class", "enum", "typename"});
+      if (end == starts[n] || (end == starts[n] + 1 && tokens_[starts[n]] == "void")) continue;
+      const bool is_named =
+          has_type && tokens_.is_word(end - 1) && !is_scope(end - 3) &&
+          !is_one_of(end - 1, {"int", "long", "short", "char", "unsigned", "signed", "double", "const",
+                               "volatile", "__restrict", "__restrict__"});
+      const std::string name = is_named ? std::string(tokens_[end - 1]) : fmt::format("tilesim_{}", n);
+      if (!is_named) edits_[end].before += " " + name;
+      names.push_back(name + (tokens_.spell(end - (is_named ? 4 : 3), "...") ? "..." : ""));
+    }
+    return names;
+  }
+
+  /// Lets the function tell the runtime when it begins and ends. `name` is that of a `__global__` one.
+  void begin_body(Int body, std::optional<Int> name) {
+    const std::string frame = fmt::format(
+        "{{ const ::tilesim::compat::DeviceFunction tilesim_function({}, __builtin_frame_address(0));",
+        name.has_value());
+    const auto kernel = mixing_.kernels.find(std::string(tokens_[name.value_or(none)]));
+    if (kernel == mixing_.kernels.end() || tokens_.partner(body) == none) return replace(body, body, frame);
+    const std::string begin = fmt::format("::tilesim::compat::begin_mixed_kernel({})", kernel->second);
+    if (mixing_.copy == Mixing::Copy::only) return replace(body, body, fmt::format("{} {};", frame, begin));
+    Int open = name.value_or(none);
+    while (tokens_[open] != "(") ++open;
+    const std::vector<std::string> names = parameter_names(open);
+    std::vector<std::string> types;
+    for (const std::string& each : names) {
+      const std::string_view bare = std::string_view(each).substr(0, each.find('.'));
+      types.push_back(fmt::format("decltype({}){}", bare, each.substr(bare.size())));
+    }
+    if (mixing_.copy == Mixing::Copy::for_vectors) {
+      return replace(
+          body, body,
+          fmt::format("{} if ({}) return reinterpret_cast<void (*)({})>(::tilesim::compat::find_twin("
+                      "::tilesim::compat::tilesim_twins, __PRETTY_FUNCTION__))({});",
+                      frame, begin, join(types), join(names)));
+    }
+    // A function cannot name its own instance of a template, but it can name a class of its own. So its body
+    // moves into one.
+    std::vector<std::string> parameters;
+    for (std::size_t i = 0; i < names.size(); ++i)
+      parameters.push_back(fmt::format("{} {}", types[i], names[i].substr(0, names[i].find('.'))));
+    replace(
+        body, body,
+        fmt::format(
+            "{{ static constexpr const char* tilesim_name = __PRETTY_FUNCTION__; struct tilesim_cube {{ "
+            "static const char* tilesim_kernel() {{ return tilesim_name; }} static void tilesim_body({}) {}",
+            join(parameters), frame));
+    replace(tokens_.partner(body), tokens_.partner(body),
+            fmt::format("}} }}; static_cast<void>(&::tilesim::compat::Offer<tilesim_cube>::entry); "
+                        "tilesim_cube::tilesim_body({}); }}",
+                        join(names)));
+  }
+
+  /// `__mix__(1, 2)` states the ratio of cores that every mixed kernel has here.
+  void drop_ratio(Int word) {
+    if (tokens_[word] == "__mix__" && tokens_.partner(word + 1) == word + 5 && tokens_[word + 2] == "1" &&
+        tokens_[word + 4] == "2")
+      replace(word, word + 5, " ");
   }
 
   /// `TADD_IMPL` is `TADD`, unless the file has its own.
@@ -294,8 +365,15 @@ class Rewriter {
   }
 
   void note_reach(Int word) {
-    if (out_of_reach_ || !is_one_of(word, {"__VEC_SCOPE__", "RegTensor", "MaskReg", "vlds", "vsts", "mem_bar",
-                                           "CreatePredicate"}))
+    const std::string_view name = tokens_[word];
+    if (out_of_reach_) return;
+    if ((is_one_of(word, {"GridPipe", "TMPipe", "TSync_Custom", "__mix__"}) && !edits_.contains(word)) ||
+        name.starts_with("PTO_SYNCALL_"))
+      out_of_reach_ = tokens_.error_at(
+          word, Id::unsupported,
+          fmt::format("{} is not modelled", name == "__mix__" ? "a ratio of cores other than 1 to 2" : name));
+    if (!is_one_of(word,
+                   {"__VEC_SCOPE__", "RegTensor", "MaskReg", "vlds", "vsts", "mem_bar", "CreatePredicate"}))
       return;
     out_of_reach_ = tokens_.error_at(
         word, Id::unsupported, fmt::format("{} lies below the PTO API, and is not modelled", tokens_[word]));
@@ -311,12 +389,13 @@ class Rewriter {
   }
 
   std::string_view text_;
+  const Mixing& mixing_;
   Tokens tokens_;
   std::size_t end_of_api_ = text_.find("using hifloat8_t = tilesim::");
   bool has_api_ = end_of_api_ != std::string_view::npos;
   std::string_view api_ = text_.substr(0, end_of_api_);
   std::map<std::string_view, bool> inner_names_;  ///< Whether each stands for an instruction.
-  std::map<Int, bool> bodies_;                    ///< Whether each is an entry's.
+  std::map<Int, std::optional<Int>> bodies_;      ///< With its name, if it is an entry.
   std::map<Int, Edit> edits_;
   Int floor_ =
       none;  ///< The end of the last launch. No search goes back past it, so each token is seen a few times.
@@ -325,8 +404,8 @@ class Rewriter {
 
 }  // namespace
 
-Rewritten rewrite(std::string_view preprocessed) {
-  Rewriter rewriter(preprocessed);
+Rewritten rewrite(std::string_view preprocessed, const Mixing& mixing) {
+  Rewriter rewriter(preprocessed, mixing);
   Rewritten result = rewriter.run();
   std::set<std::string> seen;
   std::ranges::copy_if(rewriter.files(), std::back_inserter(result.files),

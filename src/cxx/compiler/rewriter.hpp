@@ -1,6 +1,7 @@
 // Turns what only the vendor's compiler reads into standard C++. Every token stays on its line.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,19 @@ struct Rewritten {
   std::vector<std::string> files = {};  ///< The source and all that it includes, each once.
 };
 
+/// How a file takes part in kernels for both types of core.
+struct Mixing {
+  enum class Copy : std::uint8_t {
+    only,         ///< Both types of core have the same code.
+    for_vectors,  ///< It is also the host's, and hands a cube core on to the other.
+    for_cube,
+  };
+
+  std::map<std::string, bool> kernels = {};  ///< The mixed ones, each with whether it needs the cube core.
+  Copy copy = Copy::only;
+};
+
 /// Takes the preprocessor's output. Fails, with the place, on a launch that it cannot read.
-Rewritten rewrite(std::string_view preprocessed);
+Rewritten rewrite(std::string_view preprocessed, const Mixing& mixing = {});
 
 }  // namespace tilesim::compiler

@@ -122,6 +122,11 @@ std::string Tokens::joined(Int first, Int last) const {
   return text;
 }
 
+std::string_view Tokens::quoted_file_of(Int index) const {
+  const auto next = std::ranges::upper_bound(markers_, begin(index), {}, &Marker::end);
+  return next == markers_.begin() ? "" : next[-1].quoted_file;
+}
+
 Diagnostic Tokens::error_at(Int index, Id id, std::string message, Notes notes) const {
   const std::size_t at = begin(index);
   const auto next = std::ranges::upper_bound(markers_, at, {}, &Marker::end);

@@ -32,6 +32,8 @@ class Tokens {
 
   /// An error at the token's line in the user's file, by the preprocessor's line markers.
   [[nodiscard]] Diagnostic error_at(Int index, Id id, std::string message, Notes notes = {}) const;
+  /// That of the token, in the quotes of its line marker.
+  [[nodiscard]] std::string_view quoted_file_of(Int index) const;
   /// The files that the markers name, in order.
   [[nodiscard]] std::vector<std::string> files() const;
 

@@ -124,7 +124,9 @@ std::size_t Buffers::buffer_at(const void* pointer, std::string_view subject) {
 
 bool Buffers::is_global(const void* pointer) const {
   if (Arena::holds(pointer) || memory_at(pointer)) return true;
-  if (pointer == &compat::block_idx || pointer == &compat::block_num || pointer == &errno) return false;
+  if (pointer == &compat::block_idx || pointer == &compat::block_num || pointer == &compat::subblock_idx ||
+      pointer == &compat::subblock_num || pointer == &errno)
+    return false;
   // Beside an argument on the host's stack or among its static data, there is no telling.
   const auto argument = host_arguments_.lower_bound(pointer);
   const bool follows_argument =

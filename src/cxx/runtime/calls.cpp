@@ -30,6 +30,14 @@ std::optional<std::array<const compat::Operand*, isa::most_operands>> by_role(
   return bound;
 }
 
+/// An access to one element belongs to the core of its tile.
+std::optional<CoreType> core_of(const isa::Instruction& instruction,
+                                const std::array<const compat::Operand*, isa::most_operands>& bound) {
+  const bool has_tile = std::ranges::any_of(
+      bound, [](const compat::Operand* operand) { return operand != nullptr && operand->tile != nullptr; });
+  return !instruction.core && has_tile ? CoreType::vector : instruction.core;
+}
+
 void set_attribute(isa::Call& call, const compat::Attribute& given) {
   const std::vector<isa::Attribute>& declared = call.instruction->attributes;
   const auto found = std::ranges::find(declared, given.name, &isa::Attribute::name);
@@ -41,7 +49,7 @@ void set_attribute(isa::Call& call, const compat::Attribute& given) {
 }
 
 Bits issue_bound(Session& session, const std::array<const compat::Operand*, isa::most_operands>& bound) {
-  isa::Call& call = session.call;
+  isa::Call& call = session.own().call;
   View view;
   std::array<const compat::TileState*, isa::most_operands> tiles{};
   for (std::size_t i = 0; i < bound.size(); ++i) {
@@ -75,6 +83,8 @@ using runtime::Session;
 
 __thread std::int64_t block_idx = 0;
 __thread std::int64_t block_num = 1;
+__thread std::int64_t subblock_idx = 0;
+__thread std::int64_t subblock_num = 1;
 
 void run_launch(const LaunchRequest& launch, void (*block)(void*), void* context) {
   Session::end_plain_calls();
@@ -87,6 +97,26 @@ void run_launch(const LaunchRequest& launch, void (*block)(void*), void* context
   session.fail_with(
       diagnose(launch.blocks < 1 ? Id::bad_input : Id::limit,
                fmt::format("a launch has from 1 to {} blocks, not {}", limits::blocks, launch.blocks)));
+}
+
+bool begin_mixed_kernel(bool needs_cube, Site site) {
+  // Called as a plain function, a kernel for the vector cores alone is one of them.
+  if (runtime::this_thread.launched == nullptr && !needs_cube) return false;
+  return Session::current(site).begin_mixed_kernel(site);
+}
+
+Twin::Body find_twin(const Twin* const* twins, const char* name, Site site) {
+  for (; twins != nullptr && runtime::number_of(*twins) != -1; ++twins) {
+    // A sanitizer may leave gaps.
+    if (*twins != nullptr && std::string_view((*twins)->name()) == name) return (*twins)->body();
+  }
+  Session::current(site).perform(site, [&] {
+    fail(Id::unsupported, fmt::format("{} was not compiled for the cube core", name),
+         {twins == nullptr
+              ? "compile its file to an object or a program; -S and -E give only the vector cores' code"
+              : "its template arguments and its parameters must not depend on the type of core"});
+  });
+  return nullptr;
 }
 
 DeviceFunction::DeviceFunction(bool is_entry, const void* frame, Site site) : is_entry_(is_entry) {
@@ -191,12 +221,14 @@ std::uint64_t issue(const Tail& tail, const char* name, std::initializer_list<Op
     for (const isa::Instruction* instruction : isa::find_instructions(name)) {
       const auto bound = runtime::by_role(*instruction, ins, outs);
       if (!bound) continue;
-      session.call.instruction = instruction;
-      std::ranges::transform(instruction->attributes, session.call.attributes.begin(),
+      if (const auto type = runtime::core_of(*instruction, *bound); type && session.skips(*type)) return;
+      session.own().call.instruction = instruction;
+      std::ranges::transform(instruction->attributes, session.own().call.attributes.begin(),
                              &isa::Attribute::fallback);
-      for (const Attribute& attribute : attributes) runtime::set_attribute(session.call, attribute);
+      for (const Attribute& attribute : attributes) runtime::set_attribute(session.own().call, attribute);
       if (instruction->pipe == Pipe::m)
-        runtime::set_attribute(session.call, {"tilesim.hf32", nullptr, static_cast<Int>(session.hf32)});
+        runtime::set_attribute(session.own().call,
+                               {"tilesim.hf32", nullptr, static_cast<Int>(session.own().hf32)});
       result = runtime::issue_bound(session, *bound);
       return;
     }
@@ -218,7 +250,7 @@ void set_hf32(bool is_on, int rounding, Site site) {
     constexpr int away = 2;
     require(!is_on || rounding == to_even || rounding == away, Id::unsupported,
             "the HF32 mode with another rounding than CAST_RINT or CAST_ROUND is not modelled");
-    session.hf32 = !is_on ? Hf32::off : rounding == away ? Hf32::ties_away : Hf32::ties_to_even;
+    session.own().hf32 = !is_on ? Hf32::off : rounding == away ? Hf32::ties_away : Hf32::ties_to_even;
   });
 }
 
@@ -236,8 +268,10 @@ void print(const Operand& operand, int format, Site site) {
   barrier(pipe_all, site);
   Session& session = Session::current(site);
   session.perform(site, [&] {
+    if (operand.tile != nullptr && session.skips(CoreType::vector)) return;
     session.has_worked = true;
-    const std::string title = fmt::format("{}:{} (block {})", site.file, site.line, block_idx);
+    const std::string title =
+        fmt::format("{}:{} ({})", site.file, site.line, to_string(session.own().id.iteration()));
     device::Printout::verify(
         session.model(),
         runtime::elem_of(operand.tile != nullptr ? operand.tile->facts->type : operand.tensor->type));
@@ -252,6 +286,6 @@ void print(const Operand& operand, int format, Site site) {
   });
 }
 
-Site latest_site() { return Session::current(Site::here()).latest; }
+Site latest_site() { return Session::current(Site::here()).own().latest; }
 
 }  // namespace tilesim::compat

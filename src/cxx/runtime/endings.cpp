@@ -30,8 +30,8 @@ Diagnostic cause_of(int signal, const void* address, const Session& session) {
 /// The signal stems from the kernel's own code, so the runtime's state is sound and it may be called.
 void on_fault(int signal, siginfo_t* fault, void* /*context*/) {
   Session* const session = Session::running();
-  const bool is_in_kernel =
-      session != nullptr && !session->is_busy && (this_thread.is_in_kernel() || this_thread.live_tiles > 0);
+  const bool is_in_kernel = session != nullptr && !session->own().is_busy &&
+                            (this_thread.is_in_kernel() || this_thread.live_tiles > 0);
   if (is_in_kernel) {
     Diagnostic cause = cause_of(signal, fault->si_addr, *session);
     place(cause, calling_line());

@@ -6,11 +6,10 @@
 
 namespace tilesim::runtime {
 
-void Inspector::show(const isa::Call& call, const device::Issued& issued, device::Core& core,
-                     int block) const {
+void Inspector::show(const isa::Call& call, const device::Issued& issued, device::Core& core) const {
   const std::string place =
-      fmt::format("{} at {}:{} (block {})", call.name(), data::Path(call.where.file).filename().string(),
-                  call.where.line, block);
+      fmt::format("{} at {}:{} ({})", call.name(), data::Path(call.where.file).filename().string(),
+                  call.where.line, to_string(core.id().iteration()));
   const std::vector<isa::Role>& roles = call.instruction->roles;
   if (roles[0].kind == isa::Kind::pointer) {
     const View& view = call.view(0);
@@ -31,26 +30,26 @@ void Inspector::show(const isa::Call& call, const device::Issued& issued, device
   });
 }
 
-bool Inspector::after(const isa::Call& call, const device::Issued& issued, device::Core& core, int block) {
+bool Inspector::after(const isa::Call& call, const device::Issued& issued, device::Core& core) {
   bool wrote_nan = false;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& role) {
     wrote_nan |=
         settings_.stop_at_nan && role.is_out && role.kind == isa::Kind::tile && device::wrote_nan(core, tile);
     const std::pair key(on_chip(tile.space(), tile.storage).begin, tile.where);
-    if (!settings_.map || block > 0 || !core.footprint().uses(tile) ||
-        (map_.size() >= device::most_map_entries && !map_.contains(key)))
+    if (!settings_.map || core.id().block > 0 || core.id().seat == Seat::vec1 ||
+        !core.footprint().uses(tile) || (map_.size() >= device::most_map_entries && !map_.contains(key)))
       return;
     const MapEntry fresh = {
         fmt::format("line {}", tile.where.line), to_string(tile.type), tile.storage, {}, {},
         std::string(name_of(tile.space()))};
     device::note_use(map_.try_emplace(key, fresh).first->second, tile, core.footprint());
   });
-  if (!settings_.blocks.empty() && !settings_.blocks.contains(block)) return false;
+  if (!settings_.looks_at(core.id())) return false;
   const bool stops = wrote_nan || settings_.stop_at.is(call.where);
   if (stops ||
       std::ranges::any_of(settings_.watch, [&](const SourceLine& line) { return line.is(call.where); })) {
     Process::get().has_seen_its_line = true;
-    show(call, issued, core, block);
+    show(call, issued, core);
   }
   return stops;
 }

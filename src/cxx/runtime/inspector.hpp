@@ -15,12 +15,12 @@ class Inspector {
   Inspector(const Settings& settings, Log print) : settings_(settings), print_(std::move(print)) {}
 
   /// Returns whether the launch should stop here.
-  bool after(const isa::Call& call, const device::Issued& issued, device::Core& core, int block);
+  bool after(const isa::Call& call, const device::Issued& issued, device::Core& core);
   /// The tiles that block 0 has used since this was last called.
   std::vector<MapEntry> take_map();
 
  private:
-  void show(const isa::Call& call, const device::Issued& issued, device::Core& core, int block) const;
+  void show(const isa::Call& call, const device::Issued& issued, device::Core& core) const;
 
   const Settings& settings_;
   Log print_;

@@ -164,23 +164,26 @@ void Recording::write(const isa::Call& call, std::string_view folder) {
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role) {
     const isa::Kind kind = call.instruction->roles[role].kind;
     if (kind != isa::Kind::view && kind != isa::Kind::pointer) continue;
-    const View& view = call.view(role);
     // Indices may pass the extents of their table.
-    reach_[view.buffer] =
-        std::max(reach_[view.buffer],
-                 call.instruction->follows_indices ? limits::global_memory_bytes : view.padded_reach_bytes());
-    const GlobalBuffer& buffer = launch_.memory.buffers[view.buffer];
-    writer_.pointers.try_emplace(
-        view.buffer,
-        emit::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8, false,
-                      buffer.size()});
+    note_view(call.view(role), call.instruction->follows_indices);
   }
   writer_.issue(call);
 }
 
-void Recording::begin_block(int block) {
-  latest_ = {};
-  if (launch_.blocks > 1) writer_.begin_block(block);
+void Recording::note_view(const View& view, bool may_reach_all) {
+  reach_[view.buffer] =
+      std::max(reach_[view.buffer], may_reach_all ? limits::global_memory_bytes : view.padded_reach_bytes());
+  const GlobalBuffer& buffer = launch_.memory.buffers[view.buffer];
+  writer_.pointers.try_emplace(
+      view.buffer, emit::Pointer{buffer.name, buffer.size() % size_of(view.elem) == 0 ? view.elem : Elem::u8,
+                                 false, buffer.size()});
+}
+
+void Recording::switch_to(CoreId core, std::string_view folder) {
+  if (core_ == core) return;
+  settle(folder);
+  std::tie(core_, latest_) = std::pair(core, Where());
+  if (launch_.crew.blocks > 1 || launch_.crew.is_mixed) writer_.switch_to(core);
 }
 
 Int Recording::needed_bytes(std::size_t buffer) const {
@@ -192,11 +195,6 @@ Int Recording::needed_bytes(std::size_t buffer) const {
              : length(after);
 }
 
-void Recording::end_block(std::string_view folder) {
-  settle(folder);
-  if (launch_.blocks > 1) writer_.end_block();
-}
-
 std::vector<Diagnostic> Recording::save(const report::Record& launched, bool has_finished) const {
   if (is_too_long(writer_))
     return {failure("nothing was written, since its trace would pass the limits of a trace")};
@@ -205,10 +203,10 @@ std::vector<Diagnostic> Recording::save(const report::Record& launched, bool has
 
   emit::IrWriter writer = writer_;
   cases::RunSpec spec = {.target = settings_.target};
-  spec.run.blocks = launch_.blocks;
+  spec.run.blocks = launch_.crew.blocks;
   spec.run.sync = is_auto_ ? Sync::automatic : Sync::manual;
   // It has no loop, but each block steps over the code of the others.
-  const bool is_long = writer.statement_count() + Int{launch_.blocks} * launch_.blocks > 10'000;
+  const bool is_long = writer.statement_count() + Int{9} * launch_.crew.blocks * launch_.crew.blocks > 10'000;
   if (is_long) spec.run.max_steps = limits::most_steps;
   Files files;
   Expected own;
@@ -254,7 +252,7 @@ std::vector<Diagnostic> Recording::save(const report::Record& launched, bool has
       "sync = \"{}\"\nblocks = {}\n{}in = {{ {} }}\n{}",
       launched.profile, problem ? fmt::format("# It does not reproduce the launch: {}.\n", *problem) : "",
       folder.filename().string(), name_of(spec.target.semantics), spec.target.saturate,
-      is_auto_ ? "auto" : "manual", launch_.blocks,
+      is_auto_ ? "auto" : "manual", launch_.crew.blocks,
       is_long ? fmt::format("max_steps = {}\n", spec.run.max_steps) : "", join(inputs), overrides);
   write_whole(folder, files);
 

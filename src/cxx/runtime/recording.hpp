@@ -18,8 +18,10 @@ class Recording {
   void add(const isa::Call& call, std::string_view folder);
   /// Writes the accesses that wait. Call once their stores have happened.
   void settle(std::string_view folder);
-  void begin_block(int block);
-  void end_block(std::string_view folder);
+  /// Call before each op.
+  void switch_to(CoreId core, std::string_view folder);
+  /// Call before an op that is no instruction names a view.
+  void note_view(const View& view, bool may_reach_all = false);
 
   /// Writes a new folder. Returns what the user should know of it, such as that it does not reproduce the
   /// launch.
@@ -42,6 +44,7 @@ class Recording {
   bool is_auto_;
   emit::IrWriter writer_;
   Where latest_;
+  std::optional<CoreId> core_;
   std::vector<Waiting> waiting_;
   std::map<std::size_t, Int> reach_;  ///< Of each buffer's views.
 };

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cxx/runtime/endings.hpp"
 #include "cxx/runtime/lines.hpp"
+#include "machine/sync_rules.hpp"
 
 /// A place for a debugger to stop: it is called as each warning or error arises, with the kernel on the
 /// stack.
@@ -27,6 +28,14 @@ class CppSpelling final : public checks::Spelling {
   [[nodiscard]] std::string barrier(Pipe pipe) const override {
     return fmt::format("pipe_barrier({});", name_of(pipe));
   }
+  [[nodiscard]] std::string signal(bool sets, const Signal& signal) const override {
+    if (signal.is_direct())
+      return fmt::format("{}_intra_block({}, {});", sets ? "set" : "wait", name_of(signal.pipe), signal.id);
+    return sets ? fmt::format("ffts_cross_core_sync({}, getFFTSMsg({}, {}));", name_of(signal.pipe),
+                              static_cast<int>(signal.mode), signal.id)
+                : fmt::format("wait_flag_dev({});", signal.id);
+  }
+  [[nodiscard]] std::string flush() const override { return "dcci(nullptr, ENTIRE_DATA_CACHE);"; }
 };
 
 const CppSpelling cpp_spelling;
@@ -41,15 +50,15 @@ std::string profile_of_arch(int arch) {
 }
 
 Session::Session(Origin origin)
-    : latest(origin.site),
-      origin_(std::move(origin)),
+    : origin_(std::move(origin)),
       folder_(origin_.site.unit->directory),
-      launch_({}, findings_, {.blocks = origin_.blocks, .max_steps = settings_.max_steps}),
+      launch_({}, findings_, {.crew = {origin_.blocks}, .max_steps = settings_.max_steps}),
       buffers_(launch_, origin_.arguments,
                {.scope = context_.scope.get(),
                 .may_use_host = is_plain() && !(context_.scope && context_.scope->has_arrays()),
                 .keeps_inputs = !settings_.record.empty(),
-                .sees_pointers = origin_.site.unit->sees_pointers}) {
+                .sees_pointers = origin_.site.unit->sees_pointers}),
+      only_{.latest = origin_.site} {
   watch_for_faults();
   if (settings_.log) log_ = printer();
   if (Inspector::is_wanted(settings_)) inspector_.emplace(settings_, printer());
@@ -79,8 +88,8 @@ void Session::end_plain_call_if_over(bool is_entry) {
   if (this_thread.is_in_kernel() || (this_thread.live_tiles > 0 && !is_entry) || plain_calls == nullptr)
     return;
   Session& session = *plain_calls;
-  if (!is_entry && session.core_ && session.core_->has_raised_flag())
-    return session.core_->barrier(Pipe::all);
+  if (!is_entry && session.only_.core && session.only_.core->has_raised_flag())
+    return session.only_.core->barrier(Pipe::all);
   session.end_plain_call();
 }
 
@@ -100,7 +109,7 @@ Log Session::printer() const {
 void Session::choose_model() {
   if (context_.refusal) throw Error(*context_.refusal);
   std::string profile = settings_.target.profile;
-  for (const compat::Site& site : {latest, origin_.site}) {
+  for (const compat::Site& site : {own().latest, origin_.site}) {
     if (profile.empty()) profile = profile_of_arch(site.unit->arch);
   }
   if (profile.empty()) {
@@ -112,57 +121,70 @@ void Session::choose_model() {
     if (context_.scope) throw Error(cause);
     Process::get().refuse(cause, folder_, context_);
   }
-  launch_.model =
-      call.model = {&find_profile(profile), settings_.target.semantics, settings_.target.saturate};
-  call.is_from_cpp = true;
+  launch_.model = {&find_profile(profile), settings_.target.semantics, settings_.target.saturate};
+}
+
+emit::IrWriter* Session::writer(const View* named) {
+  if (recording_ && named != nullptr) recording_->note_view(*named);
+  return recording_ ? recording_->at(where(), folder_) : nullptr;
 }
 
 void Session::start_core() {
+  CoreState& state = own();
   if (model().profile == nullptr) choose_model();
   if (!std::exchange(has_news_, true)) {
     if (is_plain()) launch_.renew();
     if (is_plain() && !settings_.record.empty()) buffers_.keep_inputs_anew();
-    folder_ = latest.unit->directory;
-    is_auto_ = latest.unit->is_auto;
-    findings_.clock = [this] { return std::make_shared<const Iteration>(Iteration{{"block", block_}}); };
+    folder_ = state.latest.unit->directory;
+    is_auto_ = state.latest.unit->is_auto;
+    arch_ = state.latest.unit->arch;
+    findings_.clock = [this] { return std::make_shared<const Iteration>(own().id.iteration()); };
     findings_.on_new = [this](const Diagnostic& found) {
+      launch_.timeline.mark(found);
       // The advice on a race is known only at the end of the block.
       if (found.severity == Severity::error && !found.id.starts_with("sync-")) show(found);
       if (found.severity != Severity::note) tilesim_finding(found.id.c_str(), found.message.c_str());
     };
     if (!settings_.record.empty() && Process::get().can_record)
       recording_.emplace(launch_, buffers_, settings_, is_auto_);
+    if (!settings_.timeline.empty()) start_timeline();
   }
-  scalar_mark_ = 0;
-  if (recording_) recording_->begin_block(block_);
-  hf32 = Hf32::off;
-  core_type_.reset();
-  if (const int stated = latest.unit->core; stated != 0)
-    core_type_ = stated == 2 ? CoreType::cube : CoreType::vector;
-  if (core_) return core_->restart();
+  std::tie(state.call.model, state.call.is_from_cpp, state.scalar_mark, state.hf32) =
+      std::tuple(model(), true, 0, Hf32::off);
+  state.type.reset();
+  if (const int stated = state.latest.unit->core; stated != 0)
+    state.type = launch_.crew.type = stated == 2 ? CoreType::cube : CoreType::vector;
+  if (crew().is_mixed) state.type = crew().type_of(state.id.seat);
+  if (state.core) return state.core->restart();
   Rooms rooms = model().profile->rooms;
   for (Room& room : rooms) room.bytes *= is_auto_ ? 1 + Tiles::spare_copies : 1;
-  core_.emplace(launch_, device::Core::Options{
-                             .block = block_, .sync = is_auto_ ? nullptr : &cpp_spelling, .rooms = rooms});
-  core_->log = log_ && (settings_.blocks.empty() || settings_.blocks.contains(block_)) ? &log_ : nullptr;
-  tiles_.emplace(*core_, model());
+  state.core.emplace(launch_,
+                     device::Core::Options{
+                         .id = state.id, .spelling = &cpp_spelling, .is_in_order = is_auto_, .rooms = rooms});
+  state.core->log = log_ && settings_.looks_at(state.id) ? &log_ : nullptr;
+  state.tiles.emplace(*state.core, model());
 }
 
 void Session::run_on(CoreType type) {
-  if (core_type_.value_or(type) != type) {
-    const bool is_stated = latest.unit->core != 0;
+  CoreState& state = own();
+  if (state.type.value_or(type) != type) {
+    const bool is_stated = state.latest.unit->core != 0;
     fail(is_stated ? Id::illegal_operand : Id::unsupported,
-         is_stated ? fmt::format("{} on these tiles needs a {} core, but this was compiled for a {} core",
-                                 call.name(), name_of(type), name_of(*core_type_))
-                   : "a kernel with instructions for both types of core is not modelled",
-         is_stated ? Notes{fmt::format("give --cce-aicore-arch a target that ends in -{}",
-                                       type == CoreType::cube ? "cube" : "vec")}
-                   : Notes{});
+         is_stated
+             ? fmt::format("{} on these tiles needs a {} core, but this was compiled for a {} core",
+                           state.call.name(), name_of(type), name_of(*state.type))
+             : "this kernel has instructions for both types of core, but was not compiled as a mixed one",
+         {fmt::format("give --cce-aicore-arch {}dav-c220 or dav-c310 for both",
+                      is_stated ? fmt::format("a target that ends in -{}, or ",
+                                              type == CoreType::cube ? "cube" : "vec")
+                                : "the target ")});
   }
-  core_type_ = type;
+  state.type = launch_.crew.type = type;
 }
 
 Bits Session::issue() {
+  CoreState& state = own();
+  isa::Call& call = state.call;
   has_worked = true;
   if (call.instruction->core) run_on(*call.instruction->core);
   call.where = where();
@@ -172,20 +194,23 @@ Bits Session::issue() {
     // one.
     call.operands[i].mark =
         roles[i].kind == isa::Kind::scalar && !call.instruction->computes && call.instruction->pipe == Pipe::s
-            ? scalar_mark_
+            ? state.scalar_mark
             : 0;
     if ((roles[i].kind == isa::Kind::view || roles[i].kind == isa::Kind::pointer) && !roles[i].is_out)
       buffers_.notice_unseen_writes(call.view(i));
+    require(!is_auto_ || !crew().is_mixed || !roles[i].is_tile() || !call.has(i) ||
+                (call[i].space() == Space::ub) == (state.type == CoreType::vector),
+            Id::unsupported, "a move between the memories of two cores is not modelled in auto mode");
   }
   if (recording_) recording_->add(call, folder_);
-  const device::Issued issued = core_->issue(call);
-  buffers_.note(core_->footprint());
+  const device::Issued issued = core().issue(call);
+  buffers_.note(core().footprint());
   if (issued.mark != 0) {
-    scalar_mark_ = std::max(scalar_mark_, issued.mark);
+    state.scalar_mark = std::max(state.scalar_mark, issued.mark);
     launch_.causes.note(findings_, issued.mark, fmt::format("the value that line {} reads", call.where.line),
                         1, 1);
   }
-  if (inspector_ && inspector_->after(call, issued, *core_, block_)) throw Stopped();
+  if (inspector_ && inspector_->after(call, issued, core())) throw Stopped();
   return issued.result;
 }
 
@@ -194,6 +219,7 @@ void Session::issue_access(const void* address, Int bytes, bool writes) {
   static const isa::Instruction* const store = isa::find_instructions("store_scalar")[0];
   const View view = buffers_.element_at(address, signed_of_size(bytes));
   const bool is_inside = view.reach_bytes() <= memory().buffers[view.buffer].size();
+  isa::Call& call = own().call;
   call.instruction = writes ? store : load;
   call.result = view.elem;
   for (isa::Operand& operand : call.operands) operand.is_given = false;
@@ -217,24 +243,25 @@ bool Session::issue_or_lose_block(const void* address, Int bytes, bool writes) {
     if (error.diagnostic.id != name_of(Id::out_of_range) || is_plain()) throw;
     place(error.diagnostic, where());
     findings_.add(error.diagnostic);
-    return lost_block_ = block_, false;
+    return own().is_lost = has_lost_core_ = true, false;
   }
 }
 
 void Session::touch(const PlainAccess& access) {
-  if (is_busy || access.bytes == 0) return;
-  is_busy = true;
+  CoreState& state = own();
+  if (state.is_busy || access.bytes == 0) return;
+  state.is_busy = true;
   const bool is_global = buffers_.is_global(access.address);
   const Where line = is_global && !has_ended_ ? calling_line(access.caller) : Where{};
-  is_busy = false;
+  state.is_busy = false;
   if (!is_global) return;
   lacks_lines_ |= line.line == 0 && !has_ended_;
-  const compat::Site from = this_thread.functions > 0 ? this_thread.entry : latest;
+  const compat::Site from = this_thread.functions > 0 ? this_thread.entry : state.latest;
   const bool goes_on =
-      attempt(line.line > 0 ? compat::Site{from.unit, line.file.data(), line.line} : latest, [&] {
+      attempt(line.line > 0 ? compat::Site{from.unit, line.file.data(), line.line} : state.latest, [&] {
         // A copy announces its store and then its load, and only then does either.
-        if (recording_ && (access.writes || !has_just_stored_)) recording_->settle(folder_);
-        has_just_stored_ = access.writes;
+        if (recording_ && (access.writes || !state.has_just_stored)) recording_->settle(folder_);
+        state.has_just_stored = access.writes;
         for (Int done = 0, piece = 0; done < access.bytes; done += piece) {
           const auto* const at = static_cast<const std::uint8_t*>(access.address) + done;
           piece = std::min(static_cast<Int>(std::bit_floor(static_cast<Bits>(access.bytes - done))),
@@ -242,7 +269,7 @@ void Session::touch(const PlainAccess& access) {
           if (!issue_or_lose_block(at, piece, access.writes)) return;
         }
       });
-  if (goes_on && lost_block_ != block_) return;
+  if (goes_on && !state.is_lost) return;
   if (this_thread.way_out != nullptr) this_thread.leave_kernel();
   // A plain call cannot be left. The arena's gaps take a stray store without harm.
   if (access.writes && !Arena::holds(access.address)) Process::get().end(static_cast<int>(Status::invalid));
@@ -257,13 +284,15 @@ void Session::give_up() {
   try {
     throw;
   } catch (const Stopped&) {
-    stopped_ = {call.where.line, std::string(call.name()), {{"block", block_}}};
-    Process::get().print(
-        fmt::format("stopped after {} at line {} (block {})", call.name(), call.where.line, block_));
+    const isa::Call& call = own().call;
+    stopped_ = {call.where.line, std::string(call.name()), own().id.iteration()};
+    Process::get().print(fmt::format("stopped after {} at line {} ({})", call.name(), call.where.line,
+                                     to_string(own().id.iteration())));
     cut_short();
     if (!context_.scope) Process::get().end(0);
   } catch (const Error& error) {
-    fail_with(error.diagnostic);
+    // A core that runs ahead of its wait works on data that has not come.
+    launch_.signals.is_stuck() ? void(own().is_cancelled = true) : fail_with(error.diagnostic);
   } catch (const std::bad_alloc&) {
     fail_with(diagnose(Id::limit, "this passes the memory that the machine allows"));
   } catch (const std::exception& error) {
@@ -273,77 +302,106 @@ void Session::give_up() {
 }
 
 void Session::fail_with(Diagnostic cause) {
+  if (cause.remedy == "max_steps" && own().core) cause = core().explain_limit().value_or(cause);
+  cause = launch_.signals.deadlock().value_or(cause);
   place(cause, where());
   if (cause.remedy == "max_steps") {
-    if (origin_.blocks > 1)
-      cause.notes.emplace_back("blocks run one after another, so none can wait for a later one");
     cause.notes.push_back(fmt::format(
         "if the kernel really is this long, raise the limit with {}",
         context_.scope && context_.scope->settings ? "max_steps=" : "--max-steps in TILESIM_OPTIONS"));
   }
-  end_block(false);
+  end_all_cores();
   // A wait that found no set came first.
   if (!std::exchange(has_ended_, true)) findings_.add(cause, cause.message);
   publish();
 }
 
 void Session::cut_short() {
-  end_block(false);
+  end_all_cores();
   has_ended_ = true;
   publish();
 }
 
-void Session::end_block(bool is_complete) {
-  if (!core_ || !has_news_) return;
-  if (recording_) recording_->end_block(folder_);
+void Session::end_core(CoreState& state, bool is_complete) {
+  if (!state.core || !has_news_) return;
+  if (recording_) recording_->settle(folder_);
   try {
-    core_->finish(is_complete);
+    state.core->finish(is_complete);
   } catch (const Error& error) {
     findings_.add(error.diagnostic);
     has_ended_ = true;
   }
 }
 
+/// Those that wait unwind later, once the findings have gone.
+void Session::end_all_cores() {
+  end_core(only_, false);
+  for (CoreState* const state : live_) end_core(*state, false);
+  launch_.scheduler.cancel();
+}
+
 void Session::end_plain_call() {
   if (has_news_) {
-    end_block(true);
+    end_core(only_, true);
     publish();
   }
   has_ended_ = false;
   idle_ops_ = 0;
 }
 
-void Session::run(void (*block)(void*), void* context) {
-  const device::DefaultFloatMode float_mode;
+bool Session::begin_mixed_kernel(compat::Site site) {
+  CoreState& state = own();
+  if (!crew().is_mixed) {
+    const bool is_first = !is_plain() && state.id == CoreId() && !has_news_;
+    if (is_first) std::tie(launch_.crew.is_mixed, state.id.seat) = std::pair(true, Seat::cube);
+    perform(site, [&] {
+      require(is_first, Id::unsupported,
+              "a mixed kernel that is called as a plain function is not modelled; launch it with <<<>>>");
+      require_several_cores(*model().profile, "a mixed kernel");
+    });
+  }
+  // Even a core without an op has a part in a recording.
+  perform(site, [] {});
+  return state.id.seat == Seat::cube;
+}
+
+void Session::run_core(CoreId id, void (*kernel)(void*), void* context) {
+  CoreState state = {id, origin_.site};
   const ThisThread outer = this_thread;
-  const auto leave = [&] {
+  const auto leave = [&](bool is_complete) {
+    end_core(state, is_complete);
+    std::erase(live_, &state);
+    if (has_ended_ && has_news_) cut_short();
     this_thread = outer;
-    compat::block_idx = 0;
-    compat::block_num = 1;
+    compat::block_idx = compat::subblock_idx = 0;
+    compat::block_num = compat::subblock_num = 1;
   };
-  this_thread.launched = this;
-  compat::block_num = origin_.blocks;
+  std::tie(this_thread.launched, this_thread.core) = std::pair(this, live_.emplace_back(&state));
+  std::tie(compat::block_idx, compat::block_num) = std::pair(id.block, origin_.blocks);
+  std::tie(compat::subblock_idx, compat::subblock_num) =
+      std::pair(subblock_of(id.seat), subblocks_of(id.seat));
+  bool has_returned = false;
   try {
-    for (; block_ < origin_.blocks && !has_ended_; ++block_) {
-      compat::block_idx = block_;
-      const bool has_returned = this_thread.with_way_out([&] { block(context); });
-      if (has_ended_) return leave();
-      // Even a kernel without a single op is a launch, which needs a profile and gets its entry.
-      if (!has_news_ && block_ + 1 == origin_.blocks) perform(origin_.site, [] {});
-      end_block(has_returned);
-      tiles_.reset();
-      core_.reset();
-      drawn_ids.clear();
-    }
+    has_returned = this_thread.with_way_out([&] { kernel(context); });
+    // Even a kernel without a single op is a launch, which needs a profile and gets its entry.
+    if (!has_ended_ && !has_news_ && id.block + 1 == origin_.blocks) perform(origin_.site, [] {});
   } catch (const Abandoned&) {
-    return leave();
   } catch (...) {
-    leave();
     if (!has_ended_) cut_short();
+    leave(false);
     throw;
   }
-  leave();
-  publish();
+  leave(has_returned);
+}
+
+void Session::run(void (*kernel)(void*), void* context) {
+  const device::DefaultFloatMode float_mode;
+  try {
+    launch_.run([&](CoreId id) { run_core(id, kernel, context); });
+  } catch (const Error& error) {
+    if (!has_ended_) fail_with(error.diagnostic);
+  }
+  if (!has_ended_) publish();
 }
 
 }  // namespace tilesim::runtime

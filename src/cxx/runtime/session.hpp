@@ -1,11 +1,12 @@
 #pragma once
 
+#include "cxx/runtime/core_state.hpp"
 #include "cxx/runtime/inspector.hpp"
 #include "cxx/runtime/process.hpp"
 #include "cxx/runtime/recording.hpp"
 #include "cxx/runtime/this_thread.hpp"
-#include "cxx/runtime/tiles.hpp"
 #include "device/float_mode.hpp"
+#include "report/timeline.hpp"
 
 namespace tilesim::runtime {
 
@@ -40,8 +41,10 @@ class Session {
   /// Call before a plain call begins. It takes the options and the scope that hold now.
   static void follow_options();
 
-  /// Runs every block, and publishes the findings.
-  void run(void (*block)(void*), void* context);
+  /// Runs every core, and publishes the findings.
+  void run(void (*kernel)(void*), void* context);
+  /// The kernel says that it is one for both types of core. Returns whether this is the cube core.
+  bool begin_mixed_kernel(compat::Site site);
 
   /// Runs `work()` as the op of this line. An error ends the kernel: a launch is unwound, and the rest of a
   /// plain call does nothing, unless it has a way out.
@@ -63,25 +66,31 @@ class Session {
   // These are for the work of `perform`.
   [[nodiscard]] const Model& model() const { return launch_.model; }
   [[nodiscard]] bool is_auto() const { return is_auto_; }
-  /// Until something says otherwise it is a cube core, which has every barrier that a vector core has.
-  [[nodiscard]] CoreType core_type() const { return core_type_.value_or(CoreType::cube); }
-  [[nodiscard]] Where where() const { return where_of(latest); }
-  device::Core& core() { return *core_; }
-  Tiles& tiles() { return *tiles_; }
+  [[nodiscard]] const device::Crew& crew() const { return launch_.crew; }
+  /// Of the core that this thread runs.
+  CoreState& own() {
+    return this_thread.launched == this && this_thread.core != nullptr ? *this_thread.core : only_;
+  }
+  /// Unless it is known to have only a vector core's barriers, it has a cube core's, which are more.
+  CoreType type_for_barriers() {
+    return crew().is_mixed ? CoreType::cube : own().type.value_or(CoreType::cube);
+  }
+  Where where() { return where_of(own().latest); }
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): `attempt` has started them.
+  device::Core& core() { return *own().core; }
+  Tiles& tiles() { return *own().tiles; }
+  // NOLINTEND(bugprone-unchecked-optional-access)
+  /// In a mixed kernel, an op for the other type of core does nothing.
+  bool skips(CoreType type) { return crew().is_mixed && own().type != type; }
   Buffers& buffers() { return buffers_; }
   GlobalMemory& memory() { return launch_.memory; }
   [[nodiscard]] Log printer() const;
   /// Null unless the launch is recorded.
-  emit::IrWriter* writer() { return recording_ ? recording_->at(where(), folder_) : nullptr; }
-  /// Issues `call`, and returns its scalar result.
+  emit::IrWriter* writer(const View* named = nullptr);
+  /// Issues the core's `call`, and returns its scalar result.
   Bits issue();
 
-  isa::Call call;  ///< Kept between instructions, to spare its construction.
-  compat::Site latest;
-  bool is_busy = false;     ///< The thread is in the runtime, and not in the user's code.
   bool has_worked = false;  ///< It has executed an instruction, or printed.
-  std::map<std::pair<int, int>, int> drawn_ids;  ///< For each pair of pipes.
-  Hf32 hf32 = Hf32::off;
 
  private:
   struct Stopped : std::exception {};
@@ -89,31 +98,38 @@ class Session {
   /// Returns whether the kernel may go on.
   template <typename Work>
   bool attempt(compat::Site site, const Work& work) {
-    if (has_ended_) return count_idle_op(), false;
+    CoreState& state = own();
+    if (has_ended_ || state.is_cancelled) return count_idle_op(), false;
 
     std::optional<device::DefaultFloatMode> float_mode;
     if (is_plain() && !mode_of_plain_call) float_mode.emplace();
-    is_busy = true;
+    state.is_busy = true;
     try {
-      latest = site;
-      if (!core_ || !has_news_) start_core();
+      state.latest = site;
+      if (!state.core || !has_news_) start_core();
+      if (recording_) recording_->switch_to(state.id, folder_);
       launch_.count_steps(1);
       work();
+    } catch (const device::Cancelled&) {
+      state.is_cancelled = true;
     } catch (const std::exception&) {
       give_up();
     }
-    is_busy = false;
-    return !has_ended_;
+    state.is_busy = false;
+    return !has_ended_ && !state.is_cancelled;
   }
   void count_idle_op();
   void run_on(CoreType type);
   void issue_access(const void* address, Int bytes, bool writes);
   bool issue_or_lose_block(const void* address, Int bytes, bool writes);
-  [[nodiscard]] bool has_failed() const { return has_ended_ || lost_block_; }
+  [[nodiscard]] bool has_failed() const { return has_ended_ || has_lost_core_; }
   void choose_model();
   void start_core();
   void give_up();
-  void end_block(bool is_complete);
+  void run_core(CoreId id, void (*kernel)(void*), void* context);
+  void end_core(CoreState& state, bool is_complete);
+  void end_all_cores();
+  void start_timeline();
   void end_plain_call();
 
   // In verdicts.cpp.
@@ -130,13 +146,11 @@ class Session {
   bool is_auto_ = false;
   bool has_ended_ = false;  ///< Before its time.
   bool has_news_ = false;   ///< Something ran since the findings were last published.
-  bool has_just_stored_ = false;
+
   bool lacks_lines_ = false;  ///< Of some access through a plain pointer.
-  int block_ = 0;
-  std::optional<CoreType> core_type_;
-  std::optional<int> lost_block_;  ///< The latest that a stray access has ended.
+  bool has_lost_core_ = false;
+  int arch_ = origin_.site.unit->arch;  ///< That the kernel was compiled for.
   Int idle_ops_ = 0;
-  lanes::Mark scalar_mark_ = 0;  ///< Of the approximate values that the block has read.
   std::optional<Moment> stopped_;
   Findings findings_;
   Log log_;
@@ -144,8 +158,9 @@ class Session {
   Buffers buffers_;
   std::optional<Inspector> inspector_;
   std::optional<Recording> recording_;
-  std::optional<device::Core> core_;
-  std::optional<Tiles> tiles_;
+  std::optional<report::TimelineFile> timeline_;
+  CoreState only_;                ///< Of plain calls. In a launch it has no core.
+  std::vector<CoreState*> live_;  ///< The cores of a launch that have begun and not ended.
 };
 
 /// The profile that `__NPU_ARCH__` stands for; empty if that is none.

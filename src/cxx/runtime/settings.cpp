@@ -24,8 +24,12 @@ void parse_inspection(const console::Options& options, Settings& settings) {
     settings.stop_at = parse_line("stop-at", options.text("stop-at"));
   }
   for (const auto& [name, value] : options.bindings("when")) {
+    if (name == "core") {
+      settings.cores.insert(parse_seat(value.text));
+      continue;
+    }
     const std::optional<Int> block = parse_integer(value.text);
-    require(name == "block" && block, Id::bad_input, "for C++, --when takes only block=NUMBER");
+    require(name == "block" && block, Id::bad_input, "for C++, --when takes only block=NUMBER and core=NAME");
     settings.blocks.insert(*block);
   }
 }
@@ -51,7 +55,7 @@ Settings parse_settings(const std::vector<std::string>& words, Settings settings
   console::Flags flags;
   flags.target("");
   for (const char* name : {"strict", "log", "map"}) flags.toggle(name, "");
-  for (const char* name : {"json", "record", "max-steps", "stop-at"}) flags.value(name, "", "");
+  for (const char* name : {"json", "record", "timeline", "max-steps", "stop-at"}) flags.value(name, "", "");
   for (const char* name : {"watch", "when"}) flags.repeated(name, "", "");
   const console::Options options(flags, words);
   static_cast<void>(options.operands({}, 0, 0));
@@ -65,6 +69,7 @@ Settings parse_settings(const std::vector<std::string>& words, Settings settings
   settings.log |= options.has("log");
   settings.map |= options.has("map");
   if (options.has("record")) settings.record = data::identity_of(folder / options.text("record"));
+  if (options.has("timeline")) settings.timeline = folder / options.text("timeline");
   settings.max_steps = options.number("max-steps", 1, limits::most_steps, settings.max_steps);
   parse_inspection(options, settings);
   return settings;

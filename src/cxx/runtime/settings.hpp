@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/limits.hpp"
+#include "base/seat.hpp"
 #include "data/files.hpp"
 
 namespace tilesim::runtime {
@@ -22,11 +23,17 @@ struct Settings {
   bool log = false;
   bool map = false;
   data::Path record;
+  data::Path timeline;
   Int max_steps = limits::default_steps;
   std::vector<SourceLine> watch;
   SourceLine stop_at;
   bool stop_at_nan = false;
-  std::set<Int> blocks;  ///< Those that are watched, stopped and logged. Empty for all.
+  std::set<Int> blocks;  ///< Those that are watched, stopped and logged. Empty for all, as is the next.
+  std::set<Seat> cores;
+
+  [[nodiscard]] bool looks_at(CoreId core) const {
+    return (blocks.empty() || blocks.contains(core.block)) && (cores.empty() || cores.contains(core.seat));
+  }
 };
 
 /// Splits the text as a shell would.

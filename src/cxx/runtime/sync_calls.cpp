@@ -5,14 +5,6 @@
 namespace tilesim::runtime {
 namespace {
 
-/// From a `pipe_t`.
-Pipe pipe_numbered(int number) {
-  using enum Pipe;
-  constexpr std::array pipes = {s, v, m, mte1, mte2, mte3, all, fix};
-  require(number >= 0 && number < length(pipes), Id::illegal_operand, "there is no pipe {}", number);
-  return pipes[number];
-}
-
 template <typename Work>
 void synchronise(compat::Site site, const Work& work) {
   Session& session = Session::current(site);
@@ -35,8 +27,8 @@ void use_flag(bool sets, compat::Flag given, compat::Site site) {
 
 void put_barrier(Session& session, Pipe pipe) {
   if (emit::IrWriter* const writer = session.writer()) writer->barrier(pipe);
-  require_barrier(*session.model().profile, session.core_type(), pipe);
-  session.core().barrier(pipe);
+  require_barrier(*session.model().profile, session.type_for_barriers(), pipe);
+  session.core().barrier(pipe, session.where());
 }
 
 }  // namespace
@@ -56,12 +48,13 @@ void await_event(Flag flag, Site site) {
   if (flag.from < 0) return;
   runtime::synchronise(site, [&](runtime::Session& session) {
     const Pipe pipe = runtime::pipe_numbered(flag.from);
-    if (has_barrier(*session.model().profile, session.core_type(), pipe)) runtime::put_barrier(session, pipe);
+    if (has_barrier(*session.model().profile, session.type_for_barriers(), pipe))
+      runtime::put_barrier(session, pipe);
   });
 }
 
 int draw_event_id(int from, int to, Site site) {
-  int& next = runtime::Session::current(site).drawn_ids[{from, to}];
+  int& next = runtime::Session::current(site).own().drawn_ids[{from, to}];
   return std::exchange(next, (next + 1) % static_cast<int>(event_ids));
 }
 

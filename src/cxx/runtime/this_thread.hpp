@@ -11,6 +11,7 @@
 namespace tilesim::runtime {
 
 class Session;
+struct CoreState;
 
 /// Where a thread is in the user's code.
 struct ThisThread {
@@ -36,6 +37,7 @@ struct ThisThread {
   [[noreturn]] void leave_kernel() const { siglongjmp(*way_out, 1); }
 
   Session* launched = nullptr;
+  CoreState* core = nullptr;  ///< Of that launch. A core that waits keeps its thread.
   Int live_tiles = 0;
   int functions = 0;        ///< How many functions for the device it is in.
   compat::Site entry = {};  ///< Of the outermost.

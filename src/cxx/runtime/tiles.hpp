@@ -23,6 +23,14 @@ namespace tilesim::runtime {
 
 inline Where where_of(compat::Site site) { return {site.line, 0, site.file}; }
 
+/// From a `pipe_t`.
+inline Pipe pipe_numbered(int number) {
+  using enum Pipe;
+  constexpr std::array pipes = {s, v, m, mte1, mte2, mte3, all, fix};
+  require(number >= 0 && number < length(pipes), Id::illegal_operand, "there is no pipe {}", number);
+  return pipes[number];
+}
+
 /// Fails if that location is not modelled.
 Space space_of(const compat::TileFacts& facts);
 /// What auto mode gives a tile of this type.

@@ -1,6 +1,7 @@
 // How a session becomes a record.
 #include "base/text.hpp"
 #include "cxx/runtime/session.hpp"
+#include "data/outputs.hpp"
 #include "report/memory_map.hpp"
 
 namespace tilesim::runtime {
@@ -36,7 +37,7 @@ void Session::note_outputs() {
 
 /// What concerns the launch as a whole, and so is no part of its recording.
 void Session::judge_launch(report::Record& record) {
-  const Where at = where_of(is_plain() ? latest : origin_.site);
+  const Where at = where_of(is_plain() ? only_.latest : origin_.site);
   const auto add = [&](Severity severity, Id id, std::string message, Notes notes) {
     record.diagnostics.push_back(
         with_severity(severity, diagnose(id, std::move(message), std::move(notes), at)));
@@ -60,7 +61,7 @@ void Session::judge_launch(report::Record& record) {
         {fmt::format("{}copy the data into memory from aclrtMalloc",
                      uses(std::nullopt) ? "its bounds were not checked; " : "")});
   }
-  if (const std::string built_for = profile_of_arch(latest.unit->arch);
+  if (const std::string built_for = profile_of_arch(arch_);
       !built_for.empty() && !record.profile.empty() && built_for != record.profile)
     add(Severity::warning, Id::bad_input,
         fmt::format("this was compiled for {}, but runs on {}", built_for, record.profile),
@@ -78,6 +79,16 @@ void Session::judge_launch(report::Record& record) {
       is_plain() ? Streams::get().do_at_once(std::move(work))
                  : Streams::get().enqueue(origin_.stream, std::move(work), has_failed());
   if (race) add(Severity::error, Id::sync_race, race->message, race->notes);
+}
+
+/// Each launch has a file of its own: `t.json`, `t.2.json` and so on.
+void Session::start_timeline() {
+  static std::atomic<int> launches = 0;
+  data::Path path = settings_.timeline;
+  if (const int number = ++launches; number > 1)
+    path.replace_extension(fmt::format(".{}{}", number, path.extension().string()));
+  data::Outputs().claim(path, data::OutputKind::report);
+  launch_.timeline.listener = [&file = timeline_.emplace(path)](const Event& event) { file.add(event); };
 }
 
 void Session::publish() {
@@ -110,6 +121,9 @@ void Session::publish() {
     }
     recording_.reset();
   }
+  if (timeline_) record.attempt([&] { timeline_->commit(); });
+  launch_.timeline.listener = nullptr;
+  timeline_.reset();
   judge_launch(record);
   findings_ = {};
   Process::get().publish(std::move(record), folder_, context_);

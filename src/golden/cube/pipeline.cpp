@@ -5,23 +5,6 @@
 namespace tilesim::golden {
 namespace {
 
-/// Nothing unless the declaration takes these operands.
-std::optional<isa::Call> call_of(const isa::Instruction& instruction,
-                                 const std::vector<isa::Operand>& operands) {
-  const auto given = given_roles(instruction, length(operands) - 1, 1);
-  if (!given) return std::nullopt;
-  isa::Call call = {&instruction};
-  auto next = operands.begin();
-  for (std::size_t i = 0; i < instruction.roles.size(); ++i) {
-    if (!(*given)[i]) continue;
-    const isa::Operand& own = call.operands[i] = *next++;
-    const isa::Role& role = instruction.roles[i];
-    if (role.is_tile() != (own.tile.address != dynamic) || (role.is_tile() && !role.takes(own.tile.space())))
-      return std::nullopt;
-  }
-  return call;
-}
-
 bool has_phase(const isa::Call& call) {
   Footprint footprint;
   find_footprint(call, footprint);
@@ -87,20 +70,15 @@ const View& Pipeline::window(const View& whole, Patch part) {
 
 void Pipeline::issue(std::string_view name, const std::vector<isa::Operand>& operands,
                      const Attributes& attributes) {
-  for (const isa::Instruction* instruction : isa::find_instructions(name)) {
-    std::optional<isa::Call> call = call_of(*instruction, operands);
-    if (!call) continue;
-    call->model = model;
-    std::ranges::transform(
-        instruction->attributes, call->attributes.begin(), [&](const isa::Attribute& attribute) {
-          const auto given = attributes.find(attribute.short_name());
-          return given == attributes.end() ? attribute.fallback
-                                           : decode(*instruction, attribute, given->second);
-        });
-    verify(*call, {});
-    return steps_.push_back({*call});
+  isa::Call call = isa::bind(name, operands);
+  call.model = model;
+  for (std::size_t i = 0; i < call.instruction->attributes.size(); ++i) {
+    const isa::Attribute& attribute = call.instruction->attributes[i];
+    if (const auto given = attributes.find(attribute.short_name()); given != attributes.end())
+      call.attributes[i] = decode(*call.instruction, attribute, given->second);
   }
-  throw std::logic_error(fmt::format("a case gives {} operands that it does not take", name));
+  verify(call, {});
+  steps_.push_back({call});
 }
 
 Tile Pipeline::load(const std::string& name, Elem elem, Shape shape, const Values& values, bool is_boxed) {

@@ -63,11 +63,7 @@ class Pipeline {
   std::array<Int, chip_spaces> used_ = {};
 };
 
-inline isa::Operand operand(const Tile& tile) { return {true, tile}; }
-inline isa::Operand operand(const View& view) { return {.is_given = true, .view = &view}; }
-inline isa::Operand operand(Bits bits, Elem elem = Elem::i64) {
-  return {.is_given = true, .elem = elem, .scalar = bits};
-}
+using isa::operand;
 
 /// Fails unless the case is legal, modelled, and fits the memories.
 Pipeline pipeline_of(const Case& of_case);

@@ -155,10 +155,54 @@ class Extract final : public ToMat {
   }
 };
 
+/// The vendor's tests read L1 back with this intrinsic.
+class Back final : public MatrixInstruction {
+ public:
+  Back()
+      : MatrixInstruction(
+            {.name = "copy_cbuf_to_ubuf",
+             .forms = {{"Copies the valid rows of an unboxed Mat tile to the UB of one vector core, on a5."}},
+             .roles = {in(Space::l1, input("src")), any_shape(output("dst"))},
+             .attributes = {flag_attribute("tilesim.to_vec1")},
+             .pipe = Pipe::mte1},
+            all_elems) {}
+
+  [[nodiscard]] Types types(const Model& model) const override {
+    return model.has(Trait::joined_cores) ? MatrixInstruction::types(model) : Types{};
+  }
+  void check_for(Ptoas& ptoas) const override { ptoas.wants(false, "has no such op"); }
+
+  void footprint(const Call& call, Footprint& bytes) const override {
+    bytes.copies(window_of(call, call[0]), window_of(call, bytes.keep(target_of(call))));
+  }
+  void body(const Call& call, Context& ctx) const override {
+    const Tile target = target_of(call);
+    ctx.cube.copy(window_of(call, target), window_of(call, call[0]));
+  }
+
+ private:
+  static Region window_of(const Call& call, const Tile& tile) {
+    return region_of(tile).part({0, 0, call[0].valid_rows, call[0].valid_cols});
+  }
+  static Tile target_of(const Call& call) {
+    Tile tile = call[1];
+    if (call.attributes[0] != 0) tile.type.space = Space::second_ub;
+    return tile;
+  }
+
+  void verify_matrices(const Call& call, const Reporter& /*report*/) const override {
+    require_same_type(call, call[0], call[1]);
+    rule(call, call[0].type.layout == Layout::nd && call[1].type.layout == Layout::nd,
+         "both tiles must be ND");
+    if (call.shapes_known) require_within(call, call[1], {0, 0, call[0].valid_rows, call[0].valid_cols});
+  }
+};
+
 }  // namespace
 }  // namespace vec_to_mat
 
 void add_vec_to_mat(Table& table) {
+  add<vec_to_mat::Back>(table);
   add<vec_to_mat::Insert>(table);
   for (const bool has_offsets : {true, false}) add<vec_to_mat::Extract>(table, has_offsets);
 }

@@ -15,7 +15,9 @@
 
 #include "tilesim/arithmetic.hpp"
 #include "tilesim/conversions.hpp"
+#include "tilesim/cores.hpp"
 #include "tilesim/cube.hpp"
+#include "tilesim/fifo.hpp"
 #include "tilesim/movement.hpp"
 #include "tilesim/refused.hpp"
 

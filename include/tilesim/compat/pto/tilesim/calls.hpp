@@ -115,6 +115,61 @@ struct Tail {
   Flag events[3] = {};
 };
 
+struct FifoState {
+  int first_flag;
+  int direction;
+  std::int64_t slot_bytes;
+  std::int64_t slots;
+  std::int64_t local_slots;
+  bool is_phased;
+  const void* ring;
+  std::int64_t in_ub;
+  std::int64_t in_l1;
+  std::int64_t slot_waits = 0;
+  int last_split = 0;
+};
+
+/// The producer's or the consumer's part of a FIFO.
+struct FifoEnd {
+  int tileIndex = 0;
+  bool tilesim_waits = true;
+  bool tilesim_sets = true;
+  bool tilesim_has_offset = false;
+  std::int64_t tilesim_offset = 0;
+};
+
+/// Those before `pop` are the producer's.
+enum class FifoStep : std::uint8_t {
+  allocate,
+  push,
+  await_slot,
+  announce_entry,
+  end,
+  pop,
+  free,
+  await_entry,
+  announce_slot
+};
+
+struct FifoRequest {
+  FifoStep step;
+  int split = 0;
+  TileState* tile = nullptr;
+  const TensorState* view = nullptr;
+  bool has_half = false;
+  std::int64_t half = 0;
+  const char* conversion = "no_convert";  ///< By its name in PTO IR.
+  bool has_relu = false;
+};
+
+/// In bytes.
+struct Bursts {
+  std::int64_t count;
+  std::int64_t bytes;
+  std::int64_t from_pitch;
+  std::int64_t to_pitch;
+};
+
 /// Executes one instruction, and returns its scalar result.
 std::uint64_t issue(const Tail& tail, const char* name, std::initializer_list<Operand> ins,
                     std::initializer_list<Operand> outs, std::initializer_list<Attribute> attributes = {});
@@ -139,11 +194,26 @@ void set_mask_to_bits(Site site);
 /// `rounding` is a `RoundMode`.
 void set_hf32(bool is_on, int rounding, Site site);
 void use_token(bool acquires, int pipe, std::int64_t id, std::int64_t mode, Site site);
+/// A flag between cores. The mode is the vendor's, 3 for an intra-block flag, or negative if it is not
+/// modelled.
+void use_signal(bool sets, int mode, int pipe, std::int64_t id, const char* op, Site site);
+/// `cores` is a `SyncCoreType`. A hard barrier has no workspace.
+void meet(int cores, const TensorState* workspace, std::int64_t count, Site site);
+void flush(const void* line, bool is_whole_cache, Site site);
+/// Returns the offset in the ring of a view that is handed out.
+std::int64_t use_fifo(FifoState& state, FifoEnd& side, const FifoRequest& request, const Tail& tail);
+/// A scale for results of the type `out`, or a tile of words.
+void set_words(const Operand& words, Type out, Site site);
+void copy_l1_to_ub(const void* ub, const void* l1, bool to_second, const Bursts& bursts, Site site);
+void copy_ub_to_global(const void* global, const void* ub, const Bursts& bursts, Site site);
+
 /// Of this thread's latest instruction.
 Site latest_site();
 
 extern __thread std::int64_t block_idx;
 extern __thread std::int64_t block_num;
+extern __thread std::int64_t subblock_idx;
+extern __thread std::int64_t subblock_num;
 
 }  // namespace tilesim::compat
 #pragma GCC visibility pop

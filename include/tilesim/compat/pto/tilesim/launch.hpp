@@ -73,6 +73,35 @@ class DeviceFunction {
   bool is_entry_;
 };
 
+/// `tilesim-c++` begins a mixed kernel with this. Returns whether the cube core runs it. Without
+/// `needs_cube`, only its target makes it a mixed one.
+bool begin_mixed_kernel(bool needs_cube, Site site = Site::here());
+
+/// The cube core's copy of a kernel. It lies in an object of its own, whose other symbols are private.
+struct Twin {
+  using Body = void (*)();
+
+  const char* (*name)();
+  Body (*body)();
+};
+
+/// The linker gathers each `entry` into `tilesim_twins`.
+template <typename Kernel>
+struct Offer {
+  static Twin::Body body() { return reinterpret_cast<Twin::Body>(&Kernel::tilesim_body); }
+  static const Twin twin;
+  static const Twin* const entry;
+};
+template <typename Kernel>
+const Twin Offer<Kernel>::twin = {&Kernel::tilesim_kernel, &Offer<Kernel>::body};
+template <typename Kernel>
+[[gnu::used]] const Twin* const Offer<Kernel>::entry = &Offer<Kernel>::twin;
+
+/// Those of one file, up to an entry of all ones.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const Twin* const tilesim_twins[];
+
+Twin::Body find_twin(const Twin* const* twins, const char* name, Site site = Site::here());
+
 struct LaunchRequest {
   const char* kernel;
   long long blocks;
@@ -82,7 +111,7 @@ struct LaunchRequest {
   Site site;
 };
 
-/// Calls `block(context)` for each block, one after another.
+/// Calls `block(context)` on each core of each block.
 void run_launch(const LaunchRequest& launch, void (*block)(void*), void* context);
 
 template <typename Other>

@@ -33,10 +33,6 @@ struct Located {
     tilesim::compat::refuse(#NAME ", which lies below the PTO API,", first.site); \
   }
 
-TILESIM_REFUSE_INTRINSIC(ffts_cross_core_sync)
-TILESIM_REFUSE_INTRINSIC(wait_flag_dev)
-TILESIM_REFUSE_INTRINSIC(set_intra_block)
-TILESIM_REFUSE_INTRINSIC(wait_intra_block)
 TILESIM_REFUSE_INTRINSIC(copy_gm_to_ubuf)
 TILESIM_REFUSE_INTRINSIC(copy_ubuf_to_gm)
 TILESIM_REFUSE_INTRINSIC(copy_ubuf_to_ubuf)
@@ -57,6 +53,10 @@ inline std::int64_t get_ctrl(tilesim::compat::Site site = tilesim::compat::Site:
   return tilesim::compat::refuse("get_ctrl, which lies below the PTO API,", site), 0;
 }
 
+inline std::int64_t get_coreid(tilesim::compat::Site site = tilesim::compat::Site::here()) {
+  return tilesim::compat::refuse("get_coreid", site), 0;
+}
+
 template <typename Pointer>
 Pointer __cce_get_tile_ptr(Pointer pointer) {  // NOLINT(bugprone-reserved-identifier)
   return pointer;
@@ -64,11 +64,10 @@ Pointer __cce_get_tile_ptr(Pointer pointer) {  // NOLINT(bugprone-reserved-ident
 
 namespace pto {
 
-inline constexpr std::uint16_t FFTS_MODE_VAL = 2;
-
-inline std::uint16_t getFFTSMsg(tilesim::compat::Located mode, std::uint16_t /*id*/,
-                                std::uint16_t /*count*/ = 1) {
-  return tilesim::compat::refuse("a message between cores", mode.site), 0;
+template <int... options>
+std::uint8_t TSYNC_CVID(int /*block*/ = 0, void* /*buffer*/ = nullptr,
+                        tilesim::compat::Site site = tilesim::compat::Site::here()) {
+  return tilesim::compat::refuse("TSYNC_CVID", site), 0;
 }
 
 template <int... extents>
@@ -100,10 +99,6 @@ TILESIM_REFUSE(THISTOGRAM)
 TILESIM_REFUSE(TRANDOM)
 TILESIM_REFUSE(TMATMUL_MX)
 TILESIM_REFUSE(TGEMV_MX)
-TILESIM_REFUSE(TPUSH)
-TILESIM_REFUSE(TPOP)
-TILESIM_REFUSE(TFREE)
-TILESIM_REFUSE(TALLOC)
 
 template <typename A, typename B, typename AI, typename BI, typename... Rest>
 tilesim::compat::IfTiles<A, B, AI, BI> TCONCAT(tilesim::compat::Located dst, const A& /*a*/, const B& /*b*/,

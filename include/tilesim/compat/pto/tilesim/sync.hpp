@@ -30,8 +30,8 @@ using tilesim::compat::block_num;  // NOLINT(misc-unused-using-decls)
 inline std::int64_t get_block_idx() { return tilesim::compat::block_idx; }
 inline std::int64_t get_block_num() { return tilesim::compat::block_num; }
 // The brackets keep a macro of the same name away.
-inline std::int64_t(get_subblockid)() { return 0; }
-inline std::int64_t(get_subblockdim)() { return 1; }
+inline std::int64_t(get_subblockid)() { return tilesim::compat::subblock_idx; }
+inline std::int64_t(get_subblockdim)() { return tilesim::compat::subblock_num; }
 
 // With its empty pack, each gives way to `std::min` and to a file's own function.
 template <typename A, typename B, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
@@ -57,9 +57,11 @@ inline void set_vector_mask(std::int64_t high, std::int64_t low, TILESIM_SITE) {
   if (high != -1 || low != -1) tilesim::compat::refuse("a vector mask other than all ones", site);
 }
 
-// The model has no caches, so their upkeep changes nothing.
+// The upkeep of caches changes no data, but another core needs it to see a scalar store.
 inline void dsb(int /*scope*/) {}
-inline void dcci(const volatile void* /*line*/, int /*extent*/, int /*destination*/ = 0) {}
+inline void dcci(const volatile void* line, int extent, int /*destination*/ = 0, TILESIM_SITE) {
+  tilesim::compat::flush(const_cast<const void*>(line), extent == ENTIRE_DATA_CACHE, site);
+}
 inline void preload(const void* /*code*/, std::int64_t /*lines*/) {}
 inline std::int64_t get_icache_prl_st() { return 0; }
 
@@ -225,6 +227,9 @@ class Event {
   Event(TILESIM_SITE)
       : tilesim_flag{source, target,
                      draws_id ? tilesim::compat::draw_event_id(source, target, site) : static_cast<int>(id)} {
+    if ((from == Op::TMOV_A2V && target == PIPE_V) ||
+        ((from == Op::TMOV_V2M || from == Op::TEXTRACT_V2M) && target == PIPE_MTE1))
+      tilesim::compat::refuse("an Event between cores", site);
   }
   Event(RecordEvent /*done*/, TILESIM_SITE) : Event(site) { Record(site); }
   Event& operator=(RecordEvent /*done*/) { return Record(tilesim::compat::latest_site()); }
