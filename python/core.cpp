@@ -215,7 +215,8 @@ void bind_kernels(py::module_& module) {
   py::class_<Target>(module, "Target").def(py::init(&target_of));
   py::enum_<Input::FromLaunch>(module, "FromLaunch")
       .value("block_index", Input::FromLaunch::block_index)
-      .value("block_count", Input::FromLaunch::block_count);
+      .value("block_count", Input::FromLaunch::block_count)
+      .value("subblock_index", Input::FromLaunch::subblock_index);
   py::enum_<Sync>(module, "Sync")
       .value("by_trace", Sync::by_trace)
       .value("automatic", Sync::automatic)

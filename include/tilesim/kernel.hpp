@@ -90,7 +90,7 @@ class Buffer {
 
 /// The data for one port.
 struct Input {
-  enum class FromLaunch { no, block_index, block_count };
+  enum class FromLaunch { no, block_index, block_count, subblock_index };
 
   /// Borrowed for the run and its result, and never changed. A pointer takes its memory, a scalar its own
   /// bytes (8 for `index`), and a tile its physical or valid shape, in logical row-major order.

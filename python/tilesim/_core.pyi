@@ -62,6 +62,7 @@ class Target:
 class FromLaunch:
     block_index: ClassVar[FromLaunch]
     block_count: ClassVar[FromLaunch]
+    subblock_index: ClassVar[FromLaunch]
 
 class Sync:
     by_trace: ClassVar[Sync]

@@ -28,7 +28,8 @@ void Flags::target(const char* profile_help) {
 void Flags::launch() {
   value("func", "NAME", "the function to run, if the trace has several");
   repeated("in", "NAME=SOURCE",
-           "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, block:idx, block:num "
+           "bind an argument or fill a tile: a .bin, .npy, .csv or .txt file, a number, block:idx, "
+           "block:num, block:sub "
            "or gen:KIND[:SEED]; the name * generates all that is left");
   value("blocks", "N", "run N blocks, each with its own UB (default 1)");
   value("sync", "MODE",

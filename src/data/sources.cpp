@@ -10,11 +10,12 @@ namespace {
 Input scalar_input(const DataSource& source, const Port& port) {
   const std::string text = lower_case(trim(source.text));
   if (text == "block:idx") return {.from_launch = Input::FromLaunch::block_index};
+  if (text == "block:sub") return {.from_launch = Input::FromLaunch::subblock_index};
   if (text == "block:num") return {.from_launch = Input::FromLaunch::block_count};
   const Array value = Array::zeros(elem_of(port), 1);
   try {
     require(!source.numbers, Id::bad_input, "it takes one number, not an array");
-    require(!text.starts_with("block:"), Id::bad_input, "{} is neither block:idx nor block:num",
+    require(!text.starts_with("block:"), Id::bad_input, "{} is none of block:idx, block:num and block:sub",
             quote(source.text));
     // MLIR's integers have no sign, so an iN also takes the numbers of uiN.
     const bool is_bit_pattern = !is_float(value.elem) && port.dtype != "index" && !text.starts_with('-');

@@ -6,7 +6,7 @@ namespace tilesim::data {
 
 /// Where data comes from: what `--in` takes, or a case file's inline array.
 struct DataSource {
-  std::string text = {};  ///< A file, a number, `gen:KIND[:SEED]`, `block:idx` or `block:num`.
+  std::string text = {};  ///< A file, a number, `gen:KIND[:SEED]`, `block:idx`, `block:num` or `block:sub`.
   Path folder = {};       ///< What a relative file name starts from.
   std::optional<std::vector<std::string>> numbers = {};
   std::optional<Shape> shape = {};

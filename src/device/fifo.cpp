@@ -128,7 +128,13 @@ View Fifo::view_in_ring(const Step& step, const Tile& tile, Elem elem, bool is_p
 
 /// The tile at the slot that a push writes, where the cores are joined.
 Tile Fifo::slot_tile(const Step& step, const Tile& tile, Elem elem) const {
-  Tile slot = {.type = {elem, tile.type.rows, tile.type.cols}, .name = "slot", .where = step.where};
+  // The rows of an ND tile do not change where anything lies.
+  Tile slot = {.type = {elem,
+                        is_cube() ? tile.valid_rows + (step.split == Split::rows ? tile.valid_rows % 2 : 0)
+                                  : tile.type.rows,
+                        tile.type.cols},
+               .name = "slot",
+               .where = step.where};
   slot.type.layout = is_cube() ? Layout::nd : tile.type.layout;
   slot.type.space = is_cube() ? Space::ub : Space::l1;
   if (step.split != Split::none) {
@@ -209,7 +215,10 @@ void Fifo::compare_with_push(const Step& step, const Block::Entry& popped) {
 void Fifo::pop(const Step& step, const Tile& tile) {
   if (step.waits) await_entry(step, false);
   if (!tile.is_empty()) {
-    check_room(step, tile.type.reach_bytes(), pops % (is_joined() ? plan.slots : plan.local_slots), false);
+    const Shape valid = {std::min(tile.valid_rows, tile.type.rows),
+                         std::min(tile.valid_cols, tile.type.cols)};
+    check_room(step, tile.matrix().part({0, 0, valid.rows, valid.cols}).hull().end - tile.address,
+               pops % (is_joined() ? plan.slots : plan.local_slots), false);
     Block::Entry entry = {pops, tile.type.layout, tile.matrix().pitch, tile.elem_bytes()};
     if (is_joined()) {
       compare_with_push(step, entry);

@@ -205,7 +205,11 @@ void check_footprint_against_manual(isa::Call& call, const Footprint& footprint,
   call.model.semantics = Semantics::manual;
   find_footprint(call, documented);
   call.model.semantics = Semantics::device;
-  if (same_output_accesses(footprint, documented)) return;
+  // An idle vector core runs its code on empty tiles, and means nothing to happen.
+  const std::size_t result = instruction.main_output();
+  if (same_output_accesses(footprint, documented) ||
+      (footprint.accesses.empty() && call.has(result) && call[result].is_empty()))
+    return;
   if (instruction.pads_its_output ? report.has_made(Id::device_quirk, call.name())
                                   : report.repeats(Id::device_quirk, footprint_topic))
     return;

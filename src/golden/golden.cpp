@@ -56,7 +56,8 @@ void watch_input(const Port& port, Input& input, Run& run, std::vector<SeenInput
   if (port.kind == Port::Kind::scalar) {
     entry.scalar = input.from_launch == Input::FromLaunch::no            ? exact_text(given.elem, given.at(0))
                    : input.from_launch == Input::FromLaunch::block_index ? "block:idx"
-                                                                         : "block:num";
+                   : input.from_launch == Input::FromLaunch::block_count ? "block:num"
+                                                                         : "block:sub";
   } else if (input.generator) {
     entry.is_read_back = port.kind == Port::Kind::memory;
     if (entry.is_read_back) run.outputs.push_back(port.name);

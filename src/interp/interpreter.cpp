@@ -92,7 +92,9 @@ Interpreter::Interpreter(Execution& execution, CoreId core_id)
 
 Scalar Interpreter::argument_value(const ir::Value& argument, const Input* input) const {
   using enum Input::FromLaunch;
-  if (input == nullptr && argument.name == "__pypto_spmd_subblock_idx")
+  if (input != nullptr
+          ? input->from_launch == subblock_index
+          : argument.name == "__pypto_spmd_subblock_idx" || &argument == exec.program.renamed_subblock)
     return exec.knows_subblock() ? Scalar(subblock_of(id.seat)) : Scalar();
   const Input::FromLaunch source = input != nullptr                            ? input->from_launch
                                    : argument.name == "__pypto_spmd_block_idx" ? block_index

@@ -31,6 +31,13 @@ class Linker {
     program_.function = entry[0];
     std::vector<Frame> frames;
     for (const ir::Function* const function : entry) add_arguments(frames.emplace_back(Frame{*function}));
+    if (const std::size_t shared = entry[0]->body.arguments.size();
+        program_.body.arguments.size() == shared + 1) {
+      const ir::Value* const last = program_.slots[program_.body.arguments.back()];
+      if (last->name == fmt::format("arg{}", shared) && last->type.kind == ir::Kind::number &&
+          last->type.elem == Elem::i32)
+        program_.renamed_subblock = last;
+    }
     for (Frame& frame : frames) {
       const ir::Function& function = frame.function;
       program_.has_addresses |= places_tiles(function.body);

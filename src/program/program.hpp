@@ -103,6 +103,9 @@ struct Program {
   CoreType core = CoreType::vector;
   bool is_mixed = false;  ///< It has code for both types of core.
   bool may_meet = false;  ///< One block may wait for another.
+  /// PTOAS prints each argument as `%argN`. The one i32 that the vector function of a pair has more is then
+  /// pypto's number of the vector core.
+  const ir::Value* renamed_subblock = nullptr;
   std::vector<Reserved> reserved;
   std::vector<FifoSide> fifos;
   bool has_sync = false;
