@@ -42,7 +42,7 @@ clang-tidy --quiet sim-tests/install/client/*.cpp -- -std=c++20 -Iinclude 2>/dev
 # Kernels are checked without the items of their launches, which clang cannot read. That leaves their streams unused.
 # Their shapes are small constants, and their assertions compare equal things on purpose.
 mkdir -p build-tidy/sim-tests
-for file in sim-tests/cpp/programs/* traces/cpp/*; do perl -0pe 's{/\*.*?\*/}{}g; s/(?<!operator)<<<.*?>>>//gs; s/^typedef struct.*?_t;//ms; s/asm volatile.*?;//gs; s/^#error.*//gm' "$file" >"build-tidy/sim-tests/${file##*/}"; done
+for file in sim-tests/cpp/programs/* traces/cpp/*.* traces/cpp/mixed/*; do perl -0pe 's{/\*.*?\*/}{}g; s/(?<!operator)<<<.*?>>>//gs; s/^typedef struct.*?_t;//ms; s/asm volatile.*?;//gs; s/^#error.*//gm' "$file" >"build-tidy/sim-tests/${file##*/}"; done
 printf '%s\n' build-tidy/sim-tests/*.cpp | xargs -d '\n' -P "$jobs" -I FILE clang-tidy --quiet FILE \
   --checks=-misc-unused-parameters,-bugprone-implicit-widening-of-multiplication-result,-misc-redundant-expression -- -std=c++17 \
   -Iinclude/tilesim/compat -D__PTO_AUTO__ -D__NPU_ARCH__=2201 2> >(grep -v ' generated\.$' >&2)

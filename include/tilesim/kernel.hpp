@@ -52,8 +52,9 @@ struct Port {
   int line = 0;
   int column = 0;
   bool may_be_stored_to = false;  ///< Of memory.
-  bool is_scratch =
-      false;  ///< It holds the ring of a FIFO or the count of a barrier, and is best left unbound.
+  /// It holds the ring of a FIFO, the count of a barrier or the flags between cores, and is best left
+  /// unbound.
+  bool is_scratch = false;
 };
 
 /// Fills `elements`, which start at element `first` of rows that are `grid.cols` long and `grid.rows` many.

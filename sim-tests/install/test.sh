@@ -42,7 +42,7 @@ kernels/client
 
 # The CMake snippets of the docs.
 mkdir snippets
-cp "$examples"/* snippets
+cp -r "$examples"/* snippets
 cp "$source_dir/sim-tests/install/client/client.cpp" snippets/my_tests.cpp
 {
   printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(snippets LANGUAGES CXX)'

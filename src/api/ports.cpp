@@ -19,8 +19,8 @@ Port Executable::port_of(const interp::Named& named) const {
         std::pair(Shape{type.tile.rows, type.tile.cols}, Shape{type.tile.valid_rows, type.tile.valid_cols});
   std::tie(port.line, port.column) = std::pair(value.where.line, value.where.column);
   port.may_be_stored_to = type.is_memory() && sites_.is_stored_to[sites_.family[named.slot]];
-  port.is_scratch = type.is_memory() && (sites_.rings.contains(sites_.family[named.slot]) ||
-                                         sites_.workspaces.contains(sites_.family[named.slot]));
+  for (const std::set<Slot>* const families : {&sites_.rings, &sites_.workspaces, &sites_.flag_bases})
+    port.is_scratch |= type.is_memory() && families->contains(sites_.family[named.slot]);
   return port;
 }
 

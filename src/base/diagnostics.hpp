@@ -113,7 +113,8 @@ class Findings {
 
   std::function<When()> clock;                    ///< Set by a front end while it runs.
   std::function<void(const Diagnostic&)> on_new;  ///< Sees each finding as it arises, before any late advice.
-  bool is_closed = false;  ///< Drops new findings: the device would not have come this far.
+  bool binds_tiles = true;  ///< Whether a finding may advise to give a tile its data from outside.
+  bool is_closed = false;   ///< Drops new findings: the device would not have come this far.
 
  private:
   template <typename Text>

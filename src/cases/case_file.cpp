@@ -190,7 +190,9 @@ void apply_settings(const toml::table& table, std::vector<std::string> other_key
       fail(Id::bad_input, fmt::format("the key {} {}", key, reason), {},
            place_of(table.find(key)->first.source()));
   }
-  for (const auto& [key, setting] : settings()) other_keys.push_back(key);
+  for (const auto& [key, setting] : settings()) {
+    if (std::ranges::count(split(refused, ' '), key) == 0) other_keys.push_back(key);
+  }
   check_keys(table, other_keys);
   for (const auto& entry : settings()) {
     if (const toml::node* node = table.get(entry.first))
@@ -198,8 +200,26 @@ void apply_settings(const toml::table& table, std::vector<std::string> other_key
   }
 }
 
+/// Visits the tables under `on`, each with the position of its profile.
+void for_each_override(const toml::table& table, const std::vector<std::string>& profiles,
+                       const std::function<void(const toml::table&, std::size_t)>& visit) {
+  if (!table.contains("on")) return;
+  for (const auto& [name, overrides] : typed<toml::table>(*table.get("on"), "on", "a table of profiles")) {
+    at(overrides, [&, key = name.str(), &node = overrides] {
+      const auto profile = std::ranges::find(profiles, find_profile(key).name);
+      require(profile != profiles.end(), Id::bad_input,
+              "this overrides {}, which is not among the case's profiles", key);
+      visit(typed<toml::table>(node, key, "a table"), static_cast<std::size_t>(profile - profiles.begin()));
+    });
+  }
+}
+
 /// The case's own settings are the defaults of its steps.
-void read_steps(const toml::node& node, CaseRun& run) {
+void read_steps(const toml::node& node, const std::vector<std::string>& profiles, CaseRun& run) {
+  constexpr std::string_view refused =
+      "buffers expect tolerance origin made_for diagnostics semantics saturate ub_expect";
+  constexpr std::string_view reason =
+      "belongs to the whole case, so it must stand above the first [[case.step]]";
   std::vector<std::string> buffers;
   for (const auto& [name, source] : run.spec.inputs) buffers.push_back(name);
   const auto require_buffer = [&](const std::string& name, Where where) {
@@ -213,9 +233,11 @@ void read_steps(const toml::node& node, CaseRun& run) {
   std::set<std::string> used;
   for (const toml::node& entry : typed<toml::array>(node, "step", "written [[case.step]]")) {
     CaseRun step = blank;
-    apply_settings(typed<toml::table>(entry, "step", "written [[case.step]]"), {},
-                   "buffers expect tolerance origin made_for diagnostics semantics saturate ub_expect",
-                   "belongs to the whole case, so it must stand above the first [[case.step]]", step);
+    const toml::table& table = typed<toml::table>(entry, "step", "written [[case.step]]");
+    apply_settings(table, {"on"}, refused, reason, step);
+    for_each_override(table, profiles, [&](const toml::table& own, std::size_t profile) {
+      if (profiles[profile] == run.spec.target.profile) apply_settings(own, {}, refused, reason, step);
+    });
     if (step.spec.trace.empty())
       fail(Id::bad_input, "this step lacks the key trace", {}, place_of(entry.source()));
     for (const auto& [argument, source] : step.spec.inputs) {
@@ -253,7 +275,8 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
           ? "does not apply to a whole chain; its steps have traces and inputs, and its expect names buffers"
           : "needs steps, written [[case.step]]";
   std::vector<CaseRun> runs;
-  for (const std::string& profile : profiles_of(table)) {
+  const std::vector<std::string> profiles = profiles_of(table);
+  for (const std::string& profile : profiles) {
     runs.push_back(blank);
     runs.back().spec.target.profile = profile;
     runs.back().spec.is_of_a_case = true;
@@ -261,20 +284,11 @@ std::vector<CaseRun> runs_of_case(const toml::table& table, const CaseRun& blank
         blank.file.filename() == golden_case_file || blank.file.filename() == recorded_case_file;
     apply_settings(table, {"name", "profiles", "on", "step"}, refused, reason, runs.back());
   }
-  static const toml::table none;
-  for (const auto& [name, overrides] :
-       table.contains("on") ? typed<toml::table>(*table.get("on"), "on", "a table of profiles") : none) {
-    at(overrides, [&, key = name.str(), &node = overrides] {
-      const auto run = std::ranges::find(runs, find_profile(key).name, [](const CaseRun& candidate) {
-        return candidate.spec.target.profile;
-      });
-      require(run != runs.end(), Id::bad_input, "this overrides {}, which is not among the case's profiles",
-              key);
-      apply_settings(typed<toml::table>(node, key, "a table"), {}, refused, reason, *run);
-    });
-  }
+  for_each_override(table, profiles, [&](const toml::table& own, std::size_t profile) {
+    apply_settings(own, {}, refused, reason, runs[profile]);
+  });
   for (CaseRun& run : runs) {
-    if (steps != nullptr) read_steps(*steps, run);
+    if (steps != nullptr) read_steps(*steps, profiles, run);
     require(!run.spec.trace.empty() || !run.spec.steps.empty(), Id::bad_input,
             "this case lacks the key trace");
     require(!run.spec.goldens.empty() || !run.spec.ub_golden.empty() || !run.diagnostics.empty(),

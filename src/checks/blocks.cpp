@@ -37,8 +37,11 @@ void Blocks::check(const Footprint& footprint, CoreId core, const GlobalMemory& 
                          access.writes() ? "writes" : "reads", to_string(common(user.bytes, as_strided(run))),
                          memory.buffers[access.buffer].name, report.where.line, user.core.name(),
                          kind == reads ? "reads" : "writes", user.line),
-             {"nothing orders blocks; derive each one's offsets from get_block_idx, so that their "
-              "outputs are disjoint"},
+             {footprint.op == "tpush" || footprint.op == "tpop"
+                  ? "each block needs a ring of its own; derive its place from get_block_idx, or leave the "
+                    "ring of a trace unbound"
+                  : "nothing orders blocks; derive each one's offsets from get_block_idx, so that their "
+                    "outputs are disjoint"},
              cores_topic);
     };
     bool is_first = false;

@@ -29,6 +29,8 @@ class Stall {
   void drain() { stops_issue_ |= done_ != issued_; }
 
   [[nodiscard]] bool stops_issue() const { return stops_issue_; }
+  /// It has stopped the issue of ops at a wait that may have ended since.
+  [[nodiscard]] bool could_issue_more() const { return stops_issue_ && queues_[index_of(Pipe::s)].empty(); }
   [[nodiscard]] bool hangs() const { return stops_issue_ || done_ != issued_; }
 
  private:

@@ -22,7 +22,8 @@ struct Purpose {
   Kind kind = Kind::flag;
   std::string_view op;
   Where where;
-  Int fifo = 0;  ///< The flag that says that it has an entry.
+  Int fifo = 0;   ///< The flag that says that it has an entry.
+  Int entry = 0;  ///< How many entries this side had pushed or popped before.
 };
 
 /// One set.

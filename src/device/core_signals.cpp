@@ -78,9 +78,11 @@ void Core::wait_signal(Signal signal, const Purpose& purpose) {
     stall = own.get();
   }
   stall->queue(checks_own_sync() ? signal.pipe : Pipe::s,
-               [&signals, core = id(), signal, is_first, where = purpose.where, when] {
-                 if (signals.take(core, signal) == nullptr) return false;
-                 if (is_first) signals.note_way_out(where, when);
+               [&signals, core = id(), wait = Block::Wait{signal, purpose, when}, is_first] {
+                 signals.member(core).wait = wait;
+                 if (signals.take(core, wait.signal) == nullptr) return false;
+                 signals.member(core).wait.reset();
+                 if (is_first) signals.note_way_out(wait.purpose.where, wait.when);
                  return true;
                });
   if (stall->stops_issue()) throw Cancelled();
@@ -88,7 +90,7 @@ void Core::wait_signal(Signal signal, const Purpose& purpose) {
 
 void Core::meet_softly(const Meeting& meeting, Where where) {
   Signals& signals = launch_.signals;
-  if (signals.is_stuck()) throw Cancelled();
+  if (signals.is_stuck()) return signals.lose_track(), throw Cancelled();
   if (!options_.has_data || (pipes_ && pipes_->stall() != nullptr)) return;
   require(meeting.count >= 0, Id::illegal_operand, "a barrier cannot wait for {} cores", meeting.count);
   const View word = {meeting.workspace->buffer, Elem::i32, meeting.workspace->offset_bytes};

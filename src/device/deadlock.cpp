@@ -141,7 +141,9 @@ class Deadlock {
 
   [[nodiscard]] std::string cause_in_fifo(CoreId core, CoreId other) const {
     const Purpose& purpose = at(core).wait->purpose;
-    const Block::Traffic own = value_in(at(core).traffic, purpose.fifo);
+    const auto entries = [](Int count) {
+      return count == 0 ? "nothing" : count == 1 ? "1 entry" : fmt::format("{} entries", count);
+    };
     const Block::Traffic theirs = value_in(at(other).traffic, purpose.fifo);
     const std::string_view name = name_of(other.seat);
     const std::string_view rule =
@@ -151,15 +153,15 @@ class Deadlock {
     const std::string_view instead = at(other).wait ? ", or move it above that core's own wait" : "";
     if (purpose.kind == Kind::tile) {
       return fmt::format("this is pop {}, and {} has pushed {}; add the push that is missing there{}{}",
-                         own.entries + 1, name, counted(theirs.entries, "time"), instead, rule);
+                         purpose.entry + 1, name, entries(theirs.entries), instead, rule);
     }
     if (theirs.frees < theirs.entries)
       return fmt::format(
           "{} has popped {} and freed {}; put a tfree behind the last use of each entry there{}", name,
-          counted(theirs.entries, "time"), counted(theirs.frees, "time"), instead);
+          entries(theirs.entries), theirs.frees == 0 ? "none" : std::to_string(theirs.frees), instead);
     return fmt::format("{} has pushed {}, and {} has popped {}; add the pop that is missing there{}{}",
-                       name_of(core.seat), counted(own.entries, "time"), name,
-                       counted(theirs.entries, "time"), instead, rule);
+                       name_of(core.seat), entries(purpose.entry), name, entries(theirs.entries), instead,
+                       rule);
   }
 
   [[nodiscard]] std::string cause_of(CoreId core) const {

@@ -31,7 +31,7 @@ Block::Traffic& Fifo::traffic(bool is_pushed) {
 }
 
 void Fifo::signal(const Step& step, bool sets, Pipe pipe, bool is_pushed, Purpose::Kind kind) {
-  const Purpose purpose = {kind, step.op, step.where, flag_of(is_pushed)};
+  const Purpose purpose = {kind, step.op, step.where, flag_of(is_pushed), traffic(is_pushed).entries};
   const Int id = purpose.fifo + (kind == Purpose::Kind::slot ? 1 : 0);
   step.driver.signal(sets, {is_joined() ? Signal::Mode::direct : Signal::Mode::across, pipe, id}, purpose);
   if (is_joined() && is_cube() && step.split != Split::none)
@@ -203,12 +203,16 @@ void Fifo::compare_with_push(const Step& step, const Block::Entry& popped) {
         std::tie(popped.layout, popped.pitch, popped.elem_bytes))
       continue;
     if (report.repeats(Id::shape_mismatch)) return;
-    return report(Id::shape_mismatch,
-                  fmt::format("{} takes its entry as {}, but the push of line {} on {} laid it out as {}",
-                              step.op, text_of(popped), pushed.line, name_of(seat), text_of(pushed)),
-                  {"no shape or type travels with an entry, so the device gives other elements",
-                   "give both sides the same split and type, and each vector core half of the cube core's "
-                   "shape along that split"});
+    return report(
+        Id::shape_mismatch,
+        fmt::format("{} takes its entry as {}, but the push of line {} on {} laid it out as {}", step.op,
+                    text_of(popped), pushed.line, name_of(seat), text_of(pushed)),
+        {"no shape or type travels with an entry, so the device gives other elements",
+         pushed.layout != popped.layout && is_cube()
+             ? "a push converts no layout on this chip; move the tile to a Vec tile of the popped layout "
+               "with tmov, and push that"
+             : "give both sides the same split and type, and each vector core half of the cube core's "
+               "shape along that split"});
   }
 }
 

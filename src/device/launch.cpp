@@ -91,12 +91,14 @@ void Launch::run(const std::function<void(CoreId)>& run_core) {
     } catch (const Error&) {
       // A core that runs ahead of its wait works on data that has not come.
       if (!signals.is_stuck()) throw;
+      signals.lose_track();
     }
     if (!signals.is_stuck() && !scheduler.is_cancelled()) end_core(core_of(task));
   };
+  findings.binds_tiles = !crew.is_mixed;
   scheduler.run({may_start, run_task});
   findings.is_closed = false;
-  if (const std::optional<Diagnostic>& deadlock = signals.deadlock()) throw Error(*deadlock);
+  if (const std::optional<Diagnostic> deadlock = signals.deadlock()) throw Error(*deadlock);
   if (scheduler.is_cancelled() || signals.has_given_up()) return;
   for (const auto& [number, block] : signals.blocks) signals.check_leftovers(number);
 }

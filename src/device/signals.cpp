@@ -173,12 +173,26 @@ void Signals::proceed() {
 }
 
 void Signals::note_way_out(Where where, When when) {
-  deadlock_ = diagnose(Id::unsupported,
-                       "a wait between cores that only a later op of a waiting core can end is not modelled",
-                       {"the device allows it, since a wait holds up only its own pipe; move each set above "
-                        "the waits that it does not need"},
-                       where);
-  if (when) deadlock_->iteration = *when;
+  way_out_ = diagnose(Id::unsupported,
+                      "a wait between cores that only a later op of a waiting core can end is not modelled",
+                      {"the device allows it, since a wait holds up only its own pipe; move each set above "
+                       "the waits that it does not need"},
+                      where);
+  if (when) way_out_->iteration = *when;
+}
+
+std::optional<Diagnostic> Signals::deadlock() const {
+  if (!way_out_) return deadlock_;
+  // The device gets past that wait, and may hang at a later one.
+  bool waits = false;
+  bool is_known = !has_lost_track_ && std::ranges::none_of(stalls_, &checks::Stall::could_issue_more);
+  for (const auto& [number, block] : blocks) {
+    for (const Block::Member& each : block.members) {
+      waits |= each.wait.has_value();
+      is_known &= !each.wait || each.wait->purpose.kind < Purpose::Kind::soft_barrier;
+    }
+  }
+  return waits && is_known ? describe_waits() : way_out_;
 }
 
 Diagnostic Signals::describe_waits() const {

@@ -55,7 +55,10 @@ class Signals {
   void proceed();
   /// One of the waits at which the launch got stuck has ended after all.
   void note_way_out(Where where, When when);
-  [[nodiscard]] const std::optional<Diagnostic>& deadlock() const { return deadlock_; }
+  /// A core that ran ahead has stopped for another reason than a wait.
+  void lose_track() { has_lost_track_ = true; }
+  /// Why the launch got stuck, if it did.
+  [[nodiscard]] std::optional<Diagnostic> deadlock() const;
   /// What each core waits for.
   [[nodiscard]] Diagnostic describe_waits() const;
 
@@ -80,6 +83,8 @@ class Signals {
   std::map<std::pair<std::size_t, Int>, SoftBarrier> soft_barriers_;
   std::optional<Diagnostic> deadlock_;
   std::vector<std::shared_ptr<checks::Stall>> stalls_;
+  std::optional<Diagnostic> way_out_;
+  bool has_lost_track_ = false;
   bool has_given_up_ = false;
 };
 

@@ -163,6 +163,9 @@ class SiteFinder {
     if (node.op->name == "pto.syncall" && !node.operands.empty() &&
         program_.type(node.operands[0]).is_memory())
       sites_.is_stored_to[*sites_.workspaces.insert(sites_.family[node.operands[0]]).first] = true;
+    if (node.op->name == "pto.set_ffts" && !node.operands.empty() &&
+        program_.type(node.operands[0]).is_memory())
+      sites_.flag_bases.insert(sites_.family[node.operands[0]]);
     const bool pops = fifo_op_of(node.op->name) == FifoOp::pop;
     for (const Slot tile : node.operands) {
       if (program_.type(tile).kind != ir::Kind::tile) continue;

@@ -26,6 +26,7 @@ struct Sites {
   std::vector<bool> is_stored_to;  ///< For each family.
   std::set<Slot> rings;            ///< The families that hold the ring of a FIFO.
   std::set<Slot> workspaces;       ///< And those in which a barrier counts.
+  std::set<Slot> flag_bases;       ///< And those that `set_ffts` names.
   Int end = 0;                     ///< The position after the last op.
 };
 

@@ -125,6 +125,8 @@ void Session::choose_model() {
 }
 
 emit::IrWriter* Session::writer(const View* named) {
+  // Other cores may have run during a wait of this op.
+  if (recording_) recording_->switch_to(own().id, folder_);
   if (recording_ && named != nullptr) recording_->note_view(*named);
   return recording_ ? recording_->at(where(), folder_) : nullptr;
 }
@@ -202,6 +204,7 @@ Bits Session::issue() {
                 (call[i].space() == Space::ub) == (state.type == CoreType::vector),
             Id::unsupported, "a move between the memories of two cores is not modelled in auto mode");
   }
+  if (recording_) recording_->switch_to(state.id, folder_);
   if (recording_) recording_->add(call, folder_);
   const device::Issued issued = core().issue(call);
   buffers_.note(core().footprint());
@@ -292,7 +295,9 @@ void Session::give_up() {
     if (!context_.scope) Process::get().end(0);
   } catch (const Error& error) {
     // A core that runs ahead of its wait works on data that has not come.
-    launch_.signals.is_stuck() ? void(own().is_cancelled = true) : fail_with(error.diagnostic);
+    if (!launch_.signals.is_stuck()) return fail_with(error.diagnostic);
+    launch_.signals.lose_track();
+    own().is_cancelled = true;
   } catch (const std::bad_alloc&) {
     fail_with(diagnose(Id::limit, "this passes the memory that the machine allows"));
   } catch (const std::exception& error) {

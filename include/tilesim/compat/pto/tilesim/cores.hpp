@@ -5,29 +5,29 @@
 
 #define TILESIM_SITE tilesim::compat::Site site = tilesim::compat::Site::here()
 
-// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): PTOAS writes each name with a prefix
-// too.
-#define TILESIM_SIGNALS(PREFIX)                                                                \
-  inline void PREFIX##ffts_cross_core_sync(pipe_t pipe, std::uint64_t message, TILESIM_SITE) { \
-    const int mode = message >> 4U & 3U;                                                       \
-    tilesim::compat::use_signal(true, (message & 15U) != 1 || mode == 3 ? -1 : mode, pipe,     \
-                                message >> 8U & 15U, "ffts_cross_core_sync", site);            \
-  }                                                                                            \
-  inline void PREFIX##wait_flag_dev(pipe_t pipe, std::int64_t id, TILESIM_SITE) {              \
-    tilesim::compat::use_signal(false, 2, pipe, id, "wait_flag_dev", site);                    \
-  }                                                                                            \
-  inline void PREFIX##wait_flag_dev(std::int64_t id, TILESIM_SITE) {                           \
-    PREFIX##wait_flag_dev(PIPE_ALL, id, site);                                                 \
-  }                                                                                            \
-  inline void PREFIX##set_intra_block(pipe_t pipe, std::int64_t id, TILESIM_SITE) {            \
-    tilesim::compat::use_signal(true, 3, pipe, id, "set_intra_block", site);                   \
-  }                                                                                            \
-  inline void PREFIX##wait_intra_block(pipe_t pipe, std::int64_t id, TILESIM_SITE) {           \
-    tilesim::compat::use_signal(false, 3, pipe, id, "wait_intra_block", site);                 \
-  }
-TILESIM_SIGNALS()
-TILESIM_SIGNALS(__builtin_cce_)
-// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
+inline void ffts_cross_core_sync(pipe_t pipe, std::uint64_t message, TILESIM_SITE) {
+  const int mode = static_cast<int>(message >> 4U & 3U);
+  tilesim::compat::use_signal(true, (message & 15U) != 1 || mode == 3 ? -1 : mode, pipe,
+                              static_cast<int>(message >> 8U & 15U), "ffts_cross_core_sync", site);
+}
+inline void wait_flag_dev(pipe_t pipe, std::int64_t id, TILESIM_SITE) {
+  tilesim::compat::use_signal(false, 2, pipe, id, "wait_flag_dev", site);
+}
+inline void wait_flag_dev(std::int64_t id, TILESIM_SITE) { wait_flag_dev(PIPE_ALL, id, site); }
+inline void set_intra_block(pipe_t pipe, std::int64_t id, TILESIM_SITE) {
+  tilesim::compat::use_signal(true, 3, pipe, id, "set_intra_block", site);
+}
+inline void wait_intra_block(pipe_t pipe, std::int64_t id, TILESIM_SITE) {
+  tilesim::compat::use_signal(false, 3, pipe, id, "wait_intra_block", site);
+}
+
+// PTOAS writes these names. They are macros, since GCC cannot overload a function with such a name.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#define __builtin_cce_ffts_cross_core_sync ffts_cross_core_sync
+#define __builtin_cce_wait_flag_dev wait_flag_dev
+#define __builtin_cce_set_intra_block set_intra_block
+#define __builtin_cce_wait_intra_block wait_intra_block
+// NOLINTEND(bugprone-reserved-identifier)
 
 /// Its lengths and gaps count 32 bytes.
 inline void copy_cbuf_to_ubuf(const void* ub, const void* l1, bool to_second, std::int64_t count,
@@ -67,5 +67,4 @@ void SYNCALL(const G& workspace, std::int32_t count = 0, TILESIM_SITE) {
 
 }  // namespace pto
 
-#undef TILESIM_SIGNALS
 #undef TILESIM_SITE
