@@ -27,7 +27,8 @@ class Drawer {
     // An unsplit FIFO of a5 has no flags for vector core 1.
     const bool skips_lane_1 = op.kind >= Kind::push && program_.is_a5 && program_.fifo.split == 0;
     for (int core = 0; core < 3 * program_.blocks; ++core) {
-      if (is_cube(core) == on_cube && !(skips_lane_1 && lane_of(core) == 1)) program_.cores[core].push_back(op);
+      if (is_cube(core) == on_cube && !(skips_lane_1 && lane_of(core) == 1))
+        program_.cores[core].push_back(op);
     }
   }
 
@@ -56,7 +57,8 @@ class Drawer {
     const int id = next_id();
     const Pipe setter = dice_.one_in(4) ? any_pipe(from_cube) : from;
     if (setter != from)
-      add(from_cube, dice_.one_in(2) ? Op{Kind::drain} : Op{.kind = Kind::hand_over, .pipe = from, .to = setter});
+      add(from_cube,
+          dice_.one_in(2) ? Op{Kind::drain} : Op{.kind = Kind::hand_over, .pipe = from, .to = setter});
     add_flag(from_cube, {is_intra ? Kind::set_intra : Kind::set, setter, id, mode});
 
     Pipe waiter = dice_.one_in(4) ? any_pipe(to_cube) : to;
@@ -139,7 +141,8 @@ class Drawer {
   void change(Op& op, bool on_cube) {
     if (op.kind == Kind::load || op.kind == Kind::store) {
       if (dice_.one_in(3)) op.place.cell = dice_.below(std::min(cell_, cell_count));
-      (dice_.one_in(2) ? op.place.half : op.place.block) = dice_.pick({Whose::own, Whose::other, Whose::first});
+      (dice_.one_in(2) ? op.place.half : op.place.block) =
+          dice_.pick({Whose::own, Whose::other, Whose::first});
     } else if (op.kind == Kind::set && dice_.one_in(6)) {
       op.mode = on_cube ? dice_.pick({0, 2}) : dice_.below(3);
     } else if (op.kind == Kind::set && dice_.one_in(6)) {

@@ -127,7 +127,8 @@ class Search {
     if (!visits_all_) take_harmless_steps(state);
     if (!seen_.insert(state).second) return;
     for (Conflict& pair : conflicts_) {
-      if (done(state, pair.first.queue) > pair.first.index && done(state, pair.second.queue) <= pair.second.index)
+      if (done(state, pair.first.queue) > pair.first.index &&
+          done(state, pair.second.queue) <= pair.second.index)
         pair.was_seen = true;
     }
     bool can_move = false;

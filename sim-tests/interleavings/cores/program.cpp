@@ -137,8 +137,8 @@ class Writer {
       return fmt::format("pto.{} <{}>, {}", name, name_of(op.pipe), op.id);
     };
     const auto barrier = [](const char* type) {
-      return fmt::format(
-          "pto.syncall() mode = #pto.sync_all_mode<hard>, core_type = #pto.sync_core_type<{}>", type);
+      return fmt::format("pto.syncall() mode = #pto.sync_all_mode<hard>, core_type = #pto.sync_core_type<{}>",
+                         type);
     };
     const std::string split = fmt::format("{{split = {}}}", program_.fifo.split);
     const char* entry = program_.is_a5 ? "%boxes : !boxes" : "%rows : !rows";
@@ -150,13 +150,15 @@ class Writer {
       case Kind::set_intra: return flag("set_intra_block");
       case Kind::wait_intra: return flag("wait_intra_block");
       case Kind::hand_over:
-        return fmt::format("pto.set_flag[<{0}>, <{1}>, <EVENT_ID{2}>]\npto.wait_flag[<{0}>, <{1}>, <EVENT_ID{2}>]",
-                           name_of(op.pipe), name_of(op.to), hand_overs_++ % 8);
+        return fmt::format(
+            "pto.set_flag[<{0}>, <{1}>, <EVENT_ID{2}>]\npto.wait_flag[<{0}>, <{1}>, <EVENT_ID{2}>]",
+            name_of(op.pipe), name_of(op.to), hand_overs_++ % 8);
       case Kind::drain: return "pto.barrier <PIPE_ALL>";
       case Kind::sync_vectors: return barrier("aiv_only");
       case Kind::sync_cubes: return barrier("aic_only");
       case Kind::sync_mixed: return barrier("mix");
-      case Kind::push: return fmt::format("pto.tpush_to_{}({}) {}", peer_, is_cube_ ? "%mine : !acc" : entry, split);
+      case Kind::push:
+        return fmt::format("pto.tpush_to_{}({}) {}", peer_, is_cube_ ? "%mine : !acc" : entry, split);
       case Kind::pop:
         popped_ = number_;
         return fmt::format("%got{} = pto.tpop_from_{} {} -> {}", number_, peer_, split,

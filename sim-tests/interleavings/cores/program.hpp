@@ -58,7 +58,7 @@ using Ops = std::vector<Op>;
 struct Fifo {
   int direction = 0;  ///< 1 is from cube to vector, 2 the reverse and 3 both. With 0 there is no FIFO.
   int slots = 2;
-  int split = 1;                ///< 0 or 1.
+  int split = 1;             ///< 0 or 1.
   bool shares_ring = false;  ///< On a2a3, all blocks are given one ring.
 };
 inline constexpr int first_own_id = 4;

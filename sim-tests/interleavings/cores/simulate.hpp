@@ -26,6 +26,14 @@ inline bool reports(const tilesim::Result& result, std::string_view id) {
   return std::ranges::any_of(result.diagnostics, [&](const auto& found) { return found.id == id; });
 }
 
+/// Those of the errors and warnings.
+inline std::set<std::string> ids_of(const tilesim::Result& result) {
+  std::set<std::string> ids;
+  for (const auto& found : result.diagnostics)
+    if (found.severity != tilesim::Severity::note) ids.insert(found.id);
+  return ids;
+}
+
 inline std::string report_of(const tilesim::Result& result) {
   std::string text;
   for (const auto& diagnostic : result.diagnostics) text += tilesim::to_string(diagnostic) + "\n";
