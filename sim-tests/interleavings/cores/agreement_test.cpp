@@ -95,7 +95,7 @@ TEST_CASE("the checks between cores agree with every order of execution", "[core
   CHECK(unsupported <= total / 15);
   if (total < 400) return;
   CHECK(unsupported > 0);
-  CHECK(seen.size() == 8 * 4);  // Each of the traits has met each of the outcomes.
+  CHECK(seen.size() == 32);  // Each of the 8 traits has met each of the 4 outcomes.
   for (const auto& kind : seen) {
     INFO(kind.first);
     CHECK(kind.second > (kind.first.ends_with("flag") ? 0 : total / 100));
@@ -121,8 +121,9 @@ TEST_CASE("the orders that the model passes over change no verdict", "[cores]") 
 void check_agreement(const Program& program, const Verdict& expected) {
   REQUIRE(explore_every_state(machine_of(program)) == expected);
   const tilesim::Result result = simulate(program);
-  INFO(to_trace(program) << report_of(result));
-  CHECK(disagreement(program, expected, result) == std::string());
+  const std::string fault = disagreement(program, expected, result);
+  INFO(fault << "\n" << to_trace(program) << report_of(result));
+  CHECK(fault.empty());
 }
 
 TEST_CASE("a later set on an idle pipe can answer the wait for an earlier one", "[cores]") {
@@ -143,6 +144,12 @@ TEST_CASE("a wait that no set can answer is a deadlock, whatever sets follow it"
   const Ops cube = {{Kind::wait_intra, Pipe::mte2, 4}, {Kind::set_intra, Pipe::fix, 5}};
   const Ops vector = {{Kind::wait_intra, Pipe::mte2, 5}};
   check_agreement({.is_a5 = true, .is_manual = true, .cores = {cube, vector, {}}}, {.hangs = true});
+}
+
+TEST_CASE("a store that also races within its core still races with another core", "[cores]") {
+  const Ops cube = {{Kind::store}, {Kind::set_intra, Pipe::fix, 4}};
+  const Ops vector = {{Kind::wait_intra, Pipe::mte2, 4}, {Kind::load}, {Kind::store}};
+  check_agreement({.is_a5 = true, .is_manual = true, .cores = {cube, vector, {}}}, {.races = true});
 }
 
 TEST_CASE("a free before any pop sets its flag on a5", "[cores]") {
