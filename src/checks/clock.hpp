@@ -40,6 +40,10 @@ class News {
   void add(const News& other) {
     if (other.items_ != nullptr && other.items_ != items_) merge(other);
   }
+  /// Whether this knows all that `other` does.
+  [[nodiscard]] bool covers(const News& other) const;
+  /// What both know.
+  [[nodiscard]] News shared_with(const News& other) const;
   [[nodiscard]] bool is_same_as(const News& other) const { return items_ == other.items_; }
 
  private:

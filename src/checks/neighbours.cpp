@@ -30,8 +30,9 @@ std::string Neighbours::advice(CoreId other, const Conflict& conflict, const Tou
       return fmt::format("only {} has waited for that, and this runs on {}; put {} between the wait and this",
                          pipe_names[pipe], name_of(touch.pipe), drain);
   }
-  for (const Clock& known : touch.known) {
-    if (const News::Item& set = known.news.of(other); set.issued[earlier] >= conflict.stamp.tick)
+  for (const Pipe waiting : {touch.pipe, Pipe::s}) {
+    if (const News::Item& set = touch.known[index_of(waiting)].news.of(other);
+        set.issued[earlier] >= conflict.stamp.tick)
       return fmt::format(
           "the set of line {} fires once {} is done, but {} runs on {}; put {} before that line", set.line,
           name_of(set.pipe), conflict.stamp.op, name_of(conflict.pipe), drain);
@@ -40,8 +41,10 @@ std::string Neighbours::advice(CoreId other, const Conflict& conflict, const Tou
     return "give each block bytes of its own, from get_block_idx, or put a barrier of all cores between the "
            "two";
   if (other.is_sibling_of(touch.core))
-    return "give each vector core bytes of its own, from get_subblock_idx; one with nothing to push needs a "
-           "tile with no valid rows";
+    return touch.footprint.op == "tpush" ? "both vector cores push to the same bytes; split the entry, or "
+                                           "give one of them a tile with no valid rows"
+                                         : "give each vector core bytes of its own, from get_subblock_idx, "
+                                           "or put a barrier of the vector cores between the two";
   if (conflict.stamp.op == "tpush" || touch.footprint.op == "tpush")
     return "a push may reuse a slot as soon as it is freed; free it only after the last use of its tile, and "
            "give a FIFO 1, 2 or an even number of slots";

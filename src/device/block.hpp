@@ -39,10 +39,13 @@ struct Gain {
   std::vector<Sent> sets;
 };
 
+/// Gains that nothing has taken yet.
+using Gains = std::deque<std::shared_ptr<const Gain>>;
+
 /// The cores that run one block number, and all that lies between them.
 struct Block {
   struct Counter {
-    std::deque<std::shared_ptr<const Gain>> gains;
+    Gains gains;
     Int waits = 0;
     /// The latest waits, each with the pipe that counts it and its count there.
     std::array<std::pair<Pipe, Int>, most_pending_signals> latest = {};
@@ -72,7 +75,7 @@ struct Block {
   struct Member {
     std::map<Int, Counter> counters;
     /// Sets that wait for those of other cores, by their mode and id.
-    std::map<std::pair<Signal::Mode, Int>, std::deque<Gain>> unjoined;
+    std::map<std::pair<Signal::Mode, Int>, Gains> unjoined;
     std::map<Int, Int> sets;                      ///< How many, by counter.
     std::map<Int, Traffic> traffic;               ///< By `Purpose::fifo`.
     std::map<std::pair<Int, Int>, Entry> pushed;  ///< By that, and by slot.

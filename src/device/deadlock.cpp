@@ -64,14 +64,21 @@ class Deadlock {
     }
   }
 
-  /// The mode in which the core takes part in sets of this counter, if it does.
+  /// The mode in which the core, or another of its type, takes part in sets of this counter.
   [[nodiscard]] Signal::Mode mode_of(CoreId core) const {
     const Signal& signal = at(core).wait->signal;
-    for (const auto& [key, sets] : at(core).unjoined) {
-      if (key.second == signal.counter() && key.first != Signal::Mode::across && !sets.empty())
-        return key.first;
+    if (signal.is_direct()) return signal.mode;
+    for (const Signal::Mode mode : {Signal::Mode::siblings, Signal::Mode::all_blocks}) {
+      for (const Seat seat : crew_.seats_of(crew_.type_of(core.seat))) {
+        if (has_unjoined({core.block, seat}, mode, signal)) return mode;
+      }
     }
-    return signal.is_direct() ? signal.mode : Signal::Mode::across;
+    return Signal::Mode::across;
+  }
+
+  [[nodiscard]] bool has_unjoined(CoreId core, Signal::Mode mode, const Signal& signal) const {
+    const auto sets = at(core).unjoined.find({mode, signal.counter()});
+    return sets != at(core).unjoined.end() && !sets->second.empty();
   }
 
   /// The cores whose sets the wait lacks.
@@ -90,10 +97,7 @@ class Deadlock {
     for (int block = is_for_all ? 0 : core.block; block < (is_for_all ? crew_.blocks : core.block + 1);
          ++block) {
       for (const Seat seat : crew_.seats_of(is_for_all ? crew_.type_of(core.seat) : CoreType::vector)) {
-        const auto& unjoined = at({block, seat}).unjoined;
-        const auto sets = unjoined.find({mode, wait.signal.counter()});
-        if ((sets == unjoined.end() || sets->second.empty()) && CoreId{block, seat} != core)
-          others.push_back({block, seat});
+        if (!has_unjoined({block, seat}, mode, wait.signal)) others.push_back({block, seat});
       }
     }
     return others;
@@ -191,6 +195,10 @@ class Deadlock {
     Signal set = {mode_of(core), crew_.type_of(other.seat) == CoreType::cube ? Pipe::fix : Pipe::mte3,
                   wait.signal.id % signal_ids};
     if (set.is_direct() && core.seat == Seat::vec1) set.id += signal_ids;
+    if (set.mode == Signal::Mode::across && (has_unjoined(other, Signal::Mode::all_blocks, set) ||
+                                             has_unjoined(other, Signal::Mode::siblings, set)))
+      return fmt::format("{} sets that flag in a mode that reaches only cores of its own type; make it {}",
+                         other.name(), spelling_.signal(true, set));
     return fmt::format(
         "this is wait {}, and {} has set that flag {}; put {} there{}, on the pipe of the work that this "
         "waits for",

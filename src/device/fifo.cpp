@@ -242,7 +242,7 @@ void Fifo::pop(const Step& step, const Tile& tile) {
 void Fifo::free(const Step& step, bool is_of_views) {
   if (!is_joined() && !is_of_views) return;
   ++traffic(false).frees;
-  if (pops > 0 && pops % period() == 0 && step.sets) announce_slot(step, is_of_views);
+  if (pops % period() == 0 && step.sets) announce_slot(step, is_of_views);
 }
 
 void Fifo::end(Driver& driver, Where where) {

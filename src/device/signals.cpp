@@ -5,6 +5,23 @@
 #include "device/deadlock.hpp"
 
 namespace tilesim::device {
+namespace {
+
+/// A set on one pipe can overtake those on others. The first of two such gains then tells only what both
+/// know.
+void append(Gains& gains, const std::shared_ptr<const Gain>& gain) {
+  gains.push_back(gain);
+  const std::size_t oldest = gains.size() - std::min<std::size_t>(gains.size(), most_pending_signals + 1);
+  for (std::size_t at = gains.size() - 1; at > oldest && !gains[at]->news.covers(gains[at - 1]->news); --at) {
+    Gain first = {gains[at]->news.shared_with(gains[at - 1]->news), gains[at - 1]->sets};
+    Gain second = *gains[at];
+    second.news.add(gains[at - 1]->news);
+    gains[at - 1] = std::make_shared<const Gain>(std::move(first));
+    gains[at] = std::make_shared<const Gain>(std::move(second));
+  }
+}
+
+}  // namespace
 
 std::vector<Seat> Crew::seats_of(CoreType wanted) const {
   if (!is_mixed) return wanted == type ? std::vector{Seat::alone} : std::vector<Seat>{};
@@ -27,7 +44,7 @@ std::vector<CoreId> Signals::cores_of(CoreType type, Range of_blocks) const {
 
 void Signals::deliver(CoreId core, Int counter, const std::shared_ptr<const Gain>& gain) {
   Block::Counter& own = member(core).counters[counter];
-  own.gains.push_back(gain);
+  append(own.gains, gain);
   const Int needed = own.waits + length(own.gains) - most_pending_signals;
   if (needed <= 0) return;
   const auto [pipe, count] = own.latest[(needed - 1) % most_pending_signals];
@@ -53,9 +70,9 @@ void Signals::join(const std::vector<CoreId>& setters, const Signal& signal,
   if (std::ranges::any_of(setters, [&](CoreId core) { return member(core).unjoined[key].empty(); })) return;
   const auto gain = std::make_shared<Gain>();
   for (const CoreId core : setters) {
-    std::deque<Gain>& sets = member(core).unjoined[key];
-    gain->news.add(sets.front().news);
-    gain->sets.push_back(std::move(sets.front().sets[0]));
+    Gains& sets = member(core).unjoined[key];
+    gain->news.add(sets.front()->news);
+    gain->sets.push_back(sets.front()->sets[0]);
     sets.pop_front();
     if (signal.mode == Signal::Mode::all_blocks && sets.empty())
       --arrivals_[{crew_.type_of(core.seat), key.second}];
@@ -68,8 +85,8 @@ void Signals::set(CoreId core, const Signal& signal, Gain own) {
   const CoreType type = crew_.type_of(core.seat);
   const Int counter = signal.counter();
   ++member(core).sets[counter];
+  const auto gain = std::make_shared<const Gain>(std::move(own));
   if (crew_.is_mixed && (signal.is_direct() || (signal.mode == across && type == CoreType::cube))) {
-    const auto gain = std::make_shared<const Gain>(std::move(own));
     if (type == CoreType::vector)
       return deliver({core.block, Seat::cube}, counter + signal_ids * subblock_of(core.seat), gain);
     if (signal.is_direct())
@@ -78,8 +95,8 @@ void Signals::set(CoreId core, const Signal& signal, Gain own) {
     for (const Seat seat : {Seat::vec0, Seat::vec1}) deliver({core.block, seat}, counter, gain);
     return;
   }
-  std::deque<Gain>& sets = member(core).unjoined[{signal.mode, counter}];
-  sets.push_back(std::move(own));
+  Gains& sets = member(core).unjoined[{signal.mode, counter}];
+  append(sets, gain);
   if (signal.mode == all_blocks) {
     blocks[core.block].is_entangled = true;
     Int& arrived = arrivals_[{type, counter}];
@@ -158,9 +175,9 @@ void Signals::check_leftovers(int block) {
     }
     for (const auto& [key, sets] : own.unjoined) {
       if (sets.empty()) continue;
-      report(sets.front().sets[0], !crew_.is_mixed && key.first != Signal::Mode::all_blocks
-                                       ? "this kernel has no code for the other type of core"
-                                       : "the other cores that must join in do not set it as often");
+      report(sets.front()->sets[0], !crew_.is_mixed && key.first != Signal::Mode::all_blocks
+                                        ? "this kernel has no code for the other type of core"
+                                        : "the other cores that must join in do not set it as often");
     }
   }
 }

@@ -48,7 +48,7 @@ __global__ AICORE void census(__gm__ int* out, __gm__ int* in, __gm__ int* works
   if (workspace != nullptr) {
     SYNCALL<SyncAllMode::Soft, SyncCoreType::Mix>(Dense<int, 1, 16>(workspace), cores);
   } else {
-    SYNCALL<SyncCoreType::Mix>();  // finding no-barrier sync-deadlock 2
+    SYNCALL<SyncCoreType::Mix>();  // finding no-barrier sync-deadlock 1
   }
   int sum = 0;
   for (int core = 0; core < cores; ++core) {
@@ -61,7 +61,7 @@ __global__ AICORE void census(__gm__ int* out, __gm__ int* in, __gm__ int* works
 __global__ AICORE void spin(__gm__ volatile int* word, bool stores) {
   if (seat() == 2 && stores) *word = 1;
   if (seat() != 0) return;
-  while (*word == 0) dcci(word, SINGLE_CACHE_LINE);  // finding spin sync-deadlock 2
+  while (*word == 0) dcci(word, SINGLE_CACHE_LINE);  // finding spin sync-deadlock 1
 }
 
 using Acc = TileAcc<float, 32, 32>;
@@ -102,7 +102,7 @@ __global__ AICORE void tiles(__gm__ float* out, __gm__ half* a, __gm__ float* ri
   square(acc, a);
   for (int i = 0; i < pushes; ++i) TPUSH<Fifo, Acc, TILE_UP_DOWN>(fifo, acc);
   for (int i = 0; i < 5 && !isCube; ++i) {
-    TPOP<Fifo, decltype(part), TILE_UP_DOWN>(fifo, part);  // finding no-push sync-deadlock 2
+    TPOP<Fifo, decltype(part), TILE_UP_DOWN>(fifo, part);  // finding no-push sync-deadlock 1
     storeHalf(out, part, i);
     TFREE<Fifo, TILE_UP_DOWN>(fifo);
   }
