@@ -184,7 +184,7 @@ class Trace:
         max_steps: int | None = None,
         watch: Iterable[str] = (),
         stop_at: int | str | None = None,
-        when: Mapping[str, int] | None = None,
+        when: Mapping[str, int | str] | None = None,
         strict: bool = False,
         check: bool = True,
     ) -> Result:

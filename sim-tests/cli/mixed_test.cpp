@@ -48,7 +48,9 @@ TEST_CASE("taking a flag, a push, a pop or a free out of the attention kernel gi
   const std::vector<std::string> lines = tilesim::split(example(profile), '\n');
   const auto status_of = [&](const std::vector<std::string>& text) {
     work.write("a.pto", tilesim::join(text, "\n"));
-    return support::tilesim_cli({"lint", work / "a.pto", "--in", "queries=64", "--in", "keys=320"}).exit_code;
+    return support::tilesim_cli(
+               {"lint", work / "a.pto", "--in", "queries=64", "--in", "keys=320", "--blocks", "1"})
+        .exit_code;
   };
   REQUIRE(status_of(lines) == 0);
   int removed = 0;
@@ -83,7 +85,7 @@ TEST_CASE("a timeline has every core, an arrow for each flag, and the finding", 
   work.expect(0, attend + "--timeline t.json && cp t.json first.json && " + attend +
                      "--timeline t.json && cmp t.json first.json");
   const auto count = [&](const std::string& phase) {
-    const nlohmann::json events = work.json("t.json");
+    const nlohmann::json events = work.json("t.json")["traceEvents"];
     return std::ranges::count_if(events, [&](const nlohmann::json& event) { return event["ph"] == phase; });
   };
   CHECK(count("s") > 100);

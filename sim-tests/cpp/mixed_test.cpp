@@ -4,8 +4,8 @@
 namespace cpp_test {
 
 TEST_CASE("mixed kernels pass their own tests, replay, and have their mistakes found", "[cpp]") {
-  const auto [target, profile] =
-      GENERATE(std::pair("--cce-aicore-arch=dav-c220", "a2a3"), std::pair("--npu-arch=dav-3510 -O2", "a5"));
+  const auto [target, profile] = GENERATE(std::pair("--cce-aicore-arch=dav-c220", "a2a3"),
+                                          std::pair("--cce-aicore-arch=dav-c310 -O2", "a5"));
   const Workspace work;
   work.expect(
       0,
@@ -15,7 +15,7 @@ TEST_CASE("mixed kernels pass their own tests, replay, and have their mistakes f
   CHECK(work.expect(0, "TILESIM_OPTIONS='--strict --record saved --timeline t.json' ./test").empty());
   work.expect(0, fmt::format("tilesim check --strict saved --profile {}", profile),
               "PASS: 8 passed, 0 failed");
-  CHECK(work.json("t.8.json").size() > 20);
+  CHECK(work.json("t.8.json")["traceEvents"].size() > 20);
 
   const std::vector<MarkedLine> mistakes = marked_lines(work.read("mixed.cpp"));
   REQUIRE(mistakes.size() == 5);
@@ -36,7 +36,7 @@ TEST_CASE("mixed kernels pass their own tests, replay, and have their mistakes f
 TEST_CASE("the mixed attention example passes its test from a shared library", "[cpp]") {
   const Workspace work;
   work.expect(
-      0, fmt::format("cp '{}'/* . && tilesim-c++ --cce-aicore-arch=dav-c310 -fPIC -shared "
+      0, fmt::format("cp '{}'/* . && tilesim-c++ --npu-arch=dav-3510 -fPIC -shared "
                      "attention_kernel.cpp -o libkernel.so && "
                      "tilesim-c++ attention_test.cpp ./libkernel.so -lgtest -lgtest_main -pthread -o test",
                      (support::source_dir() / "traces/cpp/mixed").string()));

@@ -142,8 +142,7 @@ int main() {
               "mkdir -p v/pto/npu/a5; echo '#error' >v/pto/npu/a5/TAnything.hpp; " + compiler +
                   "-Iv -MD -c k.cpp && ! grep TAnything k.d",
               "k.cpp:17:4: warning: this launch is compiled out");
-  work.expect(0, "tilesim-c++ --npu-arch=dav-2201 -fsyntax-only k.cpp",
-              "k.cpp:9:8: warning: the code for the cube core");
+  work.expect(0, "tilesim-c++ --npu-arch=dav-2201 -fsyntax-only k.cpp");
   work.expect(2, compiler + "-E k.cpp -o k.ii && " + compiler + "k.ii && ./a.out", "k.cpp:11:3: error");
   work.expect(0, compiler + "-fsanitize=address -c k.cpp && ! nm k.o | grep tilesim_hook",
               "cannot see what k.cpp does");

@@ -15,3 +15,7 @@ fi
 cmake --build build-tsan --parallel "$jobs" --target tilesim_cxx >&2
 TILESIM_CXX='clang++ -fsanitize=thread' "${threaded[@]/%tilesim/tilesim-c++}" -pthread sim-tests/cpp/programs/launches.cpp -o "$work/launches"
 TEST_PROFILE=a5 TILESIM_OPTIONS="--profile a5 --json $work/report.json" "${threaded[@]/%build-tsan\/tilesim/$work/launches}"
+"${threaded[@]}" check traces/models/attention.case.toml --jobs 4
+TILESIM_CXX='clang++ -fsanitize=thread' "${threaded[@]/%tilesim/tilesim-c++}" --cce-aicore-arch=dav-c310 sim-tests/cpp/programs/mixed.cpp -o "$work/mixed"
+"${threaded[@]/%build-tsan\/tilesim/$work/mixed}"
+"${threaded[@]/%build-tsan\/tilesim/$work/mixed}" no-push || (($? == 1))

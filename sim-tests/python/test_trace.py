@@ -9,6 +9,7 @@ import signal
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -209,3 +210,35 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_kernel():
     signal.signal(signal.SIGINT, previous)
     with pytest.raises(tilesim.Error, match="max_steps="):
         trace.run(profile="a5", max_steps=1000)
+
+
+def test_a_mixed_kernel_runs_and_is_watched_on_one_core():
+    trace = tilesim.load(Path(__file__).parents[2] / "traces/models/attention_a5.pto")
+    q, k, v = np.random.default_rng(1).standard_normal((3, 64, 32)).astype("f2")
+    inputs = {"q": q, "k": k, "v": v, "queries": 64, "keys": 64}
+    result = trace.run(inputs, profile="a5", blocks=2, watch=["result"], when={"core": "vec1", "block": 1})
+    weights = np.exp(q.astype("f8") @ k.astype("f8").T / 32**0.5)
+    np.testing.assert_allclose(result.outputs["o"], weights @ v / weights.sum(1, keepdims=True), atol=5e-4)
+    assert [line for line in result.printed if "%result" in line and "block 1, vec1" not in line] == []
+    assert "block 1, vec1" in result.printed[0]
+
+
+def test_ctrl_c_stops_cores_that_wait():
+    trace = tilesim.parse("""func.func @m() {
+      pto.section.cube { pto.sync.wait <PIPE_FIX>, 1 }
+      pto.section.vector {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %n = arith.constant 1000000000000000 : index
+        scf.for %i = %c0 to %n step %c1 { pto.barrier <PIPE_ALL> }
+      }
+      return
+    }""")
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        trace.run(profile="a2a3", max_steps=2**60)
+    signal.signal(signal.SIGINT, previous)
+    with pytest.raises(tilesim.HazardError) as hang:
+        tilesim.parse("func.func @m() {\npto.section.cube { pto.sync.wait <PIPE_FIX>, 1 }\npto.section.vector { pto.barrier <PIPE_ALL> }\nreturn\n}").run(profile="a2a3")
+    assert hang.value.result.diagnostics[0].iteration == {"block": 0, "core": "cube"}

@@ -20,9 +20,7 @@ class Deadlock {
   [[nodiscard]] Diagnostic describe() const {
     // A wait for a core that has returned is a cause. Any other may only follow from one.
     const CoreId core = *std::ranges::min_element(waiting_, {}, [&](CoreId each) {
-      const std::vector<CoreId> others = awaited_by(each);
-      return std::pair(!lacks_frees(each),
-                       std::ranges::none_of(others, [&](CoreId other) { return at(other).has_returned; }));
+      return std::pair(!lacks_frees(each), !awaits_returned_core(each));
     });
     const Block::Wait& wait = *at(core).wait;
     Diagnostic found =
@@ -32,6 +30,10 @@ class Deadlock {
     found.notes.push_back(cause_of(core));
     if (wait.when) found.iteration = *wait.when;
     return found;
+  }
+
+  [[nodiscard]] bool is_hopeless() const {
+    return std::ranges::any_of(waiting_, [&](CoreId core) { return awaits_returned_core(core); });
   }
 
  private:
@@ -101,6 +103,10 @@ class Deadlock {
       }
     }
     return others;
+  }
+
+  [[nodiscard]] bool awaits_returned_core(CoreId core) const {
+    return std::ranges::any_of(awaited_by(core), [&](CoreId other) { return at(other).has_returned; });
   }
 
   [[nodiscard]] bool lacks_frees(CoreId core) const {
@@ -219,6 +225,11 @@ class Deadlock {
 Diagnostic describe_deadlock(const std::map<int, Block>& blocks, const Crew& crew, const Profile& profile,
                              const checks::Spelling& spelling) {
   return Deadlock(blocks, crew, profile, spelling).describe();
+}
+
+bool is_hopeless(const std::map<int, Block>& blocks, const Crew& crew, const Profile& profile,
+                 const checks::Spelling& spelling) {
+  return Deadlock(blocks, crew, profile, spelling).is_hopeless();
 }
 
 }  // namespace tilesim::device

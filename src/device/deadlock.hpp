@@ -9,4 +9,8 @@ namespace tilesim::device {
 Diagnostic describe_deadlock(const std::map<int, Block>& blocks, const Crew& crew, const Profile& profile,
                              const checks::Spelling& spelling);
 
+/// Whether some core waits for one that has returned.
+bool is_hopeless(const std::map<int, Block>& blocks, const Crew& crew, const Profile& profile,
+                 const checks::Spelling& spelling);
+
 }  // namespace tilesim::device

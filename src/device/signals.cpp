@@ -133,7 +133,10 @@ bool Signals::wait(CoreId core, Block::Wait wait, const std::function<bool()>& i
   const bool goes_on = scheduler_.wait([&] { return has_given_up_ || is_over(); }, is_spinning);
   std::tie(findings_.clock, spelling) = std::pair(clock, own_spelling);
   if (goes_on) return own.wait.reset(), true;
-  if (!deadlock_) deadlock_ = describe_waits();
+  if (!deadlock_) {
+    deadlock_ = describe_waits();
+    if (on_stuck) on_stuck(*deadlock_);
+  }
   if (!scheduler_.is_running()) throw Error(*std::exchange(deadlock_, std::nullopt));
   return false;
 }
@@ -190,11 +193,11 @@ void Signals::proceed() {
 }
 
 void Signals::note_way_out(Where where, When when) {
-  way_out_ = diagnose(Id::unsupported,
-                      "a wait between cores that only a later op of a waiting core can end is not modelled",
-                      {"the device allows it, since a wait holds up only its own pipe; move each set above "
-                       "the waits that it does not need"},
-                      where);
+  way_out_ = diagnose(
+      Id::unsupported, "a wait between cores that only a later op of a waiting core can end is not modelled",
+      {"the device gets past it, since a wait holds up only its own pipe; move each set above "
+       "the waits that it does not need"},
+      where);
   if (when) way_out_->iteration = *when;
 }
 
@@ -209,7 +212,8 @@ std::optional<Diagnostic> Signals::deadlock() const {
       is_known &= !each.wait || each.wait->purpose.kind < Purpose::Kind::soft_barrier;
     }
   }
-  return waits && is_known ? describe_waits() : way_out_;
+  return waits && (is_known || is_hopeless(blocks, crew_, *model_.profile, *spelling)) ? describe_waits()
+                                                                                       : way_out_;
 }
 
 Diagnostic Signals::describe_waits() const {

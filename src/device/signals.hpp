@@ -62,7 +62,8 @@ class Signals {
   /// What each core waits for.
   [[nodiscard]] Diagnostic describe_waits() const;
 
-  const checks::Spelling* spelling = nullptr;  ///< Of the core that runs.
+  std::function<void(const Diagnostic&)> on_stuck;  ///< Called while each core still stands in its wait.
+  const checks::Spelling* spelling = nullptr;       ///< Of the core that runs.
 
  private:
   struct SoftBarrier {

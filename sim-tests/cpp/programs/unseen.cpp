@@ -109,7 +109,7 @@ __global__ AICORE void inverts(__gm__ float* p) {
   p[0] = 2 * inverse.GetValue(0);
 }
 
-__global__ AICORE void meets() { ffts_cross_core_sync(PIPE_V, 1); }  // finding cores unsupported 2
+__global__ AICORE void meets() { ffts_cross_core_sync(PIPE_V, 2); }  // finding cores unsupported 2
 __global__ AICORE void idles() {}
 
 int main(int /*argc*/, char** argv) {

@@ -147,6 +147,9 @@ void Session::start_core() {
       if (found.severity == Severity::error && !found.id.starts_with("sync-")) show(found);
       if (found.severity != Severity::note) tilesim_finding(found.id.c_str(), found.message.c_str());
     };
+    launch_.signals.on_stuck = [](const Diagnostic& found) {
+      tilesim_finding(found.id.c_str(), found.message.c_str());
+    };
     if (!settings_.record.empty() && Process::get().can_record)
       recording_.emplace(launch_, buffers_, settings_, is_auto_);
     if (!settings_.timeline.empty()) start_timeline();

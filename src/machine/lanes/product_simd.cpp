@@ -76,7 +76,8 @@ HWY_INLINE void store_doubles(VF x, double* to) {
 template <Elem elem>
 class Survey {
  public:
-  HWY_INLINE Survey() : lowest_less_one_(hn::Set(DU(), ~0U)), least_less_one_(lowest_less_one_), largest_(hn::Zero(DU())) {}
+  HWY_INLINE Survey()
+      : lowest_less_one_(hn::Set(DU(), ~0U)), least_less_one_(lowest_less_one_), largest_(hn::Zero(DU())) {}
 
   HWY_INLINE void add(VF x) {
     const VF size = hn::Abs(x);
