@@ -57,7 +57,9 @@ def diagnostic_of(found: _core.Diagnostic) -> Diagnostic:
         *place,
         found.notes + advice,
         found.count,
-        dict(("core", _CORES[value]) if name == "@core" else (name, value) for name, value in found.iteration),
+        dict(
+            ("core", _CORES[value]) if name == "@core" else (name, value) for name, value in found.iteration
+        ),
         text,
     )
 

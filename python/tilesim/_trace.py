@@ -14,7 +14,11 @@ from ._diagnostics import DeviceWarning, Diagnostic, Error, Findings, bad_input,
 from ._result import HazardError, Masks, Result
 
 _MOST_TEXT_BYTES = 64 << 20
-_FROM_LAUNCH = {"block:idx": _core.FromLaunch.block_index, "block:num": _core.FromLaunch.block_count, "block:sub": _core.FromLaunch.subblock_index}
+_FROM_LAUNCH = {
+    "block:idx": _core.FromLaunch.block_index,
+    "block:num": _core.FromLaunch.block_count,
+    "block:sub": _core.FromLaunch.subblock_index,
+}
 
 Inputs = Mapping[str, Any] | Mapping[int, Any] | Mapping[str | int, Any]
 _Bound = dict[str, _arrays.Elements | _core.FromLaunch | Buffer]

@@ -224,7 +224,7 @@ def test_a_mixed_kernel_runs_and_is_watched_on_one_core():
 
 
 def test_ctrl_c_stops_cores_that_wait():
-    trace = tilesim.parse("""func.func @m() {
+    text = """func.func @m() {
       pto.section.cube { pto.sync.wait <PIPE_FIX>, 1 }
       pto.section.vector {
         %c0 = arith.constant 0 : index
@@ -233,12 +233,13 @@ def test_ctrl_c_stops_cores_that_wait():
         scf.for %i = %c0 to %n step %c1 { pto.barrier <PIPE_ALL> }
       }
       return
-    }""")
+    }"""
+    trace = tilesim.parse(text)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         trace.run(profile="a2a3", max_steps=2**60)
     signal.signal(signal.SIGINT, previous)
     with pytest.raises(tilesim.HazardError) as hang:
-        tilesim.parse("func.func @m() {\npto.section.cube { pto.sync.wait <PIPE_FIX>, 1 }\npto.section.vector { pto.barrier <PIPE_ALL> }\nreturn\n}").run(profile="a2a3")
+        tilesim.parse(text.replace("1000000000000000", "1")).run(profile="a2a3")
     assert hang.value.result.diagnostics[0].iteration == {"block": 0, "core": "cube"}

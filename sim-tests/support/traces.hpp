@@ -41,7 +41,7 @@ tilesim::Bytes bytes_of(const std::vector<T>& values) {
 template <typename T>
 std::vector<T> values_of(const tilesim::Bytes& bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));
-  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::uint8_t*>(values.data()));
+  std::copy_n(bytes.begin(), values.size() * sizeof(T), reinterpret_cast<std::uint8_t*>(values.data()));
   return values;
 }
 

@@ -72,7 +72,7 @@ struct Tiling {
 __global__ AICORE void copiesStruct(__gm__ Tiling* to, __gm__ const Tiling* from) { *to = *from; }
 
 __global__ AICORE void spins(volatile __gm__ float* flag) {
-  while (block_idx == 0 && *flag == 0) continue;  // finding spin limit 2
+  while (block_idx == 0 && *flag == 0) continue;  // finding spin sync-deadlock 1
 }
 
 AICORE void loadRow(__gm__ float* p) {

@@ -85,9 +85,10 @@ class SameLayout {
                    is_gap() ? 0 : tile_.type.pad_bits());
     });
     // The bursts are its strips.
-    if (tile_.type.is_boxed())
-      (is_load ? moves.writes
-               : moves.reads) = {region_of(tile_).part({0, 0, tile_.valid_rows, tile_.valid_cols})};
+    if (!tile_.type.is_boxed()) return;
+    // g++ 12 miscompiles the assignment of a list to a conditional.
+    std::vector<Region>& regions = is_load ? moves.writes : moves.reads;
+    regions = {region_of(tile_).part({0, 0, tile_.valid_rows, tile_.valid_cols})};
   }
 
  private:
