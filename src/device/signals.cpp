@@ -192,7 +192,7 @@ void Signals::proceed() {
   }
 }
 
-void Signals::note_way_out(Where where, When when) {
+void Signals::note_way_out(Where where, const When& when) {
   way_out_ = diagnose(
       Id::unsupported, "a wait between cores that only a later op of a waiting core can end is not modelled",
       {"the device gets past it, since a wait holds up only its own pipe; move each set above "

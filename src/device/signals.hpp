@@ -54,7 +54,7 @@ class Signals {
   /// Completes what the watched pipes can.
   void proceed();
   /// One of the waits at which the launch got stuck has ended after all.
-  void note_way_out(Where where, When when);
+  void note_way_out(Where where, const When& when);
   /// A core that ran ahead has stopped for another reason than a wait.
   void lose_track() { has_lost_track_ = true; }
   /// Why the launch got stuck, if it did.

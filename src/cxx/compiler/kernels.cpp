@@ -37,8 +37,10 @@ class Declarations {
   }
 
   [[nodiscard]] std::map<std::string, bool> kernels() {
-    for (std::size_t i = 0; i < tainted_.size(); ++i) {
-      for (const std::size_t user : users_[tainted_[i]]) taint(user);
+    while (!tainted_.empty()) {
+      const std::vector<std::size_t>& users = users_[tainted_.back()];
+      tainted_.pop_back();
+      for (const std::size_t user : users) taint(user);
     }
     std::map<std::string, bool> result;
     for (const Declaration& each : all_) {
