@@ -72,7 +72,9 @@ struct Execution {
     return job.run.sync == Sync::manual || (job.run.sync == Sync::by_trace && program.has_sync);
   }
   /// Without data, blocks are told apart only if there are several.
-  [[nodiscard]] bool knows_block() const { return mode == Mode::real || launch.crew.blocks > 1; }
+  [[nodiscard]] bool knows_block() const {
+    return mode == Mode::real || launch.crew.blocks > 1 || (mode == Mode::dry && job.run.states_blocks);
+  }
   [[nodiscard]] bool knows_subblock() const {
     return knows_block() || (mode == Mode::dry && program.is_mixed);
   }
