@@ -48,8 +48,8 @@ TEST_CASE("taking a flag, a push, a pop or a free out of the attention kernel gi
   const std::vector<std::string> lines = tilesim::split(example(profile), '\n');
   const auto status_of = [&](const std::vector<std::string>& text) {
     work.write("a.pto", tilesim::join(text, "\n"));
-    return support::tilesim_cli(
-               {"lint", work / "a.pto", "--in", "queries=64", "--in", "keys=320", "--blocks", "1"})
+    return support::tilesim_cli({"lint", "--strict", work / "a.pto", "--in", "queries=64", "--in", "keys=320",
+                                 "--blocks", "1"})
         .exit_code;
   };
   REQUIRE(status_of(lines) == 0);
