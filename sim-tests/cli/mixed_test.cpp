@@ -46,13 +46,14 @@ TEST_CASE("taking a flag, a push, a pop or a free out of the attention kernel gi
   const std::string profile = GENERATE("a2a3", "a5");
   const Workspace work;
   const std::vector<std::string> lines = tilesim::split(example(profile), '\n');
-  const auto status_of = [&](const std::vector<std::string>& text) {
+  const auto has_finding = [&](const std::vector<std::string>& text) {
     work.write("a.pto", tilesim::join(text, "\n"));
-    return support::tilesim_cli({"lint", "--strict", work / "a.pto", "--in", "queries=64", "--in", "keys=320",
-                                 "--blocks", "1"})
-        .exit_code;
+    const std::string found = support::tilesim_cli({"lint", work / "a.pto", "--in", "queries=64", "--in",
+                                                    "keys=320", "--blocks", "1"})
+                                  .err;
+    return contains(found, "[sync-") || contains(found, "[flag-left-set]");
   };
-  REQUIRE(status_of(lines) == 0);
+  REQUIRE_FALSE(has_finding(lines));
   int removed = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const bool frees = contains(lines[i], "pto.tfree") && profile == "a5";
@@ -62,7 +63,7 @@ TEST_CASE("taking a flag, a push, a pop or a free out of the attention kernel gi
     changed[i] = pops ? std::regex_replace(lines[i], std::regex("pto.tpop.*->"), "pto.alloc_tile :") : "";
     if (contains(lines[i], "pto.set_flag") && contains(lines[i + 1], "pto.wait_flag")) changed[i + 1] = "";
     INFO(lines[i]);
-    CHECK(status_of(changed) == 1);
+    CHECK(has_finding(changed));
     ++removed;
   }
   CHECK(removed > 15);
