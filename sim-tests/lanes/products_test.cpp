@@ -43,7 +43,8 @@ TEST_CASE("each target's product gives the bits and the marks of the definition"
     const auto rows = static_cast<Int>(1 + random() % 21);
     const auto depth = static_cast<Int>(1 + random() % (draw % 7 == 0 ? 300 : 70));
     const auto cols = static_cast<Int>(1 + random() % 37);
-    const Bytes a = draw_elements(random, elem, rows * depth, kind);
+    Bytes a = draw_elements(random, elem, rows * depth, kind);
+    a.resize(a.size() + lanes::slack_bytes);  // A loop loads whole vectors, for which every memory has room.
     const Bytes b = draw_elements(random, elem, up32(depth) * up16(cols), kind);
     const Bytes start = draw_elements(random, is_float(elem) ? Elem::f32 : Elem::i32, up16(rows) * up16(cols),
                                       draw % 4 == 0 ? kind : 0);
