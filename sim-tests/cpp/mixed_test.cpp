@@ -20,8 +20,8 @@ TEST_CASE("mixed kernels pass their own tests, replay, and have their mistakes f
   const std::vector<MarkedLine> mistakes = marked_lines(work.read("mixed.cpp"));
   REQUIRE(mistakes.size() == 5);
   for (const MarkedLine& mistake : mistakes) {
-    const std::string printed =
-        work.expect(mistake.exit_code, "TILESIM_OPTIONS='--json r.json' ./test " + mistake.scenario);
+    const std::string printed = work.expect(
+        mistake.exit_code, "TILESIM_OPTIONS='--json r.json --max-steps 500000' ./test " + mistake.scenario);
     INFO(printed);
     const nlohmann::json found = work.json("r.json")["runs"][0]["diagnostics"];
     REQUIRE(found.size() == 1);
