@@ -126,6 +126,16 @@ struct Bound {
   bool skips_subnormals = false;  ///< Zero and the smallest normal number are then one ulp apart.
 };
 
+/// For each element of an output, the lowest and the highest value that a sound device can give. Both are laid
+/// out like the output, and have its type. An exact element has its own bits in both. An *unbounded* one may be
+/// anything, NaN too: it has minus and plus infinity, or the ends of its integer type.
+struct Bounds {
+  std::span<const std::uint8_t> low;
+  std::span<const std::uint8_t> high;
+  std::shared_ptr<void> owner = {};
+  std::vector<std::string> assumptions = {};  ///< Each completes "the bounds assume that ...".
+};
+
 struct Output {
   Port port;
   /// A pointer's memory, a tile's valid region in row-major order, or a scalar.
@@ -142,6 +152,7 @@ struct Output {
   std::vector<std::int64_t> extents = {};
   /// Of memory that was unbound or generated: the elements that hold what they started with.
   std::int64_t never_stored = 0;
+  std::optional<Bounds> bounds = {};  ///< With `Run::with_bounds`.
 };
 
 /// Ways to look inside a run.
@@ -196,6 +207,9 @@ struct Run {
   bool states_blocks = false;  ///< If not, one block that reads its own number gets a note.
   /// Like the other callbacks but `poll`, it may be called on another thread, though never on two at once.
   std::function<void(const Event& event)> on_event = {};
+  /// Carries a lowest and a highest value with each approximate element. A mask, an index or an integer that
+  /// these decide is then exact.
+  bool with_bounds = false;
 };
 
 /// One tile at one address, for pictures of the memories.
