@@ -6,6 +6,9 @@
 
 namespace tilesim::inline machine {
 
+/// The bytes of a memory, or what lies beside each of them.
+enum class Plane : std::uint8_t { data, marks };
+
 /// An operand of a micro-op: rows of lanes in the UB or in registers, or one scalar for all lanes. The rows
 /// are its repeat count. A source takes its shape from the destination.
 struct Span {
@@ -21,6 +24,7 @@ struct Span {
   Int period = 0;  ///< If not 0, each row repeats after this many lanes.
   Place place = Place::ub;
   lanes::Mark mark = 0;  ///< Of a scalar.
+  Plane plane = Plane::data;
 
   static Span scalar(Elem elem, Bits bits, lanes::Mark mark = 0) {
     return {"scalar", elem, static_cast<Int>(bits), 1, 1, 0, 0, 1, Place::scalar, mark};
@@ -45,6 +49,15 @@ struct Span {
   [[nodiscard]] Span columns(Int first, Int count) const { return part(0, first, rows, count); }
 
   [[nodiscard]] Span as(Elem other) const { return with(&Span::elem, other); }
+  /// The same lanes in another plane. A scalar must be in that of the data.
+  [[nodiscard]] Span on(Plane other) const {
+    Span result = with(&Span::plane, other);
+    if (place == Place::scalar && other == Plane::marks)
+      result.address = static_cast<Int>(low_bits(lanes::in_every_byte(mark), 8 * size_of(elem)));
+    return result;
+  }
+  /// Its marks, as unsigned lanes.
+  [[nodiscard]] Span marks() const { return on(Plane::marks).as(unsigned_of_size(size_of(elem))); }
   [[nodiscard]] Span named(std::string_view other) const { return with(&Span::name, other); }
   [[nodiscard]] Span with_step(Int bytes) const { return with(&Span::step, bytes); }
   [[nodiscard]] Span repeating(Int lanes) const { return with(&Span::period, lanes); }

@@ -8,8 +8,6 @@
 namespace tilesim::inline machine {
 namespace {
 
-constexpr Bits in_every_byte(lanes::Mark mark) { return mark * Bits{0x0101010101010101}; }
-
 std::uint8_t* aligned(Bytes& bytes) {
   return bytes.data() + -reinterpret_cast<std::uintptr_t>(bytes.data()) % lanes::pattern_bytes;
 }
@@ -50,10 +48,10 @@ Span VectorUnit::reg(std::string_view name, Elem elem, Int cols, Int rows) {
   return span;
 }
 
-std::uint8_t* VectorUnit::locate(const Span& span, const Span& shape, Plane plane, bool writes) {
+std::uint8_t* VectorUnit::locate(const Span& span, const Span& shape, bool writes) {
   if (span.place == Span::Place::registers)
-    return aligned(registers_[static_cast<std::size_t>(plane)]) + span.address;
-  if (plane == Plane::marks) return ub_.marks() + span.address;
+    return aligned(registers_[static_cast<std::size_t>(span.plane)]) + span.address;
+  if (span.plane == Plane::marks) return ub_.marks() + span.address;
   const Int size = size_of(span.elem);
   const Int count = span.period == 0 ? shape.cols : std::min(shape.cols, span.period);
   const auto touch = [&](const Strided& bytes) { return writes ? ub_.write(bytes) : ub_.read(bytes); };
@@ -63,8 +61,8 @@ std::uint8_t* VectorUnit::locate(const Span& span, const Span& shape, Plane plan
   return ub_.image().data() + span.address;
 }
 
-lanes::Rows VectorUnit::rows_of(const Span& span, const Span& shape, Plane plane, std::size_t slot) {
-  if (span.period == 0) return {locate(span, shape, plane, false), span.pitch};
+lanes::Rows VectorUnit::rows_of(const Span& span, const Span& shape, std::size_t slot) {
+  if (span.period == 0) return {locate(span, shape, false), span.pitch};
   const Int size = size_of(span.elem);
   const Int rows = span.pitch == 0 ? 1 : shape.rows;
   std::uint8_t* const patterns = with_room(patterns_[slot], rows * lanes::pattern_bytes);
@@ -73,9 +71,9 @@ lanes::Rows VectorUnit::rows_of(const Span& span, const Span& shape, Plane plane
       store_as(patterns + row * lanes::pattern_bytes + at, repeated(element, size));
   };
   if (span.place == Span::Place::scalar) {
-    fill(0, plane == Plane::data ? static_cast<Bits>(span.address) : in_every_byte(span.mark));
+    fill(0, static_cast<Bits>(span.address));
   } else {
-    const std::uint8_t* const from = locate(span, shape, plane, false);
+    const std::uint8_t* const from = locate(span, shape, false);
     for (Int row = 0; row < rows; ++row) {
       if (span.period == 1) fill(row, load_bits(from + row * span.pitch, size));
       // The only other period is a datablock.
@@ -86,10 +84,9 @@ lanes::Rows VectorUnit::rows_of(const Span& span, const Span& shape, Plane plane
   return {patterns, rows == 1 ? 0 : lanes::pattern_bytes, lanes::pattern_bytes - 1};
 }
 
-lanes::Task VectorUnit::task_of(const Span& dst, const Span& a, const Span& b, Plane plane) {
-  lanes::Task task = {
-      dst.rows, dst.cols, {locate(dst, dst, plane, true), dst.pitch}, rows_of(a, dst, plane, 0)};
-  task.b = &a == &b ? task.a : rows_of(b, dst, plane, 1);
+lanes::Task VectorUnit::task_of(const Span& dst, const Span& a, const Span& b) {
+  lanes::Task task = {dst.rows, dst.cols, {locate(dst, dst, true), dst.pitch}, rows_of(a, dst, 0)};
+  task.b = &a == &b ? task.a : rows_of(b, dst, 1);
   const auto is_one_run = [&](const Span& span) {
     return span.period == 0 ? span.pitch == dst.cols * size_of(span.elem)
                             : span.period == 1 && span.pitch == 0;
@@ -105,20 +102,19 @@ bool VectorUnit::can_loop(std::initializer_list<const Span*> operands) const {
          });
 }
 
-void VectorUnit::read(const Span& span, Int count, Plane plane, Values& values) {
+void VectorUnit::read(const Span& span, Int count, Values& values) {
   const Int size = size_of(span.elem);
   if (span.place == Span::Place::scalar) {
-    std::fill_n(values.begin(), count,
-                low_bits(plane == Plane::data ? span.address : in_every_byte(span.mark), 8 * size));
+    std::fill_n(values.begin(), count, low_bits(span.address, 8 * size));
     return;
   }
-  const std::uint8_t* const from = locate(span, span.part(0, 0, 1, count), plane, false);
+  const std::uint8_t* const from = locate(span, span.part(0, 0, 1, count), false);
   for (Int lane = 0; lane < count; ++lane)
     values[lane] = load_bits(from + (span.address_of(0, lane) - span.address), size);
 }
 
-void VectorUnit::write(const Span& span, Plane plane, const Values& values) {
-  std::uint8_t* const to = locate(span, span, plane, true);
+void VectorUnit::write(const Span& span, const Values& values) {
+  std::uint8_t* const to = locate(span, span, true);
   for (Int lane = 0; lane < span.cols; ++lane)
     store_bits(to + lane * span.step_bytes(), size_of(span.elem), values[lane]);
   effort.by_definition += span.cols;
@@ -126,7 +122,7 @@ void VectorUnit::write(const Span& span, Plane plane, const Values& values) {
 
 void VectorUnit::record(std::string_view op, const Span& dst, std::initializer_list<Span> sources) {
   constexpr Int logged_lanes = 8;
-  if (setup_.log == nullptr) return;
+  if (setup_.log == nullptr || dst.plane != Plane::data) return;
   const auto text = [](const Span& span) {
     if (span.place == Span::Place::scalar) return value_text(span.elem, static_cast<Bits>(span.address));
     return span.place == Span::Place::registers ? std::string(span.name)
@@ -168,7 +164,7 @@ bool VectorUnit::holds_anywhere(lanes::Comparison comparison, const Span& a, con
 
 lanes::Mark VectorUnit::mark_of(const Span& span) {
   if (!setup_.follows_marks || span.place == Span::Place::scalar || span.empty()) return span.mark;
-  const lanes::Mark* const marks = locate(span, span, Plane::marks, false);
+  const lanes::Mark* const marks = locate(span.marks(), span, false);
   lanes::Mark highest = 0;
   for (Int row = 0; row < span.rows; ++row) {
     for (Int col = 0; col < span.cols; ++col) {
@@ -186,7 +182,7 @@ lanes::Kinds VectorUnit::kinds(const Span& span) {
     return setup_.loops->kinds({is_one_run ? 1 : span.rows,
                                 is_one_run ? span.rows * span.cols : span.cols,
                                 {},
-                                rows_of(span, span, Plane::data, 0)},
+                                rows_of(span, span, 0)},
                                span.elem);
   }
   lanes::Kinds found = 0;
@@ -206,15 +202,13 @@ void VectorUnit::move(Int to_address, Int from_address, Int bytes, lanes::Mark a
 
 void VectorUnit::put(const Span& span, Int row, Int col, Bits value, lanes::Mark mark) {
   const Span element = span.part(row, col, 1, 1);
-  store_bits(locate(element, element, Plane::data, true), size_of(span.elem), value);
-  if (setup_.follows_marks)
-    std::fill_n(locate(element, element, Plane::marks, true), size_of(span.elem), mark);
+  store_bits(locate(element, element, true), size_of(span.elem), value);
+  if (setup_.follows_marks) std::fill_n(locate(element.marks(), element, true), size_of(span.elem), mark);
 }
 
 void VectorUnit::raise_marks(const Span& span, lanes::Mark mark) {
   if (mark == 0 || !setup_.follows_marks || span.empty()) return;
-  const Span bits = span.as(unsigned_of_size(size_of(span.elem)));
-  map_on(Plane::marks, lanes::Op::max, bits, bits, Span::scalar(bits.elem, 0, mark));
+  map_on(lanes::Op::max, span.marks(), span.marks(), Span::scalar(span.elem, 0, mark).marks());
 }
 
 }  // namespace tilesim::inline machine

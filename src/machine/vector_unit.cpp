@@ -6,8 +6,6 @@ namespace {
 
 using lanes::Op;
 
-Span as_bits(const Span& span) { return span.as(unsigned_of_size(size_of(span.elem))); }
-
 /// Calls `visit(T())` with the unsigned type of this many bytes.
 template <typename Visit>
 void with_type_of_size(Int bytes, const Visit& visit) {
@@ -60,16 +58,16 @@ void VectorUnit::for_each_repeat(const Span& region, Elem widest, const Visit& v
 void VectorUnit::map(Op op, const Span& dst, const Span& a, const Span& b, const lanes::Variant& variant) {
   if (dst.empty()) return;
   arithmetic_.mode.variant = variant;
-  if (setup_.follows_marks) map_on(Plane::marks, Op::max, as_bits(dst), as_bits(a), as_bits(b));
-  map_on(Plane::data, op, dst, a, b);
+  if (setup_.follows_marks) map_on(Op::max, dst.marks(), a.marks(), b.marks());
+  map_on(op, dst, a, b);
 }
 
-void VectorUnit::map_on(Plane plane, Op op, const Span& dst, const Span& a, const Span& b) {
+void VectorUnit::map_on(Op op, const Span& dst, const Span& a, const Span& b) {
   const bool raises_marks =
-      plane == Plane::data && setup_.follows_marks && lanes::definition_of(op).may_be_approximate;
+      dst.plane == Plane::data && setup_.follows_marks && lanes::definition_of(op).may_be_approximate;
   if (const lanes::MapLoop loop = can_loop({&dst, &a, &b}) ? setup_.loops->find_map(op, dst.elem) : nullptr) {
-    lanes::Task task = task_of(dst, a, b, plane);
-    task.marks = raises_marks ? locate(dst, dst, Plane::marks, true) : nullptr;
+    lanes::Task task = task_of(dst, a, b);
+    task.marks = raises_marks ? locate(dst.marks(), dst, true) : nullptr;
     task.mark = setup_.mark;
     events() |= loop(task, arithmetic_.mode);
     return;
@@ -78,36 +76,36 @@ void VectorUnit::map_on(Plane plane, Op op, const Span& dst, const Span& a, cons
   for_each_repeat(dst, dst.elem, [&](Int count, const auto& at) {
     Values values;
     Values others;
-    read(at(a), count, plane, values);
-    read(at(b), count, plane, others);
-    lanes::Mark* const marks = raises_marks ? locate(at(dst), at(dst), Plane::marks, true) : nullptr;
+    read(at(a), count, values);
+    read(at(b), count, others);
+    lanes::Mark* const marks = raises_marks ? locate(at(dst).marks(), at(dst), true) : nullptr;
     for (Int lane = 0; lane < count; ++lane) {
       arithmetic_.is_approximate = false;
       values[lane] = definition.compute(arithmetic_, dst.elem, values[lane], others[lane]);
       for (Int i = 0; marks != nullptr && arithmetic_.is_approximate && i < size_of(dst.elem); ++i)
         marks[lane * dst.step_bytes() + i] = std::max(marks[lane * dst.step_bytes() + i], setup_.mark);
     }
-    write(at(dst), plane, values);
-    if (plane == Plane::data) record(definition.name, at(dst), {at(a), at(b)});
+    write(at(dst), values);
+    record(definition.name, at(dst), {at(a), at(b)});
   });
 }
 
 void VectorUnit::copy(const Span& dst, const Span& src) {
   if (dst.empty()) return;
   if (setup_.follows_marks) copy_marks(dst, src);
-  copy_on(Plane::data, dst, src);
+  copy_on(dst, src);
 }
 
-void VectorUnit::copy_on(Plane plane, const Span& dst, const Span& src) {
+void VectorUnit::copy_on(const Span& dst, const Span& src) {
   const bool is_plain = can_loop({&dst, &src}) && size_of(dst.elem) == size_of(src.elem);
   if (is_plain && src.period != 0) {
-    setup_.loops->find_map(Op::move, dst.elem)(task_of(dst, src, src, plane), {});
+    setup_.loops->find_map(Op::move, dst.elem)(task_of(dst, src, src), {});
   } else if (is_plain && dst.cols > 1) {
-    const lanes::Task task = task_of(dst, src, src, plane);
+    const lanes::Task task = task_of(dst, src, src);
     setup_.loops->copy_runs(task.dst.data, dst.pitch, task.a.data, src.pitch, task.rows,
                             task.cols * size_of(dst.elem));
   } else if (setup_.loops != nullptr && src.period == 0) {
-    copy_lanes(locate(dst, dst, plane, true), dst, locate(src, dst, plane, false), src, std::identity());
+    copy_lanes(locate(dst, dst, true), dst, locate(src, dst, false), src, std::identity());
     effort.in_loops += dst.rows * dst.cols;
   } else {
     const bool loads = dst.place == Span::Place::registers;
@@ -118,22 +116,21 @@ void VectorUnit::copy_on(Plane plane, const Span& dst, const Span& src) {
     for_each_repeat(dst, size_of(dst.elem) < size_of(src.elem) ? dst.elem : src.elem,
                     [&](Int count, const auto& at) {
                       Values values;
-                      read(at(src), count, plane, values);
-                      write(at(dst), plane, values);
-                      if (plane == Plane::data) record(op, at(dst), {at(src)});
+                      read(at(src), count, values);
+                      write(at(dst), values);
+                      record(op, at(dst), {at(src)});
                     });
   }
 }
 
 void VectorUnit::copy_marks(const Span& dst, const Span& src) {
   if (size_of(dst.elem) == size_of(src.elem) || src.place == Span::Place::scalar)
-    return copy_on(Plane::marks, dst, src.as(dst.elem));
-  copy_lanes(locate(dst, dst, Plane::marks, true), dst, locate(src, dst, Plane::marks, false), src,
-             [](auto marks) {
-               const auto mark = std::max(static_cast<lanes::Mark>(marks),
-                                          static_cast<lanes::Mark>(marks >> (8 * sizeof marks - 8)));
-               return mark * Bits{0x0101010101010101};
-             });
+    return copy_on(dst.marks(), src.as(dst.elem).marks());
+  copy_lanes(locate(dst.marks(), dst, true), dst, locate(src.marks(), dst, false), src, [](auto marks) {
+    const auto mark =
+        std::max(static_cast<lanes::Mark>(marks), static_cast<lanes::Mark>(marks >> (8 * sizeof marks - 8)));
+    return lanes::in_every_byte(mark);
+  });
 }
 
 void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
@@ -143,16 +140,16 @@ void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversi
                                               (conversion.rounding != Rounding::odd || dst.elem == Elem::f16)
                                           ? setup_.loops->find_convert(src.elem, dst.elem)
                                           : nullptr) {
-    events() |= loop(task_of(dst, src, src, Plane::data), conversion, setup_.watched);
+    events() |= loop(task_of(dst, src, src), conversion, setup_.watched);
     return;
   }
   for_each_repeat(
       dst, size_of(dst.elem) > size_of(src.elem) ? dst.elem : src.elem, [&](Int count, const auto& at) {
         Values values;
-        read(at(src), count, Plane::data, values);
+        read(at(src), count, values);
         for (Int lane = 0; lane < count; ++lane)
           values[lane] = lanes::convert(arithmetic_, src.elem, dst.elem, values[lane], conversion);
-        write(at(dst), Plane::data, values);
+        write(at(dst), values);
         if (setup_.log != nullptr) record(fmt::format("vconv_{}", src.elem), at(dst), {at(src)});
       });
 }
@@ -165,16 +162,13 @@ void VectorUnit::compare(lanes::Comparison comparison, const Span& mask, const S
   if (setup_.follows_marks) {
     const Span both = reg("marks", unsigned_of_size(size_of(a.elem)), a.cols, a.rows);
     const Span eights = reg("marks", both.elem, bytes.cols, a.rows);
-    map_on(Plane::marks, Op::max, both, as_bits(a), as_bits(b));
-    reduce_on(Plane::marks, Op::max, eights, both, 8, nullptr);
+    map_on(Op::max, both.marks(), a.marks(), b.marks());
+    reduce_on(Op::max, eights.marks(), both.marks(), 8, nullptr);
     copy_marks(bytes, eights);
   }
   if (can_loop({&a, &b})) {
-    lanes::Task task = {a.rows,
-                        a.cols,
-                        {locate(bytes, bytes, Plane::data, true), mask.pitch},
-                        rows_of(a, a, Plane::data, 0),
-                        rows_of(b, a, Plane::data, 1)};
+    lanes::Task task = {
+        a.rows, a.cols, {locate(bytes, bytes, true), mask.pitch}, rows_of(a, a, 0), rows_of(b, a, 1)};
     const Int row_bytes = a.cols * size_of(a.elem);
     if (8 * mask.pitch == a.cols && a.pitch == row_bytes &&
         (b.pitch == row_bytes || b.place == Span::Place::scalar))
@@ -187,12 +181,12 @@ void VectorUnit::compare(lanes::Comparison comparison, const Span& mask, const S
     Values left;
     Values right;
     Values bits{};
-    read(at(a), count, Plane::data, left);
-    read(at(b), count, Plane::data, right);
+    read(at(a), count, left);
+    read(at(b), count, right);
     for (Int lane = 0; lane < count; ++lane)
       bits[lane / 8] |= (arithmetic_.compare(comparison, a.elem, left[lane], right[lane]) ? 1U : 0U)
                         << (lane % 8);
-    write(at(bytes, 8), Plane::data, bits);
+    write(at(bytes, 8), bits);
     effort.by_definition += count;
     record(names[static_cast<std::size_t>(comparison)], at(bytes, 8), {at(a), at(b)});
   });
@@ -202,9 +196,9 @@ void VectorUnit::select(const Span& dst, const Span& mask, const Span& if_set, c
   if (dst.empty()) return;
   const Span bytes = mask.as(Elem::u8).part(0, 0, dst.rows, ceil_div(dst.cols, 8));
   if (setup_.follows_marks) {
-    select_on(Plane::marks, dst, bytes, if_set, if_clear);
-    lanes::Mark* const marks = locate(dst, dst, Plane::marks, true);
-    const lanes::Mark* const of_mask = locate(bytes, bytes, Plane::marks, false);
+    select_on(dst.marks(), bytes, if_set.marks(), if_clear.marks());
+    lanes::Mark* const marks = locate(dst.marks(), dst, true);
+    const lanes::Mark* const of_mask = locate(bytes.marks(), bytes, false);
     const Int eight = 8 * size_of(dst.elem);
     for (Int row = 0; row < dst.rows; ++row) {
       for (Int i = 0; i < bytes.cols; ++i) {
@@ -215,14 +209,13 @@ void VectorUnit::select(const Span& dst, const Span& mask, const Span& if_set, c
       }
     }
   }
-  select_on(Plane::data, dst, bytes, if_set, if_clear);
+  select_on(dst, bytes, if_set, if_clear);
 }
 
-void VectorUnit::select_on(Plane plane, const Span& dst, const Span& mask, const Span& if_set,
-                           const Span& if_clear) {
+void VectorUnit::select_on(const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear) {
   if (can_loop({&dst, &if_set, &if_clear})) {
-    lanes::Task task = task_of(dst, if_set, if_clear, plane);
-    task.mask = {locate(mask, mask, Plane::data, false), mask.pitch};
+    lanes::Task task = task_of(dst, if_set, if_clear);
+    task.mask = {locate(mask, mask, false), mask.pitch};
     if (8 * mask.pitch != dst.cols) std::tie(task.rows, task.cols) = std::pair(dst.rows, dst.cols);
     return setup_.loops->select(task, size_of(dst.elem));
   }
@@ -230,13 +223,13 @@ void VectorUnit::select_on(Plane plane, const Span& dst, const Span& mask, const
     Values bits;
     Values chosen;
     Values values;
-    read(at(mask, 8), ceil_div(count, 8), Plane::data, bits);
-    read(at(if_set), count, plane, chosen);
-    read(at(if_clear), count, plane, values);
+    read(at(mask, 8), ceil_div(count, 8), bits);
+    read(at(if_set), count, chosen);
+    read(at(if_clear), count, values);
     for (Int lane = 0; lane < count; ++lane)
       values[lane] = (bits[lane / 8] >> (lane % 8) & 1U) != 0 ? chosen[lane] : values[lane];
-    write(at(dst), plane, values);
-    if (plane == Plane::data) record("vsel", at(dst), {at(if_set), at(if_clear)});
+    write(at(dst), values);
+    record("vsel", at(dst), {at(if_set), at(if_clear)});
   });
 }
 
@@ -244,16 +237,15 @@ void VectorUnit::reduce(Op op, const Span& values, const Span& src, Int group, c
   if (src.empty()) return;
   const Span results = values.part(0, 0, src.rows, ceil_div(src.cols, group));
   if (setup_.follows_marks) {
-    reduce_on(Plane::marks, Op::max, as_bits(results), as_bits(src), group, nullptr);
+    reduce_on(Op::max, results.marks(), src.marks(), group, nullptr);
     if (lanes != nullptr) copy_marks(lanes->part(0, 0, results.rows, results.cols), results);
   }
-  reduce_on(Plane::data, op, results, src, group, lanes);
+  reduce_on(op, results, src, group, lanes);
 }
 
-void VectorUnit::reduce_on(Plane plane, Op op, const Span& values, const Span& src, Int group,
-                           const Span* lanes) {
+void VectorUnit::reduce_on(Op op, const Span& values, const Span& src, Int group, const Span* lanes) {
   const bool clamps = op == Op::add && !is_float(src.elem) && arithmetic_.mode.clamps_integers;
-  if (!can_loop({&src}) || clamps) return reduce_by_definition(plane, op, values, src, group, lanes);
+  if (!can_loop({&src}) || clamps) return reduce_by_definition(op, values, src, group, lanes);
   const Int total = values.rows * values.cols;
   const Int part_bytes = round_up(4 * total, lanes::pattern_bytes) + lanes::slack_bytes;
   const Int work_bytes =
@@ -262,7 +254,7 @@ void VectorUnit::reduce_on(Plane plane, Op op, const Span& values, const Span& s
   std::uint8_t* const work =
       work_.data() + -reinterpret_cast<std::uintptr_t>(work_.data()) % lanes::pattern_bytes;
   lanes::Reduction reduction = {
-      {src.rows, src.cols, {}, rows_of(src, src, plane, 0)},
+      {src.rows, src.cols, {}, rows_of(src, src, 0)},
       src.elem,
       op == Op::add ? group : std::min(group, src.cols),
       work,
@@ -276,35 +268,31 @@ void VectorUnit::reduce_on(Plane plane, Op op, const Span& values, const Span& s
                   : setup_.loops->extremes(reduction, op == Op::max ? Direction::max : Direction::min,
                                            arithmetic_.mode);
   const auto spread = [&](const Span& to, const std::uint8_t* from, Elem elem) {
-    copy_lanes(locate(to, to, plane, true), to, from,
-               {{}, elem, 0, to.cols, to.rows, to.cols * size_of(elem)}, std::identity());
+    copy_lanes(locate(to, to, true), to, from, {{}, elem, 0, to.cols, to.rows, to.cols * size_of(elem)},
+               std::identity());
   };
   spread(values, work, src.elem);
   if (lanes != nullptr) spread(lanes->part(0, 0, values.rows, values.cols), work + part_bytes, Elem::u16);
 }
 
-void VectorUnit::reduce_by_definition(Plane plane, Op op, const Span& values, const Span& src, Int group,
+void VectorUnit::reduce_by_definition(Op op, const Span& values, const Span& src, Int group,
                                       const Span* lanes) {
   for (Int row = 0; row < values.rows; ++row) {
     for (Int k = 0; k < values.cols; ++k) {
       const Span part = src.part(row, k * group, 1, std::min(group, src.cols - k * group));
       Values all{};
-      read(part, part.cols, plane, all);
+      read(part, part.cols, all);
       const lanes::Pick pick = op == Op::add
                                    ? lanes::Pick{arithmetic_.tree(src.elem, std::span(all).first(group))}
                                    : arithmetic_.reduce(op == Op::max ? Direction::max : Direction::min,
                                                         src.elem, std::span(all).first(part.cols));
       effort.by_definition += part.cols;
       all[0] = pick.value;
-      write(values.part(row, k, 1, 1), plane, all);
-      if (plane == Plane::data)
-        record(op == Op::add   ? "vcadd"
-               : op == Op::max ? "vcmax"
-                               : "vcmin",
-               values.part(row, k, 1, 1), {part});
+      write(values.part(row, k, 1, 1), all);
+      record(op == Op::add ? "vcadd" : op == Op::max ? "vcmax" : "vcmin", values.part(row, k, 1, 1), {part});
       all[0] = static_cast<Bits>(pick.lane);
       if (lanes == nullptr) continue;
-      write(lanes->part(row, k, 1, 1), plane, all);
+      write(lanes->part(row, k, 1, 1), all);
       record("vclane", lanes->part(row, k, 1, 1), {part});
     }
   }

@@ -65,9 +65,7 @@ class VectorUnit {
   void reduce(lanes::Op op, const Span& values, const Span& src, Int group, const Span* lanes = nullptr);
 
   // These look at lanes without a micro-op.
-  [[nodiscard]] const std::uint8_t* bytes_of(const Span& span) {
-    return locate(span, span, Plane::data, false);
-  }
+  [[nodiscard]] const std::uint8_t* bytes_of(const Span& span) { return locate(span, span, false); }
   [[nodiscard]] Bits at(const Span& span, Int row = 0, Int col = 0);
   [[nodiscard]] bool holds_anywhere(lanes::Comparison comparison, const Span& a, const Span& b);
   /// The highest mark in the span.
@@ -84,7 +82,7 @@ class VectorUnit {
     if (setup_.follows_marks) {
       for (Int row = 0; row < dst.rows; ++row) put(column, row, 0, value(row), mark_of(origin.row(row)));
     } else {
-      std::uint8_t* const to = locate(column, column, Plane::data, true);
+      std::uint8_t* const to = locate(column, column, true);
       for (Int row = 0; row < dst.rows; ++row)
         store_bits(to + row * dst.pitch, size_of(dst.elem), value(row));
     }
@@ -117,28 +115,26 @@ class VectorUnit {
   Effort effort;
 
  private:
-  /// Each micro-op does to the marks what it does to the data, with max in the place of arithmetic.
-  enum class Plane : std::uint8_t { data, marks };
   using Values = std::array<Bits, repeat_bytes>;
 
-  std::uint8_t* locate(const Span& span, const Span& shape, Plane plane, bool writes);
-  lanes::Rows rows_of(const Span& span, const Span& shape, Plane plane, std::size_t slot);
-  lanes::Task task_of(const Span& dst, const Span& a, const Span& b, Plane plane);
+  std::uint8_t* locate(const Span& span, const Span& shape, bool writes);
+  lanes::Rows rows_of(const Span& span, const Span& shape, std::size_t slot);
+  lanes::Task task_of(const Span& dst, const Span& a, const Span& b);
   [[nodiscard]] bool can_loop(std::initializer_list<const Span*> operands) const;
 
-  void read(const Span& span, Int count, Plane plane, Values& values);
-  void write(const Span& span, Plane plane, const Values& values);
+  void read(const Span& span, Int count, Values& values);
+  void write(const Span& span, const Values& values);
   template <typename Visit>
   void for_each_repeat(const Span& region, Elem widest, const Visit& visit);
   void record(std::string_view op, const Span& dst, std::initializer_list<Span> sources);
 
-  void map_on(Plane plane, lanes::Op op, const Span& dst, const Span& a, const Span& b);
-  void copy_on(Plane plane, const Span& dst, const Span& src);
-  void select_on(Plane plane, const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear);
-  void reduce_on(Plane plane, lanes::Op op, const Span& values, const Span& src, Int group,
-                 const Span* lanes);
-  void reduce_by_definition(Plane plane, lanes::Op op, const Span& values, const Span& src, Int group,
-                            const Span* lanes);
+  // These work on the planes of their operands. Each micro-op does to the marks what it does to the data,
+  // with max in the place of arithmetic.
+  void map_on(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+  void copy_on(const Span& dst, const Span& src);
+  void select_on(const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear);
+  void reduce_on(lanes::Op op, const Span& values, const Span& src, Int group, const Span* lanes);
+  void reduce_by_definition(lanes::Op op, const Span& values, const Span& src, Int group, const Span* lanes);
   void copy_marks(const Span& dst, const Span& src);
 
   ChipMemory& ub_;

@@ -105,4 +105,6 @@ struct Conversion {
 /// earlier instruction, so that the highest of several names the first cause.
 using Mark = std::uint8_t;
 
+constexpr Bits in_every_byte(Mark mark) { return mark * Bits{0x0101010101010101}; }
+
 }  // namespace tilesim::lanes
