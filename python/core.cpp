@@ -180,7 +180,12 @@ void bind_results(py::module_& module) {
       .def_property_readonly("valid", [=](const Port& self) { return pair_of(self.valid); })
       .def_readonly("may_be_stored_to", &Port::may_be_stored_to);
   py::class_<Range>(module, "Range").def_readonly("begin", &Range::begin).def_readonly("end", &Range::end);
+  py::class_<Bounds>(module, "Bounds")
+      .def_property_readonly("low", [](const Bounds& self) { return memory(self.low, self.owner); })
+      .def_property_readonly("high", [](const Bounds& self) { return memory(self.high, self.owner); })
+      .def_readonly("assumptions", &Bounds::assumptions);
   py::class_<Output>(module, "Output")
+      .def_readonly("bounds", &Output::bounds)
       .def_readonly("port", &Output::port)
       .def_property_readonly("memory", [](const Output& self) { return memory(self.bytes, self.owner); })
       .def_property_readonly(
@@ -197,7 +202,7 @@ void bind_results(py::module_& module) {
         const Input contents = input_of(elements, "of a buffer", borrowed);
         return Buffer(contents.dtype, contents);
       }))
-      .def("_read", &Buffer::read)
+      .def("_read", [](const Buffer& self) { return self.read(); })
       .def("_handle", [](const Buffer& self) { return reinterpret_cast<std::uintptr_t>(self.handle()); });
   py::class_<Result>(module, "Result")
       .def_property_readonly("status", [](const Result& self) { return static_cast<int>(self.status); })
@@ -230,6 +235,7 @@ void bind_kernels(py::module_& module) {
       .def(py::init<>())
       .def_readwrite("outputs", &Run::outputs)
       .def_readwrite("with_results", &Run::with_results)
+      .def_readwrite("with_bounds", &Run::with_bounds)
       .def_readwrite("ub_fill", &Run::ub_fill)
       .def_readwrite("sync", &Run::sync)
       .def_readwrite("blocks", &Run::blocks)
@@ -274,12 +280,15 @@ void bind_ops(py::module_& module) {
       .def_readonly("may_be_approximate", &Signature::may_be_approximate);
   module.def("signatures", &signatures);
   module.def("compute", &compute_arrays);
-  module.def("find_mismatch",
-             [](const py::handle& got, const py::handle& want, std::optional<double> rtol,
-                std::optional<double> atol, std::optional<std::int64_t> ulp, const std::string& name) {
-               Borrowed borrowed;
-               return find_mismatch(borrowed.take(got), borrowed.take(want), {rtol, atol, ulp}, name);
-             });
+  module.def("find_mismatch", [](const py::handle& got, const py::handle& want, const py::list& ends,
+                                 bool are_of_got, std::optional<double> rtol, std::optional<double> atol,
+                                 std::optional<std::int64_t> ulp, const std::string& name) {
+    Borrowed borrowed;
+    if (ends.empty()) return find_mismatch(borrowed.take(got), borrowed.take(want), {rtol, atol, ulp}, name);
+    const Bounds bounds = {borrowed.take(ends[0]).bytes, borrowed.take(ends[1]).bytes};
+    return find_mismatch_with_bounds(borrowed.take(got), borrowed.take(want), bounds, are_of_got,
+                                     {rtol, atol, ulp}, name);
+  });
 }
 
 }  // namespace

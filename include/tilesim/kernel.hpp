@@ -79,8 +79,9 @@ class Buffer {
 
   /// Fails unless the port points to elements of this buffer's size.
   void require_fits(const Port& port) const;
-  /// A copy of its bytes, with their marks.
-  [[nodiscard]] Output read() const;
+  /// A copy of its bytes, with their marks. Once a run with bounds has used it, it has those too, for
+  /// elements of `dtype` or else of its own type.
+  [[nodiscard]] Output read(std::string_view dtype = {}) const;
   /// Lets the runtime of C++ kernels borrow it. It means something only to a runtime of the same release.
   [[nodiscard]] const void* handle() const;
 
@@ -126,9 +127,9 @@ struct Bound {
   bool skips_subnormals = false;  ///< Zero and the smallest normal number are then one ulp apart.
 };
 
-/// For each element of an output, the lowest and the highest value that a sound device can give. Both are laid
-/// out like the output, and have its type. An exact element has its own bits in both. An *unbounded* one may be
-/// anything, NaN too: it has minus and plus infinity, or the ends of its integer type.
+/// For each element of an output, the lowest and the highest value that a sound device can give. Both are
+/// laid out like the output, and have its type. An exact element has its own bits in both. An *unbounded* one
+/// may be anything, NaN too: it has minus and plus infinity, or the ends of its integer type.
 struct Bounds {
   std::span<const std::uint8_t> low;
   std::span<const std::uint8_t> high;

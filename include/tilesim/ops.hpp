@@ -85,4 +85,12 @@ std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& wan
                                         const Tolerance& tolerance = {},
                                         const std::string& name = "the array");
 
+/// The same, where `got` or else `want` is a result with these bounds. The other is rounded to its type, and
+/// may lie anywhere between them. If only unbounded elements differ, the finding is the warning
+/// `approximate`.
+std::optional<Diagnostic> find_mismatch_with_bounds(const Elements& got, const Elements& want,
+                                                    const Bounds& bounds, bool are_of_got,
+                                                    const Tolerance& tolerance = {},
+                                                    const std::string& name = "the array");
+
 }  // namespace tilesim

@@ -33,10 +33,15 @@ void Buffer::require_fits(const Port& port) const {
 
 const void* Buffer::handle() const { return &shared_->allocation; }
 
-Output Buffer::read() const {
+Output Buffer::read(std::string_view dtype) const {
   Findings none;
-  device::Launch reader({}, none, {});
-  Output output = reader.read_back(reader.borrow(shared_->allocation, {})).output;
+  const device::Allocation::State state = shared_->allocation->state();
+  device::Launch reader({}, none, {.has_bounds = state.ends.has_value()});
+  Output output = reader
+                      .read_back(reader.borrow(shared_->allocation, {}),
+                                 dtype.empty() ? shared_->elem : parse_elem(dtype))
+                      .output;
+  if (output.bounds) output.bounds->assumptions = {state.premises.begin(), state.premises.end()};
   const Blob copy = Blob::copy_of(output.bytes);
   std::tie(output.bytes, output.owner, output.port.dtype) =
       std::tuple(copy.view(), copy.owner(), name_of(shared_->elem));

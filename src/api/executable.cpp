@@ -5,6 +5,7 @@
 
 #include "api/cores.hpp"
 #include "base/text.hpp"
+#include "numeric/comparison.hpp"
 #include "numeric/recast.hpp"
 #include "program/compiler_rules.hpp"
 
@@ -57,6 +58,16 @@ std::vector<interp::MarkedOutput> run_marking_findings(interp::Execution& exec, 
     std::exchange(findings.on_new, nullptr)(error.diagnostic);
     throw;
   }
+}
+
+void describe_bounds(const device::Launch& launch, std::vector<Output>& outputs) {
+  const std::set<std::string_view> assumptions = launch.assumptions();
+  for (Output& output : outputs) {
+    if (output.bounds) output.bounds->assumptions = {assumptions.begin(), assumptions.end()};
+  }
+  launch.widening.report(launch.findings, [&] {
+    return std::ranges::any_of(outputs, [](const Output& output) { return widths_of(output).unbounded > 0; });
+  });
 }
 
 std::vector<std::string> unchecked_in(const interp::Execution& exec) {
@@ -206,6 +217,7 @@ Result Executable::run(const Run& run, const device::Instruments& instruments) c
           if (outputs[i].mark != 0) outputs[i].output.bound = exec.launch.causes.bound();
           result.outputs.emplace_back(std::move(outputs[i].output)).port = port_of(port);
         }
+        if (run.with_bounds) describe_bounds(exec.launch, result.outputs);
       });
   if (!result.finished) result = {};
   result.diagnostics = located(findings);

@@ -28,10 +28,8 @@ Array rounded_away(const Elements& got, const Array& golden) {
   return result;
 }
 
-}  // namespace
-
-std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& want, const Tolerance& tolerance,
-                                        const std::string& name) {
+std::optional<Diagnostic> judge(const Elements& got, const Elements& want, const Leeway& leeway,
+                                const Tolerance& tolerance, const std::string& name) {
   const auto squeezed = [](std::vector<Int> extents) { return std::erase(extents, 1), extents; };
   const std::vector<Int> shape = squeezed(got.extents);
   const std::vector<Int> wanted = squeezed(want.extents);
@@ -45,17 +43,37 @@ std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& wan
     return diagnose(Id::mismatch, fmt::format("{} has the shape ({}), and the golden ({})", name,
                                               fmt::join(got.extents, ", "), fmt::join(want.extents, ", ")));
 
-  const Elem elem = type_to_compare_in(got, want);
-  const bool may_round = (got.dtype != "f64" || want.dtype != "f64") && is_given(tolerance);
+  const bool has_bounds = leeway.bounds != nullptr;
+  const Elem elem =
+      has_bounds ? parse_elem((leeway.is_of_got ? got : want).dtype) : type_to_compare_in(got, want);
+  const bool may_round = (got.dtype != "f64" || want.dtype != "f64") && (is_given(tolerance) || has_bounds);
   const Array golden = recast(want.dtype, want.bytes, elem, "the golden", may_round);
-  Comparison comparison =
-      compare(name,
-              may_round && got.dtype == "f64" && elem == Elem::f32 ? rounded_away(got, golden)
-                                                                   : recast(got.dtype, got.bytes, elem, name),
-              golden, {},
-              [&](const Comparison::Difference& one) { return accepts(tolerance, elem, one.got, one.want); });
+  Comparison comparison = compare(
+      name,
+      may_round && !has_bounds && got.dtype == "f64" && elem == Elem::f32
+          ? rounded_away(got, golden)
+          : recast(got.dtype, got.bytes, elem, name, has_bounds),
+      golden, {},
+      [&](const Comparison::Difference& one) { return accepts(tolerance, elem, one.got, one.want); }, leeway);
   comparison.cols = shape.size() > 1 ? shape.back() : wanted.size() > 1 ? wanted.back() : 0;
-  return comparison.mismatches == 0 ? std::nullopt : std::optional(mismatch(comparison, "the golden"));
+  if (comparison.mismatches > 0) return mismatch(comparison, "the golden");
+  return comparison.unjudged == 0 ? std::nullopt : std::optional(unjudged(comparison, "the golden"));
+}
+
+}  // namespace
+
+std::optional<Diagnostic> find_mismatch(const Elements& got, const Elements& want, const Tolerance& tolerance,
+                                        const std::string& name) {
+  return judge(got, want, {}, tolerance, name);
+}
+
+std::optional<Diagnostic> find_mismatch_with_bounds(const Elements& got, const Elements& want,
+                                                    const Bounds& bounds, bool are_of_got,
+                                                    const Tolerance& tolerance, const std::string& name) {
+  const std::size_t bytes = (are_of_got ? got : want).bytes.size();
+  require(bounds.low.size() == bytes && bounds.high.size() == bytes, Id::bad_input,
+          "the bounds of {} have another size than it", name);
+  return judge(got, want, {&bounds, are_of_got, is_given(tolerance)}, tolerance, name);
 }
 
 }  // namespace tilesim

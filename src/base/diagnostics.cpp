@@ -144,6 +144,12 @@ void Findings::add_once(Diagnostic diagnostic, std::string_view topic) {
   if (!seen_.contains(key)) insert(std::move(key), std::move(diagnostic));
 }
 
+bool Findings::has_anywhere(Id id, std::string_view topic) const {
+  return std::ranges::any_of(seen_, [&](const auto& entry) {
+    return std::get<2>(entry.first) == name_of(id) && std::get<3>(entry.first) == topic;
+  });
+}
+
 Findings::Entry* Findings::entry_of(Id id, Where where, std::string_view topic) {
   const auto entry =
       seen_.find(Key<std::string_view>(where.line, where.column, name_of(id), topic, where.file));

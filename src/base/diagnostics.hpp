@@ -107,6 +107,7 @@ class Findings {
   bool repeat(Id id, Where where, std::string_view topic = {});
   /// Whether it is here, from this place or for the whole run.
   [[nodiscard]] bool has(Id id, Where where, std::string_view topic) const;
+  [[nodiscard]] bool has_anywhere(Id id, std::string_view topic) const;
   [[nodiscard]] std::vector<Diagnostic> all() const;
 
   [[nodiscard]] When now() const { return clock ? clock() : nullptr; }

@@ -22,7 +22,7 @@ class Chain {
     }
     for (const std::string& name : names) {
       const Shared& shared = buffers_.at(name);
-      Output& output = outputs.emplace_back(shared.buffer.read());
+      Output& output = outputs.emplace_back(shared.buffer.read(shared.port.dtype));
       (output.port = shared.port).name = name;
       shared.writers.visit_all(
           [&](Range part, const auto& writer) { output.writers.emplace_back(part, writer); });
@@ -134,7 +134,7 @@ void replay_chain(const RunSpec& spec, TraceCache& traces, Replay& replayed) {
   Chain second(spec, traces, ignored);
   for (std::size_t i = spec.run.outputs.size(); i < names.size(); ++i) {
     const data::DataSource& source = spec.goldens[i - spec.run.outputs.size()].second;
-    const Data golden = load_data(source, elem_of(chain.outputs[i].port), is_given(spec.tolerance));
+    const Data golden = load_data(source, elem_of(chain.outputs[i].port), spec.allows_rounded_goldens());
     std::ranges::copy(golden.remarks, std::back_inserter(record.diagnostics));
     const auto with_writers = [&]() -> const Output& {
       if (second.outputs.empty()) second.run(names, true);

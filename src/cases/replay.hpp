@@ -29,6 +29,7 @@ struct RunSpec {
   /// those.
   std::vector<RunSpec> steps = {};
 
+  [[nodiscard]] bool allows_rounded_goldens() const { return is_given(tolerance) || run.with_bounds; }
   /// Those that it reads, but for its goldens.
   [[nodiscard]] std::vector<Path> input_files() const;
 };
@@ -50,6 +51,9 @@ Replay replay(const Trace& trace, const RunSpec& spec);
 void compare_output(const Trace& trace, const Output& output, const Data& golden, const std::string& origin,
                     const Tolerance& tolerance, const std::function<const Output&()>& with_writers,
                     Record& record);
+
+/// Lists the outputs that have bounds but no golden, as comparisons of no element.
+void add_bounded_outputs(const std::vector<Output>& outputs, Record& record);
 
 Trace load_trace(const Path& path);
 

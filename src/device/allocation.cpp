@@ -20,9 +20,16 @@ void apply_changes(RangeMap<Value>& now, const RangeMap<Value>& before, const Ra
 
 }  // namespace
 
+void Allocation::expect_bounds() {
+  const std::scoped_lock lock(mutex_);
+  if (!state_.ends) state_.ends = {Blob::zeros(state_.backing.size()), Blob::zeros(state_.backing.size())};
+}
+
 void Allocation::update(const State& before, const State& after) {
   const std::scoped_lock lock(mutex_);
   if (!after.backing.is_fixed()) state_.backing = after.backing;
+  if (!after.backing.is_fixed() && after.ends) state_.ends = after.ends;
+  state_.premises.insert(after.premises.begin(), after.premises.end());
   apply_changes(state_.unwritten, before.unwritten, after.unwritten);
   apply_changes(state_.approximate, before.approximate, after.approximate);
   state_.was_stored_to |= after.was_stored_to;
@@ -40,6 +47,10 @@ void Allocation::overwrite(Range bytes, const Allocation* source, Int first) {
   };
   replace(&State::unwritten);
   replace(&State::approximate);
+  // The host copies no bounds.
+  const RangeMap<Cause> copied = from && from->ends ? state_.approximate : RangeMap<Cause>();
+  copied.visit(bytes,
+               [&](Range part, const Cause& cause) { state_.approximate.assign(part, {cause.origin}); });
   state_.was_stored_to |= from && from->was_stored_to;
 }
 

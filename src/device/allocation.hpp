@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "device/approximations.hpp"
 
@@ -10,11 +11,20 @@ namespace tilesim::device {
 /// threads may use it at once, if its size is fixed.
 class Allocation {
  public:
+  /// A mark, in terms that outlast a launch.
+  struct Cause {
+    std::shared_ptr<const Origin> origin;
+    lanes::Form form = lanes::Form::none;
+
+    bool operator==(const Cause&) const = default;
+  };
   struct State {
     Backing backing;
     RangeSet unwritten = {};
-    RangeMap<std::shared_ptr<const Origin>> approximate = {};
+    RangeMap<Cause> approximate = {};
     bool was_stored_to = false;
+    std::optional<std::array<Blob, 2>> ends = {};  ///< Once a launch with bounds has borrowed it.
+    std::set<std::string_view> premises = {};
   };
 
   explicit Allocation(Backing backing) : state_{std::move(backing)} {}
@@ -28,6 +38,8 @@ class Allocation {
     const std::scoped_lock lock(mutex_);
     state_.unwritten = {};
   }
+  /// Launches that run at once must share the planes of the bounds, as they do the bytes.
+  void expect_bounds();
   [[nodiscard]] State state() const {
     const std::scoped_lock lock(mutex_);
     return state_;

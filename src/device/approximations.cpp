@@ -7,20 +7,22 @@ namespace tilesim::device {
 template <typename Matches, typename Make>
 lanes::Mark ApproximateCauses::find_or_add(const Matches& matches, const Make& make) {
   const auto position = static_cast<std::size_t>(std::ranges::find_if(causes_, matches) - causes_.begin());
-  if (position == causes_.size() && position < most_marks) causes_.push_back(make());
-  return static_cast<lanes::Mark>(most_marks - std::min(position, most_marks - 1));
+  if (position == causes_.size() && position < most_marks()) causes_.push_back(make());
+  return static_cast<lanes::Mark>((most_marks() - std::min(position, most_marks() - 1)) * step_);
 }
 
-lanes::Mark ApproximateCauses::mark_of(const isa::Call& call) {
+lanes::Mark ApproximateCauses::mark_of(const isa::Call& call, bool is_for_order) {
   const Where where = call.where;
   return find_or_add(
-      [&](const Known& known) {
-        return known.where == where && known.origin->op == call.name() && !known.is_earlier;
+      [&](const Known& one) {
+        return one.where == where && one.origin->op == call.name() && !one.is_earlier;
       },
       [&] {
-        return Known{std::make_shared<const Origin>(Origin{
-                         where.file.empty() ? file_ : std::string(where.file), where.line, where.column,
-                         call.name(), call.instruction->bound(call), call.instruction->why_approximate}),
+        return Known{std::make_shared<const Origin>(
+                         Origin{where.file.empty() ? file_ : std::string(where.file), where.line,
+                                where.column, call.name(), call.instruction->bound(call),
+                                is_for_order ? "atomic adds may come in any order, and each rounds"
+                                             : call.instruction->why_approximate}),
                      where};
       });
 }
@@ -29,19 +31,17 @@ lanes::Mark ApproximateCauses::mark_of(const std::shared_ptr<const Origin>& orig
   const Where where = {origin->line, origin->column, origin->file};
   is_bounded_ = false;
   return find_or_add(
-      [&](const Known& known) {
-        return known.where == where && known.origin->op == origin->op && known.is_earlier;
-      },
+      [&](const Known& one) { return one.where == where && one.origin->op == origin->op && one.is_earlier; },
       [&] {
         return Known{origin, where, true};
       });
 }
 
 std::string ApproximateCauses::describe(lanes::Mark mark) const {
-  const auto& [origin, where, is_earlier] = causes_[most_marks - mark];
+  const auto& [origin, where, is_earlier] = known(mark);
   // The lowest mark is shared by all that came too late for one of their own.
   return fmt::format("{} at line {}{}{}", origin->op, where.line, is_earlier ? " of an earlier launch" : "",
-                     mark == 1 ? ", or a later instruction" : "");
+                     mark / step_ <= 1 ? ", or a later instruction" : "");
 }
 
 void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::string& subject, Int count,
@@ -49,7 +49,7 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
   if (mark == 0) return;
   // An estimate is far coarser than any other cause, so it is named wherever it stands in the run.
   const auto estimate = std::ranges::find_if(
-      causes_, [](const Known& known) { return known.origin->bound && known.origin->bound->relative > 0; });
+      causes_, [](const Known& one) { return one.origin->bound && one.origin->bound->relative > 0; });
   std::string message = fmt::format("{} is only approximate in {} of {}, from {} on", subject, count,
                                     counted(total, "element"), describe(mark));
   std::string reason(origin_of(mark)->reason);
@@ -61,8 +61,8 @@ void ApproximateCauses::note(Findings& findings, lanes::Mark mark, const std::st
         "the vendor does not publish the bits of that estimate; tilesim follows a rule that gives the "
         "vendor's samples";
   }
-  Reporter{&findings, causes_[most_marks - mark].where}.note(Id::approximate, std::move(message),
-                                                             {std::move(reason)}, subject);
+  Reporter{&findings, known(mark).where}.note(Id::approximate, std::move(message), {std::move(reason)},
+                                              subject);
 }
 
 void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& footprint, bool reads_marks) {
@@ -70,12 +70,18 @@ void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& foo
   const bool only_transfers = instruction.is_transfer && !instruction.follows_indices &&
                               std::ranges::none_of(footprint.accesses, &Access::is_atomic);
   is_bounded_ &= !reads_marks || only_transfers;
+  is_bounded_ &= !adds_in_any_order(call, footprint);
   if (!instruction.approximates(call)) return;
   const std::optional<Bound> own = instruction.bound(call);
   is_bounded_ &= own.has_value();
   if (own)
     widest_ = {std::max(widest_.steps, own->steps), std::max(widest_.relative, own->relative),
                widest_.skips_subnormals || own->skips_subnormals};
+}
+
+bool adds_in_any_order(const isa::Call& call, const Footprint& footprint) {
+  return call.has_bounds && is_float(call[call.instruction->typed].elem()) &&
+         std::ranges::any_of(footprint.accesses, &Access::is_atomic);
 }
 
 bool prepare_marks(const isa::Call& call, const Footprint& footprint, Memories& memories,
@@ -85,10 +91,11 @@ bool prepare_marks(const isa::Call& call, const Footprint& footprint, Memories& 
   };
   bool reads_marks = false;
   for (std::size_t role = 0; role < call.instruction->roles.size(); ++role)
-    reads_marks |= call.has(role) && call.operands[role].mark != 0;
+    reads_marks |= call.has(role) && call.operands[role].shadow.mark != 0;
   for (const Access& access : footprint.accesses)
     reads_marks = reads_marks || ((!access.writes() || access.is_atomic) && is_marked(access));
-  const bool follows = reads_marks || call.instruction->approximates(call);
+  const bool follows =
+      reads_marks || call.instruction->approximates(call) || adds_in_any_order(call, footprint);
   for (const Access& access : footprint.accesses) {
     if (!access.writes()) continue;
     if (follows && !access.is_global()) memories[access.space()].expect_marks(access.bytes.hull());

@@ -19,14 +19,15 @@ struct Origin {
 /// What the marks of one launch stand for, in the order in which it met them.
 class ApproximateCauses {
  public:
-  /// `file` is that of the calls that name none.
-  explicit ApproximateCauses(std::string file) : file_(std::move(file)) {}
+  /// `file` is that of the calls that name none. With bounds, the marks leave room for their forms.
+  ApproximateCauses(std::string file, bool has_bounds)
+      : file_(std::move(file)), step_(has_bounds ? lanes::form_bits + 1 : 1) {}
 
-  lanes::Mark mark_of(const isa::Call& call);
+  lanes::Mark mark_of(const isa::Call& call, bool is_for_order);
   /// For a result of an earlier launch.
   lanes::Mark mark_of(const std::shared_ptr<const Origin>& origin);
   [[nodiscard]] const std::shared_ptr<const Origin>& origin_of(lanes::Mark mark) const {
-    return causes_[most_marks - mark].origin;
+    return known(mark).origin;
   }
   /// `texp at line 12`.
   [[nodiscard]] std::string describe(lanes::Mark mark) const;
@@ -42,8 +43,6 @@ class ApproximateCauses {
   Bound widest_;
   bool is_bounded_ = true;
 
-  static constexpr std::size_t most_marks = 255;
-
   struct Known {
     std::shared_ptr<const Origin> origin;
     Where where;
@@ -52,9 +51,18 @@ class ApproximateCauses {
   template <typename Matches, typename Make>
   lanes::Mark find_or_add(const Matches& matches, const Make& make);
 
+  [[nodiscard]] std::size_t most_marks() const { return 255 / step_; }
+  [[nodiscard]] const Known& known(lanes::Mark mark) const {
+    return causes_[std::min(most_marks() - mark / step_, causes_.size() - 1)];
+  }
+
   std::string file_;
+  std::size_t step_;
   std::vector<Known> causes_;
 };
+
+/// Whether it adds floats to global memory in a run with bounds, so that their order may show.
+bool adds_in_any_order(const isa::Call& call, const Footprint& footprint);
 
 /// Call before an instruction's body. Returns whether that must follow marks. If not, what it writes is
 /// cleared of them.

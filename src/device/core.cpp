@@ -60,13 +60,14 @@ Issued Core::issue(isa::Call& call) {
   const Reporter report = {&launch_.findings, call.where};
   if (options_.instruments.on_call) options_.instruments.on_call(call);
   launch_.neighbours.settle();
+  call.has_bounds = launch_.has_bounds();
   verify(call, report);
   find_footprint(call, footprint_);
   if (launch_.timeline.listener) launch_.timeline.add(id(), footprint_.pipe, call.name(), call.where);
   if (launch_.has_neighbours() && options_.has_data) follow_polls(call.where);
   checks::check_bounds(footprint_, memories);
   if (call.instruction->follows_indices && options_.has_data) {
-    unit_.start({.model = call.model, .follows_marks = ub.may_have_marks({0, ub.size()})});
+    unit_.start({.model = call.model});
     isa::Context ctx = {call, memories, unit_, cube_, report};
     call.instruction->follow_indices(ctx, footprint_);
     checks::check_bounds(footprint_, memories);
@@ -146,6 +147,7 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
   const Model& model = call.model;
   if (log != nullptr) (*log)(fmt::format("line {}: {}", call.where.line, call.name()));
   const bool follows_marks = prepare_marks(call, footprint_, memories, launch_.causes);
+  const bool approximates = instruction.may_be_approximate || instruction.approximates(call);
   const bool is_judged = instruction.computes && model.is_device();
   lanes::Events watched = model.works_in_ub() ? event::subnormal | event::overflow : event::close_call;
   if (watches_rounding_) watched |= event::inexact;
@@ -154,9 +156,14 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
                .loops = overlaps || log != nullptr ? nullptr : options_.instruments.loops,
                .log = log,
                .follows_marks = follows_marks,
-               .mark = instruction.may_be_approximate || instruction.approximates(call)
-                           ? launch_.causes.mark_of(call)
-                           : lanes::Mark{0}});
+               .mark = approximates || adds_in_any_order(call, footprint_)
+                           ? launch_.causes.mark_of(call, !approximates)
+                           : lanes::Mark{0},
+               .has_bounds = call.has_bounds,
+               .rival = launch_.crew.blocks > 1 || launch_.crew.is_mixed
+                            ? std::optional(4 * id().block + static_cast<int>(id().seat))
+                            : std::nullopt});
+  if (call.has_bounds) launch_.widening.before(footprint_, memories);
   unit_.effort = {};
   isa::Context ctx = {call, memories, unit_, cube_, report, overlaps};
   if (overlaps) ctx.assume(Assumption::overlap_order);
@@ -169,7 +176,8 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
   ub.recorder = options_.instruments.observer ? &touches : nullptr;
   instruction.body(call, ctx);
   ub.recorder = nullptr;
-  issued = {ctx.result, ctx.result_mark, unit_.effort, ctx.took_fast_path};
+  issued = {ctx.result, ctx.result_shadow, unit_.effort, ctx.took_fast_path};
+  if (call.has_bounds) finish_bounds(call, issued);
   watches_rounding_ &= (unit_.events() & event::inexact) == 0;
   if (is_judged) issued.second_runs = trials_.judge(ctx, footprint_, !overlaps);
   if (options_.instruments.observer) options_.instruments.observer(footprint_, touches, issued);
@@ -236,7 +244,7 @@ Output Core::read_back(Space space) {
   return output;
 }
 
-MarkedOutput Core::peek(const Tile& tile) {
+MarkedOutput Core::peek(const Tile& tile, bool with_bounds) {
   const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
   const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
   const Memory& memory = memories[tile.space()];
@@ -258,7 +266,13 @@ MarkedOutput Core::peek(const Tile& tile) {
       highest = std::max(highest, mark);
     });
   });
-  return {{{}, data.view(), data.owner(), shape, undefined.ranges(), approximate.ranges()}, highest};
+  MarkedOutput result = {{{}, data.view(), data.owner(), shape, undefined.ranges(), approximate.ranges()},
+                         highest};
+  if (with_bounds) result.output.bounds = bounds_of(tile, shape);
+  if (with_bounds && stray_mark_ != 0)
+    std::tie(result.output.approximate, result.mark) =
+        std::pair(std::vector<Range>{{0, data.size()}}, stray_mark_);
+  return result;
 }
 
 void Core::forget_accesses(Space space, Range bytes) {

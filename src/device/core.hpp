@@ -14,7 +14,7 @@ namespace tilesim::device {
 /// What became of one call.
 struct Issued {
   Bits result = 0;
-  lanes::Mark mark = 0;
+  lanes::Shadow shadow = {};
   Effort effort = {};
   bool took_fast_path = false;
   int second_runs = 0;
@@ -62,6 +62,12 @@ class Core {
   /// If the core has been spinning on global memory, that explains why it has passed the limit of steps.
   [[nodiscard]] std::optional<Diagnostic> explain_limit();
 
+  /// The bounds leave open which way the device takes from here on, so all that this core writes is
+  /// unbounded.
+  void go_astray(lanes::Mark mark) {
+    stray_mark_ = std::max(stray_mark_, with_form(mark, lanes::Form::none));
+  }
+
   /// A front end that knows its loops says so, since a dependence round one always needs its barrier.
   void enter_loop() {
     if (pipes_) pipes_->enter_loop();
@@ -89,7 +95,7 @@ class Core {
   /// All of a memory on the chip, with its state.
   Output read_back(Space space);
   /// The valid region, with no finding and no other effect. The tile must have an address and a valid shape.
-  MarkedOutput peek(const Tile& tile);
+  MarkedOutput peek(const Tile& tile, bool with_bounds = false);
   /// Automatic placement gives these bytes to another tile. A compiler would synchronise that itself.
   void forget_accesses(Space space, Range bytes);
   /// Stops the checks that need the history of the run, since a front end could not follow it.
@@ -100,6 +106,7 @@ class Core {
   [[nodiscard]] CoreId id() const { return options_.id; }
   [[nodiscard]] Launch& launch() const { return launch_; }
   [[nodiscard]] bool has_data() const { return options_.has_data; }
+  [[nodiscard]] lanes::Mark stray_mark() const { return stray_mark_; }
   [[nodiscard]] bool has_history() const { return has_history_; }
   /// Of the last call.
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }
@@ -133,8 +140,13 @@ class Core {
   bool check_hazards(isa::Call& call, const Reporter& report);
   void execute(const isa::Call& call, const Reporter& report, bool overlaps, Issued& issued);
 
+  /// In core_bounds.cpp: what follows each body in a run with bounds.
+  void finish_bounds(const isa::Call& call, Issued& issued);
+  Bounds bounds_of(const Tile& tile, Shape shape);
+
   Launch& launch_;
   Options options_;
+  lanes::Mark stray_mark_ = 0;
   bool has_history_ = true;
   std::unique_ptr<checks::Pipes> pipes_;  ///< Present while synchronisation is checked.
   checks::ThreadCache thread_cache_;

@@ -6,6 +6,7 @@
 #include "checks/scalar_caches.hpp"
 #include "device/allocation.hpp"
 #include "device/signals.hpp"
+#include "device/widening.hpp"
 
 namespace tilesim::device {
 
@@ -14,6 +15,10 @@ struct MarkedOutput {
   Output output;
   lanes::Mark mark = 0;
 };
+
+/// Bounds as the public API has them, with infinities for the unbounded floats among the `marked` bytes. It
+/// changes the two arrays, and keeps them alive.
+Bounds published(const Array& low, const Array& high, const std::vector<Range>& marked);
 
 /// What the blocks of one kernel share, whichever front end runs them. It borrows its global memory, so a
 /// chain of kernels is several launches on the same allocations.
@@ -25,6 +30,7 @@ class Launch {
     Int max_steps = limits::most_steps;
     std::function<void()> poll = {};  ///< As `Run::poll`.
     bool may_meet = true;             ///< If not, no block waits for another, and the checks need keep less.
+    bool has_bounds = false;
   };
 
   Launch(const Model& of_model, Findings& into, Options options);
@@ -62,8 +68,11 @@ class Launch {
       pause();
   }
 
-  /// All of a buffer, with its state.
-  MarkedOutput read_back(std::size_t buffer);
+  [[nodiscard]] bool has_bounds() const { return options_.has_bounds; }
+  /// What the bounds rest on so far.
+  [[nodiscard]] std::set<std::string_view> assumptions() const;
+  /// All of a buffer, with its state. Its bounds, if the launch has any, are those of elements of `elem`.
+  MarkedOutput read_back(std::size_t buffer, Elem elem = Elem::u8);
   /// The note `approximate`, if the output has such elements.
   void note_approximate(const MarkedOutput& marked, const std::string& subject, Elem elem) const;
 
@@ -80,6 +89,8 @@ class Launch {
   checks::Blocks conflicts;
   checks::CacheLines cache_lines;
   ApproximateCauses causes;
+  std::set<std::string_view> premises;
+  Widening widening;
   /// For each buffer, where an access without a view reached furthest.
   std::map<std::size_t, std::pair<Int, Where>> scalar_reach;
 

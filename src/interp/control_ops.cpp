@@ -18,15 +18,15 @@ void require_match(const Interpreter& in, Slots from, Slots to, Where where) {
 /// All at once, because a loop may pass its own arguments back in another order.
 void pass(Interpreter& in, Slots from, Slots to) {
   if (from.empty()) return;
-  std::vector<std::pair<Value, lanes::Mark>> passed;
+  std::vector<std::pair<Value, lanes::Shadow>> passed;
   passed.reserve(from.size());
   for (const Slot slot : from) {
     if (in.is_real() && in.type(slot).is_scalar()) static_cast<void>(in.scalar(slot));
-    passed.emplace_back(in.values[slot], in.mark(slot));
+    passed.emplace_back(in.values[slot], in.shadow(slot));
   }
   for (std::size_t i = 0; i < to.size(); ++i) {
     in.values[to[i]] = std::move(passed[i].first);
-    in.set_mark(to[i], passed[i].second);
+    in.set_shadow(to[i], passed[i].second);
   }
 }
 
@@ -35,9 +35,9 @@ void pass_blurred(Interpreter& in, Slots from, Slots to) {
   for (const Slot slot : to) in.values[slot] = in.blurred(in.values[slot]);
 }
 
-std::optional<Int> known(const Interpreter& in, Slot slot) {
+std::optional<Int> known(Interpreter& in, const Node& node, Slot slot) {
   const std::optional<Int> value = in.integer(slot);
-  in.decides(slot, "a branch or a loop");
+  in.steers(node, slot);
   return in.exec.mode == Mode::survey ? std::nullopt : value;
 }
 
@@ -77,9 +77,9 @@ void for_loop(Interpreter& in, const Node& node) {
     require_match(in, carried, node.results, node.op->where);
     require_match(in, body.yields, carried, body.end);
   }
-  const std::optional<Int> first = known(in, node.operands[0]);
-  const std::optional<Int> end = known(in, node.operands[1]);
-  const std::optional<Int> step = known(in, node.operands[2]);
+  const std::optional<Int> first = known(in, node, node.operands[0]);
+  const std::optional<Int> end = known(in, node, node.operands[1]);
+  const std::optional<Int> step = known(in, node, node.operands[2]);
   require(step.value_or(1) > 0, Id::illegal_operand, "scf.for: the step must be positive, not {}",
           step.value_or(0));
   if (!first || !end || !step) {
@@ -114,7 +114,7 @@ void for_loop(Interpreter& in, const Node& node) {
 
 void branch(Interpreter& in, const Node& node) {
   require_shape(node, node.operands.size() == 1 && node.bodies.size() == 2);
-  if (const std::optional<Int> condition = known(in, node.operands[0])) {
+  if (const std::optional<Int> condition = known(in, node, node.operands[0])) {
     const Body& taken = node.bodies[*condition != 0 ? 0 : 1];
     in.run(taken);
     return pass(in, taken.yields, node.results);
@@ -143,7 +143,7 @@ void while_loop(Interpreter& in, const Node& node) {
     passes.begin();
     in.count_steps(2 + length(forwarded) + length(body.yields));
     in.run_pass(test, test.arguments);
-    const std::optional<Int> goes_on = known(in, test.yields[0]);
+    const std::optional<Int> goes_on = known(in, node, test.yields[0]);
     if (!goes_on) break;
     if (*goes_on == 0) return pass(in, forwarded, node.results);
     pass(in, forwarded, body.arguments);

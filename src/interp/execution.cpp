@@ -29,7 +29,8 @@ Execution::Execution(const Program& of_program, const program::Sites& of_sites, 
               job.file,
               job.run.max_steps,
               job.run.poll,
-              program.may_meet}) {
+              program.may_meet,
+              job.run.with_bounds && in_mode == Mode::real}) {
   for (const Slot slot : program.body.arguments) {
     const ir::Value& argument = *program.slots[slot];
     const Input* const input = job.input(slot);
@@ -102,7 +103,7 @@ MarkedOutput Execution::read_back(Slot argument) {
   const std::size_t index = buffer_of(argument);
   GlobalBuffer& buffer = launch.memory.buffers[index];
   buffer.unwritten.erase({buffer.size(), limits::global_memory_bytes});
-  MarkedOutput result = launch.read_back(index);
+  MarkedOutput result = launch.read_back(index, program.type(argument).elem);
   Output& output = result.output;
   if (job.allocations.contains(argument)) {
     // A later run must not change this one's result.

@@ -45,7 +45,7 @@ bool gather_operands(Interpreter& in, const Node& node) {
     if (!operand.is_given) continue;
     const Slot slot = node.operands[i];
     const isa::Role& role = node.instruction->roles[i];
-    operand.mark = in.mark(slot);
+    operand.shadow = in.shadow(slot);
     if (role.is_tile()) {
       is_placed &= gather_tile(in, node, role, operand.tile = *in.tile(slot, in.type(slot).kind));
     } else if (in.type(slot).is_memory()) {
@@ -174,7 +174,7 @@ void run_instruction(Interpreter& in, const Node& node) {
                                                                                : node.results[0];
   if (result != no_slot) {
     in.values[result] = Scalar(issued.result);
-    in.set_mark(result, issued.mark);
+    in.set_shadow(result, issued.shadow);
   }
   if (!in.exec.job.run.with_map) return;
   for_each_tile(call, [&](const Tile& tile, const isa::Role& /*role*/) {

@@ -179,7 +179,7 @@ void Interpreter::run(const Body& code) {
       count_steps(1);
       if (watcher) watcher->before(node);
       (node.instruction != nullptr ? run_instruction : handlers[node.known.code])(*this, node);
-      if (!marks_.empty()) follow_marks(node);
+      if (!shadows_.empty()) follow_marks(node);
       if (watcher) watcher->after(node);
     } catch (Error& error) {
       place(error.diagnostic, node.op->where);
@@ -221,8 +221,16 @@ MarkedOutput Interpreter::scalar_output(Slot slot) const {
   MarkedOutput result = {{{exec.program.slots[slot]->name, Port::Kind::scalar, std::string(name_of(elem))},
                           value.bytes.view(),
                           value.bytes.owner()},
-                         mark(slot)};
+                         std::max(shadow(slot).mark, core->stray_mark())};
   if (result.mark != 0) result.output.approximate = {{0, size_of(elem)}};
+  if (!exec.launch.has_bounds()) return result;
+  const lanes::Interval bounds = core->stray_mark() != 0
+                                     ? lanes::unbounded(elem)
+                                     : lanes::Planes(elem, value.at(0), shadow(slot)).as(elem);
+  const std::array ends = {Array::zeros(elem, 1), Array::zeros(elem, 1)};
+  ends[0].set(0, bounds.low);
+  ends[1].set(0, bounds.high);
+  result.output.bounds = device::published(ends[0], ends[1], result.output.approximate);
   return result;
 }
 
@@ -281,34 +289,6 @@ bool Interpreter::follows_others() {
 
 std::optional<CoreType> Interpreter::core_type(const Node& node) const {
   return core || !exec.program.is_mixed ? exec.launch.crew.type_of(id.seat) : node.core;
-}
-
-void Interpreter::set_mark(Slot slot, lanes::Mark value) {
-  if (value != 0) marks_.resize(values.size());
-  if (!marks_.empty()) marks_[slot] = value;
-}
-
-void Interpreter::decides(Slot slot, std::string_view what) const {
-  const Reporter report = {&exec.launch.findings, current};
-  if (mark(slot) == 0 || report.repeats(Id::approximate, what)) return;
-  report(Id::approximate,
-         fmt::format("%{} is only approximate, and decides {}", exec.program.slots[slot]->name, what),
-         {"it stems from " + exec.launch.causes.describe(mark(slot)),
-          "a device that is one ulp off there may go another way here"},
-         what);
-}
-
-/// Instructions, regions and local arrays see to their own marks.
-void Interpreter::follow_marks(const Node& node) {
-  if (node.instruction != nullptr || !node.bodies.empty() || node.op->name.starts_with("pto.local_array"))
-    return;
-  const bool computes = node.results.size() == 1 && type(node.results[0]).is_scalar();
-  lanes::Mark highest = 0;
-  for (const Slot operand : node.operands) {
-    highest = std::max(highest, mark(operand));
-    if (!computes) decides(operand, "an address, an extent or a flag");
-  }
-  if (computes) set_mark(node.results[0], highest);
 }
 
 Value Interpreter::blurred(const Value& value) const {

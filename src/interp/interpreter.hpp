@@ -25,7 +25,7 @@ using TileHandle = std::shared_ptr<Tile>;
 
 /// The elements that have been set, each with its mark.
 struct LocalArray {
-  std::map<Int, std::pair<Scalar, lanes::Mark>> elements;
+  std::map<Int, std::pair<Scalar, lanes::Shadow>> elements;
 };
 
 struct OpenFifo;
@@ -141,11 +141,18 @@ class Interpreter {
   /// That of the core which runs the node. In a survey of a mixed kernel it may be either.
   [[nodiscard]] std::optional<CoreType> core_type(const Node& node) const;
 
-  /// Whether a scalar stems from an approximate result.
-  [[nodiscard]] lanes::Mark mark(Slot slot) const { return marks_.empty() ? 0 : marks_[slot]; }
-  void set_mark(Slot slot, lanes::Mark mark);
-  /// Warns if it does, since the device might then take another path.
-  void decides(Slot slot, std::string_view what) const;
+  // These are in approximate_scalars.cpp.
+  /// Its mark says whether a scalar stems from an approximate result. With bounds, a view's says that its
+  /// place is open.
+  [[nodiscard]] lanes::Shadow shadow(Slot slot) const {
+    return shadows_.empty() ? lanes::Shadow() : shadows_[slot];
+  }
+  void set_shadow(Slot slot, const lanes::Shadow& shadow);
+  /// Warns if it does, since the device might then take another path. Returns its mark if the bounds leave
+  /// that open.
+  lanes::Mark decides(Slot slot, std::string_view what) const;
+  /// The same, for a value that decides which regions of the node run.
+  void steers(const Node& node, Slot slot);
 
   Execution& exec;
   const CoreId id;
@@ -166,7 +173,7 @@ class Interpreter {
   [[nodiscard]] Scalar argument_value(const ir::Value& argument, const Input* input) const;
   void follow_marks(const Node& node);
 
-  std::vector<lanes::Mark> marks_;  ///< For each slot; empty until a scalar has one.
+  std::vector<lanes::Shadow> shadows_;  ///< For each slot; empty until a scalar has a mark.
   std::vector<TileHandle> changed_;
   int speculation_depth_ = 0;
   std::vector<Slot> loop_variables_;

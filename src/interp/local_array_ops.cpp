@@ -27,7 +27,8 @@ std::pair<LocalArray&, std::optional<Int>> array_element(Interpreter& in, const 
   std::optional<Int> number = 0;
   for (std::size_t axis = 0; axis < type.shape.size(); ++axis) {
     const std::optional<Int> index = in.integer(node.operands[1 + axis]);
-    in.decides(node.operands[1 + axis], "an index");
+    if (const lanes::Mark open = in.decides(node.operands[1 + axis], "an index"); open != 0)
+      in.core->go_astray(open);
     require(index.value_or(0) >= 0 && index.value_or(0) < type.shape[axis], Id::out_of_range,
             "index {} lies outside the {} of dimension {}", index.value_or(0), type.shape[axis], axis);
     number =
@@ -46,14 +47,14 @@ void get_from_array(Interpreter& in, const Node& node) {
     in.reporter(node)(Id::uninit_read, "this reads an element of a local array that nothing has set",
                       {"set it first; tilesim takes it for 0"});
   in.values[node.results[0]] = found == array.elements.end() ? Scalar(0) : found->second.first;
-  in.set_mark(node.results[0], found == array.elements.end() ? 0 : found->second.second);
+  in.set_shadow(node.results[0], found == array.elements.end() ? lanes::Shadow() : found->second.second);
 }
 
 void set_in_array(Interpreter& in, const Node& node) {
   const auto [array, number] = array_element(in, node, true);
   in.count_steps(8);
   if (in.is_real() && number)
-    array.elements[*number] = {in.scalar(node.operands.back()), in.mark(node.operands.back())};
+    array.elements[*number] = {in.scalar(node.operands.back()), in.shadow(node.operands.back())};
 }
 
 }  // namespace

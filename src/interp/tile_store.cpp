@@ -120,7 +120,7 @@ MarkedOutput TileStore::read(const Tile& tile, bool quietly, const Writers* writ
                      tile.has_shape() ? "an address" : "its valid shape"),
          {}, tile.where);
   }
-  MarkedOutput result = core_->peek(tile);
+  MarkedOutput result = core_->peek(tile, job_.run.with_bounds);
   const Shape shape = result.output.shape.value_or(Shape{});
   for_each_piece(core_->matrix_of(tile, shape), [&](const Strided& from, Int offset) {
     core_->contents.check_clobbered({Use::read, from, &tile}, true);

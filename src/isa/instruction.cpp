@@ -82,11 +82,29 @@ void Instruction::add_results(Standalone& alone) const {
 
 Span Call::scalar(std::size_t role, Elem elem) const {
   const Operand& operand = operands[role];
-  if (operand.elem == elem) return Span::scalar(elem, operand.scalar, operand.mark);
+  if (operand.elem == elem) return Span::scalar(elem, operand.scalar, operand.shadow);
   lanes::Arithmetic host({});
-  const Rounding rounding = is_float(elem) ? Rounding::ties_to_even : Rounding::toward_zero;
-  return Span::scalar(elem, lanes::convert(host, operand.elem, elem, operand.scalar, {rounding}),
-                      operand.mark);
+  const lanes::Conversion conversion = {is_float(elem) ? Rounding::ties_to_even : Rounding::toward_zero};
+  lanes::Shadow shadow = operand.shadow;
+  if (has_bounds && shadow.mark != 0)
+    shadow = shadow_of(elem, shadow.mark,
+                       bound(conversion, operand.elem, elem,
+                             lanes::Planes(operand.elem, operand.scalar, shadow).as(operand.elem)));
+  return Span::scalar(elem, lanes::convert(host, operand.elem, elem, operand.scalar, conversion), shadow);
+}
+
+bool Context::seeks_open_decisions() const {
+  return follows_bounds() && !report.has_made(Id::approximate, open_topic);
+}
+
+void Context::leave_open(Int count, std::string_view noun, const std::string& example) const {
+  if (count == 0 || report.findings == nullptr) return;
+  report.findings->add(
+      with_severity(
+          Severity::note,
+          diagnose(Id::approximate, fmt::format("{}: {}", call.name(), example),
+                   {fmt::format("the bounds leave {} open here", counted(count, noun))}, report.where)),
+      open_topic);
 }
 
 bool Context::has_yet_to_report(Assumption assumption) const {

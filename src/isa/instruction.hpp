@@ -15,7 +15,7 @@ struct Operand {
   const View* view = nullptr;
   Elem elem = Elem::i64;  ///< Of a scalar; so are the next two.
   Bits scalar = 0;
-  lanes::Mark mark = 0;
+  lanes::Shadow shadow = {};  ///< A view has a mark too, if the bounds leave its place open.
 };
 
 inline Operand operand(const Tile& tile) { return {true, tile}; }
@@ -40,6 +40,7 @@ struct Call {
   bool is_from_cpp = false;  ///< PTOAS has not come between the user and the vendor's library.
   /// Follows the manual even where `--semantics manual` takes the device's way, to compare the two.
   bool to_the_letter = false;
+  bool has_bounds = false;        ///< The run has.
   std::string_view part_of = {};  ///< The op that it is a step of, whose name its findings then have.
 
   [[nodiscard]] std::string_view name() const;
@@ -57,6 +58,7 @@ struct Call {
 /// What a body works on, and what it leaves for the checks that follow it.
 struct Context {
   static constexpr std::string_view result_topic = "result";
+  static constexpr std::string_view open_topic = "open";
 
   const Call& call;
   Memories& memories;
@@ -65,7 +67,7 @@ struct Context {
   Reporter report;
   bool operands_overlap = false;  ///< In a way that is a hazard, so the order of the steps shows.
   Bits result = 0;
-  lanes::Mark result_mark = 0;
+  lanes::Shadow result_shadow = {};
   bool took_fast_path = false;
   /// The body is run again with each of these denied, beside those that the unit's events point to.
   Assumptions doubts = {};
@@ -92,6 +94,11 @@ struct Context {
   [[nodiscard]] bool may_suspect() const {
     return call.model.is_device() && !report.has_made(Id::device_quirk, result_topic);
   }
+  [[nodiscard]] bool follows_bounds() const { return unit.setup().follows_bounds(); }
+  /// Whether the bounds are followed, and `leave_open` would be news.
+  [[nodiscard]] bool seeks_open_decisions() const;
+  /// Says that the bounds leave `count` of this call's decisions open. `example` is of the first.
+  void leave_open(Int count, std::string_view noun, const std::string& example) const;
   /// Drops the events that did not reach the results of a reduction.
   void keep_events_shown_in(const Span& results) const;
   /// Whether the micro-ops may be skipped: nobody watches them, and no operands overlap.

@@ -59,4 +59,18 @@ bool is_ordinary(Assumption assumption);
 /// Completes "this assumes that ...".
 std::string_view describe(Assumption assumption);
 
+/// What the bounds of a result may rest on beside those. Each completes "the bounds assume that ...".
+namespace premise {
+inline constexpr std::string_view functions =
+    "divides, roots, exp and log are at most 1 ulp off (some at high precision 2), which is documented only "
+    "for a5";
+inline constexpr std::string_view estimate = "the estimate of trsqrt is off by at most 1/128 of its value";
+inline constexpr std::string_view products = "the cube unit adds in any order, but keeps at least 24 bits";
+inline constexpr std::string_view quantisation =
+    "each step of a quantisation on the way out of an Acc is at most 1 ulp off";
+inline constexpr std::string_view atomic_order = "atomic adds come in any order, and each rounds to nearest";
+inline constexpr std::string_view sorted_lists =
+    "a list that is sorted here when it is merged is sorted on the device too";
+}  // namespace premise
+
 }  // namespace tilesim::inline machine

@@ -31,6 +31,39 @@ Bits quantised_byte(Bits scaled, const Word& word) {
   return low_bits(word.is_signed ? std::clamp<Int>(value, -128, 127) : std::clamp<Int>(value, 0, 255), 8);
 }
 
+void add_element(Patches& patches, Int row, Int col) {
+  const bool goes_on =
+      !patches.empty() && patches.back().row == row && patches.back().col + patches.back().cols == col;
+  goes_on ? void(++patches.back().cols) : patches.push_back({{row, col, 1, 1}});
+}
+
+/// The negative numbers lie from the sign bit on, and in f32 end at minus infinity.
+void rectify(Elem elem, std::uint8_t* at, Int count) {
+  const std::uint32_t last = elem == Elem::f32 ? 0xFF800000U : 0xFFFFFFFFU;
+  for (std::uint8_t* const end = at + 4 * count; at != end; at += 4) {
+    const auto x = load_as<std::uint32_t>(at);
+    store_as(at, x >= 0x80000000U && x <= last ? 0U : x);
+  }
+}
+
+/// Each step that rounds may be a step off.
+lanes::Interval bound_quantised(Elem from, Elem to, lanes::Interval x, const Word& word, bool saturates) {
+  const auto at_ends = [](lanes::Interval ends, const auto& compute) {
+    const Rounded low = compute(ends.low);
+    const Rounded high = compute(ends.high);
+    return lanes::stepped(f32_format,
+                          hull(Elem::f32, lanes::Interval{low.bits, low.bits}, {high.bits, high.bits}),
+                          low.inexact || !ends.is_point() ? 1 : 0);
+  };
+  if (from != Elem::f32)
+    x = at_ends(x, [](Bits end) { return float_from_integer(f32_format, sign_extend(end, 32)); });
+  const lanes::Interval y =
+      closed(Elem::f32, at_ends(x, [&](Bits end) { return multiply(f32_format, end, word.scale); }));
+  if (is_float(to)) return lanes::bound({.saturates = saturates}, Elem::f32, to, y);
+  if (y == lanes::unbounded(Elem::f32)) return lanes::unbounded(to);
+  return closed(to, lanes::Interval{quantised_byte(y.low, word), quantised_byte(y.high, word)});
+}
+
 }  // namespace
 
 void CubeUnit::verify_word(Bits word, const Model& model) {
@@ -79,11 +112,7 @@ Assumptions CubeUnit::quantise(const Drain& drain) {
                             ? Rounded{bits}
                             : float_from_integer(f32_format, sign_extend(bits, 32));
       const Rounded y = tilesim::multiply(f32_format, x.bits, word.scale);
-      if (x.inexact || y.inexact) {
-        const bool goes_on = !inexact_.empty() && inexact_.back().row == row &&
-                             inexact_.back().col + inexact_.back().cols == col;
-        goes_on ? void(++inexact_.back().cols) : inexact_.push_back({{row, col, 1, 1}});
-      }
+      if (x.inexact || y.inexact) add_element(inexact_, row, col);
       is_special |= !is_float(to) && (word.offset < 0 || f32_format.is_nan(y.bits));
       store_bits(second_.data() + i * size_of(to), size_of(to),
                  is_float(to) ? unit.finish(to, tilesim::convert(f32_format, format_of(to), y.bits).bits,
@@ -123,25 +152,64 @@ Assumptions CubeUnit::convert(const Region& to, const Region& from, const Drain&
   second_.shape(dense_matrix(to.matrix.elem, to.matrix.rows(), to.matrix.cols()));
   Assumptions leaned;
   if (drain.has_relu) {
-    const bool is_f32 = from.matrix.elem == Elem::f32;
-    if (is_f32)
+    if (from.matrix.elem == Elem::f32)
       leaned |= leaning_on(Assumption::relu_of_specials,
                            (kinds(first_) & (lanes::kind::nan | lanes::kind::negative_zero)) != 0);
-    // The negative numbers lie from the sign bit on, and in f32 end at minus infinity.
-    const std::uint32_t last = is_f32 ? 0xFF800000U : 0xFFFFFFFFU;
-    for (std::uint8_t *at = first_.data(), *const end = at + 4 * first_.count(); at != end; at += 4) {
-      const auto x = load_as<std::uint32_t>(at);
-      store_as(at, x >= 0x80000000U && x <= last ? 0U : x);
-    }
+    rectify(from.matrix.elem, first_.data(), first_.count());
   }
   leaned |= drain.word || drain.words ? quantise(drain) : convert_plainly();
   return drain.adds ? leaned | add_to(to, blanks) : leaned;
+}
+
+Patches CubeUnit::bound_drain(const Region& to, const Region& from, const Drain& drain) {
+  const Elem elem = to.matrix.elem;
+  const Int cols = to.matrix.cols();
+  const bool saturates = setup().model.saturate;
+  const bool quantises = drain.word || drain.words;
+  gather(source_ends_, from);
+  const Int count = source_ends_.low.count();
+  const lanes::Interval any = lanes::unbounded(from.matrix.elem);
+  std::vector<Int> unbounded;
+  for (Int i = 0; i < count; ++i) {
+    if (source_ends_.at(i) == any) unbounded.push_back(i);
+  }
+  for (Scratch Ends::*const end : {&Ends::low, &Ends::high}) {
+    if (drain.has_relu) rectify(from.matrix.elem, (source_ends_.*end).data(), count);
+    second_.shape(dense_matrix(elem, to.matrix.rows(), cols));
+    if (!quantises) first_ = source_ends_.*end, convert_plainly();
+    ends_.*end = second_;
+  }
+  if (quantises) {
+    vector_unit_.premises.insert(premise::quantisation);
+    if (drain.words) gather(third_, *drain.words);
+    for (Int i = 0; i < count; ++i) {
+      const Word word(drain.words ? load_bits(third_.data() + 8 * (i % cols), 8) : drain.word.value_or(0));
+      ends_.set(i, bound_quantised(from.matrix.elem, elem, source_ends_.at(i), word, saturates));
+    }
+  }
+  for (const Patch words :
+       drain.words ? marks_in(memories_.of(*drain.words), drain.words->matrix) : Patches()) {
+    for (Int i = 0; i < to.matrix.rows() * words.cols; ++i)
+      unbounded.push_back(i / words.cols * cols + words.col + i % words.cols);
+  }
+  for (const Int i : unbounded) ends_.set(i, lanes::unbounded(elem));
+
+  Patches unordered;
+  for (Int i = 0; drain.adds && i < count; ++i) {
+    const lanes::Interval sum =
+        vector_unit_.bound_atomic(lanes::Op::add, elem, memories_.global.buffers[to.buffer],
+                                  to.matrix.at(i / cols, i % cols), ends_.at(i));
+    ends_.set(i, sum);
+    if (!sum.is_point()) add_element(unordered, i / cols, i % cols);
+  }
+  return unordered;
 }
 
 Met CubeUnit::drain(const Region& to, const Region& from, const Drain& drain) {
   if (to.matrix.empty()) return {};
   if (!drain.has_relu && !drain.word && !drain.words && !drain.adds && to.matrix.elem == from.matrix.elem)
     return copy(to, from), Met();
+  const Patches unordered = setup().follows_bounds() ? bound_drain(to, from, drain) : Patches();
   inexact_.clear();
   // Undefined elements are converted like the others, but what they meet is no finding.
   const Patches undefined = undefined_in(to);
@@ -152,10 +220,13 @@ Met CubeUnit::drain(const Region& to, const Region& from, const Drain& drain) {
   if (setup().follows_marks) {
     Memory& memory = memories_.of(to);
     if (!drain.adds) set_mark(memory, to.matrix, 0);
-    for (const Patch patch : inexact_) set_mark(memory, to.matrix.part(patch), setup().mark);
+    for (const Patches* const patches : std::array<const Patches*, 2>{&inexact_, &unordered}) {
+      for (const Patch patch : *patches) set_mark(memory, to.matrix.part(patch), setup().mark);
+    }
     if (drain.words) pass_marks(to, *drain.words, Reach::column);
     pass_marks(to, from, Reach::element);
     unmark(to, undefined);
+    if (setup().has_bounds) put_bounds(to);
   }
   record(drain.adds ? "drain.add" : "drain", to, {&from});
   return {undefined.empty() ? of_all : of_defined};

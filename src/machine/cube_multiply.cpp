@@ -20,6 +20,11 @@ void for_each_word(std::uint8_t* memory, const Matrix& matrix, const Visit& visi
 
 }  // namespace
 
+Int CubeUnit::group_of(const Multiplication& task) const {
+  if (task.a.matrix.elem != Elem::f32) return group_of_16_bits;
+  return task.hf32 != Hf32::off ? group_of_hf32 : setup().model.profile->f32_products.group;
+}
+
 void CubeUnit::round_to_hf32(Scratch& operand, Reach reach, const Multiplication& task) {
   const FloatFormat format = {f32_format.exponent_bits, setup().model.profile->f32_products.hf32_bits};
   const int lost = f32_format.fraction_bits - format.fraction_bits;
@@ -96,31 +101,31 @@ Met CubeUnit::multiply(const Multiplication& task) {
   const Matrix& result = task.result.matrix;
   const Elem elem = task.a.matrix.elem;
   ChipMemory& l0c = memories_[task.result.space()];
+  if (setup().follows_bounds()) bound_product(task);
   if (setup().follows_marks) {
     pass_marks(task.result, task.a, Reach::row);
     pass_marks(task.result, task.b, Reach::column);
   }
   gather(first_, task.a);
-  lanes::Product product = {
-      .elem = elem,
-      .rows = result.rows(),
-      .depth = task.a.matrix.cols(),
-      .cols = result.cols(),
-      .group = elem == Elem::f32 ? setup().model.profile->f32_products.group : group_of_16_bits,
-      .a = first_.data(),
-      .b = bytes_of(task.b) + task.b.matrix.address,
-      .b_strip_bytes = task.b.matrix.strip_bytes(),
-      .c = bytes_of(task.result) + result.address,
-      .c_strip_bytes = result.strip_bytes(),
-      .mark = setup().mark,
-      .work = &work_};
+  lanes::Product product = {.elem = elem,
+                            .rows = result.rows(),
+                            .depth = task.a.matrix.cols(),
+                            .cols = result.cols(),
+                            .group = group_of(task),
+                            .a = first_.data(),
+                            .b = bytes_of(task.b) + task.b.matrix.address,
+                            .b_strip_bytes = task.b.matrix.strip_bytes(),
+                            .c = bytes_of(task.result) + result.address,
+                            .c_strip_bytes = result.strip_bytes(),
+                            .mark = setup().mark,
+                            .work = &work_};
   if (elem == Elem::f32 && task.hf32 != Hf32::off) {
     second_.shape(Matrix{Layout::zn, 0, elem, up16(product.cols), task.b.matrix.window}.whole_boxes());
     second_.matrix.window = task.b.matrix.window;
     copy_elements(second_.data(), second_.matrix, bytes_of(task.b), task.b.matrix);
     round_to_hf32(first_, Reach::row, task);
     round_to_hf32(second_, Reach::column, task);
-    product.group = group_of_hf32;
+
     product.b = second_.data();
     product.b_strip_bytes = second_.matrix.strip_bytes();
   }
@@ -147,6 +152,7 @@ Met CubeUnit::multiply(const Multiplication& task) {
     vector_unit_.effort.by_definition += products / 8;
   }
   finish_sums(task, met);
+  if (setup().follows_bounds()) centre_bounds(task.result);
   record("mad", task.result, {&task.a, &task.b});
   return met;
 }

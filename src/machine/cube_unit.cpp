@@ -72,7 +72,8 @@ void CubeUnit::gather(Scratch& into, const Region& from) {
 
 void CubeUnit::pass_marks(const Region& to, const Region& from, Reach reach) {
   for (const MarkedPatch& patch : marks_in(memories_.of(from), from.matrix))
-    set_mark(memories_.of(to), to.matrix.part(reached(patch, reach, to.matrix)), patch.mark);
+    set_mark(memories_.of(to), to.matrix.part(reached(patch, reach, to.matrix)),
+             setup().unbounded(patch.mark));
 }
 
 void CubeUnit::unmark(const Region& region, const Patches& patches) {
@@ -92,6 +93,7 @@ void CubeUnit::copy(const Region& to, const Region& from) {
   if (to.matrix.empty()) return;
   const Elem wide = to.matrix.elem;
   const Elem narrow = from.matrix.elem;
+  if (setup().follows_bounds()) copy_bounds(to, from);
   if (size_of(wide) == size_of(narrow)) {
     copy_elements(bytes_of(to), to.matrix, bytes_of(from), from.matrix);
   } else {
@@ -107,15 +109,23 @@ void CubeUnit::copy(const Region& to, const Region& from) {
     // The two may be the same.
     const Patches marked = marks_in(memories_.of(from), from.matrix);
     set_mark(memories_.of(to), to.matrix, 0);
-    for (const MarkedPatch& patch : marked) set_mark(memories_.of(to), to.matrix.part(patch), patch.mark);
+    const Int piece = lanes::piece_of(size_of(narrow) | to.matrix.address | from.matrix.address);
+    for (const MarkedPatch& patch : marked)
+      set_mark(memories_.of(to), to.matrix.part(patch),
+               setup().has_bounds ? lanes::after_move(patch.mark, piece) : patch.mark);
+    if (setup().has_bounds && size_of(wide) != size_of(narrow)) put_bounds(to);
   }
   record("copy", to, {&from});
 }
 
-void CubeUnit::fill(const Region& to, Bits value, lanes::Mark mark) {
+void CubeUnit::fill(const Region& to, Bits value, const lanes::Shadow& shadow) {
   if (to.matrix.empty()) return;
   fill_elements(bytes_of(to), to.matrix, value);
-  if (setup().follows_marks) set_mark(memories_.of(to), to.matrix, mark);
+  if (setup().follows_marks) set_mark(memories_.of(to), to.matrix, shadow.mark);
+  if (setup().follows_bounds() && shadow.mark != 0) {
+    fill_elements(memories_.of(to).end(Plane::low), to.matrix, shadow.low);
+    fill_elements(memories_.of(to).end(Plane::high), to.matrix, shadow.high);
+  }
   record("fill", to, {});
 }
 

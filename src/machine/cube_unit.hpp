@@ -33,7 +33,8 @@ struct Met {
 };
 
 /// The micro-ops of the cube unit and of the pipes that feed and drain it. They work on matrices, and move
-/// the marks with the bytes. The hazard checks have said by then which elements of a result are undefined.
+/// the marks and the bounds with the bytes. The hazard checks have said by then which elements of a result
+/// are undefined.
 class CubeUnit {
  public:
   /// It follows the setup of the vector unit, and adds to its effort.
@@ -41,7 +42,7 @@ class CubeUnit {
 
   /// The two have one shape. Bits move unchanged, but a wider float takes the value.
   void copy(const Region& to, const Region& from);
-  void fill(const Region& to, Bits value, lanes::Mark mark = 0);
+  void fill(const Region& to, Bits value, const lanes::Shadow& shadow = {});
   Met multiply(const Multiplication& task);
   /// Fails if a word's scale is illegal.
   Met drain(const Region& to, const Region& from, const Drain& drain);
@@ -63,19 +64,50 @@ class CubeUnit {
     Bytes bytes;
   };
 
+  /// The two ends of the bounds of a matrix, both dense and row-major.
+  struct Ends {
+    [[nodiscard]] lanes::Interval at(Int index) const;
+    void set(Int index, lanes::Interval bounds);
+
+    Scratch low;
+    Scratch high;
+  };
+  /// An operand of a product, with a row for each of a's rows or of b's columns.
+  struct Factor {
+    std::vector<float> values;  ///< Without their signs.
+    std::vector<float> radii;   ///< How far from the value the device's factor may be.
+    std::vector<float> sizes;   ///< And the most that it counts for among the sizes of a sum's terms.
+    bool has_radii = false;
+  };
+
   [[nodiscard]] const VectorUnit::Setup& setup() const { return vector_unit_.setup(); }
   void copy_elements(std::uint8_t* to_memory, Matrix to, const std::uint8_t* from_memory, Matrix from) const;
   std::uint8_t* bytes_of(const Region& region);
   /// Dense and row-major.
   void gather(Scratch& into, const Region& from);
-  /// Gives each element of `to` that a marked one of `from` reaches that mark.
+  /// Gives each element of `to` that a marked one of `from` reaches that mark, but no bounds.
   void pass_marks(const Region& to, const Region& from, Reach reach);
   Patches undefined_in(const Region& region) { return unwritten_in(memories_.of(region), region.matrix); }
   void unmark(const Region& region, const Patches& patches);
   [[nodiscard]] lanes::Kinds kinds(Scratch& scratch) const;
   void record(std::string_view op, const Region& to, std::initializer_list<const Region*> sources);
 
+  // In cube_bounds.cpp. Those that find bounds are called before the data changes.
+  /// Returns whether any element is marked.
+  bool gather(Ends& into, const Region& from);
+  /// Gives the marked elements of `to` the bounds in `ends_`.
+  void put_bounds(const Region& to);
+  void copy_bounds(const Region& to, const Region& from);
+  void measure(Factor& factor, const Region& from, Hf32 hf32);
+  void add_sizes(const std::vector<float>& a, const std::vector<float>& b, const Multiplication& task,
+                 std::vector<float>& sums);
+  /// Finds how far each sum may be below and above the one that is about to be computed.
+  void bound_product(const Multiplication& task);
+  void centre_bounds(const Region& result);
+
   // In cube_multiply.cpp.
+  /// So many products are added without rounding.
+  [[nodiscard]] Int group_of(const Multiplication& task) const;
   void round_to_hf32(Scratch& operand, Reach reach, const Multiplication& task);
   bool may_saturate(const Multiplication& task);
   lanes::Kinds kinds_of_operands(const Multiplication& task, Bits& all_bits);
@@ -86,6 +118,8 @@ class CubeUnit {
   Assumptions convert_plainly();
   Assumptions quantise(const Drain& drain);
   Assumptions add_to(const Region& to, const Patches& blanks);
+  /// Leaves them in `ends_`. Returns the elements that are approximate only for the order of atomic adds.
+  Patches bound_drain(const Region& to, const Region& from, const Drain& drain);
 
   Memories& memories_;
   VectorUnit& vector_unit_;
@@ -94,6 +128,11 @@ class CubeUnit {
   Scratch third_;
   Patches inexact_;  ///< Of the last quantisation.
   std::vector<double> work_;
+  Ends ends_;
+  Ends source_ends_;
+  Ends in_layout_;
+  std::array<Factor, 2> factors_;
+  std::vector<double> reaches_;  ///< Two for each sum, from `bound_product`.
 };
 
 }  // namespace tilesim::inline machine

@@ -62,6 +62,26 @@ void GlobalBuffer::visit_marks(Range bytes, const std::function<void(Range, lane
   if (!bytes.empty()) visit(bytes, 0);
 }
 
+void GlobalBuffer::mark_if_astray() {
+  if (stray_mark == 0) return;
+  was_stored_to = true;
+  approximate.assign({0, is_fixed() ? size() : limits::global_memory_bytes}, stray_mark);
+}
+
+std::uint8_t* GlobalBuffer::end(Plane which) {
+  Blob& plane = ends[which == Plane::low ? 0 : 1];
+  if (plane.size() < size()) {
+    const Blob larger = Blob::zeros(std::max(size(), 2 * plane.size()));
+    if (is_fixed() || !backing.has_data()) larger.expect_dense_use();
+    approximate.visit({0, plane.size()}, [&](Range part, lanes::Mark mark) {
+      if (lanes::form_in(mark) != lanes::Form::none)
+        std::copy_n(plane.data() + part.begin, part.size(), larger.data() + part.begin);
+    });
+    plane = larger;
+  }
+  return plane.data();
+}
+
 void Backing::grow(Int bytes, Shape grid) {
   if (bytes <= size()) return;
   const Int old_size = size();

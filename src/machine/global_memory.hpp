@@ -10,7 +10,7 @@
 #include "base/diagnostics.hpp"
 #include "base/ranges.hpp"
 #include "base/tile_type.hpp"
-#include "machine/lanes/lanes.hpp"
+#include "machine/atomic_sums.hpp"
 #include "machine/memory.hpp"
 #include "machine/stored_bytes.hpp"
 
@@ -112,6 +112,13 @@ class GlobalBuffer final : public Memory {
     mark == 0 ? approximate.erase(bytes) : approximate.assign(bytes, mark);
   }
 
+  [[nodiscard]] std::uint8_t* end(Plane which) override;
+  /// A device may store anywhere in it, so all of it is unbounded to the end of the launch. 0 changes
+  /// nothing.
+  void go_astray(lanes::Mark mark) { stray_mark = std::max(stray_mark, mark); }
+  /// Call after that, and after each later store.
+  void mark_if_astray();
+
   std::string name;
   Backing backing;
   bool may_be_stored_to = false;  ///< If not, its reads can race with nothing and need no record.
@@ -120,6 +127,10 @@ class GlobalBuffer final : public Memory {
   StoredBytes stored;       ///< Kept only if no input fixes its bytes.
   RangeSet unwritten;
   RangeMap<lanes::Mark> approximate;  ///< The marks that are not 0.
+  std::array<Blob, 2> ends;           ///< They may be longer than its bytes.
+  AtomicSums sums;
+
+  lanes::Mark stray_mark = 0;
 };
 
 class GlobalMemory {

@@ -5,6 +5,7 @@
 #include "base/blob.hpp"
 #include "base/space.hpp"
 #include "machine/lanes/loops.hpp"
+#include "machine/span.hpp"
 #include "machine/written_bytes.hpp"
 
 namespace tilesim::inline machine {
@@ -15,8 +16,8 @@ struct Touches {
   RangeSet writes;
 };
 
-/// Flat bytes with their state: whether anything has written them, and their marks. Tiles and views are only
-/// names for parts of one.
+/// Flat bytes with their state: whether anything has written them, their marks and their bounds. Tiles and
+/// views are only names for parts of one.
 class Memory {
  public:
   virtual ~Memory() = default;
@@ -36,6 +37,17 @@ class Memory {
   virtual void visit_marks(Range bytes, const std::function<void(Range, lanes::Mark)>& visit) const = 0;
   virtual void set_mark(Range bytes, lanes::Mark mark) = 0;
   [[nodiscard]] lanes::Mark highest_mark(Range bytes) const;
+
+  /// The plane of one end of the bounds. It takes no room until it is asked for.
+  [[nodiscard]] virtual std::uint8_t* end(Plane which) = 0;
+  [[nodiscard]] lanes::Interval bounds_at(Elem elem, Int address);
+  /// Of one element.
+  void set_shadow(Range element, const lanes::Shadow& shadow);
+  /// Gives each element of `bytes` its two ends. The arrays stand for those bytes, and may be the planes
+  /// themselves.
+  void read_bounds(Elem elem, Range bytes, std::uint8_t* low, std::uint8_t* high);
+  /// Call once the planes hold the bounds of the marked elements. It gives the marks their form.
+  void take_bounds(Elem elem, Range bytes);
 
   Touches* recorder = nullptr;
 
@@ -67,15 +79,19 @@ class ChipMemory final : public Memory {
   void visit_marks(Range bytes, const std::function<void(Range, lanes::Mark)>& visit) const override;
   void set_mark(Range bytes, lanes::Mark mark) override;
 
+  [[nodiscard]] std::uint8_t* end(Plane which) override;
+
   /// One mark for each byte. They take no room until a kernel first computes something approximate.
   [[nodiscard]] lanes::Mark* marks();
   /// Call before marks are written through that plane.
   void expect_marks(Range bytes) { marked_.assign(bytes, true); }
 
   WrittenBytes written;
+  RangeMap<float> widths;  ///< Of the bounds of each result, for the search where they widen most.
 
  private:
   Blob marks_;
+  std::array<Blob, 2> ends_;
   RangeSet marked_;
 };
 

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "machine/lanes/lanes.hpp"
 
 namespace tilesim::inline machine {
 
-/// The bytes of a memory, or what lies beside each of them.
-enum class Plane : std::uint8_t { data, marks };
+/// The bytes of a memory, or what lies beside each of them. The two ends of the bounds count only where the
+/// mark gives them a form.
+enum class Plane : std::uint8_t { data, marks, low, high };
+
+inline constexpr std::array ends_of_bounds = {Plane::low, Plane::high};
 
 /// An operand of a micro-op: rows of lanes in the UB or in registers, or one scalar for all lanes. The rows
 /// are its repeat count. A source takes its shape from the destination.
@@ -23,14 +27,15 @@ struct Span {
   Int step = 0;    ///< The bytes from lane to lane; 0 if they are packed.
   Int period = 0;  ///< If not 0, each row repeats after this many lanes.
   Place place = Place::ub;
-  lanes::Mark mark = 0;  ///< Of a scalar.
   Plane plane = Plane::data;
+  lanes::Shadow shadow = {};  ///< Of a scalar.
 
-  static Span scalar(Elem elem, Bits bits, lanes::Mark mark = 0) {
-    return {"scalar", elem, static_cast<Int>(bits), 1, 1, 0, 0, 1, Place::scalar, mark};
+  static Span scalar(Elem elem, Bits bits, const lanes::Shadow& shadow = {}) {
+    return {"scalar", elem, static_cast<Int>(bits), 1, 1, 0, 0, 1, Place::scalar, Plane::data, shadow};
   }
 
   [[nodiscard]] bool empty() const { return rows <= 0 || cols <= 0; }
+  [[nodiscard]] bool is_packed() const { return step == 0 || step == size_of(elem); }
   [[nodiscard]] Int step_bytes() const { return step == 0 ? size_of(elem) : step; }
   [[nodiscard]] Int address_of(Int row, Int col) const {
     return place == Place::scalar ? address
@@ -52,8 +57,11 @@ struct Span {
   /// The same lanes in another plane. A scalar must be in that of the data.
   [[nodiscard]] Span on(Plane other) const {
     Span result = with(&Span::plane, other);
-    if (place == Place::scalar && other == Plane::marks)
-      result.address = static_cast<Int>(low_bits(lanes::in_every_byte(mark), 8 * size_of(elem)));
+    if (place != Place::scalar || other == Plane::data) return result;
+    result.address = other == Plane::marks
+                         ? static_cast<Int>(low_bits(lanes::in_every_byte(shadow.mark), 8 * size_of(elem)))
+                     : other == Plane::low ? shadow.low
+                                           : shadow.high;
     return result;
   }
   /// Its marks, as unsigned lanes.

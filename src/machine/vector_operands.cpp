@@ -44,14 +44,16 @@ Span VectorUnit::reg(std::string_view name, Elem elem, Int cols, Int rows) {
                      0,    0,    Span::Place::registers};
   registers_used_ += round_up(rows * span.pitch, lanes::pattern_bytes);
   with_room(registers_[0], registers_used_);
-  if (setup_.follows_marks) with_room(registers_[1], registers_used_);
+  for (std::size_t plane = 1; setup_.follows_marks && plane < (setup_.has_bounds ? 4 : 2); ++plane)
+    with_room(registers_[plane], registers_used_);
   return span;
 }
 
 std::uint8_t* VectorUnit::locate(const Span& span, const Span& shape, bool writes) {
   if (span.place == Span::Place::registers)
     return aligned(registers_[static_cast<std::size_t>(span.plane)]) + span.address;
-  if (span.plane == Plane::marks) return ub_.marks() + span.address;
+  if (span.plane != Plane::data)
+    return (span.plane == Plane::marks ? ub_.marks() : ub_.end(span.plane)) + span.address;
   const Int size = size_of(span.elem);
   const Int count = span.period == 0 ? shape.cols : std::min(shape.cols, span.period);
   const auto touch = [&](const Strided& bytes) { return writes ? ub_.write(bytes) : ub_.read(bytes); };
@@ -98,7 +100,7 @@ lanes::Task VectorUnit::task_of(const Span& dst, const Span& a, const Span& b) {
 
 bool VectorUnit::can_loop(std::initializer_list<const Span*> operands) const {
   return setup_.loops != nullptr && std::ranges::all_of(operands, [](const Span* span) {
-           return (span->step == 0 || span->step == size_of(span->elem)) && size_of(span->elem) < 8;
+           return span->is_packed() && size_of(span->elem) < 8;
          });
 }
 
@@ -163,7 +165,8 @@ bool VectorUnit::holds_anywhere(lanes::Comparison comparison, const Span& a, con
 }
 
 lanes::Mark VectorUnit::mark_of(const Span& span) {
-  if (!setup_.follows_marks || span.place == Span::Place::scalar || span.empty()) return span.mark;
+  if (!setup_.follows_marks || span.place == Span::Place::scalar || span.empty())
+    return setup_.unbounded(span.shadow.mark);
   const lanes::Mark* const marks = locate(span.marks(), span, false);
   lanes::Mark highest = 0;
   for (Int row = 0; row < span.rows; ++row) {
@@ -172,7 +175,14 @@ lanes::Mark VectorUnit::mark_of(const Span& span) {
       highest = std::max(highest, *std::max_element(element, element + size_of(span.elem)));
     }
   }
-  return highest;
+  return setup_.unbounded(highest);
+}
+
+Span VectorUnit::as_scalar(const Span& span) {
+  const lanes::Mark mark = mark_of(span.part(0, 0, 1, 1));
+  return Span::scalar(
+      span.elem, at(span),
+      setup_.follows_bounds() ? shadow_of(span.elem, mark, bounds_at(span)) : lanes::Shadow{mark});
 }
 
 lanes::Kinds VectorUnit::kinds(const Span& span) {
@@ -196,8 +206,14 @@ void VectorUnit::move(Int to_address, Int from_address, Int bytes, lanes::Mark a
   std::memmove(ub_.write({to_address, bytes}), ub_.read({from_address, bytes}),
                static_cast<std::size_t>(bytes));
   effort.by_definition += 1;
-  for (Int i = 0; setup_.follows_marks && i < bytes; ++i)
-    ub_.marks()[to_address + i] = std::max(ub_.marks()[from_address + i], also);
+  if (!setup_.follows_marks) return;
+  lanes::Mark* const marks = ub_.marks();
+  for (Int i = 0; i < bytes; ++i) marks[to_address + i] = std::max(marks[from_address + i], also);
+  if (!setup_.has_bounds) return;
+  for (const Plane end : ends_of_bounds)
+    std::memmove(ub_.end(end) + to_address, ub_.end(end) + from_address, static_cast<std::size_t>(bytes));
+  drop_split_forms({{}, Elem::u8, to_address, bytes},
+                   also != 0 ? 0 : lanes::piece_of(to_address | from_address | bytes));
 }
 
 void VectorUnit::put(const Span& span, Int row, Int col, Bits value, lanes::Mark mark) {
@@ -208,7 +224,8 @@ void VectorUnit::put(const Span& span, Int row, Int col, Bits value, lanes::Mark
 
 void VectorUnit::raise_marks(const Span& span, lanes::Mark mark) {
   if (mark == 0 || !setup_.follows_marks || span.empty()) return;
-  map_on(lanes::Op::max, span.marks(), span.marks(), Span::scalar(span.elem, 0, mark).marks());
+  map_on(lanes::Op::max, span.marks(), span.marks(), Span::scalar(span.elem, 0, {mark}).marks());
+  if (setup_.has_bounds) drop_split_forms(span, 0);
 }
 
 }  // namespace tilesim::inline machine

@@ -41,24 +41,17 @@ void copy_lanes(std::uint8_t* to, const Span& dst, const std::uint8_t* from, con
 
 }  // namespace
 
-/// Calls `visit(at)` for each repeat. `at(span)` gives that repeat of an operand.
-template <typename Visit>
-void VectorUnit::for_each_repeat(const Span& region, Elem widest, const Visit& visit) {
-  const Int repeat = setup_.model.lanes(widest);
-  for (Int row = 0; row < region.rows; ++row) {
-    for (Int col = 0; col < region.cols; col += repeat) {
-      const Int count = std::min(repeat, region.cols - col);
-      visit(count, [&](const Span& span, Int lanes_per_element = 1) {
-        return span.part(row, col / lanes_per_element, 1, ceil_div(count, lanes_per_element));
-      });
-    }
-  }
-}
-
 void VectorUnit::map(Op op, const Span& dst, const Span& a, const Span& b, const lanes::Variant& variant) {
   if (dst.empty()) return;
   arithmetic_.mode.variant = variant;
+  setup_.follows_bounds() ? map_bounded(op, dst, a, b) : map_marked(op, dst, a, b);
+}
+
+void VectorUnit::map_marked(Op op, const Span& dst, const Span& a, const Span& b) {
   if (setup_.follows_marks) map_on(Op::max, dst.marks(), a.marks(), b.marks());
+  if (const lanes::Shadow& factor = arithmetic_.mode.variant.of_factor;
+      setup_.follows_marks && factor.mark != 0)
+    map_on(Op::max, dst.marks(), dst.marks(), Span::scalar(dst.elem, 0, factor).marks());
   map_on(op, dst, a, b);
 }
 
@@ -92,6 +85,7 @@ void VectorUnit::map_on(Op op, const Span& dst, const Span& a, const Span& b) {
 
 void VectorUnit::copy(const Span& dst, const Span& src) {
   if (dst.empty()) return;
+  if (setup_.follows_bounds()) return copy_bounded(dst, src);
   if (setup_.follows_marks) copy_marks(dst, src);
   copy_on(dst, src);
 }
@@ -135,7 +129,12 @@ void VectorUnit::copy_marks(const Span& dst, const Span& src) {
 
 void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
   if (dst.empty()) return;
+  if (setup_.follows_bounds()) return convert_bounded(dst, src, conversion);
   if (setup_.follows_marks) copy_marks(dst, src);
+  convert_on(dst, src, conversion);
+}
+
+void VectorUnit::convert_on(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
   if (const lanes::ConvertLoop loop = can_loop({&dst, &src}) && src.period == 0 &&
                                               (conversion.rounding != Rounding::odd || dst.elem == Elem::f16)
                                           ? setup_.loops->find_convert(src.elem, dst.elem)
@@ -155,10 +154,9 @@ void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversi
 }
 
 void VectorUnit::compare(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b) {
-  constexpr std::array<std::string_view, 6> names = {"vcmp_eq", "vcmp_ne", "vcmp_lt",
-                                                     "vcmp_le", "vcmp_gt", "vcmp_ge"};
   if (a.empty()) return;
   const Span bytes = mask.as(Elem::u8).part(0, 0, a.rows, ceil_div(a.cols, 8));
+  if (setup_.follows_bounds()) return compare_bounded(comparison, bytes, a, b);
   if (setup_.follows_marks) {
     const Span both = reg("marks", unsigned_of_size(size_of(a.elem)), a.cols, a.rows);
     const Span eights = reg("marks", both.elem, bytes.cols, a.rows);
@@ -166,9 +164,15 @@ void VectorUnit::compare(lanes::Comparison comparison, const Span& mask, const S
     reduce_on(Op::max, eights.marks(), both.marks(), 8, nullptr);
     copy_marks(bytes, eights);
   }
+  compare_on(comparison, bytes, a, b);
+}
+
+void VectorUnit::compare_on(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b) {
+  constexpr std::array<std::string_view, 6> names = {"vcmp_eq", "vcmp_ne", "vcmp_lt",
+                                                     "vcmp_le", "vcmp_gt", "vcmp_ge"};
   if (can_loop({&a, &b})) {
     lanes::Task task = {
-        a.rows, a.cols, {locate(bytes, bytes, true), mask.pitch}, rows_of(a, a, 0), rows_of(b, a, 1)};
+        a.rows, a.cols, {locate(mask, mask, true), mask.pitch}, rows_of(a, a, 0), rows_of(b, a, 1)};
     const Int row_bytes = a.cols * size_of(a.elem);
     if (8 * mask.pitch == a.cols && a.pitch == row_bytes &&
         (b.pitch == row_bytes || b.place == Span::Place::scalar))
@@ -186,15 +190,16 @@ void VectorUnit::compare(lanes::Comparison comparison, const Span& mask, const S
     for (Int lane = 0; lane < count; ++lane)
       bits[lane / 8] |= (arithmetic_.compare(comparison, a.elem, left[lane], right[lane]) ? 1U : 0U)
                         << (lane % 8);
-    write(at(bytes, 8), bits);
+    write(at(mask, 8), bits);
     effort.by_definition += count;
-    record(names[static_cast<std::size_t>(comparison)], at(bytes, 8), {at(a), at(b)});
+    record(names[static_cast<std::size_t>(comparison)], at(mask, 8), {at(a), at(b)});
   });
 }
 
 void VectorUnit::select(const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear) {
   if (dst.empty()) return;
   const Span bytes = mask.as(Elem::u8).part(0, 0, dst.rows, ceil_div(dst.cols, 8));
+  if (setup_.follows_bounds()) return select_bounded(dst, bytes, if_set, if_clear);
   if (setup_.follows_marks) {
     select_on(dst.marks(), bytes, if_set.marks(), if_clear.marks());
     lanes::Mark* const marks = locate(dst.marks(), dst, true);
@@ -237,8 +242,11 @@ void VectorUnit::reduce(Op op, const Span& values, const Span& src, Int group, c
   if (src.empty()) return;
   const Span results = values.part(0, 0, src.rows, ceil_div(src.cols, group));
   if (setup_.follows_marks) {
-    reduce_on(Op::max, results.marks(), src.marks(), group, nullptr);
+    setup_.has_bounds ? reduce_bounds(op, results, src, group)
+                      : reduce_on(Op::max, results.marks(), src.marks(), group, nullptr);
     if (lanes != nullptr) copy_marks(lanes->part(0, 0, results.rows, results.cols), results);
+    if (lanes != nullptr && setup_.has_bounds)
+      drop_split_forms(lanes->part(0, 0, results.rows, results.cols), 0);
   }
   reduce_on(op, results, src, group, lanes);
 }

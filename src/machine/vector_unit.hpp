@@ -2,9 +2,10 @@
 
 #include <array>
 #include <functional>
+#include <set>
 #include <utility>
 
-#include "machine/memory.hpp"
+#include "machine/global_memory.hpp"
 #include "machine/profile.hpp"
 #include "machine/span.hpp"
 
@@ -34,7 +35,15 @@ class VectorUnit {
     const lanes::Loops* loops = nullptr;  ///< Null leaves all work to the scalar definitions.
     const Log* log = nullptr;
     bool follows_marks = false;
-    lanes::Mark mark = 0;  ///< For the approximate results of this instruction.
+    lanes::Mark mark = 0;           ///< For the approximate results of this instruction.
+    bool has_bounds = false;        ///< The run has, so its marks have forms.
+    std::optional<int> rival = {};  ///< A number of this core, if others may add to the same elements.
+
+    [[nodiscard]] bool follows_bounds() const { return follows_marks && has_bounds; }
+    /// For bytes that stem from marked ones, but do not get their bounds.
+    [[nodiscard]] lanes::Mark unbounded(lanes::Mark of) const {
+      return has_bounds ? with_form(of, lanes::Form::none) : of;
+    }
   };
 
   explicit VectorUnit(ChipMemory& ub) : ub_(ub), arithmetic_({}) {}
@@ -68,8 +77,43 @@ class VectorUnit {
   [[nodiscard]] const std::uint8_t* bytes_of(const Span& span) { return locate(span, span, false); }
   [[nodiscard]] Bits at(const Span& span, Int row = 0, Int col = 0);
   [[nodiscard]] bool holds_anywhere(lanes::Comparison comparison, const Span& a, const Span& b);
-  /// The highest mark in the span.
+  /// The highest mark in the span, without its form.
   [[nodiscard]] lanes::Mark mark_of(const Span& span);
+  /// Of the lanes that it gives beside a destination of this shape. Only while marks are followed.
+  [[nodiscard]] bool has_marks(const Span& span, const Span& shape);
+  [[nodiscard]] lanes::Planes planes_at(const Span& span, Int row, Int col);
+  [[nodiscard]] lanes::Interval bounds_at(const Span& span, Int row = 0, Int col = 0) {
+    return planes_at(span, row, col).as(span.elem);
+  }
+  /// Calls `visit(bounds)` for each lane of one row in the UB.
+  template <typename Visit>
+  void visit_bounds(const Span& row, const Visit& visit) {
+    const lanes::Shadowed planes = shadowed(row);
+    const Int size = size_of(row.elem);
+    for (Int at = 0; at < row.cols * row.step_bytes(); at += row.step_bytes())
+      visit(lanes::Planes(load_bits(planes.data.data + at, size), load_bits(planes.marks + at, size),
+                          {load_bits(planes.low + at, size), load_bits(planes.high + at, size)})
+                .as(row.elem));
+  }
+  /// Of an element of global memory that is about to be combined with another. With `has_no_order`, the
+  /// core's own addends may overtake each other too.
+  lanes::Interval bound_atomic(lanes::Op op, Elem elem, GlobalBuffer& buffer, Int address,
+                               lanes::Interval other, bool has_no_order = false);
+  /// `change(bits)` of a float scalar. That must rise or fall all the way, or else jump only at zero.
+  template <typename Change>
+  [[nodiscard]] Span derived(const Span& scalar, Elem elem, const Change& change) {
+    if (!setup_.has_bounds || scalar.shadow.mark == 0)
+      return Span::scalar(elem, change(at(scalar)), scalar.shadow);
+    const auto [low, high] = bounds_at(scalar);
+    const lanes::Interval ends =
+        closed(elem, lanes::hull(elem, {change(low), change(low)}, {change(high), change(high)}));
+    const bool jumps = is_nan(scalar.elem, low) || (format_of(scalar.elem).is_negative(low ^ high) &&
+                                                    !format_of(elem).is_finite(change(0)));
+    return Span::scalar(elem, change(at(scalar)),
+                        shadow_of(elem, scalar.shadow.mark, jumps ? lanes::unbounded(elem) : ends));
+  }
+  /// Its first element.
+  [[nodiscard]] Span as_scalar(const Span& span);
   /// The lanes are taken for floats.
   [[nodiscard]] lanes::Kinds kinds(const Span& span);
 
@@ -90,7 +134,9 @@ class VectorUnit {
       record("sset", column.row(row), {origin.row(row)});
   }
   void put(const Span& span, Int row, Int col, Bits value, lanes::Mark mark = 0);
-  /// For a result that depends on approximate data as a whole, as the order of a sort does.
+  /// Only while bounds are followed.
+  void put_shadow(const Span& span, Int row, Int col, const lanes::Shadow& shadow);
+  /// For a result that an approximate index has chosen. It leaves the lanes unbounded.
   void raise_marks(const Span& span, lanes::Mark mark);
 
   /// Calls `visit(row, col, rows, cols)` for all of a region at once, or, where the order of several
@@ -113,6 +159,7 @@ class VectorUnit {
   [[nodiscard]] lanes::Events& events() { return arithmetic_.events; }
 
   Effort effort;
+  std::set<std::string_view> premises;  ///< Of the bounds so far.
 
  private:
   using Values = std::array<Bits, repeat_bytes>;
@@ -124,8 +171,19 @@ class VectorUnit {
 
   void read(const Span& span, Int count, Values& values);
   void write(const Span& span, const Values& values);
+  /// Calls `visit(at)` for each repeat. `at(span)` gives that repeat of an operand.
   template <typename Visit>
-  void for_each_repeat(const Span& region, Elem widest, const Visit& visit);
+  void for_each_repeat(const Span& region, Elem widest, const Visit& visit) {
+    const Int repeat = setup_.model.lanes(widest);
+    for (Int row = 0; row < region.rows; ++row) {
+      for (Int col = 0; col < region.cols; col += repeat) {
+        const Int count = std::min(repeat, region.cols - col);
+        visit(count, [&](const Span& span, Int lanes_per_element = 1) {
+          return span.part(row, col / lanes_per_element, 1, ceil_div(count, lanes_per_element));
+        });
+      }
+    }
+  }
   void record(std::string_view op, const Span& dst, std::initializer_list<Span> sources);
 
   // These work on the planes of their operands. Each micro-op does to the marks what it does to the data,
@@ -136,12 +194,36 @@ class VectorUnit {
   void reduce_on(lanes::Op op, const Span& values, const Span& src, Int group, const Span* lanes);
   void reduce_by_definition(lanes::Op op, const Span& values, const Span& src, Int group, const Span* lanes);
   void copy_marks(const Span& dst, const Span& src);
+  void convert_on(const Span& dst, const Span& src, const lanes::Conversion& conversion);
+  void compare_on(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b);
+  /// Both planes, but not the bounds.
+  void map_marked(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+
+  // In vector_bounds.cpp: the micro-ops of a run with bounds.
+  struct Ends;
+  class Aside;
+
+  lanes::Shadowed shadowed(const Span& span);
+
+  std::optional<Ends> ends_of(const Span& span, const Span& shape);
+  void close(const Span& dst, const std::vector<Span>& ends, lanes::Closing closing);
+  void drop_split_forms(const Span& span, Int piece_bytes);
+  void map_bounded(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+  bool map_ends(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+  void map_each_lane(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+  void copy_bounded(const Span& dst, const Span& src);
+  void convert_bounded(const Span& dst, const Span& src, const lanes::Conversion& conversion);
+  bool convert_ends(const Span& dst, const Span& src, const lanes::Conversion& conversion);
+  Span open_bits(lanes::Comparison comparison, const Span& a, const Span& b);
+  void compare_bounded(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b);
+  void select_bounded(const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear);
+  void reduce_bounds(lanes::Op op, const Span& values, const Span& src, Int group);
 
   ChipMemory& ub_;
   Setup setup_;
   lanes::Arithmetic arithmetic_;
   Int registers_used_ = 0;
-  std::array<Bytes, 2> registers_;  ///< For each plane.
+  std::array<Bytes, 4> registers_;  ///< For each plane.
   std::array<Bytes, 2> patterns_;   ///< For each source.
   Bytes work_;
 };

@@ -18,6 +18,34 @@ std::optional<Int> steps_between(Elem elem, Bits a, Bits b) {
 
 }  // namespace
 
+bool Ends::holds(Int index, Bits x) const {
+  const Elem elem = low.elem;
+  if (low.at(index) == high.at(index) || size_of(elem) > 4) return x == low.at(index);
+  return order_key(elem, low.at(index)) <= order_key(elem, x) &&
+         order_key(elem, x) <= order_key(elem, high.at(index));
+}
+
+Widths Ends::widths() const {
+  const Elem elem = low.elem;
+  Widths found;
+  if (low.bytes.data() == high.bytes.data()) return found;
+  const auto value = [&](Bits x) {
+    return is_float(elem) ? to_double(format_of(elem), x) : static_cast<double>(order_key(elem, x));
+  };
+  for (Int i = 0; i < low.count(); ++i) {
+    const Bits least = low.at(i);
+    const Bits most = high.at(i);
+    if (least == most) continue;
+    if (is_unbounded(i)) {
+      ++found.unbounded;
+    } else if (const double width = value(most) - value(least); std::isfinite(width)) {
+      found.widest = std::max(found.widest, width);
+      found.most_steps = std::max(found.most_steps, order_key(elem, most) - order_key(elem, least));
+    }
+  }
+  return found;
+}
+
 bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want) {
   const auto& [rtol, atol, ulp] = tolerance;
   if (!rtol && !atol && !ulp) return false;
@@ -29,10 +57,16 @@ bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want) {
 }
 
 Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores,
-                   const Exception& tolerates) {
+                   const Exception& tolerates, const Leeway& leeway,
+                   const std::function<void(const Comparison::Difference&)>& on_mismatch) {
   constexpr std::size_t shown = 5;
   constexpr std::size_t most_stretches = 512;
   Comparison result = {std::move(name), got.elem, 0, got.count()};
+  std::optional<Ends> ends;
+  if (leeway.bounds != nullptr) {
+    result.widths = ends.emplace(got.elem, *leeway.bounds).widths();
+    result.assumptions = leeway.bounds->assumptions;
+  }
   if (std::ranges::equal(got.bytes.view(), want.bytes.view())) return result;
   for (Int i = 0; i < result.compared; ++i) {
     const Comparison::Difference difference = {i, got.at(i), want.at(i)};
@@ -41,13 +75,23 @@ Comparison compare(std::string name, const Array& got, const Array& want, const 
       ++result.ignored;
       continue;
     }
+    const bool is_unbounded = ends && ends->is_unbounded(i);
+    if (is_unbounded && !(leeway.has_tolerance && is_float(got.elem))) {
+      ++result.ignored;
+      ++result.unjudged;
+      continue;
+    }
     result.max_ulp =
         std::max(result.max_ulp, steps_between(got.elem, difference.got, difference.want).value_or(0));
-    if (tolerates && tolerates(difference)) {
+    if ((ends && !is_unbounded && ends->holds(i, leeway.is_of_got ? difference.want : difference.got)) ||
+        (tolerates && tolerates(difference))) {
       ++result.tolerated;
       continue;
     }
     ++result.mismatches;
+    if (on_mismatch) on_mismatch(difference);
+    if (result.first.size() < shown && ends)
+      result.bounds_of_first.emplace_back(ends->low.at(i), ends->high.at(i));
     if (result.first.size() < shown) result.first.push_back(difference);
     if (!result.stretches.empty() && result.stretches.back().end == i) {
       ++result.stretches.back().end;
@@ -75,6 +119,10 @@ Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
     notes.push_back(fmt::format("[{}]: got {}, want {}{}", position, value_and_hex(comparison.elem, got),
                                 value_and_hex(comparison.elem, want),
                                 steps ? ", " + counted(*steps, "ulp") + " apart" : ""));
+    if (const auto [low, high] = comparison.widths ? comparison.bounds_of_first[i] : std::pair<Bits, Bits>();
+        low != high)
+      notes.back() += fmt::format("; the bounds are {} to {}", value_text(comparison.elem, low),
+                                  value_text(comparison.elem, high));
     if (writer != nullptr && (i == 0 || comparison.writers[i - 1].get() != writer))
       notes.back() += fmt::format("; written by {} at line {} ({})", writer->op, writer->line,
                                   to_string(writer->iteration));
@@ -87,10 +135,27 @@ Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
                fmt::format("{} differs from {} in {} of {}", comparison.name, origin, comparison.mismatches,
                            counted(comparison.compared, "element")),
                notes);
-  return with_remedy(diagnostic,
-                     comparison.approximate > 0 && comparison.tolerated == 0 && is_float(comparison.elem)
-                         ? "tolerance"
-                         : "");
+  const bool may_need_room = comparison.approximate > 0 && is_float(comparison.elem);
+  return with_remedy(diagnostic, !may_need_room              ? ""
+                                 : comparison.widths         ? "reference"
+                                 : comparison.tolerated == 0 ? "tolerance"
+                                                             : "");
+}
+
+Diagnostic unjudged(const Comparison& comparison, const std::string& origin) {
+  return diagnose(
+      Id::approximate,
+      fmt::format("{} differs from {} in {} that no bounds can judge", comparison.name, origin,
+                  counted(comparison.unjudged, "element")),
+      {"an unbounded element may be anything on a sound device, so it is ignored, and confirms nothing"});
+}
+
+std::string width_text(const Widths& widths) {
+  // Bounds that reach across zero hold a huge number of floats, however narrow they are.
+  constexpr Int most_telling = 10'000;
+  return fmt::format(
+      "at most {:.2g} wide{}", widths.widest,
+      widths.most_steps > most_telling ? "" : ", and at most " + counted(widths.most_steps, "ulp"));
 }
 
 }  // namespace tilesim::inline numeric

@@ -197,7 +197,7 @@ Bits Session::issue() {
   for (std::size_t i = 0; i < roles.size(); ++i) {
     // Nobody knows what the kernel computes from an approximate value, so any element that it stores may be
     // one.
-    call.operands[i].mark =
+    call.operands[i].shadow.mark =
         roles[i].kind == isa::Kind::scalar && !call.instruction->computes && call.instruction->pipe == Pipe::s
             ? state.scalar_mark
             : 0;
@@ -211,10 +211,10 @@ Bits Session::issue() {
   if (recording_) recording_->add(call, folder_);
   const device::Issued issued = core().issue(call);
   buffers_.note(core().footprint());
-  if (issued.mark != 0) {
-    state.scalar_mark = std::max(state.scalar_mark, issued.mark);
-    launch_.causes.note(findings_, issued.mark, fmt::format("the value that line {} reads", call.where.line),
-                        1, 1);
+  if (issued.shadow.mark != 0) {
+    state.scalar_mark = std::max(state.scalar_mark, issued.shadow.mark);
+    launch_.causes.note(findings_, issued.shadow.mark,
+                        fmt::format("the value that line {} reads", call.where.line), 1, 1);
   }
   if (inspector_ && inspector_->after(call, issued, core())) throw Stopped();
   return issued.result;

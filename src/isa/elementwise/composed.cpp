@@ -67,7 +67,7 @@ class SubtractScalar final : public Elementwise {
               "of a scalar that rounds to the lowest integer");
     const Bits negated = low_bits(static_cast<Bits>(-rounded), 8 * size_of(scalar.elem));
     ctx.unit.map(Op::add, lanes_of(call, dst), lanes_of(call, a),
-                 Span::scalar(scalar.elem, negated, scalar.mark));
+                 Span::scalar(scalar.elem, negated, {ctx.unit.mark_of(scalar)}));
     if (rounded == exact) return;
     ctx.suspect(
         "a2a3 negates the scalar through f32, which rounds it to 24 bits; use tadds with the negated scalar");
@@ -193,14 +193,15 @@ class AddMultiple final : public Elementwise {
     const Span result = lanes_of(call, dst);
     const Span scalar = lanes_of(call, b);
     const Span work = unit.reg("product", result.elem, result.cols, result.rows);
-    const Bits factor = convert(format_of(scalar.elem), format_of(result.elem), unit.at(scalar)).bits;
+    const Span factor = unit.derived(scalar, result.elem, [&](Bits x) {
+      return convert(format_of(scalar.elem), format_of(result.elem), x).bits;
+    });
     if (scalar.elem != result.elem) unit.convert(work, lanes_of(call, a), {});
     const Span source = scalar.elem == result.elem ? lanes_of(call, a) : work;
-    if (!call.model.runs_in_memory()) {
-      unit.map(Op::axpy, result, source, result, {.factor = factor});
-      return unit.raise_marks(result, scalar.mark);
-    }
-    unit.map(Op::multiply, work, source, Span::scalar(result.elem, factor, scalar.mark));
+    if (!call.model.runs_in_memory())
+      return unit.map(Op::axpy, result, source, result,
+                      {.factor = unit.at(factor), .of_factor = factor.shadow});
+    unit.map(Op::multiply, work, source, factor);
     unit.map(Op::add, result, work, result);
     ctx.assume(Assumption::axpy_unfused);
     ctx.suspect("a2a3 rounds the product before it adds, where the other profiles fuse the two", true);

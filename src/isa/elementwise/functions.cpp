@@ -64,7 +64,9 @@ class Function : public Elementwise {
   [[nodiscard]] lanes::Variant variant(const Call& call) const {
     if (!is_precise(call)) return plain_variant(call);
     const bool is_exact = row_.op == Op::square_root && call[dst].elem() == Elem::f32;
-    return {.flushes_edge = !is_exact && row_.op != Op::exp, .is_exact = is_exact};
+    return {.flushes_edge = !is_exact && row_.op != Op::exp,
+            .is_exact = is_exact,
+            .steps = static_cast<std::uint8_t>(primitive_bound(call, row_.op == Op::exp).steps)};
   }
 
   void compute(const Call& call, Context& ctx) const override {
@@ -239,10 +241,12 @@ class ScalarDivide final : public Elementwise {
     if (!has_own_steps(call) || call[a].address != call[dst].address)
       return divide(ctx, result, dividend, divisor, division(call));
     const FloatFormat format = format_of(result.elem);
-    const Bits wide = convert(format, f32_format, ctx.unit.at(divisor)).bits;
-    const Bits factor =
-        convert(f32_format, format, tilesim::divide(f32_format, ctx.unit.at(one(Elem::f32)), wide).bits).bits;
-    ctx.unit.map(Op::multiply, result, dividend, Span::scalar(result.elem, factor, divisor.mark));
+    const Bits wide_one = ctx.unit.at(one(Elem::f32));
+    ctx.unit.map(Op::multiply, result, dividend, ctx.unit.derived(divisor, result.elem, [&](Bits x) {
+      return convert(f32_format, format,
+                     tilesim::divide(f32_format, wide_one, convert(format, f32_format, x).bits).bits)
+          .bits;
+    }));
     ctx.suspect("in place, a2a3 multiplies by the rounded reciprocal", true);
   }
 };
@@ -299,7 +303,9 @@ void divide(Context& ctx, const Span& dst, const Span& a, const Span& b, Divisio
   } else if (division == Division::refined) {
     variant.is_exact = true;
   } else if (division == Division::rescaled) {
-    variant = {.is_exact = dst.elem == Elem::f32, .has_quiet_nan = true};
+    variant = {.is_exact = dst.elem == Elem::f32,
+               .has_quiet_nan = true,
+               .steps = static_cast<std::uint8_t>(division_bound(ctx.call, dst.elem, division).steps)};
     const Bits edge = f32_format.smallest_normal() - 1;
     refuse_if(ctx.call, variant.is_exact && (ctx.unit.kinds(like(dst, a)) & lanes::kind::subnormal) != 0,
               "of a subnormal at high precision");

@@ -97,11 +97,11 @@ class Compare final : public Instruction {
     const Span bits = unit.reg("mask", Elem::u8, mask.cols, mask.rows);
     unit.fill(bits, 0);
     for_each_part(call, [&](Int col, const Span& left, const Span& right) {
-      unit.compare(
-          comparison, bits.columns(col / 8, ceil_div(left.cols, 8)), left.as(elem),
-          takes_first_element_ ? Span::scalar(elem, unit.at(right), unit.mark_of(right)) : right.as(elem));
+      unit.compare(comparison, bits.columns(col / 8, ceil_div(left.cols, 8)), left.as(elem),
+                   takes_first_element_ ? unit.as_scalar(right.as(elem)) : right.as(elem));
     });
     unit.copy(mask, bits);
+    if (ctx.seeks_open_decisions()) report_open_bits(ctx, bits);
     if (inverts(call)) unit.map(lanes::Op::bit_not, whole_rows(call), whole_rows(call));
   }
 
@@ -126,6 +126,21 @@ class Compare final : public Instruction {
   }
 
  private:
+  static void report_open_bits(Context& ctx, const Span& mask) {
+    Int count = 0;
+    std::string example;
+    for (Int i = ctx.unit.mark_of(mask) == 0 ? mask.rows * mask.cols : 0; i < mask.rows * mask.cols; ++i) {
+      const Int row = i / mask.cols;
+      const auto [sure, possible] = ctx.unit.planes_at(mask, row, i % mask.cols).as_bits(1);
+      const Int col = i % mask.cols * 8 + std::countr_zero(sure ^ possible);
+      if (sure == possible || col >= ctx.call[a].valid_cols) continue;
+      if (count == 0)
+        example = fmt::format(
+            "the bounds of the two sides overlap at [{}, {}], so a board may give either answer", row, col);
+      count += std::popcount(sure ^ possible);
+    }
+    ctx.leave_open(count, "compare", example);
+  }
   static bool inverts(const Call& call) {
     return call.model.runs_in_memory() && static_cast<Comparison>(call.attributes[0]) == Comparison::ne;
   }

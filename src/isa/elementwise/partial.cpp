@@ -2,6 +2,7 @@
 // they copy the larger. TPARTARGMAX and TPARTARGMIN merge values with their indices.
 #include "base/text.hpp"
 #include "isa/rules.hpp"
+#include "numeric/number_text.hpp"
 
 namespace tilesim::isa {
 namespace partial {
@@ -288,6 +289,24 @@ class ArgMerge final : public PartialMerge {
     });
   }
 
+  static void report_open_merges(Context& ctx, const Span& masks, const Part& indices) {
+    const Span of_a = indices.of(ctx.call[a_idx]);
+    const Span of_b = indices.of(ctx.call[b_idx]);
+    const auto text = [&](const Span& span, Int i) {
+      return value_text(span.elem, ctx.unit.at(span, i / of_a.cols, i % of_a.cols));
+    };
+    Int count = 0;
+    std::string example;
+    for (Int i = 0; i < of_a.rows * of_a.cols; ++i) {
+      const auto [sure, possible] = ctx.unit.planes_at(masks, i / of_a.cols, i % of_a.cols / 8).as_bits(1);
+      if (((sure ^ possible) >> (i % of_a.cols % 8) & 1U) == 0 || count++ > 0) continue;
+      example = fmt::format("the two values at {} overlap, so a board may choose index {} or {}",
+                            ctx.call[a_idx].position_of(of_a.address_of(i / of_a.cols, i % of_a.cols)),
+                            text(of_a, i), text(of_b, i));
+    }
+    ctx.leave_open(count, "element", example);
+  }
+
   /// The three rules differ on ties and on NaN. a2a3 asks whether a stays, and the others whether b wins.
   void merge(const Plan& plan, Context& ctx) const override {
     const Call& call = ctx.call;
@@ -306,6 +325,7 @@ class ArgMerge final : public PartialMerge {
         unit.compare(wins, masks, first, second);
         if ((unit.events() & lanes::event::unordered) != 0 && !knows_of_nans)
           count_nans(call, values, unit, nans);
+        if (ctx.seeks_open_decisions()) report_open_merges(ctx, masks, indices);
         unit.select(values.of(call[val]), masks, first, second);
         unit.select(indices.of(call[idx]), masks, indices.of(call[asks_of_a ? a_idx : b_idx]),
                     indices.of(call[asks_of_a ? b_idx : a_idx]));

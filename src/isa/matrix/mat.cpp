@@ -256,7 +256,10 @@ class Fill final : public MatrixMove {
 
   void plan(const Call& call, Moves& moves) const override {
     const Tile& tile = call[dst];
-    moves.mark_of_fills = call.operands[src].mark;
+    moves.shadow_of_fills = call.scalar(src, tile.elem()).shadow;
+    // A device widens a byte that may be negative.
+    if (call.has_bounds && call.model.is_device() && tile.elem() == Elem::i8)
+      moves.shadow_of_fills.mark = with_form(moves.shadow_of_fills.mark, lanes::Form::none);
     if (!call.model.is_device())
       return moves.fill(own_region(call, tile, {0, 0, tile.valid_rows, tile.valid_cols}), value_of(call));
     if (!is_negative_byte(call))

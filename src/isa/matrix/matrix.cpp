@@ -104,7 +104,7 @@ void MatrixMove::body(const Call& call, Context& ctx) const {
   Moves moves;
   plan(call, moves);
   for (const Flow& copy : moves.copies) ctx.cube.copy(copy.to, copy.from);
-  for (const auto& [place, value] : moves.fills) ctx.cube.fill(place, value, moves.mark_of_fills);
+  for (const auto& [place, value] : moves.fills) ctx.cube.fill(place, value, moves.shadow_of_fills);
 }
 
 Region region_in(const View& view, Layout layout, Int pitch, Shape shape) {

@@ -59,7 +59,7 @@ struct Moves {
   std::vector<Region> writes;
   std::vector<Flow> copies;
   std::vector<std::pair<Region, Bits>> fills;
-  lanes::Mark mark_of_fills = 0;
+  lanes::Shadow shadow_of_fills;
 };
 
 class MatrixMove : public MatrixInstruction {

@@ -3,7 +3,7 @@
 #include "isa/rules.hpp"
 
 namespace tilesim::isa {
-void copy_runs(Context& ctx, Memory& to, const Strided& in_to, const Memory& from, const Strided& in_from) {
+void copy_runs(Context& ctx, Memory& to, const Strided& in_to, Memory& from, const Strided& in_from) {
   std::uint8_t* const target = to.write(in_to);
   const std::uint8_t* const source = from.read(in_from);
   if (const lanes::Loops* loops = ctx.unit.setup().loops) {
@@ -15,16 +15,24 @@ void copy_runs(Context& ctx, Memory& to, const Strided& in_to, const Memory& fro
   if (!ctx.unit.setup().follows_marks) return;
   const Strided runs =
       in_from.pitch == in_to.bytes && in_to.pitch == in_to.bytes ? in_from.merged() : in_from;
+  const bool has_bounds = ctx.unit.setup().has_bounds;
   for (Int i = 0; i < runs.count; ++i) {
-    from.visit_marks(runs.run(i),
-                     [&to, shift = in_to.run(i).begin - runs.run(i).begin](Range part, lanes::Mark mark) {
-                       to.set_mark({part.begin + shift, part.end + shift}, mark);
-                     });
+    const Range run = runs.run(i);
+    const Int shift = in_to.run(i).begin - run.begin;
+    bool has_forms = false;
+    from.visit_marks(run, [&](Range part, lanes::Mark mark) {
+      if (has_bounds) mark = lanes::after_move(mark, lanes::piece_of(shift | part.begin | part.end));
+      to.set_mark({part.begin + shift, part.end + shift}, mark);
+      has_forms |= has_bounds && lanes::form_in(mark) != lanes::Form::none;
+    });
+    for (const Plane end : ends_of_bounds) {
+      if (has_forms) std::copy_n(from.end(end) + run.begin, run.size(), to.end(end) + run.begin + shift);
+    }
   }
 }
 
 void combine_runs(Context& ctx, lanes::Op op, Elem elem, GlobalBuffer& buffer, const Strided& in_buffer,
-                  const Strided& in_ub) {
+                  const Strided& in_ub, bool has_no_order) {
   const Int size = size_of(elem);
   const Span addends = {"src", elem, in_ub.start, in_ub.bytes / size, in_ub.count, in_ub.pitch};
   lanes::Arithmetic adder(
@@ -34,11 +42,21 @@ void combine_runs(Context& ctx, lanes::Op op, Elem elem, GlobalBuffer& buffer, c
     for (Int col = 0; col < addends.cols; ++col) {
       const Int at = in_buffer.run(row).begin + col * size;
       std::uint8_t* const sum = buffer.image().data() + at;
+      const lanes::Interval bounds =
+          ctx.follows_bounds() ? ctx.unit.bound_atomic(op, elem, buffer, at,
+                                                       ctx.unit.bounds_at(addends, row, col), has_no_order)
+                               : lanes::Interval();
       store_bits(sum, size,
                  lanes::definition_of(op).compute(adder, elem, load_bits(sum, size),
                                                   ctx.unit.at(addends, row, col)));
-      if (const lanes::Mark mark = ctx.unit.mark_of(addends.part(row, col, 1, 1)); mark != 0)
+      lanes::Mark mark = ctx.unit.mark_of(addends.part(row, col, 1, 1));
+      if (ctx.follows_bounds()) {
+        mark = std::max(
+            {mark, buffer.highest_mark({at, at + size}), bounds.is_point() ? mark : ctx.unit.setup().mark});
+        buffer.set_shadow({at, at + size}, shadow_of(elem, mark, bounds));
+      } else if (mark != 0) {
         buffer.set_mark({at, at + size}, mark);
+      }
     }
   }
   if (adder.events != 0) ctx.assume(Assumption::atomic_add);
@@ -55,6 +73,10 @@ void pad_last_datablocks(Context& ctx, const Tile& tile, const Strided& bursts, 
     if (ctx.unit.setup().follows_marks)
       std::fill_n(ctx.ub.marks() + address + bursts.bytes, padded - bursts.bytes,
                   pad == Pad::null ? ctx.ub.marks()[address] : 0);
+    if (!ctx.follows_bounds() || pad != Pad::null || ctx.ub.marks()[address] == 0) continue;
+    const Span first = ctx.unit.as_scalar({{}, tile.elem(), address});
+    for (Int at = bursts.bytes; at < padded; at += size)
+      ctx.ub.set_shadow({address + at, address + at + size}, first.shadow);
   }
 }
 

@@ -47,11 +47,16 @@ class ElementAccess final : public Instruction {
     Memory& memory = is_in_ub() ? static_cast<Memory&>(ctx.ub) : ctx.buffer_of(call.view(typed));
     if (has_result) {
       ctx.result = load_bits(memory.read(bytes), bytes.bytes);
-      if (ctx.unit.setup().follows_marks) ctx.result_mark = memory.highest_mark(bytes.hull());
+      if (ctx.unit.setup().follows_marks) ctx.result_shadow = {memory.highest_mark(bytes.hull())};
+      if (ctx.follows_bounds())
+        ctx.result_shadow =
+            shadow_of(elem(call), ctx.result_shadow.mark, memory.bounds_at(elem(call), bytes.start));
       return;
     }
     store_bits(memory.write(bytes), bytes.bytes, call.operands[value_].scalar);
-    if (ctx.unit.setup().follows_marks) memory.set_mark(bytes.hull(), call.operands[value_].mark);
+    const lanes::Shadow& shadow = call.operands[value_].shadow;
+    if (ctx.follows_bounds()) return memory.set_shadow(bytes.hull(), shadow);
+    if (ctx.unit.setup().follows_marks) memory.set_mark(bytes.hull(), shadow.mark);
   }
 
   void check_for(Ptoas& ptoas) const override {

@@ -291,6 +291,8 @@ class TableScatter final : public TableAccess {
       if (const lanes::Mark mark = ctx.unit.mark_of(entry.index); mark != 0)
         buffer_of(ctx).set_mark(to.hull(), std::max(mark, buffer_of(ctx).highest_mark(to.hull())));
     });
+    if (!ctx.follows_bounds()) return;
+    for_each_entry(ctx, [&](const Entry& entry) { buffer_of(ctx).go_astray(ctx.unit.mark_of(entry.index)); });
   }
 
   void check_for(Ptoas& ptoas) const override {
@@ -322,7 +324,7 @@ class TableScatter final : public TableAccess {
                  atomic(call) == Atomic::add   ? lanes::Op::add
                  : atomic(call) == Atomic::max ? lanes::Op::max
                                                : lanes::Op::min,
-                 elem, buffer_of(ctx), to, from);
+                 elem, buffer_of(ctx), to, from, call.model.runs_in_registers());
   }
 
   static Atomic atomic(const Call& call) { return static_cast<Atomic>(call.attributes[atomic_op]); }

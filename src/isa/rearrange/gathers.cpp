@@ -86,6 +86,9 @@ class Indexed : public Rearranging {
       ctx.unit.move(gathers ? place : address, gathers ? address : place, size,
                     ctx.unit.mark_of(all.part(row, col, 1, 1)));
     });
+    // A device may have written any other element instead.
+    const lanes::Mark open = table_role() == dst && ctx.follows_bounds() ? ctx.unit.mark_of(all) : 0;
+    if (open != 0) for_each_run(ctx.call[dst].window, [&](Range run) { ctx.ub.set_mark(run, open); });
   }
 };
 

@@ -73,11 +73,26 @@ class GatherMatches final : public Rearranging {
     const bool in_registers = call.model.runs_in_registers();
     const Int step = in_registers ? round_up(call[src].valid_cols, 64) : call[src].type.cols;
     std::vector<std::vector<Int>> found;
-    for (Int row = 0; row < call[src].valid_rows; ++row) found.push_back(matches_in(ctx, row));
+    std::vector<lanes::Mark> marks;
+    for (Int row = 0; row < call[src].valid_rows; ++row) {
+      Int open = 0;
+      found.push_back(matches_in(ctx, row, ctx.follows_bounds() ? &open : nullptr));
+      marks.push_back(ctx.follows_bounds() && open == 0
+                          ? 0
+                          : std::max(ctx.unit.mark_of(call[src].span(1, 1).part(row, 0, 1, width(call))),
+                                     ctx.unit.mark_of(call[k].span(1, 1).columns(row, 1))));
+      if (open > 0)
+        ctx.leave_open(
+            open, "compare",
+            fmt::format("the bounds of row {} reach across its threshold, so a board may find other matches",
+                        row));
+    }
     if (call.model.runs_in_memory())
       ctx.unit.fill({"tmp", Elem::u8, call[tmp].address, spoilt(call).bytes}, 0);
     for (Int row = 0; row < length(found); ++row) {
-      const lanes::Mark mark = ctx.unit.mark_of(call[src].valid_span().row(row));
+      const lanes::Mark mark = marks[row];
+      if (ctx.follows_bounds() && mark != 0)
+        ctx.ub.set_mark(call[dst].rows(1, 4 * std::min(width(call), call[dst].type.cols), row).hull(), mark);
       for (Int i = 0; i < length(found[row]); ++i)
         ctx.unit.put(call[dst].span(1, 1), row, i,
                      static_cast<Bits>(call.attributes[1] + row * step + found[row][i]), mark);
@@ -134,7 +149,8 @@ class GatherMatches final : public Rearranging {
     return {call[tmp].address, call[tmp].declared_bytes() + 4 * from.type.rows * from.type.cols + bars};
   }
 
-  static std::vector<Int> matches_in(Context& ctx, Int row) {
+  /// It adds to `open` the compares that the bounds do not decide.
+  static std::vector<Int> matches_in(Context& ctx, Int row, Int* open = nullptr) {
     const Call& call = ctx.call;
     const Elem elem = call[src].elem();
     const Elem whole = size_of(elem) == 2 ? Elem::i16 : Elem::i32;
@@ -156,6 +172,13 @@ class GatherMatches final : public Rearranging {
                   "of NaN, or of an f32 outside the range of i32,");
       }
       if (unit.compare(comparison, as_unsigned ? Elem::u32 : elem, value, bar)) columns.push_back(col);
+      if (open == nullptr) continue;
+      lanes::Interval ends = ctx.unit.bounds_at(call[src].valid_span(), row, col);
+      if (as_unsigned && elem == Elem::f32) ends = lanes::bound({}, elem, whole, ends);
+      const Elem compared = as_unsigned ? Elem::u32 : elem;
+      const bool is_decided = ctx.unit.bounds_at(call[k].span(1, 1), 0, row).is_point() &&
+                              decide(comparison, compared, closed(compared, ends), {bar, bar}).has_value();
+      *open += is_decided ? 0 : 1;
     }
     return columns;
   }

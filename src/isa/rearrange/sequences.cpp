@@ -69,7 +69,7 @@ class Count final : public Rearranging {
     for (Int col = 0; col < result.cols; ++col) {
       const bool is_missed = negated != 0 && col < result.cols - negated && col % wide_chunk >= negated;
       ctx.unit.put(result, 0, col, descends(call) && !is_missed ? first - col : given + col,
-                   call.operands[start].mark);
+                   ctx.unit.setup().unbounded(call.operands[start].shadow.mark));
     }
     if (negates && given != 0)
       report_quirk(call, ctx.report, "counts down from the negated start",

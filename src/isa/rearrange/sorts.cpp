@@ -1,6 +1,7 @@
 // TSORT32 sorts blocks of 32 values with their indices, and TMRGSORT merges sorted lists.
 #include <numeric>
 
+#include "isa/rearrange/ranking.hpp"
 #include "isa/rearrange/rearranging.hpp"
 
 namespace tilesim::isa {
@@ -15,11 +16,7 @@ constexpr Int block = 32;
 constexpr TypesByUnit sorted_types = {float_elems, float_elems};
 
 /// Values rank by sign and magnitude, NaNs too.
-Int rank_of(Elem elem, Bits record) {
-  const Bits value = low_bits(record, 8 * size_of(elem));
-  const auto magnitude = static_cast<Int>(format_of(elem).magnitude(value));
-  return format_of(elem).is_negative(value) ? -1 - magnitude : magnitude;
-}
+Int rank_of(Elem elem, Bits record) { return lanes::rank_of(elem, low_bits(record, 8 * size_of(elem))); }
 
 Span records_at(const Tile& tile, Int offset, Int count) {
   return {tile.role, Elem::u64, tile.address + offset, count};
@@ -102,24 +99,36 @@ class SortBlocks final : public Rearranging {
         sorted.clear();
         for (Int col = first; col < first + count; ++col)
           sorted.push_back(value_at(row, col) | ctx.unit.at(indices, row, col) << 32U);
+        const lanes::Mark mark =
+            std::max(ctx.unit.mark_of(values.part(row, first, 1, std::min(count, values.cols - first))),
+                     ctx.unit.mark_of(indices.part(row, first, 1, count)));
+        Ranking ranking(ctx);
+        if (ctx.follows_bounds() && mark != 0) {
+          std::vector<Int> order(count);
+          std::iota(order.begin(), order.end(), first);
+          std::ranges::stable_sort(order, goes_first, [&](Int col) { return sorted[col - first]; });
+          for (const Int col : order)
+            ranking.add(col < values.cols ? values.part(row, col, 1, 1) : Span::scalar(elem, pad),
+                        indices.part(row, col, 1, 1));
+        }
         std::ranges::stable_sort(sorted, goes_first);
         const auto is_out_of_order = [&](Bits x, Bits y) {
           return x > y && rank_of(elem, x) == rank_of(elem, y);
         };
         if (std::ranges::adjacent_find(sorted, is_out_of_order) != sorted.end())
           ctx.suspect("the device gives a tie to the earlier position, the manual to the smaller index");
-        const lanes::Mark mark =
-            std::max(ctx.unit.mark_of(values.part(row, first, 1, std::min(count, values.cols - first))),
-                     ctx.unit.mark_of(indices.part(row, first, 1, count)));
-        put_records(ctx.unit,
-                    records_at(call[dst], row * call[dst].pitch_bytes() + first * record_bytes, count),
-                    sorted, mark);
+        const Span result =
+            records_at(call[dst], row * call[dst].pitch_bytes() + first * record_bytes, count);
+        put_records(ctx.unit, result, sorted, mark);
+        if (ctx.follows_bounds() && mark != 0) ranking.settle(result);
       });
     }
     if (!pads(call)) return;
     const Span kept = in_tmp(call);
     for (Int col = 0; col < kept.cols; ++col)
-      ctx.unit.put(kept, 0, col, value_at(values.rows - 1, indices.cols - kept.cols + col));
+      ctx.unit.put(kept, 0, col, value_at(values.rows - 1, indices.cols - kept.cols + col),
+                   ctx.unit.mark_of(values.part(values.rows - 1, indices.cols - kept.cols + col, 1,
+                                                indices.cols - kept.cols + col < values.cols ? 1 : 0)));
   }
 
   [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
@@ -168,6 +177,7 @@ struct Merged {
   std::array<Int, 4> taken{};
   lanes::Mark mark = 0;
   bool was_sorted = true;
+  std::vector<Span> sources = {};  ///< Of the records, while bounds are followed.
 };
 
 /// Keeps taking the best head. Earlier lists win ties.
@@ -188,8 +198,30 @@ Merged merge(VectorUnit& unit, Elem elem, std::span<const Span> lists, bool stop
     merged.was_sorted &=
         merged.records.empty() || rank_of(elem, merged.records.back()) >= rank_of(elem, head);
     merged.records.push_back(head);
+    if (unit.setup().has_bounds && merged.mark != 0)
+      merged.sources.push_back(lists[best].columns(merged.taken[best], 1));
     if (++merged.taken[best] == lists[best].cols && stops_when_one_ends) return merged;
   }
+}
+
+/// Merges into `to`, and returns a mark only if the device may take other numbers of records.
+Merged merge_into(Context& ctx, const Span& to, Elem elem, std::span<const Span> lists,
+                  bool stops_when_one_ends) {
+  Merged merged = merge(ctx.unit, elem, lists, stops_when_one_ends);
+  const Span records = to.columns(0, length(merged.records));
+  Ranking ranking(ctx);
+  bool is_ranked = !merged.sources.empty();
+  if (is_ranked) {
+    const Merged all = stops_when_one_ends ? merge(ctx.unit, elem, lists, false) : merged;
+    for (const Span& record : all.sources) ranking.add(record.as(elem), record.as(Elem::u32).columns(1, 1));
+    is_ranked = all.was_sorted && (!stops_when_one_ends || ranking.decides_first(records.cols));
+    ctx.unit.premises.insert(premise::sorted_lists);
+  }
+  put_records(ctx.unit, records, merged.records, merged.mark);
+  if (is_ranked) ranking.settle(records);
+  if (!merged.was_sorted) ctx.assume(Assumption::merge_unsorted);
+  if (is_ranked || !stops_when_one_ends) merged.mark = 0;
+  return merged;
 }
 
 constexpr Int longest_list = 4095;
@@ -240,10 +272,8 @@ class MergeRuns final : public Rearranging {
     const Int run = run_bytes(call);
     for (Int at = 0; at < groups(call) * 4 * run; at += 4 * run) {
       const auto list = [&](Int i) { return records_at(call[src], at + i * run, run / record_bytes); };
-      const Merged merged =
-          merge(ctx.unit, call[src].elem(), std::array{list(0), list(1), list(2), list(3)}, false);
-      put_records(ctx.unit, records_at(call[dst], at, length(merged.records)), merged.records, merged.mark);
-      if (!merged.was_sorted) ctx.assume(Assumption::merge_unsorted);
+      merge_into(ctx, records_at(call[dst], at, 0), call[src].elem(),
+                 std::array{list(0), list(1), list(2), list(3)}, false);
     }
   }
 
@@ -331,15 +361,25 @@ class MergeLists final : public Rearranging {
   }
 
   void body(const Call& call, Context& ctx) const override {
-    Merged merged = merge(ctx.unit, call[0].elem(), lists_of(call), stops_early(call));
+    const std::vector<Span> lists = lists_of(call);
     const Span result = records_at(call[dst_], 0, copied(call)).as(Elem::u8);
-    const Int count = std::max(length(merged.records), ceil_div(result.cols, record_bytes));
+    Int total = 0;
+    for (const Span& list : lists) total += list.cols;
+    const Int count = std::max(total, ceil_div(result.cols, record_bytes));
     const Span held =
         call.model.is_device() ? records_at(call[tmp_], 0, count) : ctx.unit.reg("merged", Elem::u64, count);
     if (!call.model.is_device()) ctx.unit.copy(held.as(Elem::u8).columns(0, result.cols), result);
-    put_records(ctx.unit, held, merged.records, merged.mark);
+    const Merged merged = merge_into(ctx, held, call[0].elem(), lists, stops_early(call));
     ctx.unit.copy(result, held.as(Elem::u8));
-    if (!merged.was_sorted) ctx.assume(Assumption::merge_unsorted);
+    if (ctx.follows_bounds() && merged.mark != 0) {
+      ctx.leave_open(1, "merge",
+                     "values of different lists overlap, so a board may stop after other records");
+      ctx.unit.raise_marks(result, merged.mark);
+      ctx.ub.set_mark(
+          {call[tmp_].address, call[tmp_].address + (call.model.is_device() ? total * record_bytes : 0)},
+          merged.mark);
+    }
+    ctx.result_shadow = {merged.mark};
     ctx.result = stops_early(call) ? 0 : call.operands[dst_ + 1].scalar;
     for (std::size_t i = 0; i < tmp_ && stops_early(call); ++i)
       ctx.result |= static_cast<Bits>(merged.taken[i]) << (16 * i);

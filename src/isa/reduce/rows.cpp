@@ -67,7 +67,11 @@ class Steps {
       unit_.fill(lanes, neutral_);
       fold_chunks(lanes, source_.row(row), 0, source_.cols / lanes.cols);
       fold_tail(lanes, source_.row(row));
+      const lanes::Mark mark = ctx_.follows_bounds() ? unit_.mark_of(lanes) : 0;
+      const lanes::Shadow shadow =
+          mark == 0 ? lanes::Shadow() : shadow_of(lanes.elem, mark, bound_on_scalar_unit(lanes));
       unit_.put_each_row(results_.row(row), lanes, [&](Int) { return on_scalar_unit(lanes); });
+      if (mark != 0) unit_.put_shadow(results_, row, 0, shadow);
     }
   }
 
@@ -149,6 +153,18 @@ class Steps {
     const bool was_narrowed = elem == Elem::f16 && convert(f32_format, f16_format, result).inexact;
     if (was_narrowed || (scalar.events & lanes::event::inexact) != 0) ctx_.assume(Assumption::scalar_unit);
     return narrowed;
+  }
+
+  lanes::Interval bound_on_scalar_unit(const Span& lanes) {
+    const bool widens = lanes.elem == Elem::f16;
+    const Elem wide = widens ? Elem::f32 : lanes.elem;
+    lanes::Interval result;
+    for (Int i = 0; i < lanes.cols; ++i) {
+      const lanes::Interval own = unit_.bounds_at(lanes, 0, i);
+      const lanes::Interval lane = widens ? lanes::bound({}, lanes.elem, wide, own) : own;
+      result = i == 0 ? lane : bound(op_, {}, wide, result, lane);
+    }
+    return widens ? lanes::bound({}, wide, lanes.elem, result) : result;
   }
 
   Op op_;

@@ -1,6 +1,7 @@
 // TCOLARGMAX and TCOLARGMIN: for each column, the first row that holds its extreme.
 #include "isa/reduce/tcolargmax.hpp"
 
+#include "isa/reduce/contests.hpp"
 #include "isa/reduce/reduction.hpp"
 #include "isa/rules.hpp"
 
@@ -108,11 +109,17 @@ class ColumnArgReduction final : public Instruction {
       return;
     }
     const std::vector<Textbook> textbook = consult_textbook(ctx, direction_);
+    std::optional<Contests> contests;
+    if (ctx.follows_bounds())
+      contests.emplace(ctx, direction_, compared_rows(call).transposed(), "column", "row");
     FoundRows found;
     for_each_chunk(call[src].valid_cols, call.lanes(call[src].elem()), [&](Int col, Int count) {
       call.model.runs_in_memory() ? reduce_in_memory(call, ctx.unit, col, count, found)
                                   : reduce_in_registers(call, ctx.unit, col, count, found);
     });
+    if (contests) contests->settle_indices(call[idx].valid_span().transposed());
+    if (contests && call.has(val))
+      contests->settle_values(call[val].valid_span().as(compared_rows(call).elem).transposed());
     if (!call.has(val)) ctx.unit.events() &= ~lanes::event::nan;
     report_differences_from_numpy(ctx, textbook, found);
     report_rounding(ctx, found);
@@ -151,13 +158,21 @@ class ColumnArgReduction final : public Instruction {
   }
 
  private:
+  /// The source, as the unit reads it.
+  static Span compared_rows(const Call& call) {
+    const Tile& source = call[src];
+    if (call.model.runs_in_memory()) return source.valid_span().as(Regions(call).float_elem());
+    return source.is_dn() && !call.model.is_device() ? source.as_nd().valid_span().transposed()
+                                                     : source.valid_span();
+  }
+
   /// The a2a3 sequence for one chunk of columns.
   void reduce_in_memory(const Call& call, VectorUnit& unit, Int col, Int count, FoundRows& found) const {
     const Regions regions(call);
     const Span counter = regions.counter(count);
     const Span best = regions.best(count);
     const Span index = regions.index(col, count);
-    const Span rows = call[src].valid_span().columns(col, count).as(regions.float_elem());
+    const Span rows = compared_rows(call).columns(col, count);
     const Span keep = unit.mask_for(best);
 
     unit.fill(counter, 0);
@@ -182,9 +197,7 @@ class ColumnArgReduction final : public Instruction {
     const Span next = unit.reg("new", source.elem(), count);
     const Span index = unit.reg("index", source.elem_bytes() == 4 ? Elem::i32 : Elem::i16, count);
     const Span take = unit.mask_for(best);
-    const bool follows_layout = source.is_dn() && !call.model.is_device();
-    const Span rows =
-        (follows_layout ? source.as_nd().valid_span().transposed() : source.valid_span()).columns(col, count);
+    const Span rows = compared_rows(call).columns(col, count);
 
     unit.copy(best, rows.row(0));
     unit.fill(index, 0);

@@ -1,5 +1,6 @@
 // TROWARGMAX and TROWARGMIN: for each row, the first column that holds its extreme.
 #include "base/text.hpp"
+#include "isa/reduce/contests.hpp"
 #include "isa/reduce/reduction.hpp"
 
 namespace tilesim::isa {
@@ -325,7 +326,11 @@ class RowArgReduction final : public Instruction {
   void body(const Call& call, Context& ctx) const override {
     if (call[src].is_empty()) return;
     Search search(ctx, direction_);
+    std::optional<Contests> contests;
+    if (ctx.follows_bounds()) contests.emplace(ctx, direction_, search.source, "row", "column");
     call.model.runs_in_memory() ? search.in_memory() : search.in_registers();
+    if (contests) contests->settle_indices(row_results(call[src], call[idx]));
+    if (contests && call.has(val)) contests->settle_values(row_results(call[src], call[val]));
     if (call[src].elem() == Elem::bf16) ctx.assume(Assumption::bf16_reduce);
     if (is_float(call[src].elem())) judge(ctx, search, direction_);
   }

@@ -14,6 +14,7 @@ namespace tilesim::lanes::HWY_NAMESPACE {
 template <>
 struct Lane<Op::move> {
   static constexpr std::string_view name = "vcopy";
+  static constexpr Rule rule = {Slope::together};
   static Bits define(Arithmetic& /*unit*/, Elem /*elem*/, Bits a, Bits /*b*/) { return a; }
   static auto bits(auto a, auto /*b*/) -> decltype(a) { return a; }
 };
@@ -28,6 +29,8 @@ struct Rounds {
 template <>
 struct Lane<Op::add> : Rounds {
   static constexpr std::string_view name = "vadd";
+  static constexpr Rule rule = {.slope = Slope::together,
+                                .unwrapped = [](double a, double b) { return a + b; }};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.add(elem, a, b); }
   static VF floats(VF a, VF b, auto& /*context*/) { return hn::Add(a, b); }
   static MF lost(auto a, auto b, auto sum) { return sum_is_rounded(a, b, sum); }
@@ -41,6 +44,8 @@ struct Lane<Op::add> : Rounds {
 template <>
 struct Lane<Op::subtract> : Rounds {
   static constexpr std::string_view name = "vsub";
+  static constexpr Rule rule = {.slope = Slope::opposed,
+                                .unwrapped = [](double a, double b) { return a - b; }};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.subtract(elem, a, b); }
   static VF floats(VF a, VF b, auto& /*context*/) { return hn::Sub(a, b); }
   static MF lost(auto a, auto b, auto rest) { return sum_is_rounded(a, hn::Neg(b), rest); }
@@ -57,6 +62,8 @@ concept AtLeast16Bits = sizeof(hn::TFromV<V>) > 1;
 template <>
 struct Lane<Op::multiply> : Rounds {
   static constexpr std::string_view name = "vmul";
+  static constexpr Rule rule = {.slope = Slope::either,
+                                .unwrapped = [](double a, double b) { return a * b; }};
   static constexpr bool is_product = true;
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.multiply(elem, a, b); }
 #if TILESIM_HAS_VECTORS
@@ -85,6 +92,7 @@ template <Direction direction>
 struct Extreme {
   static constexpr bool is_max = direction == Direction::max;
   static constexpr std::string_view name = is_max ? "vmax" : "vmin";
+  static constexpr Rule rule = {Slope::together};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     return unit.extreme(direction, elem, a, b);
   }
@@ -110,6 +118,8 @@ struct Lane<Op::min> : Extreme<Direction::min> {};
 template <>
 struct Lane<Op::abs> {
   static constexpr std::string_view name = "vabs";
+  static constexpr Rule rule = {.slope = Slope::folded,
+                                .unwrapped = [](double a, double /*b*/) { return a < 0 ? -a : a; }};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     if (is_float(elem)) return unit.finish(elem, format_of(elem).magnitude(a));
     return low_bits(static_cast<Bits>(std::abs(order_key(elem, a))), 8 * size_of(elem));
@@ -126,6 +136,7 @@ struct Lane<Op::abs> {
 template <>
 struct Lane<Op::relu> {
   static constexpr std::string_view name = "vrelu";
+  static constexpr Rule rule = {Slope::together};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     return unit.extreme(Direction::max, elem, a, 0);
   }
@@ -140,6 +151,7 @@ struct Lane<Op::relu> {
 template <>
 struct Lane<Op::leaky> {
   static constexpr std::string_view name = "vlrelu";
+  static constexpr Rule rule = {Slope::folded};
   static constexpr bool is_product = true;
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     return format_of(elem).is_negative(a) ? unit.multiply(elem, a, b) : unit.finish(elem, a);
@@ -157,6 +169,7 @@ struct Lane<Op::leaky> {
 template <>
 struct Lane<Op::axpy> {
   static constexpr std::string_view name = "vaxpy";
+  static constexpr Rule rule = {Slope::either};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     return unit.finish(elem, multiply_add(format_of(elem), a, unit.mode.variant.factor, b).bits);
   }
@@ -178,6 +191,7 @@ struct Lane<Op::axpy> {
 template <>
 struct Lane<Op::bit_and> {
   static constexpr std::string_view name = "vand";
+  static constexpr Rule rule = {Slope::bitwise};
   static Bits define(Arithmetic& /*unit*/, Elem /*elem*/, Bits a, Bits b) { return a & b; }
   static auto bits(auto a, auto b) -> decltype(a) { return hn::And(a, b); }
 };
@@ -185,6 +199,7 @@ struct Lane<Op::bit_and> {
 template <>
 struct Lane<Op::bit_or> {
   static constexpr std::string_view name = "vor";
+  static constexpr Rule rule = {Slope::bitwise};
   static Bits define(Arithmetic& /*unit*/, Elem /*elem*/, Bits a, Bits b) { return a | b; }
   static auto bits(auto a, auto b) -> decltype(a) { return hn::Or(a, b); }
 };
@@ -192,6 +207,7 @@ struct Lane<Op::bit_or> {
 template <>
 struct Lane<Op::bit_xor> {
   static constexpr std::string_view name = "vxor";
+  static constexpr Rule rule = {Slope::bitwise};
   static Bits define(Arithmetic& /*unit*/, Elem /*elem*/, Bits a, Bits b) { return a ^ b; }
   static auto bits(auto a, auto b) -> decltype(a) { return hn::Xor(a, b); }
 };
@@ -199,6 +215,7 @@ struct Lane<Op::bit_xor> {
 template <>
 struct Lane<Op::bit_not> {
   static constexpr std::string_view name = "vnot";
+  static constexpr Rule rule = {Slope::bitwise};
   static Bits define(Arithmetic& /*unit*/, Elem elem, Bits a, Bits /*b*/) {
     return low_bits(~a, 8 * size_of(elem));
   }
@@ -209,6 +226,11 @@ struct Lane<Op::bit_not> {
 template <bool to_the_left>
 struct Shift {
   static constexpr std::string_view name = to_the_left ? "vshl" : "vshr";
+  static constexpr Rule rule = {
+      .slope = Slope::either, .unwrapped = [](double a, double b) {
+        return b < 0 || b > 32 ? 0x1p64
+                               : a * (to_the_left ? static_cast<double>(Bits{1} << static_cast<int>(b)) : 0);
+      }};
   static Bits define(Arithmetic& /*unit*/, Elem elem, Bits a, Bits b) {
     const Bits count = std::min<Bits>(b, 32);
     return low_bits(to_the_left ? a << count : static_cast<Bits>(order_key(elem, a) >> count),
@@ -234,6 +256,7 @@ struct Lane<Op::shift_right> : Shift<false> {};
 template <>
 struct Lane<Op::power> {
   static constexpr std::string_view name = "vpow";
+  static constexpr Rule rule = {Slope::none};
   static Bits define(Arithmetic& /*unit*/, Elem elem, Bits a, Bits b) {
     if (order_key(elem, b) < 0 && std::abs(order_key(elem, a)) != 1) return 0;
     Bits result = 1;

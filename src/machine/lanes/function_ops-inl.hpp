@@ -21,6 +21,10 @@ struct Function {
 template <>
 struct Lane<Op::divide> : Function {
   static constexpr std::string_view name = "vdiv";
+  static constexpr Rule rule = {.slope = Slope::either,
+                                .error = Rule::Error::steps,
+                                .pole = Rule::Pole::second,
+                                .unwrapped = [](double a, double b) { return a / b; }};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     if (!is_float(elem))
       return b == 0 ? 0
@@ -52,6 +56,7 @@ struct Lane<Op::divide> : Function {
 template <>
 struct Lane<Op::square_root> : Function {
   static constexpr std::string_view name = "vsqrt";
+  static constexpr Rule rule = {Slope::together, Rule::Error::steps};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     return unit.function_result(elem, square_root(format_of(elem), unit.function_input(elem, a)).bits, true);
   }
@@ -74,6 +79,7 @@ struct Lane<Op::square_root> : Function {
 template <>
 struct Lane<Op::root_estimate> : Function {
   static constexpr std::string_view name = "vrsqrt";
+  static constexpr Rule rule = {Slope::together, Rule::Error::estimate, Rule::Pole::first};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     return unit.function_result(elem, reciprocal_root_estimate(format_of(elem), unit.function_input(elem, a)),
                                 true);
@@ -196,6 +202,7 @@ HWY_INLINE VF rough_ln(VF x) {
 template <>
 struct Lane<Op::exp> : Function {
   static constexpr std::string_view name = "vexp";
+  static constexpr Rule rule = {Slope::together, Rule::Error::steps};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     a = unit.function_input(elem, a);
     return unit.function_result(elem, exponential(format_of(elem), a), !format_of(elem).is_zero(a));
@@ -223,6 +230,7 @@ struct Lane<Op::exp> : Function {
 template <>
 struct Lane<Op::ln> : Function {
   static constexpr std::string_view name = "vln";
+  static constexpr Rule rule = {Slope::together, Rule::Error::steps_from_zero};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits /*b*/) {
     const Bits result =
         unit.function_result(elem, logarithm(format_of(elem), unit.function_input(elem, a)), true);
@@ -256,17 +264,26 @@ struct Lane<Op::ln> : Function {
 template <Rounding rounding>
 struct Remainder : Function {
   static constexpr std::string_view name = rounding == Rounding::down ? "vrem" : "vfmod";
-  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
-    constexpr FloatFormat wide = f32_format;
-    const Bits x = tilesim::convert(format_of(elem), wide, a).bits;
-    const Bits y = tilesim::convert(format_of(elem), wide, b).bits;
+  static constexpr FloatFormat wide = f32_format;
+  static Bits widened_input(Elem elem, Bits x) { return tilesim::convert(format_of(elem), wide, x).bits; }
+  static Bits whole_quotient(Arithmetic& unit, Bits x, Bits y) {
     const Bits quotient = unit.function_input(
         Elem::f32, divide(wide, unit.function_input(Elem::f32, x), unit.function_input(Elem::f32, y)).bits);
-    Bits whole = round_to_whole(wide, quotient, rounding);
-    if (unit.mode.variant.drops_zero_sign && wide.is_zero(whole)) whole = 0;
+    const Bits whole = round_to_whole(wide, quotient, rounding);
     unit.is_approximate = wide.is_finite(quotient) && !wide.is_zero(quotient) &&
                           wide.key(round_to_whole(wide, quotient + 1, rounding)) !=
                               wide.key(round_to_whole(wide, quotient - 1, rounding));
+    return unit.mode.variant.drops_zero_sign && wide.is_zero(whole) ? 0 : whole;
+  }
+  static std::optional<Int> piece(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    const Bits whole = whole_quotient(unit, widened_input(elem, a), widened_input(elem, b));
+    return unit.is_approximate ? std::nullopt : std::optional(wide.key(whole));
+  }
+  static constexpr Rule rule = {.slope = Slope::either, .pole = Rule::Pole::second, .piece = piece};
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    const Bits x = widened_input(elem, a);
+    const Bits y = widened_input(elem, b);
+    const Bits whole = whole_quotient(unit, x, y);
     const Bits rest = add(wide, x, multiply(wide, whole, y).bits ^ wide.sign()).bits;
     const Bits result =
         unit.finish(elem, tilesim::convert(wide, format_of(elem), rest, Rounding::toward_zero).bits);
@@ -307,6 +324,7 @@ struct Lane<Op::truncated_remainder> : Remainder<Rounding::toward_zero> {};
 template <>
 struct Lane<Op::exact_remainder> {
   static constexpr std::string_view name = "vfmod_exact";
+  static constexpr Rule rule = {Slope::none};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     const FloatFormat format = format_of(elem);
     if (unit.mode.variant.has_quiet_nan && format.magnitude(b) == format.infinity())
@@ -319,11 +337,14 @@ struct Lane<Op::exact_remainder> {
 template <>
 struct Lane<Op::match_sign> : Function {
   static constexpr std::string_view name = "vrem_fix";
+  static std::optional<Int> piece(Arithmetic& /*unit*/, Elem elem, Bits a, Bits b) {
+    const Bits product = multiply(format_of(elem), a, b).bits;
+    return !is_nan(elem, product) && order_key(elem, product) < 0 ? 1 : 0;
+  }
+  static constexpr Rule rule = {.slope = Slope::either, .piece = piece};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     const FloatFormat format = format_of(elem);
-    const Bits product = multiply(format, a, b).bits;
-    const Bits result =
-        unit.finish(elem, !format.is_nan(product) && format.key(product) < 0 ? add(format, a, b).bits : a);
+    const Bits result = unit.finish(elem, piece(unit, elem, a, b) == 1 ? add(format, a, b).bits : a);
     return unit.mode.variant.has_quiet_nan && a == format.quiet_nan() ? a : result;
   }
 #if TILESIM_HAS_VECTORS

@@ -77,6 +77,19 @@ constexpr Bits beyond_subnormals(FloatFormat format) {
   return (format.fraction_bits + 3) * format.smallest_normal();
 }
 
+/// An element's *mark* says whether its bits are only approximate. 0 means exact; a higher mark stands for an
+/// earlier instruction, so that the highest of several names the first cause.
+using Mark = std::uint8_t;
+
+constexpr Bits in_every_byte(Mark mark) { return mark * Bits{0x0101010101010101}; }
+
+/// What a scalar has beside its bits: its mark and, in a run with bounds, their two ends.
+struct Shadow {
+  Mark mark = 0;
+  std::uint32_t low = 0;
+  std::uint32_t high = 0;
+};
+
 /// What differs between the forms of one operation.
 struct Variant {
   bool flushes = false;          ///< Subnormal inputs and results become zero.
@@ -84,7 +97,9 @@ struct Variant {
   bool is_exact = false;         ///< The device rounds correctly, so results are not approximate.
   bool has_quiet_nan = false;    ///< A NaN operand (of a remainder: an infinite one) gives the quiet NaN.
   bool drops_zero_sign = false;  ///< A remainder's whole quotient is never -0.
+  std::uint8_t steps = 1;        ///< So far may a device be from an approximate result.
   Bits factor = 0;               ///< Of `axpy`.
+  Shadow of_factor = {};
 };
 
 struct Mode {
@@ -100,11 +115,5 @@ struct Conversion {
   bool saturates = false;  ///< A 16-bit float result stays finite.
   bool drops_zero_sign = false;
 };
-
-/// An element's *mark* says whether its bits are only approximate. 0 means exact; a higher mark stands for an
-/// earlier instruction, so that the highest of several names the first cause.
-using Mark = std::uint8_t;
-
-constexpr Bits in_every_byte(Mark mark) { return mark * Bits{0x0101010101010101}; }
 
 }  // namespace tilesim::lanes

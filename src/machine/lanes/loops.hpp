@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "machine/lanes/arithmetic.hpp"
+#include "machine/lanes/intervals.hpp"
 
 namespace tilesim::lanes {
 
@@ -83,6 +83,38 @@ struct Product {
   std::vector<double>* work = nullptr;
 };
 
+/// Rows of floats in the four planes. Each has the pitch of the first.
+struct Shadowed {
+  Elem elem = Elem::f32;
+  Int rows = 0;
+  Int cols = 0;
+  Rows data;
+  std::uint8_t* marks = nullptr;
+  std::uint8_t* low = nullptr;
+  std::uint8_t* high = nullptr;
+};
+
+/// What the marks of such rows allow.
+enum class Shade : std::uint8_t { exact, bounded, of_another_type };
+
+/// The last step of a rule: the hull of an operation's results at the ends of its operands, widened by its
+/// error.
+struct Closing {
+  Shadowed result;
+  std::span<const Rows> ends;
+  Rows crossing = {};                     ///< If given, it has the sign bit where an operand passes its pole.
+  Rule::Error error = Rule::Error::none;  ///< Any but that of an estimate.
+  Variant variant = {};
+  bool saturates = false;
+};
+
+/// Of the marked floats in some rows. The two sizes leave out those whose width is not finite.
+struct Spread {
+  float widest = 0;
+  float largest = 0;
+  bool has_unbounded = false;
+};
+
 /// The loops, as compiled for one instruction set.
 struct Loops {
   std::string_view target;
@@ -108,6 +140,11 @@ struct Loops {
   void (*transpose)(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
                     Int length, Int elem_bytes);
   void (*multiply)(const Product& product);
+  /// If the answer is `bounded`, it has also given each exact or unbounded lane its two ends.
+  Shade (*settle)(const Shadowed& rows);
+  /// Writes the ends of the result, and the form of its marks.
+  void (*close)(const Closing& closing);
+  Spread (*spread)(const Shadowed& rows);
 };
 
 /// Those that this processor can run, the fastest first. There may be none.
@@ -121,11 +158,13 @@ struct Definition {
   std::string_view name;  ///< As the log shows it.
   Bits (*compute)(Arithmetic& unit, Elem elem, Bits a, Bits b);
   bool may_be_approximate;
+  Rule rule;
 };
 
 const Definition& definition_of(Op op);
 Bits convert(Arithmetic& unit, Elem from, Elem to, Bits x, const Conversion& conversion);
 Kinds kind_of(Elem elem, Bits x);
+Spread spread_of(const Shadowed& rows);
 /// An i32 sum may overflow here. `saturates(row, col)` is called for each that may pass the range on its way.
 void multiply(const Product& product, const std::function<void(Int row, Int col)>& saturates);
 

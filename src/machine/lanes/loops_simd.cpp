@@ -75,7 +75,10 @@ constexpr Loops loops = {HWY_TARGET == HWY_AVX3   ? "AVX-512"
                          search_columns,
                          copy_runs,
                          transpose,
-                         multiply_rows};
+                         multiply_rows,
+                         settle,
+                         close_rows,
+                         spread};
 
 }  // namespace tilesim::lanes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

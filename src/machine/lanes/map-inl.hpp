@@ -11,7 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilesim::lanes::HWY_NAMESPACE {
 
-/// An operation has a `name` and its scalar definition, `define`. It may have any of these vector forms:
+/// An operation has a `name`, its scalar definition, `define`, and the `rule` of its bounds. It may have any
+/// of these vector forms:
 ///
 /// - `bits(a, b)`, for every type;
 /// - `integers(a, b)`, which wraps, with `overflows(a, b, result)` giving the sign bit where it did and
@@ -24,6 +25,8 @@ namespace tilesim::lanes::HWY_NAMESPACE {
 ///   only if that is ordinary too.
 template <Op op>
 struct Lane;
+
+using Slope = Rule::Slope;
 
 template <Elem element>
 struct Context {

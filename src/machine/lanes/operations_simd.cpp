@@ -15,12 +15,8 @@ using EveryOp = std::make_index_sequence<static_cast<std::size_t>(Op::count)>;
 
 template <std::size_t... op>
 constexpr auto definitions(std::index_sequence<op...> /*ops*/) {
-  return std::array{Definition{Lane<Op{op}>::name, Lane<Op{op}>::define, requires {Lane<Op{op}>::is_function;
-}
-}  // namespace tilesim::lanes::HWY_NAMESPACE
-...
-}
-;
+  return std::array{Definition{Lane<Op{op}>::name, Lane<Op{op}>::define,
+                               std::is_base_of_v<Function, Lane<Op{op}>>, Lane<Op{op}>::rule}...};
 }
 
 #if TILESIM_HAS_VECTORS

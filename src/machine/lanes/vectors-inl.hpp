@@ -23,6 +23,9 @@ Bits search_columns(const ColumnSearch& search, std::uint8_t* values, std::uint1
 void transpose(std::uint8_t* to, Int to_pitch, const std::uint8_t* from, Int from_pitch, Int count,
                Int length, Int elem_bytes);
 void multiply_rows(const Product& product);
+Shade settle(const Shadowed& rows);
+void close_rows(const Closing& closing);
+Spread spread(const Shadowed& rows);
 
 template <Elem elem>
 using Signed = hwy::SignedFromSize<size_of(elem)>;
