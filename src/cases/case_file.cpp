@@ -140,6 +140,10 @@ const std::map<std::string, Setting>& settings() {
        [](Node node, Key key, CaseRun& run) {
          run.spec.target.saturate = typed<bool>(node, key, "true or false").get();
        }},
+      {"bounds",
+       [](Node node, Key key, CaseRun& run) {
+         run.spec.run.with_bounds = typed<bool>(node, key, "true or false").get();
+       }},
       {"blocks",
        [](Node node, Key key, CaseRun& run) {
          run.spec.run.blocks = static_cast<int>(number_of(node, key, 1, limits::blocks));
@@ -217,7 +221,7 @@ void for_each_override(const toml::table& table, const std::vector<std::string>&
 /// The case's own settings are the defaults of its steps.
 void read_steps(const toml::node& node, const std::vector<std::string>& profiles, CaseRun& run) {
   constexpr std::string_view refused =
-      "buffers expect tolerance origin made_for diagnostics semantics saturate ub_expect";
+      "buffers expect tolerance bounds origin made_for diagnostics semantics saturate ub_expect";
   constexpr std::string_view reason =
       "belongs to the whole case, so it must stand above the first [[case.step]]";
   std::vector<std::string> buffers;

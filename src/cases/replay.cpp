@@ -41,7 +41,7 @@ void replay_or_throw(const Trace& trace, const RunSpec& spec, Replay& replayed) 
   std::vector<Data> goldens;
   for (const auto& [name, source] : spec.goldens) {
     run.outputs.push_back(name);
-    goldens.push_back(data::load_data(source, elem_of(kernel.output(name)), is_given(spec.tolerance)));
+    goldens.push_back(data::load_data(source, elem_of(kernel.output(name)), spec.allows_rounded_goldens()));
     std::ranges::move(goldens.back().remarks, std::back_inserter(remarks));
   }
   const Blob ub_image = spec.ub_in.empty() ? Blob() : data::read_bytes(spec.ub_in);
@@ -91,15 +91,32 @@ void compare_output(const Trace& trace, const Output& output, const Data& golden
   const auto tolerates = [&](const Comparison::Difference& difference) {
     return accepts(tolerance, got.elem, difference.got, difference.want);
   };
-  Comparison& comparison = record.outputs.emplace_back(compare(
-      output.port.name, got, report::golden_for(output, output.port.name, golden, origin), {}, tolerates));
+  Comparison& comparison = record.outputs.emplace_back(
+      compare(output.port.name, got, report::golden_for(output, output.port.name, golden, origin), {},
+              tolerates, {output.bounds ? &*output.bounds : nullptr, true, is_given(tolerance)}));
   comparison.cols = output.shape && output.shape->rows > 1 ? output.shape->cols : 0;
   comparison.approximate = elements_in(output.approximate, size_of(got.elem));
+  const auto add = [&](Diagnostic diagnostic) {
+    place(diagnostic, {output.port.line, output.port.column});
+    trace.locate(record.diagnostics.emplace_back(std::move(diagnostic)));
+  };
+  if (comparison.unjudged > 0) add(unjudged(comparison, origin));
   if (comparison.mismatches == 0) return;
   if (output.port.kind != Port::Kind::scalar) report::add_writers(comparison, with_writers());
-  Diagnostic& diagnostic = record.diagnostics.emplace_back(mismatch(comparison, origin));
-  place(diagnostic, {output.port.line, output.port.column});
-  trace.locate(diagnostic);
+  add(mismatch(comparison, origin));
+}
+
+void add_bounded_outputs(const std::vector<Output>& outputs, Record& record) {
+  for (const Output& output : outputs) {
+    if (!output.bounds || std::ranges::count(record.outputs, output.port.name, &Comparison::name) > 0)
+      continue;
+    const Elem elem = elem_of(output.port);
+    record.outputs.push_back({.name = output.port.name,
+                              .elem = elem,
+                              .approximate = elements_in(output.approximate, size_of(elem)),
+                              .widths = widths_of(output),
+                              .assumptions = output.bounds->assumptions});
+  }
 }
 
 std::vector<Path> RunSpec::input_files() const {
@@ -205,6 +222,7 @@ std::string run_command(const RunSpec& spec) {
     add(bound.has_value(), flag, fmt::format("{}", bound.value_or(0)));
   add(spec.tolerance.ulp.has_value(), "--ulp", std::to_string(spec.tolerance.ulp.value_or(0)));
   if (spec.target.saturate) words.emplace_back("--saturate");
+  if (spec.run.with_bounds) words.emplace_back("--bounds");
   for (const data::NamedSources* sources : {&spec.inputs, &spec.goldens}) {
     for (const auto& [name, source] : *sources) {
       if (source.numbers) return {};

@@ -14,9 +14,19 @@ void advise(report::Record& record, bool is_of_a_case) {
       {"max_steps",
        {"if the kernel really is this long, raise the limit with --max-steps",
         "if the kernel really is this long, raise the limit with the case's key max_steps"}},
+      {"stored bounds",
+       {"this output is approximate, and the folder has no bounds for it; --rtol, --atol or --ulp allow for "
+        "that"}},
+      {"reference",
+       {"the bounds are for a device that runs this kernel; a reference that rounds in other places needs "
+        "--rtol, --atol or --ulp too",
+        "the bounds are for a device that runs this kernel; a reference that rounds in other places needs "
+        "the key tolerance too"}},
       {"tolerance",
-       {"this output is approximate; --rtol, --atol or --ulp allow for that",
-        "this output is approximate; the case's key tolerance allows for that"}},
+       {"this output is approximate; --bounds works out how far off it may be, and --rtol, --atol or --ulp "
+        "take your word",
+        "this output is approximate; bounds = true works out how far off it may be, and the key tolerance "
+        "takes your word"}},
   };
   for (Diagnostic& diagnostic : record.diagnostics) {
     // A note may be shown as its first line alone.

@@ -12,7 +12,7 @@ namespace {
 void declare_diff(Flags& flags) {
   flags.value("profile", "P",
               "the board's profile: goldens for any other are left out, and there must be some for it");
-  flags.toggle("strict", "a difference in an assumed fact fails too");
+  flags.toggle("strict", "a difference in an assumed fact, or in an unbounded element, fails too");
   flags.value("jobs,j", "N", "compare N cases at a time (default: one for each processor)");
   flags.tolerance();
   flags.report_forms();
@@ -58,9 +58,12 @@ Json execute_diff(const Options& options, const Console& console) {
   Int ignored = 0;
   for (golden::Verdict& verdict : verdicts) {
     report::Record& record = records.emplace_back(std::move(verdict.record));
+    for (Diagnostic& diagnostic : record.diagnostics) {
+      diagnostic.remedy = diagnostic.remedy == "tolerance" ? "stored bounds" : "";
+    }
     advise(record);
     record.status = status_of(record.diagnostics, options.has("strict"));
-    for (const Comparison& output : record.outputs) ignored += output.ignored;
+    for (const Comparison& output : record.outputs) ignored += output.ignored - output.unjudged;
     if (const auto& probe = record.probe)
       console.print(printable(fmt::format("{}: {}\n  {} saw {}\n", probe->confirmed ? "confirmed" : "refuted",
                                           probe->assumption, record.name, probe->saw)));

@@ -19,6 +19,8 @@ void declare_run(Flags& flags) {
   flags.repeated("out", "NAME=FILE", "write a pointer's memory, a tile's valid region or a scalar");
   flags.repeated("expect", "NAME=FILE", "compare the same with a golden, bit for bit");
   flags.tolerance();
+  flags.toggle("bounds",
+               "work out how far a sound device may be from each approximate element; --expect allows that");
   flags.value("ub-in", "FILE", "start from this raw UB image");
   flags.value("ub-out", "FILE", "write the whole UB after the run");
   flags.value("ub-expect", "FILE", "compare the whole UB with this image");
@@ -167,13 +169,17 @@ std::string verdict_text(const report::Record& record, bool should_stop, bool mi
   }
   if (missed_condition) text += "; the condition of --when never held";
   for (const Comparison& output : record.outputs) {
+    if (output.compared == 0) continue;
+    const Int unbounded = output.widths.value_or(Widths()).unbounded;
     text += output.mismatches == 0
-                ? fmt::format("; {} matches in all {}", output.name, counted(output.compared, "element"))
+                ? fmt::format("; {} matches in {} {}", output.name,
+                              unbounded == 0 ? "all" : fmt::format("{} of", output.compared - unbounded),
+                              counted(output.compared, "element"))
                 : fmt::format("; {} differs in {} of {}", output.name, output.mismatches,
                               counted(output.compared, "element"));
     if (output.tolerated > 0)
-      text += fmt::format(" ({} within the tolerance; at most {} apart)", output.tolerated,
-                          counted(output.max_ulp, "ulp"));
+      text += fmt::format(" ({} within the {}; at most {} apart)", output.tolerated,
+                          output.widths ? "bounds" : "tolerance", counted(output.max_ulp, "ulp"));
   }
   for (const auto& [name, count] : record.never_stored)
     text += "; " + printable(report::never_stored_text(name, count));
@@ -203,6 +209,7 @@ Json execute_run(const Options& options, const Console& console) {
   spec.ub_golden = options.text("ub-expect");
   spec.run.with_map = options.has("map");
   spec.tolerance = options.tolerance();
+  spec.run.with_bounds = options.has("bounds");
   spec.run.watch = watch_of(options);
   spec.run.print = [&](std::string_view line) { console.print(printable(fmt::format("{}\n", line))); };
   if (options.has("log")) spec.run.log = spec.run.print;
@@ -231,6 +238,7 @@ Json execute_run(const Options& options, const Console& console) {
     Replay& replay = replays.emplace_back(profiles.size() > 1 ? comparison.replay_on(profile)
                                                               : cases::replay(trace, spec));
     report::Record& record = replay.record;
+    cases::add_bounded_outputs(replay.result.outputs, record);
     std::ranges::for_each(written_back, data::release);
     if (replay.result.finished) record.attempt([&] { write_outputs(replay, outs, options.text("ub-out")); });
     if (timeline) record.attempt([&] { timeline->commit(); });
@@ -245,12 +253,13 @@ Json execute_run(const Options& options, const Console& console) {
   console.print(outputs_text(replays));
   const std::optional<cases::Divergence> divergence = comparison.divergence();
   if (divergence) console.print(divergence_text(*divergence));
+  Json report = report::make_report(records);
+  console.print(report::bounds_text(report));
   for (const auto& [record, result] : replays) {
     if (record.status != Status::invalid || replays.size() > 1)
       console.print(
           verdict_text(record, options.has("stop-at"), result.finished && !result.has_met_condition));
   }
-  Json report = report::make_report(records);
   if (profiles.size() > 1) report["divergence"] = divergence ? divergence_json(*divergence) : Json();
   return report;
 }

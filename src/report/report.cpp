@@ -38,10 +38,18 @@ Json comparison_json(const Comparison& comparison) {
                {"approximate", comparison.approximate},
                {"tolerated", comparison.tolerated},
                {"max_ulp", comparison.max_ulp}};
+  if (const std::optional<Widths>& widths = comparison.widths)
+    json.update({{"unbounded", widths->unbounded},
+                 {"widest", widths->widest},
+                 {"widest_ulp", widths->most_steps},
+                 {"assumptions", comparison.assumptions}});
   if (comparison.first.empty()) return json;
   const auto& [index, got, want] = comparison.first[0];
   json["first"] = {
       {"index", index}, {"got", hex_text(comparison.elem, got)}, {"want", hex_text(comparison.elem, want)}};
+  if (comparison.widths)
+    json["first"].update({{"low", hex_text(comparison.elem, comparison.bounds_of_first[0].first)},
+                          {"high", hex_text(comparison.elem, comparison.bounds_of_first[0].second)}});
   if (!comparison.writers.empty())
     json["first"]["written_by"] = comparison.writers[0] ? to_json(*comparison.writers[0]) : Json();
   json["columns"] = comparison.cols == 0 ? comparison.compared : comparison.cols;
@@ -202,6 +210,34 @@ Json read_json(const Path& path) {
   });
 }
 
+std::string bounds_text(const Json& report) {
+  Widths all;
+  Int approximate = 0;
+  std::set<std::string> assumptions;
+  for (const Json& run : report.at("runs")) {
+    for (const Json& output : run.at("outputs")) {
+      if (!output.contains("unbounded") || output.at("approximate") == 0) continue;
+      approximate = checked_mul_add(output.at("approximate"), 1, approximate);
+      all = {checked_mul_add(output.at("unbounded"), 1, all.unbounded),
+             std::max<double>(all.widest, output.at("widest")),
+             std::max<Int>(all.most_steps, output.at("widest_ulp"))};
+      for (const Json& assumption : output.at("assumptions"))
+        assumptions.insert(assumption.get<std::string>());
+    }
+  }
+  std::string text;
+  if (approximate > all.unbounded) {
+    text += fmt::format("the bounds of {} are {}\n",
+                        counted(approximate - all.unbounded, "approximate element"), width_text(all));
+    for (const std::string& assumption : assumptions)
+      text += fmt::format("  they assume that {}\n", assumption);
+  }
+  if (all.unbounded > 0)
+    text += fmt::format("{} {} unbounded, so no value confirms {}\n", counted(all.unbounded, "element"),
+                        all.unbounded == 1 ? "is" : "are", all.unbounded == 1 ? "it" : "them");
+  return printable(text);
+}
+
 std::string caveats_text(const Json& report) {
   std::map<std::string, Int> unchecked;
   std::set<std::string> expected;
@@ -226,7 +262,7 @@ std::string caveats_text(const Json& report) {
   if (with_errors > 0)
     text += fmt::format("{} passed with an expected error: {}\n", counted(with_errors, "run"),
                         join({expected.begin(), expected.end()}));
-  return printable(text);
+  return printable(text) + bounds_text(report);
 }
 
 std::string summary_text(const Json& report) {

@@ -45,5 +45,7 @@ std::string html_text(const Json& report);
 std::string summary_text(const Json& report);
 /// The lines of that summary on what its passes do not show.
 std::string caveats_text(const Json& report);
+/// How wide the bounds of all outputs are, and what they assume.
+std::string bounds_text(const Json& report);
 
 }  // namespace tilesim::report
