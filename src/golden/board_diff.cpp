@@ -73,6 +73,7 @@ struct Answer {
   RangeSet approximate;
   std::optional<Bound> bound;
   bool nan_bits_assumed = false;
+  std::optional<Bounds> bounds = {};
 
   [[nodiscard]] bool is_other_nan(const Comparison::Difference& difference) const {
     const FloatFormat format = format_of(want.elem);
@@ -92,13 +93,12 @@ struct Answer {
       return is_other_nan(difference) || ((difference.got ^ difference.want) & defined) == 0;
     };
     const auto tolerates = [&](const Comparison::Difference& difference) {
-      const bool passes = approximate.touches({difference.index * size, (difference.index + 1) * size}) &&
-                          ((bound && is_within(*bound, want.elem, difference.got, difference.want)) ||
-                           accepts(tolerance, want.elem, difference.got, difference.want));
-      if (!passes && on_mismatch) on_mismatch(difference);
-      return passes;
+      return approximate.touches({difference.index * size, (difference.index + 1) * size}) &&
+             ((bound && is_within(*bound, want.elem, difference.got, difference.want)) ||
+              accepts(tolerance, want.elem, difference.got, difference.want));
     };
-    Comparison comparison = compare(name, got, want, ignores, tolerates);
+    Comparison comparison = compare(name, got, want, ignores, tolerates,
+                                    {bounds ? &*bounds : nullptr, false, is_given(tolerance)}, on_mismatch);
     comparison.approximate = elements_in(approximate.ranges(), size);
     return comparison;
   }
@@ -158,6 +158,27 @@ class CaseDiff {
                    "the board keeps bytes that tilesim takes for undefined, which harms no kernel"));
   }
 
+  [[nodiscard]] Bounds read_bounds(const Json& files, const Array& want) const {
+    const auto read = [&](const char* key) {
+      return read_exactly(inside(folder_, files.at(key)), fmt::format("file of the {} bounds", key),
+                          want.elem, want.count())
+          .bytes;
+    };
+    const auto both = std::make_shared<std::array<Blob, 2>>(std::array{read("low"), read("high")});
+    const Bounds bounds = {(*both)[0].view(), (*both)[1].view(), both, files.at("assumptions")};
+    // Bounds that belong to another golden would pass a wrong board.
+    const Ends ends(want.elem, bounds);
+    for (Int i = 0; i < want.count(); ++i) {
+      if (!ends.holds(i, want.at(i)) && !ends.is_unbounded(i))
+        data::fail_in(
+            folder_ / files.at("low").get<std::string>(), Id::bad_input,
+            fmt::format("element {} of the golden lies outside these bounds, so they were not written for it",
+                        i),
+            {"write the case again with golden --force"});
+    }
+    return bounds;
+  }
+
   void compare_output(const Json& output) {
     const Elem elem = elem_in(output, "dtype");
     const Path dump = inside(folder_, output.at("dump"));
@@ -169,6 +190,7 @@ class CaseDiff {
     if (output.contains("bound"))
       golden.bound = {output["bound"].at("steps"), output["bound"].at("relative"),
                       output["bound"].at("skips_subnormals")};
+    if (output.contains("bounds")) golden.bounds = read_bounds(output["bounds"], golden.want);
     // The vendor's host code writes only the datablocks that hold valid columns.
     const Array got = read_exactly(dump, "board's dump", elem, output.at("count"),
                                    is_column_arg() ? entry_.at("valid_cols").get<Int>() : dynamic);
@@ -186,6 +208,7 @@ class CaseDiff {
       record_.diagnostics.push_back(std::move(diagnostic));
     };
     if (comparison.mismatches > 0) add(mismatch(comparison, output.at("golden")));
+    if (comparison.unjudged > 0) add(unjudged(comparison, output.at("golden")));
     for (Int i = 0; i < got.count() && comparison.ignored > 0; ++i) {
       if (got.at(i) == golden.want.at(i) || !golden.is_other_nan({i, got.at(i), golden.want.at(i)})) continue;
       add(diagnose(Id::assumed_behaviour,
@@ -210,6 +233,8 @@ class CaseDiff {
     models.push_back({fmt::format("{} with --semantics {}", own.profile, tilesim::name_of(other)),
                       {own.profile, other, own.saturate}});
     spec.goldens.clear();
+    spec.run.with_bounds = std::ranges::any_of(
+        outputs_, [](const Compared& output) { return output.golden.bounds.has_value(); });
     for (const Compared& output : outputs_) spec.run.outputs.push_back(output.comparison.name);
     // A folder may have travelled without its kernel.
     Record().attempt([&] {
@@ -232,13 +257,15 @@ class CaseDiff {
       Answer answer = {
           Array::zeros(got.elem, got.count()), {}, {}, output.bound, is_float(got.elem) && !is_probe()};
       std::ranges::copy(given.bytes.view(), answer.want.bytes.data());
+      if (given.count() == got.count()) answer.bounds = output.bounds;
       for (const Range bytes : output.undefined) answer.undefined.assign(bytes);
       for (const Range bytes : output.approximate) answer.approximate.assign(bytes);
       // A model that writes nothing would agree with any dump.
       if (answer.undefined.covers({0, given.bytes.size()}) &&
           !std::ranges::equal(given.bytes.view(), got.bytes.view()))
         return false;
-      if (answer.compare_with({}, got, tolerance_).mismatches > 0) return false;
+      const Comparison comparison = answer.compare_with({}, got, tolerance_);
+      if (comparison.mismatches + comparison.unjudged > 0) return false;
     }
     return true;
   }

@@ -10,6 +10,7 @@ namespace tilesim::golden {
 namespace {
 
 constexpr std::size_t cases_per_test = 100;
+constexpr const char* no_bounds = "nullptr, nullptr, 0, 0, 0";
 
 constexpr std::string_view host_head = R"host(// Written by tilesim golden for {profile}.
 // With TILESIM_CASES=DIR, each test reads its case's folder in DIR and leaves its dumps there, for
@@ -17,7 +18,9 @@ constexpr std::string_view host_head = R"host(// Written by tilesim golden for {
 #include <acl/acl.h>
 #include <gtest/gtest.h>
 
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <string>
 #include <vector>
@@ -30,11 +33,41 @@ struct Argument {{
   const char* golden;  // With one it is an output.
   const char* dump;
   size_t unsure_bytes;  // So many may differ from the golden. tilesim diff judges those.
+  const char* low;      // With these two, each element may lie anywhere between its bounds.
+  const char* high;
+  size_t element_bytes;
+  char kind;         // 'f', 'i' or 'u'.
+  int64_t infinity;  // Its bits, in a float.
 }};
+
+// Orders the elements as integers. A NaN lies beyond the infinities.
+int64_t rankAt(const Argument& argument, const std::vector<char>& bytes, size_t at) {{
+  const int64_t sign = int64_t(1) << (8 * argument.element_bytes - 1);
+  int64_t bits = 0;
+  std::memcpy(&bits, &bytes[at], argument.element_bytes);
+  return argument.kind == 'u' || bits < sign ? bits : argument.kind == 'i' ? bits - 2 * sign : sign - bits;
+}}
 
 bool readFile(const std::string& path, std::vector<char>& bytes) {{
   std::ifstream file(path, std::ios::binary);
   return file.read(bytes.data(), bytes.size()) && file.peek() == EOF;
+}}
+
+// Gives each element that lies within its bounds the golden's bytes. An unbounded one may be anything.
+bool applyBounds(const std::string& path, const Argument& argument, const std::vector<char>& golden,
+                 std::vector<char>& data) {{
+  std::vector<char> low(argument.bytes);
+  std::vector<char> high(argument.bytes);
+  if (!readFile(path + argument.low, low) || !readFile(path + argument.high, high)) return false;
+  for (size_t at = 0; at < argument.bytes; at += argument.element_bytes) {{
+    if (std::memcmp(&low[at], &high[at], argument.element_bytes) == 0) continue;
+    const int64_t least = rankAt(argument, low, at);
+    const int64_t most = rankAt(argument, high, at);
+    const int64_t own = rankAt(argument, data, at);
+    if ((least <= own && own <= most) || (most == argument.infinity && least == -most))
+      std::memcpy(&data[at], &golden[at], argument.element_bytes);
+  }}
+  return true;
 }}
 
 void runCase(const char* folder, const char* test, void (*launch)(void**, void*),
@@ -72,6 +105,8 @@ void runCase(const char* folder, const char* test, void (*launch)(void**, void*)
     if (arguments[i].golden == nullptr) continue;
     std::ofstream dump(path + arguments[i].dump, std::ios::binary);
     EXPECT_TRUE(dump.write(data[i].data(), bytes).flush().good()) << "cannot write " << path << arguments[i].dump;
+    EXPECT_TRUE(arguments[i].low == nullptr || applyBounds(path, arguments[i], goldens[i], data[i]))
+        << "the bounds in " << path << " are missing or have another size";
     size_t differing = 0;
     for (size_t at = 0; at < bytes; ++at) differing += data[i][at] != goldens[i][at];
     EXPECT_LE(differing, arguments[i].unsure_bytes) << "bytes differ from " << path << arguments[i].golden;
@@ -105,10 +140,11 @@ std::string identifier(std::string_view name) {
   return word;
 }
 
-/// The bytes of an output in which a sound board may differ.
+/// The bytes of an output in which a sound board may differ, beyond its bounds.
 Int unsure_bytes(const Json& output, const std::string& golden) {
   Int bytes = 0;
   for (const char* key : {"undefined_bytes", "approximate_bytes"}) {
+    if (key == std::string_view("approximate_bytes") && output.contains("bounds")) continue;
     for (const Json& range : output.at(key)) bytes += range[1].get<Int>() - range[0].get<Int>();
   }
   const Array values = {parse_elem(output.at("dtype").get<std::string>()),
@@ -175,6 +211,18 @@ class BoardTest {
     return content;
   }
 
+  std::string bounds_text(const GoldenCase& golden, const Json& output, const std::string& test) {
+    const Json& files = output.at("bounds");
+    const Elem elem = parse_elem(output.at("dtype").get<std::string>());
+    for (const char* key : {"low", "high"}) copy(golden, files.at(key), test);
+    return fmt::format("{}, {}, {}, '{}', {:#x}", files.at("low").dump(), files.at("high").dump(),
+                       size_of(elem),
+                       is_float(elem)      ? 'f'
+                       : is_unsigned(elem) ? 'u'
+                                           : 'i',
+                       is_float(elem) ? highest(elem) : 0);
+  }
+
   std::string argument_text(const GoldenCase& golden, const std::string& name, const std::string& test) {
     const Json input = golden.entry.value("inputs", Json::object()).value(name, Json());
     const std::size_t bytes = input.is_null() ? 0 : copy(golden, input, test).size();
@@ -182,10 +230,11 @@ class BoardTest {
     for (const Json& output : golden.entry.at("outputs")) {
       if (output.at("name") != name) continue;
       const std::string wanted = copy(golden, output.at("golden"), test);
-      return fmt::format("      {{{}, {}, {}, {}, {}}},\n", wanted.size(), first, output.at("golden").dump(),
-                         output.at("dump").dump(), unsure_bytes(output, wanted));
+      return fmt::format("      {{{}, {}, {}, {}, {}, {}}},\n", wanted.size(), first,
+                         output.at("golden").dump(), output.at("dump").dump(), unsure_bytes(output, wanted),
+                         output.contains("bounds") ? bounds_text(golden, output, test) : no_bounds);
     }
-    return fmt::format("      {{{}, {}, nullptr, nullptr, 0}},\n", bytes, first);
+    return fmt::format("      {{{}, {}, nullptr, nullptr, 0, {}}},\n", bytes, first, no_bounds);
   }
 
   Path root_;

@@ -182,11 +182,44 @@ void mark_stale_bytes(const Trace& trace, cases::RunSpec spec, GoldenCase& golde
   }
 }
 
+/// From a second run, so that the case file and its findings are those of a plain one.
+void add_bounds(const Trace& trace, cases::RunSpec spec, GoldenCase& golden) {
+  spec.on_input = nullptr;
+  spec.run.with_bounds = true;
+  spec.run.with_results = false;
+  spec.run.outputs.clear();
+  for (const Json& output : golden.entry["outputs"])
+    spec.run.outputs.push_back("%" + output.at("name").get<std::string>());
+  auto [record, result] = replay(trace, spec);
+  if (!result.finished) throw Error(record.diagnostics.back());
+  for (std::size_t i = 0; i < result.outputs.size(); ++i) {
+    const Output& output = result.outputs[i];
+    Json& entry = golden.entry["outputs"][i];
+    entry["approximate_bytes"] = ranges_json(output.approximate);
+    if (output.approximate.empty() || !output.bounds) continue;
+    entry["bounds"]["assumptions"] = output.bounds->assumptions;
+    for (const auto& [key, bytes] : {std::pair("low", output.bounds->low), {"high", output.bounds->high}}) {
+      const std::string file = fmt::format("{}_{}", key, entry.at("golden").get<std::string>());
+      golden.files[file] = data::as_text(bytes);
+      entry["bounds"][key] = file;
+    }
+  }
+  // These say what the bounds decide, and what they leave open.
+  golden.record.diagnostics = std::move(record.diagnostics);
+  std::erase_if(result.outputs, [](const Output& output) { return output.approximate.empty(); });
+  cases::add_bounded_outputs(result.outputs, golden.record);
+}
+
 GoldenCase run_for_golden(const Trace& trace, cases::RunSpec spec, const std::string& name,
                           const Json& details, const Case* of_case) {
   std::vector<SeenInput> seen;
   spec.run.with_results = spec.run.outputs.empty();
-  spec.on_input = [&](const Port& port, Input& input, Run& run) { watch_input(port, input, run, seen); };
+  // A later run must find the inputs as they were.
+  std::vector<std::shared_ptr<void>> borrowed;
+  spec.on_input = [&](const Port& port, Input& input, Run& run) {
+    watch_input(port, input, run, seen);
+    if (port.may_be_stored_to) borrowed.push_back(std::move(input.owner));
+  };
   auto [record, result] = replay(trace, spec);
   GoldenCase golden = {record, {}, {}};
   golden.record.name = name;
@@ -228,6 +261,12 @@ GoldenCase run_for_golden(const Trace& trace, cases::RunSpec spec, const std::st
   golden.files[std::string(kernel_file)] = trace.text();
   golden.files[std::string(cases::golden_case_file)] =
       case_file_text(spec, golden.record, std::move(inputs), std::move(goldens));
+  // A probe is there to show the device's own bits. In a trace, atomic adds and branches leave no marks
+  // without bounds.
+  const bool is_approximate =
+      std::ranges::any_of(result.outputs, [](const Output& output) { return !output.approximate.empty(); });
+  if (of_case == nullptr || (is_approximate && of_case->assumption.empty() && !of_case->needs_exact_bits))
+    add_bounds(trace, spec, golden);
   return golden;
 }
 
