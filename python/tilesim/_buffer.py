@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _arrays, _core
 from ._diagnostics import bad_input, error_of
-from ._result import Masks
+from ._result import Masks, ends_of
 
 
 class Buffer(_core.Buffer):
@@ -42,6 +42,12 @@ class Buffer(_core.Buffer):
     def undefined(self) -> NDArray[np.bool_]:
         """The elements that came from unwritten UB."""
         return self._mask("undefined")
+
+    @property
+    def bounds(self) -> tuple[_arrays.Array, _arrays.Array] | None:
+        """The lowest and the highest value of each element, once a run with `bounds=True` has used it."""
+        bounds = self._read().bounds
+        return None if bounds is None else ends_of(bounds, self._type, self.shape)
 
     def _mask(self, name: str) -> NDArray[np.bool_]:
         output = self._read()

@@ -34,6 +34,11 @@ class Range:
     begin: int
     end: int
 
+class Bounds:
+    low: Memory
+    high: Memory
+    assumptions: list[str]
+
 class Output:
     port: Port
     memory: Memory
@@ -41,6 +46,7 @@ class Output:
     undefined: list[Range]
     approximate: list[Range]
     never_stored: int
+    bounds: Bounds | None
 
 class Buffer:
     def __init__(self, elements: _Elements, /) -> None: ...
@@ -75,6 +81,7 @@ class Watch:
 class Run:
     outputs: list[str]
     with_results: bool
+    with_bounds: bool
     ub_fill: int | None
     sync: Sync
     blocks: int
@@ -142,7 +149,15 @@ def compute(
     /,
 ) -> tuple[list[tuple[Memory, str, list[int]]], list[Diagnostic]]: ...
 def find_mismatch(
-    got: _Elements, want: _Elements, rtol: float | None, atol: float | None, ulp: int | None, name: str, /
+    got: _Elements,
+    want: _Elements,
+    bounds: list[_Elements],
+    are_of_got: bool,
+    rtol: float | None,
+    atol: float | None,
+    ulp: int | None,
+    name: str,
+    /,
 ) -> Diagnostic | None: ...
 def relabel_bf16(capsule: object, /) -> bool: ...
 def profile_names() -> list[str]: ...

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _arrays, _core
 from ._arrays import Array
 from ._diagnostics import Diagnostic, Error
 
@@ -44,6 +44,13 @@ class Masks(Mapping[str, NDArray[np.bool_]]):
         return repr(dict(self))
 
 
+def ends_of(bounds: _core.Bounds, dtype: str, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """They are read-only, because those of an exact output are that output's own memory."""
+    low, high = (_arrays.array_of(end, dtype).reshape(shape) for end in (bounds.low, bounds.high))
+    low.flags.writeable = high.flags.writeable = False
+    return low, high
+
+
 @dataclass(eq=False)
 class Result:
     """The outputs and findings of one run."""
@@ -68,6 +75,10 @@ class Result:
     """For each output that had no input, how many elements the kernel left as they were, if any."""
     met_condition: bool = True
     """False if `when` never held."""
+    bounds: dict[str, tuple[Array, Array]] = field(default_factory=dict)
+    """With `bounds=True`, the lowest and the highest value that a sound device gives for each element."""
+    assumptions: list[str] = field(default_factory=list)
+    """What those rest on."""
 
     def _heading(self) -> str:
         parts = [f"{self.profile}: {self.status}"]

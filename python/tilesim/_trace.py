@@ -11,7 +11,7 @@ import numpy as np
 from . import _arrays, _core, _options
 from ._buffer import Buffer
 from ._diagnostics import DeviceWarning, Diagnostic, Error, Findings, bad_input, diagnostic_of, error_of
-from ._result import HazardError, Masks, Result
+from ._result import HazardError, Masks, Result, ends_of
 
 _MOST_TEXT_BYTES = 64 << 20
 _FROM_LAUNCH = {
@@ -123,6 +123,9 @@ def _result(kernel: _core.Kernel, found: _core.Result, inputs: _Bound, strict: b
             result.never_stored[name] = output.never_stored
         approximate.add(name, array, output.approximate)
         undefined.add(name, array, output.undefined)
+        if output.bounds is not None:
+            result.bounds[name] = ends_of(output.bounds, output.port.dtype, array.shape)
+            result.assumptions = output.bounds.assumptions
     return result
 
 
@@ -189,6 +192,7 @@ class Trace:
         watch: Iterable[str] = (),
         stop_at: int | str | None = None,
         when: Mapping[str, int | str] | None = None,
+        bounds: bool = False,
         strict: bool = False,
         check: bool = True,
     ) -> Result:
@@ -201,6 +205,7 @@ class Trace:
         kernel = self._kernel(_options.target(profile, semantics, saturate), func)
         run = _new_run(blocks, sync, max_steps)
         run.with_results = outputs is None
+        run.with_bounds = bool(bounds)
         run.outputs = [] if outputs is None else [_port(kernel, "outputs", key) for key in _listed(outputs)]
         run.ub_fill = None if ub_fill is None else _options.integer("ub_fill", ub_fill, 0, 255)
         run.watch = _watch(watch, stop_at, {} if when is None else when)

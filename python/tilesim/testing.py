@@ -1,11 +1,13 @@
 """Assertions for pytest."""
 
 import numbers
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from . import _arrays, _core, _options
-from ._diagnostics import bad_input, diagnostic_of, error_of
+from ._buffer import Buffer
+from ._diagnostics import DeviceWarning, bad_input, diagnostic_of, error_of
 from ._result import Result
 
 __all__ = ["assert_matches"]
@@ -28,6 +30,12 @@ def _pairs(got: Any, want: Any, name: str) -> list[tuple[str, Any, Any]]:
     return [(str(key), got[key], want[key]) for key in want]
 
 
+def _bounds(side: Any, label: str) -> tuple[_arrays.Array, ...]:
+    if isinstance(side, Result):
+        return side.bounds.get(label, ())
+    return (side.bounds or ()) if isinstance(side, Buffer) else ()
+
+
 def assert_matches(
     got: Any,
     want: Any,
@@ -36,6 +44,7 @@ def assert_matches(
     atol: float | None = None,
     ulp: int | None = None,
     name: str = "the array",
+    strict: bool = False,
 ) -> None:
     """Raises AssertionError, with the report of `tilesim diff`, unless the two agree.
 
@@ -43,6 +52,9 @@ def assert_matches(
     `atol + rtol * abs(want)` or within `ulp` units in the last place. With a tolerance, a wider golden is
     first rounded to the type of `got`, but `got` never to the golden's. No device computes in f64, so one of
     the two must have a narrower type. An empty golden is an error.
+
+    If either is a result or a buffer that has bounds, the other may lie anywhere between those. Unbounded
+    elements that differ give a `DeviceWarning`, and with `strict` they fail.
     """
     __tracebackhide__ = True
     limits = _tolerance("rtol", rtol), _tolerance("atol", atol)
@@ -50,10 +62,16 @@ def assert_matches(
     reports = []
     for label, one, other in _pairs(got, want, _options.text("name", name)):
         sides = _arrays.typed_elements(label, one), _arrays.typed_elements("the golden", other)
+        of_got = _bounds(got, label) or _bounds(one, label)
+        bounds = of_got or _bounds(want, label) or _bounds(other, label)
+        ends = [_arrays.typed_elements(label, end) for end in bounds]
         try:
-            found = _core.find_mismatch(*sides, *limits, steps, label)
+            found = _core.find_mismatch(*sides, ends, bool(of_got), *limits, steps, label)
         except _core.Failure as failure:
             raise error_of(failure) from None
-        reports += [str(diagnostic_of(found))] if found else []
+        if found and found.severity == "warning" and not strict:
+            warnings.warn(DeviceWarning(diagnostic_of(found)), stacklevel=2)
+        elif found:
+            reports.append(str(diagnostic_of(found)))
     if reports:
         raise AssertionError("\n".join(reports))
