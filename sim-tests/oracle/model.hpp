@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -57,6 +58,9 @@ struct Machine {
   std::map<std::string, bool> findings = {};
   void expect(const std::string& id, bool reported);
 
+  /// If set, each approximate result is off by this share of its allowed error, from -1 to 1.
+  std::function<double()> error = {};
+
   bool is_a5() const { return profile.number == 1; }
   bool is_kirin() const { return profile.number >= 2; }
   bool is_x90() const { return profile.number == 3; }
@@ -94,7 +98,7 @@ struct Op {
   std::string name;
 };
 
-/// Tiles are in the order of the IR, and a tile called "tmp" is the scratch operand.
+/// Tiles are in the order of the IR, and a tile whose name starts with "tmp" is the scratch operand.
 struct Instruction {
   Op op = Op::tcolargmax;
   std::vector<Tile> ins;
@@ -105,6 +109,7 @@ struct Instruction {
   std::optional<GlobalView> view = {};
   Window corner = {};
   const char* other_form = nullptr;  ///< Replaces the row's `form`.
+  std::string scalar_suffix = {};    ///< Tells apart the scalar arguments of one trace.
 
   std::string mnemonic() const;
   std::string form() const;

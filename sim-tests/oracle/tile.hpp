@@ -53,7 +53,7 @@ struct Tile {
   bool oversized() const { return valid_rows > rows || valid_cols > cols; }
   bool static_full_width() const { return !dynamic_cols && valid_cols == cols; }
   bool static_full_shape() const { return static_full_width() && !dynamic_rows && valid_rows == rows; }
-  bool is_tmp() const { return name == "tmp"; }
+  bool is_tmp() const { return name.starts_with("tmp"); }
   bool same_shape(const Tile& other) const { return rows == other.rows && cols == other.cols; }
   bool same_region(const Tile& other) const {
     return valid_rows == other.valid_rows && valid_cols == other.valid_cols;
@@ -78,8 +78,9 @@ struct GlobalView {
   std::vector<int> strides;
   std::vector<int> offsets;
   std::vector<int> sizes;
-  bool dynamic_rows = false;  ///< The partition's type has `?` for the last extent but one.
-  bool dynamic_cols = false;  ///< The same for the last.
+  bool dynamic_rows = false;        ///< The partition's type has `?` for the last extent but one.
+  bool dynamic_cols = false;        ///< The same for the last.
+  std::string pointer_suffix = {};  ///< Tells apart the pointer arguments of one trace.
 };
 
 /// A window of an unboxed tile.

@@ -132,8 +132,8 @@ std::string Trace::scalar(const Instruction& instruction, char letter) {
     return constant(static_cast<int>(value_of(Type::i32, instruction.scalar)), "i32").substr(1);
   const Type type = instruction.scalar_type().value_or(Type::i32);
   const bool signless = is_unsigned(type) && letter != 'u';
-  return argument(kScalar, spelling::element(type).substr(signless ? 1 : 0), instruction.scalar,
-                  size_of(type));
+  return argument(kScalar + instruction.scalar_suffix, spelling::element(type).substr(signless ? 1 : 0),
+                  instruction.scalar, size_of(type));
 }
 
 std::vector<std::string> Trace::inputs_of(const Instruction& instruction) {
@@ -195,7 +195,9 @@ void Trace::add(const Instruction& instruction) {
 }
 
 std::string Trace::partition(const GlobalView& view) {
-  arguments_.push_back(fmt::format("%{}: !pto.ptr<{}>", kPointer, spelling::element(view.type)));
+  const std::string pointer = kPointer + view.pointer_suffix;
+  argument(pointer, fmt::format("!pto.ptr<{}>", spelling::element(view.type)), 0, 0);
+  const std::string suffix = types_.contains("part") ? std::to_string(types_.size()) : "";
   const std::string whole = spelling::view_type("tensor_view", view.shape, view.type);
   const std::string part = spelling::view_type("partition_tensor_view", view.sizes, view.type,
                                                view.dynamic_rows, view.dynamic_cols);
@@ -208,12 +210,12 @@ std::string Trace::partition(const GlobalView& view) {
   for (const int size : view.sizes)
     sizes.push_back(size == 0 ? "%" + argument("none", "index", 0, 8) : constant(size));
   line(fmt::format(
-      "%whole = pto.make_tensor_view %{}, shape = {}, strides = {} {{layout = #pto.layout<{}>}} : {}",
-      kPointer, shape, strides, layout, whole));
-  line(fmt::format("%part = pto.partition_view %whole, offsets = {}, sizes = [{}] : {} -> {}", offsets,
-                   fmt::join(sizes, ", "), whole, part));
-  types_["part"] = part;
-  return "part";
+      "%whole{} = pto.make_tensor_view %{}, shape = {}, strides = {} {{layout = #pto.layout<{}>}} : {}",
+      suffix, pointer, shape, strides, layout, whole));
+  line(fmt::format("%part{} = pto.partition_view %whole{}, offsets = {}, sizes = [{}] : {} -> {}", suffix,
+                   suffix, offsets, fmt::join(sizes, ", "), whole, part));
+  types_["part" + suffix] = part;
+  return "part" + suffix;
 }
 
 void Trace::tload(const Tile& tile, const GlobalView& view) {

@@ -1,4 +1,5 @@
-// Divides, roots, exp, log and powers in one lane. An approximate function gives the correctly rounded value.
+// Divides, roots, exp, log and powers in one lane. An approximate function gives the correctly rounded value,
+// unless the machine has an error.
 #include <algorithm>
 #include <cmath>
 
@@ -19,9 +20,20 @@ Bits flushed(const Alu& alu, Bits a) {
   return alu.machine.register_device() && is_subnormal(alu, a) ? a & sign_bit(alu.type) : a;
 }
 
-Bits primitive(const Alu& alu, long double (*function)(long double), Bits a) {
-  if (!alu.precise) return flushed(alu, alu.result(sticky(function(alu.value(flushed(alu, a))))));
-  return alu.result(sticky(function(alu.value(a))));
+/// Rounds a result that may be one step off. One that is zero, infinite or NaN has no error.
+Bits within_a_step(const Alu& alu, double exact) {
+  if (!alu.machine.error) return alu.result(exact);
+  const Bits nearest = bits_of(alu.type, exact);
+  if (!std::isnormal(alu.value(alu.precise ? nearest : flushed(alu, nearest)))) return alu.result(exact);
+  const long steps = std::lround(alu.machine.error());
+  return alu.result(alu.value(nearest + (exact < 0 ? -steps : steps)));
+}
+
+Bits primitive(const Alu& alu, long double (*function)(long double), Bits a, bool is_exact = false) {
+  const double x = alu.value(alu.precise ? a : flushed(alu, a));
+  const double y = sticky(function(x));
+  const Bits result = is_exact || x == 0 ? alu.result(y) : within_a_step(alu, y);
+  return alu.precise ? result : flushed(alu, result);
 }
 
 /// At high precision the edge counts as zero. Whether a negative one does is not stated.
@@ -47,7 +59,11 @@ Bits div(const Alu& alu, Bits a, Bits b) {
   if (alu.precise && (alu.type == Type::f16 || alu.machine.is_dev())) return div_like_tdivs(alu, a, b);
   if (alu.type == Type::f16 && alu.machine.is_kirin() && !alu.machine.is_dev())
     return alu.result(alu.value(a) / alu.value(b));
-  return flushed(alu, alu.result(alu.value(flushed(alu, a)) / alu.value(flushed(alu, b))));
+  const double quotient = alu.value(flushed(alu, a)) / alu.value(flushed(alu, b));
+  const Bits magnitude = magnitude_of(alu, bits_of(alu.type, quotient));
+  const bool is_exact =
+      alu.precise && magnitude != edge_of(alu.type) + 1 && magnitude != highest(alu.type) - 1;
+  return flushed(alu, is_exact ? alu.result(quotient) : within_a_step(alu, quotient));
 }
 
 Bits div_like_tdivs(const Alu& alu, Bits a, Bits b) {
@@ -56,14 +72,16 @@ Bits div_like_tdivs(const Alu& alu, Bits a, Bits b) {
   if (alu.type == Type::f32) alu.refuse_if(is_subnormal(alu, a) || is_edge(alu, b));
   if (std::isnan(alu.value(a)) || std::isnan(alu.value(b))) return quiet_nan(alu.type);
   const double quotient = alu.value(a) / alu.value(b);
-  return std::isnan(quotient) || is_edge(alu, a) || is_edge(alu, b) ? kOpen : alu.result(quotient);
+  if (std::isnan(quotient) || is_edge(alu, a) || is_edge(alu, b)) return kOpen;
+  const Bits nearest = alu.result(quotient);
+  return alu.type == Type::f32 && !is_subnormal(alu, nearest) ? nearest : within_a_step(alu, quotient);
 }
 
 Bits div_reversed(const Alu& alu, Bits a, Bits b) { return div_like_tdivs(alu, b, a); }
 
 Bits sqrt(const Alu& alu, Bits a, Bits /*unused*/) {
   const auto root = [](long double x) { return std::sqrt(x); };
-  return alu.type == Type::f32 ? functions::primitive(alu, root, a)
+  return alu.type == Type::f32 ? functions::primitive(alu, root, a, alu.precise)
                                : functions::losing_the_edge(alu, root, a);
 }
 
@@ -96,7 +114,11 @@ Bits rsqrt_estimate(const Alu& alu, Bits a, Bits /*unused*/) {
   const double m = std::ldexp(x, -2 * k);
   const double cell = m < 2 ? 1.0 / 128 : 2.0 / 128;
   const double middle = (std::floor(m / cell) + 0.5) * cell;
-  return alu.result(std::ldexp(std::round(512 / std::sqrt(middle)) / 512, -k));
+  const Bits estimate = alu.result(std::ldexp(std::round(512 / std::sqrt(middle)) / 512, -k));
+  if (!alu.machine.error) return estimate;
+  // Rounding toward the estimate keeps the result within 2^-7 of it.
+  const double share = alu.machine.error();
+  return bits_of(alu.type, alu.value(estimate) * (1 + share / 128), share > 0 ? Ties::floor : Ties::ceil);
 }
 
 Bits pow(const Alu& alu, Bits a, Bits b) {
