@@ -27,7 +27,7 @@ if(TILESIM_BUILD_TESTS)
   find_package(Catch2 REQUIRED)
   find_library(MPFR_LIBRARY mpfr REQUIRED)
 
-  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa checks run harness cli cpp vendor)
+  tilesim_sources(test_sources support oracle spec faults interleavings base numeric lanes ir isa checks bounds run harness cli cpp vendor)
   list(FILTER test_sources EXCLUDE REGEX /cpp/programs/) # The tests compile these themselves.
   tilesim_test_program(tilesim_tests ${test_sources} ${rewriter_sources})
   tilesim_optimise_lightly(tilesim_tests)

@@ -15,6 +15,8 @@ _ADVICE = {
     "blocks": "say how many there are with blocks=",
     "max_steps": "if the kernel really is this long, raise the limit with max_steps=",
     "conversion": "if that change is meant, convert the array first, with astype({1})",
+    "reference": "the bounds are for a device that runs this kernel; "
+    "a reference that rounds in other places needs rtol=, atol= or ulp= too",
 }
 
 

@@ -12,6 +12,13 @@ TEST_CASE("an emitted suite passes on its profile, and diff names another that s
   work.expect(0, "TILESIM_CASES=g TILESIM_OPTIONS=--profile=a2a3 ./board && tilesim diff g");
   work.expect(1, "TILESIM_CASES=g TILESIM_OPTIONS=--profile=a5 ./board >/dev/null 2>&1; tilesim diff g",
               "the board gives the answer of a5");
+  // A board may differ from the golden within the bounds, and no further.
+  work.expect(1,
+              "cp -r g narrow; for d in narrow/texp*; do cp $d/low_golden.bin $d/golden.bin; done; "
+              "TILESIM_CASES=narrow TILESIM_OPTIONS=--profile=a2a3 ./board >/dev/null || exit 9; "
+              "for d in narrow/texp*; do cp $d/low_golden.bin $d/high_golden.bin; done; "
+              "TILESIM_CASES=narrow TILESIM_OPTIONS=--profile=a2a3 ./board",
+              "bytes differ");
   work.expect(1, "rm g/texp*/input*.bin; TILESIM_CASES=g TILESIM_OPTIONS=--profile=a2a3 ./board",
               "is missing");
   // The vendor's runner makes the data beside the folder of the program.

@@ -56,8 +56,9 @@ std::deque<Both> draw_cases() {
       REQUIRE(seed < 70000 + oracle::scaled(400));
       Both both = {oracle::draw_case(mnemonic, seed)};
       if (both.drawn.refused()) continue;
-      both.by_ir = support::run_drawn(both.drawn, support::run_of(both.drawn),
-                                      {.on_call = [&](const isa::Call& call) { note_call(both, call); }});
+      both.by_ir = support::run_drawn(
+          both.drawn, support::run_of(both.drawn),
+          {.on_call = [&](device::Core& /*core*/, const isa::Call& call) { note_call(both, call); }});
       const bool is_new = !std::ranges::includes(seen, both.instructions);
       if (!both.has_cpp_form || (kept >= oracle::scaled(3) && !is_new)) continue;
       seen.merge(both.instructions);

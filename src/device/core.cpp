@@ -58,7 +58,7 @@ void Core::restart() {
 
 Issued Core::issue(isa::Call& call) {
   const Reporter report = {&launch_.findings, call.where};
-  if (options_.instruments.on_call) options_.instruments.on_call(call);
+  if (options_.instruments.on_call) options_.instruments.on_call(*this, call);
   launch_.neighbours.settle();
   call.has_bounds = launch_.has_bounds();
   verify(call, report);

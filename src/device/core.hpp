@@ -11,6 +11,8 @@
 
 namespace tilesim::device {
 
+class Core;
+
 /// What became of one call.
 struct Issued {
   Bits result = 0;
@@ -24,7 +26,7 @@ struct Issued {
 struct Instruments {
   const lanes::Loops* loops = lanes::best_loops();  ///< Null leaves all work to the scalar definitions.
   std::function<void(const Footprint&, const Touches&, const Issued&)> observer = {};
-  std::function<void(const isa::Call&)> on_call = {};
+  std::function<void(Core&, isa::Call&)> on_call = {};
 };
 
 class Core {

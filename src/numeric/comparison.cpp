@@ -135,7 +135,11 @@ Diagnostic mismatch(const Comparison& comparison, const std::string& origin) {
                fmt::format("{} differs from {} in {} of {}", comparison.name, origin, comparison.mismatches,
                            counted(comparison.compared, "element")),
                notes);
-  const bool may_need_room = comparison.approximate > 0 && is_float(comparison.elem);
+  const bool may_need_room =
+      is_float(comparison.elem) &&
+      (comparison.widths ? std::ranges::any_of(comparison.bounds_of_first,
+                                               [](auto ends) { return ends.first != ends.second; })
+                         : comparison.approximate > 0);
   return with_remedy(diagnostic, !may_need_room              ? ""
                                  : comparison.widths         ? "reference"
                                  : comparison.tolerated == 0 ? "tolerance"

@@ -1,6 +1,7 @@
 // TCVT converts between element types.
 #include "base/text.hpp"
 #include "isa/rules.hpp"
+#include "numeric/number_text.hpp"
 
 namespace tilesim::isa {
 namespace tcvt {
@@ -159,6 +160,25 @@ void in_registers(const Plan& plan, VectorUnit& unit) {
   unit.copy(to, wide);
 }
 
+void report_open_roundings(Context& ctx, const Span& results) {
+  Int count = 0;
+  std::string example;
+  for (Int row = 0; row < results.rows; ++row) {
+    if (!ctx.unit.has_marks(results.row(row), results.row(row))) continue;
+    Int col = 0;
+    ctx.unit.visit_bounds(results.row(row), [&](lanes::Interval ends) {
+      if (!ends.is_point() && ends != lanes::unbounded(results.elem) && count++ == 0)
+        example = fmt::format(
+            "the bounds of [{}, {}] reach across a step of the rounding, so a board may give {} {} {}", row,
+            col, value_text(results.elem, ends.low),
+            order_key(results.elem, ends.high) - order_key(results.elem, ends.low) == 1 ? "or" : "to",
+            value_text(results.elem, ends.high));
+      ++col;
+    });
+  }
+  ctx.leave_open(count, "rounding", example);
+}
+
 /// Whether an f32 with its sign set is rounded to a zero. As integers, those are the lowest of all.
 bool meets_negative_zero(const Plan& plan, VectorUnit& unit) {
   constexpr Bits minus_half = 0xBF000000;
@@ -279,6 +299,8 @@ class Convert final : public Instruction {
       ctx.assume(Assumption::conversion_zero_sign);
     ctx.unit.watch(event::overflow);
     call.model.runs_in_memory() ? in_memory(plan, ctx.unit) : in_registers(plan, ctx.unit);
+    if (ctx.seeks_open_decisions() && is_float(plan.from) && (!is_float(plan.to) || plan.from == plan.to))
+      report_open_roundings(ctx, call[dst].valid_span());
     if (call.model.is_device()) judge(plan, ctx, given);
   }
 

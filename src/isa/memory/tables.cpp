@@ -208,6 +208,7 @@ class TableGather final : public TableAccess {
                       : ctx.unit.fill(span_of(call[typed], place), 0);
       if (entry.in_buffer && pads(call)) pad_last_datablocks(ctx, call[typed], place, Pad::null);
       ctx.unit.raise_marks(span_of(call[typed], place), mark);
+      if (mark != 0 && pads(call)) ctx.ub.set_mark({place.hull().end, place.start + up32(place.bytes)}, mark);
     }
   }
 

@@ -213,8 +213,12 @@ Merged merge_into(Context& ctx, const Span& to, Elem elem, std::span<const Span>
   bool is_ranked = !merged.sources.empty();
   if (is_ranked) {
     const Merged all = stops_when_one_ends ? merge(ctx.unit, elem, lists, false) : merged;
-    for (const Span& record : all.sources) ranking.add(record.as(elem), record.as(Elem::u32).columns(1, 1));
-    is_ranked = all.was_sorted && (!stops_when_one_ends || ranking.decides_first(records.cols));
+    for (const Span& record : all.sources) {
+      ranking.add(record.as(elem), record.as(Elem::u32).columns(1, 1));
+      // A sort leaves zeros behind a value of 16 bits.
+      is_ranked &= size_of(elem) == 4 || ctx.unit.bounds_at(record.as(elem), 0, 1) == lanes::Interval();
+    }
+    is_ranked &= all.was_sorted && (!stops_when_one_ends || ranking.decides_first(records.cols));
     ctx.unit.premises.insert(premise::sorted_lists);
   }
   put_records(ctx.unit, records, merged.records, merged.mark);
