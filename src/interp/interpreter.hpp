@@ -61,6 +61,7 @@ struct Execution {
   std::optional<WatchPlan> watch;
   std::map<std::size_t, Writers> buffer_writers;
   std::map<Slot, std::map<int, std::size_t>> scratch;  ///< For each such ring, the buffers of blocks.
+  std::map<const Node*, checks::Flag> literal_flags;   ///< So that a loop reads their words only once.
   bool checks_compiler_rules = false;
   int lost_track_at_line = 0;
   std::map<std::size_t, Int> row_reach;  ///< As `view_reach`, to the end of the views' last rows.

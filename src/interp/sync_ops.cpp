@@ -48,13 +48,18 @@ std::optional<Int> id_of(Interpreter& in, const Node& node, std::string_view key
 
 template <bool sets>
 void flag(Interpreter& in, const Node& node) {
+  in.count_steps(4);
+  const auto issue = [&](checks::Flag named) {
+    if (in.core) sets ? in.core->set_flag(named, node.op->where) : in.core->wait_flag(named, node.op->where);
+  };
+  if (const auto known = in.exec.literal_flags.find(&node); known != in.exec.literal_flags.end())
+    return issue(known->second);
   const Pipe from = single_pipe(node, "src_pipe", "src_op");
   const Pipe to = single_pipe(node, "dst_pipe", "dst_op");
   const std::optional<Int> id = id_of(in, node, "event_id", event_ids);
-  in.count_steps(4);
-  if (in.core && id)
-    sets ? in.core->set_flag({from, to, *id}, node.op->where)
-         : in.core->wait_flag({from, to, *id}, node.op->where);
+  if (!id) return;
+  if (node.operands.empty()) in.exec.literal_flags.emplace(&node, checks::Flag{from, to, *id});
+  issue({from, to, *id});
 }
 
 void barrier(Interpreter& in, const Node& node) {
