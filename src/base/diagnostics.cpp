@@ -119,6 +119,7 @@ void Findings::insert(Key<std::string> key, Diagnostic diagnostic, Cause cause) 
     ++all_[entry->second].diagnostic.count;
     return;
   }
+  if (!binds_tiles && diagnostic.id == name_of(Id::uninit_read)) diagnostic.remedy.clear();
   if (const When when = diagnostic.iteration.empty() ? now() : nullptr) diagnostic.iteration = *when;
   bool is_shown = true;
   if (cause == Cause::nan && first_nan_) {

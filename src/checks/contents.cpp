@@ -159,9 +159,7 @@ void Contents::check_read(const Footprint& footprint, const Access& read, Where 
       gap_notes(read, gaps.front(), "load or fill it first, or shrink its valid region"), where);
   if (read.is_global()) return findings_.add(std::move(found), subject);
   const bool was_loaded = records_of(read).loaded.touches(gaps.front());
-  findings_.add(
-      was_loaded || !findings_.binds_tiles ? found : with_remedy(found, "data", read.tile->storage_name),
-      read.tile->role);
+  findings_.add(was_loaded ? found : with_remedy(found, "data", read.tile->storage_name), read.tile->role);
 }
 
 void Contents::write_scratch(const Footprint& footprint, const Access& write, Range bytes, Where where) {

@@ -80,8 +80,7 @@ void Flows::judge_product(const Footprint& footprint, Where where) {
                                 first.col),
                     advice},
                    where),
-          is_start || first.row + first.col > 0 || !findings_.binds_tiles ? "" : "data",
-          source.tile->storage_name),
+          is_start || first.row + first.col > 0 ? "" : "data", source.tile->storage_name),
       source.tile->role);
 }
 
