@@ -200,7 +200,7 @@ Patches CubeUnit::bound_drain(const Region& to, const Region& from, const Drain&
         vector_unit_.bound_atomic(lanes::Op::add, elem, memories_.global.buffers[to.buffer],
                                   to.matrix.at(i / cols, i % cols), ends_.at(i));
     ends_.set(i, sum);
-    if (!sum.is_point()) add_element(unordered, i / cols, i % cols);
+    if (is_float(elem) && !sum.is_point()) add_element(unordered, i / cols, i % cols);
   }
   return unordered;
 }
