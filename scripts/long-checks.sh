@@ -16,7 +16,7 @@ copy_checkout() {
 get_dependencies
 build build tilesim_cli
 export TILESIM=$root/build/tilesim
-(($# > 0)) || set -- apt conda packages fetch wheel board scores browser arm cluster limits fuzz sanitize threads
+(($# > 0)) || set -- apt conda packages fetch wheel board bounds scores browser arm cluster limits fuzz sanitize threads
 for name in "$@"; do
   echo "== $name" >&2
   work=$(mktemp -d)

@@ -34,6 +34,7 @@ void measure_tiles(const std::string& python, std::string_view only);
 void measure_instructions(const std::string& python);
 void measure_processes(const std::string& python);
 void measure_cube(const std::string& python);
+void measure_bounds(const std::string& python);
 void measure_mixed();
 void measure_kernels();
 void measure_scaling();

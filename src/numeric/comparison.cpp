@@ -16,6 +16,30 @@ std::optional<Int> steps_between(Elem elem, Bits a, Bits b) {
   return std::abs(format.key(a) - format.key(b));
 }
 
+/// With a constant type, the compiler leaves nothing of the choices in the loop.
+template <typename Type>
+Widths widths_as(Type type, const Ends& ends) {
+  const Elem elem = type;
+  const Int size = size_of(elem);
+  const auto value = [&](Bits x) {
+    return is_float(elem) ? to_double(format_of(elem), x) : static_cast<double>(order_key(elem, x));
+  };
+  const std::pair unbounded(lowest(elem), highest(elem));
+  Widths found;
+  for (Int at = 0; at < ends.low.bytes.size(); at += size) {
+    const Bits low = load_bits(ends.low.bytes.data() + at, size);
+    const Bits high = load_bits(ends.high.bytes.data() + at, size);
+    if (low == high) continue;
+    if (std::pair(low, high) == unbounded) {
+      ++found.unbounded;
+    } else if (const double width = value(high) - value(low); std::isfinite(width)) {
+      found.widest = std::max(found.widest, width);
+      found.most_steps = std::max(found.most_steps, order_key(elem, high) - order_key(elem, low));
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 bool Ends::holds(Int index, Bits x) const {
@@ -26,24 +50,9 @@ bool Ends::holds(Int index, Bits x) const {
 }
 
 Widths Ends::widths() const {
-  const Elem elem = low.elem;
-  Widths found;
-  if (low.bytes.data() == high.bytes.data()) return found;
-  const auto value = [&](Bits x) {
-    return is_float(elem) ? to_double(format_of(elem), x) : static_cast<double>(order_key(elem, x));
-  };
-  for (Int i = 0; i < low.count(); ++i) {
-    const Bits least = low.at(i);
-    const Bits most = high.at(i);
-    if (least == most) continue;
-    if (is_unbounded(i)) {
-      ++found.unbounded;
-    } else if (const double width = value(most) - value(least); std::isfinite(width)) {
-      found.widest = std::max(found.widest, width);
-      found.most_steps = std::max(found.most_steps, order_key(elem, most) - order_key(elem, least));
-    }
-  }
-  return found;
+  if (low.bytes.data() == high.bytes.data()) return {};
+  return low.elem == Elem::f32 ? widths_as(std::integral_constant<Elem, Elem::f32>(), *this)
+                               : widths_as(low.elem, *this);
 }
 
 bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want) {

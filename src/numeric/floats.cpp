@@ -181,8 +181,4 @@ std::int32_t f16_to_s32(std::uint16_t bits) {
   return negative ? -size : size;
 }
 
-double to_double(FloatFormat format, Bits x) {
-  return std::bit_cast<double>(convert(format, f64_format, x).bits);
-}
-
 }  // namespace tilesim::inline numeric

@@ -110,6 +110,13 @@ std::uint16_t s16_to_f16(std::int16_t value);
 std::int32_t f16_to_s32(std::uint16_t bits);
 
 /// Exact.
-double to_double(FloatFormat format, Bits x);
+inline double to_double(FloatFormat format, Bits x) {
+  const Bits size = format.magnitude(x);
+  if (size < format.smallest_normal() || size >= format.infinity()) [[unlikely]]
+    return std::bit_cast<double>(convert(format, f64_format, x).bits);
+  const Bits sign = (x & format.sign()) << (63 - format.exponent_bits - format.fraction_bits);
+  const auto rebias = static_cast<Bits>(f64_format.bias() - format.bias()) << f64_format.fraction_bits;
+  return std::bit_cast<double>(sign | ((size << (f64_format.fraction_bits - format.fraction_bits)) + rebias));
+}
 
 }  // namespace tilesim::inline numeric
