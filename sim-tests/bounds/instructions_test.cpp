@@ -1,68 +1,8 @@
 // Each instruction of the vector unit on the oracle's random cases, with random bounds on its operands.
 // Whatever values within those it is given instead, every byte that it leaves must lie within its own bounds.
-#include "numeric/comparison.hpp"
-#include "oracle/random.hpp"
-#include "support/drawn.hpp"
+#include "bounds/blur.hpp"
 
-namespace bounds_instructions_test {
-
-using namespace tilesim;
-using lanes::Interval;
-
-Bits of_rank(Elem elem, Int rank) {
-  return is_float(elem) && rank < 0 ? format_of(elem).sign() | static_cast<Bits>(-1 - rank)
-                                    : low_bits(static_cast<Bits>(rank), 8 * size_of(elem));
-}
-
-/// Draws the same bounds for each run of a case. Run 0 gets those, and each other one values within them.
-class Blur {
- public:
-  Blur(std::uint64_t seed, int run) : bounds_(seed), values_(seed + run), run_(run) {}
-
-  void apply(device::Core& core, isa::Call& call) {
-    const lanes::Mark mark = core.launch().causes.mark_of(call, false);
-    const int density = bounds_.pick({2, 30, 100});
-    const int reach = bounds_.pick({1, 2, 40, 3000});
-    RangeSet done;
-    for (std::size_t i = 0; i < call.instruction->roles.size(); ++i) {
-      const isa::Role& role = call.instruction->roles[i];
-      isa::Operand& operand = call.operands[i];
-      if (!call.has(i) || bounds_.percent(25)) continue;
-      if (role.kind == isa::Kind::scalar) operand.shadow = change(operand.elem, operand.scalar, mark, reach);
-      if (role.kind != isa::Kind::tile || (role.is_out && !call.instruction->reads_its_output)) continue;
-      const Int size = operand.tile.elem_bytes();
-      const Range bytes = common(operand.tile.window.hull(), {0, core.ub.size()});
-      if (done.touches(bytes)) continue;
-      done.assign(bytes);
-      for (Int at = bytes.begin; at < std::min(bytes.end, bytes.begin + most_bytes); at += size) {
-        if (!bounds_.percent(density)) continue;
-        Bits bits = load_bits(core.ub.image().data() + at, size);
-        core.ub.set_shadow({at, at + size}, change(operand.tile.elem(), bits, mark, reach));
-        store_bits(core.ub.image().data() + at, size, bits);
-      }
-    }
-  }
-
- private:
-  static constexpr Int most_bytes = 2048;
-
-  lanes::Shadow change(Elem elem, Bits& bits, lanes::Mark mark, int reach) {
-    if (size_of(elem) > 4 || is_nan(elem, bits)) return {};
-    const int most = is_float(elem) ? reach : std::min(reach, 2);
-    const Int low =
-        std::max(lanes::rank_of(elem, bits) - bounds_.between(0, most), lanes::rank_of(elem, lowest(elem)));
-    const Int high =
-        std::min(lanes::rank_of(elem, bits) + bounds_.between(0, most), lanes::rank_of(elem, highest(elem)));
-    if (run_ == 0) return lanes::shadow_of(elem, mark, {of_rank(elem, low), of_rank(elem, high)});
-    const Int between = low + values_.between(0, static_cast<int>(high - low));
-    bits = of_rank(elem, run_ == 1 ? low : run_ == 2 ? high : values_.pick({low, high, between}));
-    return {};
-  }
-
-  oracle::Random bounds_;
-  oracle::Random values_;
-  int run_;
-};
+namespace bounds_test {
 
 struct Outcome {
   Result result;
@@ -130,23 +70,8 @@ int require_within(ChipMemory& ub, const RangeSet& written, const std::uint8_t* 
   return differing;
 }
 
-void require_within(const Output& bounded, const Output& other) {
-  const Array values = array_of(other);
-  REQUIRE(bounded.bounds);
-  const Ends ends(values.elem, bounded.bounds.value_or(Bounds()));
-  for (Int i = 0; i < values.count(); ++i) {
-    if (!ends.is_unbounded(i) && !ends.holds(i, values.at(i)))
-      FAIL(fmt::format("element {} of {} leaves its bounds", i, other.port.name));
-  }
-}
-
-bool have_same_bounds(const Output& a, const Output& b) {
-  return a.bounds && b.bounds && a.approximate == b.approximate &&
-         std::ranges::equal(a.bounds->low, b.bounds->low) &&
-         std::ranges::equal(a.bounds->high, b.bounds->high);
-}
-
-TEST_CASE("no instruction leaves its bounds, and its vector loops give those of its definition", "[oracle]") {
+TEST_CASE("no instruction leaves its bounds, and its vector loops give those of its definition",
+          "[oracle][bounds]") {
   std::map<std::string, int> differing;
   support::for_each_drawn(90000, 12, [&](const oracle::Case& drawn) {
     // Changing the records of a merge would unsort its lists.
@@ -173,4 +98,4 @@ TEST_CASE("no instruction leaves its bounds, and its vector loops give those of 
   CHECK(with_bounds >= length(differing) * (oracle::scaled(4) >= 4 ? 3 : 2) / 4);
 }
 
-}  // namespace bounds_instructions_test
+}  // namespace bounds_test

@@ -21,6 +21,11 @@ Assumptions leanings_of(lanes::Kinds results, bool saturates) {
          leaning_on(Assumption::drained_subnormals, (results & lanes::kind::subnormal) != 0);
 }
 
+Bits quantised_float(Bits scaled, Elem to, bool saturates) {
+  return lanes::Arithmetic({}).finish(to, tilesim::convert(f32_format, format_of(to), scaled).bits,
+                                      saturates);
+}
+
 Bits quantised_byte(Bits scaled, const Word& word) {
   constexpr double most = 255;
   const double whole =
@@ -59,8 +64,10 @@ lanes::Interval bound_quantised(Elem from, Elem to, lanes::Interval x, const Wor
     x = at_ends(x, [](Bits end) { return float_from_integer(f32_format, sign_extend(end, 32)); });
   const lanes::Interval y =
       closed(Elem::f32, at_ends(x, [&](Bits end) { return multiply(f32_format, end, word.scale); }));
-  if (is_float(to)) return lanes::bound({.saturates = saturates}, Elem::f32, to, y);
-  if (y == lanes::unbounded(Elem::f32)) return lanes::unbounded(to);
+  if (is_nan(Elem::f32, y.low)) return lanes::unbounded(to);
+  if (is_float(to))
+    return closed(
+        to, lanes::Interval{quantised_float(y.low, to, saturates), quantised_float(y.high, to, saturates)});
   return closed(to, lanes::Interval{quantised_byte(y.low, word), quantised_byte(y.high, word)});
 }
 
@@ -101,7 +108,6 @@ Assumptions CubeUnit::quantise(const Drain& drain) {
     third_.blank(undefined_in(*drain.words));
     for (Int col = 0; col < cols; ++col) verify_word(load_bits(third_.data() + 8 * col, 8), setup().model);
   }
-  lanes::Arithmetic unit({});
   bool is_special = false;
   inexact_.clear();
   for (Int row = 0, i = 0; row < first_.matrix.rows(); ++row) {
@@ -114,10 +120,9 @@ Assumptions CubeUnit::quantise(const Drain& drain) {
       const Rounded y = tilesim::multiply(f32_format, x.bits, word.scale);
       if (x.inexact || y.inexact) add_element(inexact_, row, col);
       is_special |= !is_float(to) && (word.offset < 0 || f32_format.is_nan(y.bits));
-      store_bits(second_.data() + i * size_of(to), size_of(to),
-                 is_float(to) ? unit.finish(to, tilesim::convert(f32_format, format_of(to), y.bits).bits,
-                                            setup().model.saturate)
-                              : quantised_byte(y.bits, word));
+      store_bits(
+          second_.data() + i * size_of(to), size_of(to),
+          is_float(to) ? quantised_float(y.bits, to, setup().model.saturate) : quantised_byte(y.bits, word));
     }
   }
   vector_unit_.effort.by_definition += 2 * first_.count();
