@@ -36,12 +36,12 @@ class Buffer(_core.Buffer):
     @property
     def approximate(self) -> NDArray[np.bool_]:
         """The elements that stem from a divide, a root, exp or log."""
-        return self._mask("approximate")
+        return self._marked("approximate")
 
     @property
     def undefined(self) -> NDArray[np.bool_]:
         """The elements that came from unwritten UB."""
-        return self._mask("undefined")
+        return self._marked("undefined")
 
     @property
     def bounds(self) -> tuple[_arrays.Array, _arrays.Array] | None:
@@ -49,7 +49,7 @@ class Buffer(_core.Buffer):
         bounds = self._read().bounds
         return None if bounds is None else ends_of(bounds, self._type, self.shape)
 
-    def _mask(self, name: str) -> NDArray[np.bool_]:
+    def _marked(self, name: str) -> NDArray[np.bool_]:
         output = self._read()
         masks = Masks()
         masks.add(
