@@ -44,7 +44,7 @@ TEST_CASE("the docs give each instruction's quirks", "[generated]") {
   using Row = std::pair<std::string_view, std::vector<std::string>>;
   std::vector<Row> rows;
   for (const auto& instruction : isa::instructions()) {
-    for (const std::string_view quirk : instruction->quirks) {
+    for (const std::string_view quirk : instruction->all_quirks()) {
       const auto row = std::ranges::find(rows, quirk, &Row::first);
       std::vector<std::string>& names =
           (row == rows.end() ? rows.emplace_back(quirk, Row::second_type()) : *row).second;

@@ -20,7 +20,7 @@ std::string instruction_text(const std::string& name) {
   for (const isa::Instruction* instruction : isa::find_instructions(name)) {
     text += fmt::format("pto.{} {}\n", name, signature_text(*instruction));
     for (const isa::Form& form : instruction->forms) text += fmt::format("  {}\n", form.summary);
-    for (const std::string_view quirk : instruction->quirks) {
+    for (const std::string_view quirk : instruction->all_quirks()) {
       if (quirks.find(quirk) == std::string::npos) quirks += fmt::format("- {}\n", quirk);
     }
     for (const isa::Attribute& attribute : instruction->attributes) text += attribute_text(attribute);

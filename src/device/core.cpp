@@ -69,7 +69,7 @@ Issued Core::issue(isa::Call& call) {
   if (call.instruction->follows_indices && options_.has_data) {
     unit_.start({.model = call.model});
     isa::Context ctx = {call, memories, unit_, cube_, report};
-    call.instruction->follow_indices(ctx, footprint_);
+    follow_indices(ctx, footprint_);
     checks::check_bounds(footprint_, memories);
   }
   const bool overlaps = check_hazards(call, report);
@@ -174,7 +174,7 @@ void Core::execute(const isa::Call& call, const Reporter& report, bool overlaps,
 
   Touches touches;
   ub.recorder = options_.instruments.observer ? &touches : nullptr;
-  instruction.body(call, ctx);
+  run_body(ctx);
   ub.recorder = nullptr;
   issued = {ctx.result, ctx.result_shadow, unit_.effort, ctx.took_fast_path};
   if (call.has_bounds) finish_bounds(call, issued);

@@ -108,7 +108,7 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
   before_.restore(ub);
   ctx.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
   isa::Context trial = {other, ctx.memories, ctx.unit, ctx.cube, {}, ctx.operands_overlap};
-  other.instruction->body(other, trial);
+  run_body(trial);
 
   Difference difference;
   for (const Access& access : theirs.accesses) {

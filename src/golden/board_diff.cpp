@@ -170,11 +170,11 @@ class CaseDiff {
     const Ends ends(want.elem, bounds);
     for (Int i = 0; i < want.count(); ++i) {
       if (!ends.holds(i, want.at(i)) && !ends.is_unbounded(i))
-        data::fail_in(
-            folder_ / files.at("low").get<std::string>(), Id::bad_input,
-            fmt::format("element {} of the golden lies outside these bounds, so they were not written for it",
-                        i),
-            {"write the case again with golden --force"});
+        data::fail_in(folder_ / files.at("low").get<std::string>(), Id::bad_input,
+                      fmt::format("element {} of the golden does not lie between this file and {}, so they "
+                                  "were not written for it",
+                                  i, files.at("high").get<std::string>()),
+                      {"write the case again with golden --force"});
     }
     return bounds;
   }

@@ -23,10 +23,17 @@ Bits admissible(const Chooser& draw, Bits value) {
   const Int width = 8 * size_of(elem);
   if (is_shift(op) && draw.role == 1)
     return value % static_cast<Bits>(width + (draw.c.model.works_in_ub() && width == 32 ? 0 : 1));
+  // a2a3 takes no negative base to such a power.
+  if (op == Op::power && is_float(elem))
+    return draw.role == 1 && draw.c.model.works_in_ub() && f32_format.is_finite(value) &&
+                   f32_format.magnitude(value) >= number_of(elem, Int{1} << 31)
+               ? number_of(elem, 3)
+               : value;
   if (op == Op::power && draw.role == 1)
     return number_of(elem, static_cast<Int>(value % 13) - (is_unsigned(elem) ? 0 : 2));
   if (op != Op::divide && op != Op::floored_remainder && op != Op::truncated_remainder) return value;
-  if (!is_float(elem)) return is_last_source && (value == 0 || value == number_of(elem, -1)) ? 3 : value;
+  if (!is_float(elem))
+    return is_last_source && ((value == 0 && width < 64) || value == number_of(elem, -1)) ? 3 : value;
   const bool rescales = draw.op.attribute("precisionType") != 0 &&
                         (instruction.either_source_leads || !draw.op.has_tile(0) || !draw.op.has_tile(1));
   return rescales && elem == Elem::f32 && f32_format.is_subnormal(value) &&
@@ -77,7 +84,7 @@ Bits chosen_scalar(const Case& of_case, Elem elem) {
   const Int width = 8 * size_of(elem);
   const Bits value = ordinary_value(elem, dice.word(-1, -1), -2, 2);
   if (is_shift(of_case.instruction().lane)) return 1 + dice.below(width - 1, -1, -1);
-  if (of_case.instruction().lane == Op::power) return 2 + dice.below(6, -1, -1);
+  if (of_case.instruction().lane == Op::power) return number_of(elem, 2 + dice.below(6, -1, -1));
   if (is_bitwise(of_case.instruction().lane)) return dice.word(-1, -1);
   return is_float(elem) || std::abs(sign_extend(value, width)) > 1 ? value : 3;
 }

@@ -123,6 +123,13 @@ void add_arithmetic_probes(Probes& probes) {
         .with("src", "0x3F800800")
         .with("dst", "-1")
         .scalar("0x3F800800");
+    probes.add("unfused-tiles", axpy_unfused, "tmuladddst", f32, {1, 1})
+        .with("a", "0x3F800800")
+        .with("b", "0x3F800800")
+        .with("dst", "-1");
+    probes.add("sum-first", sum_before_conversion, "taddreluconv", f16, {1, 1}, {1, 32})
+        .with("a", "64.5")
+        .with("b", "0.015625");
     probes.add("scalar-unit", scalar_unit, "tsubs", i32, {1, 1}).with("src", "0").scalar("16777219");
     probes.add("scalar-divide", "the scalar unit of a2a3 divides correctly rounded", "tdivs", f32, {1, 2})
         .with("src", "1 5")
@@ -141,6 +148,7 @@ void add_arithmetic_probes(Probes& probes) {
   probes.add("leaky-zero", "a leaky ReLU keeps the sign of its product", "tlrelu", f32, {1, 1})
       .with("src", "-0")
       .scalar("1");
+  probes.add("wide-shift", wide_shift, "tshls", i64, {1, 2}).with("src", "0x80000000 0x40000000").scalar("4");
   probes.add("row-reduce", bf16_reduce, "trowargmax", bf16, {1, 4}).with("src", "-1 0x7D00 0x7E00 2");
   if (probes.model.profile->register_bytes == repeat_bytes)
     probes.add("misaligned-mask", misaligned_mask, "tsel", i8, {1, 512});

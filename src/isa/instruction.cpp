@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "isa/binding.hpp"
 #include "isa/standalone.hpp"
+#include "isa/wide_integers.hpp"
 
 namespace tilesim::isa {
 
@@ -20,6 +21,23 @@ void check_extents(const Call& call, const Tile& tile, const Role& role) {
 }
 
 }  // namespace
+
+Instruction::Instruction(Declaration declaration)
+    : Declaration(std::move(declaration)), wide(wide_form_of(*this)) {
+  for (Form& form : forms) form.instruction = this;
+}
+
+std::vector<std::string_view> Instruction::all_quirks() const {
+  std::vector<std::string_view> all = quirks;
+  if (wide != nullptr) all.push_back(wide_quirk(*wide));
+  return all;
+}
+
+Types Instruction::types(const Model& model) const {
+  const Types listed = listed_types(model);
+  return wide != nullptr && model.has(Trait::computes_i64) ? Types{listed.taken | wide_elems, listed.refused}
+                                                           : listed;
+}
 
 Call bind(std::string_view name, const std::vector<Operand>& operands) {
   for (const Instruction* const instruction : find_instructions(name)) {
@@ -45,12 +63,22 @@ void verify(Call& call, const Reporter& report) {
   });
   for_each_tile(call, [&](const Tile& tile, const Role& role) { check_extents(call, tile, role); });
   call.instruction->verify(call, report);
+  if (runs_in_pairs(call)) verify_wide(call, report);
 }
 
 void find_footprint(const Call& call, Footprint& footprint) {
   footprint.start(call.name(), call.instruction->pipe);
   footprint.is_in_transit = !call.part_of.empty();
-  call.instruction->footprint(call, footprint);
+  runs_in_pairs(call) ? wide_footprint(call, footprint) : call.instruction->footprint(call, footprint);
+}
+
+void follow_indices(Context& ctx, Footprint& footprint) {
+  runs_in_pairs(ctx.call) ? follow_wide_indices(ctx, footprint)
+                          : ctx.call.instruction->follow_indices(ctx, footprint);
+}
+
+void run_body(Context& ctx) {
+  runs_in_pairs(ctx.call) ? run_wide_body(ctx) : ctx.call.instruction->body(ctx.call, ctx);
 }
 
 std::string signature_text(const Declaration& declaration) {

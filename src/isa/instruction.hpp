@@ -27,6 +27,7 @@ inline Operand operand(Bits bits, Elem elem = Elem::i64) {
 class CppCall;
 class Ptoas;
 class Standalone;
+struct WideForm;
 
 /// One execution of an instruction. Operands and attributes are in the order of its declaration.
 struct Call {
@@ -125,14 +126,16 @@ struct Tmp {
 
 class Instruction : public Declaration {
  public:
-  explicit Instruction(Declaration declaration) : Declaration(std::move(declaration)) {
-    for (Form& form : forms) form.instruction = this;
-  }
+  explicit Instruction(Declaration declaration);
   Instruction(const Instruction&) = delete;
   Instruction& operator=(const Instruction&) = delete;
   virtual ~Instruction() = default;
 
-  [[nodiscard]] virtual Types types(const Model& model) const = 0;
+  [[nodiscard]] Types types(const Model& model) const;
+  /// With that of its 64-bit form.
+  [[nodiscard]] std::vector<std::string_view> all_quirks() const;
+  /// Its types, but for the 64-bit integers that it computes on.
+  [[nodiscard]] virtual Types listed_types(const Model& model) const = 0;
   /// Fails if the call is illegal or not modelled, and reports what needs no data.
   virtual void verify(const Call& call, const Reporter& report) const = 0;
   /// Depends on the call alone.
@@ -168,6 +171,8 @@ class Instruction : public Declaration {
   virtual void add_results(Standalone& alone) const;
   /// Once the tiles have addresses: makes an index stray that points into their padding.
   virtual void fence_padding(Call& /*call*/) const {}
+
+  const WideForm* const wide;  ///< Null unless it computes on 64-bit integers.
 };
 
 using Table = std::vector<std::unique_ptr<const Instruction>>;
@@ -200,6 +205,9 @@ Call bind(std::string_view name, const std::vector<Operand>& operands);
 void verify(Call& call, const Reporter& report);
 /// Finds the first stage of a call's footprint.
 void find_footprint(const Call& call, Footprint& footprint);
+/// Adds the second stage.
+void follow_indices(Context& ctx, Footprint& footprint);
+void run_body(Context& ctx);
 
 /// Calls `visit(tile, role)` for each tile that the call is given.
 template <typename SomeCall, typename Visit>

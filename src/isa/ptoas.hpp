@@ -38,6 +38,7 @@ class Ptoas {
   void wants(bool holds, std::string_view reason, std::string advice = {}) const {
     if (!holds) report_rejection(report, call.name(), reason, std::move(advice));
   }
+  void lacks_the_op() const { wants(false, "has no such op; this form is tilesim's own"); }
   /// Types of the main operand.
   void refuses(ElemSet for_a3, ElemSet for_a5) const;
   void refuses(ElemSet types) const { refuses(types, types); }

@@ -62,6 +62,11 @@ void refuse_unless_nd(const Call& call, const Tile& tile) {
                      call.is_from_cpp ? "TRESHAPE" : "pto.treshape", to_string(tile.as_nd().type)));
 }
 
+void refuse_overlap(const Call& call, const Tile& a, const Tile& b) {
+  if (!common(a.window, b.window).empty())
+    refuse(call, fmt::format("with {} on the bytes of {}", b, a), "move one of the two tiles");
+}
+
 void require_element(const Call& call, Elem scalar, Elem elem) {
   // MLIR's integer constants have no sign, so the width is all that can agree.
   rule(call, is_float(elem) ? scalar == elem : is_index_type(scalar, size_of(elem)),

@@ -46,7 +46,7 @@ struct TypesByUnit {
   ElemSet refused_on_a2a3 = {};
   ElemSet refused_on_others = {};
 
-  /// Leaves out bf16 where the chip lacks it. a5 also compiles 64-bit integers wherever it takes i32.
+  /// Leaves out bf16 where the chip lacks it. a5 may compile 64-bit integers wherever it takes i32.
   [[nodiscard]] Types on(const Model& model) const;
 };
 
@@ -57,6 +57,8 @@ void require_same_size(const Call& call, const Tile& a, const Tile& b);
 void require_nd(const Call& call, const Tile& tile);
 void refuse_unless_nd(const Call& call, const Tile& tile);
 void refuse_if_boxed(const Call& call, const Tile& tile);
+/// For a footprint, since only that sees the addresses.
+void refuse_overlap(const Call& call, const Tile& a, const Tile& b);
 /// A scalar of this type can be an element of the other.
 void require_element(const Call& call, Elem scalar, Elem elem);
 
@@ -94,6 +96,8 @@ inline Span span_of(const Tile& tile, const Strided& bytes) {
 inline Strided bytes_of(const Span& span) {
   return {span.address, span.cols * size_of(span.elem), span.rows, span.pitch};
 }
+
+inline Span number(float value) { return Span::scalar(Elem::f32, std::bit_cast<std::uint32_t>(value)); }
 
 inline bool is_index_type(Elem elem, Int bytes) { return !is_float(elem) && size_of(elem) == bytes; }
 

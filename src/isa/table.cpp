@@ -16,6 +16,8 @@ void add_composed(Table& table);
 void add_bitwise(Table& table);
 void add_remainders(Table& table);
 void add_functions(Table& table);
+void add_powers(Table& table);
+void add_fused(Table& table);
 void add_conversions(Table& table);
 void add_quantisation(Table& table);
 void add_masks(Table& table);
@@ -28,6 +30,10 @@ void add_row_arg_reductions(Table& table);
 void add_row_reductions(Table& table);
 void add_sequences(Table& table);
 void add_windows(Table& table);
+void add_counted_rows(Table& table);
+void add_interleaving(Table& table);
+void add_histogram(Table& table);
+void add_random(Table& table);
 void add_match_gather(Table& table);
 void add_gathers(Table& table);
 void add_sorts(Table& table);
@@ -51,6 +57,8 @@ const Table& instructions() {
                                   add_bitwise,
                                   add_remainders,
                                   add_functions,
+                                  add_powers,
+                                  add_fused,
                                   add_conversions,
                                   add_quantisation,
                                   add_masks,
@@ -63,6 +71,10 @@ const Table& instructions() {
                                   add_row_reductions,
                                   add_sequences,
                                   add_windows,
+                                  add_counted_rows,
+                                  add_interleaving,
+                                  add_histogram,
+                                  add_random,
                                   add_match_gather,
                                   add_gathers,
                                   add_sorts,

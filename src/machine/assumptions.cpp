@@ -6,9 +6,21 @@ namespace tilesim::inline machine {
 
 bool is_ordinary(Assumption assumption) {
   using enum Assumption;
-  constexpr std::array ordinary = {
-      rounding,   tree_width,    axpy_unfused, scalar_unit,    conversion_rounding, conversion_in_place,
-      atomic_add, bf16_computes, bf16_reduce,  register_width, drained_subnormals,  hf32_starts_off};
+  constexpr std::array ordinary = {rounding,
+                                   tree_width,
+                                   axpy_unfused,
+                                   scalar_unit,
+                                   conversion_rounding,
+                                   conversion_in_place,
+                                   atomic_add,
+                                   bf16_computes,
+                                   bf16_reduce,
+                                   register_width,
+                                   drained_subnormals,
+                                   hf32_starts_off,
+                                   wide_stores,
+                                   sum_before_conversion,
+                                   scalar_floats};
   return std::ranges::count(ordinary, assumption) > 0;
 }
 
@@ -44,6 +56,10 @@ std::string_view describe(Assumption assumption) {
     case quantised_specials: return "the offset of a quantisation is signed, and a NaN gives the offset";
     case drained_subnormals: return "conversions on the way out of an Acc keep subnormals";
     case hf32_starts_off: return "a kernel starts with the HF32 mode off";
+    case wide_shift: return "a 64-bit left shift spreads bit 31 over the bits above it";
+    case wide_stores: return "each store of 64-bit integers writes 64 elements";
+    case sum_before_conversion: return "a2a3 rounds a sum before it converts it";
+    case scalar_floats: return "the floats of the scalar unit follow IEEE";
     case rounding: return "float adds and multiplies on a2a3 round to nearest even and keep subnormals";
     case tree_width: return "each step of an f16 sum rounds to f16";
     case axpy_unfused: return "a2a3 rounds the product before it adds";

@@ -31,6 +31,7 @@ enum class Assumption : std::uint8_t {
   sum_saturates,
   relu_of_specials,
   quantised_specials,
+  wide_shift,
 
   rounding,
   tree_width,
@@ -44,6 +45,9 @@ enum class Assumption : std::uint8_t {
   register_width,
   drained_subnormals,
   hf32_starts_off,
+  wide_stores,
+  sum_before_conversion,
+  scalar_floats,
   count,
 };
 
@@ -64,6 +68,7 @@ namespace premise {
 inline constexpr std::string_view functions =
     "divides, roots, exp and log are at most 1 ulp off (some at high precision 2), which is documented only "
     "for a5";
+inline constexpr std::string_view precise_power = "the high-precision power is at most 4 ulps off";
 inline constexpr std::string_view estimate = "the estimate of trsqrt is off by at most 1/128 of its value";
 inline constexpr std::string_view products = "the cube unit adds in any order, but keeps at least 24 bits";
 inline constexpr std::string_view quantisation =

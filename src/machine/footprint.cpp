@@ -56,6 +56,14 @@ void Footprint::forget_matrices() {
   phase = Phase::none;
 }
 
+void Footprint::rename(const Tile& from, const Tile& to) {
+  const auto rename = [&](const Tile*& tile) { tile = tile == &from ? &to : tile; };
+  for (Access& access : accesses) rename(access.tile);
+  for (Pairs* const pairs : {&allowed_, &modelled_}) {
+    for (auto& [first, second] : *pairs) rename(first), rename(second);
+  }
+}
+
 Range Footprint::written(const Tile& tile) const {
   Range all;
   for (const Access& access : accesses) {

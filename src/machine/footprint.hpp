@@ -159,6 +159,13 @@ class Footprint {
   /// The overlap is a hazard, but the body takes the device's steps in their order, and so gives its bits.
   void model_overlap(const Tile& a, const Tile& b) { modelled_.emplace_back(&a, &b); }
 
+  void forbid_overlap(const Tile& a, const Tile& b) {
+    std::erase_if(allowed_,
+                  [&](auto pair) { return pair == std::pair(&a, &b) || pair == std::pair(&b, &a); });
+  }
+  /// What went through one tile now goes through the other.
+  void rename(const Tile& from, const Tile& to);
+
   /// Allows the overlap if the rows of `src` lie exactly on the valid rows of `dst`.
   void allow_in_place(const Tile& src, const Tile& dst) {
     if (lies_in_place(src, dst)) allow_overlap(src, dst);

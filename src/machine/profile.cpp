@@ -12,8 +12,8 @@ std::span<const Profile> profiles() {
   using enum Support;
   constexpr Int kib = 1024;
   const auto set = [](auto... traits) { return ((Bits{1} << static_cast<unsigned>(traits)) | ...); };
-  const Bits of_ascend =
-      set(converts_i64, atomics, tables, prefetch, printing, full_gather, dequantises, floored_remainder);
+  const Bits of_ascend = set(converts_i64, atomics, tables, prefetch, printing, full_gather, dequantises,
+                             floored_remainder, fuses);
   const auto with_cube = [](Int ub, Int l0c, Int bias, Int scaling) {
     return Rooms{{{ub * kib},
                   {512 * kib},
@@ -35,13 +35,13 @@ std::span<const Profile> profiles() {
       {"a5", "ascend950 ascend950pr ascend950dt", "a5", with_cube(256, 256, 4, 4),
        256, stride, yes, yes, yes, {Pipe::s, Pipe::m, Pipe::mte1, Pipe::fix},
        of_ascend | set(computes_i64, moves_to_nz, sizes_nz_by_valid, loads_whole_views, subtracts_bf16_scalar, exact_remainder,
-                       joined_cores, orders_matmuls), {1, 10}, 36},
+                       joined_cores, orders_matmuls, counts_bytes, shuffles, precise_power), {1, 10}, 36},
       {"kirin9030", "", "", {{{128 * kib}}},
-       256, stride, no, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, keeps_f16_quotients)},
+       256, stride, no, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, keeps_f16_quotients, counts_bytes)},
       {"kirinX90", "", "", {{{128 * kib}}},
        256, gap, no, assumed, assumed, {Pipe::s}, set(windows_in_blocks, keeps_f16_quotients)},
       {"kirinDev0000", "", "", {{{128 * kib}}},
-       64, stride, assumed, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, reduced_divide)},
+       64, stride, assumed, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, reduced_divide, counts_bytes)},
   };
   // clang-format on
   return table;

@@ -17,7 +17,11 @@ enum class Trait : std::uint8_t {
   unpublished_rounding,  ///< No document says how its adds and multiplies round.
   saturates_integers,    ///< In the saturating mode.
   converts_i64,
-  computes_i64,  ///< It compiles 64-bit integers wherever it takes i32.
+  computes_i64,
+  fuses,         ///< It has the multiply-adds, and the sums with a ReLU.
+  counts_bytes,  ///< THISTOGRAM.
+  shuffles,      ///< TRANDOM, the interleaving, and the moves to ZN and between NZ tiles.
+  precise_power,
   atomics,
   tables,  ///< MGATHER and MSCATTER.
   prefetch,

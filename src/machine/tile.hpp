@@ -45,7 +45,9 @@ struct Tile {
   [[nodiscard]] bool is_empty() const { return valid_rows == 0 || valid_cols == 0; }
   [[nodiscard]] bool has_shape() const { return valid_rows != dynamic && valid_cols != dynamic; }
 
-  [[nodiscard]] bool is_compact() const { return type.compact == Compact::yes; }
+  [[nodiscard]] bool is_compact() const {
+    return type.compact == Compact::yes && (type.is_boxed() || space() != Space::ub);
+  }
 
   /// All of it, with the layout and the pitch of its type.
   [[nodiscard]] Matrix matrix() const {

@@ -148,6 +148,17 @@ void VectorUnit::map_bounded(Op op, const Span& dst, const Span& a, const Span& 
   if (!(definition.may_be_approximate && is_float(dst.elem)) && !has_marks(a, dst) && !has_marks(b, dst) &&
       arithmetic_.mode.variant.of_factor.mark == 0)
     return map_marked(op, dst, a, b);
+  // A square has no negative end.
+  if (op == Op::multiply && is_float(dst.elem) && a.place == Span::Place::ub && b.place == a.place &&
+      std::tie(a.address, a.pitch, a.step, a.period) == std::tie(b.address, b.pitch, b.step, b.period) &&
+      dst.pitch != 0) {
+    const Span size = reg("size", dst.elem, dst.cols, dst.rows);
+    {
+      const Aside aside(*this);
+      map_bounded(Op::abs, size, a, a);
+    }
+    return map_bounded(op, dst, size, size);
+  }
   // A destination that accumulates goes row by row. The others go in parts that stay in the cache.
   constexpr Int batch_bytes = 4096;
   const Int batch = dst.pitch == 0 ? 1 : std::max<Int>(1, batch_bytes / (dst.cols * size_of(dst.elem)));
@@ -206,6 +217,31 @@ bool VectorUnit::map_ends(Op op, const Span& dst, const Span& a, const Span& b) 
          .variant = variant,
          .saturates = arithmetic_.mode.saturates && dst.elem == Elem::f16});
   return true;
+}
+
+void VectorUnit::multiply_add_bounded(const Span& dst, const Span& a, const Span& b, const Span& c) {
+  const std::optional<Ends> x = ends_of(a, dst);
+  const std::optional<Ends> y = ends_of(b, dst);
+  const std::optional<Ends> z = ends_of(c, dst);
+  if (!x || !y || !z) {
+    for (Int i = 0; i < dst.rows * dst.cols; ++i) {
+      const auto own = [&](const Span& span) { return span.part(i / dst.cols, i % dst.cols, 1, 1); };
+      const Span factor = as_scalar(own(b));
+      map(Op::axpy, own(dst), own(a), own(c), {.factor = at(factor), .of_factor = factor.shadow});
+    }
+    return;
+  }
+  std::vector<Span> ends;
+  for (unsigned corner = 0; corner < 8; ++corner) {
+    const auto is_high = [&](unsigned operand) { return (corner >> operand & 1U) != 0; };
+    if ((is_high(0) && x->is_exact) || (is_high(1) && y->is_exact) || (is_high(2) && z->is_exact)) continue;
+    const Aside aside(*this);
+    ends.push_back(reg("end", dst.elem, dst.cols, dst.rows).on(Plane::low));
+    multiply_add_on(ends.back(), is_high(0) ? x->high : x->low, is_high(1) ? y->high : y->low,
+                    is_high(2) ? z->high : z->low);
+  }
+  multiply_add_marked(dst, a, b, c);
+  close(dst, ends, {.saturates = arithmetic_.mode.saturates && dst.elem == Elem::f16});
 }
 
 void VectorUnit::map_each_lane(Op op, const Span& dst, const Span& a, const Span& b) {

@@ -222,8 +222,16 @@ void VectorUnit::put(const Span& span, Int row, Int col, Bits value, lanes::Mark
   if (setup_.follows_marks) std::fill_n(locate(element.marks(), element, true), size_of(span.elem), mark);
 }
 
+void VectorUnit::put_row(const Span& row, const void* elements, lanes::Mark mark) {
+  const Int bytes = row.cols * size_of(row.elem);
+  std::memcpy(locate(row, row, true), elements, static_cast<std::size_t>(bytes));
+  if (setup_.follows_marks) std::fill_n(locate(row.marks(), row, true), bytes, mark);
+}
+
 void VectorUnit::raise_marks(const Span& span, lanes::Mark mark) {
   if (mark == 0 || !setup_.follows_marks || span.empty()) return;
+  if (span.place == Span::Place::ub)
+    ub_.expect_marks({span.address, span.address_of(span.rows - 1, span.cols - 1) + size_of(span.elem)});
   map_on(lanes::Op::max, span.marks(), span.marks(), Span::scalar(span.elem, 0, {mark}).marks());
   if (setup_.has_bounds) drop_split_forms(span, 0);
 }

@@ -58,7 +58,8 @@ void VectorUnit::map_marked(Op op, const Span& dst, const Span& a, const Span& b
 void VectorUnit::map_on(Op op, const Span& dst, const Span& a, const Span& b) {
   const bool raises_marks =
       dst.plane == Plane::data && setup_.follows_marks && lanes::definition_of(op).may_be_approximate;
-  if (const lanes::MapLoop loop = can_loop({&dst, &a, &b}) ? setup_.loops->find_map(op, dst.elem) : nullptr) {
+  const bool loops = setup_.loops != nullptr && dst.is_packed() && a.is_packed() && b.is_packed();
+  if (const lanes::MapLoop loop = loops ? setup_.loops->find_map(op, dst.elem) : nullptr) {
     lanes::Task task = task_of(dst, a, b);
     task.marks = raises_marks ? locate(dst.marks(), dst, true) : nullptr;
     task.mark = setup_.mark;
@@ -83,6 +84,45 @@ void VectorUnit::map_on(Op op, const Span& dst, const Span& a, const Span& b) {
   });
 }
 
+void VectorUnit::multiply_add(const Span& dst, const Span& a, const Span& b, const Span& c) {
+  if (dst.empty()) return;
+  arithmetic_.mode.variant = {};
+  setup_.follows_bounds() ? multiply_add_bounded(dst, a, b, c) : multiply_add_marked(dst, a, b, c);
+}
+
+void VectorUnit::multiply_add_marked(const Span& dst, const Span& a, const Span& b, const Span& c) {
+  if (setup_.follows_marks) {
+    const Span both = reg("marks", dst.elem, dst.cols, dst.rows).marks();
+    map_on(Op::max, both, a.marks(), b.marks());
+    map_on(Op::max, dst.marks(), both, c.marks());
+  }
+  multiply_add_on(dst, a, b, c);
+}
+
+void VectorUnit::multiply_add_on(const Span& dst, const Span& a, const Span& b, const Span& c) {
+  if (can_loop({&dst, &a, &b, &c})) {
+    lanes::Task task = task_of(dst, a, c);
+    task.factors = {locate(b, dst, false), b.pitch};
+    if (b.pitch != dst.pitch) std::tie(task.rows, task.cols) = std::pair(dst.rows, dst.cols);
+    events() |= setup_.loops->find_map(Op::axpy, dst.elem)(task, arithmetic_.mode);
+    return;
+  }
+  for_each_repeat(dst, dst.elem, [&](Int count, const auto& at) {
+    Values values;
+    Values factors;
+    Values addends;
+    read(at(a), count, values);
+    read(at(b), count, factors);
+    read(at(c), count, addends);
+    for (Int lane = 0; lane < count; ++lane)
+      values[lane] = arithmetic_.finish(
+          dst.elem,
+          tilesim::multiply_add(format_of(dst.elem), values[lane], factors[lane], addends[lane]).bits);
+    write(at(dst), values);
+    record("vmula", at(dst), {at(a), at(b), at(c)});
+  });
+}
+
 void VectorUnit::copy(const Span& dst, const Span& src) {
   if (dst.empty()) return;
   if (setup_.follows_bounds()) return copy_bounded(dst, src);
@@ -91,7 +131,8 @@ void VectorUnit::copy(const Span& dst, const Span& src) {
 }
 
 void VectorUnit::copy_on(const Span& dst, const Span& src) {
-  const bool is_plain = can_loop({&dst, &src}) && size_of(dst.elem) == size_of(src.elem);
+  const bool is_plain =
+      setup_.loops != nullptr && dst.is_packed() && src.is_packed() && size_of(dst.elem) == size_of(src.elem);
   if (is_plain && src.period != 0) {
     setup_.loops->find_map(Op::move, dst.elem)(task_of(dst, src, src), {});
   } else if (is_plain && dst.cols > 1) {

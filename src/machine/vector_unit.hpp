@@ -60,6 +60,8 @@ class VectorUnit {
   void map(lanes::Op op, const Span& dst, const Span& a, const lanes::Variant& variant = {}) {
     map(op, dst, a, a, variant);
   }
+  /// `a * b + c` for floats, rounded once. None of them is a scalar.
+  void multiply_add(const Span& dst, const Span& a, const Span& b, const Span& c);
   /// Copies bits, between any steps. A wider destination takes them zero-extended, and a narrower the low
   /// ones.
   void copy(const Span& dst, const Span& src);
@@ -134,6 +136,8 @@ class VectorUnit {
       record("sset", column.row(row), {origin.row(row)});
   }
   void put(const Span& span, Int row, Int col, Bits value, lanes::Mark mark = 0);
+  /// One packed row.
+  void put_row(const Span& row, const void* elements, lanes::Mark mark);
   /// Only while bounds are followed.
   void put_shadow(const Span& span, Int row, Int col, const lanes::Shadow& shadow);
   /// For a result that an approximate index has chosen. It leaves the lanes unbounded.
@@ -189,6 +193,7 @@ class VectorUnit {
   // These work on the planes of their operands. Each micro-op does to the marks what it does to the data,
   // with max in the place of arithmetic.
   void map_on(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+  void multiply_add_on(const Span& dst, const Span& a, const Span& b, const Span& c);
   void copy_on(const Span& dst, const Span& src);
   void select_on(const Span& dst, const Span& mask, const Span& if_set, const Span& if_clear);
   void reduce_on(lanes::Op op, const Span& values, const Span& src, Int group, const Span* lanes);
@@ -198,6 +203,8 @@ class VectorUnit {
   void compare_on(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b);
   /// Both planes, but not the bounds.
   void map_marked(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+
+  void multiply_add_marked(const Span& dst, const Span& a, const Span& b, const Span& c);
 
   // In vector_bounds.cpp: the micro-ops of a run with bounds.
   struct Ends;
@@ -211,6 +218,7 @@ class VectorUnit {
   void map_bounded(lanes::Op op, const Span& dst, const Span& a, const Span& b);
   bool map_ends(lanes::Op op, const Span& dst, const Span& a, const Span& b);
   void map_each_lane(lanes::Op op, const Span& dst, const Span& a, const Span& b);
+  void multiply_add_bounded(const Span& dst, const Span& a, const Span& b, const Span& c);
   void copy_bounded(const Span& dst, const Span& src);
   void convert_bounded(const Span& dst, const Span& src, const lanes::Conversion& conversion);
   bool convert_ends(const Span& dst, const Span& src, const lanes::Conversion& conversion);

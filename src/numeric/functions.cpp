@@ -1,4 +1,5 @@
 #include "numeric/functions.hpp"
+#include <cmath>
 
 namespace tilesim::inline numeric {
 namespace {
@@ -34,6 +35,62 @@ Bits rounded_irrational(FloatFormat format, bool negative, Fixed size, int scale
       .bits;
 }
 
+/// `significand * 2^twos`
+struct Scaled {
+  Fixed significand;
+  int twos;
+};
+
+struct Signed {
+  bool negative;
+  Fixed size;
+};
+
+/// `x` is below 128.
+Scaled fixed_exp(Signed x) {
+  // x = twos * ln 2 + rest, with the rest from 0 to ln 2.
+  const auto whole = static_cast<int>(x.size / fixed_ln2);
+  const Fixed rest = x.negative ? fixed_ln2 - x.size % fixed_ln2 : x.size % fixed_ln2;
+  Fixed sum = 0;
+  Fixed term = fixed_one;
+  for (unsigned n = 1; term != 0; ++n) {
+    sum += term;
+    term = fixed_product(term, rest) / n;
+  }
+  return {sum, x.negative ? -whole - 1 : whole};
+}
+
+Signed fixed_ln(Unpacked x) {
+  // x = m * 2^twos with m from 1 to 2, and ln m = 2 atanh((m - 1) / (m + 1)).
+  const Bits leading_one = std::bit_floor(x.significand);
+  const int twos = std::countr_zero(leading_one) + x.exponent;
+  Fixed power = fixed_quotient(x.significand - leading_one, x.significand + leading_one);
+  const Fixed square = fixed_product(power, power);
+  Fixed sum = 0;
+  for (unsigned n = 1; power != 0; n += 2) {
+    sum += 2 * power / n;
+    power = fixed_product(power, square);
+  }
+  const Fixed whole = fixed_ln2 * static_cast<unsigned>(std::abs(twos));
+  return {twos < 0, twos < 0 ? whole - sum : whole + sum};
+}
+
+/// The power lies in the range of the format, and is not close to 1, so `|y ln x|` is from 2^-30 to 128.
+Bits power_near_tie(FloatFormat format, Bits x, Bits y) {
+  const Signed ln = fixed_ln(unpack(format, x));
+  const auto [significand, exponent] = unpack(format, y);
+  const int room = std::min(24, std::max(0, -exponent));
+  const Fixed product = (ln.size >> room) * significand;
+  const auto [size, twos] =
+      fixed_exp({ln.negative != format.is_negative(y),
+                 exponent + room < 0 ? product >> -(exponent + room) : product << (exponent + room)});
+  // A power can be an exact tie, so the bits that the series have spoilt are rounded away.
+  const Fixed sure = (size + (Fixed{1} << 47U)) >> 48U;
+  return round_to(format, false, static_cast<Bits>(sure >> 12U) | (sure % 4096 != 0 ? 1U : 0U),
+                  twos + 60 - point, Rounding::ties_to_even)
+      .bits;
+}
+
 }  // namespace
 
 Bits exponential(FloatFormat format, Bits x) {
@@ -43,39 +100,27 @@ Bits exponential(FloatFormat format, Bits x) {
   const int top = 63 - std::countl_zero(significand) + exponent;
   if (significand == 0 || top < -40) return float_from_integer(format, 1).bits;
   if (top >= 7) return negative ? 0 : format.infinity();
-
-  // x = twos * ln 2 + rest, with the rest from 0 to ln 2.
-  const Fixed size = Fixed{significand} << (point + exponent);
-  const auto whole = static_cast<int>(size / fixed_ln2);
-  const Fixed rest = negative ? fixed_ln2 - size % fixed_ln2 : size % fixed_ln2;
-  Fixed sum = 0;
-  Fixed term = fixed_one;
-  for (unsigned n = 1; term != 0; ++n) {
-    sum += term;
-    term = fixed_product(term, rest) / n;
-  }
-  return rounded_irrational(format, false, sum, negative ? -whole - 1 : whole);
+  const auto [size, twos] = fixed_exp({negative, Fixed{significand} << (point + exponent)});
+  return rounded_irrational(format, false, size, twos);
 }
 
 Bits logarithm(FloatFormat format, Bits x) {
   if (format.is_zero(x)) return format.sign() | format.infinity();
   if (format.is_nan(x) || format.is_negative(x)) return format.quiet_nan();
   if (!format.is_finite(x)) return x;
+  const auto [negative, size] = fixed_ln(unpack(format, x));
+  return size == 0 ? 0 : rounded_irrational(format, negative, size, 0);
+}
 
-  // x = m * 2^twos with m from 1 to 2, and ln m = 2 atanh((m - 1) / (m + 1)).
-  const auto [significand, exponent] = unpack(format, x);
-  const Bits leading_one = std::bit_floor(significand);
-  const int twos = std::countr_zero(leading_one) + exponent;
-  if (twos == 0 && significand == leading_one) return 0;
-  Fixed power = fixed_quotient(significand - leading_one, significand + leading_one);
-  const Fixed square = fixed_product(power, power);
-  Fixed sum = 0;
-  for (unsigned n = 1; power != 0; n += 2) {
-    sum += 2 * power / n;
-    power = fixed_product(power, square);
-  }
-  const Fixed whole = fixed_ln2 * static_cast<unsigned>(std::abs(twos));
-  return rounded_irrational(format, twos < 0, twos < 0 ? whole - sum : whole + sum, 0);
+Bits power(FloatFormat format, Bits x, Bits y) {
+  // The host's answer counts only where an error of thousands of its steps would not show.
+  const double estimate = std::exp(to_double(format, y) * std::log(to_double(format, format.magnitude(x))));
+  if (std::isnan(estimate)) return format.quiet_nan();
+  const auto narrowed = [&](double factor) {
+    return convert(f64_format, format, std::bit_cast<Bits>(estimate * factor)).bits;
+  };
+  const Bits above = narrowed(1 + 0x1p-38);
+  return above == narrowed(1 - 0x1p-38) ? above : power_near_tie(format, format.magnitude(x), y);
 }
 
 Bits reciprocal_root_estimate(FloatFormat format, Bits x) {

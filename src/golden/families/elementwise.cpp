@@ -24,6 +24,24 @@ Shape smaller_source(Shape valid, std::size_t turn) {
           turn % 3 == 0 ? valid.cols : ceil_div(valid.cols, 2)};
 }
 
+/// Floats whose powers mostly stay in range, with whole exponents among them.
+Bits power_operand(const Chooser& draw, Int row, Int col) {
+  if (!is_float(draw.elem) || draw.is_special) return draw.lane(row, col);
+  if (draw.role == 1 && draw.below(2, row, col, 1) == 0)
+    return number_of(draw.elem, draw.below(7, row, col, 2) - 3);
+  const Bits value = ordinary_value(draw.elem, draw.word(row, col), -2, 1);
+  return draw.role == 0 && draw.below(4, row, col, 1) != 0 ? format_of(draw.elem).magnitude(value) : value;
+}
+
+/// Most sums of two then fit a narrower type.
+Bits small_addend(const Chooser& draw, Int row, Int col) {
+  if (draw.is_special || draw.elem == Elem::f32 || draw.below(4, row, col, 4) == 0)
+    return draw.lane(row, col);
+  return is_float(draw.elem)
+             ? ordinary_value(draw.elem, draw.word(row, col), 2, 6)
+             : number_of(draw.elem, sign_extend(draw.word(row, col), draw.elem == Elem::i16 ? 8 : 14));
+}
+
 void add_lane_corners(Corners& of) {
   using enum Elem;
   of.add("large-scalar", "tsubs", i32, {2, 8}).scalar("16777217");
@@ -42,6 +60,8 @@ void add_lane_corners(Corners& of) {
       .tile("b", nd_tile(f32, {3, 200}, {3, 232}));
   of.add("wide-mask", "tsel", f32, {4, 64}).tile("mask", nd_tile(u32, {4, 2}));
   of.add("bytes", "tsel", i8, {2, 512});
+  of.add("flat", "tpairreducesum", f32, {2, 8});
+  for (const char* op : {"tadds", "trowsum"}) of.add("past-64-columns", op, i64, {2, 70}, {2, 72});
 }
 
 }  // namespace
@@ -50,7 +70,10 @@ Family elementwise_family() {
   return {
       {
           {.names = "taxpy tprelu", .keeps_pitches = true},
-          {.names = "tpow tpows tdivs", .sweeps_attributes = false},
+          {.names = "tdivs", .sweeps_attributes = false},
+          {.names = "tpow tpows", .data = power_operand, .sweeps_attributes = false},
+          {.names = "taddreluconv tsubreluconv", .data = small_addend, .has_byte_result = true},
+          {.names = "tadddeqrelu", .data = small_addend, .has_byte_result = true},
           {.names = "trsqrt", .tmp_matters = [](const Case& kernel) { return kernel.model.works_in_ub(); }},
           {.names = "tcmp", .keeps_pitches = true, .has_byte_result = true},
           {.names = "tcmps",

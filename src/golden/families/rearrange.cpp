@@ -35,6 +35,38 @@ void add_lists(const Operands& of) {
     of.set(role, {1, std::max(of.valid.cols - static_cast<Int>(role) * 24 / size, 8 / size)}, of.c.shape);
 }
 
+void add_counts(const Operands& of) {
+  for (const std::size_t role : {2U, 3U}) of.set_column(role);
+  of.shape_result();
+}
+
+/// From one element to a repeat, and to half of the row. Some are no multiples of their own size.
+Bits count_in_bytes(const Chooser& draw, Int row, Int col) {
+  const Tile& source = draw.op.call[0];
+  const Int most = std::clamp<Int>(source.valid_cols / 2, 1, repeat_bytes / source.elem_bytes());
+  return size_of(draw.elem) + draw.below(most * size_of(draw.elem), row, col, 0);
+}
+
+void add_filter(const Operands& of) {
+  const Int rows = of.c.elem == Elem::u16 ? of.valid.rows : std::max<Int>(3 - of.op.attribute("byte"), 1);
+  of.op.set_tile(1, column_tile(Elem::u8, rows));
+}
+
+/// Each byte is mostly 1 or 2, as the filters are, so that many elements pass those.
+Bits counted_value(const Chooser& draw, Int row, Int col) {
+  const Bits usual = 0x01010101 + (draw.word(row, col, 1) & draw.word(row, col, 2) & 0x01010101);
+  const Bits counted = draw.role == 0 ? Bits{0xFF} << (8 * draw.op.attribute("byte")) : 0;
+  return (usual & ~counted) | (draw.word(row, col) & counted);
+}
+
+void add_key_and_counter(const Operands& of) {
+  const Dice dice(of.c);
+  // The lowest word of the counter is about to carry.
+  for (std::size_t role = 0; role < 6 && of.c.scalar.empty(); ++role)
+    of.op.set_scalar(role, of.elem(role), role == 2 ? ~Bits{20} : dice.word(-1, static_cast<Int>(role)));
+  of.shape_result();
+}
+
 Bits gather_index(const Chooser& draw, Int row, Int col) {
   const TileType& table = draw.op.call[0].type;
   return draw.word(row, col) % static_cast<Bits>(std::min<Int>(table.rows * table.cols, highest(draw.elem)));
@@ -145,7 +177,18 @@ Family rearrange_family() {
            .operands = [](const Operands& of) { of.shape_result(); },
            .helper_data = scatter_index,
            .only_moves = true},
-          {.names = "ttrans tgather tscatter", .only_moves = true},
+          {.names = "ttrans tgather tscatter tinterleave tdeinterleave", .only_moves = true},
+          {.names = "tconcatidx",
+           .operands = add_counts,
+           .helper_data = count_in_bytes,
+           .only_moves = true,
+           .has_special_data = false},
+          {.names = "thistogram",
+           .operands = add_filter,
+           .data = counted_value,
+           .helper_data = counted_value,
+           .has_special_data = false},
+          {.names = "trandom", .operands = add_key_and_counter, .has_special_data = false},
           {.names = "tsort32",
            .data = sorted_value,
            .tmp_matters = [](const Case& /*kernel*/) { return true; }},

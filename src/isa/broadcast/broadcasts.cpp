@@ -29,7 +29,7 @@ class Spread final : public Instruction {
              .takes_shape = true}),
         along_rows_(along_rows) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return TypesByUnit{vector_elems, vector_elems}.on(model);
   }
 
@@ -134,7 +134,7 @@ class Combine : public Instruction {
     if (may_be_approximate) quirks.push_back(flushes_quirk);
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     const Types all = row_.types.on(model);
     return row_.op == Op::divide && model.has(Trait::reduced_divide) ? Types{float_elems, vector_elems} : all;
   }

@@ -30,7 +30,7 @@ class ScalarFill final : public Instruction {
                      .computes = false,
                      .takes_shape = true}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return TypesByUnit{vector_elems, vector_elems}.on(model);
   }
 

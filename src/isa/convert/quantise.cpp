@@ -61,7 +61,7 @@ class Quantise final : public Instruction {
                         "that of its result."},
              .region = src}) {}
 
-  [[nodiscard]] Types types(const Model& /*model*/) const override { return {{Elem::f32}}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {{Elem::f32}}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     const bool is_symmetric = call.attributes[0] == 0;
@@ -135,7 +135,7 @@ class Dequantise final : public Instruction {
                                holding(Elem::f32, input("offset")), output("dst")},
                      .region = dst}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return model.has(Trait::dequantises) ? Types{{Elem::i8, Elem::i16}} : Types{};
   }
 

@@ -242,7 +242,7 @@ class Convert final : public Instruction {
                      .converts = true,
                      .has_attributes_inside = true}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     ElemSet sources = {};
     for (const Elem elem : all_elems.members())
       sources = destinations(model, elem).members().empty() ? sources : sources | ElemSet{elem};

@@ -129,7 +129,12 @@ class Shift final : public Elementwise {
                      sources,
                      {sources == Sources::two_tiles ? integer_elems
                                                     : integer_elems.without(Elem::i8).without(Elem::u8),
-                      integer_elems}}) {}
+                      integer_elems}}) {
+    if (op == Op::shift_left)
+      quirks.emplace_back(
+          "With 64-bit integers and a count n below 32, it sets all bits from 32 + n up if bit 31 of the "
+          "value is set.");
+  }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     Elementwise::footprint(call, bytes);
@@ -140,6 +145,7 @@ class Shift final : public Elementwise {
   void compute(const Call& call, Context& ctx) const override {
     const Span result = lanes_of(call, dst);
     const Span counts = lanes_of(call, b).part(0, 0, result.rows, result.cols);
+    if (size_of(result.elem) == 8) return shift_pairs(ctx, result, lanes_of(call, a), counts);
     const Bits most = is_tile(b) ? 31 : 8 * size_of(result.elem);
     refuse_if(call, ctx.unit.holds_anywhere(lanes::Comparison::lt, counts, Span::scalar(result.elem, 0)),
               "by a negative count");
@@ -148,6 +154,22 @@ class Shift final : public Elementwise {
                   ctx.unit.holds_anywhere(lanes::Comparison::gt, counts, Span::scalar(result.elem, most)),
               "by more than {}", most);
     Elementwise::compute(call, ctx);
+  }
+
+  void shift_pairs(Context& ctx, const Span& result, const Span& values, const Span& counts) const {
+    const bool smears = row_.op == Op::shift_left && ctx.call.model.is_device();
+    if (smears) {
+      const Span right = ctx.unit.reg("right", result.elem, result.cols, result.rows);
+      const Span wrong = ctx.unit.reg("wrong", result.elem, result.cols, result.rows);
+      ctx.unit.map(row_.op, right, values, counts);
+      ctx.unit.map(row_.op, wrong, values, counts, {.smears = true});
+      if (std::memcmp(ctx.unit.bytes_of(right), ctx.unit.bytes_of(wrong), right.rows * right.pitch) != 0) {
+        ctx.suspect(
+            "a5 spreads bit 31 of a 64-bit value over the bits above it; multiply by a power of 2 instead");
+        ctx.assume(Assumption::wide_shift);
+      }
+    }
+    ctx.unit.map(row_.op, result, values, counts, {.smears = smears});
   }
 };
 

@@ -51,8 +51,8 @@ class SubtractScalar final : public Elementwise {
     quirks.emplace_back("On a2a3, it rounds an i32 scalar to 24 bits.");
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
-    const Types all = Elementwise::types(model);
+  [[nodiscard]] Types listed_types(const Model& model) const override {
+    const Types all = Elementwise::listed_types(model);
     return {!model.has(Trait::subtracts_bf16_scalar) ? all.taken.without(Elem::bf16) : all.taken,
             all.refused};
   }

@@ -31,7 +31,7 @@ class Elementwise : public Instruction {
   explicit Elementwise(const ElementwiseRow& row, bool takes_tmp = false,
                        std::vector<Attribute> own_attributes = {});
 
-  [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
+  [[nodiscard]] Types listed_types(const Model& model) const override { return row_.types.on(model); }
   void verify(const Call& call, const Reporter& report) const override;
   void footprint(const Call& call, Footprint& bytes) const override;
   void body(const Call& call, Context& ctx) const override;

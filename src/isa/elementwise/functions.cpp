@@ -1,4 +1,4 @@
-// Division, roots, exp, log and powers.
+// Division, roots, exp and log.
 #include "isa/elementwise/functions.hpp"
 
 #include "isa/elementwise/elementwise.hpp"
@@ -21,7 +21,7 @@ bool holds_bits(VectorUnit& unit, const Span& span, Bits bits) {
 }
 
 void refuse_undefined_quotients(Context& ctx, const Span& a, const Span& b) {
-  refuse_if(ctx.call, holds_bits(ctx.unit, b, 0), "of integers by zero");
+  refuse_if(ctx.call, size_of(a.elem) < 8 && holds_bits(ctx.unit, b, 0), "of integers by zero");
   const Bits minus_one = low_bits(~Bits{0}, 8 * size_of(a.elem));
   if (is_unsigned(a.elem) || !holds_bits(ctx.unit, b, minus_one)) return;
   for (Int i = 0; i < a.rows * a.cols; ++i) {
@@ -135,8 +135,8 @@ class TileDivide final : public Elementwise {
     quirks = {flushes_quirk};
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
-    const Types all = Elementwise::types(model);
+  [[nodiscard]] Types listed_types(const Model& model) const override {
+    const Types all = Elementwise::listed_types(model);
     return model.has(Trait::reduced_divide)
                ? Types{all.taken.without(Elem::i32).without(Elem::u32), all.refused}
                : all;
@@ -251,41 +251,6 @@ class ScalarDivide final : public Elementwise {
   }
 };
 
-class Power final : public Elementwise {
- public:
-  Power(std::string_view mnemonic, std::string_view formula, Sources sources)
-      : Elementwise(
-            {mnemonic, formula, Op::power, sources, {integer_elems, integer_elems, float_elems, float_elems}},
-            true, {precision_attribute("Pow")}) {}
-
-  [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
-    return {.type = call[a].type, .is_usual = false};
-  }
-
-  void check_for(Ptoas& ptoas) const override {
-    ptoas.wants(!ptoas.gives_tmp && !ptoas.omits_tmp,
-                "takes no tmp with integers, and without one it emits C++ that does not compile");
-    ptoas.wants(!ptoas.is_for_a3() || ptoas.call.attributes[0] == 0, "has no high precision on A2/A3");
-    if (is_tile(b)) return;
-    ptoas.operands[a].has_sign() ? ptoas.wants(false, "takes no scalar that fits a uiN or siN tile")
-                                 : ptoas.wants_element_as(b);
-  }
-
- private:
-  void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
-  void refuse_corners(const Call& /*call*/) const override {}
-
-  void compute(const Call& call, Context& ctx) const override {
-    const Span exponents = like(lanes_of(call, dst), lanes_of(call, b));
-    refuse_if(
-        call,
-        call.model.runs_in_memory() && exponents.elem == Elem::u32 &&
-            ctx.unit.holds_anywhere(Comparison::lt, exponents.as(Elem::i32), Span::scalar(Elem::i32, 0)),
-        "with a u32 exponent from 2^31 up");
-    Elementwise::compute(call, ctx);
-  }
-};
-
 }  // namespace
 }  // namespace functions
 
@@ -327,8 +292,6 @@ void add_functions(Table& table) {
   add<Function>(table, "texp", "exp(src)", "Exp", Op::exp);
   add<Function>(table, "tlog", "log(src)", "Log", Op::ln);
   add<ReciprocalRoot>(table);
-  add<Power>(table, "tpow", "a ** b", Sources::two_tiles);
-  add<Power>(table, "tpows", "src ** scalar", Sources::tile_and_scalar);
 }
 
 }  // namespace tilesim::isa

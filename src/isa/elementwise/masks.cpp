@@ -31,7 +31,7 @@ class Compare final : public Instruction {
           "other.");
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return TypesByUnit{has_two_tiles_ ? base_elems.without(Elem::i16) : base_elems | ElemSet{Elem::u16},
                        vector_elems}
         .on(model);
@@ -156,6 +156,7 @@ class Compare final : public Instruction {
   static Span written(const Call& call) {
     const Tile& source = call[a];
     const Int step = !call.model.is_device()                                ? 1
+                     : source.elem_bytes() == 8                             ? 8 * datablock_bytes
                      : call.model.works_in_ub() || source.elem_bytes() == 1 ? call.lanes(source.elem())
                                                                             : call.lanes(Elem::f16);
     return mask_span(call[dst], source.valid_rows, round_up(source.valid_cols, step));
@@ -202,7 +203,7 @@ class Select final : public Instruction {
              .region = dst}),
         has_two_tiles_(has_two_tiles) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return TypesByUnit{wider_elems, has_two_tiles_ ? vector_elems : vector_elems.without(Elem::bf16)}.on(
         model);
   }

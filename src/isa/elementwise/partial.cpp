@@ -188,7 +188,7 @@ class ValueMerge final : public PartialMerge {
              .roles = {input("a"), input("b"), {}, {}, output("dst")},
              .lane = op}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return TypesByUnit{base_elems, lane == lanes::Op::multiply ? wider_elems : vector_elems, {}, narrow_elems}
         .on(model);
   }
@@ -227,7 +227,7 @@ class ArgMerge final : public PartialMerge {
              .lane = lanes::extreme(direction)}),
         is_max_(direction == Direction::max) {}
 
-  [[nodiscard]] Types types(const Model& /*model*/) const override { return {float_elems}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {float_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     for (const std::size_t role : {b, val}) require_same_type(call, call[a], call[role]);

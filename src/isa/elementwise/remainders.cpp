@@ -16,11 +16,14 @@ class Remainder final : public Elementwise {
                     op == Op::floored_remainder, {precision_attribute(stem)}) {
     quirks = {"It divides, multiplies and subtracts, and each step rounds. This is only a note."};
     if (!is_tile(b)) quirks.push_back(drops_precision_quirk);
+    if (floors())
+      quirks.emplace_back(
+          "With 64-bit integers, the result has the sign of the dividend, and a zero divisor gives 0.");
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     if (!floors() && model.works_in_ub()) return {{Elem::f32}};
-    return !floors() || model.has(Trait::floored_remainder) ? Elementwise::types(model) : Types{};
+    return !floors() || model.has(Trait::floored_remainder) ? Elementwise::listed_types(model) : Types{};
   }
 
   void verify(const Call& call, const Reporter& report) const override {
@@ -71,10 +74,15 @@ class Remainder final : public Elementwise {
 
   void verify_layout(const Call& call, const Tile& tile) const override { require_nd(call, tile); }
   void refuse_corners(const Call& /*call*/) const override {}
-  [[nodiscard]] bool works_in_place(const Call& call) const override { return !call.model.runs_in_memory(); }
+  [[nodiscard]] bool works_in_place(const Call& call) const override {
+    return !call.model.runs_in_memory() &&
+           (is_tile(b) || call[dst].elem() != Elem::u64 || !call.model.is_device());
+  }
 
   void compute(const Call& call, Context& ctx) const override {
     const Model& model = call.model;
+    if (!is_float(call[dst].elem()))
+      return ctx.unit.map(Op::integer_remainder, lanes_of(call, dst), lanes_of(call, a), lanes_of(call, b));
     if (ctx.operands_overlap && model.runs_in_memory()) return step_by_step(call, ctx.unit);
     const Span result = lanes_of(call, dst);
     const Span divisor = lanes_of(call, b);

@@ -193,7 +193,7 @@ class Store final : public MatrixMove {
                     .is_transfer = true},
                    all_elems) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return model.has(Trait::stores_mat) ? Types{all_elems} : Types{{}, all_elems};
   }
 

@@ -46,7 +46,7 @@ MatrixInstruction::MatrixInstruction(Declaration declaration, ElemSet taken)
   computes = stands_alone = false;
 }
 
-Types MatrixInstruction::types(const Model& model) const {
+Types MatrixInstruction::listed_types(const Model& model) const {
   return model.profile->has_cube() ? Types{taken_} : Types{};
 }
 

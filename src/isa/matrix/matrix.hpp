@@ -27,7 +27,7 @@ class MatrixInstruction : public Instruction {
   /// It runs on the cube core, unless it reads the UB.
   MatrixInstruction(Declaration declaration, ElemSet taken);
 
-  [[nodiscard]] Types types(const Model& model) const override;
+  [[nodiscard]] Types listed_types(const Model& model) const override;
   /// Holds each tile to the layouts of its memory, and then the call to `verify_matrices`.
   void verify(const Call& call, const Reporter& report) const final;
   void check_for(Ptoas& ptoas) const override;

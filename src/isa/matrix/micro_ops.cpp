@@ -93,7 +93,7 @@ class MicroOp final : public MatrixMove {
     if (row.to == Space::l0b) attributes = {flag_attribute("transpose")};
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return model.has(Trait::joined_cores) ? Types{row_.types} : Types{{}, all_elems};
   }
 

@@ -15,8 +15,8 @@ class ToMat : public MatrixMove {
         "From an unboxed Vec tile to a Mat tile, it copies the bytes as they lie, even if dst is boxed."};
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
-    const Types all = MatrixMove::types(model);
+  [[nodiscard]] Types listed_types(const Model& model) const override {
+    const Types all = MatrixMove::listed_types(model);
     return model.has(Trait::joined_cores) ? all : Types{{}, all.taken};
   }
 
@@ -167,8 +167,8 @@ class Back final : public MatrixInstruction {
              .pipe = Pipe::mte1},
             all_elems) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
-    return model.has(Trait::joined_cores) ? MatrixInstruction::types(model) : Types{};
+  [[nodiscard]] Types listed_types(const Model& model) const override {
+    return model.has(Trait::joined_cores) ? MatrixInstruction::listed_types(model) : Types{};
   }
   void check_for(Ptoas& ptoas) const override { ptoas.wants(false, "has no such op"); }
 

@@ -30,7 +30,7 @@ class TableAccess : public Instruction {
         "It ignores the strides of its table when it moves elements, and on a5 also when it moves rows."};
   }
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return model.has(Trait::tables) ? Types{vector_elems, wide_elems} : Types{};
   }
 

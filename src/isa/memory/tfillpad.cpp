@@ -23,7 +23,7 @@ class PadFill final : public Instruction {
                      .region = dst,
                      .takes_shape = true}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return {TypesByUnit{vector_elems, vector_elems}.on(model).taken};
   }
 

@@ -77,6 +77,40 @@ struct ToFractals {
   Int height;
 };
 
+/// ND to ZN: each strip of rows is transposed, so that a column of it fills a datablock.
+struct ToColumns {
+  void verify(const Reporter& report) const {
+    refuse_if(call, !call.model.has(Trait::shuffles), "from ND to ZN");
+    require_same_size(call, src, dst);
+    if (!call.shapes_known) return;
+    refuse_if(call, dst.valid_rows % height != 0 || dst.valid_cols % box_lines != 0,
+              "to ZN of {}x{} elements, which are not whole boxes,", dst.valid_rows, dst.valid_cols);
+    if (!dst.is_empty() && source().pitch != src.pitch_bytes())
+      report_quirk(call, report, "takes the valid width of dst for the pitch of src",
+                   {fmt::format("give {} exactly {} physical columns", src, dst.valid_cols)});
+  }
+  [[nodiscard]] Span source() const {
+    return src.span(1, dst.valid_cols)
+        .with_rows(dst.valid_rows, call.model.is_device() ? dst.valid_row_bytes() : src.pitch_bytes());
+  }
+  void footprint(Footprint& bytes) const {
+    source().pitch == src.pitch_bytes() ? void(bytes.reads(src, bytes_of(source())))
+                                        : bytes.reads_astray(src, bytes_of(source()));
+    bytes.writes(dst, {dst.address, dst.valid_rows * dst.valid_row_bytes()});
+  }
+  void run(VectorUnit& unit) const {
+    for (Int row = 0; row < dst.valid_rows; row += height)
+      unit.copy(span_of(dst, {dst.address + row * dst.valid_row_bytes(), datablock_bytes, dst.valid_cols,
+                              datablock_bytes}),
+                source().part(row, 0, height, dst.valid_cols).transposed());
+  }
+
+  const Call& call;
+  const Tile& src;
+  const Tile& dst;
+  Int height = datablock_bytes / dst.elem_bytes();
+};
+
 class TileMove final : public Instruction {
  public:
   enum Operands : std::size_t { src, dst };
@@ -90,22 +124,25 @@ class TileMove final : public Instruction {
                      .computes = false,
                      .has_further_operands = true}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return {TypesByUnit{vector_elems, vector_elems}.on(model).taken,
             model.works_in_ub() ? wide_elems : ElemSet{}};
   }
 
-  void verify(const Call& call, const Reporter& /*report*/) const override {
+  void verify(const Call& call, const Reporter& report) const override {
+    if (makes_columns(call)) return ToColumns{call, call[src], call[dst]}.verify(report);
     if (makes_fractals(call)) return ToFractals(call, call[src], call[dst]).verify();
     Move::verify(call, call[src], call[dst]);
   }
   void footprint(const Call& call, Footprint& bytes) const override {
+    if (makes_columns(call)) return ToColumns{call, call[src], call[dst]}.footprint(bytes);
     if (!makes_fractals(call)) return Move(call, call[src], call[dst]).footprint(bytes);
     ToFractals(call, call[src], call[dst]).for_each_column([&](const Strided& from, const Strided& to) {
       bytes.copies(call[src], from, call[dst], to, datablock_bytes);
     });
   }
   void body(const Call& call, Context& ctx) const override {
+    if (makes_columns(call)) return ToColumns{call, call[src], call[dst]}.run(ctx.unit);
     if (!makes_fractals(call)) return Move(call, call[src], call[dst]).run(ctx.unit);
     ToFractals(call, call[src], call[dst]).for_each_column([&](const Strided& from, const Strided& to) {
       ctx.unit.copy(span_of(call[dst], to), span_of(call[src], from));
@@ -115,6 +152,9 @@ class TileMove final : public Instruction {
   void check_for(Ptoas& ptoas) const override { ptoas.tells_signs_apart = false; }
 
  private:
+  static bool makes_columns(const Call& call) {
+    return call[src].type.layout == Layout::nd && call[dst].type.layout == Layout::zn;
+  }
   static bool makes_fractals(const Call& call) {
     return call[src].type.layout == Layout::nd && call[dst].type.layout == Layout::nz;
   }

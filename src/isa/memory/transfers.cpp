@@ -57,7 +57,7 @@ class Load final : public Instruction {
                      .is_transfer = true,
                      .stands_alone = false}) {}
 
-  [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {all_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_transfer(call, report, call[dst], call.view(src), true);
@@ -109,7 +109,7 @@ class Store final : public Instruction {
                      .is_transfer = true,
                      .has_further_operands = true}) {}
 
-  [[nodiscard]] Types types(const Model& /*model*/) const override { return {all_elems}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {all_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     if (adds(call)) verify_atomic_add(call, call.view(dst).elem);
@@ -173,7 +173,7 @@ class Prefetch final : public Instruction {
                      .is_transfer = true,
                      .stands_alone = false}) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     return model.has(Trait::prefetch) ? Types{all_elems} : Types{};
   }
 

@@ -271,7 +271,7 @@ class Scatter final : public Indexed {
   void verify(const Call& call, const Reporter& report) const override {
     verify_tiles(call);
     require_same_type(call, call[src], call[dst]);
-    rule(call, is_index_type(call[idx].elem(), call[src].elem_bytes() == 4 ? 4 : 2),
+    rule(call, is_index_type(call[idx].elem(), call[src].elem_bytes() >= 4 ? 4 : 2),
          "{} data does not go with {} indices", call[src].elem(), call[idx].elem());
     if (call.shapes_known && !call[idx].is_empty() && !has_same_region(call[idx], call[src]))
       report_shape_mismatch(call, report, call[idx], call[src],
@@ -306,7 +306,7 @@ class Scatter final : public Indexed {
   }
 
   [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const override {
-    const Int bytes = size_of(main) == 4 ? 4 : 2;
+    const Int bytes = size_of(main) >= 4 ? 4 : 2;
     return role != idx                        ? main
            : given == unsigned_of_size(bytes) ? unsigned_of_size(bytes)
                                               : signed_of_size(bytes);
@@ -389,6 +389,10 @@ class GatherByPattern final : public Patterned {
     verify_tiles(call);
     require_same_size(call, call[src], call[dst]);
     refuse_if(call, goes_down(call) && !call.is_from_cpp, "along the axis col, which PTOAS drops,");
+    refuse_if(call,
+              call[src].elem_bytes() == 8 && call.model.is_device() && call.shapes_known &&
+                  call[dst].type.cols != call[src].valid_cols,
+              "of {} into a tile whose physical width is not the valid one of src", call[src].elem());
     rule(call,
          goes_down(call) || !call.model.works_in_ub() || !call.shapes_known ||
              call[dst].valid_cols == call[dst].type.cols,
@@ -443,6 +447,9 @@ class GatherByPattern final : public Patterned {
     const Tile& source = alone.source();
     const Int count = packed(alone.call).cols;
     const Int block = datablock_bytes / source.elem_bytes();
+    if (source.elem_bytes() == 8)
+      return alone.set_result(
+          nd_tile(source.elem(), {ceil_div(source.valid_rows, step(alone.call)), source.valid_cols}));
     alone.set_result(
         nd_tile(source.elem(), count > 0 && count % block == 0
                                    ? Shape{source.valid_rows, count}
@@ -477,6 +484,8 @@ class ScatterByPattern final : public Patterned {
     if (step(call) == 1) return Move::verify(call, from, call[dst]);
     refuse_if(call, goes_down(call) && call.model.works_in_ub() && from.elem_bytes() == 1,
               "of 8-bit data along the axis col");
+    refuse_if(call, goes_down(call) && from.elem_bytes() == 8 && call.model.is_device(),
+              "of {} along the axis col", from.elem());
     refuse_if(call, goes_down(call) && call[dst].type.rows * call[dst].type.cols > 65535,
               "along the axis col with more than 65535 elements");
     if (!call.shapes_known || from.is_empty()) return;

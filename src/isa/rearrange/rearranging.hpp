@@ -11,7 +11,7 @@ class Rearranging : public Instruction {
       : Instruction(std::move(declaration)), types_(listed) {}
 
   /// These refuse bf16 where it is only assumed.
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     const Types all = types_.on(model);
     const bool doubts_bf16 = model.profile->bf16 == Support::assumed && all.taken.contains(Elem::bf16);
     return doubts_bf16 ? Types{all.taken.without(Elem::bf16), all.refused | wide_elems | ElemSet{Elem::bf16}}

@@ -164,7 +164,8 @@ class Triangle final : public Rearranging {
  private:
   static Span run_of(const Call& call, Int row) {
     const Tile& to = call[dst];
-    const Int most = round_up(to.valid_cols, call.model.runs_in_registers() ? call.lanes(to.elem()) : 1);
+    const Int most = round_up(
+        to.valid_cols, call.model.runs_in_registers() && to.elem_bytes() < 8 ? call.lanes(to.elem()) : 1);
     const Int offset = sign_extend(call.operands[diagonal].scalar,
                                    std::min<Int>(32, 8 * size_of(call.operands[diagonal].elem)));
     return to.valid_span().part(row, 0, 1, std::clamp<Int>(row + offset + 1 - call.attributes[0], 0, most));

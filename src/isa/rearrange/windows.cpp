@@ -25,14 +25,15 @@ class Window final : public Rearranging {
                      .has_further_operands = true},
                     any_vector_type) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
-    const Types all = Rearranging::types(model);
+  [[nodiscard]] Types listed_types(const Model& model) const override {
+    const Types all = Rearranging::listed_types(model);
     if (model.has(Trait::windows_in_blocks) || (!model.is_device() && region == dst)) return all;
     return {all.taken.without(Elem::u8).without(Elem::i16).without(Elem::u16).without(Elem::u32),
             all.refused};
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
+    if (is_between_fractals(call)) return verify_fractals(call);
     verify_tiles(call);
     require_same_type(call, call[src], call[dst]);
     const Tile& small = call[region];
@@ -51,11 +52,7 @@ class Window final : public Rearranging {
            "the 8-bit {} must have a static, even valid width", small);
     }
     if (!call.shapes_known) return;
-    rule(call,
-         offset(call, row) + small.valid_rows <= large.type.rows &&
-             offset(call, col) + small.valid_cols <= large.type.cols,
-         "{}x{} elements at [{}, {}] do not lie within {}", small.valid_rows, small.valid_cols,
-         offset(call, row), offset(call, col), large);
+    require_window(call);
     rule(call,
          !call.model.runs_in_memory() || is_single(call) ||
              offset(call, col) * small.elem_bytes() % datablock_bytes == 0,
@@ -63,6 +60,10 @@ class Window final : public Rearranging {
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
+    if (is_between_fractals(call))
+      return for_each_strip(call, [&](const Strided& from, const Strided& to) {
+        bytes.carries(call[src], from), bytes.writes(call[dst], to);
+      });
     const Span from = part_of(call, src);
     const Span to = part_of(call, dst);
     if (from.empty()) return;
@@ -74,7 +75,10 @@ class Window final : public Rearranging {
   }
 
   void body(const Call& call, Context& ctx) const override {
-    ctx.unit.copy(part_of(call, dst), part_of(call, src));
+    if (!is_between_fractals(call)) return ctx.unit.copy(part_of(call, dst), part_of(call, src));
+    for_each_strip(call, [&](const Strided& from, const Strided& to) {
+      ctx.unit.copy(span_of(call[dst], to), span_of(call[src], from));
+    });
   }
 
   void check_for(Ptoas& ptoas) const override {
@@ -99,6 +103,44 @@ class Window final : public Rearranging {
  private:
   static Int offset(const Call& call, std::size_t role) {
     return static_cast<Int>(low_bits(call.operands[role].scalar, 16));
+  }
+  static bool is_between_fractals(const Call& call) {
+    return call[src].type.layout == Layout::nz && call[dst].type.layout == Layout::nz;
+  }
+  void verify_fractals(const Call& call) const {
+    const Tile& small = call[region];
+    const Tile& large = call[region == dst ? src : dst];
+    refuse_if(call, !call.model.has(Trait::shuffles), "between NZ tiles");
+    rule(call, vector_elems.contains(small.elem()), "{} cannot be moved between NZ tiles", small.elem());
+    require_same_type(call, call[src], call[dst]);
+    refuse_if(call, small.type.compact != Compact::no || large.type.compact != Compact::no,
+              "of a compact NZ tile");
+    if (!call.shapes_known) return;
+    refuse_if(call, small.valid_rows == 1 && small.valid_cols == 1, "of one element between NZ tiles");
+    require_window(call);
+    rule(call, offset(call, col) * small.elem_bytes() % datablock_bytes == 0,
+         "column {} does not start on a 32-byte boundary", offset(call, col));
+  }
+  void require_window(const Call& call) const {
+    const Tile& small = call[region];
+    const Tile& large = call[region == dst ? src : dst];
+    rule(call,
+         offset(call, row) + small.valid_rows <= large.type.rows &&
+             offset(call, col) + small.valid_cols <= large.type.cols,
+         "{}x{} elements at [{}, {}] do not lie within {}", small.valid_rows, small.valid_cols,
+         offset(call, row), offset(call, col), large);
+  }
+  /// Calls `visit(from, to)` with a run for each column of boxes.
+  template <typename Visit>
+  void for_each_strip(const Call& call, const Visit& visit) const {
+    const auto strips = [&](std::size_t role) {
+      const Tile& tile = call[role];
+      return Strided{role == region ? tile.address : tile.matrix().at(offset(call, row), offset(call, col)),
+                     call[region].valid_rows * datablock_bytes,
+                     ceil_div(call[region].valid_row_bytes(), datablock_bytes),
+                     tile.type.rows * datablock_bytes};
+    };
+    if (!call[region].is_empty()) visit(strips(src), strips(dst));
   }
   [[nodiscard]] bool is_single(const Call& call) const {
     return call[region].type.valid_rows == 1 && call[region].type.valid_cols == 1;

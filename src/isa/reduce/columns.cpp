@@ -36,7 +36,7 @@ class ColumnReduction : public Instruction {
                      .has_attributes_inside = true}),
         row_(row) {}
 
-  [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
+  [[nodiscard]] Types listed_types(const Model& model) const override { return row_.types.on(model); }
 
   void verify(const Call& call, const Reporter& report) const override {
     require_type(call, call[src]);
@@ -108,7 +108,7 @@ class ColumnReduction : public Instruction {
   /// With few rows the micro-ops are as fast.
   bool fast(Context& ctx) const {
     const Call& call = ctx.call;
-    if (!row_.is_extreme() || call[src].valid_rows < 8) return false;
+    if (!row_.is_extreme() || call[src].valid_rows < 8 || call[src].elem_bytes() == 8) return false;
     ColumnWinners winners(ctx, call[src], call[src].elem(), row_.direction());
     if (call.model.saturate && call[src].elem() == Elem::f16 && winners.may_be_infinite()) return false;
     winners.settle_as_max();
@@ -193,7 +193,7 @@ class ColumnSum final : public ColumnReduction {
 
  private:
   static bool is_binary(const Call& call) {
-    return call.attributes[0] != 0 && call.has(tmp) && !call[src].is_empty() &&
+    return call.attributes[0] != 0 && call.has(tmp) && !call[src].is_empty() && call[src].elem_bytes() < 8 &&
            (call[src].valid_rows > 1 || !call.model.runs_in_memory());
   }
 

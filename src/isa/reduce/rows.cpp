@@ -192,7 +192,7 @@ class RowReduction final : public Instruction {
           "fewer than 256.");
   }
 
-  [[nodiscard]] Types types(const Model& model) const override { return row_.types.on(model); }
+  [[nodiscard]] Types listed_types(const Model& model) const override { return row_.types.on(model); }
 
   void verify(const Call& call, const Reporter& report) const override {
     const Tile& source = call[src];

@@ -43,7 +43,7 @@ class ColumnArgReduction final : public Instruction {
                      .lane = lanes::extreme(direction)}),
         direction_(direction) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     using enum Elem;
     return {TypesByUnit{{u16, u32, f16, f32}, model.is_device() ? vector_elems : vector_elems.without(bf16)}
                 .on(model)

@@ -272,7 +272,7 @@ class RowArgReduction final : public Instruction {
                      .lane = lanes::extreme(direction)}),
         direction_(direction) {}
 
-  [[nodiscard]] Types types(const Model& model) const override {
+  [[nodiscard]] Types listed_types(const Model& model) const override {
     // The refused ones pass the header, but its reduce intrinsic is not documented for them.
     const Types listed = TypesByUnit{model.is_device() ? float_elems : base_elems, wider_elems}.on(model);
     return {listed.taken, model.works_in_ub() ? base_elems : narrow_elems};

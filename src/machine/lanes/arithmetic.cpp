@@ -5,9 +5,14 @@
 namespace tilesim::lanes {
 namespace {
 
+__extension__ using Key = __int128;
+
+/// `order_key`, for 64 bits too.
+Key key_of(Elem elem, Bits x) { return elem == Elem::u64 ? Key{x} : Key{order_key(elem, x)}; }
+
 /// Orders numbers from worst to best, with -0 below +0.
-Int rank(Direction direction, Elem elem, Bits x) {
-  const Int key = 2 * order_key(elem, x) - (is_float(elem) && format_of(elem).is_negative(x) ? 1 : 0);
+Key rank(Direction direction, Elem elem, Bits x) {
+  const Key key = 2 * key_of(elem, x) - (is_float(elem) && format_of(elem).is_negative(x) ? 1 : 0);
   return direction == Direction::max ? key : -key;
 }
 
@@ -56,6 +61,7 @@ Bits Arithmetic::rounded(Elem elem, Bits a, Bits b, bool is_product, const Compu
 }
 
 Bits Arithmetic::add(Elem elem, Bits a, Bits b) {
+  if (size_of(elem) == 8) return a + b;
   if (!is_float(elem)) return fitted(elem, order_key(elem, a) + order_key(elem, b));
   return rounded(elem, a, b, false, [&](Bits x, Bits y) { return tilesim::add(format_of(elem), x, y); });
 }
@@ -82,7 +88,7 @@ bool Arithmetic::compare(Comparison comparison, Elem elem, Bits a, Bits b) {
     raise(event::unordered);
     return comparison == Comparison::ne;
   }
-  Int lead = order_key(elem, a) - order_key(elem, b);
+  Key lead = key_of(elem, a) - key_of(elem, b);
   const FloatFormat format = format_of(elem);
   if (is_float(elem) && lead != 0 && format.magnitude(a | b) < format.smallest_normal()) {
     raise(event::close_call);

@@ -16,6 +16,7 @@ struct Lane<Op::move> {
   static constexpr std::string_view name = "vcopy";
   static constexpr Rule rule = {Slope::together};
   static Bits define(Arithmetic& /*unit*/, Elem /*elem*/, Bits a, Bits /*b*/) { return a; }
+  static auto wide(auto a, auto /*b*/, const Variant& /*variant*/) { return a; }
   static auto bits(auto a, auto /*b*/) -> decltype(a) { return a; }
 };
 
@@ -32,6 +33,7 @@ struct Lane<Op::add> : Rounds {
   static constexpr Rule rule = {.slope = Slope::together,
                                 .unwrapped = [](double a, double b) { return a + b; }};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.add(elem, a, b); }
+  static Bits wide(Bits a, Bits b, const Variant& /*variant*/) { return a + b; }
   static VF floats(VF a, VF b, auto& /*context*/) { return hn::Add(a, b); }
   static MF lost(auto a, auto b, auto sum) { return sum_is_rounded(a, b, sum); }
   static auto integers(auto a, auto b) -> decltype(a) { return hn::Add(a, b); }
@@ -47,6 +49,7 @@ struct Lane<Op::subtract> : Rounds {
   static constexpr Rule rule = {.slope = Slope::opposed,
                                 .unwrapped = [](double a, double b) { return a - b; }};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.subtract(elem, a, b); }
+  static Bits wide(Bits a, Bits b, const Variant& /*variant*/) { return a - b; }
   static VF floats(VF a, VF b, auto& /*context*/) { return hn::Sub(a, b); }
   static MF lost(auto a, auto b, auto rest) { return sum_is_rounded(a, hn::Neg(b), rest); }
   static auto integers(auto a, auto b) -> decltype(a) { return hn::Sub(a, b); }
@@ -66,6 +69,7 @@ struct Lane<Op::multiply> : Rounds {
                                 .unwrapped = [](double a, double b) { return a * b; }};
   static constexpr bool is_product = true;
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) { return unit.multiply(elem, a, b); }
+  static Bits wide(Bits a, Bits b, const Variant& /*variant*/) { return a * b; }
 #if TILESIM_HAS_VECTORS
   template <Elem elem>
   static VF floats(VF a, VF b, Context<elem>& /*context*/) {
@@ -95,6 +99,9 @@ struct Extreme {
   static constexpr Rule rule = {Slope::together};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     return unit.extreme(direction, elem, a, b);
+  }
+  static auto wide(auto a, auto b, const Variant& /*variant*/) {
+    return is_max ? std::max(a, b) : std::min(a, b);
   }
   static auto integers(auto a, auto b) -> decltype(a) { return is_max ? hn::Max(a, b) : hn::Min(a, b); }
   template <Elem elem, typename V>
@@ -169,6 +176,7 @@ struct Lane<Op::leaky> {
 template <>
 struct Lane<Op::axpy> {
   static constexpr std::string_view name = "vaxpy";
+  static constexpr bool has_factor = true;
   static constexpr Rule rule = {Slope::either};
   static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
     return unit.finish(elem, multiply_add(format_of(elem), a, unit.mode.variant.factor, b).bits);
@@ -236,6 +244,14 @@ struct Shift {
     return low_bits(to_the_left ? a << count : static_cast<Bits>(order_key(elem, a) >> count),
                     8 * size_of(elem));
   }
+  /// Here the count is taken modulo 64.
+  static auto wide(auto a, Bits b, const Variant& variant) {
+    const Bits count = b % 64;
+    const auto bits = static_cast<Bits>(a);
+    if constexpr (!to_the_left) return a >> count;
+    const bool smears = variant.smears && count < 32 && (bits >> 31U & 1U) != 0;
+    return static_cast<decltype(a)>(bits << count | (smears ? ~Bits{0} << (32 + count) : 0));
+  }
   template <Elem elem>
   static VI widened(VI a, VI b) {
     const VU count = hn::Min(hn::BitCast(DU(), b), hn::Set(DU(), 31));
@@ -251,6 +267,21 @@ struct Lane<Op::shift_left> : Shift<true> {};
 
 template <>
 struct Lane<Op::shift_right> : Shift<false> {};
+
+/// It has the sign of the dividend. A zero divisor gives 0.
+template <>
+struct Lane<Op::integer_remainder> {
+  static constexpr std::string_view name = "vmod";
+  static constexpr Rule rule = {Slope::none};
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    return low_bits(static_cast<Bits>(wide(order_key(elem, a), order_key(elem, b), unit.mode.variant)),
+                    8 * size_of(elem));
+  }
+  template <typename T>
+  static T wide(T a, T b, const Variant& /*variant*/) {
+    return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? 0 : a % b;
+  }
+};
 
 /// Of integers. They multiply out and wrap, and a negative exponent gives 0 unless the base is 1 or -1.
 template <>

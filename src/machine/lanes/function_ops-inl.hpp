@@ -36,6 +36,11 @@ struct Lane<Op::divide> : Function {
                ? format_of(elem).quiet_nan()
                : result;
   }
+  template <typename T>
+  static T wide(T a, T b, const Variant& /*variant*/) {
+    if (std::is_signed_v<T> && b == static_cast<T>(-1)) return static_cast<T>(0 - static_cast<Bits>(a));
+    return b == 0 ? 0 : a / b;
+  }
 #if TILESIM_HAS_VECTORS
   template <Elem elem>
   static VF floats(VF a, VF b, Context<elem>& context) {
@@ -257,6 +262,16 @@ struct Lane<Op::ln> : Function {
                              : through_doubles<elem>(a, approximate_ln, logarithm);
   }
 #endif
+};
+
+/// `|a|` to the power of `b`.
+template <>
+struct Lane<Op::real_power> : Function {
+  static constexpr std::string_view name = "vpow_precise";
+  static constexpr Rule rule = {Slope::either, Rule::Error::steps, Rule::Pole::first};
+  static Bits define(Arithmetic& unit, Elem elem, Bits a, Bits b) {
+    return unit.function_result(elem, power(format_of(elem), a, b), true);
+  }
 };
 
 /// `a - q * b` in f32, with the quotient made whole by `rounding`; f16 then narrows toward zero. The result

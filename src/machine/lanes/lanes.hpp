@@ -29,6 +29,8 @@ enum class Op : std::uint8_t {
   exp,
   ln,
   power,
+  real_power,
+  integer_remainder,
   floored_remainder,
   truncated_remainder,
   exact_remainder,
@@ -97,6 +99,7 @@ struct Variant {
   bool is_exact = false;         ///< The device rounds correctly, so results are not approximate.
   bool has_quiet_nan = false;    ///< A NaN operand (of a remainder: an infinite one) gives the quiet NaN.
   bool drops_zero_sign = false;  ///< A remainder's whole quotient is never -0.
+  bool smears = false;           ///< A 64-bit left shift spreads bit 31 over the bits above it.
   std::uint8_t steps = 1;        ///< So far may a device be from an approximate result.
   Bits factor = 0;               ///< Of `axpy`.
   Shadow of_factor = {};

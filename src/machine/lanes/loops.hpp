@@ -33,6 +33,7 @@ struct Task {
   Rows a;
   Rows b;
   Rows mask = {};                 ///< Of a select.
+  Rows factors = {};              ///< Of `axpy`, if each lane has its own.
   std::uint8_t* marks = nullptr;  ///< Of `dst`. Approximate results raise them to `mark`.
   Mark mark = 0;
 };

@@ -18,6 +18,7 @@ namespace tilesim::lanes::HWY_NAMESPACE {
 /// - `integers(a, b)`, which wraps, with `overflows(a, b, result)` giving the sign bit where it did and
 ///   `bound(a, b)` the sign that the exact result has there;
 /// - `widened<elem>(a, b)`, on integers extended to 32 bits;
+/// - `wide(a, b, variant)`, on one pair of 64-bit integers. It is their definition too;
 /// - `float_bits<elem>(a, b)`, on the bits of floats, giving the default NaN;
 /// - `floats(a, b, context)`, in f32. The loop rounds the result to the type. It also watches the rounding
 ///   if there is `lost(a, b, result)`, and treats an operation that `is_function` as `function_result` does;
@@ -93,6 +94,34 @@ HWY_FLATTEN Events map_widened(const Task& task, const Mode& /*mode*/) {
                          own.dst.at(row, at), count);
   });
   return 0;
+}
+
+/// The compiler vectorises what it can of this.
+template <typename L, typename T>
+HWY_FLATTEN Events map_wide(const Task& task, const Mode& mode) {
+  constexpr Int size = sizeof(T);
+  constexpr Int group = datablock_bytes / size;
+  const Task own = task;
+  const Variant variant = mode.variant;
+  sweep<group>(own.rows, own.cols, [&](Int row, Int col, auto count) HWY_ATTR {
+    std::array<T, group> a;
+    std::array<T, group> b;
+    std::memcpy(a.data(), own.a.at(row, col * size), sizeof a);
+    std::memcpy(b.data(), own.b.at(row, col * size), sizeof b);
+    for (Int i = 0; i < group; ++i) a[i] = static_cast<T>(L::wide(a[i], b[i], variant));
+    if constexpr (std::is_same_v<decltype(count), Whole>) {
+      std::memcpy(own.dst.at(row, col * size), a.data(), sizeof a);
+    } else {
+      std::memcpy(own.dst.at(row, col * size), a.data(), count * size);
+    }
+  });
+  return 0;
+}
+
+template <typename L, typename T>
+constexpr MapLoop wide_loop_of() {
+  if constexpr (requires(T x) { L::wide(x, x, Variant()); }) return map_wide<L, T>;
+  return nullptr;
 }
 
 template <typename L, Elem elem>
@@ -173,6 +202,10 @@ HWY_FLATTEN Events map_floats(const Task& task, const Mode& mode) {
     const Int at = col * size_of(elem);
     const VF a = or_else(load_floats<elem>(own.a.at(row, at)), count, one);
     const VF b = or_else(load_floats<elem>(own.b.at(row, at)), count, one);
+    if constexpr (requires { L::has_factor; }) {
+      if (own.factors.data != nullptr)
+        context.factor = or_else(load_floats<elem>(own.factors.at(row, at)), count, one);
+    }
     if constexpr (requires { L::template plain<elem>(a, b); }) {
       if (HWY_LIKELY(!context.variant.is_exact &&
                      hn::AllTrue(DF(), hn::And(is_ordinary<elem>(a), is_ordinary<elem>(b))))) {

@@ -96,6 +96,7 @@ TILESIM_ONE(TNOT, "tnot")
 // End of the plain elementwise instructions
 
 TILESIM_ONE(TNEG, "tneg")
+TILESIM_ONE(TPAIRREDUCESUM, "tpairreducesum")
 TILESIM_ONE(TCOLMAX, "tcolmax")
 TILESIM_ONE(TCOLMIN, "tcolmin")
 TILESIM_ONE(TCOLPROD, "tcolprod")
@@ -103,6 +104,12 @@ TILESIM_ONE(TROWEXPAND, "trowexpand")
 TILESIM_ONE(TCOLEXPAND, "tcolexpand")
 TILESIM_ONE(TCOLSUM, "tcolsum")
 
+TILESIM_TWO(TMULADDDST, "tmuladddst")
+TILESIM_TWO(TFUSEDMULADD, "tfusedmuladd")
+TILESIM_TWO(TFUSEDMULADDRELU, "tfusedmuladdrelu")
+TILESIM_TWO(TSUBRELU, "tsubrelu")
+TILESIM_TWO(TADDRELUCONV, "taddreluconv")
+TILESIM_TWO(TSUBRELUCONV, "tsubreluconv")
 TILESIM_TWO(TSHL, "tshl")
 TILESIM_TWO(TSHR, "tshr")
 TILESIM_TWO(TPARTADD, "tpartadd")
@@ -184,6 +191,12 @@ template <auto algorithm = DivAlgorithm::DEFAULT, typename D, typename A>
 tilesim::compat::IfTiles<D, A> TDIVS(const D& dst, typename A::DType x, const A& a, TILESIM_TAIL) {
   return TILESIM_ISSUE("tdivs", {tilesim::compat::scalar(x), a}, {dst},
                        {tilesim::compat::precision(algorithm)});
+}
+
+template <typename D, typename A, typename B, typename T>
+tilesim::compat::IfTiles<D, A, B, T> TADDDEQRELU(const D& dst, const A& a, const B& b, float scale,
+                                                 const T& tmp, TILESIM_TAIL) {
+  return TILESIM_ISSUE("tadddeqrelu", {a, b, tilesim::compat::scalar(scale), tmp}, {dst});
 }
 
 template <typename D, typename A, typename T>

@@ -115,6 +115,60 @@ tilesim::compat::IfTiles<D, A> TFILLPAD_EXPAND(const D& dst, const A& a, TILESIM
   return TFILLPAD<TFillPadMode::Expand>(dst, a, e1, e2, e3, site);
 }
 
+template <typename D, typename A, typename B, typename CA, typename CB>
+tilesim::compat::IfTiles<D, A, B, CA, CB> TCONCAT(const D& dst, const A& a, const B& b, const CA& a_counts,
+                                                  const CB& b_counts, TILESIM_TAIL) {
+  return TILESIM_ISSUE("tconcatidx", {a, b, a_counts, b_counts}, {dst});
+}
+
+template <typename D, typename A, typename B, typename C, typename CA, typename CB>
+tilesim::compat::IfTiles<D, A, B, C, CA, CB> TCONCAT(const D& dst, const A& a, const B& b, const C& counts,
+                                                     const CA& a_counts, const CB& b_counts, TILESIM_TAIL) {
+  return TILESIM_ISSUE("tconcatidx", {a, b, a_counts, b_counts}, {dst, counts});
+}
+
+template <typename D1, typename D0, typename S1, typename S0>
+tilesim::compat::IfTiles<D1, D0, S1, S0> TINTERLEAVE(const D1& dst1, const D0& dst0, const S1& src1,
+                                                     const S0& src0, TILESIM_TAIL) {
+  return TILESIM_ISSUE("tinterleave", {src0, src1}, {dst0, dst1});
+}
+
+template <typename D1, typename D0, typename S1, typename S0>
+tilesim::compat::IfTiles<D1, D0, S1, S0> TDEINTERLEAVE(const D1& dst1, const D0& dst0, const S1& src1,
+                                                       const S0& src0, TILESIM_TAIL) {
+  return TILESIM_ISSUE("tdeinterleave", {src0, src1}, {dst0, dst1});
+}
+
+template <typename D1, typename D0, typename S>
+tilesim::compat::IfTiles<D1, D0, S> TDEINTERLEAVE(const D1& dst1, const D0& dst0, const S& src,
+                                                  TILESIM_TAIL) {
+  return TILESIM_ISSUE("tdeinterleave", {src}, {dst0, dst1});
+}
+
+enum class HistByte : std::uint8_t { BYTE_0, BYTE_1, BYTE_2, BYTE_3 };
+
+template <HistByte byte = HistByte::BYTE_1, typename D, typename A, typename I>
+tilesim::compat::IfTiles<D, A, I> THISTOGRAM(const D& dst, const A& a, const I& idx, TILESIM_TAIL) {
+  return TILESIM_ISSUE("thistogram", {a, idx}, {dst},
+                       {tilesim::compat::choose("byte", byte, {"0", "1", "2", "3"})});
+}
+
+using TRandomKey = std::uint32_t[2];      // NOLINT(modernize-avoid-c-arrays)
+using TRandomCounter = std::uint32_t[4];  // NOLINT(modernize-avoid-c-arrays)
+
+template <int rounds = 10, typename D>
+tilesim::compat::IfTiles<D> TRANDOM(const D& dst, const TRandomKey& key, const TRandomCounter& counter,
+                                    TILESIM_TAIL) {
+  static_assert(rounds == 7 || rounds == 10, "TRANDOM takes 7 or 10 rounds");
+  const auto word = [](std::uint32_t bits) {
+    return tilesim::compat::scalar(static_cast<std::int32_t>(bits));
+  };
+  return TILESIM_ISSUE(
+      "trandom",
+      {word(key[0]), word(key[1]), word(counter[0]), word(counter[1]), word(counter[2]), word(counter[3])},
+      {dst}, {{"rounds", rounds == 7 ? "7" : "10"}});
+}
+
 template <typename D, typename S, int descending>
 tilesim::compat::IfTiles<D> TCI(const D& dst, S start, TILESIM_TAIL) {
   return TILESIM_ISSUE("tci", {tilesim::compat::scalar(start)}, {dst},

@@ -95,17 +95,8 @@ TILESIM_REFUSE(TADDSC)
 TILESIM_REFUSE(TSUBC)
 TILESIM_REFUSE(TSUBSC)
 TILESIM_REFUSE(TADDRELU)
-TILESIM_REFUSE(THISTOGRAM)
-TILESIM_REFUSE(TRANDOM)
 TILESIM_REFUSE(TMATMUL_MX)
 TILESIM_REFUSE(TGEMV_MX)
-
-template <typename A, typename B, typename AI, typename BI, typename... Rest>
-tilesim::compat::IfTiles<A, B, AI, BI> TCONCAT(tilesim::compat::Located dst, const A& /*a*/, const B& /*b*/,
-                                               const AI& /*a_counts*/, const BI& /*b_counts*/,
-                                               const Rest&... /*rest*/) {
-  return tilesim::compat::refuse("TCONCAT with tiles of counts", dst.site), RecordEvent{};
-}
 
 template <auto... options, typename A, typename E, typename M, typename... Rest>
 tilesim::compat::IfTiles<A, E, M> TQUANT(tilesim::compat::Located dst, const A& /*a*/, E* /*exponents*/,
