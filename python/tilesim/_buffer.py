@@ -28,6 +28,7 @@ class Buffer(_core.Buffer):
         except _core.Failure as failure:
             raise error_of(failure) from None
         self.shape: tuple[int, ...] = values.shape
+        self._ran_without_bounds = False
 
     @property
     def dtype(self) -> np.dtype[Any]:

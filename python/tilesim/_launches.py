@@ -48,6 +48,7 @@ def is_memory(value: object) -> bool:
 def loan_of(name: str, value: Any) -> dict[str, object]:
     """What the runtime needs to know of an array that a kernel may change in place."""
     if isinstance(value, Buffer):
+        value._ran_without_bounds = True
         return {"name": name, "buffer": value._handle()}
     if not is_memory(value):
         raise bad_input(f"{name} must be an array, a tensor or a Buffer, not {type(value).__name__}")

@@ -21,6 +21,8 @@ def integer(name: str, value: object, least: int, most: int = 2**31 - 1) -> int:
 
 
 def flag(name: str, value: object) -> bool:
+    if isinstance(value, str):
+        raise bad_input(f"{name} is True or False, not {value!r}")
     try:
         return bool(value)
     except ValueError:

@@ -205,7 +205,7 @@ class Trace:
         kernel = self._kernel(_options.target(profile, semantics, saturate), func)
         run = _new_run(blocks, sync, max_steps)
         run.with_results = outputs is None
-        run.with_bounds = bool(bounds)
+        run.with_bounds = _options.flag("bounds", bounds)
         run.outputs = [] if outputs is None else [_port(kernel, "outputs", key) for key in _listed(outputs)]
         run.ub_fill = None if ub_fill is None else _options.integer("ub_fill", ub_fill, 0, 255)
         run.watch = _watch(watch, stop_at, {} if when is None else when)
@@ -213,6 +213,9 @@ class Trace:
         ub = None if ub_in is None else _arrays.elements("ub_in", ub_in)
         if ub is not None and ub[0].dtype != np.uint8:
             raise bad_input(f"ub_in takes bytes or an array of uint8, not of {ub[0].dtype}")
+        for value in bound.values():
+            if isinstance(value, Buffer) and not run.with_bounds:
+                value._ran_without_bounds = True
         found, printed = kernel.execute(run, bound, ub, False)
         result = _result(kernel, found, bound, strict)
         result.printed = printed

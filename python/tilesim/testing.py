@@ -36,6 +36,10 @@ def _bounds(side: Any, label: str) -> tuple[_arrays.Array, ...]:
     return (side.bounds or ()) if isinstance(side, Buffer) else ()
 
 
+def _lacks_bounds(side: Any) -> bool:
+    return isinstance(side, Buffer) and side._ran_without_bounds
+
+
 def assert_matches(
     got: Any,
     want: Any,
@@ -54,7 +58,8 @@ def assert_matches(
     the two must have a narrower type. An empty golden is an error.
 
     If either is a result or a buffer that has bounds, the other may lie anywhere between those. Unbounded
-    elements that differ give a `DeviceWarning`, and with `strict` they fail.
+    elements that differ give a `DeviceWarning`, and with `strict` they fail. They also fail in a buffer that
+    some run has used without bounds.
     """
     __tracebackhide__ = True
     limits = _tolerance("rtol", rtol), _tolerance("atol", atol)
@@ -69,7 +74,9 @@ def assert_matches(
             found = _core.find_mismatch(*sides, ends, bool(of_got), *limits, steps, label)
         except _core.Failure as failure:
             raise error_of(failure) from None
-        if found and found.severity == "warning" and not strict:
+        if found and found.severity == "warning" and any(map(_lacks_bounds, (one, other))):
+            reports.append(f"{diagnostic_of(found)}\n  note: give every run on this buffer bounds=True")
+        elif found and found.severity == "warning" and not strict:
             warnings.warn(DeviceWarning(diagnostic_of(found)), stacklevel=2)
         elif found:
             reports.append(str(diagnostic_of(found)))

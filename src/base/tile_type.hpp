@@ -56,8 +56,16 @@ struct TileType {
   [[nodiscard]] Bits pad_bits() const;
 };
 
+/// With `longer_pitch`, PTOAS lays a Vec tile out as this type, although no instruction does.
+inline TileType reserved_by_ptoas(TileType type) {
+  if (type.space == Space::ub && type.compact == Compact::longer_pitch)
+    ++(type.is_row_major() ? type.cols : type.rows);
+  return type;
+}
+
 inline bool has_modelled_compactness(const TileType& type) {
-  return type.space != Space::ub || type.compact == Compact::no || type.layout == Layout::nz;
+  return type.space != Space::ub || type.compact == Compact::no || type.layout == Layout::nz ||
+         !type.is_boxed();
 }
 
 /// The DN tile that holds one element for each row of this one.

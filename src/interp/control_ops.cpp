@@ -1,4 +1,4 @@
-// The scf dialect. Where a condition or a bound is not known, each region is walked once.
+// The scf and cf dialects. Where a condition or a bound is not known, each region is walked once.
 #include <span>
 
 #include "interp/interpreter.hpp"
@@ -154,8 +154,62 @@ void while_loop(Interpreter& in, const Node& node) {
   pass_blurred(in, body.arguments, node.results);
 }
 
+Slots passed_to(const Node& branch, const ir::Successor& to) {
+  return Slots(branch.operands).subspan(to.first, to.count);
+}
+
+/// Walks each block that may follow this one once, and none before a block that leads to it.
+void speculate_after(Interpreter& in, const Node& node, const Body& start) {
+  std::vector<bool> is_walked(node.bodies.size());
+  for (std::vector<const Body*> ends = {&start}; !ends.empty();) {
+    const Body& block = *ends.back();
+    ends.pop_back();
+    const Node* const branch = branch_of(block);
+    if (branch == nullptr) {
+      require_match(in, block.yields, node.results, block.end);
+      pass_blurred(in, block.yields, node.results);
+      continue;
+    }
+    for (const ir::Successor& to : branch->op->successors) {
+      const Body& next = node.bodies[to.block];
+      require_match(in, passed_to(*branch, to), next.arguments, branch->op->where);
+      if (is_walked[to.block]) continue;
+      is_walked[to.block] = true;
+      pass_blurred(in, passed_to(*branch, to), next.arguments);
+      in.speculate(next);
+      ends.push_back(&next);
+    }
+  }
+}
+
+void blocks(Interpreter& in, const Node& node) {
+  require_shape(node, !node.bodies.empty());
+  if (in.exec.mode == Mode::survey) return speculate_after(in, node, node.bodies[0]);
+  const Passes passes(in);
+  const Body* block = node.bodies.data();
+  while (const Node* const branch = branch_of(*block)) {
+    const std::vector<ir::Successor>& targets = branch->op->successors;
+    in.current = branch->op->where;
+    const std::optional<Int> condition = targets.size() == 1 ? 1 : known(in, node, branch->operands[0]);
+    if (!condition) return speculate_after(in, node, *block);
+    const ir::Successor& to = targets[*condition != 0 ? 0 : 1];
+    if (&node.bodies[to.block] <= block) passes.begin();
+    block = &node.bodies[to.block];
+    in.count_steps(static_cast<Int>(to.count));
+    pass(in, passed_to(*branch, to), block->arguments);
+    in.run_pass(*block, block->arguments);
+  }
+  pass(in, block->yields, node.results);
+}
+
+/// `blocks` takes it.
+void jump(Interpreter& /*in*/, const Node& /*node*/) {}
+
 }  // namespace
 
-Handlers control_ops() { return {{"scf.for", for_loop}, {"scf.if", branch}, {"scf.while", while_loop}}; }
+Handlers control_ops() {
+  return {{"scf.for", for_loop},   {"scf.if", branch}, {"scf.while", while_loop},
+          {ir::blocks_op, blocks}, {"cf.br", jump},    {"cf.cond_br", jump}};
+}
 
 }  // namespace tilesim::interp

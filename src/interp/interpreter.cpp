@@ -19,6 +19,7 @@ std::string_view kind_text(ir::Kind kind) {
     case ir::Kind::multi_tile: return "a multi-tile";
     case ir::Kind::tile_pointer: return "a pointer into a memory of the cube unit";
     case ir::Kind::local_array: return "a local array";
+    case ir::Kind::structure: return "a struct";
     default: return "a tile";
   }
 }
@@ -50,8 +51,8 @@ View dense_view(const ir::Value& value, std::size_t buffer, bool is_real) {
 const OpTable& op_table() {
   static const OpTable table = [] {
     OpTable all;
-    for (const auto list : {scalar_ops, control_ops, tile_ops, view_ops, sync_ops, core_ops, local_array_ops,
-                            signal_ops, fifo_ops}) {
+    for (const auto list : {scalar_ops, float_ops, control_ops, tile_ops, view_ops, sync_ops, core_ops,
+                            local_array_ops, signal_ops, fifo_ops}) {
       for (const auto& [name, handler] : list()) {
         all.known[name] = {all.handlers.size(), list == sync_ops, list == signal_ops || list == fifo_ops};
         all.handlers.push_back(handler);

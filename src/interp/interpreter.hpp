@@ -173,8 +173,12 @@ class Interpreter {
   void run_tentatively(const Body& block);
   [[nodiscard]] Scalar argument_value(const ir::Value& argument, const Input* input) const;
   void follow_marks(const Node& node);
+  /// Leaves each buffer unbounded that the node could store to, since a device may store where this run does
+  /// not.
+  void lose_targets(const Node& node, lanes::Mark mark);
 
   std::vector<lanes::Shadow> shadows_;  ///< For each slot; empty until a scalar has a mark.
+  std::set<const Node*> lost_targets_;
   std::vector<TileHandle> changed_;
   int speculation_depth_ = 0;
   std::vector<Slot> loop_variables_;

@@ -1,5 +1,7 @@
-// Arrays of scalars that a function keeps for itself.
+// Arrays and structs of scalars that a function keeps for itself.
+#include "base/text.hpp"
 #include "interp/interpreter.hpp"
+#include "numeric/number_text.hpp"
 
 namespace tilesim::interp {
 namespace {
@@ -22,8 +24,10 @@ std::pair<LocalArray&, std::optional<Int>> array_element(Interpreter& in, const 
   const ir::Type& type = in.type(node.operands[0]);
   Interpreter::expect(node, type.shape.size() + (sets ? 2 : 1), sets ? 0 : 1);
   const ir::Type& element = in.type(sets ? node.operands.back() : node.results[0]);
-  require(element.kind == ir::Kind::number && element.elem == type.elem, Id::illegal_operand,
-          "the elements of this array are {}", type.elem);
+  require(
+      element.kind == (type.holds_indices ? ir::Kind::index : ir::Kind::number) && element.elem == type.elem,
+      Id::illegal_operand, "the elements of this array are {}",
+      type.holds_indices ? "of the type index" : name_of(type.elem));
   std::optional<Int> number = 0;
   for (std::size_t axis = 0; axis < type.shape.size(); ++axis) {
     const std::optional<Int> index = in.integer(node.operands[1 + axis]);
@@ -37,32 +41,73 @@ std::pair<LocalArray&, std::optional<Int>> array_element(Interpreter& in, const 
   return {**array, number};
 }
 
-/// Without data, the elements are not followed.
-void get_from_array(Interpreter& in, const Node& node) {
-  const auto [array, number] = array_element(in, node, false);
+void declare_struct(Interpreter& in, const Node& node) {
+  Interpreter::expect(node, 0, 1);
+  static_cast<void>(in.result_type(node, ir::Kind::structure));
+  in.values[node.results[0]] = std::make_shared<LocalArray>();
+}
+
+/// The same for a struct, whose fields are numbered in order.
+std::pair<LocalArray&, std::optional<Int>> struct_field(Interpreter& in, const Node& node, bool sets) {
+  Interpreter::expect(node, sets ? 2 : 1, sets ? 0 : 1);
+  const ir::Type& type = in.type(node.operands[0]);
+  const auto* fields = std::get_if<std::shared_ptr<LocalArray>>(&in.values[node.operands[0]]);
+  require(fields != nullptr && type.kind == ir::Kind::structure, Id::illegal_operand,
+          "the first operand of {} must be a struct", node.op->name);
+  const std::string* const written = node.attribute("path");
+  std::vector<Int> path;
+  for (const std::string& step : split(written == nullptr ? std::string_view() : *written, ','))
+    path.push_back(parse_integer(step).value_or(-1));
+  const auto field = std::ranges::find(type.fields, path, &ir::Field::path);
+  if (field == type.fields.end())
+    fail(Id::illegal_operand,
+         fmt::format("[{}] leads to no scalar in {}", written == nullptr ? "" : *written, to_string(type)));
+  const ir::Type& value = in.type(sets ? node.operands.back() : node.results[0]);
+  require(value.kind == ir::Kind::number && value.elem == field->elem, Id::illegal_operand,
+          "this field is {}", field->elem);
+  return {**fields, field - type.fields.begin()};
+}
+
+/// Without data, only event ids are followed, and those only while the path is known.
+bool follows_elements(const Interpreter& in, const Node& node) {
+  return in.is_real() || (in.type(node.operands[0]).holds_indices && in.core && in.core->has_history());
+}
+
+template <auto locate>
+void get(Interpreter& in, const Node& node) {
+  const auto [array, number] = locate(in, node, false);
   in.values[node.results[0]] = Scalar();
-  if (!in.is_real() || !number) return;
+  if (!follows_elements(in, node) || !number) return;
   const auto found = array.elements.find(*number);
+  if (found == array.elements.end() && !in.is_real()) return;
   if (found == array.elements.end())
-    in.reporter(node)(Id::uninit_read, "this reads an element of a local array that nothing has set",
-                      {"set it first; tilesim takes it for 0"});
+    in.reporter(node)(
+        Id::uninit_read,
+        fmt::format("this reads {} that nothing has set",
+                    in.type(node.operands[0]).kind == ir::Kind::structure ? "a field of a struct"
+                                                                          : "an element of a local array"),
+        {"set it first; tilesim takes it for 0"});
   in.values[node.results[0]] = found == array.elements.end() ? Scalar(0) : found->second.first;
   in.set_shadow(node.results[0], found == array.elements.end() ? lanes::Shadow() : found->second.second);
 }
 
-void set_in_array(Interpreter& in, const Node& node) {
-  const auto [array, number] = array_element(in, node, true);
+template <auto locate>
+void set(Interpreter& in, const Node& node) {
+  const auto [array, number] = locate(in, node, true);
   in.count_steps(8);
-  if (in.is_real() && number)
-    array.elements[*number] = {in.scalar(node.operands.back()), in.shadow(node.operands.back())};
+  if (!follows_elements(in, node)) return;
+  if (!number) return array.elements.clear();
+  array.elements[*number] = {in.scalar(node.operands.back()), in.shadow(node.operands.back())};
 }
 
 }  // namespace
 
 Handlers local_array_ops() {
-  return {{"pto.declare_local_array", declare_array},
-          {"pto.local_array_get", get_from_array},
-          {"pto.local_array_set", set_in_array}};
+  return {{"pto.declare_local_array", declare_array},    {"pto.local_array_get", get<array_element>},
+          {"pto.local_array_set", set<array_element>},   {"pto.declare_eventid_array", declare_array},
+          {"pto.eventid_array_get", get<array_element>}, {"pto.eventid_array_set", set<array_element>},
+          {"pto.declare_struct", declare_struct},        {"pto.struct_get", get<struct_field>},
+          {"pto.struct_set", set<struct_field>}};
 }
 
 }  // namespace tilesim::interp

@@ -10,6 +10,7 @@ using Handler = void (*)(Interpreter& interpreter, const Node& node);
 using Handlers = std::map<std::string_view, Handler>;
 
 Handlers scalar_ops();
+Handlers float_ops();
 Handlers control_ops();
 Handlers tile_ops();
 Handlers view_ops();
@@ -19,6 +20,9 @@ Handlers signal_ops();
 Handlers fifo_ops();
 Handlers local_array_ops();
 void run_instruction(Interpreter& in, const Node& node);
+
+/// The position of a compare's predicate, which the trace gives by name or by that number.
+std::size_t predicate_of(const Node& node, const std::vector<std::string>& predicates);
 
 struct OpTable {
   program::KnownOps known;

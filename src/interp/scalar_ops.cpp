@@ -1,4 +1,4 @@
-// The arith dialect, and the ops that ask which block is running. Integers wrap, as in MLIR.
+// The integers of the arith dialect, and the ops that ask which block is running. Integers wrap, as in MLIR.
 #include <cmath>
 
 #include "base/text.hpp"
@@ -50,6 +50,16 @@ void division(Interpreter& in, const Node& node) {
   });
 }
 
+template <auto compute>
+void shift(Interpreter& in, const Node& node) {
+  on_two_integers(in, node, [&](Number a, Number b) {
+    const Int width = in.type(node.operands[0]).width();
+    require(b.u < static_cast<Bits>(width), Id::unsupported, "{} of {} bits by {} is not modelled",
+            node.op->name, width, b.s);
+    return compute(a, b.u);
+  });
+}
+
 // Dividing the lowest value by -1 would trap on the host.
 Int quotient(Number a, Number b) { return b.s == -1 ? static_cast<Int>(-static_cast<Bits>(a.s)) : a.s / b.s; }
 Int remainder(Number a, Number b) { return b.s == -1 ? 0 : a.s % b.s; }
@@ -63,12 +73,7 @@ Int floor(Number a, Number b) {
 void compare(Interpreter& in, const Node& node) {
   // In the order of their numbers in the generic form.
   static const std::vector<std::string> predicates = split("eq ne slt sle sgt sge ult ule ugt uge", ' ');
-  const std::string* written = node.attribute("predicate");
-  const std::string_view name = written == nullptr ? std::string_view() : *written;
-  const Int position = std::ranges::find(predicates, name) - predicates.begin();
-  const Int which = position < length(predicates) ? position : parse_integer(name).value_or(-1);
-  if (which < 0 || which >= length(predicates))
-    fail(Id::syntax, "arith.cmpi has no predicate " + quote(name), suggest(name, predicates));
+  const std::size_t which = predicate_of(node, predicates);
   on_two_integers(in, node, [&](Number a, Number b) {
     return std::array{
         a.u == b.u, a.u != b.u, a.s<b.s, a.s <= b.s, a.s> b.s, a.s >= b.s, a.u<b.u, a.u <= b.u, a.u> b.u,
@@ -164,6 +169,17 @@ void query_block_index(Interpreter& in, const Node& node) {
 
 }  // namespace
 
+std::size_t predicate_of(const Node& node, const std::vector<std::string>& predicates) {
+  const std::string* written = node.attribute("predicate");
+  const std::string_view name = written == nullptr ? std::string_view() : *written;
+  const Int position = std::ranges::find(predicates, name) - predicates.begin();
+  const Int which = position < length(predicates) ? position : parse_integer(name).value_or(-1);
+  if (which < 0 || which >= length(predicates))
+    fail(Id::syntax, fmt::format("{} has no predicate {}", node.op->name, quote(name)),
+         suggest(name, predicates));
+  return which;
+}
+
 Handlers scalar_ops() {
   return {
       {"arith.constant", constant},
@@ -183,6 +199,9 @@ Handlers scalar_ops() {
       {"arith.floordivsi", division<floor>},
       {"arith.divui", division<[](Number a, Number b) { return a.u / b.u; }>},
       {"arith.remui", division<[](Number a, Number b) { return a.u % b.u; }>},
+      {"arith.shli", shift<[](Number a, Bits count) { return a.u << count; }>},
+      {"arith.shrsi", shift<[](Number a, Bits count) { return a.s >> count; }>},
+      {"arith.shrui", shift<[](Number a, Bits count) { return a.u >> count; }>},
       {"arith.cmpi", compare},
       {"arith.select", select},
       {"arith.index_cast", resize<true>},

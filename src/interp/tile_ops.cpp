@@ -124,7 +124,8 @@ void get_valid_shape(Interpreter& in, const Node& node) {
 Tile& derive(Interpreter& in, const Node& node, const Tile& parent) {
   const TileType& type = in.result_type(node, ir::Kind::tile).tile;
   require((!type.is_boxed() && !parent.type.is_boxed()) || type.space != Space::ub ||
-              node.op->name == "pto.multi_tile_get",
+              node.op->name == "pto.multi_tile_get" ||
+              (node.op->name == "pto.subview" && type.layout == Layout::nz),
           Id::unsupported, "{} of a fractal Vec tile is not modelled", node.op->name);
   require(type.space == parent.space() && type.is_boxed() == parent.type.is_boxed(), Id::illegal_operand,
           "{} must keep the tile's location, and whether it is boxed", node.op->name);
@@ -153,6 +154,24 @@ void place_boxes(const Interpreter& in, Tile& tile, Tile parent, Shape size, std
   tile.address = row && col && parent.address != dynamic ? window.at(0, 0) : dynamic;
   window.for_each_part([&](const Strided& part) { tile.window = part; });
   tile.window.start = tile.address;
+}
+
+void follow_longer_pitch(const Interpreter& in, const Node& node, Tile& tile, const Tile& parent,
+                         std::optional<Int> row, std::optional<Int> col) {
+  if (!row || !col || tile.address == dynamic || !in.model().is_device()) return;
+  const Int shift =
+      reserved_by_ptoas(parent.type).offset_bytes(*row, *col) - parent.type.offset_bytes(*row, *col);
+  if (shift == 0) return;
+  tile.window.start = tile.address += shift;
+  tile.storage.end = std::max(tile.storage.end, parent.address + program::slot_bytes(parent.type));
+  // A move to NZ leaves that longer pitch too.
+  if (parent.type.is_boxed() || in.reporter(node).repeats(Id::device_quirk, "longer pitch")) return;
+  in.reporter(node)(
+      Id::device_quirk,
+      fmt::format("this subview starts {} bytes behind element [{}, {}] of {}", shift, *row, *col, parent),
+      {"with compact=2, PTOAS counts a pitch that is one element longer, but no instruction does",
+       "remove compact=2 from the tile's type"},
+      "longer pitch");
 }
 
 void subview(Interpreter& in, const Node& node) {
@@ -186,7 +205,10 @@ void subview(Interpreter& in, const Node& node) {
   set_valid(tile.valid_rows, 3, size.rows, "rows");
   set_valid(tile.valid_cols, 4, size.cols, "columns");
 
-  if (parent.type.is_boxed()) return place_boxes(in, tile, parent, size, row, col);
+  if (parent.type.is_boxed()) {
+    place_boxes(in, tile, parent, size, row, col);
+    return follow_longer_pitch(in, node, tile, parent, row, col);
+  }
 
   // A window that is narrower than its parent keeps the parent's physical shape, and so its pitch.
   const bool is_narrow = parent.is_dn() ? size.rows < parent.type.rows : size.cols < parent.type.cols;
@@ -199,6 +221,7 @@ void subview(Interpreter& in, const Node& node) {
   tile.window =
       Strided{tile.address, lines.cols * tile.elem_bytes(), lines.rows, parent.as_nd().pitch_bytes()}
           .merged();
+  follow_longer_pitch(in, node, tile, parent, row, col);
 }
 
 void reshape(Interpreter& in, const Node& node) {

@@ -148,18 +148,57 @@ Region FunctionParser::region(std::vector<Value> arguments) {
   Region result;
   scopes_.emplace_back();
   for (Value& argument : arguments) result.arguments.push_back(define(std::move(argument)));
-  while (!in.accept("}")) {
+  while (!in.at("}") && !in.at("^")) {
     if (in.at_end()) in.expected("'}'");
-    if (in.at("^")) {
-      // Further blocks are only reached through branch ops, which are refused by name.
-      in.name('^');
-      for (Value& argument : in.at("(") ? argument_list() : std::vector<Value>{}) define(std::move(argument));
-      in.expect(":");
-    }
     statement(result);
   }
+  if (in.at("^") || (!result.ops.empty() && !result.ops.back().successors.empty())) further_blocks(result);
+  in.expect("}");
   scopes_.pop_back();
   return result;
+}
+
+void FunctionParser::further_blocks(Region& entry) {
+  Op all = {.name = std::string(blocks_op), .where = entry.ops.empty() ? in.where() : entry.ops.back().where};
+  std::map<std::string, std::size_t> labels;
+  const auto require_end = [&](const Region& block) {
+    if (block.ops.empty() || (block.ops.back().successors.empty() && !is_terminator(block.ops.back().name)))
+      in.expected("a branch, a return or a yield at the end of the block");
+  };
+  require_end(entry);
+  all.regions.emplace_back().ops.push_back(std::move(entry.ops.back()));
+  entry.ops.pop_back();
+  while (in.at("^")) {
+    const Where where = in.where();
+    const std::string label(in.name('^'));
+    if (!labels.emplace(label, all.regions.size()).second)
+      fail(Id::syntax, fmt::format("^{} is defined twice", label), {}, where);
+    Region block;
+    for (Value& argument : in.at("(") ? argument_list() : std::vector<Value>{})
+      block.arguments.push_back(define(std::move(argument)));
+    in.expect(":");
+    while (!in.at("}") && !in.at("^") && !in.at_end()) statement(block);
+    require_end(block);
+    all.regions.push_back(std::move(block));
+  }
+
+  std::optional<Op> exit;
+  for (Region& block : all.regions) {
+    Op& last = block.ops.back();
+    for (Successor& to : last.successors) {
+      if (!labels.contains(to.label))
+        fail(Id::syntax, fmt::format("^{} is not defined in this region", to.label), {}, last.where);
+      to.block = labels[to.label];
+    }
+    if (!last.successors.empty()) continue;
+    if (!exit) {
+      for (const ValueId value : last.operands) all.results.push_back(define({"", type(value), last.where}));
+      exit = Op{.name = last.name, .where = last.where, .operands = all.results};
+    }
+    last.name = "scf.yield";
+  }
+  entry.ops.push_back(std::move(all));
+  if (exit) entry.ops.push_back(std::move(*exit));
 }
 
 std::vector<Value> FunctionParser::argument_list() {

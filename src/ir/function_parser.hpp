@@ -49,6 +49,7 @@ class FunctionParser {
   std::vector<Value> result_names();
   std::vector<Type> op_body(Op& op, std::size_t result_count);
   void directive(Region& region);
+  void further_blocks(Region& entry);
   void append(Region& region, Op op);
   void allocate_results(Op& op, std::vector<Value> results);
   ValueId define(Value value);

@@ -1,4 +1,4 @@
-// The custom syntax of the arith, scf and func ops.
+// The custom syntax of the arith, cf, scf and func ops.
 #include <map>
 
 #include "base/text.hpp"
@@ -11,7 +11,7 @@ using Types = std::vector<Type>;
 
 /// `: T`, for all operands.
 Type shared_type(FunctionParser& parser, Op& op) {
-  if (parser.in.accept_word("overflow")) parser.in.angled();
+  if (parser.in.accept_word("overflow") || parser.in.accept_word("fastmath")) parser.in.angled();
   parser.types.optional_dictionary(op.attributes);
   parser.in.expect(":");
   const Where where = parser.in.where();
@@ -151,13 +151,52 @@ Types while_syntax(FunctionParser& parser, Op& op) {
   return results;
 }
 
+Types region_syntax(FunctionParser& parser, Op& op) {
+  Types results = parser.in.accept("->") ? parser.types.type_group() : Types{};
+  parser.in.accept_word("no_inline");
+  op.regions.push_back(parser.region());
+  parser.types.optional_dictionary(op.attributes);
+  return results;
+}
+
+/// `^label(%a, %b : A, B)`
+void successor(FunctionParser& parser, Op& op) {
+  const std::size_t first = op.operands.size();
+  Successor& to = op.successors.emplace_back(Successor{.label = std::string(parser.in.name('^'))});
+  if (parser.in.accept("(")) {
+    terminator_syntax(parser, op);
+    parser.in.expect(")");
+  }
+  to.first = first;
+  to.count = op.operands.size() - first;
+}
+
+Types jump_syntax(FunctionParser& parser, Op& op) {
+  successor(parser, op);
+  parser.types.optional_dictionary(op.attributes);
+  return {};
+}
+
+Types fork_syntax(FunctionParser& parser, Op& op) {
+  op.operands.push_back(parser.operand());
+  parser.check_type(op.operands[0], scalar_type(Kind::boolean), op.where);
+  parser.in.expect(",");
+  successor(parser, op);
+  parser.in.expect(",");
+  return jump_syntax(parser, op);
+}
+
 }  // namespace
 
 OpSyntax find_mlir_syntax(std::string_view name) {
   static const auto table = [] {
     std::map<std::string, OpSyntax, std::less<>> ops = {{"arith.constant", constant_syntax},
                                                         {"arith.cmpi", compare_syntax},
+                                                        {"arith.cmpf", compare_syntax},
                                                         {"arith.select", select_syntax},
+                                                        {"cf.br", jump_syntax},
+                                                        {"cf.cond_br", fork_syntax},
+                                                        {"scf.execute_region", region_syntax},
                                                         {"builtin.unrealized_conversion_cast", cast_syntax},
                                                         {"func.call", call_syntax},
                                                         {"func.return", terminator_syntax},
@@ -166,12 +205,14 @@ OpSyntax find_mlir_syntax(std::string_view name) {
                                                         {"scf.for", for_syntax},
                                                         {"scf.if", if_syntax},
                                                         {"scf.while", while_syntax}};
-    for (const std::string& op : split("addi subi muli divsi divui remsi remui ceildivsi floordivsi maxsi "
-                                       "minsi maxui minui andi ori xori",
-                                       ' ')) {
+    for (const std::string& op :
+         split("addi subi muli divsi divui remsi remui ceildivsi floordivsi maxsi "
+               "minsi maxui minui andi ori xori shli shrsi shrui addf subf mulf divf negf",
+               ' ')) {
       ops["arith." + op] = binary_syntax;
     }
-    for (const std::string& op : split("index_cast index_castui trunci extsi extui fptosi sitofp", ' ')) {
+    for (const std::string& op :
+         split("index_cast index_castui trunci extsi extui fptosi sitofp extf truncf", ' ')) {
       ops["arith." + op] = cast_syntax;
     }
     return ops;

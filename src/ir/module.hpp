@@ -39,6 +39,18 @@ enum class Syntax : std::uint8_t {
   ssa,      ///< The manual's forms. Each result became an `alloc_tile` and a destination.
 };
 
+/// Where a branch may go, and which of its operands it passes there.
+struct Successor {
+  std::string label;
+  std::size_t block = 0;
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// The parser gathers the blocks of a region in one op of this name, each as a region. The first holds only
+/// the branch that ends the entry block. A block that leaves the region yields the op's results.
+inline constexpr std::string_view blocks_op = "cf.blocks";
+
 struct Op {
   std::string name;
   Where where;
@@ -48,7 +60,12 @@ struct Op {
   std::vector<ValueId> results;
   Attributes attributes;
   std::vector<Region> regions;
+  std::vector<Successor> successors;
 };
+
+inline bool is_terminator(std::string_view name) {
+  return name == "func.return" || name == "scf.yield" || name == "scf.condition" || name == "pto.yield";
+}
 
 /// Calls `visit(op)` for each op of a region, and of the regions within it.
 template <typename Visit>

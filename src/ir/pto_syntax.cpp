@@ -212,6 +212,37 @@ Results array_set_syntax(FunctionParser& parser, Op& op) {
   return {};
 }
 
+template <bool sets>
+Results event_id_syntax(FunctionParser& parser, Op& op) {
+  op.operands.push_back(parser.operand());
+  indices(parser, op);
+  if (sets) parser.in.expect(","), op.operands.push_back(parser.operand());
+  colon(parser, op);
+  parser.type_of(op.operands.front());
+  if (parser.in.accept("->")) return {parser.types.type()};
+  return {sets ? 0 : 1, scalar_type(Kind::index)};
+}
+
+/// `%s[1, 0]`, and then the rest of a get or a set.
+template <bool sets>
+Results field_syntax(FunctionParser& parser, Op& op) {
+  op.operands.push_back(parser.operand());
+  op.attributes.emplace_back("path", parser.types.attribute());
+  if (sets) parser.in.expect(","), op.operands.push_back(parser.operand());
+  colon(parser, op);
+  parser.type_of(op.operands.front());
+  parser.in.expect(sets ? "," : "->");
+  if (!sets) return {parser.types.type()};
+  parser.type_of(op.operands.back());
+  return {};
+}
+
+Results fusion_syntax(FunctionParser& parser, Op& op) {
+  op.regions.push_back(parser.region());
+  parser.types.optional_dictionary(op.attributes);
+  return parser.in.accept(":") ? parser.types.type_group() : Results{};
+}
+
 Results fence_syntax(FunctionParser& parser, Op& op) {
   op.attributes.emplace_back("scope", parser.types.attribute());
   parser.types.optional_dictionary(op.attributes);
@@ -285,6 +316,14 @@ OpSyntax find_pto_syntax(std::string_view name) {
       {"pto.tile_buf_addr", derived_syntax},
       {"pto.declare_local_array", declare_syntax},
       {"pto.local_array_get", derived_syntax},
+      {"pto.declare_eventid_array", declare_syntax},
+      {"pto.eventid_array_get", event_id_syntax<false>},
+      {"pto.eventid_array_set", event_id_syntax<true>},
+      {"pto.declare_struct", declare_syntax},
+      {"pto.struct_get", field_syntax<false>},
+      {"pto.struct_set", field_syntax<true>},
+      {"pto.fusion_region", fusion_syntax},
+      {"pto.yield", generic_syntax},
       {"pto.local_array_set", array_set_syntax},
       {"pto.get_tensor_view_dim", derived_syntax},
       {"pto.get_tensor_view_stride", derived_syntax},

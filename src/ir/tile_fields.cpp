@@ -123,7 +123,7 @@ Type TileFields::finish(Kind kind) const {
   if (fields_.contains("compact"))
     tile.compact = static_cast<Compact>(choice("compact", {"0", "1", "2", "3"}));
   if (!has_modelled_compactness(tile))
-    return unmodelled_type(fmt::format("a Vec tile with compact={}", static_cast<int>(tile.compact)));
+    return unmodelled_type(fmt::format("a fractal Vec tile with compact={}", static_cast<int>(tile.compact)));
   return type;
 }
 

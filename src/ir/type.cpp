@@ -1,6 +1,25 @@
 #include "ir/type.hpp"
+#include <algorithm>
+#include <span>
 
 namespace tilesim::ir {
+
+namespace {
+
+/// The fields share the first `depth` steps of their paths.
+std::string struct_text(std::span<const Field> fields, std::size_t depth) {
+  if (fields[0].path.size() == depth) return std::string(ir_name_of(fields[0].elem));
+  std::string members;
+  for (auto first = fields.begin(); first != fields.end();) {
+    const auto end = std::find_if(first, fields.end(),
+                                  [&](const Field& next) { return next.path[depth] != first->path[depth]; });
+    members += (members.empty() ? "" : ", ") + struct_text({first, end}, depth + 1);
+    first = end;
+  }
+  return fmt::format("!pto.struct<{}>", members);
+}
+
+}  // namespace
 
 Type scalar_type(Kind kind, Elem elem) {
   Type type;
@@ -23,7 +42,8 @@ Type unmodelled_type(std::string gap) {
 
 bool agree(const Type& a, const Type& b) {
   if (a.kind == Kind::unmodelled || b.kind == Kind::unmodelled) return true;
-  return a.kind == b.kind && a.elem == b.elem && a.tile == b.tile && a.count == b.count && a.shape == b.shape;
+  return a.kind == b.kind && a.elem == b.elem && a.tile == b.tile && a.count == b.count &&
+         a.shape == b.shape && a.holds_indices == b.holds_indices && a.fields == b.fields;
 }
 
 std::string to_string(const Type& type) {
@@ -42,7 +62,10 @@ std::string to_string(const Type& type) {
     case Kind::multi_tile:
       return fmt::format("!pto.multi_tile_buf<{}, {}, count={}>", location_of(type.tile.space),
                          to_string(type.tile), type.count);
-    case Kind::local_array: return fmt::format("!pto.local_array<{}>", shaped);
+    case Kind::local_array:
+      return type.holds_indices ? fmt::format("!pto.eventid_array<{}>", type.shape[0])
+                                : fmt::format("!pto.local_array<{}>", shaped);
+    case Kind::structure: return struct_text(type.fields, 0);
     case Kind::fifo: return "!pto.pipe";
     case Kind::counts: return "vector<4xi16>";
     case Kind::unmodelled: return type.gap;

@@ -53,6 +53,8 @@ Type TypeParser::type() {
   if (name == "pto.tensor_view") return view(Kind::view);
   if (name == "pto.partition_tensor_view") return view(Kind::partition);
   if (name == "pto.local_array") return view(Kind::local_array);
+  if (name == "pto.eventid_array") return event_ids();
+  if (name == "pto.struct") return structure();
   if (name == "pto.tile_buf" || name == "pto.tile") return tile(Kind::tile);
   if (name == "pto.multi_tile_buf") return tile(Kind::multi_tile);
   if (const auto alias = type_aliases_.find(name); alias != type_aliases_.end()) return alias->second;
@@ -63,6 +65,38 @@ Type TypeParser::type() {
   }
   if (in_.at("<")) in_.angled();
   return unmodelled_type(fmt::format("the type '!{}'", name));
+}
+
+Type TypeParser::event_ids() {
+  Type array = scalar_type(Kind::local_array);
+  in_.expect("<");
+  array.shape = {in_.decimal()};
+  array.holds_indices = true;
+  in_.expect(">");
+  return array;
+}
+
+Type TypeParser::structure() {
+  constexpr std::size_t most_fields = 256;
+  const Scanner::Nested nested(in_);
+  const Where where = in_.where();
+  in_.expect("<");
+  const std::vector<Type> members = types();
+  in_.expect(">");
+  Type whole = scalar_type(Kind::structure);
+  for (Int i = 0; i < length(members); ++i) {
+    const Type& member = members[i];
+    if (member.kind != Kind::number && member.kind != Kind::structure)
+      return unmodelled_type("a struct with a field of " +
+                             (member.gap.empty() ? "the type " : std::string()) + to_string(member));
+    for (Field field : member.kind == Kind::number ? std::vector<Field>{{{}, member.elem}} : member.fields) {
+      field.path.insert(field.path.begin(), i);
+      whole.fields.push_back(std::move(field));
+    }
+    if (whole.fields.size() > most_fields)
+      fail(Id::limit, fmt::format("this struct passes the limit of {} fields", most_fields), {}, where);
+  }
+  return whole;
 }
 
 std::vector<Type> TypeParser::types() {

@@ -33,6 +33,8 @@ class TypeParser {
   Type element();
   Type pointer();
   Type view(Kind kind);
+  Type structure();
+  Type event_ids();
   Type tile(Kind kind);
   Int extent();
 

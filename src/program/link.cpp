@@ -10,10 +10,6 @@
 namespace tilesim::program {
 namespace {
 
-bool is_terminator(std::string_view name) {
-  return name == "func.return" || name == "scf.yield" || name == "scf.condition";
-}
-
 bool places_tiles(const ir::Region& region) {
   return std::ranges::any_of(region.ops, [](const ir::Op& op) {
     return op.name == "pto.tassign" || (op.name.starts_with("pto.alloc_") && allocation_operands(op)[0]) ||
@@ -180,16 +176,17 @@ class Linker {
     for (const ir::Op& op : region.ops) {
       try {
         count(1);
-        if (is_terminator(op.name)) {
-          // A region with branches is refused for those.
-          const auto branches = [](const ir::Op& other) { return other.name.starts_with("cf."); };
-          require(&op == &region.ops.back() || std::ranges::any_of(region.ops, branches), Id::syntax,
-                  "{} must be the last op of its region", op.name);
+        require((!ir::is_terminator(op.name) && op.successors.empty()) || &op == &region.ops.back(),
+                Id::syntax, "{} must be the last op of its region", op.name);
+        if (ir::is_terminator(op.name)) {
           require((op.name == "func.return") == (&region == &frame.function.body), Id::syntax,
                   "{} cannot end this region", op.name);
           yields = slots(frame, op.operands);
         } else if (op.name == "func.call") {
           inline_call(frame, op, into);
+        } else if ((op.name == "scf.execute_region" || op.name == "pto.fusion_region") &&
+                   op.regions.size() == 1) {
+          inline_region(frame, op, into);
         } else if ((op.name == "pto.section.vector" || op.name == "pto.section.cube") &&
                    op.regions.size() == 1) {
           on_cores(op.name.ends_with("cube") ? CoreType::cube : CoreType::vector, into,
@@ -244,6 +241,17 @@ class Linker {
     for (std::size_t i = 0; i < returned.size(); ++i) caller.slots[op.results[i]] = returned[i];
   }
 
+  void inline_region(Frame& frame, const ir::Op& op, Body& into) {
+    require(op.regions[0].arguments.empty(), Id::syntax, "the region of {} takes no arguments", op.name);
+    const std::vector<Slot> yields = append(frame, op.regions[0], into);
+    const auto agree = [&](Slot slot, ir::ValueId value) {
+      return ir::agree(program_.type(slot), frame.function.values[value].type);
+    };
+    require(std::ranges::equal(yields, op.results, agree), Id::syntax,
+            "what this region yields does not match its results");
+    for (std::size_t i = 0; i < yields.size(); ++i) frame.slots[op.results[i]] = yields[i];
+  }
+
   void append_op(Frame& frame, const ir::Op& op, Body& into) {
     Node node;
     node.op = &op;
@@ -251,8 +259,10 @@ class Linker {
     const bool is_instruction = !instructions_named(op.name).empty();
     if (!is_instruction && !known_.contains(op.name)) return refuse_op(op);
     if (!is_instruction) node.known = known_.at(op.name);
+    if (op.name.starts_with("cf.") && op.form == ir::Syntax::generic)
+      return refuse("the generic form of " + op.name, op.where);
     program_.has_sync |= node.known.synchronises;
-    program_.may_meet |= node.known.reaches_other_cores || op.name == "scf.while";
+    program_.may_meet |= node.known.reaches_other_cores || op.name == "scf.while" || op.name == ir::blocks_op;
     node.operands = slots(frame, op.operands);
     for (const ir::Region& region : op.regions) node.bodies.push_back(block(frame, region));
     node.results = slots(frame, op.results);

@@ -31,6 +31,8 @@ std::vector<Placement> place(const Program& program, const Sites& sites, const S
                              const std::map<Slot, bool>& named, const Profile& profile);
 
 /// The bytes between the rotating buffers of a multi-tile, or the size of a plain tile.
-inline Int slot_bytes(const TileType& type) { return up32(type.reach_bytes()); }
+inline Int slot_bytes(const TileType& type) {
+  return up32(std::max(type.reach_bytes(), reserved_by_ptoas(type).bytes()));
+}
 
 }  // namespace tilesim::program

@@ -59,6 +59,13 @@ struct Node {
   }
 };
 
+/// The branch that ends one of several blocks; null if it leaves their region.
+inline const Node* branch_of(const Body& block) {
+  const auto found = std::find_if(block.nodes.rbegin(), block.nodes.rend(),
+                                  [](const Node& node) { return !node.op->successors.empty(); });
+  return found == block.nodes.rend() ? nullptr : &*found;
+}
+
 /// Calls `visit(node)` for the node and all within it.
 template <typename Visit>
 void for_each_within(const Node& node, const Visit& visit) {

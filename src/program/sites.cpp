@@ -89,6 +89,18 @@ class SiteFinder {
     }
   }
 
+  void join_blocks(const Node& node) {
+    for (const Body& block : node.bodies) {
+      unite(block.yields, node.results);
+      const Node* const branch = branch_of(block);
+      for (const ir::Successor& to :
+           branch == nullptr ? std::vector<ir::Successor>{} : branch->op->successors) {
+        const auto passed = std::span(branch->operands).subspan(to.first, to.count);
+        unite({passed.begin(), passed.end()}, node.bodies[to.block].arguments);
+      }
+    }
+  }
+
   void join_families(const Body& block) {
     for (const Node& node : block.nodes) {
       for (const Body& inner : node.bodies) join_families(inner);
@@ -101,6 +113,8 @@ class SiteFinder {
         join_entry(node);
       } else if (node.bodies.empty() && node.results.size() == 1 && node.instruction == nullptr) {
         for (const Slot operand : node.operands) unite(operand, node.results[0]);
+      } else if (node.op->name == ir::blocks_op) {
+        join_blocks(node);
       } else if (node.op->name == "scf.while" && node.bodies.size() == 2) {
         unite(node.operands, node.bodies[0].arguments);
         unite(node.bodies[1].yields, node.bodies[0].arguments);
@@ -138,8 +152,10 @@ class SiteFinder {
     family.is_only_tmp &= as_tmp;
     family.last_use = position_;
     Int from = position_;
-    const auto loop =
-        std::ranges::find_if(loops_, [&](const Loop& candidate) { return candidate.begin > family.defined; });
+    // Blocks may follow each other in any order, so a tile that one of them uses lives through them all.
+    const auto loop = std::ranges::find_if(loops_, [&](const Loop& candidate) {
+      return candidate.begin > family.defined || candidate.node->op->name == ir::blocks_op;
+    });
     if (loop != loops_.end()) {
       from = loop->begin;
       loop->outer_families.push_back(sites_.family[slot]);

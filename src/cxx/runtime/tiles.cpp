@@ -42,7 +42,7 @@ TileType type_of(const compat::TileFacts& facts) {
                          static_cast<Compact>(facts.compact),
                          space_of(facts)};
   require(has_modelled_compactness(type), Id::unsupported,
-          "a Vec tile with this CompactMode is not modelled");
+          "a fractal Vec tile with this CompactMode is not modelled");
   require(facts.pad < 4 || is_custom(type.pad), Id::illegal_operand, "{:#x} is no PadValue", facts.pad);
   verify(type);
   return type;
