@@ -26,6 +26,18 @@ std::string findings(const tilesim::RunResult& result) {
   return text;
 }
 
+/// Most quirks belong to a2a3, and the other four share their algorithms. Ten seeds in a row meet all five,
+/// but a profile that lacks the instruction mostly gives way to one that has it.
+const Profile& profile_for(const Row& row, std::uint64_t seed) {
+  std::size_t number = std::array{0, 1, 0, 2, 0, 3, 1, 0, 4, 0}[seed % 10];
+  while (seed % 7 != 0 && row.types.taken(kProfiles[number]) == 0)
+    number = (number + kProfiles.size() - 1) % kProfiles.size();
+  return kProfiles[number];
+}
+
+/// Half of a5's seeds, and a few of every other profile's.
+bool is_for_int64(std::uint64_t seed) { return seed % 10 == 6 || seed % 49 == 0; }
+
 }  // namespace oracle::cases_detail
 
 namespace oracle {
@@ -51,11 +63,11 @@ Case draw_case(const std::string& mnemonic, std::uint64_t seed) {
   std::uint64_t mixed = seed;
   for (const char letter : mnemonic) mixed = mixed * 131 + static_cast<std::uint64_t>(letter);
   Random random(mixed);
-  // Most quirks belong to a2a3, and the other four share their algorithms. Ten seeds in a row meet all five.
-  const Profile& profile = kProfiles[std::array{0, 1, 0, 2, 0, 3, 1, 0, 4, 0}[seed % 10]];
   const Row& row = row_of(mnemonic);
+  const Profile& profile = cases_detail::profile_for(row, seed);
   while (true) {
     Draft draft(row, profile, random);
+    draft.wants_int64 = row.types.has_int64() && cases_detail::is_for_int64(seed);
     try {
       row.draw(draft);
     } catch (const Refusal& refusal) {

@@ -30,6 +30,7 @@ Draft::Draft(const Row& drawn_row, const Profile& profile, Random& source)
 }
 
 Type Draft::type() {
+  if (wants_int64) return random.pick({Type::i64, Type::u64});
   if (random.percent(1)) return Type::i64;
   const TypeSet taken = row.types.taken(machine.profile) & kAll;
   return type_among(taken == 0 || random.percent(6) ? kAll : taken);
@@ -127,13 +128,15 @@ void Draft::place(Instruction& instruction, int tmp_bytes,
 
   std::map<std::string, int> room = {{"tmp", up32(tmp_bytes)}};
   for (const Tile* tile : tiles) room[owner(*tile)] = std::max(room[owner(*tile)], tile->bytes());
+  // A store of 64-bit integers mostly has room for its excess.
+  const int excess_bytes = wants_int64 && random.percent(90) ? 512 : 0;
   std::map<std::string, int> offsets;
   int end = 0;
   for (const Tile* tile : tiles) {
     if (offsets.contains(owner(*tile))) continue;
     if (random.percent(40)) end += 32 * random.between(1, 9);
     offsets[owner(*tile)] = end;
-    end += room[owner(*tile)] + up32(slack);
+    end += room[owner(*tile)] + up32(slack) + excess_bytes;
   }
 
   const int spare_blocks = (machine.profile.ub_bytes - end) / 32;
@@ -143,10 +146,15 @@ void Draft::place(Instruction& instruction, int tmp_bytes,
   for (Tile* tile : tiles) tile->address = base + offsets[owner(*tile)];
 }
 
+void Draft::place_mostly_apart(Instruction& instruction) {
+  if (maybe_spoil(instruction) || !random.percent(6)) return place(instruction);
+  place(instruction, 0, {{instruction.outs[0].name, instruction.ins[0].name}});
+}
+
 void Draft::fill(const Tile& src) {
   const auto filler = fillers.find(src.name);
   const bool usual = filler == fillers.end();
-  if (src.is_tmp() || src.boxed() || (usual && src.type == Type::i64)) return;
+  if (src.is_tmp() || src.boxed() || (usual && is_int64(src.type) && !wants_int64)) return;
   // Noise around the valid region shows whether lanes outside it leak into the result.
   const bool valid_only =
       (usual && random.percent(60)) || src.pitch() >= 8000 || src.rows > src.valid_rows + 200;

@@ -34,6 +34,8 @@ struct Draft {
   /// Free bytes behind every tile, for instructions that read or write past their tiles' ends.
   int slack = 0;
 
+  bool wants_int64 = false;  ///< Makes `type` give a 64-bit integer.
+
   bool a2a3() const { return machine.profile.a2a3; }
 
   /// Mostly a type that the row takes on this profile, sometimes any.
@@ -64,6 +66,10 @@ struct Draft {
   /// `aliases` maps a name to the tile whose address it shares.
   void place(Instruction& instruction, int tmp_bytes = 0,
              const std::map<std::string, std::string>& aliases = {});
+
+  /// For instructions that allow no overlap: sometimes spoils an operand, or puts the first destination on
+  /// the first source.
+  void place_mostly_apart(Instruction& instruction);
 
   void fill(const Tile& tile);
 

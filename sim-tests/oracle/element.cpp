@@ -15,9 +15,10 @@ struct Format {
 };
 
 const Format& format_of(Type type) {
-  static constexpr Format formats[] = {
-      {"i8", 1, 0, 0},  {"u8", 1, 0, 0},    {"i16", 2, 0, 0},    {"u16", 2, 0, 0},    {"i32", 4, 0, 0},
-      {"u32", 4, 0, 0}, {"f16", 2, 10, 15}, {"bf16", 2, 7, 127}, {"f32", 4, 23, 127}, {"i64", 8, 0, 0}};
+  static constexpr Format formats[] = {{"i8", 1, 0, 0},    {"u8", 1, 0, 0},     {"i16", 2, 0, 0},
+                                       {"u16", 2, 0, 0},   {"i32", 4, 0, 0},    {"u32", 4, 0, 0},
+                                       {"f16", 2, 10, 15}, {"bf16", 2, 7, 127}, {"f32", 4, 23, 127},
+                                       {"i64", 8, 0, 0},   {"u64", 8, 0, 0}};
   return formats[static_cast<int>(type)];
 }
 
@@ -59,7 +60,9 @@ namespace oracle {
 
 int size_of(Type type) { return element_detail::format_of(type).size; }
 bool is_float(Type type) { return element_detail::format_of(type).mantissa_bits != 0; }
-bool is_unsigned(Type type) { return type == Type::u8 || type == Type::u16 || type == Type::u32; }
+bool is_unsigned(Type type) {
+  return type == Type::u8 || type == Type::u16 || type == Type::u32 || type == Type::u64;
+}
 std::string name_of(Type type) { return element_detail::format_of(type).name; }
 
 Bits all_ones(Type type) { return ~Bits{0} >> (64 - 8 * size_of(type)); }

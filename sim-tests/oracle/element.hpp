@@ -1,4 +1,4 @@
-// Element types and their arithmetic. Everything goes through `double`, which holds every value exactly.
+// Element types and their arithmetic. Everything goes through `double`, which is exact up to 32 bits.
 #pragma once
 
 #include <array>
@@ -11,15 +11,16 @@ namespace oracle {
 using Bits = std::uint64_t;
 using Lanes = std::vector<Bits>;
 
-enum class Type { i8, u8, i16, u16, i32, u32, f16, bf16, f32, i64 };
+enum class Type { i8, u8, i16, u16, i32, u32, f16, bf16, f32, i64, u64 };
 
-/// The types that instructions compute with. 64-bit elements can only be moved.
+/// The types that this file can compute with. 64-bit integers have their arithmetic in `model/int64.hpp`.
 inline constexpr std::array kComputeTypes = {Type::i8,  Type::u8,  Type::i16,  Type::u16, Type::i32,
                                              Type::u32, Type::f16, Type::bf16, Type::f32};
 
 int size_of(Type type);
 bool is_float(Type type);
 bool is_unsigned(Type type);
+inline bool is_int64(Type type) { return size_of(type) == 8; }
 std::string name_of(Type type);
 inline int block_elems(Type type) { return 32 / size_of(type); }
 inline int chunk_elems(Type type) { return 256 / size_of(type); }

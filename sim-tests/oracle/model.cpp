@@ -118,6 +118,8 @@ Tile subview(const Tile& parent, const std::string& name, const Window& window) 
   Tile view = parent;
   view.name = name;
   view.address = parent.at(window.row, window.col);
+  // PTOAS takes the pitch of such a parent as one element longer.
+  if (parent.compact == 2) view.address += (parent.dn() ? window.col : window.row) * parent.elem_bytes();
   view.valid_rows = window.rows;
   view.valid_cols = window.cols;
   view.dynamic_rows = view.dynamic_cols = false;

@@ -108,8 +108,9 @@ struct Instruction {
   std::map<std::string, std::string> attributes = {};  ///< Bare values, such as `RINT`.
   std::optional<GlobalView> view = {};
   Window corner = {};
-  const char* other_form = nullptr;  ///< Replaces the row's `form`.
-  std::string scalar_suffix = {};    ///< Tells apart the scalar arguments of one trace.
+  const char* other_form = nullptr;         ///< Replaces the row's `form`.
+  std::string scalar_suffix = {};           ///< Tells apart the scalar arguments of one trace.
+  std::array<std::uint32_t, 6> words = {};  ///< TRANDOM's key, and then its counter.
 
   std::string mnemonic() const;
   std::string form() const;

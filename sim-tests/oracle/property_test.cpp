@@ -26,7 +26,7 @@ const std::vector<Rarity>& rarities() {
       {"shape-mismatch", false, "tload tstore txor txors"},
       {"operand-overlap", true,
        "trem trems tfmod tfmods tdivs trecip tands tors txor txors tprelu tcvt ttrans tpartadd tpartmax "
-       "tpartmin tpartmul tpartargmax tpartargmin"},
+       "tpartmin tpartmul tpartargmax tpartargmin tpow tpows taddc tsubc taddsc tsubsc tconcatidx"},
       {"operand-overlap", false, "tadd tsub tmul tmax tmin tadds tsubs tmuls tmaxs tmins tcvt mgather"},
   };
   return list;

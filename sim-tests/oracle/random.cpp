@@ -5,6 +5,11 @@
 namespace oracle::random_detail {
 
 Bits plain(Random& random, Type type) {
+  if (is_int64(type)) {
+    const int dropped = random.between(1, 62);
+    const Bits magnitude = random.bits() >> dropped;
+    return is_unsigned(type) || random.percent(50) ? magnitude : 0 - magnitude;
+  }
   if (is_unsigned(type)) return bits_of(type, random.between(0, 30000));
   if (!is_float(type)) return bits_of(type, random.between(-30000, 30000));
   const double significand = random.between(1 << 23, (1 << 24) - 1);
@@ -13,6 +18,12 @@ Bits plain(Random& random, Type type) {
 }
 
 Bits special(Random& random, Type type) {
+  if (is_int64(type)) {
+    // The device computes with two 32-bit halves, so the corners are theirs.
+    const auto half = [&] { return random.pick<Bits>({0, 0, 1, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF}); };
+    const Bits high = half();
+    return high << 32 | half();
+  }
   // Integers get the patterns of floats too, since a2a3 compares unsigned sources as floats.
   const Type as_float = is_float(type) || size_of(type) == 1 ? type
                         : size_of(type) == 2                 ? Type::f16

@@ -38,7 +38,7 @@ class Random {
 };
 
 enum class Data {
-  plain,        ///< Finite normal floats, or small integers.
+  plain,        ///< Finite normal floats, or integers that seldom overflow.
   plain_ties,   ///< A few such values.
   one_special,  ///< Plain, but for a rare special value.
   special,      ///< Many zeros, infinities, NaNs, subnormals and extremes.

@@ -21,14 +21,14 @@ constexpr bool has(TypeSet types, Type type) { return (types & set_of(type)) != 
 inline constexpr TypeSet kI8 = set_of(Type::i8), kU8 = set_of(Type::u8), kI16 = set_of(Type::i16),
                          kU16 = set_of(Type::u16), kI32 = set_of(Type::i32), kU32 = set_of(Type::u32),
                          kF16 = set_of(Type::f16), kBf16 = set_of(Type::bf16), kF32 = set_of(Type::f32),
-                         kI64 = set_of(Type::i64);
+                         kI64 = set_of(Type::i64), kU64 = set_of(Type::u64);
 inline constexpr TypeSet kBytes = kI8 | kU8, kFloats = kF16 | kF32, kBase = kI16 | kI32 | kFloats,
                          kWideInts = kI16 | kU16 | kI32 | kU32, kInts = kBytes | kWideInts,
-                         kAll = kInts | kFloats | kBf16;
+                         kAll = kInts | kFloats | kBf16, kInt64 = kI64 | kU64;
 
 /// One bit for each entry of `kProfiles`.
-inline constexpr ProfileSet kOnA2a3 = 1, kOnA5 = 2, kOnX90 = 8, kOnDev = 16, kOnKirin = 28, kOnRegisters = 30,
-                            kEverywhere = 31;
+inline constexpr ProfileSet kOnA2a3 = 1, kOnA5 = 2, kOn9030 = 4, kOnX90 = 8, kOnDev = 16, kOnKirin = 28,
+                            kOnRegisters = 30, kEverywhere = 31;
 
 /// What each profile makes of each element type. A type that is not mentioned is illegal.
 class Types {
@@ -42,10 +42,17 @@ class Types {
   /// For types that certainly do not run, where it is open whether they are illegal or unsupported.
   Types rejecting(ProfileSet profiles, TypeSet types) const { return with(profiles, types, true, true); }
 
+  /// For an instruction that the other profiles lack.
+  Types only_on(ProfileSet profiles) const { return rejecting(kEverywhere & ~profiles, kAll | kInt64); }
+
+  /// For an instruction that a5 has for 64-bit integers too.
+  Types with_int64() const { return rejecting(kEverywhere, kInt64).taking(kOnA5, kInt64); }
+  bool has_int64() const { return has(taken(kProfiles[1]), Type::u64); }
+
   TypeSet illegal(const Profile& profile) const { return illegal_[profile.number]; }
   TypeSet refused(const Profile& profile) const { return refused_[profile.number]; }
   TypeSet taken(const Profile& profile) const {
-    return (kAll | kI64) & ~illegal(profile) & ~refused(profile);
+    return (kAll | kInt64) & ~illegal(profile) & ~refused(profile);
   }
 
  private:
@@ -66,9 +73,9 @@ struct Row {
   Lane lane = nullptr;
 
   /// The start of `ins`, one letter for each operand; the remaining tiles follow. `t` is the next tile if
-  /// there is one, `v` the view, and `w` the window's corner. The scalar is `s` in dst's type, `a` in the
-  /// first source's, `u` in dst's even if that is unsigned, `f` in f32 and `n` as an i32 constant. A `{` puts
-  /// the attributes inside `ins`.
+  /// there is one, `v` the view, `w` the window's corner and `k` the six words. The scalar is `s` in dst's
+  /// type, `a` in the first source's, `u` in dst's even if that is unsigned, `f` in f32 and `n` as an i32
+  /// constant. A `{` puts the attributes inside `ins`.
   const char* form = "";
 
   int weight = 1;  ///< An instruction with many paths gets this many times the usual draws.

@@ -65,7 +65,7 @@ struct Tile {
   }
 
   Bits pad_bits() const {
-    if (type == Type::i64) return 0;
+    if (is_int64(type)) return 0;
     return pad == Pad::max ? highest(type) : pad == Pad::min ? lowest(type) : 0;
   }
 };

@@ -58,7 +58,8 @@ std::string attribute(const std::string& mnemonic, const std::string& key, const
   if (kinds.contains(key)) return fmt::format("#pto<{} {}>", kinds.at(key), value);
   if (key == "precisionType") {
     const bool divides = mnemonic.find("div") != std::string::npos;
-    return fmt::format("#pto<{}_precision {}>", divides ? "div" : mnemonic.substr(1), value);
+    const std::string kind = divides ? "div" : mnemonic == "tpows" ? "pow" : mnemonic.substr(1);
+    return fmt::format("#pto<{}_precision {}>", kind, value);
   }
   return value == "true" || value == "false" ? value : value + " : i32";
 }
@@ -109,6 +110,7 @@ void Trace::subview(const Tile& parent, const std::string& name, const Window& w
   Tile stated{name, parent.type, window.rows, window.cols};
   stated.layout = parent.layout;
   stated.pad = parent.pad;
+  stated.compact = parent.compact;
   types_[name] = spelling::tile_type(stated);
   line(fmt::format("%{} = pto.subview %{}{} sizes [{}, {}] : {} -> {}", name, parent.name,
                    constants({window.row, window.col}), window.rows, window.cols, types_[parent.name],
@@ -149,6 +151,9 @@ std::vector<std::string> Trace::inputs_of(const Instruction& instruction) {
     } else if (letter == 'w') {
       names.push_back(constant(instruction.corner.row).substr(1));
       names.push_back(constant(instruction.corner.col).substr(1));
+    } else if (letter == 'k') {
+      for (std::size_t i = 0; i < instruction.words.size(); ++i)
+        names.push_back(argument(fmt::format("word{}", i), "i32", instruction.words[i], 4));
     } else if (letter != '{') {
       names.push_back(scalar(instruction, letter));
     }

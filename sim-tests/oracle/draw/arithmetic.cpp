@@ -119,7 +119,7 @@ void shift(Draft& draft) {
 void remainder(Draft& draft) {
   const int sources = arithmetic::tile_sources(draft);
   // a5's exact routine has results of its own for infinite divisors.
-  const bool exact = draft.machine.is_a5() && sources == 2 && draft.random.percent(30);
+  const bool exact = draft.machine.is_a5() && sources == 2 && !draft.wants_int64 && draft.random.percent(30);
   Instruction instruction = elementwise(draft, exact ? Type::f32 : draft.type(), sources);
   const Tile dst = instruction.outs[0];
   if (instruction.mnemonic().starts_with("trem"))

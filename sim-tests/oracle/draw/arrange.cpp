@@ -109,6 +109,7 @@ void ttri(Draft& draft) {
 
 void window(Draft& draft) {
   Random& random = draft.random;
+  if (random.percent(draft.machine.is_a5() ? 45 : 2)) return nz_window(draft);
   const Type type = draft.type();
   Tile small =
       random.percent(12) ? Tile{"small", type, 1, block_elems(type), 1, 1} : draft.any_region("small", type);

@@ -77,7 +77,7 @@ void prepare_to_divide(Draft& draft, Instruction& instruction) {
     }
     return;
   }
-  if (!may_refuse) return;
+  if (!may_refuse || draft.wants_int64) return;
   const bool careful = draft.random.percent(85);
   for (const char* name : {"a", "b", "scalar"}) {
     draft.fillers[name] = [&draft, careful](Type type, int) {
@@ -156,18 +156,6 @@ void function(Draft& draft) {
       return bits_of(element, random.between(-11000, 9000) / (element == Type::f32 ? 100.0 : 600.0));
     };
   }
-  draft.run(instruction);
-}
-
-void power(Draft& draft) {
-  Instruction instruction = elementwise(draft, draft.type(), std::string(draft.row.form).empty() ? 2 : 1);
-  place_maybe_in_place(draft, instruction);
-  const int share = draft.random.pick({100, 100, 70});
-  const auto small = [&draft, share](Type type, int) {
-    if (!draft.random.percent(share)) return draw_element(draft.random, type, draft.data);
-    return bits_of(type, draft.random.between(is_unsigned(type) ? 0 : -3, 12));
-  };
-  draft.fillers = {{"a", small}, {"b", small}, {"scalar", small}};
   draft.run(instruction);
 }
 

@@ -45,6 +45,12 @@ void power(Draft& draft);
 void tquant(Draft& draft);
 void tdequant(Draft& draft);
 
+void multiply_add(Draft& draft);
+void relu_conversion(Draft& draft);
+void tadddeqrelu(Draft& draft);
+void tpairreducesum(Draft& draft);
+void three_terms(Draft& draft);
+
 void tcolsum(Draft& draft);
 void trowexpand(Draft& draft);
 void tcolexpand(Draft& draft);
@@ -65,8 +71,14 @@ void tci(Draft& draft);
 void ttri(Draft& draft);
 void window(Draft& draft);
 void tconcat(Draft& draft);
+void tconcatidx(Draft& draft);
+void interleave(Draft& draft);
+void thistogram(Draft& draft);
+void trandom(Draft& draft);
 void ttrans(Draft& draft);
 void tmov_to_nz(Draft& draft);
+void tmov_to_zn(Draft& draft);
+void nz_window(Draft& draft);
 void tgather(Draft& draft);
 void tscatter(Draft& draft);
 void tgatherb(Draft& draft);

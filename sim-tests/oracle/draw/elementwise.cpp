@@ -168,6 +168,7 @@ void texpands(Draft& draft) {
 
 void tmov(Draft& draft) {
   Random& random = draft.random;
+  if (random.percent(draft.machine.is_a5() ? 25 : 1)) return tmov_to_zn(draft);
   if (random.percent(draft.a2a3() || draft.machine.is_x90() ? 4 : 35)) return tmov_to_nz(draft);
   const Type type = draft.type();
   const Layout layout = random.percent(25) ? Layout::dn : Layout::nd;

@@ -50,6 +50,11 @@ void by_pattern(Draft& draft, Type type) {
                         ceil_div(src.valid_cols, factor));
   if (draft.a2a3() || random.percent(50)) dst.valid_cols = dst.cols;
   if (random.percent(40)) src = draft.tile("src", type, src.valid_rows, factor * dst.valid_cols);
+  if (is_int64(type) && !draft.machine.manual && random.percent(85)) {
+    src = draft.tile("src", type, src.valid_rows, round_up(std::max(src.valid_cols, 1), block_elems(type)));
+    dst.cols = src.valid_cols;
+    dst.valid_cols = dst.cols / random.pick({1, factor});
+  }
   instruction.ins = {src};
   instruction.outs = {dst};
   draft.maybe_spoil(instruction);
@@ -131,7 +136,7 @@ Instruction table_access(Draft& draft, const char* bounds_key, const char* harml
 namespace oracle::draw {
 
 void tgather(Draft& draft) {
-  const int form = draft.random.between(0, 2);
+  const int form = draft.random.between(draft.wants_int64 ? 1 : 0, 2);
   if (form == 0) return gathers::by_comparing(draft);
   const Type type = draft.type();
   if (form == 1) return gathers::by_pattern(draft, type);
@@ -143,7 +148,7 @@ void tscatter(Draft& draft) {
   const Tile src = draft.any_region("src", draft.type());
   Instruction instruction = draft.instruction({src}, {});
   if (random.percent(50)) {
-    const Type index_type = draft.index_type(src.elem_bytes() == 4 ? 4 : 2);
+    const Type index_type = draft.index_type(src.elem_bytes() >= 4 ? 4 : 2);
     instruction.ins.push_back(draft.tile("idx", index_type, src.valid_rows, src.valid_cols));
     const Tile dst = draft.tile("dst", src.type, src.valid_rows + random.between(0, 4), src.valid_cols);
     instruction.outs = {dst};

@@ -16,6 +16,15 @@ Window window_of(Random& random, const Tile& parent) {
   return {line, first, window_lines, block * window_blocks};
 }
 
+/// The longer pitch of `compact=2` keeps a window aligned only if it starts in certain rows. Whether the
+/// manual has that pitch is not stated.
+void make_compact(Random& random, Tile& parent, Window& window) {
+  parent.compact = random.pick({1, 2, 2});
+  if (parent.compact != 2) return;
+  window.row = random.pick({0, block_elems(parent.type)});
+  parent.valid_rows = parent.rows += window.row + 1;
+}
+
 Tile reshaped(Draft& draft, const Tile& parent, Type type) {
   const int blocks = parent.bytes() / 32;
   int rows = draft.random.between(1, 8);
@@ -44,7 +53,7 @@ namespace oracle::draw {
 
 bool maybe_on_a_view(Draft& draft) {
   Random& random = draft.random;
-  if (!random.percent(15)) return false;
+  if (draft.wants_int64 || !random.percent(15)) return false;
   const bool fills = std::string(draft.row.mnemonic) == "texpands";
   const auto any_type = [&] { return draft.type_among(draft.row.types.taken(draft.machine.profile)); };
   const Type type = any_type();
@@ -58,7 +67,8 @@ bool maybe_on_a_view(Draft& draft) {
 
   Tile view;
   if (random.percent(70)) {
-    const Window window = views::window_of(random, parent);
+    Window window = views::window_of(random, parent);
+    if (!dn && !draft.machine.manual && random.percent(25)) views::make_compact(random, parent, window);
     view = subview(parent, "view", window);
     draft.trace.subview(parent, view.name, window);
   } else {

@@ -35,6 +35,7 @@ struct Outcome {
 ///   `80*2`, `0..7`                Eighty twos, and a count up or down.
 ///   `(5,27)`, `(0,31..28)`        Sort records: a value and its index.
 ///   `|`, `[65]`, `u16`            Go to the next row or to an element, or change the type.
+///   `62*?`                        Elements that may hold anything.
 ///   `*`                           The tile, and the gap behind it, may hold anything.
 struct Example {
   std::string name;
@@ -55,5 +56,6 @@ std::vector<Trial> trials_of(const Example& example);
 std::vector<Example> conversion_examples();
 std::vector<Example> arithmetic_examples();
 std::vector<Example> movement_examples();
+std::vector<Example> remaining_examples();
 
 }  // namespace oracle::examples

@@ -60,11 +60,16 @@ TEST_CASE("indexing, moving and sorting reproduce their worked examples, or are 
   check_all(movement_examples(), on_the_simulator);
 }
 
-TEST_CASE("the oracle reproduces the worked examples of conversions, arithmetic and movement",
-          "[oracle][self]") {
+TEST_CASE("64-bit integers, fused arithmetic and the rarer instructions reproduce their worked examples",
+          "[examples]") {
+  check_all(remaining_examples(), on_the_simulator);
+}
+
+TEST_CASE("the oracle reproduces the worked examples of the instructions in its table", "[oracle][self]") {
   check_all(conversion_examples(), on_the_oracle);
   check_all(arithmetic_examples(), on_the_oracle);
   check_all(movement_examples(), on_the_oracle);
+  check_all(remaining_examples(), on_the_oracle);
 }
 
 }  // namespace oracle::examples::test

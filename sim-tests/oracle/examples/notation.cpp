@@ -25,7 +25,8 @@ bool contains(const std::string& text, const char* mark) { return text.find(mark
 
 /// Changes `type` if the word names one.
 bool read_type(const std::string& word, Type& type) {
-  for (const Type candidate : kComputeTypes) {
+  for (int i = 0; i <= static_cast<int>(Type::u64); ++i) {
+    const auto candidate = static_cast<Type>(i);
     if (name_of(candidate) != word) continue;
     type = candidate;
     return true;
@@ -127,6 +128,10 @@ struct Call {
       for (const std::string& word : split(after(entry, ":"), ' ')) {
         if (word == "*") {
           machine.clobber(tile.address, tile.bytes() + kGapBytes);
+        } else if (word.ends_with("*?")) {
+          const int bytes = std::stoi(word) * tile.elem_bytes();
+          machine.clobber(tile.address + offset, bytes);
+          offset += bytes;
         } else if (word == "|") {
           offset = ++row * tile.pitch();
         } else if (word[0] == '[') {

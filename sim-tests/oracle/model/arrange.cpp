@@ -108,6 +108,11 @@ void ttri(Machine& machine, const Instruction& instruction) {
   if (!rules.enforce(dst.valid_rows == 0)) return;
   const bool upper = instruction.is("upperOrLower", "1");
   const int diagonal = static_cast<int>(value_of(Type::i32, instruction.scalar));
+  if (is_int64(dst.type)) {
+    return int64::Stores(machine, instruction).fill_dst([&](int r, int c) {
+      return Bits{upper ? c >= r + diagonal : c <= r + diagonal};
+    });
+  }
   const int limit = round_up(dst.valid_cols, machine.register_device() ? machine.lanes(dst.type) : 1);
   const auto fill = [&](int r, int count, bool one) {
     machine.write_lanes(dst.at(r, 0), dst.elem_bytes(), Lanes(count, bits_of(dst.type, one ? 1 : 0)));
@@ -120,6 +125,7 @@ void ttri(Machine& machine, const Instruction& instruction) {
 void window(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
+  if (src.layout == Layout::nz && dst.layout == Layout::nz) return nz_window(machine, instruction);
   const bool inserts = instruction.op == "tinsert";
   const Tile& small = inserts ? src : dst;
   const int row = instruction.corner.row % 65536;

@@ -103,6 +103,10 @@ void trowexpand(Machine& machine, const Instruction& instruction) {
   rules.unspecified_if(src.empty() != dst.empty() && dst.valid_cols != 0);
   rules.unspecified_if(machine.manual && (src.dn() || from_row));
   if (!rules.enforce(dst.valid_rows == 0)) return;
+  if (is_int64(dst.type)) {
+    int64::Stores stores(machine, instruction);
+    return stores.fill_dst([&](int r, int) { return stores.get(src, r, 0); });
+  }
   const int cols = with_even_bytes(machine, dst).valid_cols;
   for (int r = 0; r < dst.valid_rows; ++r) {
     machine.write_lanes(dst.at(r, 0), dst.elem_bytes(),
@@ -119,6 +123,10 @@ void tcolexpand(Machine& machine, const Instruction& instruction) {
   rules.agree_cols(src, dst);
   rules.unspecified_if((src.empty() && !machine.a2a3_device()) || dst.valid_cols > src.cols);
   if (!rules.enforce(dst.empty() || src.empty())) return;
+  if (is_int64(dst.type)) {
+    // Whether the source is read again for each row is not stated.
+    return int64::Stores(machine, instruction).fill_dst([&](int, int c) { return machine.get(src, 0, c); });
+  }
   const int bytes = dst.valid_cols * dst.elem_bytes();
   for (int r = 0; r < dst.valid_rows; ++r) {
     machine.copy(dst.at(r, 0), src.address, machine.a2a3_device() ? up32(bytes) : bytes);

@@ -70,12 +70,15 @@ void binary_sum(Machine& machine, const Tile& src, const Tile& tmp, const Tile& 
 namespace oracle::model {
 
 void column_reduce(Machine& machine, const Instruction& instruction) {
-  if (columns::check(machine, instruction)) columns::accumulate(machine, instruction, !machine.a2a3_device());
+  if (!columns::check(machine, instruction)) return;
+  if (is_int64(instruction.ins[0].type)) return int64::reduce_columns(machine, instruction);
+  columns::accumulate(machine, instruction, !machine.a2a3_device());
 }
 
 void column_total(Machine& machine, const Instruction& instruction) {
   if (!columns::check(machine, instruction)) return;
   const Tile& src = instruction.ins[0];
+  if (is_int64(src.type)) return int64::reduce_columns(machine, instruction);
   const bool binary = instruction.is("isBinary", "true") && !(machine.a2a3_device() && src.valid_rows == 1);
   if (binary) return columns::binary_sum(machine, src, instruction.ins.back(), instruction.outs[0]);
   columns::accumulate(machine, instruction, machine.register_device());

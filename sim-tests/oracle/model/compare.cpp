@@ -11,8 +11,12 @@ struct Comparison {
   Bits scalar;
 
   bool holds(Bits left, Bits right) const {
-    const double x = value_of(type, left);
-    const double y = value_of(type, right);
+    if (is_int64(type)) return holds_between(int64::rank(type, left), int64::rank(type, right));
+    return holds_between(value_of(type, left), value_of(type, right));
+  }
+
+  template <typename Number>
+  bool holds_between(Number x, Number y) const {
     if (mode[0] == 'l') return x < y || (mode[1] == 'e' && x == y);
     if (mode[0] == 'g') return x > y || (mode[1] == 'e' && x == y);
     return (x == y) == (mode[0] == 'e');
@@ -51,6 +55,13 @@ void compare_on_a2a3(Machine& machine, Comparison comparison, const Tile& mask, 
   for (int i = 0; inverts && i < rows * mask.pitch(); ++i) machine.ub.at(mask.address + i) ^= 0xFF;
 }
 
+void compare_int64(Machine& machine, const Comparison& comparison, const Tile& mask, int rows, int cols) {
+  write_mask(machine, comparison, mask, rows, int64::computed_cols(machine, cols), 256);
+  // The bits of the valid columns that are not computed are not stated.
+  for (int r = 0; r < rows && cols > 64; ++r)
+    machine.clobber(mask.at(r, 0) + 8, std::min(ceil_div(cols, 8), 32) - 8);
+}
+
 bool is_set(const Machine& machine, int row_address, int bit) {
   return (machine.read(row_address + bit / 8, 1) >> (bit % 8) & 1) != 0;
 }
@@ -66,6 +77,19 @@ void select(Machine& machine, const Tile& mask, const Tile& dst, const Tile& a, 
       machine.set(dst, r, c, first ? machine.get(a, r, c) : b != nullptr ? machine.get(*b, r, c) : scalar);
     }
   }
+}
+
+void select_int64(Machine& machine, const Instruction& instruction, const Tile* b) {
+  const Tile& mask = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  if (dst.valid_rows > mask.rows || dst.valid_cols > 8 * mask.pitch()) throw Unspecified{};
+  const int step = machine.register_device() && b != nullptr ? mask.cols : mask.pitch();
+  int64::Stores stores(machine, instruction);
+  stores.fill_dst([&](int r, int c) {
+    const Bits first = stores.get(instruction.ins[1], r, c);
+    const Bits second = b != nullptr ? stores.get(*b, r, c) : instruction.scalar;
+    return is_set(machine, mask.address + r * step, c) ? first : second;
+  });
 }
 
 void leave_mask_address(Machine& machine, int tmp, const Tile& mask, const Tile& dst) {
@@ -129,6 +153,7 @@ void compare(Machine& machine, const Instruction& instruction) {
     for (int r = 0; r < rows; ++r) machine.clobber(mask.at(r, cols / 8), mask.pitch() - cols / 8);
     return;
   }
+  if (is_int64(a.type)) return masks::compare_int64(machine, comparison, mask, rows, cols);
   const int unit = machine.profile.register_bytes / std::min(2, a.elem_bytes());
   masks::write_mask(machine, comparison, mask, rows, cols, round_up(cols, unit));
 }
@@ -144,6 +169,7 @@ void select(Machine& machine, const Instruction& instruction) {
   rules.unspecified_if(dst.valid_cols > a.valid_cols && (a.dynamic_cols || dst.dynamic_cols));
   rules.require(b == nullptr || (masks::same_tile_type(a, dst) && masks::same_tile_type(*b, dst)));
   const bool runs = rules.enforce(dst.valid_rows == 0);
+  if (is_int64(dst.type)) return masks::select_int64(machine, instruction, b);
   masks::select(machine, mask, dst, a, b, instruction.scalar);
   if (!machine.a2a3_device()) return;
   const int tmp = instruction.ins.back().address;

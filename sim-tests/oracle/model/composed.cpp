@@ -1,6 +1,4 @@
 // Elementwise instructions that are more than one lane function on some profile.
-#include <cmath>
-
 #include "oracle/model/models.hpp"
 
 namespace oracle::model::composed {
@@ -14,15 +12,6 @@ void step(Machine& machine, Lane lane, const Tile& dst, const Tile& a, const Til
 void and_or(Machine& machine, Lane lane, const Tile& dst, const Tile& a, const Tile* b, Bits scalar) {
   if (b == nullptr) expand(machine, dst, scalar);
   step(machine, lane, dst, a, b == nullptr ? dst : *b);
-}
-
-/// `a*x + c` with one rounding. The product is exact in a double, and so is the sum's error.
-Bits fused(const Alu& alu, double product, double c) {
-  const double sum = product + c;
-  if (!std::isfinite(sum)) return alu.result(sum);
-  const double from_c = sum - product;
-  const double error = (product - (sum - from_c)) + (c - from_c);
-  return alu.result(error == 0 ? sum : sticky(sum + std::copysign(std::fabs(sum) * 0x1p-60L, error)));
 }
 
 }  // namespace oracle::model::composed
@@ -57,10 +46,7 @@ void taxpy(Machine& machine, const Instruction& instruction) {
   for (int r = 0; r < dst.valid_rows; ++r) {
     for (int c = 0; c < dst.valid_cols; ++c) {
       const double product = value_of(a.type, machine.get(a, r, c)) * value_of(a.type, instruction.scalar);
-      const Bits old = machine.get(dst, r, c);
-      machine.set(dst, r, c,
-                  machine.a2a3_device() ? lane::add(alu, alu.result(product), old)
-                                        : composed::fused(alu, product, alu.value(old)));
+      machine.set(dst, r, c, plus_product(alu, product, machine.get(dst, r, c)));
     }
   }
 }

@@ -159,7 +159,8 @@ TypeSet conversions_from(const Profile& profile, Type from) {
     case Type::i16: return kFloats | ((kI32 | kU32 | kU8) & on_registers);
     case Type::i8: return kF16 | ((kI32 | kI16) & on_registers);
     case Type::u8: return kF16 | (kU16 & on_registers);
-    case Type::u16: break;
+    case Type::u16:
+    case Type::u64: break;
   }
   return 0;
 }

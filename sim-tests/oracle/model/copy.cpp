@@ -37,6 +37,7 @@ void tmov(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
   if (src.nd() && dst.layout == Layout::nz) return tmov_to_nz(machine, instruction);
+  if (src.nd() && dst.layout == Layout::zn) return tmov_to_zn(machine, instruction);
   const int rows = std::min(src.valid_rows, dst.valid_rows);
   const int cols = std::min(src.valid_cols, dst.valid_cols);
   Rules rules(machine, instruction);

@@ -127,6 +127,14 @@ void forbid_in_place(Machine& machine, const Instruction& instruction) {
   }
 }
 
+bool spoiled_by_overlap(Machine& machine, const Instruction& instruction) {
+  if (instruction.outs[0].address != instruction.ins[0].address) return false;
+  if (machine.manual) throw Unspecified{};
+  machine.expect("operand-overlap", true);
+  for (const Tile& dst : instruction.outs) machine.clobber(dst.address, dst.bytes());
+  return true;
+}
+
 void map_lanes(Machine& machine, const Alu& alu, Lane lane, const Tile& dst, const Tile& a, const Tile& b) {
   for (int r = 0; r < dst.valid_rows; ++r) {
     for (int c = 0; c < dst.valid_cols; ++c) {
@@ -145,7 +153,9 @@ void run_with_scalar(Machine& machine, const Instruction& instruction, const Rul
                      Bits scalar, bool idle) {
   const Tile& dst = instruction.outs[0];
   const Alu alu = alu_of(machine, instruction, dst.type);
-  if (rules.enforce(dst.empty()) && !idle) {
+  const bool runs = rules.enforce(dst.empty()) && !idle;
+  if (is_int64(dst.type)) return int64::elementwise(machine, instruction);
+  if (runs) {
     map_lanes(machine, alu, lane, dst, instruction.ins[0], scalar);
     return elementwise::judge_shifted_rows(machine, instruction);
   }
@@ -160,6 +170,7 @@ void run_with_scalar(Machine& machine, const Instruction& instruction, const Rul
 void two_tiles(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   if (!elementwise_rules(machine, instruction, Like::tmax).enforce(dst.empty())) return;
+  if (is_int64(dst.type)) return int64::elementwise(machine, instruction);
   map_lanes(machine, alu_of(machine, instruction, dst.type), row_of(instruction).lane, dst,
             instruction.ins[0], instruction.ins[1]);
   elementwise::judge_shifted_rows(machine, instruction);
@@ -214,7 +225,9 @@ void texpands(Machine& machine, const Instruction& instruction) {
     rules.require(dst.nd());
     rules.unspecified_if(!dst.nd() && !machine.is_a5());
   }
-  if (rules.enforce(dst.empty())) expand(machine, dst, instruction.scalar);
+  if (!rules.enforce(dst.empty())) return;
+  if (!is_int64(dst.type)) return expand(machine, dst, instruction.scalar);
+  int64::Stores(machine, instruction).fill_dst([&](int, int) { return instruction.scalar; });
 }
 
 }  // namespace oracle::model

@@ -1,4 +1,4 @@
-// The divides, roots, powers and quantisers, where they are more than a lane function.
+// The divides, roots and quantisers, where they are more than a lane function.
 #include <cmath>
 
 #include "oracle/model/models.hpp"
@@ -93,16 +93,6 @@ void trsqrt(Machine& machine, const Instruction& instruction) {
   }
   if (machine.a2a3_device() && tmp != nullptr) {
     machine.write_lanes(tmp->address, dst.elem_bytes(), Lanes(block_elems(dst.type), bits_of(dst.type, 1)));
-  }
-}
-
-void tpow(Machine& machine, const Instruction& instruction) {
-  const Tile& dst = instruction.outs[0];
-  const Rules rules = elementwise_rules(machine, instruction, Like::none);
-  if (instruction.scalar_type())
-    return run_with_scalar(machine, instruction, rules, lane::pow, instruction.scalar);
-  if (rules.enforce(dst.empty())) {
-    map_lanes(machine, {machine, dst.type}, lane::pow, dst, instruction.ins[0], instruction.ins[1]);
   }
 }
 

@@ -39,6 +39,14 @@ void by_index(Machine& machine, const Instruction& instruction) {
   rules.unspecified_if(rules.mismatched() &&
                        (idx.dynamic_rows || idx.dynamic_cols || dst.dynamic_rows || dst.dynamic_cols));
   if (!rules.enforce(dst.valid_rows == 0) || (machine.is_kirin() && !machine.manual && s == 1)) return;
+  if (is_int64(dst.type)) {
+    int64::Stores stores(machine, instruction);
+    stores.fill_dst(
+        [&](int r, int c) { return machine.read(element_at(machine, src, machine.get(idx, r, c)), s); });
+    // A clobbered index may lead anywhere.
+    if (stores.land_on(idx)) throw Unspecified{};
+    return;
+  }
   for (int r = 0; r < dst.valid_rows; ++r) {
     for (int c = 0; c < dst.valid_cols; ++c) {
       const Bits index = machine.get(idx, r, c);
@@ -47,6 +55,19 @@ void by_index(Machine& machine, const Instruction& instruction) {
       machine.set(dst, r, c, machine.read(element_at(machine, src, index), s));
     }
   }
+}
+
+void int64_by_pattern(Machine& machine, const Instruction& instruction, const Pattern& pattern) {
+  const Tile& src = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  if (src.valid_rows > pattern.factor * dst.rows) throw Unspecified{};
+  const int count = int64::computed_cols(machine, src.valid_cols) / pattern.factor;
+  int64::Stores stores(machine, instruction);
+  for (int r = 0; r < src.valid_rows; ++r) {
+    stores.add(dst.at(0, r * dst.cols / pattern.factor), count,
+               [&](int k) { return stores.get(src, r, pattern.factor * k + pattern.offset); });
+  }
+  stores.finish();
 }
 
 void by_pattern(Machine& machine, const Instruction& instruction) {
@@ -63,7 +84,9 @@ void by_pattern(Machine& machine, const Instruction& instruction) {
   // Under the manual only the valid region is written, which settles the result where packing fills it.
   rules.unspecified_if(machine.manual && (dst.valid_rows != src.valid_rows || dst.valid_cols != dst.cols ||
                                           src.valid_cols != pattern.factor * dst.cols));
+  rules.refuse_quirk_if(is_int64(dst.type) && dst.cols != src.valid_cols);
   if (!rules.enforce(src.valid_rows == 0)) return;
+  if (is_int64(dst.type) && !machine.manual) return int64_by_pattern(machine, instruction, pattern);
   Lanes packed;
   for (int r = 0; r < src.valid_rows; ++r) {
     for (int c = pattern.offset; c < src.valid_cols; c += pattern.factor)
@@ -138,14 +161,15 @@ void scatter_by_index(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   Rules rules = movement_rules(machine, instruction, idx);
   rules.share_type({src, dst});
-  rules.require(is_index(idx.type, dst.elem_bytes() == 4 ? 4 : 2));
+  rules.require(is_index(idx.type, dst.elem_bytes() >= 4 ? 4 : 2));
   // With no rows, "nothing moves" and "dst is zeroed first" both apply.
   rules.unspecified_if(idx.valid_rows == 0);
   rules.unspecified_if(machine.manual && (dst.empty() || !src.same_region(idx)));
   rules.enforce();
   if (!machine.manual) zero(machine, dst);
+  const int cols = is_int64(dst.type) ? int64::computed_cols(machine, idx.valid_cols) : idx.valid_cols;
   for (int r = 0; r < idx.valid_rows; ++r) {
-    for (int c = 0; c < idx.valid_cols; ++c) {
+    for (int c = 0; c < cols; ++c) {
       const Bits index = machine.get(idx, r, c);
       if (index >= sign_bit(idx.type)) throw Unspecified{};
       if (machine.manual) {
@@ -155,6 +179,18 @@ void scatter_by_index(Machine& machine, const Instruction& instruction) {
       }
     }
   }
+}
+
+void scatter_int64_down(Machine& machine, const Instruction& instruction, const Pattern& pattern, int cols) {
+  const Tile& src = instruction.ins[0];
+  const Tile& dst = instruction.outs[0];
+  if (pattern.factor * src.valid_rows > dst.rows || src.valid_cols > dst.cols) throw Unspecified{};
+  int64::Stores stores(machine, instruction);
+  for (int r = 0; r < src.valid_rows; ++r) {
+    stores.add(dst.at(pattern.factor * r + pattern.offset, 0), cols,
+               [&](int c) { return stores.get(src, r, c); });
+  }
+  stores.finish();
 }
 
 void scatter_by_pattern(Machine& machine, const Instruction& instruction) {
@@ -167,12 +203,14 @@ void scatter_by_pattern(Machine& machine, const Instruction& instruction) {
   rules.refuse_if(down && machine.profile.a2a3 && dst.elem_bytes() == 1);
   // P1111 is TMOV, which reads dst's valid region where the other patterns do not.
   rules.unspecified_if(src.valid_rows == 0 || (pattern.factor == 1 && (down || !dst.same_region(src))));
-  rules.unspecified_if(machine.manual && pattern.factor > 1);
+  rules.unspecified_if(pattern.factor == 1 ? is_int64(dst.type) : machine.manual);
   rules.enforce();
   if (pattern.factor == 1) return tmov(machine, {"tmov", {src}, {dst}});
   zero(machine, dst);
+  const int cols = is_int64(dst.type) ? int64::computed_cols(machine, src.valid_cols) : src.valid_cols;
+  if (is_int64(dst.type) && down) return scatter_int64_down(machine, instruction, pattern, cols);
   for (int r = 0; r < src.valid_rows; ++r) {
-    for (int c = 0; c < src.valid_cols; ++c) {
+    for (int c = 0; c < cols; ++c) {
       machine.set(dst, down ? pattern.factor * r + pattern.offset : r,
                   down ? c : pattern.factor * c + pattern.offset, machine.get(src, r, c));
     }

@@ -10,6 +10,16 @@ void Alu::refuse_if(bool broken) const {
   if (broken) throw Refusal{{"unsupported"}};
 }
 
+Bits plus_product(const Alu& alu, double product, Bits c) {
+  if (alu.machine.a2a3_device()) return lane::add(alu, alu.result(product), c);
+  const double sum = product + alu.value(c);
+  if (!std::isfinite(sum)) return alu.result(sum);
+  // The sum's error is exact in a double, and its sign settles the rounding.
+  const double from_c = sum - product;
+  const double error = (product - (sum - from_c)) + (alu.value(c) - from_c);
+  return alu.result(error == 0 ? sum : sticky(sum + std::copysign(std::fabs(sum) * 0x1p-60L, error)));
+}
+
 Alu alu_of(const Machine& machine, const Instruction& instruction, Type type) {
   const bool asked = instruction.is("precisionType", "high_precision");
   // Whether the manual keeps the refusal of f16 high precision in saturating mode is not stated.
@@ -65,6 +75,15 @@ Bits min(const Alu& alu, Bits a, Bits b) { return Order{alu.type, true, alu.mach
 Bits expdif(const Alu& alu, Bits a, Bits b) { return exp(alu, sub(alu, a, b), 0); }
 Bits relu(const Alu& alu, Bits a, Bits /*unused*/) { return max(alu, a, 0); }
 Bits abs(const Alu& alu, Bits a, Bits /*unused*/) { return alu.result(std::fabs(alu.value(a))); }
+
+Bits sub_relu(const Alu& alu, Bits a, Bits b) { return relu(alu, sub(alu, a, b), 0); }
+
+Bits add_relu(const Alu& alu, Bits a, Bits b) {
+  // Whether an integer sum wraps or clamps here is not stated.
+  const Bits sum = add(alu, a, b);
+  const bool wraps = !is_float(alu.type) && !alu.saturates() && alu.value(sum) != alu.value(a) + alu.value(b);
+  return wraps ? kOpen : relu(alu, sum, 0);
+}
 
 Bits neg(const Alu& alu, Bits a, Bits /*unused*/) {
   const Bits product = mul(alu, a, bits_of(alu.type, -1));

@@ -23,6 +23,9 @@ struct Alu {
   void refuse_if(bool broken) const;
 };
 
+/// `product + c`, where the product is still exact. Only a2a3 rounds it before the sum.
+Bits plus_product(const Alu& alu, double product, Bits c);
+
 Alu alu_of(const Machine& machine, const Instruction& instruction, Type type);
 
 namespace lane {
@@ -45,6 +48,8 @@ Bits expdif(const Alu& alu, Bits a, Bits b);
 Bits neg(const Alu& alu, Bits a, Bits b);
 Bits abs(const Alu& alu, Bits a, Bits b);
 Bits relu(const Alu& alu, Bits a, Bits b);
+Bits add_relu(const Alu& alu, Bits a, Bits b);
+Bits sub_relu(const Alu& alu, Bits a, Bits b);
 Bits leaky(const Alu& alu, Bits a, Bits b);
 Bits sub_scalar(const Alu& alu, Bits a, Bits b);
 Bits bit_and(const Alu& alu, Bits a, Bits b);

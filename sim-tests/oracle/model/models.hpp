@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "oracle/model/int64.hpp"
 #include "oracle/model/lanes.hpp"
 #include "oracle/model/rules.hpp"
 
@@ -36,6 +37,10 @@ bool idles(const Machine& machine, Rules& rules);
 
 /// For an instruction that a2a3 builds from several steps, so that dst may not lie on a source there.
 void forbid_in_place(Machine& machine, const Instruction& instruction);
+
+/// For an instruction that allows no overlap. If the first destination starts where the first source does,
+/// this expects the finding, leaves every destination unstated and says so.
+bool spoiled_by_overlap(Machine& machine, const Instruction& instruction);
 
 /// Whether a2a3 lets the instructions with this lane function write whole rows before a source.
 inline bool may_shift_rows(Lane lane) {
@@ -100,6 +105,13 @@ void tpow(Machine& machine, const Instruction& instruction);
 void tquant(Machine& machine, const Instruction& instruction);
 void tdequant(Machine& machine, const Instruction& instruction);
 
+void multiply_add(Machine& machine, const Instruction& instruction);
+void rectified(Machine& machine, const Instruction& instruction);
+void relu_conversion(Machine& machine, const Instruction& instruction);
+void tadddeqrelu(Machine& machine, const Instruction& instruction);
+void tpairreducesum(Machine& machine, const Instruction& instruction);
+void three_terms(Machine& machine, const Instruction& instruction);
+
 void trowsum(Machine& machine, const Instruction& instruction);
 void trowprod(Machine& machine, const Instruction& instruction);
 void column_total(Machine& machine, const Instruction& instruction);
@@ -133,8 +145,14 @@ void tci(Machine& machine, const Instruction& instruction);
 void ttri(Machine& machine, const Instruction& instruction);
 void window(Machine& machine, const Instruction& instruction);
 void tconcat(Machine& machine, const Instruction& instruction);
+void tconcatidx(Machine& machine, const Instruction& instruction);
+void interleave(Machine& machine, const Instruction& instruction);
+void thistogram(Machine& machine, const Instruction& instruction);
+void trandom(Machine& machine, const Instruction& instruction);
 void ttrans(Machine& machine, const Instruction& instruction);
 void tmov_to_nz(Machine& machine, const Instruction& instruction);
+void tmov_to_zn(Machine& machine, const Instruction& instruction);
+void nz_window(Machine& machine, const Instruction& instruction);
 void tgather(Machine& machine, const Instruction& instruction);
 void tscatter(Machine& machine, const Instruction& instruction);
 void tgatherb(Machine& machine, const Instruction& instruction);

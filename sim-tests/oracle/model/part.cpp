@@ -118,6 +118,8 @@ void combine(Machine& machine, const Instruction& instruction) {
   rules.require_shape(has_big || !machine.profile.a2a3);
   rules.unspecified_if(!regions_nest && (machine.manual || (has_big && machine.profile.a2a3)));
   if (!rules.enforce(dst.empty())) return;
+  if (is_int64(dst.type) && !regions_nest) throw Unspecified{};
+  if (is_int64(dst.type)) return int64::part(machine, instruction);
   if (!regions_nest) machine.expect("shape-mismatch", true);
 
   const bool from_b = a.empty() || (!b.empty() && !fits_in(b, a));

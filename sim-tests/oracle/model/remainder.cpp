@@ -99,6 +99,7 @@ void remainder(Machine& machine, const Instruction& instruction) {
   Rules rules = elementwise_rules(machine, instruction, Like::none);
   rules.refuse_if(dst.valid_cols == 0 && dst.valid_rows > 0);
   if (!rules.enforce(dst.valid_rows == 0)) return;
+  if (is_int64(dst.type)) return int64::elementwise(machine, instruction);
 
   forbid_in_place(machine, instruction);
   const remainders::Division division{alu_of(machine, instruction, dst.type),

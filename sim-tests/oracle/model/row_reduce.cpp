@@ -77,6 +77,7 @@ void run(Machine& machine, const Instruction& instruction) {
   const Tile& dst = instruction.outs[0];
   const RowPath path = row_path(machine, src, tmp, dst);
   if (!check(machine, instruction, path)) return;
+  if (is_int64(src.type)) return int64::reduce_rows(machine, instruction);
 
   const Order order = order_of(machine, instruction);
   if (path == RowPath::nothing) return;

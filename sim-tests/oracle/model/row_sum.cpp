@@ -107,6 +107,7 @@ void trowsum(Machine& machine, const Instruction& instruction) {
   rules.refuse_quirk_if(path == RowPath::through_tmp &&
                         (tmp.dn() || (src.valid_rows > 1 && tmp.pitch() < slot_bytes)));
   if (!rules.enforce(src.valid_rows == 0) || path == RowPath::nothing) return;
+  if (is_int64(src.type)) return int64::reduce_rows(machine, instruction);
   if (path == RowPath::tree) return reduce_static_shape(machine, instruction);
   for (int r = 0; r < src.valid_rows; ++r)
     machine.set(dst, r, 0, row_sums::sum_of_row(machine, path, src, tmp, r));
