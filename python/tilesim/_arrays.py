@@ -25,19 +25,45 @@ _NAMES = {dtype: name for name, dtype in _NUMPY_TYPES.items()} | {np.dtype(bool)
 _NUMPY_TYPES |= {"index": np.dtype(np.int64), "i1": np.dtype(bool)}
 
 
+_ML_TYPES = {"bf16": "bfloat16", "e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2", "e8m0": "float8_e8m0fnu"}
+_ML_HALF_BYTES = {"e2m1x2": "float4_e2m1fn", "i4x2": "int4"}
+"""ml_dtypes gives each of these a byte of its own."""
+_ML_NAMES = {theirs: ours for ours, theirs in (_ML_TYPES | _ML_HALF_BYTES).items()}
+_NUMPY_TYPES |= dict.fromkeys(("hif8", "e2m1x2", "e1m2x2", "i4x2"), np.dtype(np.uint8))
+
+
 @functools.cache
-def _bf16() -> np.dtype[Any]:
+def _ml_type(name: str) -> np.dtype[Any]:
     try:
-        dtype: np.dtype[Any] = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
-    except ImportError as error:
+        dtype: np.dtype[Any] = np.dtype(getattr(importlib.import_module("ml_dtypes"), name))
+    except (ImportError, AttributeError) as error:
         raise bad_input(
-            "this result is bf16, which numpy lacks; install ml_dtypes, as with `pip install ml_dtypes`"
+            f"this result is {_ML_NAMES[name]}, which numpy lacks; "
+            "install ml_dtypes, as with `pip install -U ml_dtypes`"
         ) from error
     return dtype
 
 
 def numpy_type(name: str) -> np.dtype[Any]:
-    return _bf16() if name == "bf16" else _NUMPY_TYPES[name]
+    return _ml_type(_ML_TYPES[name]) if name in _ML_TYPES else _NUMPY_TYPES[name]
+
+
+def unpacked(array: Array, dtype: str) -> Array:
+    """A byte for each element, if the type has two in a byte and ml_dtypes has it."""
+    if dtype not in _ML_HALF_BYTES:
+        return array
+    halves = np.stack([array & 15, array >> 4], axis=-1).reshape(*array.shape[:-1], -1)
+    return halves.view(_ml_type(_ML_HALF_BYTES[dtype]))
+
+
+def _codes(name: str, array: Array) -> Elements:
+    dtype = _ML_NAMES[array.dtype.name]
+    codes = np.asarray(array.view(np.uint8), order="C")
+    if dtype not in _ML_HALF_BYTES:
+        return codes, dtype
+    if codes.ndim == 0 or codes.shape[-1] % 2 != 0:
+        raise bad_input(f"two elements of {name} share each byte, so its rows must have an even length")
+    return np.ascontiguousarray(codes[..., ::2] & 15 | codes[..., 1::2] << 4), dtype
 
 
 def type_name(option: str, dtype: Any) -> str:
@@ -100,6 +126,8 @@ def elements(name: str, value: Any) -> Elements:
         array, is_bf16 = _as_array(value)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise bad_input(f"{name} cannot be read as an array: {error}") from error
+    if array.dtype.name in _ML_NAMES and not is_bf16:
+        return _codes(name, array)
     if is_bf16:
         array = array.view(np.dtype(np.uint16).newbyteorder(array.dtype.byteorder))
     native = array.dtype.newbyteorder("=")

@@ -108,7 +108,10 @@ class Instruction:
                 results, findings = _core.compute(self.name, self._elements(values), target, *settings)
             except _core.Failure as failure:
                 raise error_of(failure) from None
-            arrays = [_arrays.array_of(memory, dtype).reshape(extents) for memory, dtype, extents in results]
+            arrays = [
+                _arrays.unpacked(_arrays.array_of(memory, dtype).reshape(extents), dtype)
+                for memory, dtype, extents in results
+            ]
             if findings:
                 self._report(findings, arrays, profile, check)
             return arrays[0] if len(arrays) == 1 else tuple(arrays)

@@ -8,7 +8,7 @@ namespace fuzz {
 template <typename Read, typename Write>
 void round_trip(tilesim::ByteView input, const Read& read, const Write& write) {
   if (input.empty()) return;
-  const std::vector<tilesim::Elem> elems = tilesim::all_elems.members();
+  const std::vector<tilesim::Elem> elems = tilesim::plain_elems.members();
   const tilesim::Elem elem = elems[input[0] % elems.size()];
   tilesim::data::Data first;
   try {

@@ -144,7 +144,7 @@ TEST_CASE("an npy file that does not fit says why") {
 }
 
 TEST_CASE("what is written reads back, NaN payloads included") {
-  for (const Elem elem : all_elems.members()) {
+  for (const Elem elem : plain_elems.members()) {
     const Data data = {generate(make_generator("edge", 1, elem), elem, {20, 30}, 20), Shape{20, 30}};
     const std::string file = npy_bytes(data);
     CHECK(bytes_in(parse_npy(Blob::copy_of(Bytes(file.begin(), file.end())), elem)) == bytes_in(data));

@@ -51,6 +51,12 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
     return fmt::format("!z = !pto.tile<{0}>\n.const %o = 0 : {1}\npto.texpands ins(%o : {1}) outs(%z : !z)\n",
                        type, type.substr(type.rfind('i')));
   };
+  const auto quantise = [](int cols, const char* type) {
+    return fmt::format(
+        "!m = !pto.tile<1x{0}x{1}>\n!b = !pto.tile<1x{0}xui8>\npto.tquant.mx ins(%a : !m) outs(%q, %e, %x, "
+        "%s : !b, !b, !m, !m)\n",
+        cols, type);
+  };
   const std::vector<Case> cases = {
       {Assumption::nan_bits, "a2a3", max, {nan}},
       {Assumption::float_mode, "a2a3", max, {0x7C00}},
@@ -136,6 +142,31 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
            "pto.tsel ins(%z, %a, %a : !z, !b, !b) outs(%d : !b)",
        {one},
        {}},
+      {Assumption::wide_stores,
+       "a5",
+       "%d = tadd %a, %a : (!pto.tile<1x4xi64>, !pto.tile<1x4xi64>) -> !pto.tile<1x64xi64, valid=1x4>",
+       {one},
+       {}},
+      {Assumption::wide_shift,
+       "a5",
+       "!w = !pto.tile<1x64xi64>\n.const %n = 4 : i64\n%d = tshls %a, %n : (!w, i64) -> !w",
+       {0, 0x8000, 0, 0}},
+      {Assumption::sum_before_conversion,
+       "a2a3",
+       "pto.taddreluconv ins(%a, %a : !t, !t) outs(%d : !pto.tile<1x32xi8, valid=1x16>)",
+       {one},
+       {}},
+      {Assumption::scalar_floats,
+       "a5",
+       ".const %i = 0 : index\n%x = pto.tgetval ins(%a, %i : !t, index) outs : f16\n%y = arith.mulf %x, %x : "
+       "f16",
+       {one + 1}},
+      {Assumption::special_codes, "a5", convert("f16", "!pto.hif8"), {nan}},
+      {Assumption::unset_register, "a5", quantise(4096, "f16"), {one}, {}},
+      {Assumption::control_register,
+       "a5",
+       quantise(32, "f32") + "%h = tcvt %a : !m -> !pto.tile<1x32xf16>",
+       {0, 0x7000}},
       {Assumption::many_bursts,
        "a5",
        "!v = !pto.partition_tensor_view<4096x16xf16>\npto.tstore ins(%a : !pto.tile<4096x16xf16>) outs(%v : "
@@ -144,7 +175,8 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
        {}},
   };
   constexpr std::size_t in_cube_test = 5;
-  CHECK(cases.size() + in_cube_test == static_cast<std::size_t>(Assumption::count));
+  constexpr std::size_t in_mx_test = 1;
+  CHECK(cases.size() + in_cube_test + in_mx_test == static_cast<std::size_t>(Assumption::count));
   for (const Case& each : cases) {
     const auto found_on = [&](const Halves& data) -> std::optional<Severity> {
       const Result result = run_halves({.profile = each.profile}, each.trace, {{"a", data}});
@@ -203,17 +235,14 @@ TEST_CASE("run-time extents that disagree are a warning, and an empty region doe
   CHECK(with_widths(8, 0).empty());
 }
 
-TEST_CASE("a branch stops only its own function") {
+TEST_CASE("an op that is not modelled stops only its own function") {
   const Trace trace(R"(
     func.func @good(%c: i1, %a: index, %b: index) {
       %x = arith.select %c, %a, %b : index
       return
     }
     func.func @other(%c: i1) {
-      cf.cond_br %c, ^yes, ^no
-    ^yes:
-      return
-    ^no:
+      cf.assert %c, "no"
       return
     })");
   CHECK(trace.kernel({.profile = "a5"}, "good").diagnostics().empty());

@@ -77,7 +77,7 @@ TEST_CASE("the docs give each instruction's operands, attributes and meaning", "
 std::string types_cell(const isa::Instruction& instruction, const Profile& profile) {
   const std::vector<std::string> names = instruction.types({&profile}).taken.names();
   if (names.empty()) return "none";
-  if (names == all_elems.names()) return "any";
+  if (names == plain_elems.names()) return "any";
   if (names == vector_elems.names()) return "all";
   return names == vector_elems.without(Elem::bf16).names() ? "all but bf16" : join(names, " ");
 }

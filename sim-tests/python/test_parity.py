@@ -10,9 +10,13 @@ import tilesim
 pytestmark = pytest.mark.filterwarnings("ignore::tilesim.DeviceWarning")
 
 
+ONLY_ON_A5 = {"thistogram", "trandom", "tinterleave", "tdeinterleave", "tquant_mx"}
+BITS = {"bf16": "u2"} | dict.fromkeys(["e4m3", "e5m2", "hif8", "e8m0", "e2m1x2", "e1m2x2", "i4x2"], "u1")
+
+
 def read(folder, operand, key):
     name = operand["dtype"]
-    data = np.fromfile(folder / operand[key], "u2" if name == "bf16" else f"{name[0]}{int(name[1:]) // 8}")
+    data = np.fromfile(folder / operand[key], BITS.get(name) or f"{name[0]}{int(name[1:]) // 8}")
     if operand["kind"] == "view":
         return data.reshape(operand["rows"], -1)[:, : operand["cols"]]
     order = "F" if operand["layout"] == "DN" else "C"
@@ -63,6 +67,9 @@ def test_every_instruction(cli, tmp_path, profile):
     for case in plain:
         if case["op"] in ("tsort32", "tands", "tors", "txors") and case["valid_cols"] % 32:
             continue
+        # test_codes.py has those, whose halves of bytes `ops` takes apart.
+        if case["op"] == "tquant.mx" or any(each["dtype"].endswith("x2") for each in case["operands"]):
+            continue
         operands, options, goldens = call_of(tmp_path / case["dir"], case)
         results = getattr(tilesim.ops, case["op"])(*operands, **options)
         results = results if isinstance(results, tuple) else (results,)
@@ -74,5 +81,6 @@ def test_every_instruction(cli, tmp_path, profile):
             assert ((got == want) | is_unwritten).all(), case["dir"]
         forms.add((case["op"], case["mode"]))
     # The products are compared with numpy's in test_ops.py.
-    assert forms == {(case["op"], case["mode"]) for case in cases if "core" not in case}
-    assert {case["op"].replace(".", "_") for case in cases} == set(tilesim.ops.__all__)
+    assert forms == {(case["op"], case["mode"]) for case in cases if "core" not in case} - {("tquant.mx", "")}
+    lacking = {"taddrelu"} if profile == "a5" else ONLY_ON_A5
+    assert {case["op"].replace(".", "_") for case in cases} == set(tilesim.ops.__all__) - lacking

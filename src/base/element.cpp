@@ -11,7 +11,7 @@ std::optional<Elem> find_elem(std::string_view name) {
   const std::string wanted = lower_case(name);
   for (std::size_t i = 0; i < elem_rows.size(); ++i) {
     const ElemRow& row = elem_rows[i];
-    if (wanted == row.name || wanted == row.ir_name ||
+    if (wanted == row.name || wanted == lower_case(row.ir_name) ||
         std::ranges::count(split(row.other_names, ' '), wanted) > 0)
       return static_cast<Elem>(i);
   }
@@ -20,8 +20,7 @@ std::optional<Elem> find_elem(std::string_view name) {
 
 Elem parse_elem(std::string_view name) {
   const std::optional<Elem> elem = find_elem(name);
-  if (!elem)
-    fail(Id::bad_input, "there is no element type " + quote(name), suggest(name, vector_elems.names()));
+  if (!elem) fail(Id::bad_input, "there is no element type " + quote(name), suggest(name, all_elems.names()));
   return *elem;
 }
 

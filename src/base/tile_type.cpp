@@ -41,7 +41,7 @@ Int TileType::reach_bytes() const {
 }
 
 Bits TileType::pad_bits() const {
-  if (size_of(elem) == 8) return 0;
+  if (size_of(elem) == 8 || (is_coded(elem) && !is_custom(pad))) return 0;
   if (is_custom(pad)) return low_bits(static_cast<Bits>(pad), 8 * size_of(elem));
   return pad == Pad::max ? highest(elem) : pad == Pad::min ? lowest(elem) : 0;
 }
@@ -57,6 +57,8 @@ void verify(const TileType& type) {
           type.valid_rows, type.rows);
   require(type.valid_cols <= type.cols, illegal, "{} valid columns do not fit a tile of {} columns",
           type.valid_cols, type.cols);
+  require(!is_pair(type.elem) || (type.layout == Layout::nd && type.space == Space::ub), Id::unsupported,
+          "a tile of {} that is not a row-major Vec tile is not modelled", type.elem);
   if (type.is_boxed()) {
     const auto [height, width] = type.box();
     require(type.cols % width == 0, illegal,
@@ -70,7 +72,7 @@ void verify(const TileType& type) {
   const bool nd = type.layout == Layout::nd;
   const Int size = size_of(type.elem);
   const Int line_bytes = (nd ? type.cols : type.rows) * size;
-  if (line_bytes % datablock_bytes != 0) {
+  if (line_bytes % (is_pair(type.elem) && nd ? datablock_bytes / 2 : datablock_bytes) != 0) {
     TileType padded = type;
     (nd ? padded.cols : padded.rows) = up32(line_bytes) / size;
     fail(illegal,

@@ -1,9 +1,10 @@
 #include "data/generators.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "base/text.hpp"
-#include "numeric/floats.hpp"
+#include "numeric/codes.hpp"
 
 namespace tilesim::data {
 namespace {
@@ -16,12 +17,27 @@ Bits mix(Bits x) {
   return x ^ (x >> 31U);
 }
 
+/// A pair holds it twice. A scale has no sign.
+Bits code_near(Elem elem, double value) {
+  const Bits code = code_of(elem, elem == Elem::e8m0 ? std::max(std::abs(value), 0.125) : value,
+                            Rounding::ties_to_even, true)
+                        .code;
+  return is_pair(elem) ? code * 0x11 : code;
+}
+
 Bits small_number(Elem elem, Int value) {
+  if (is_coded(elem)) return code_near(elem, static_cast<double>(value));
   return is_float(elem) ? float_from_integer(format_of(elem), value).bits : static_cast<Bits>(value);
 }
 
 /// The sum of twelve uniform 16-bit numbers is close to normal, and needs no floating point.
 Bits normal_value(Elem elem, Bits seed, Int row, Int col) {
+  if (is_coded(elem)) {
+    const auto code = [&](Int at) {
+      return code_near(elem, to_double(f32_format, normal_value(Elem::f32, seed, row, at)));
+    };
+    return is_pair(elem) ? (code(2 * col) & 0x0FU) | (code(2 * col + 1) & 0xF0U) : code(col);
+  }
   constexpr int fraction_bits = 16;
   Int sum = 0;
   for (Int draw = 0; draw < 3; ++draw) {
@@ -53,6 +69,9 @@ Bits random_word(Bits seed, Int row, Int col, Int draw) {
 std::vector<Bits> edge_values(Elem elem) {
   const Bits sign = Bits{1} << (8 * size_of(elem) - 1);
   std::vector<Bits> values = {0, 1, sign - 2, sign - 1};
+  if (is_coded(elem))
+    values.insert(values.end(),
+                  {code_near(elem, 1), code_near(elem, 0x1p127) % sign, code_of(elem, 0x1p127).code % sign});
   // An integer that is compared as a float meets that float's edges too.
   if (size_of(elem) == 2 || size_of(elem) == 4) {
     const FloatFormat format = format_of(elem);

@@ -134,9 +134,15 @@ Data parse_npy(const Blob& file, Elem elem, bool may_round) {
   const NpyHeader header = parse_header(file);
   // numpy has no bf16: its bits come as u2, or as the V2 that ml_dtypes writes.
   const bool same_bits = header.size == size_of(elem) &&
-                         (header.kind == numpy_kind(elem) || (header.kind == 'V' && elem == Elem::bf16));
+                         (header.kind == numpy_kind(elem) ||
+                          (header.kind == 'V' && (elem == Elem::bf16 || code_elems.contains(elem))) ||
+                          (header.kind == 'f' && elem == Elem::e5m2));
   require(same_bits || header.kind != 'V', Id::bad_input,
-          "the numpy type {} can stand only for bf16, not for {}", quote(header.descr), elem);
+          "the numpy type {} can stand only for bf16 or an 8-bit float of its size, not for {}",
+          quote(header.descr), elem);
+  require(same_bits || !is_pair(elem), Id::bad_input,
+          "{} holds two elements in each byte; save those bytes as uint8, not as {}", elem,
+          quote(header.descr));
   Data data = {{elem, file.part(header.data_start, header.count * header.size)}, std::nullopt};
   data.is_untyped = header.size == 1 && size_of(elem) > 1;
   if (header.shape.size() >= 2) data.shape = Shape{header.count / header.shape.back(), header.shape.back()};

@@ -61,8 +61,10 @@ Issued Core::issue(isa::Call& call) {
   if (options_.instruments.on_call) options_.instruments.on_call(*this, call);
   launch_.neighbours.settle();
   call.has_bounds = launch_.has_bounds();
+  call.has_lost_control = has_lost_control_;
   verify(call, report);
   find_footprint(call, footprint_);
+  has_lost_control_ |= footprint_.overwrites_control;
   if (launch_.timeline.listener) launch_.timeline.add(id(), footprint_.pipe, call.name(), call.where);
   if (launch_.has_neighbours() && options_.has_data) follow_polls(call.where);
   checks::check_bounds(footprint_, memories);

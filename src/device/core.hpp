@@ -161,6 +161,7 @@ class Core {
   Footprint footprint_;  ///< Kept between calls, as the next is, to spare allocations.
   Footprint documented_;
   bool watches_rounding_;
+  bool has_lost_control_ = false;
 };
 
 }  // namespace tilesim::device

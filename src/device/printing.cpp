@@ -36,7 +36,7 @@ bool print_grid(const Log& out, Shape shape, const std::function<std::string(Int
 
 void Printout::verify(const Model& model, Elem elem) {
   require(model.has(Trait::printing), Id::illegal_operand, "{} has no tprint", model.profile->name);
-  require(elem != Elem::bf16, Id::illegal_operand, "tprint takes no bf16");
+  require(elem != Elem::bf16 && !is_coded(elem), Id::illegal_operand, "tprint takes no {}", elem);
 }
 
 Printout::Printout(const Tile& tile, const ChipMemory& ub)

@@ -13,6 +13,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// C++ counts 4-bit elements, and tilesim their pairs.
+Int in_elements(Elem elem, Int cols) { return is_pair(elem) && cols != dynamic ? 2 * cols : cols; }
+
 std::string tile_type_text(const TileType& type) {
   const std::string_view location = location_of(type.space);
   const std::string name = upper_case(location.substr(0, 1)) + std::string(location.substr(1));
@@ -24,10 +27,10 @@ std::string tile_type_text(const TileType& type) {
   Words words = {"TileType::" + name,
                  std::string(cpp_name_of(type.elem)),
                  std::to_string(type.rows),
-                 std::to_string(type.cols),
+                 std::to_string(type.elem == Elem::i4x2 ? type.cols : in_elements(type.elem, type.cols)),
                  type.is_row_major() ? "BLayout::RowMajor" : "BLayout::ColMajor",
                  std::to_string(type.valid_rows),
-                 std::to_string(type.valid_cols)};
+                 std::to_string(in_elements(type.elem, type.valid_cols))};
   if (type.is_boxed() || type.pad != Pad::null || type.fractal_bytes != 512) {
     constexpr std::array pads = {"Null", "Zero", "Max", "Min"};
     const auto pad = static_cast<Bits>(type.pad);
@@ -62,7 +65,8 @@ std::string CppWriter::tile(const Tile& tile, std::string_view role) {
   if (!is_new) return name;
   Words extents;
   if (tile.type.valid_rows == dynamic) extents.push_back(std::to_string(tile.valid_rows));
-  if (tile.type.valid_cols == dynamic) extents.push_back(std::to_string(tile.valid_cols));
+  if (tile.type.valid_cols == dynamic)
+    extents.push_back(std::to_string(in_elements(tile.elem(), tile.valid_cols)));
   add(fmt::format("{} {}{};", tile_type_text(tile.type), name,
                   extents.empty() ? "" : "(" + join(extents) + ")"));
   if (tile.address != dynamic) add(fmt::format("TASSIGN({}, {:#x});", name, tile.address));
@@ -76,8 +80,12 @@ std::string CppWriter::tensor(const View& view) {
   std::string name = fresh_name(pointer + "_view");
   const std::string base =
       elem == view.elem ? pointer : fmt::format("(__gm__ {}*){}", cpp_name_of(view.elem), pointer);
+  Extents shape = view.shape;
+  Extents strides = view.strides;
+  shape[4] = in_elements(view.elem, shape[4]);
+  for (std::size_t axis = 0; axis < 4; ++axis) strides[axis] = in_elements(view.elem, strides[axis]);
   add(fmt::format("GlobalTensor<{}, pto::Shape<{}>, pto::Stride<{}>, Layout::{}> {}({}{});",
-                  cpp_name_of(view.elem), fmt::join(view.shape, ", "), fmt::join(view.strides, ", "),
+                  cpp_name_of(view.elem), fmt::join(shape, ", "), fmt::join(strides, ", "),
                   name_of(view.layout.value_or(Layout::nd)), name, base,
                   offset == 0 ? "" : fmt::format(" + {}", offset)));
   return name;

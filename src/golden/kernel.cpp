@@ -4,6 +4,9 @@
 namespace tilesim::golden {
 namespace {
 
+/// Nothing loads or stores int4, so it goes as bytes.
+Elem moved_as(Elem elem) { return elem == Elem::i4x2 ? Elem::u8 : elem; }
+
 class KernelOfCase {
  public:
   KernelOfCase(const Case& of_case, const Standalone& operation, emit::Writer& writer)
@@ -65,7 +68,7 @@ class KernelOfCase {
     if (!is_load && recipe_of(op_.form).has_vendor_layout) return transfer(buffer, whole, 0, false);
     for (Int row = 0; row < whole.type.rows; row += case_.rows_per_load) {
       const Int rows = std::min(case_.rows_per_load, whole.type.rows - row);
-      Tile part = isa::nd_tile(whole.elem(), {rows, case_.loaded_cols.value_or(whole.type.cols)},
+      Tile part = isa::nd_tile(moved_as(whole.elem()), {rows, case_.loaded_cols.value_or(whole.type.cols)},
                                {rows, whole.type.cols});
       part.address = whole.address + row * whole.pitch_bytes();
       part.name =
@@ -106,7 +109,7 @@ std::vector<Argument> arguments_of(const Standalone& operation) {
 
     const bool shows_tmp = declared.kind == isa::Kind::scratch && recipe.loads_tmp;
     if (!operation.call.has(role) || (declared.kind != isa::Kind::tile && !shows_tmp)) continue;
-    const Elem elem = operation.call[role].elem();
+    const Elem elem = moved_as(operation.call[role].elem());
     if (!declared.is_out || (operation.shows_old[role] && !recipe.has_vendor_layout))
       inputs.push_back({declared.is_out ? name + "_before" : name, role, elem, true});
     if (declared.is_out)

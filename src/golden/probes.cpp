@@ -177,6 +177,11 @@ void add_conversion_probes(Probes& probes) {
       .to(f16)
       .in_place()
       .data("ties");
+  for (const Elem to : float8_elems.members())
+    probes.add(fmt::format("overflow-{}", to), special_codes, "tcvt", f32, {1, 5}, {1, 32})
+        .to(to)
+        .with("src", "1e6 -1e6 -inf nan -nan");
+  probes.add("unset-register", unset_register, "tquant.mx", bf16, {1, 4096});
   if (probes.model.works_in_ub())
     probes.add("conversion-rounding", conversion_rounding, "tcvt", i32, {1, 3}, {1, 16})
         .to(f16)

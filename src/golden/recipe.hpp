@@ -47,6 +47,7 @@ struct Recipe {
   bool has_special_data = true;
   bool sweeps_attributes = true;
   Int first_choice = 0;
+  ElemSet further_types = {};    ///< They get a few cases of their own, as 64-bit and coded ones do.
   bool keeps_pitches = false;    ///< PTOAS wants its tiles alike.
   bool has_byte_result = false;  ///< Of the source's physical shape.
   Int rows = 5;

@@ -73,6 +73,7 @@ class FormCases {
     add_variants();
     add_scalars();
     add_shapes();
+    add_further_types();
   }
 
   std::vector<Case> cases;
@@ -83,7 +84,10 @@ class FormCases {
     kernel.elem = elem;
     if (instruction_.converts) kernel.choices.elem = to;
     const std::optional<Case> trial = fitted(kernel, {4, 64}, {});
-    if (trial && !operation_of(*trial).is_idle) kernels_.push_back(kernel);
+    if (!trial || operation_of(*trial).is_idle) return;
+    const bool is_further = is_coded(elem) || is_coded(to) || recipe_.further_types.contains(elem) ||
+                            (instruction_.wide != nullptr && size_of(elem) == 8);
+    (is_further ? further_kernels_ : kernels_).push_back(kernel);
   }
 
   static Int lanes_of(const Case& kernel) { return repeat_bytes / size_of(kernel.elem); }
@@ -136,9 +140,8 @@ class FormCases {
                {1, 1});
   }
 
-  bool add_special(Case kernel, const Variant& variant) {
-    kernel.data = "special";
-    return add(kernel, variant, "special", recipe_.special_shape(lanes_of(kernel)));
+  bool add_special(const Case& kernel, const Variant& variant) {
+    return add(with_special_data(kernel), variant, "special", recipe_.special_shape(lanes_of(kernel)));
   }
 
   /// Widths around a datablock and a repeat, with another pitch in each operand.
@@ -213,6 +216,21 @@ class FormCases {
     }
   }
 
+  /// A code that is only moved is like any other, so one stands for all.
+  void add_further_types() {
+    for (const Case& kernel : further_kernels_) {
+      if (is_coded(kernel.elem) && !instruction_.converts && kernel.elem != Elem::e4m3) continue;
+      add(kernel, {}, "chunks", {recipe_.rows, size_of(kernel.elem) == 8 ? 44 : 180}, {1, 1});
+      if (tells_values_apart(kernel)) add(with_special_data(kernel), {}, "special", {8, 64});
+      if (!float4_elems.contains(kernel.choices.elem.value_or(Elem::f32))) continue;
+      for (const Variant& variant : variants_) {
+        if (variant.attributes.at("satmode") == "OFF") add(kernel, variant, "rounding", {2, 256});
+      }
+    }
+  }
+
+  static Case with_special_data(Case kernel) { return kernel.data = "special", kernel; }
+
   /// The types take turns, from f32 down.
   void add_shapes() {
     constexpr auto everyday =
@@ -242,6 +260,8 @@ class FormCases {
   const Case blank_;
   const std::vector<Variant> variants_;
   std::vector<Case> kernels_;  ///< One for each type, or pair of types.
+  /// These take no turns with the others, so that a seed keeps its cases when a type is added.
+  std::vector<Case> further_kernels_;
   std::set<std::string> names_;
   std::size_t turn_ = 0;
 };

@@ -123,12 +123,15 @@ void get_valid_shape(Interpreter& in, const Node& node) {
 /// A new handle on the same storage, with the result's name and type.
 Tile& derive(Interpreter& in, const Node& node, const Tile& parent) {
   const TileType& type = in.result_type(node, ir::Kind::tile).tile;
-  require((!type.is_boxed() && !parent.type.is_boxed()) || type.space != Space::ub ||
+  // MX scales in the order of the cube unit are stored through a plain view of their bytes.
+  const bool views_scales = node.op->name == "pto.treshape" && parent.type.layout == Layout::zz &&
+                            parent.elem_bytes() == 1 && parent.space() == Space::ub;
+  require((!type.is_boxed() && !parent.type.is_boxed()) || type.space != Space::ub || views_scales ||
               node.op->name == "pto.multi_tile_get" ||
               (node.op->name == "pto.subview" && type.layout == Layout::nz),
           Id::unsupported, "{} of a fractal Vec tile is not modelled", node.op->name);
-  require(type.space == parent.space() && type.is_boxed() == parent.type.is_boxed(), Id::illegal_operand,
-          "{} must keep the tile's location, and whether it is boxed", node.op->name);
+  require(type.space == parent.space() && (type.is_boxed() == parent.type.is_boxed() || views_scales),
+          Id::illegal_operand, "{} must keep the tile's location, and whether it is boxed", node.op->name);
   auto tile = std::make_shared<Tile>(parent);
   tile->type = type;
   tile->valid_rows = type.valid_rows;

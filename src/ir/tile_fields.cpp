@@ -118,6 +118,8 @@ Type TileFields::finish(Kind kind) const {
     if (!space) return unmodelled_type("a tile in the memory space " + quote(loc->second.value));
     tile.space = *space;
   }
+  if (tile.space == Space::scaling && tile.elem == Elem::e8m0)
+    tile.space = tile.layout == Layout::nn ? Space::right_scales : Space::left_scales;
   // PTOAS takes the default for the only size that an Acc has.
   if (tile.space == Space::l0c && tile.fractal_bytes == 512) tile.fractal_bytes = 1024;
   if (fields_.contains("compact"))

@@ -46,7 +46,9 @@ struct Type {
   [[nodiscard]] bool is_scalar() const {
     return kind == Kind::boolean || kind == Kind::index || kind == Kind::number || kind == Kind::counts;
   }
-  [[nodiscard]] bool is_integer() const { return is_scalar() && !is_float(elem) && kind != Kind::counts; }
+  [[nodiscard]] bool is_integer() const {
+    return is_scalar() && base::is_integer(elem) && kind != Kind::counts;
+  }
   [[nodiscard]] bool is_memory() const {
     return kind == Kind::pointer || kind == Kind::view || kind == Kind::partition;
   }

@@ -48,6 +48,7 @@ Type TypeParser::type() {
   }
 
   const std::string_view name = in_.name('!');
+  if (const auto elem = find_elem(fmt::format("!{}", name))) return scalar_type(Kind::number, *elem);
   if (name == "pto.ptr") return pointer();
   if (name == "pto.pipe") return scalar_type(Kind::fifo);
   if (name == "pto.tensor_view") return view(Kind::view);

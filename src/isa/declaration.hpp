@@ -114,6 +114,7 @@ struct Declaration {
   std::size_t region = 0;                     ///< The operand whose valid region the instruction works on.
   Pipe pipe = Pipe::v;
   lanes::Op lane = lanes::Op::move;  ///< What combines its elements, if one operation does.
+  ElemSet coded = {};                ///< The coded types that it takes on a5, beside those that it lists.
   bool has_result = false;
   bool computes = true;   ///< If it only moves bits, nothing is ever run a second time.
   bool converts = false;  ///< Between types, which a chip may do without computing on them.

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "isa/binding.hpp"
+#include "isa/rules.hpp"
 #include "isa/standalone.hpp"
 #include "isa/wide_integers.hpp"
 
@@ -34,9 +35,15 @@ std::vector<std::string_view> Instruction::all_quirks() const {
 }
 
 Types Instruction::types(const Model& model) const {
-  const Types listed = listed_types(model);
-  return wide != nullptr && model.has(Trait::computes_i64) ? Types{listed.taken | wide_elems, listed.refused}
-                                                           : listed;
+  Types all = listed_types(model);
+  if (wide != nullptr && model.has(Trait::computes_i64)) all.taken = all.taken | wide_elems;
+  if (model.has(Trait::takes_codes)) all.taken = all.taken | coded;
+  if (model.has(Trait::takes_codes) || !model.has(Trait::converts_float8) || lays_matrices ||
+      all.taken.members().empty())
+    return all;
+  ElemSet& float8 = is_transfer && !follows_indices ? all.taken : all.refused;
+  float8 = float8 | (coded & float8_elems);
+  return all;
 }
 
 Call bind(std::string_view name, const std::vector<Operand>& operands) {
@@ -61,7 +68,12 @@ void verify(Call& call, const Reporter& report) {
     tile.role = role.name;
     tile.is_scratch = role.kind == Kind::scratch;
   });
-  for_each_tile(call, [&](const Tile& tile, const Role& role) { check_extents(call, tile, role); });
+  for_each_tile(call, [&](const Tile& tile, const Role& role) {
+    check_extents(call, tile, role);
+    if (is_coded(tile.elem()) && role.is_out && (tile.type.pad == Pad::max || tile.type.pad == Pad::min))
+      report_quirk(call, report, "takes the pads max and min of an 8- or 4-bit type for the byte 0",
+                   {"use the pad zero, or a custom one"});
+  });
   call.instruction->verify(call, report);
   if (runs_in_pairs(call)) verify_wide(call, report);
 }
@@ -87,7 +99,8 @@ std::string signature_text(const Declaration& declaration) {
     if (role.name.empty()) continue;
     std::vector<std::string> locations;
     for (const Space space : tile_spaces) {
-      if (role.takes(space) && role.spaces != space_set(Space::ub))
+      if (role.takes(space) && role.spaces != space_set(Space::ub) &&
+          std::ranges::count(locations, location_of(space)) == 0)
         locations.emplace_back(location_of(space));
     }
     const std::string text =

@@ -42,6 +42,7 @@ struct Call {
   /// Follows the manual even where `--semantics manual` takes the device's way, to compare the two.
   bool to_the_letter = false;
   bool has_bounds = false;        ///< The run has.
+  bool has_lost_control = false;  ///< An earlier instruction has overwritten the core's control register.
   std::string_view part_of = {};  ///< The op that it is a step of, whose name its findings then have.
 
   [[nodiscard]] std::string_view name() const;
@@ -134,7 +135,7 @@ class Instruction : public Declaration {
   [[nodiscard]] Types types(const Model& model) const;
   /// With that of its 64-bit form.
   [[nodiscard]] std::vector<std::string_view> all_quirks() const;
-  /// Its types, but for the 64-bit integers that it computes on.
+  /// Its types, but for the 64-bit integers that it computes on, and for `coded`.
   [[nodiscard]] virtual Types listed_types(const Model& model) const = 0;
   /// Fails if the call is illegal or not modelled, and reports what needs no data.
   virtual void verify(const Call& call, const Reporter& report) const = 0;

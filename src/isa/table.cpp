@@ -20,6 +20,7 @@ void add_powers(Table& table);
 void add_fused(Table& table);
 void add_conversions(Table& table);
 void add_quantisation(Table& table);
+void add_mx_quantisation(Table& table);
 void add_masks(Table& table);
 void add_broadcasts(Table& table);
 void add_partial_merges(Table& table);
@@ -39,6 +40,7 @@ void add_gathers(Table& table);
 void add_sorts(Table& table);
 void add_mat_accesses(Table& table);
 void add_feeds(Table& table);
+void add_scale_moves(Table& table);
 void add_products(Table& table);
 void add_drains(Table& table);
 void add_vec_to_mat(Table& table);
@@ -61,6 +63,7 @@ const Table& instructions() {
                                   add_fused,
                                   add_conversions,
                                   add_quantisation,
+                                  add_mx_quantisation,
                                   add_masks,
                                   add_broadcasts,
                                   add_partial_merges,
@@ -80,6 +83,7 @@ const Table& instructions() {
                                   add_sorts,
                                   add_mat_accesses,
                                   add_feeds,
+                                  add_scale_moves,
                                   add_products,
                                   add_drains,
                                   add_vec_to_mat,

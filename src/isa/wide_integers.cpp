@@ -102,7 +102,8 @@ std::array<Strided, 2> excess_of(const Call& cut, const Strided& results) {
 bool spoils(const Call& cut, const Strided& results, const Tile& source) {
   const Int covered = covered_bytes(cut, results);
   const Strided all = source.as_nd().valid_bytes();
-  const bool goes_by_rows = all.count == results.count && !cut.instruction->follows_indices;
+  const bool goes_by_rows = (all.count == results.count || cut.instruction->either_source_leads) &&
+                            !cut.instruction->follows_indices;
   for (Int row = 0; row < results.count; ++row) {
     const Int start = results.run(row).begin;
     const Strided later =

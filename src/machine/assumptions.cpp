@@ -56,6 +56,12 @@ std::string_view describe(Assumption assumption) {
     case quantised_specials: return "the offset of a quantisation is signed, and a NaN gives the offset";
     case drained_subnormals: return "conversions on the way out of an Acc keep subnormals";
     case hf32_starts_off: return "a kernel starts with the HF32 mode off";
+    case special_codes:
+      return "a NaN among the 8-bit floats has one code, whatever its sign, and saturation gives the largest "
+             "value or 0";
+    case unset_register: return "a register that the MX quantisation never sets holds 0x7FFF in each lane";
+    case control_register: return "the control register stays as an MX quantisation left it";
+    case ragged_scales: return "an MX matmul ignores the products from K on, and spreads a NaN scale";
     case wide_shift: return "a 64-bit left shift spreads bit 31 over the bits above it";
     case wide_stores: return "each store of 64-bit integers writes 64 elements";
     case sum_before_conversion: return "a2a3 rounds a sum before it converts it";

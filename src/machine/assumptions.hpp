@@ -32,6 +32,10 @@ enum class Assumption : std::uint8_t {
   relu_of_specials,
   quantised_specials,
   wide_shift,
+  special_codes,
+  unset_register,
+  control_register,
+  ragged_scales,
 
   rounding,
   tree_width,

@@ -100,6 +100,7 @@ void CubeUnit::finish_sums(const Multiplication& task, Met& met) {
 Met CubeUnit::multiply(const Multiplication& task) {
   const Matrix& result = task.result.matrix;
   const Elem elem = task.a.matrix.elem;
+  if (is_coded(elem)) return multiply_codes(task);
   ChipMemory& l0c = memories_[task.result.space()];
   if (setup().follows_bounds()) bound_product(task);
   if (setup().follows_marks) {

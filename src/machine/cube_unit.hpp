@@ -14,6 +14,8 @@ struct Multiplication {
   Region b;       ///< ZN.
   Region result;  ///< NZ, with lines of 16 elements.
   Hf32 hf32 = Hf32::off;
+  std::optional<Region> a_scales = {};  ///< Of e8m0, one for each 32 elements along K. So is the next.
+  std::optional<Region> b_scales = {};
   bool seeks_nan_operand = false;
   bool seeks_low_bits = false;  ///< Of f32 operands, which the HF32 mode would take off.
 };
@@ -112,6 +114,11 @@ class CubeUnit {
   bool may_saturate(const Multiplication& task);
   lanes::Kinds kinds_of_operands(const Multiplication& task, Bits& all_bits);
   void finish_sums(const Multiplication& task, Met& met);
+
+  // In cube_codes.cpp.
+  struct Lines;
+  Lines decode(const Region& operand, const std::optional<Region>& scales);
+  Met multiply_codes(Multiplication task);
 
   // In cube_drain.cpp.
   Assumptions convert(const Region& to, const Region& from, const Drain& drain, const Patches& blanks);

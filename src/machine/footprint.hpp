@@ -106,7 +106,7 @@ class Footprint {
     op = instruction;
     pipe = on;
     waits_for = holds_back = 0;
-    uses_scalar_flag = runs_as_threads = models_every_overlap = false;
+    overwrites_control = uses_scalar_flag = runs_as_threads = models_every_overlap = false;
     mask = MaskUse::sets_mode;
     accesses.clear();
     allowed_.clear();
@@ -193,6 +193,7 @@ class Footprint {
   PipeSet waits_for = 0;              ///< Their earlier work is done before it starts.
   PipeSet holds_back = 0;             ///< Their later work starts after it is done.
   bool uses_scalar_flag = false;      ///< Flag 0 between V and S, inside.
+  bool overwrites_control = false;    ///< The core's control register, for good.
   bool runs_as_threads = false;       ///< Their cache is the top of the UB.
   bool models_every_overlap = false;  ///< As `model_overlap` for any two operands.
   bool is_in_transit =

@@ -14,7 +14,7 @@ std::span<const Profile> profiles() {
   const auto set = [](auto... traits) { return ((Bits{1} << static_cast<unsigned>(traits)) | ...); };
   const Bits of_ascend = set(converts_i64, atomics, tables, prefetch, printing, full_gather, dequantises,
                              floored_remainder, fuses);
-  const auto with_cube = [](Int ub, Int l0c, Int bias, Int scaling) {
+  const auto with_cube = [](Int ub, Int l0c, Int bias, Int scaling, Int scales) {
     return Rooms{{{ub * kib},
                   {512 * kib},
                   {64 * kib, 512},
@@ -22,6 +22,8 @@ std::span<const Profile> profiles() {
                   {l0c * kib, 1024},
                   {bias * kib, 64},
                   {scaling * kib, 128},
+                  {scales * kib},
+                  {scales * kib},
                   {ub * kib}}};
   };
   // A barrier on V is needless beside registers, and the compiler drops it, so no profile refuses it.
@@ -29,19 +31,20 @@ std::span<const Profile> profiles() {
   static const std::vector<Profile> table = {
       // name, aliases, PTOAS's name, memories
       // register, transfers, bf16, tokens, intrinsics, no barrier on, traits, f32 products, blocks at once
-      {"a2a3", "a2 a3 ascend910b ascend910c", "a3", with_cube(192, 128, 1, 2),
+      {"a2a3", "a2 a3 ascend910b ascend910c", "a3", with_cube(192, 128, 1, 2, 0),
        256, gap, no, no, yes, {},
        of_ascend | set(works_in_ub, unpublished_rounding, saturates_integers, windows_in_blocks, left_in_rows, stores_mat), {4, 11}, 24},
-      {"a5", "ascend950 ascend950pr ascend950dt", "a5", with_cube(256, 256, 4, 4),
+      {"a5", "ascend950 ascend950pr ascend950dt", "a5", with_cube(256, 256, 4, 4, 4),
        256, stride, yes, yes, yes, {Pipe::s, Pipe::m, Pipe::mte1, Pipe::fix},
        of_ascend | set(computes_i64, moves_to_nz, sizes_nz_by_valid, loads_whole_views, subtracts_bf16_scalar, exact_remainder,
-                       joined_cores, orders_matmuls, counts_bytes, shuffles, precise_power), {1, 10}, 36},
+                       joined_cores, orders_matmuls, counts_bytes, shuffles, precise_power,
+                       converts_float8, takes_codes), {1, 10}, 36},
       {"kirin9030", "", "", {{{128 * kib}}},
        256, stride, no, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, keeps_f16_quotients, counts_bytes)},
       {"kirinX90", "", "", {{{128 * kib}}},
        256, gap, no, assumed, assumed, {Pipe::s}, set(windows_in_blocks, keeps_f16_quotients)},
       {"kirinDev0000", "", "", {{{128 * kib}}},
-       64, stride, assumed, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, reduced_divide, counts_bytes)},
+       64, stride, assumed, assumed, assumed, {Pipe::s}, set(moves_to_nz, dequantises, floored_remainder, reduced_divide, counts_bytes, converts_float8)},
   };
   // clang-format on
   return table;

@@ -22,6 +22,8 @@ enum class Trait : std::uint8_t {
   counts_bytes,  ///< THISTOGRAM.
   shuffles,      ///< TRANDOM, the interleaving, and the moves to ZN and between NZ tiles.
   precise_power,
+  converts_float8,  ///< And loads and stores them.
+  takes_codes,      ///< It moves all the 8- and 4-bit floats, quantises to MX, and multiplies them.
   atomics,
   tables,  ///< MGATHER and MSCATTER.
   prefetch,

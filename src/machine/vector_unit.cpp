@@ -176,6 +176,10 @@ void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversi
 }
 
 void VectorUnit::convert_on(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
+  if ((is_coded(dst.elem) || is_coded(src.elem)) && can_loop({&dst, &src}) && src.period == 0) {
+    events() |= convert_codes(task_of(dst, src, src), src.elem, dst.elem, conversion);
+    return;
+  }
   if (const lanes::ConvertLoop loop = can_loop({&dst, &src}) && src.period == 0 &&
                                               (conversion.rounding != Rounding::odd || dst.elem == Elem::f16)
                                           ? setup_.loops->find_convert(src.elem, dst.elem)

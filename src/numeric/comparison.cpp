@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "numeric/floats.hpp"
+#include "numeric/codes.hpp"
 #include "numeric/number_text.hpp"
 
 namespace tilesim::inline numeric {
@@ -11,6 +11,10 @@ namespace {
 
 /// How many floats apart two finite ones are.
 std::optional<Int> steps_between(Elem elem, Bits a, Bits b) {
+  if (is_coded(elem) && !is_pair(elem)) {
+    const auto [one, other] = std::pair(rank_of_code(elem, a), rank_of_code(elem, b));
+    return one && other ? std::optional(std::abs(*one - *other)) : std::nullopt;
+  }
   const FloatFormat format = format_of(elem);
   if (!is_float(elem) || !format.is_finite(a) || !format.is_finite(b)) return std::nullopt;
   return std::abs(format.key(a) - format.key(b));
@@ -59,10 +63,13 @@ bool accepts(const Tolerance& tolerance, Elem elem, Bits got, Bits want) {
   const auto& [rtol, atol, ulp] = tolerance;
   if (!rtol && !atol && !ulp) return false;
   const std::optional<Int> steps = steps_between(elem, got, want);
-  if (!steps) return is_nan(elem, got) && is_nan(elem, want);
-  const double wanted = to_double(format_of(elem), want);
-  return *steps <= ulp.value_or(0) || std::abs(to_double(format_of(elem), got) - wanted) <=
-                                          atol.value_or(0) + rtol.value_or(0) * std::abs(wanted);
+  const auto value = [&](Bits x) {
+    return is_coded(elem) ? value_of_code(elem, x) : to_double(format_of(elem), x);
+  };
+  if (is_integer(elem) || is_pair(elem)) return false;
+  if (!steps) return std::isnan(value(got)) && std::isnan(value(want));
+  return *steps <= ulp.value_or(0) ||
+         std::abs(value(got) - value(want)) <= atol.value_or(0) + rtol.value_or(0) * std::abs(value(want));
 }
 
 Comparison compare(std::string name, const Array& got, const Array& want, const Exception& ignores,

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "base/text.hpp"
-#include "numeric/floats.hpp"
+#include "numeric/codes.hpp"
 
 namespace tilesim::inline numeric {
 namespace {
@@ -44,7 +44,15 @@ std::optional<Bits> integer_from_text(std::string_view text, Elem elem) {
   return std::nullopt;
 }
 
+std::optional<Bits> code_from_text(std::string_view text, Elem elem) {
+  double value = 0;
+  return scan(text, value) == std::errc{} ? nearest_code(value, elem) : std::nullopt;
+}
+
 std::string range_text(Elem elem) {
+  if (is_pair(elem)) return "which holds two elements in each byte; write that byte, as in 0x21";
+  if (elem == Elem::e8m0) return "which holds the powers of two from 2^-127 to 2^127";
+  if (is_coded(elem)) return fmt::format("whose largest finite value is {}", largest_value(elem));
   if (is_float(elem)) return "whose largest finite value is " + value_text(elem, highest(elem) - 1);
   return fmt::format("which holds whole numbers from {} to {}", value_text(elem, lowest(elem)),
                      value_text(elem, highest(elem)));
@@ -64,8 +72,9 @@ Bits parse_element(std::string_view text, Elem elem, Id id) {
     Bits bits = 0;
     if (scan(text.substr(2), bits, 16) == std::errc{} && bits == low_bits(bits, 8 * size_of(elem)))
       return bits;
-  } else if (const auto bits =
-                 (is_float(elem) ? float_from_text : integer_from_text)(without_plus(text), elem)) {
+  } else if (const auto bits = (is_float(elem)   ? float_from_text
+                                : is_coded(elem) ? code_from_text
+                                                 : integer_from_text)(without_plus(text), elem)) {
     return *bits;
   }
   if (!is_number(text)) fail(id, quote(text) + " is not a number");
@@ -79,7 +88,15 @@ bool parse_boolean(std::string_view text, Id id) {
   return word != "false" && word != "0";
 }
 
+std::optional<Bits> nearest_code(double value, Elem elem) {
+  const Coded coded = code_of(elem, value, elem == Elem::hif8 ? Rounding::ties_away : Rounding::ties_to_even);
+  const bool is_lost = coded.inexact && (coded.is_out_of_range || elem == Elem::e8m0);
+  const bool fits = !is_lost && (!coded.is_out_of_range || !std::isfinite(value));
+  return fits && !is_pair(elem) ? std::optional(coded.code) : std::nullopt;
+}
+
 std::optional<Bits> exact_element(Int value, Elem elem) {
+  if (is_coded(elem)) return exact_element(static_cast<double>(value), elem);
   if (is_float(elem)) {
     const Rounded rounded = float_from_integer(format_of(elem), value);
     return rounded.inexact ? std::nullopt : std::optional(rounded.bits);
@@ -92,6 +109,7 @@ std::optional<Bits> exact_element(Int value, Elem elem) {
 }
 
 std::optional<Bits> exact_element(double value, Elem elem) {
+  if (is_coded(elem)) return code_of(elem, value).inexact ? std::nullopt : nearest_code(value, elem);
   if (is_float(elem)) {
     const Rounded rounded = convert(f64_format, format_of(elem), std::bit_cast<Bits>(value));
     return rounded.inexact ? std::nullopt : std::optional(rounded.bits);
@@ -101,6 +119,10 @@ std::optional<Bits> exact_element(double value, Elem elem) {
 }
 
 std::string value_text(Elem elem, Bits bits) {
+  if (is_pair(elem))
+    return fmt::format("{}|{}", value_of_code(elem, bits % 16), value_of_code(elem, bits / 16));
+  if (is_coded(elem))
+    return std::isnan(value_of_code(elem, bits)) ? "nan" : fmt::format("{}", value_of_code(elem, bits));
   if (is_unsigned(elem)) return std::to_string(bits);
   if (!is_float(elem)) return std::to_string(sign_extend(bits, 8 * size_of(elem)));
   const FloatFormat format = format_of(elem);
@@ -115,6 +137,8 @@ std::string value_text(Elem elem, Bits bits) {
 }
 
 std::string exact_text(Elem elem, Bits bits) {
+  if (is_coded(elem) && nearest_code(value_of_code(elem, is_pair(elem) ? 0 : bits), elem) != bits)
+    return hex_text(elem, bits);
   return is_nan(elem, bits) && bits != format_of(elem).quiet_nan() ? hex_text(elem, bits)
                                                                    : value_text(elem, bits);
 }

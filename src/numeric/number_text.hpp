@@ -22,6 +22,8 @@ bool parse_boolean(std::string_view text, Id id = Id::bad_input);
 /// The element with this value, or nothing if there is none.
 std::optional<Bits> exact_element(Int value, Elem elem);
 std::optional<Bits> exact_element(double value, Elem elem);
+/// None if it lies outside the range of that coded type, if e8m0 would round it, and for a pair.
+std::optional<Bits> nearest_code(double value, Elem elem);
 
 /// For people: the shortest decimal that names the value.
 std::string value_text(Elem elem, Bits bits);

@@ -1,6 +1,7 @@
 #include "numeric/recast.hpp"
 
 #include "base/limits.hpp"
+#include "numeric/codes.hpp"
 #include "numeric/number_text.hpp"
 
 namespace tilesim::inline numeric {
@@ -8,17 +9,24 @@ namespace tilesim::inline numeric {
 NumberType NumberType::named(std::string_view name) {
   if (name == "f64") return {'f', 8, f64_format};
   const Elem elem = parse_elem(name);
+  if (is_coded(elem)) return {.kind = 'c', .size = 1, .coded = elem};
   return is_float(elem) ? NumberType{'f', size_of(elem), format_of(elem)}
                         : NumberType{is_unsigned(elem) ? 'u' : 'i', size_of(elem)};
 }
 
 std::string NumberType::text(Bits bits) const {
+  if (kind == 'c') return value_text(coded, bits);
   return kind == 'f'   ? fmt::format("{}", to_double(format, bits))
          : kind == 'i' ? std::to_string(sign_extend(bits, 8 * size))
                        : std::to_string(bits);
 }
 
 std::optional<Bits> recast(const NumberType& from, Bits bits, Elem to, bool may_round) {
+  if (from.kind == 'c')
+    return is_pair(from.coded) ? std::nullopt
+                               : recast({'f', 8, f64_format},
+                                        std::bit_cast<Bits>(value_of_code(from.coded, bits)), to, may_round);
+  if (from.kind == 'f' && is_coded(to) && may_round) return nearest_code(to_double(from.format, bits), to);
   if (from.kind == 'f' && !is_float(to)) return exact_element(to_double(from.format, bits), to);
   const bool is_negative = from.kind == 'i' && sign_extend(bits, 8 * from.size) < 0;
   const Bits integer = is_negative ? static_cast<Bits>(sign_extend(bits, 8 * from.size)) : bits;
@@ -36,10 +44,13 @@ std::optional<Bits> recast(const NumberType& from, Bits bits, Elem to, bool may_
 }
 
 Array recast(std::string_view from, ByteView bytes, Elem to, std::string_view subject, bool may_round) {
-  if (from == name_of(to) || (from == "u16" && to == Elem::bf16)) return {to, Blob::sharing(bytes, nullptr)};
+  if (from == name_of(to) || (from == "u16" && to == Elem::bf16) || (from == "u8" && is_coded(to)))
+    return {to, Blob::sharing(bytes, nullptr)};
   require(from != "i16" || to != Elem::bf16, Id::bad_input,
           "{} is i16, which could hold values or the bits of bf16; give bits as u16, and values as floats",
           subject);
+  require(!is_pair(to), Id::bad_input,
+          "{} is {}, but {} holds two elements in each byte; give those bytes as u8", subject, from, to);
   const NumberType type = NumberType::named(from);
   const Int count = length(bytes) / type.size;
   require(count * size_of(to) <= limits::global_memory_bytes, Id::limit,

@@ -11,6 +11,7 @@ struct NumberType {
   char kind = 'u';  ///< `i`, `u` or `f`.
   Int size = 1;
   FloatFormat format = f32_format;
+  Elem coded = Elem::e4m3;  ///< If the kind is 'c'.
 
   /// Fails with `bad-input`.
   static NumberType named(std::string_view name);
@@ -20,8 +21,8 @@ struct NumberType {
 /// The element with the same value, if there is one. With `may_round`, a float may take the nearest instead.
 std::optional<Bits> recast(const NumberType& from, Bits bits, Elem to, bool may_round = false);
 
-/// The same for each element. Bytes that need no change are borrowed, and u16 stands for the bits of bf16.
-/// Fails with `bad-input`, in a message about `subject`.
+/// The same for each element. Bytes that need no change are borrowed, and u16 stands for the bits of bf16,
+/// and u8 for codes. Fails with `bad-input`, in a message about `subject`.
 Array recast(std::string_view from, ByteView bytes, Elem to, std::string_view subject,
              bool may_round = false);
 

@@ -193,13 +193,35 @@ void place_in(Space space, const Room& memory, const Program& program, const Sit
   mark_shared(needs, placements);
 }
 
+/// MX scales lie at a sixteenth of their operand's address.
+void follow_operands(const Sites& sites, const Survey& survey, std::vector<Placement>& placements) {
+  std::map<Slot, std::size_t> site_of;
+  for (std::size_t i = 0; i < sites.all.size() && !sites.scaled.empty(); ++i)
+    site_of.emplace(sites.family[sites.all[i].slot], i);
+  for (const auto& [scales, operand] : sites.scaled) {
+    if (!site_of.contains(scales) || !site_of.contains(operand) || sites.all[site_of[scales]].has_address)
+      continue;
+    const std::size_t leader = site_of[operand];
+    const auto given = survey.addresses.lower_bound({leader, 0});
+    Placement& own = placements[site_of[scales]];
+    own.address = (given != survey.addresses.end() && given->first == leader ? given->second
+                                                                             : placements[leader].address) /
+                  16;
+    own.is_shared = true;
+  }
+}
+
 }  // namespace
 
 std::vector<Placement> place(const Program& program, const Sites& sites, const Survey& survey,
                              const std::map<Slot, bool>& named, const Profile& profile) {
   std::vector<Placement> placements(sites.all.size());
-  for (const Space space : tile_spaces)
-    place_in(space, profile.room(space), program, sites, survey, named, placements);
+  for (const Space space : tile_spaces) {
+    Room room = profile.room(space);
+    if (!sites.scaled.empty() && (space == Space::l0a || space == Space::l0b)) room.alignment = 1024;
+    place_in(space, room, program, sites, survey, named, placements);
+  }
+  follow_operands(sites, survey, placements);
   return placements;
 }
 

@@ -171,6 +171,10 @@ class SiteFinder {
       const Space space = program_.type(node.operands[i]).tile.space;
       if (role.is_tile() && program_.is_mixed && (space == Space::ub) == (node.core == CoreType::cube))
         families_[sites_.family[node.operands[i]]].is_crossed = true;
+      // Scales follow their operand among the roles.
+      if (role.is_tile() && (space == Space::left_scales || space == Space::right_scales) &&
+          node.instruction->roles[i - 1].takes(space == Space::left_scales ? Space::l0a : Space::l0b))
+        sites_.scaled.emplace(sites_.family[node.operands[i]], sites_.family[node.operands[i - 1]]);
       if (role.is_out) sites_.is_stored_to[sites_.family[node.operands[i]]] = true;
     }
   }

@@ -24,6 +24,7 @@ struct Sites {
   std::vector<std::size_t> made_by;  ///< For each slot that is a site, its index in `all`.
   std::vector<Slot> family;  ///< For each slot, one slot that stands for all that may share its storage.
   std::vector<bool> is_stored_to;  ///< For each family.
+  std::map<Slot, Slot> scaled;     ///< For each family of MX scales, that of their operand.
   std::set<Slot> rings;            ///< The families that hold the ring of a FIFO.
   std::set<Slot> workspaces;       ///< And those in which a barrier counts.
   std::set<Slot> flag_bases;       ///< And those that `set_ffts` names.

@@ -84,7 +84,8 @@ void by_pattern(Machine& machine, const Instruction& instruction) {
   // Under the manual only the valid region is written, which settles the result where packing fills it.
   rules.unspecified_if(machine.manual && (dst.valid_rows != src.valid_rows || dst.valid_cols != dst.cols ||
                                           src.valid_cols != pattern.factor * dst.cols));
-  rules.refuse_quirk_if(is_int64(dst.type) && dst.cols != src.valid_cols);
+  rules.refuse_quirk_if(is_int64(dst.type) &&
+                        (dst.cols != src.valid_cols || (src.valid_cols > 64 && src.valid_rows > 0)));
   if (!rules.enforce(src.valid_rows == 0)) return;
   if (is_int64(dst.type) && !machine.manual) return int64_by_pattern(machine, instruction, pattern);
   Lanes packed;
@@ -181,18 +182,6 @@ void scatter_by_index(Machine& machine, const Instruction& instruction) {
   }
 }
 
-void scatter_int64_down(Machine& machine, const Instruction& instruction, const Pattern& pattern, int cols) {
-  const Tile& src = instruction.ins[0];
-  const Tile& dst = instruction.outs[0];
-  if (pattern.factor * src.valid_rows > dst.rows || src.valid_cols > dst.cols) throw Unspecified{};
-  int64::Stores stores(machine, instruction);
-  for (int r = 0; r < src.valid_rows; ++r) {
-    stores.add(dst.at(pattern.factor * r + pattern.offset, 0), cols,
-               [&](int c) { return stores.get(src, r, c); });
-  }
-  stores.finish();
-}
-
 void scatter_by_pattern(Machine& machine, const Instruction& instruction) {
   const Tile& src = instruction.ins[0];
   const Tile& dst = instruction.outs[0];
@@ -201,6 +190,7 @@ void scatter_by_pattern(Machine& machine, const Instruction& instruction) {
   Rules rules = movement_rules(machine, instruction, src);
   rules.share_type({src, dst});
   rules.refuse_if(down && machine.profile.a2a3 && dst.elem_bytes() == 1);
+  rules.refuse_quirk_if(down && is_int64(dst.type) && pattern.factor > 1);
   // P1111 is TMOV, which reads dst's valid region where the other patterns do not.
   rules.unspecified_if(src.valid_rows == 0 || (pattern.factor == 1 && (down || !dst.same_region(src))));
   rules.unspecified_if(pattern.factor == 1 ? is_int64(dst.type) : machine.manual);
@@ -208,7 +198,7 @@ void scatter_by_pattern(Machine& machine, const Instruction& instruction) {
   if (pattern.factor == 1) return tmov(machine, {"tmov", {src}, {dst}});
   zero(machine, dst);
   const int cols = is_int64(dst.type) ? int64::computed_cols(machine, src.valid_cols) : src.valid_cols;
-  if (is_int64(dst.type) && down) return scatter_int64_down(machine, instruction, pattern, cols);
+
   for (int r = 0; r < src.valid_rows; ++r) {
     for (int c = 0; c < cols; ++c) {
       machine.set(dst, down ? pattern.factor * r + pattern.offset : r,

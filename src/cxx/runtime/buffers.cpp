@@ -23,14 +23,26 @@ bool is_on_the_stack(const void* pointer) {
   return stack.contains({number_of(pointer), number_of(pointer) + 1});
 }
 
+/// C++ counts 4-bit elements.
+void count_in_bytes(View& view) {
+  require(view.layout == Layout::nd, Id::unsupported, "a tensor of {} that is not ND is not modelled",
+          view.elem);
+  view.shape[4] = ceil_div(view.shape[4], 2);
+  for (std::size_t axis = 0; axis < 4; ++axis) {
+    require(view.strides[axis] % 2 == 0 || view.shape[axis] <= 1, Id::unsupported,
+            "an odd stride of 4-bit elements is not modelled");
+    view.strides[axis] = ceil_div(view.strides[axis], 2);
+  }
+}
+
 }  // namespace
 
 Elem elem_of(compat::Type type) {
   using enum Elem;
   require(type != compat::Type::other, Id::unsupported,
-          "elements other than integers, half, bfloat16_t and float, such as the 8-bit and 4-bit floats, are "
-          "not modelled");
-  return std::array{i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32}[static_cast<std::size_t>(type)];
+          "elements other than integers and the device's floats are not modelled");
+  return std::array{i8,   u8,  i16,  u16,  i32,  u32,  i64,    u64,    f16,
+                    bf16, f32, hif8, e4m3, e5m2, e8m0, e2m1x2, e1m2x2, i4x2}[static_cast<std::size_t>(type)];
 }
 
 Buffers::Buffers(device::Launch& launch, const std::vector<const void*>& arguments, Options options)
@@ -161,6 +173,7 @@ View Buffers::view_of(const compat::TensorState& tensor) {
     require(view.strides[axis] >= 0, Id::unsupported, "a negative stride is not modelled");
     dense = checked_mul_add(std::max<Int>(view.shape[axis], 1), view.strides[axis]);
   }
+  if (is_pair(view.elem)) count_in_bytes(view);
   // An empty tensor may point anywhere.
   const bool is_pointless = view.is_empty() && !memory_at(tensor.data);
   static const std::uint8_t nothing = 0;

@@ -259,6 +259,8 @@ void refuse(const char* what, Site site) {
                                  [&] { fail(Id::unsupported, fmt::format("{} is not modelled", what)); });
 }
 
+void floats::refuse_code() { refuse("an 8- or 4-bit scalar other than 0", Site::here()); }
+
 void fail_assertion(const char* text, Site site) {
   Session::current(site).perform(
       site, [&] { fail(Id::illegal_operand, fmt::format("PTO_ASSERT fails: {}", text)); });

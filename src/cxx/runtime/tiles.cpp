@@ -12,10 +12,13 @@ namespace {
        {"give it one with TASSIGN, or compile with --cce-pto-auto-enable"});
 }
 
+/// C++ counts 4-bit elements, and tilesim their pairs.
+Int in_bytes(Elem elem, Int cols) { return is_pair(elem) && cols != dynamic ? ceil_div(cols, 2) : cols; }
+
 }  // namespace
 
 Space space_of(const compat::TileFacts& facts) {
-  require(facts.location < length(tile_spaces), Id::unsupported,
+  require(facts.location <= static_cast<int>(Space::scaling), Id::unsupported,
           "a ConvTile, or a tile of the TileType ScaleLeft, ScaleRight or Ctrl, is not modelled");
   return tile_spaces[facts.location];
 }
@@ -31,11 +34,13 @@ Int automatic_bytes(const compat::TileFacts& facts) {
 TileType type_of(const compat::TileFacts& facts) {
   constexpr std::array<std::array<Layout, 3>, 2> layouts = {
       {{Layout::nd, Layout::zz, Layout::zn}, {Layout::dn, Layout::nz, Layout::nn}}};
-  const TileType type = {elem_of(facts.type),
+  const Elem elem = elem_of(facts.type);
+  // A row of int4 has a byte for each element, and uses the first half.
+  const TileType type = {elem,
                          facts.rows,
-                         facts.cols,
+                         elem == Elem::i4x2 ? facts.cols : in_bytes(elem, facts.cols),
                          facts.valid_rows,
-                         facts.valid_cols,
+                         in_bytes(elem, facts.valid_cols),
                          layouts.at(facts.outer_layout).at(facts.inner_layout),
                          facts.fractal_bytes,
                          static_cast<Pad>(facts.pad),
@@ -105,7 +110,7 @@ void Tiles::locate(Tile& tile, const compat::TileState& state) {
 Tile Tiles::tile_of(const compat::TileState& state, const isa::Role& role) {
   Tile tile = {.type = type_of(*state.facts),
                .valid_rows = state.valid_rows,
-               .valid_cols = state.valid_cols,
+               .valid_cols = in_bytes(elem_of(state.facts->type), state.valid_cols),
                .where = where_of(state.declared),
                .role = role.name};
   if ((tile.valid_rows == dynamic && role.uses_valid_rows) ||

@@ -71,7 +71,10 @@ Family elementwise_family() {
       {
           {.names = "taxpy tprelu", .keeps_pitches = true},
           {.names = "tdivs", .sweeps_attributes = false},
-          {.names = "tpow tpows", .data = power_operand, .sweeps_attributes = false},
+          {.names = "tpow tpows",
+           .data = power_operand,
+           .sweeps_attributes = false,
+           .further_types = {Elem::f16, Elem::bf16, Elem::f32}},
           {.names = "taddreluconv tsubreluconv", .data = small_addend, .has_byte_result = true},
           {.names = "tadddeqrelu", .data = small_addend, .has_byte_result = true},
           {.names = "trsqrt", .tmp_matters = [](const Case& kernel) { return kernel.model.works_in_ub(); }},

@@ -1,6 +1,6 @@
 // TCVT converts between element types.
 #include "base/text.hpp"
-#include "isa/rules.hpp"
+#include "isa/convert/codes.hpp"
 #include "numeric/number_text.hpp"
 
 namespace tilesim::isa {
@@ -14,7 +14,7 @@ enum Operands : std::size_t { src, tmp, dst };
 enum Attributes : std::size_t { rmode, satmode };
 enum class Mode : Int { rint, round, floor, ceil, trunc, odd, none };
 
-ElemSet destinations(const Model& model, Elem from) {
+ElemSet plain_destinations(const Model& model, Elem from) {
   const auto only_if = [](bool applies, ElemSet types) { return applies ? types : ElemSet{}; };
   const bool has_bf16 = model.works_in_ub() || model.profile->bf16 != Support::no;
   const ElemSet wide = only_if(model.has(Trait::converts_i64), {i64});
@@ -33,6 +33,10 @@ ElemSet destinations(const Model& model, Elem from) {
   }
 }
 
+ElemSet destinations(const Model& model, Elem from) {
+  return plain_destinations(model, from) | coded_destinations(model, from);
+}
+
 /// What one call does.
 struct Plan {
   explicit Plan(const Call& of_call)
@@ -46,6 +50,15 @@ struct Plan {
 
   [[nodiscard]] bool exists() const { return destinations(call.model, from).contains(to); }
   [[nodiscard]] bool is_idle() const { return !exists() || call[dst].is_empty(); }
+
+  [[nodiscard]] std::optional<CodedConversion> coded() const {
+    return is_coded(from) || is_coded(to) ? std::optional(CodedConversion(call, call[src], call[dst]))
+                                          : std::nullopt;
+  }
+  /// After an MX quantisation, these saturate whatever the float mode.
+  [[nodiscard]] bool has_lost_control() const {
+    return call.has_lost_control && call.model.is_device() && from == f32 && (to == f16 || to == bf16);
+  }
 
   [[nodiscard]] bool is_flat() const {
     const auto both = [&](const auto& holds) { return holds(call[src].type) && holds(call[dst].type); };
@@ -67,7 +80,7 @@ struct Plan {
   }
 
   [[nodiscard]] Rounding rounding() const {
-    const Rounding plain = is_float(from) && !is_float(to) ? Rounding::toward_zero : Rounding::ties_to_even;
+    const Rounding plain = is_float(from) && is_integer(to) ? Rounding::toward_zero : Rounding::ties_to_even;
     switch (from == i32 && to == f16 && !call.to_the_letter ? Mode::rint
                                                             : static_cast<Mode>(call.attributes[rmode])) {
       case Mode::rint: return Rounding::ties_to_even;
@@ -75,7 +88,8 @@ struct Plan {
       case Mode::floor: return Rounding::down;
       case Mode::ceil: return Rounding::up;
       case Mode::trunc: return Rounding::toward_zero;
-      case Mode::odd: return (from == f32 && to == f16) || call.to_the_letter ? Rounding::odd : plain;
+      case Mode::odd:
+        return (from == f32 && to == f16) || (call.to_the_letter && !is_coded(to)) ? Rounding::odd : plain;
       default: return call.to_the_letter ? Rounding::ties_to_even : plain;
     }
   }
@@ -84,7 +98,7 @@ struct Plan {
     const bool follows_setting = (from == bf16 && to == f16) || (call.to_the_letter && is_on);
     return {.rounding = rounding(),
             .clamps = is_on || is_forced_on() || (from == i16 && to == u32),
-            .saturates = follows_setting ? is_on : call.model.saturate,
+            .saturates = follows_setting ? is_on : call.model.saturate || has_lost_control(),
             .drops_zero_sign = from == to && call.model.runs_in_memory()};
   }
 
@@ -202,6 +216,9 @@ void judge(const Plan& plan, Context& ctx, lanes::Kinds given) {
   if (overflows && !plan.conversion().clamps) ctx.assume(Assumption::conversion_wraps);
   if (plan.is_on && (ctx.unit.events() & event::not_finite) != 0)
     ctx.suspect("the float mode, not satmode, decides whether a float result saturates");
+  if (plan.has_lost_control() && !plan.call.model.saturate && (ctx.unit.events() & event::not_finite) != 0)
+    ctx.assume(Assumption::control_register,
+               "this conversion therefore saturates; run it before the quantisation");
   if (plan.from == i32 && plan.to == f16 && plan.call.attributes[rmode] != 0)
     ctx.suspect("from i32 to f16 the device ignores the rounding mode");
   const auto mode = static_cast<Mode>(plan.call.attributes[rmode]);
@@ -254,6 +271,7 @@ class Convert final : public Instruction {
     refuse_unless_nd(call, call[src]);
     refuse_unless_nd(call, call[dst]);
     if (!plan.exists()) verify_missing_pair(plan, report);
+    if (const auto own = plan.coded()) return own->verify(report, !plan.is_on && call.has(tmp));
     expect_same_extents(call, report, call[dst], call[src]);
     if (!call.shapes_known || call[dst].is_empty()) return;
     rule(call, plan.cols <= call[src].valid_cols, "{} has {} valid columns, more than {}", call[dst],
@@ -271,6 +289,7 @@ class Convert final : public Instruction {
 
   void footprint(const Call& call, Footprint& bytes) const override {
     const Plan plan(call);
+    if (const auto own = plan.coded()) return own->footprint(bytes);
     if (plan.is_idle()) return;
     bytes.reads_region(call[src], plan.rows, plan.cols);
     bytes.writes(call[dst], call[dst].valid_bytes());
@@ -293,6 +312,7 @@ class Convert final : public Instruction {
 
   void body(const Call& call, Context& ctx) const override {
     const Plan plan(call);
+    if (const auto own = plan.coded()) return own->run(ctx, plan.rounding());
     if (plan.is_idle()) return;
     const lanes::Kinds given = plan.takes_detour() ? ctx.unit.kinds(call[src].span(plan.rows, plan.cols)) : 0;
     if (plan.from == plan.to && meets_negative_zero(plan, ctx.unit))
@@ -307,7 +327,7 @@ class Convert final : public Instruction {
   [[nodiscard]] Tmp tmp_rule(const Call& call) const override {
     const Elem from = call[src].elem();
     const Elem to = call[dst].elem();
-    const bool narrows = !is_float(to) && (from == f16 ? size_of(to) <= 2 : from == f32 && size_of(to) == 2);
+    const bool narrows = is_integer(to) && (from == f16 ? size_of(to) <= 2 : from == f32 && size_of(to) == 2);
     const bool may_detour = call.model.works_in_ub() && narrows && call.attributes[satmode] == 0;
     return {.type = whole_type(f32, call[src].type.rows, std::max(call[src].type.cols, piece)),
             .is_added = may_detour && is_static(call[dst].type),
@@ -321,7 +341,9 @@ class Convert final : public Instruction {
     ptoas.wants(!ptoas.omits_tmp || call.has(tmp) || !tmp_rule(call).is_usual,
                 "wants a tmp for this pair with saturation off");
     // It cannot see the physical shape of a subview.
-    if (same_shape(call[src].type, ptoas[src]) && call[src].window.hull() == call[src].storage)
+    ptoas.wants(call[src].elem() != i4x2 && call[dst].elem() != i4x2, "has no type for int4");
+    if (same_shape(call[src].type, ptoas[src]) && call[src].window.hull() == call[src].storage &&
+        !is_pair(call[src].elem()) && !is_pair(call[dst].elem()))
       ptoas.wants_equal_shapes();
     const std::string_view mode = ptoas.states(rmode) ? ptoas.attributes.at("rmode") : "";
     ptoas.wants(!mode.starts_with("CAST_") || mode == "CAST_RINT",
@@ -331,6 +353,16 @@ class Convert final : public Instruction {
   void spell(CppCall& cpp) const override {
     cpp.arguments.insert(cpp.arguments.end(), {"RoundMode::CAST_" + cpp.attribute(rmode),
                                                "SaturationMode::" + cpp.attribute(satmode)});
+  }
+
+  void add_results(Standalone& alone) const override {
+    const Tile& from = alone.source();
+    const Elem to = alone.chosen_elem();
+    if (is_pair(from.elem()) == is_pair(to)) return Instruction::add_results(alone);
+    // A row of int4 has a byte for each element, and uses the first half.
+    const auto across = [&](Int cols) { return is_pair(to) ? ceil_div(cols, 2) : 2 * cols; };
+    alone.set_result(nd_tile(to, {from.valid_rows, across(from.valid_cols)},
+                             {from.type.rows, to == i4x2 ? from.type.cols : across(from.type.cols)}));
   }
 
  private:
@@ -346,7 +378,7 @@ class Convert final : public Instruction {
         fmt::format("{} has no conversion from {} to {}", call.model.profile->name, plan.from, plan.to);
     const std::string advice = others.empty() ? fmt::format("nothing converts from {} there", plan.from)
                                               : fmt::format("{} converts to {}", plan.from, join(others));
-    if (!call.model.runs_in_memory()) fail(Id::illegal_operand, "tcvt: " + problem, {advice});
+    if (!call.model.runs_in_memory() || plan.coded()) fail(Id::illegal_operand, "tcvt: " + problem, {advice});
     if (call.shapes_known && !call[dst].is_empty() && !report.repeats(Id::device_quirk, "footprint"))
       report(Id::device_quirk, fmt::format("tcvt compiles but writes nothing: {}", problem), {advice},
              "footprint");

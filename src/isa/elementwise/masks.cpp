@@ -41,7 +41,7 @@ class Compare final : public Instruction {
     require_type(call, call[a]);
     require_nd(call, call[a]);
     require_nd(call, call[dst]);
-    rule(call, !is_float(call[dst].elem()) && (!call.model.works_in_ub() || call[dst].elem_bytes() == 1),
+    rule(call, is_integer(call[dst].elem()) && (!call.model.works_in_ub() || call[dst].elem_bytes() == 1),
          "{} must hold {}integers, not {}", call[dst], call.model.works_in_ub() ? "8-bit " : "",
          call[dst].elem());
     if (roles[b].is_tile()) require_same_type(call, call[a], call[b]);
@@ -210,7 +210,7 @@ class Select final : public Instruction {
 
   void verify(const Call& call, const Reporter& report) const override {
     require_type(call, call[a]);
-    rule(call, !is_float(call[mask].elem()), "{} must hold integers, not {}", call[mask], call[mask].elem());
+    rule(call, is_integer(call[mask].elem()), "{} must hold integers, not {}", call[mask], call[mask].elem());
     require_nd(call, call[mask]);
     for (const std::size_t role : {a, b, dst}) {
       if (!call.has(role)) continue;

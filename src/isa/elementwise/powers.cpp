@@ -23,8 +23,7 @@ class Steps {
         power_(fresh("power")) {
     if (ctx.call.attributes[0] != 0 && !ctx.call.model.works_in_ub()) {
       const Span sizes = unit_.reg("size", result.elem, result.cols, result.rows);
-      unit_.map(Op::abs, sizes, bases);
-      unit_.map(Op::real_power, sizes, sizes, exponents, {.steps = 4});
+      unit_.map(Op::real_power, sizes, bases, exponents, {.steps = 4});
       unit_.copy(power_, widened(sizes));
       if (ctx.follows_bounds()) unit_.premises.insert(premise::precise_power);
     } else {

@@ -27,7 +27,8 @@ class Feed final : public MatrixMove {
                         "the boxes of the valid "
                         "region. The offsets must be those of a box."},
              .region = dst,
-             .pipe = Pipe::mte1},
+             .pipe = Pipe::mte1,
+             .coded = float8_elems},
             factor_elems) {}
 
   void check_for(Ptoas& ptoas) const override {
@@ -47,7 +48,7 @@ class Feed final : public MatrixMove {
   static Int square_of(const Call& call) { return std::max(box_lines, line_of(call[src].elem())); }
   static bool counts_as_compact(const Call& call) {
     const bool is_exempt = is_left(call) && call.has(row) && call.model.has(Trait::left_in_rows);
-    return call[dst].is_compact() || (is_crossed(call) && call[src].elem() == Elem::i8 && !is_exempt);
+    return call[dst].is_compact() || (is_crossed(call) && call[src].elem_bytes() == 1 && !is_exempt);
   }
 
   /// What is written, and with which pitch.

@@ -119,8 +119,9 @@ class Load final : public MatrixMove {
              .typed = dst,
              .region = dst,
              .pipe = Pipe::mte2,
+             .coded = code_elems,
              .is_transfer = true},
-            all_elems) {}
+            plain_elems) {}
 
  private:
   static Shape moved_shape(const Call& call) {
@@ -128,6 +129,18 @@ class Load final : public MatrixMove {
     if (call.model.has(Trait::joined_cores))
       call[dst].matrix().is_turned() ? shape.rows = call[dst].valid_rows : shape.cols = call[dst].valid_cols;
     return call.view(src).is_empty() ? Shape{} : shape;
+  }
+
+  /// The tile alone decides: the bytes are in its order already.
+  static void plan_scales(const Call& call, Moves& moves) {
+    const Tile& tile = call[dst];
+    const Region to =
+        tile.type.rows == 1 ? run_in(tile, std::min(tile.valid_cols, tile.type.cols)) : region_of(tile);
+    Region from = region_in(call.view(src), Layout::nd, 0, {});
+    const Int start = from.matrix.address;
+    from.matrix = to.matrix;
+    from.matrix.address = start;
+    moves.copy(from, to);
   }
 
   static Int stride_of(const View& view, Layout layout) {
@@ -139,6 +152,9 @@ class Load final : public MatrixMove {
     const View& view = call.view(src);
     const Layout from = layout_of(view, tile);
     const Layout to = tile.type.layout;
+    if (holds_scales(tile.type))
+      return rule(call, size_of(view.elem) == 1, "a view of scales has elements of one byte, not {}",
+                  view.elem);
     verify_pair(call, tile, view);
     if (from == to) return SameLayout(call, tile, view).verify(report, true);
     const bool is_listed =
@@ -173,6 +189,7 @@ class Load final : public MatrixMove {
   }
 
   void plan(const Call& call, Moves& moves) const override {
+    if (holds_scales(call[dst].type)) return plan_scales(call, moves);
     const Layout from = layout_of(call.view(src), call[dst]);
     if (from == call[dst].type.layout) return SameLayout(call, call[dst], call.view(src)).plan(moves, true);
     const Shape shape = moved_shape(call);
@@ -191,10 +208,10 @@ class Store final : public MatrixMove {
                     .attributes = {atomic_attribute()},
                     .pipe = Pipe::mte3,
                     .is_transfer = true},
-                   all_elems) {}
+                   plain_elems) {}
 
   [[nodiscard]] Types listed_types(const Model& model) const override {
-    return model.has(Trait::stores_mat) ? Types{all_elems} : Types{{}, all_elems};
+    return model.has(Trait::stores_mat) ? Types{plain_elems} : Types{{}, plain_elems};
   }
 
   /// It is judged as a store from the UB is.
@@ -282,7 +299,8 @@ class PadFill final : public MatrixMove {
                  {"On a Mat tile, it never reads src, and leaves the ends of the valid rows as they are."},
              .typed = dst,
              .region = dst,
-             .pipe = Pipe::mte2},
+             .pipe = Pipe::mte2,
+             .coded = float8_elems},
             vector_elems) {}
 
   void spell(CppCall& cpp) const override { cpp.state_types({cpp[dst]}, {}); }

@@ -31,8 +31,12 @@ void verify_layout(const Call& call, const Tile& tile) {
       return expect(is_plain_row && sum_elems.contains(type.elem), "one unboxed row of f32 or i32");
     case Space::scaling:
       return expect(is_plain_row && wide_elems.contains(type.elem), "one unboxed row of 64-bit integers");
+    case Space::left_scales:
+    case Space::right_scales:
+      return expect(holds_scales(type), "ZZ for ScaleLeft and NN for ScaleRight, with fractal=32");
     default:
-      return expect(type.layout != Layout::zz && type.layout != Layout::nn && type.fractal_bytes != 32,
+      return expect((type.space == Space::l1 && holds_scales(type)) ||
+                        (type.layout != Layout::zz && type.layout != Layout::nn && type.fractal_bytes != 32),
                     "NZ, ZN, or not boxed");
   }
 }

@@ -90,6 +90,12 @@ inline Region acc_region(const Tile& tile, Int pitch, Patch window) {
   return {{Layout::nz, tile.address, tile.elem(), pitch, window, box_lines}, &tile};
 }
 
+/// In the order of the cube unit. A *line* of them is a row of a, or a column of b.
+inline bool holds_scales(const TileType& type) {
+  return type.elem == Elem::e8m0 && type.fractal_bytes == 32 &&
+         (type.layout == Layout::zz || type.layout == Layout::nn);
+}
+
 inline Int line_of(Elem elem) { return datablock_bytes / size_of(elem); }
 inline bool has_only_matrix(const View& view) {
   return view.shape[0] == 1 && view.shape[1] == 1 && view.shape[2] == 1;

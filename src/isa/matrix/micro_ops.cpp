@@ -83,7 +83,8 @@ class MicroOp final : public MatrixMove {
                     .forms = {{std::string(row.summary)}},
                     .roles = {pointer_into(row.from, input("src"))},
                     .typed = row.from == Space::global ? dst : src,
-                    .pipe = row.pipe},
+                    .pipe = row.pipe,
+                    .coded = row.types.contains(Elem::i8) ? float8_elems : ElemSet{}},
                    row.types),
         row_(row) {
     region = typed;
@@ -94,7 +95,7 @@ class MicroOp final : public MatrixMove {
   }
 
   [[nodiscard]] Types listed_types(const Model& model) const override {
-    return model.has(Trait::joined_cores) ? Types{row_.types} : Types{{}, all_elems};
+    return model.has(Trait::joined_cores) ? Types{row_.types} : Types{{}, plain_elems};
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -146,7 +147,7 @@ void add_cube_micro_ops(Table& table) {
   const std::array<micro_ops::Row, 6> rows = {{
       {"mte_gm_l1_frac", "Loads rows that lie `step` bytes apart into NZ strips of `height` rows.", global, l1,
        {"rows", "cols", "step", "height"}, Pipe::mte2, vector_elems, load_boxes},
-      {"mte_gm_l1", "Loads so many bytes.", global, l1, {"bytes"}, Pipe::mte2, all_elems, load_bytes},
+      {"mte_gm_l1", "Loads so many bytes.", global, l1, {"bytes"}, Pipe::mte2, plain_elems, load_bytes},
       {"mte_l1_l0a", "Copies the boxes of an m x k matrix as they lie.", l1, l0a, {"m", "k"}, Pipe::mte1, factor_elems, feed_left},
       {"mte_l1_l0b", "Copies a k x n matrix from NZ to ZN.", l1, l0b, {"k", "n"}, Pipe::mte1, factor_elems, feed_right},
       {"mte_l1_bt", "Copies so many elements to the bias table.", l1, bias, {"count"}, Pipe::mte1,

@@ -5,7 +5,7 @@ namespace tilesim::isa {
 namespace products {
 namespace {
 
-enum Operands : std::size_t { acc, a, b, bias, dst };
+enum Operands : std::size_t { acc, a, a_scales, b, b_scales, bias, dst };
 enum Attributes : std::size_t { phase, k_aligned, hf32 };
 enum class Start : std::uint8_t { zero, old_sum, bias_row };
 
@@ -13,16 +13,21 @@ constexpr Int most_extent = 4095;
 
 class Product final : public MatrixInstruction {
  public:
-  Product(std::string_view mnemonic, bool is_gemv, Start start)
+  Product(std::string_view mnemonic, bool is_gemv, Start start, bool scales = false)
       : MatrixInstruction(
             {.name = mnemonic,
-             .forms = {{fmt::format("Multiplies the {} a by the matrix b{}.", is_gemv ? "row" : "matrix",
+             .forms = {{fmt::format("Multiplies the {} a by the matrix b{}{}.", is_gemv ? "row" : "matrix",
+                                    scales ? ", with a scale for each 32 elements along K" : "",
                                     start == Start::zero      ? ""
                                     : start == Start::old_sum ? ", and adds that to acc"
                                                               : ", and adds the row bias to each row")}},
              .roles = {start == Start::old_sum ? any_shape(in(Space::l0c, input("acc"))) : Role(),
-                       is_gemv ? any_shape(in(Space::l0a, input("a"))) : in(Space::l0a, input("a")),
-                       is_gemv ? in(Space::l0b, input("b")) : any_height(in(Space::l0b, input("b"))),
+                       is_gemv && !scales ? any_shape(in(Space::l0a, input("a")))
+                                          : in(Space::l0a, input("a")),
+                       scales ? any_shape(in(Space::left_scales, input("aScales"))) : Role(),
+                       is_gemv && !scales ? in(Space::l0b, input("b"))
+                                          : any_height(in(Space::l0b, input("b"))),
+                       scales ? any_shape(in(Space::right_scales, input("bScales"))) : Role(),
                        start == Start::bias_row ? any_shape(in(Space::bias, input("bias"))) : Role(),
                        any_shape(in(Space::l0c, output("dst")))},
              .attributes = {phase_attribute("accPhase", "acc_phase"),
@@ -33,13 +38,17 @@ class Product final : public MatrixInstruction {
              .typed = a,
              .region = is_gemv ? b : a,
              .pipe = Pipe::m,
+             .coded = scales ? float8_elems.without(Elem::hif8) : float8_elems,
              .may_be_approximate = true,
              .why_approximate = "the vendor does not publish in which order the cube unit adds floats, or "
                                 "how it rounds; a sum is exact only if no order can round"},
-            factor_elems),
+            scales ? ElemSet{} : factor_elems),
         is_gemv_(is_gemv),
         start_(start) {
-    stands_alone = true;
+    stands_alone = !scales;
+    if (scales)
+      quirks.emplace_back(
+          "It reads the scales at the address of their operand divided by 16, wherever their tile lies.");
     if (start == Start::old_sum) quirks.emplace_back("It never reads acc. It adds to what lies at dst.");
   }
 
@@ -54,6 +63,12 @@ class Product final : public MatrixInstruction {
     bytes.reads(task.b.with(task.b.matrix.whole_boxes()));
     bytes.flows.push_back({task.a, task.result, Reach::row});
     bytes.flows.push_back({task.b, task.result, Reach::column});
+    for (const auto& [scales, reach] :
+         {std::pair(task.a_scales, Reach::row), std::pair(task.b_scales, Reach::column)}) {
+      if (!scales) continue;
+      bytes.reads(scales->with(scales->matrix.whole_boxes()));
+      bytes.flows.push_back({*scales, task.result, reach});
+    }
     if (const std::optional<Region> start = start_of(call, task)) {
       bytes.reads(*start);
       bytes.flows.push_back(
@@ -86,8 +101,10 @@ class Product final : public MatrixInstruction {
       ctx.report(Id::device_quirk, fmt::format("{} {}", call.name(), nan_topic),
                  {"the vendor says that a device may fault on it; tilesim lets it reach the results"},
                  nan_topic, Cause::nan);
-    ctx.assume(met.assumptions);
+    ctx.assume(met.assumptions | leaning_on(Assumption::ragged_scales, call.has(a_scales) && k % 64 != 0));
   }
+
+  [[nodiscard]] bool approximates(const Call& call) const override { return !is_integer(call[a].elem()); }
 
   void check_for(Ptoas& ptoas) const override {
     MatrixInstruction::check_for(ptoas);
@@ -116,7 +133,8 @@ class Product final : public MatrixInstruction {
     cpp.after = fmt::format(" {}.ResetMadMode();", cpp[a]);
   }
 
-  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> /*given*/) const override {
+  [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const override {
+    if (role == b && is_coded(main) && given && is_coded(*given)) return *given;
     return role == a || role == b ? main : sum_elem(main);
   }
 
@@ -136,12 +154,12 @@ class Product final : public MatrixInstruction {
   }
 
  private:
-  static Elem sum_elem(Elem factor) { return is_float(factor) ? Elem::f32 : Elem::i32; }
+  static Elem sum_elem(Elem factor) { return is_integer(factor) ? Elem::i32 : Elem::f32; }
 
   /// M, K and N.
   [[nodiscard]] std::array<Int, 3> extents_of(const Call& call) const {
-    return {is_gemv_ ? 1 : call[a].valid_rows, is_gemv_ ? call[b].valid_rows : call[a].valid_cols,
-            call[b].valid_cols};
+    return {is_gemv_ ? 1 : call[a].valid_rows,
+            is_gemv_ && !call.has(a_scales) ? call[b].valid_rows : call[a].valid_cols, call[b].valid_cols};
   }
 
   [[nodiscard]] Multiplication task_of(const Call& call) const {
@@ -150,6 +168,7 @@ class Product final : public MatrixInstruction {
     Multiplication task = {own_region(call, call[a], {0, 0, m, k}), own_region(call, call[b], {0, 0, k, n}),
                            own_region(call, call[dst], {0, 0, m, n}),
                            static_cast<Hf32>(call.attributes[hf32])};
+    if (call.has(a_scales)) task.a_scales = scales_of(call, a), task.b_scales = scales_of(call, b);
     if (!call.model.is_device()) return task;
     Matrix& left = task.a.matrix;
     left.layout = is_gemv_ ? Layout::nd : call.model.has(Trait::left_in_rows) ? Layout::zz : Layout::nz;
@@ -161,6 +180,36 @@ class Product final : public MatrixInstruction {
     task.result.matrix.pitch = up16(m);
     task.a.has_physical_pitch = task.b.has_physical_pitch = task.result.has_physical_pitch = false;
     return task;
+  }
+
+  [[nodiscard]] Region scales_of(const Call& call, std::size_t operand) const {
+    const auto [m, k, n] = extents_of(call);
+    const Tile& tile = call[operand + 1];
+    const Int groups = ceil_div(k, 32);
+    Region scales = operand == a && is_gemv_ ? run_in(tile, groups)
+                                             : region_of(tile).part(operand == a ? Patch{0, 0, m, groups}
+                                                                                 : Patch{0, 0, groups, n});
+    if (!call.model.is_device()) return scales;
+    scales.matrix.address = call[operand].address / 16;
+    if (scales.matrix.is_boxed()) scales.matrix.pitch = round_up(groups, 2);
+    scales.has_physical_pitch = false;
+    return scales;
+  }
+
+  static void verify_scales(const Call& call, const Reporter& report) {
+    rule(call, call[a].type.cols % 64 == 0, "the columns of {} must be a multiple of 64, not {}", call[a],
+         call[a].type.cols);
+    for (const std::size_t operand : {a, b}) {
+      const Int address = call[operand].address;
+      if (!call.shapes_known || !call.model.is_device() || address == dynamic) continue;
+      require(address % 1024 == 0, Id::misaligned,
+              "{}: {} starts at address {}, which is not a multiple of 1024", call.name(), call[operand],
+              address);
+      if (call[operand + 1].address != address / 16)
+        report_quirk(call, report, "reads its scales at the address of their operand divided by 16",
+                     {fmt::format("{} lies at {}; place it at {}", call[operand + 1],
+                                  call[operand + 1].address, address / 16)});
+    }
   }
 
   [[nodiscard]] std::optional<Region> start_of(const Call& call, const Multiplication& task) const {
@@ -177,7 +226,11 @@ class Product final : public MatrixInstruction {
   }
 
   void verify_matrices(const Call& call, const Reporter& report) const override {
-    require_same_type(call, call[a], call[b]);
+    const auto is_fp8 = [&](std::size_t role) {
+      return call[role].elem() == Elem::e4m3 || call[role].elem() == Elem::e5m2;
+    };
+    if (!is_fp8(a) || !is_fp8(b)) require_same_type(call, call[a], call[b]);
+    if (call.has(a_scales)) verify_scales(call, report);
     for (const std::size_t role : {dst, acc, bias}) {
       rule(call, !call.has(role) || call[role].elem() == sum_elem(call[a].elem()),
            "products of {} are added in {}, but {} is of {}", call[a].elem(), sum_elem(call[a].elem()),
@@ -207,6 +260,12 @@ void add_products(Table& table) {
   add<products::Product>(table, "tgemv", true, zero);
   add<products::Product>(table, "tgemv.acc", true, old_sum);
   add<products::Product>(table, "tgemv.bias", true, bias_row);
+  add<products::Product>(table, "tmatmul.mx", false, zero, true);
+  add<products::Product>(table, "tmatmul.mx.acc", false, old_sum, true);
+  add<products::Product>(table, "tmatmul.mx.bias", false, bias_row, true);
+  add<products::Product>(table, "tgemv.mx", true, zero, true);
+  add<products::Product>(table, "tgemv.mx.acc", true, old_sum, true);
+  add<products::Product>(table, "tgemv.mx.bias", true, bias_row, true);
 }
 
 }  // namespace tilesim::isa

@@ -52,7 +52,9 @@ class Insert final : public ToMat {
                .roles = {input("src"), row_role, col_role, any_shape(in(Space::l1, output("dst")))},
                .attributes =
                    {{"tinsertMode", {"split2", "split4"}, "#pto.tinsert_mode<{}>", Stated::never, -1}}},
-              factor_elems | sum_elems) {}
+              factor_elems | sum_elems) {
+    coded = float8_elems;
+  }
 
   void spell(CppCall& cpp) const override {
     if (cpp.call.attributes[0] >= 0) cpp.parameters = {"TInsertMode::" + upper_case(cpp.attribute(0))};
@@ -107,7 +109,9 @@ class Extract final : public ToMat {
                .roles = {input("src"), has_offsets ? row_role : Role(), has_offsets ? col_role : Role(),
                          in(Space::l1, output("dst"))},
                .region = dst},
-              factor_elems) {}
+              factor_elems) {
+    coded = float8_elems;
+  }
 
   void check_for(Ptoas& ptoas) const override {
     ToMat::check_for(ptoas);
@@ -165,7 +169,7 @@ class Back final : public MatrixInstruction {
              .roles = {in(Space::l1, input("src")), any_shape(output("dst"))},
              .attributes = {flag_attribute("tilesim.to_vec1")},
              .pipe = Pipe::mte1},
-            all_elems) {}
+            plain_elems) {}
 
   [[nodiscard]] Types listed_types(const Model& model) const override {
     return model.has(Trait::joined_cores) ? MatrixInstruction::listed_types(model) : Types{};

@@ -22,7 +22,7 @@ class ElementAccess final : public Instruction {
     has_generic_destination_first = is_in_ub() && !has_result;
   }
 
-  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {all_elems}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {plain_elems}; }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     require_element(call, has_result ? call.result : call.operands[value_].elem, elem(call));

@@ -21,6 +21,7 @@ class PadFill final : public Instruction {
                                 "On a2a3, it leaves the rest of a row's last 32 bytes unpadded if both tiles "
                                 "have the same `pad` field."},
                      .region = dst,
+                     .coded = code_elems,
                      .takes_shape = true}) {}
 
   [[nodiscard]] Types listed_types(const Model& model) const override {

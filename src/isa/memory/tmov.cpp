@@ -51,9 +51,12 @@ struct ToFractals {
     refuse_if(call, !call.model.has(Trait::moves_to_nz), "from ND to NZ");
     require_same_size(call, src, dst);
     const Elem elem = dst.elem();
+    refuse_if(call, is_pair(elem), "of {} to NZ", elem);
     const bool is_taken = elem == Elem::i8 || elem == Elem::i32 || is_float(elem) ||
                           (elem == Elem::u8 && call.model.has(Trait::sizes_nz_by_valid));
-    rule(call, is_taken && TypesByUnit{{}, vector_elems}.on(call.model).taken.contains(elem),
+    rule(call,
+         float8_elems.contains(elem) ||
+             (is_taken && TypesByUnit{{}, vector_elems}.on(call.model).taken.contains(elem)),
          "{} cannot be moved to NZ on {}", elem, call.model.profile->name);
     if (!call.shapes_known) return;
     refuse_if(call, dst.is_empty() || src.is_empty(), "to NZ of an empty region");
@@ -121,6 +124,7 @@ class TileMove final : public Instruction {
                      .roles = {input("src"), output("dst")},
                      .quirks = {copies_whole_blocks},
                      .region = dst,
+                     .coded = code_elems | float4_elems,
                      .computes = false,
                      .has_further_operands = true}) {}
 
@@ -130,6 +134,7 @@ class TileMove final : public Instruction {
   }
 
   void verify(const Call& call, const Reporter& report) const override {
+    refuse_pairs_in_cpp(call, call[src]);
     if (makes_columns(call)) return ToColumns{call, call[src], call[dst]}.verify(report);
     if (makes_fractals(call)) return ToFractals(call, call[src], call[dst]).verify();
     Move::verify(call, call[src], call[dst]);

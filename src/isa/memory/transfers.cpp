@@ -53,11 +53,12 @@ class Load final : public Instruction {
                      .typed = dst,
                      .region = dst,
                      .pipe = Pipe::mte2,
+                     .coded = code_elems | float4_elems,
                      .computes = false,
                      .is_transfer = true,
                      .stands_alone = false}) {}
 
-  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {all_elems}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {plain_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_transfer(call, report, call[dst], call.view(src), true);
@@ -105,11 +106,12 @@ class Store final : public Instruction {
                      .attributes = {atomic_attribute()},
                      .quirks = {burst_quirk},
                      .pipe = Pipe::mte3,
+                     .coded = code_elems | float4_elems,
                      .computes = false,
                      .is_transfer = true,
                      .has_further_operands = true}) {}
 
-  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {all_elems}; }
+  [[nodiscard]] Types listed_types(const Model& /*model*/) const override { return {plain_elems}; }
 
   void verify(const Call& call, const Reporter& report) const override {
     if (adds(call)) verify_atomic_add(call, call.view(dst).elem);
@@ -169,12 +171,13 @@ class Prefetch final : public Instruction {
                      .typed = dst,
                      .region = dst,
                      .pipe = Pipe::mte2,
+                     .coded = code_elems | float4_elems,
                      .computes = false,
                      .is_transfer = true,
                      .stands_alone = false}) {}
 
   [[nodiscard]] Types listed_types(const Model& model) const override {
-    return model.has(Trait::prefetch) ? Types{all_elems} : Types{};
+    return model.has(Trait::prefetch) ? Types{plain_elems} : Types{};
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {

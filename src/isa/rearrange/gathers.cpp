@@ -101,6 +101,7 @@ class Gather final : public Indexed {
              .roles = {any_shape(input("src")), integers(Elem::i32, input("idx")), tmp_role, output("dst")},
              .quirks = {"On the Kirin profiles, it writes nothing for 8-bit data by index."},
              .region = dst,
+             .coded = float8_elems,
              .computes = false,
              .follows_indices = true},
             {wider_elems, vector_elems}) {}
@@ -383,7 +384,9 @@ class GatherByPattern final : public Patterned {
  public:
   GatherByPattern()
       : Patterned("tgather", "Packs the columns that a pattern selects.", output("dst"),
-                  {wider_elems, vector_elems}) {}
+                  {wider_elems, vector_elems}) {
+    coded = float8_elems;
+  }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
     verify_tiles(call);

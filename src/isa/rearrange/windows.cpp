@@ -19,6 +19,7 @@ class Window final : public Rearranging {
                                holding(Elem::i64, input("col", Kind::index)),
                                extracts ? output("dst") : any_shape(output("dst"))},
                      .region = extracts ? dst : src,
+                     .coded = code_elems | float4_elems,
                      .computes = false,
                      .reads_its_output = !extracts,
                      .takes_shape = extracts,
@@ -33,6 +34,7 @@ class Window final : public Rearranging {
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
+    refuse_pairs_in_cpp(call, call[src]);
     if (is_between_fractals(call)) return verify_fractals(call);
     verify_tiles(call);
     require_same_type(call, call[src], call[dst]);
@@ -111,7 +113,7 @@ class Window final : public Rearranging {
     const Tile& small = call[region];
     const Tile& large = call[region == dst ? src : dst];
     refuse_if(call, !call.model.has(Trait::shuffles), "between NZ tiles");
-    rule(call, vector_elems.contains(small.elem()), "{} cannot be moved between NZ tiles", small.elem());
+    require_type(call, call[src]);
     require_same_type(call, call[src], call[dst]);
     refuse_if(call, small.type.compact != Compact::no || large.type.compact != Compact::no,
               "of a compact NZ tile");
@@ -232,6 +234,7 @@ class Transpose final : public Rearranging {
                      .forms = {{"Transposes src."}},
                      .roles = {input("src"), tmp_role, any_shape(output("dst"))},
                      .quirks = {copies_whole_blocks},
+                     .coded = code_elems,
                      .computes = false},
                     any_vector_type) {}
 

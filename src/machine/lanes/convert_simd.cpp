@@ -42,6 +42,7 @@ Bits float_to_integer(Arithmetic& unit, FloatFormat from, Elem to, Bits x, const
 }  // namespace
 
 Bits convert(Arithmetic& unit, Elem from, Elem to, Bits x, const Conversion& conversion) {
+  if (is_coded(from) || is_coded(to)) return convert_code(unit, from, to, x, conversion);
   const Int value = is_unsigned(from) ? static_cast<Int>(x) : sign_extend(x, 8 * size_of(from));
   if (!is_float(to)) {
     if (is_float(from)) return float_to_integer(unit, format_of(from), to, x, conversion);

@@ -168,6 +168,13 @@ Interval bound(const Conversion& conversion, Elem from, Elem to, Interval x) {
   Conversion plain = conversion;
   plain.saturates = false;
   const Interval ends = {convert(unit, from, to, x.low, plain), convert(unit, from, to, x.high, plain)};
+  // Codes are not in the order of their values, so one is either known or unbounded.
+  if (is_coded(from) || is_coded(to)) {
+    const Interval own = {convert(unit, from, to, x.low, conversion),
+                          convert(unit, from, to, x.high, conversion)};
+    const bool jumps = is_coded(from) || (unit.events != 0 && format_of(from).is_negative(x.low ^ x.high));
+    return x.is_point() || (own.is_point() && !jumps) ? own : unbounded(to);
+  }
   // An infinity goes to an integer's end, but the values before it may wrap.
   const bool may_wrap = !is_float(to) && !conversion.clamps &&
                         ((unit.events & event::overflow) != 0 ||

@@ -164,6 +164,10 @@ struct Definition {
 
 const Definition& definition_of(Op op);
 Bits convert(Arithmetic& unit, Elem from, Elem to, Bits x, const Conversion& conversion);
+/// Between a float and a coded type. Of a pair it takes or gives one code, in the low bits.
+Bits convert_code(Arithmetic& unit, Elem from, Elem to, Bits x, const Conversion& conversion);
+/// The same for rows, on any processor.
+Events convert_codes(const Task& task, Elem from, Elem to, const Conversion& conversion);
 Kinds kind_of(Elem elem, Bits x);
 Spread spread_of(const Shadowed& rows);
 /// An i32 sum may overflow here. `saturates(row, col)` is called for each that may pass the range on its way.

@@ -28,12 +28,12 @@ using half = tilesim::compat::floats::Half;
 using float16_t = half;
 using bfloat16_t = tilesim::compat::floats::Brain;
 using float32_t = float;
-using hifloat8_t = tilesim::compat::floats::Unmodelled<0>;
-using float8_e4m3_t = tilesim::compat::floats::Unmodelled<1>;
-using float8_e5m2_t = tilesim::compat::floats::Unmodelled<2>;
-using float8_e8m0_t = tilesim::compat::floats::Unmodelled<3>;
-using float4_e2m1x2_t = tilesim::compat::floats::Unmodelled<4>;
-using float4_e1m2x2_t = tilesim::compat::floats::Unmodelled<5>;
+using hifloat8_t = tilesim::compat::floats::Code<0>;
+using float8_e4m3_t = tilesim::compat::floats::Code<1>;
+using float8_e5m2_t = tilesim::compat::floats::Code<2>;
+using float8_e8m0_t = tilesim::compat::floats::Code<3>;
+using float4_e2m1x2_t = tilesim::compat::floats::Code<4>;
+using float4_e1m2x2_t = tilesim::compat::floats::Code<5>;
 // NOLINTEND(bugprone-reserved-identifier)
 
 #ifndef __NPU_ARCH__
@@ -65,7 +65,7 @@ using float4_e1m2x2_t = tilesim::compat::floats::Unmodelled<5>;
 
 namespace pto {
 
-using int4b_t = tilesim::compat::floats::Unmodelled<6>;
+using int4b_t = tilesim::compat::floats::Code<6>;
 
 inline constexpr int BLOCK_BYTE_SIZE = 32;
 inline constexpr int BLOCK_SIZE = 32;

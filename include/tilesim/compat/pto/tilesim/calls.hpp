@@ -11,7 +11,32 @@
 #pragma GCC visibility push(default)
 namespace tilesim::compat {
 
-enum class Type : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, other };
+enum class Type : std::uint8_t {
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f16,
+  bf16,
+  f32,
+  hif8,
+  e4m3,
+  e5m2,
+  e8m0,
+  e2m1,
+  e1m2,
+  i4,
+  other
+};
+
+template <typename T>
+inline constexpr Type coded_type = Type::other;
+template <int kind>
+inline constexpr Type coded_type<floats::Code<kind>> = static_cast<Type>(static_cast<int>(Type::hif8) + kind);
 
 template <typename Qualified>
 constexpr Type type_of() {
@@ -21,7 +46,7 @@ constexpr Type type_of() {
   return std::is_same_v<T, floats::Half>    ? Type::f16
          : std::is_same_v<T, floats::Brain> ? Type::bf16
          : std::is_same_v<T, float>         ? Type::f32
-                                            : Type::other;
+                                            : coded_type<T>;
 }
 
 /// A tile's template arguments, with its enums as numbers.

@@ -67,6 +67,32 @@ tilesim::compat::IfTiles<D, A, T> TCVT(const D& dst, const A& a, const T& tmp, R
   return tilesim::compat::convert({site, {e1, e2, e3}}, sets_control, {a, tmp}, dst, mode, saturation);
 }
 
+enum class QuantScaleAlg : std::uint8_t { OCP, NV };
+enum class MxQuantAlg : std::uint8_t { OcpMxFp8E4M3, NvMxFp8E4M3, OcpMxFp4E2M1, NvMxFp4E2M1, Hif4 };
+
+template <int axis, MxQuantAlg algorithm, bool interleaves = false, typename D, typename A, typename E,
+          typename M, typename S>
+tilesim::compat::IfTiles<D, A, E, M, S> TQUANT(const D& dst, const A& a, E* exponents, M* maxima, S* scalings,
+                                               TILESIM_TAIL) {
+  using tilesim::compat::choose;
+  return TILESIM_ISSUE(
+      "tquant.mx", {a}, {dst, *exponents, *maxima, *scalings},
+      {choose("quant_type", algorithm, {"MXFP8", "MXFP8", "MXFP4_E2M1", "MXFP4_E2M1", "Hif4"}),
+       choose("quantScaleAlg", algorithm, {"ocp", "nv", "ocp", "nv", "ocp"}),
+       choose("grpAxis", axis, {"axis0", "axis1"}),
+       {"interleave", interleaves ? "true" : "false"}});
+}
+
+template <QuantType type, typename D, typename A, typename E, typename M, typename S,
+          QuantScaleAlg algorithm = QuantScaleAlg::OCP>
+tilesim::compat::IfTiles<D, A, E, M, S> TQUANT(const D& dst, const A& a, E* exponents, M* maxima, S* scalings,
+                                               TILESIM_TAIL) {
+  static_assert(type == QuantType::MXFP8 || type == QuantType::MXFP4_E2M1,
+                "this form of TQUANT is for the MX types");
+  return TQUANT<1, static_cast<MxQuantAlg>(2 * static_cast<int>(type) + static_cast<int>(algorithm))>(
+      dst, a, exponents, maxima, scalings, e1, e2, e3, site);
+}
+
 template <QuantType type, typename D, typename A, typename P>
 tilesim::compat::IfTiles<D, A, P> TQUANT(const D& dst, const A& a, const P& scale,
                                          tilesim::compat::OptionalTile offset = nullptr, TILESIM_TAIL) {

@@ -7,6 +7,7 @@
 namespace tilesim::compat {
 
 // Each of these template arguments stands for one attribute.
+inline Attribute mode(int axis) { return choose("grpAxis", axis, {"axis0", "axis1"}); }
 inline Attribute mode(pto::AtomicType atomic) {
   return choose("atomicType", atomic, {"atomic_none", "atomic_add"});
 }

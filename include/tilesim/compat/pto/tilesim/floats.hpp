@@ -106,12 +106,17 @@ constexpr Float16<n> operator/(Float16<n> a, Float16<n> b) {
 using Half = Float16<10>;
 using Brain = Float16<7>;
 
-/// The types of 8 and 4 bits let a file compile. An instruction on them is refused.
+/// Ends the launch as `unsupported`.
+__attribute__((visibility("default"))) void refuse_code();
+
+/// The types of 8 and 4 bits. A kernel moves and converts them in tiles, and cannot compute on one.
 template <int kind>
-struct Unmodelled {
-  Unmodelled() = default;
+struct Code {
+  Code() = default;
   template <typename Number, std::enable_if_t<std::is_convertible_v<Number, float>, int> = 0>
-  constexpr Unmodelled(Number /*value*/) : bits(0) {}
+  constexpr Code(Number value) : bits(0) {
+    if (static_cast<float>(value) != 0) refuse_code();
+  }
 
   std::uint8_t bits;
 };

@@ -98,12 +98,6 @@ TILESIM_REFUSE(TADDRELU)
 TILESIM_REFUSE(TMATMUL_MX)
 TILESIM_REFUSE(TGEMV_MX)
 
-template <auto... options, typename A, typename E, typename M, typename... Rest>
-tilesim::compat::IfTiles<A, E, M> TQUANT(tilesim::compat::Located dst, const A& /*a*/, E* /*exponents*/,
-                                         M* /*maxima*/, const Rest&... /*rest*/) {
-  return tilesim::compat::refuse("TQUANT to an MX type", dst.site), RecordEvent{};
-}
-
 }  // namespace pto
 
 #undef TILESIM_REFUSE_INTRINSIC

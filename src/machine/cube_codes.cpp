@@ -1,0 +1,132 @@
+// The cube unit's product of 8-bit floats, with or without MX scales. Each scaled product is exact in f64.
+#include <cmath>
+
+#include "machine/cube_unit.hpp"
+#include "numeric/codes.hpp"
+
+namespace tilesim::inline machine {
+namespace {
+
+constexpr Int group_of_codes = 32;
+constexpr int no_bit = 1000;
+
+/// The power of two of the lowest bit that is set.
+int lowest_bit_of(double value) {
+  if (value == 0 || !std::isfinite(value)) return no_bit;
+  const auto [significand, exponent] = unpack(f64_format, std::bit_cast<Bits>(value));
+  return exponent + std::countr_zero(significand);
+}
+
+}  // namespace
+
+/// The rows of a, or the columns of b.
+struct CubeUnit::Lines {
+  std::vector<double> values;   ///< Scaled.
+  std::vector<int> lowest_bit;  ///< Of each line. So is the next.
+  std::vector<bool> is_marked;
+  bool has_nan = false;
+  bool has_nan_scale = false;
+};
+
+CubeUnit::Lines CubeUnit::decode(const Region& operand, const std::optional<Region>& scales) {
+  const Int count = operand.matrix.rows();
+  const Int depth = operand.matrix.cols();
+  std::array<std::pair<double, int>, 256> codes;
+  for (Bits code = 0; code < codes.size(); ++code)
+    codes[code] = {value_of_code(operand.matrix.elem, code),
+                   lowest_bit_of(value_of_code(operand.matrix.elem, code))};
+  Lines lines = {std::vector<double>(count * depth), std::vector(count, no_bit), std::vector<bool>(count)};
+  const auto load = [&](Scratch& into, const Region& from) {
+    gather(into, from);
+    into.blank(undefined_in(from), Reach::row);
+    for (const Patch patch : marks_in(memories_.of(from), from.matrix))
+      std::fill_n(lines.is_marked.begin() + patch.row, patch.rows, true);
+  };
+  load(first_, operand);
+  if (scales) load(second_, *scales);
+  for (Int line = 0; line < count; ++line) {
+    for (Int first = 0; first < depth; first += group_of_codes) {
+      const int code = scales ? second_.data()[line * second_.matrix.cols() + first / group_of_codes] : 127;
+      const double scale = value_of_code(Elem::e8m0, static_cast<Bits>(code));
+      lines.has_nan_scale |= std::isnan(scale);
+      for (Int i = line * depth + first; i < line * depth + std::min(depth, first + group_of_codes); ++i) {
+        const auto [value, lowest_bit] = codes[first_.data()[i]];
+        lines.values[i] = value * scale;
+        lines.has_nan |= std::isnan(value);
+        if (lowest_bit != no_bit)
+          lines.lowest_bit[line] = std::min(lines.lowest_bit[line], lowest_bit + code - 127);
+      }
+    }
+  }
+  return lines;
+}
+
+Met CubeUnit::multiply_codes(Multiplication task) {
+  const auto turned = [](const Region& region) { return region.with(region.matrix.transposed()); };
+  const Lines a = decode(task.a, task.a_scales);
+  const Lines b =
+      decode(turned(task.b), task.b_scales ? std::optional(turned(*task.b_scales)) : std::nullopt);
+  const Matrix& result = task.result.matrix;
+  const Int cols = result.cols();
+  const Int depth = task.a.matrix.cols();
+  ChipMemory& l0c = memories_[task.result.space()];
+  const bool has_start = setup().follows_bounds() && gather(source_ends_, task.result);
+  for (const auto& [from, reach] : {std::pair(std::optional(task.a), Reach::row),
+                                    {task.b, Reach::column},
+                                    {task.a_scales, Reach::row},
+                                    {task.b_scales, Reach::column}}) {
+    if (from) pass_marks(task.result, *from, reach);
+  }
+  l0c.expect_marks(result.hull());
+  reaches_.resize(2 * result.rows() * cols);
+  work_.resize(depth * cols);
+  for (Int i = 0; i < depth * cols; ++i) work_[i % depth * cols + i / depth] = b.values[i];
+
+  std::uint8_t* const memory = bytes_of(task.result);
+  std::vector<float> sums(cols);
+  std::vector<double> parts(cols);
+  std::vector<double> sizes(cols);
+  for (Int row = 0; row < result.rows(); ++row) {
+    for (Int col = 0; col < cols; ++col)
+      sizes[col] = std::abs(sums[col] = load_as<float>(memory + result.at(row, col)));
+    for (Int first = 0; first < depth; first += group_of_codes) {
+      std::ranges::fill(parts, 0);
+      for (Int k = first; k < std::min(depth, first + group_of_codes); ++k) {
+        const double factor = a.values[row * depth + k];
+        const double* const others = work_.data() + k * cols;
+        for (Int col = 0; col < cols; ++col)
+          parts[col] += factor * others[col], sizes[col] += std::abs(factor * others[col]);
+      }
+      for (Int col = 0; col < cols; ++col) sums[col] = static_cast<float>(parts[col] + double{sums[col]});
+    }
+    for (Int col = 0; col < cols; ++col) {
+      const Int at = result.at(row, col);
+      const double start = load_as<float>(memory + at);
+      store_as(memory + at, sums[col]);
+      // Every partial sum is then an f32, in whatever order it is taken.
+      const int unit = std::min({a.lowest_bit[row] + b.lowest_bit[col], lowest_bit_of(start), 103});
+      if (load_bits(l0c.marks() + at, 4) == 0 && !(unit >= -126 && sizes[col] < std::ldexp(1.0, unit + 24)))
+        std::fill_n(l0c.marks() + at, 4, setup().mark);
+      const Int i = row * cols + col;
+      const double below = has_start ? start - to_double(f32_format, source_ends_.at(i).low) : 0;
+      const double above = has_start ? to_double(f32_format, source_ends_.at(i).high) - start : 0;
+      // The share of 2^-24 is for the roundings here, which a device with another start does not make.
+      const double radius = static_cast<double>(depth + 1) *
+                            ((0x1p-21 + (has_start ? 0x1p-24 : 0)) * (sizes[col] + below + above) + 0x1p-125);
+      reaches_[2 * i] =
+          a.is_marked[row] || b.is_marked[col] ? std::numeric_limits<double>::infinity() : below + radius;
+      reaches_[2 * i + 1] = above + radius;
+    }
+  }
+  vector_unit_.effort.in_loops += result.rows() * depth * cols;
+
+  Met met = {leaning_on(Assumption::ragged_scales, a.has_nan_scale || b.has_nan_scale)};
+  task.seeks_nan_operand = false;
+  finish_sums(task, met);
+  met.has_nan_operand = a.has_nan || b.has_nan;
+  if (setup().follows_bounds()) vector_unit_.premises.insert(premise::products), centre_bounds(task.result);
+  record("mad", task.result, {&task.a, &task.b});
+  return met;
+}
+
+}  // namespace tilesim::inline machine
