@@ -228,4 +228,64 @@ TEST_CASE("bytes that are read as another type keep their bounds only where thos
   CHECK(run.unbounded(1) == 2);
 }
 
+/// The root of 4 may be a step below 2, so %n may be 1 or 2. %z and %w start as ones.
+Bounded with_open_number(const std::string& rest, std::vector<std::string> outputs) {
+  return {"a5",
+          with_roots + R"(.arg %z : !pto.ptr<i32>
+    .arg %w : !pto.ptr<i32>
+    .const %i0 = 0 : index
+    .const %c2 = 2 : i32
+    .const %c7 = 7 : i32
+    %whole = pto.alloc_tile : !i
+    pto.tcvt ins(%r {rmode = #pto<round_mode FLOOR>} : !t) outs(%whole : !i)
+    %n = pto.tgetval ins(%whole, %i0 : !i, index) outs : i32
+    %is_one = arith.cmpi slt, %n, %c2 : i32
+    %zs = pto.load_scalar %z[%i0] : !pto.ptr<i32> -> i32
+    %ws = pto.load_scalar %w[%i0] : !pto.ptr<i32> -> i32
+    )" + rest,
+          {{"x", support::always(4)}, {"z", support::always(1)}, {"w", support::always(1)}},
+          std::move(outputs)};
+}
+
+TEST_CASE("a buffer that an open choice could have stored to is unbounded") {
+  CHECK(with_open_number(R"(%p = arith.select %is_one, %z, %w : !pto.ptr<i32>
+    pto.store_scalar %c7, %p[%i0] : !pto.ptr<i32>, i32)",
+                         {"z"})
+            .unbounded() == 1);
+  CHECK(with_open_number(R"(%flag = scf.if %is_one -> i32 { scf.yield %c7 : i32 } else { scf.yield %c2 : i32 }
+    %later = arith.cmpi eq, %flag, %c7 : i32
+    scf.if %later { pto.store_scalar %c7, %z[%i0] : !pto.ptr<i32>, i32 })",
+                         {"z"})
+            .unbounded() == 1);
+}
+
+TEST_CASE("a scalar compare that the bounds decide leaves no branch open") {
+  CHECK(with_open_number(R"(%m = arith.addi %n, %c2 : i32
+    %is_small = arith.cmpi slt, %m, %c7 : i32
+    scf.if %is_small { pto.store_scalar %c7, %z[%i0] : !pto.ptr<i32>, i32 })",
+                         {"z"})
+            .marked()
+            .empty());
+}
+
+TEST_CASE("what an open index gathers stays unbounded in the next instruction") {
+  const Bounded run("a5", with_roots + R"(!v = !pto.partition_tensor_view<1x8xf32>
+    %whole = pto.alloc_tile : !i
+    %found = pto.alloc_tile : !t
+    pto.tcvt ins(%r {rmode = #pto<round_mode FLOOR>} : !t) outs(%whole : !i)
+    pto.mgather ins(%table, %whole : !v, !i) outs(%found : !t) {coalesce = #pto<coalesce elem>}
+    %y = tmov %found : !t -> !t)",
+                    {{"x", support::always(4)}, {"table", row_of({10, 11, 12})}}, {"y"});
+  CHECK(run.unbounded() == 8);
+}
+
+TEST_CASE("a square has no negative end") {
+  const Bounded run(
+      "a5",
+      with_roots +
+          ".const %two = 2.0 : f32\n%d = tsubs %r, %two : (!t, f32) -> !t\n%y = tmul %d, %d : (!t, !t) -> !t",
+      {{"x", support::always(4)}}, {"y"});
+  CHECK(run.at(0) == std::pair(0.0F, 0x1p-44F));
+}
+
 }  // namespace bounds_examples_test

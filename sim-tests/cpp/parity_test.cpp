@@ -47,8 +47,9 @@ std::deque<Both> draw_cases() {
     int kept = 0;
     const auto lacks_a_form = [&] {
       const auto& forms = isa::find_instructions(mnemonic);
-      return std::ranges::any_of(
-          forms, [&](const auto* form) { return !form->lays_matrices && !seen.contains(form); });
+      return std::ranges::any_of(forms, [&](const auto* form) {
+        return !form->lays_matrices && form->forms[0].mode != "scales" && !seen.contains(form);
+      });
     };
     for (int seed = 70000; support::is_modelled(mnemonic) && (kept < oracle::scaled(3) || lacks_a_form());
          ++seed) {

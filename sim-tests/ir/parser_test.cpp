@@ -58,7 +58,7 @@ TEST_CASE("what is not modelled is refused by name") {
            "pto.tmatmul ins(%s, %s : !pto.tile<2x8xf32>, !pto.tile<2x8xf32>) outs(%s : !pto.tile<2x8xf32>)",
        "unsupported", 2, "pto.tmatmul"},
       {"%t = pto.alloc_tile : !pto.tile_buf<mat, 16x16xf16>", "unsupported", 1, "kirin9030", "kirin9030"},
-      {"%t = pto.alloc_tile : !pto.tile_buf<vec, 16x32xf8E4M3FN>", "unsupported", 1, "f8E4M3FN"},
+      {"%t = pto.alloc_tile : !pto.tile_buf<vec, 16x32xf8E4M3FNUZ>", "unsupported", 1, "f8E4M3FNUZ"},
       {"pto.get_buf \"PIPE_V\", 1, 1", "unsupported", 1, "mode", "a5"},
       {".arg %t : !pto.tile<1x8xf32>\npto.tsync ins(%t : !pto.tile<1x8xf32>)", "unsupported", 2, "tsync"},
       {reduce, "unsupported", 0, "a6", "a6"},

@@ -159,4 +159,26 @@ func.func @f(%a: !pto.ptr<f16, gm>, %b: !pto.ptr<f16, gm>, %c: !pto.ptr<f32, gm>
   CHECK(support::values_of<float>(result.outputs.at(0)) == want);
 }
 
+TEST_CASE("an MX matmul assumes something only of a ragged K") {
+  for (const Int depth : {64, 40}) {
+    Matmul kernel = {
+        "f8E4M3FN", {"left", {32, 64}, {32, depth}}, {"right", {64, 32}, {depth, 32}}, {"acc", {32, 32}}};
+    kernel.product =
+        R"(%sa = pto.alloc_tile : !pto.tile_buf<scaling, 32x2x!pto.f8E8M0, slayout=row_major, fractal=32>
+      %sb = pto.alloc_tile : !pto.tile_buf<scaling, 2x32x!pto.f8E8M0, blayout=col_major, slayout=col_major, fractal=32>
+      "pto.tmatmul.mx"(%left, %sa, %right, %sb, %acc) : (!left, !pto.tile_buf<scaling, 32x2x!pto.f8E8M0, slayout=row_major, fractal=32>,
+          !right, !pto.tile_buf<scaling, 2x32x!pto.f8E8M0, blayout=col_major, slayout=col_major, fractal=32>, !acc) -> ())";
+    // These are the codes of 1, 8 and 1/2.
+    const Result result = support::run_on_numbers({"a5"}, kernel.text(),
+                                                  {{"a", support::always(0x38)},
+                                                   {"b", support::always(0x38)},
+                                                   {"sa", support::always(130)},
+                                                   {"sb", support::always(126)}});
+    INFO(support::text_of(result.diagnostics));
+    CHECK(contains(support::text_of(result.diagnostics), describe(Assumption::ragged_scales)) ==
+          (depth == 40));
+    CHECK(support::values_of<float>(result.outputs.at(0)).at(0) == static_cast<float>(4 * depth));
+  }
+}
+
 }  // namespace cube_test

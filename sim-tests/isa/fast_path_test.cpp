@@ -7,7 +7,7 @@ using namespace tilesim;
 
 TEST_CASE("on every SIMD target the fast path leaves the UB and the findings of the micro-ops") {
   std::set<std::string> hurried;
-  support::for_each_drawn(70000, 30, [&](const oracle::Case& drawn) {
+  const auto run_both_ways = [&](const oracle::Case& drawn) {
     const Result slow =
         support::run_drawn(drawn, support::run_of(drawn),
                            {nullptr, [](const Footprint&, const Touches&, const device::Issued& issued) {
@@ -23,7 +23,9 @@ TEST_CASE("on every SIMD target the fast path leaves the UB and the findings of 
       REQUIRE((std::ranges::equal(fast.ub.bytes, slow.ub.bytes) && support::same_outputs(fast, slow)));
       REQUIRE(support::text_of(fast.diagnostics) == support::text_of(slow.diagnostics));
     }
-  });
+  };
+  support::for_each_drawn(70000, 30, run_both_ways);
+  support::for_each_mx_case(run_both_ways);
   for (const auto& instruction : isa::instructions()) {
     INFO(instruction->name << " never ran in a vector loop");
     if (instruction->computes && !instruction->name.starts_with("tpow") && instruction->name != "tsort32" &&

@@ -174,9 +174,8 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
        {one},
        {}},
   };
-  constexpr std::size_t in_cube_test = 5;
-  constexpr std::size_t in_mx_test = 1;
-  CHECK(cases.size() + in_cube_test + in_mx_test == static_cast<std::size_t>(Assumption::count));
+  constexpr std::size_t in_cube_test = 6;
+  CHECK(cases.size() + in_cube_test == static_cast<std::size_t>(Assumption::count));
   for (const Case& each : cases) {
     const auto found_on = [&](const Halves& data) -> std::optional<Severity> {
       const Result result = run_halves({.profile = each.profile}, each.trace, {{"a", data}});
@@ -233,20 +232,6 @@ TEST_CASE("run-time extents that disagree are a warning, and an empty region doe
   CHECK(with_widths(16, 16).empty());
   CHECK(with_widths(8, 16) == Ids{"shape-mismatch"});
   CHECK(with_widths(8, 0).empty());
-}
-
-TEST_CASE("an op that is not modelled stops only its own function") {
-  const Trace trace(R"(
-    func.func @good(%c: i1, %a: index, %b: index) {
-      %x = arith.select %c, %a, %b : index
-      return
-    }
-    func.func @other(%c: i1) {
-      cf.assert %c, "no"
-      return
-    })");
-  CHECK(trace.kernel({.profile = "a5"}, "good").diagnostics().empty());
-  CHECK(support::ids_of(trace.kernel({.profile = "a5"}, "other").diagnostics()) == Ids{"unsupported"});
 }
 
 TEST_CASE("a declared tile is all valid, and a literal past its type's range is infinite") {

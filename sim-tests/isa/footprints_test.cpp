@@ -29,9 +29,11 @@ TEST_CASE("each footprint is what its body really reads and writes", "[footprint
     REQUIRE(includes(bytes_with(footprint, {Use::read, Use::peek, Use::carry, Use::write, Use::clobber}),
                      touches.reads));
   };
-  support::for_each_drawn(50000, 60, [&](const oracle::Case& drawn) {
+  const auto run = [&](const oracle::Case& drawn) {
     REQUIRE(support::run_drawn(drawn, support::run_of(drawn), {nullptr, observe}).finished);
-  });
+  };
+  support::for_each_drawn(50000, 60, run);
+  support::for_each_mx_case(run);
 
   oracle::Case scalars;
   scalars.profile = "a5";

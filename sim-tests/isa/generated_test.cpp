@@ -75,11 +75,14 @@ TEST_CASE("the docs give each instruction's operands, attributes and meaning", "
 }
 
 std::string types_cell(const isa::Instruction& instruction, const Profile& profile) {
-  const std::vector<std::string> names = instruction.types({&profile}).taken.names();
-  if (names.empty()) return "none";
-  if (names == plain_elems.names()) return "any";
-  if (names == vector_elems.names()) return "all";
-  return names == vector_elems.without(Elem::bf16).names() ? "all but bf16" : join(names, " ");
+  const ElemSet taken = instruction.types({&profile}).taken;
+  const std::vector<std::string> names = (taken & plain_elems).names();
+  const std::string codes = join((taken & coded_elems).names(), " ");
+  const std::string plain = names == plain_elems.names()                        ? "any"
+                            : names == vector_elems.names()                     ? "all"
+                            : names == vector_elems.without(Elem::bf16).names() ? "all but bf16"
+                                                                                : join(names, " ");
+  return plain.empty() ? (codes.empty() ? "none" : codes) : codes.empty() ? plain : plain + ", " + codes;
 }
 
 TEST_CASE("the docs give each instruction's types", "[generated]") {
@@ -87,8 +90,8 @@ TEST_CASE("the docs give each instruction's types", "[generated]") {
   std::vector<Row> rows;
   for (const auto& instruction : isa::instructions()) {
     const auto& all = isa::find_instructions(instruction->name);
-    const auto last_of_vectors =
-        std::find_if(all.rbegin(), all.rend(), [](const auto* one) { return !one->lays_matrices; });
+    const auto last_of_vectors = std::find_if(
+        all.rbegin(), all.rend(), [](const auto* one) { return one->stands_alone && !one->lays_matrices; });
     if ((last_of_vectors == all.rend() ? all.back() : *last_of_vectors) != instruction.get()) continue;
     std::string cells;
     for (const Profile& profile : profiles())

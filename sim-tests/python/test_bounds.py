@@ -67,3 +67,11 @@ def test_a_buffer_keeps_the_bounds_of_runs_that_have_them(first_has_bounds):
     assert (high == (2 * stepped(np.sqrt(X), 1) if first_has_bounds else np.inf)).all()
     if first_has_bounds:
         assert_matches(buffer, high)
+
+
+def test_a_run_without_bounds_does_not_let_any_value_pass():
+    buffer = tilesim.Buffer(X)
+    ROOT.run({"x": X, "y": buffer}, profile="a5", bounds=True)
+    ROOT.run({"x": X, "y": buffer}, profile="a5")
+    with pytest.raises(AssertionError, match="give every run on this buffer bounds=True"):
+        assert_matches(buffer, np.full_like(X, 99))

@@ -48,7 +48,7 @@ inline constexpr Int lanes_in = static_cast<Int>(hn::MaxLanes(D()));
 template <typename Visit>
 HWY_INLINE auto with_constant(Elem elem, const Visit& visit) {
   using enum Elem;
-  switch (elem) {
+  switch (is_coded(elem) ? u8 : elem) {
     case i8: return visit(std::integral_constant<Elem, i8>());
     case u8: return visit(std::integral_constant<Elem, u8>());
     case i16: return visit(std::integral_constant<Elem, i16>());
