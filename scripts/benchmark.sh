@@ -12,7 +12,7 @@ done
 # Debian's numpy multiplies with the reference BLAS, which is no fair peer.
 peer=$root/build-numpy
 find_conda "For numpy on OpenBLAS"
-[[ -x $peer/bin/python ]] || from_conda create "$peer" numpy 'libblas=*=*openblas'
+"$peer/bin/python" -c 'import ml_dtypes' 2>/dev/null || from_conda create "$peer" numpy ml_dtypes 'libblas=*=*openblas'
 "$root/build/sim-tests/tilesim_benchmark" "$peer/bin/python" "$@"
 if [[ ${1:-python} == python ]]; then
   PYTHONPATH=$root/build/python "$python" "$root/sim-tests/benchmark/in_python.py" "$root/build/tilesim"

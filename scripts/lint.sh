@@ -32,7 +32,7 @@ rm -f build-tidy/batch_*
 batch 1 src/{base,numeric,ir,machine,isa,checks,device,emit,program,interp,api}/**/!(*_simd).cpp
 batch 2 sim-tests/{support,oracle,spec,faults,interleavings}/**/*.cpp
 batch 3 src/{data,report,cases,golden,console,cli,cxx}/**/*.cpp
-batch 4 sim-tests/{base,numeric,lanes,ir,isa,checks,run,harness,cli,vendor}/**/*.cpp sim-tests/cpp/*.cpp
+batch 4 sim-tests/{base,numeric,lanes,ir,isa,checks,run,harness,cli,vendor,bounds}/**/*.cpp sim-tests/cpp/*.cpp
 batch 5 sim-tests/{benchmark,fuzz}/*.cpp python/core.cpp
 printf '%s\n' build-tidy/batch_*.cpp src/**/*_simd.cpp | xargs -d '\n' -P "$jobs" -I FILE clang-tidy --quiet FILE -- -std=c++20 \
   -Iinclude -Isrc -Isim-tests -Ibuild-tidy/generated -DTILESIM_ONE_TARGET -DTILESIM_{VERSION,CLI,SOURCE_DIR,TEST_CXX}='""' \
