@@ -39,7 +39,7 @@ def _ml_type(name: str) -> np.dtype[Any]:
     except (ImportError, AttributeError) as error:
         raise bad_input(
             f"this result is {_ML_NAMES[name]}, which numpy lacks; "
-            "install ml_dtypes, as with `pip install -U ml_dtypes`"
+            "install ml_dtypes, as with `pip install ml_dtypes`"
         ) from error
     return dtype
 

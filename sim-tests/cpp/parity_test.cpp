@@ -60,6 +60,11 @@ std::deque<Both> draw_cases() {
       both.by_ir = support::run_drawn(
           both.drawn, support::run_of(both.drawn),
           {.on_call = [&](device::Core& /*core*/, const isa::Call& call) { note_call(both, call); }});
+      // In C++ these are two calls, and neither has that overlap.
+      const bool is_two_calls =
+          std::set<std::string>{"taddc", "tsubc", "taddsc", "tsubsc"}.contains(mnemonic);
+      both.has_cpp_form &=
+          !is_two_calls || !support::ids_of(both.by_ir.diagnostics).contains("operand-overlap");
       const bool is_new = !std::ranges::includes(seen, both.instructions);
       if (!both.has_cpp_form || (kept >= oracle::scaled(3) && !is_new)) continue;
       seen.merge(both.instructions);

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 import tilesim
 from tilesim import ops
 
@@ -15,7 +16,8 @@ HALVES = np.arange(65536, dtype=np.uint16)
 def convert(values, dtype, profile="a5", **options):
     rows = np.reshape(values, (-1, 256))
     parts = [
-        ops.tcvt(rows[at : at + 64], dtype=dtype, profile=profile, **options) for at in range(0, len(rows), 64)
+        ops.tcvt(rows[at : at + 64], dtype=dtype, profile=profile, **options)
+        for at in range(0, len(rows), 64)
     ]
     return np.concatenate(parts).ravel()
 
@@ -94,7 +96,9 @@ def test_half_bytes_round_in_each_mode(mode):
         np.testing.assert_array_equal(got, want if name == "e2m1" else want[::2] | want[1::2] << 4)
     halves = HALVES[::8].view(np.float16)
     whole = np.sign(np.nan_to_num(halves)) * rounded(np.arange(10.0), halves.astype(float), mode)
-    np.testing.assert_array_equal(convert(halves, ml.int4, "a2a3", rmode=mode).astype(int), np.clip(whole, -8, 7))
+    np.testing.assert_array_equal(
+        convert(halves, ml.int4, "a2a3", rmode=mode).astype(int), np.clip(whole, -8, 7)
+    )
 
 
 def test_half_bytes_widen_exactly():

@@ -147,7 +147,8 @@ tilesim::compat::IfTiles<D1, D0, S> TDEINTERLEAVE(const D1& dst1, const D0& dst0
 
 enum class HistByte : std::uint8_t { BYTE_0, BYTE_1, BYTE_2, BYTE_3 };
 
-template <HistByte byte = HistByte::BYTE_1, typename D, typename A, typename I>
+/// Older kernels say `true` for byte 1.
+template <auto byte = HistByte::BYTE_1, typename D, typename A, typename I>
 tilesim::compat::IfTiles<D, A, I> THISTOGRAM(const D& dst, const A& a, const I& idx, TILESIM_TAIL) {
   return TILESIM_ISSUE("thistogram", {a, idx}, {dst},
                        {tilesim::compat::choose("byte", byte, {"0", "1", "2", "3"})});
