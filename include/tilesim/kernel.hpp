@@ -236,7 +236,7 @@ struct Result {
   std::vector<std::string> unchecked = {};
   bool has_met_condition = true;  ///< False if `Watch::when` never held.
   /// As `ub`, for those that the block used, by the locations of their tiles: `mat`, `left`, `right`, `acc`,
-  /// `bias` and `scaling`.
+  /// `bias` and `scaling`. Those of the MX scales are `ScaleLeft` and `ScaleRight`.
   std::map<std::string, Output> cube_memories = {};
 };
 

@@ -55,7 +55,8 @@ void read_memories(const Cores& cores, Result& result) {
   result.ub = {{"UB", Port::Kind::memory, "u8"}, image.view(), image.owner()};
   for (const Space space : tile_spaces) {
     if (space != Space::ub && cube->core->memories.has_used(space))
-      result.cube_memories.emplace(location_of(space), cube->core->read_back(space));
+      result.cube_memories.emplace(space > Space::scaling ? name_of(space) : location_of(space),
+                                   cube->core->read_back(space));
   }
   result.map = vector->tiles.map();
   if (cube == vector) return;

@@ -35,7 +35,7 @@ Json execute_profiles(const Options& options, const Console& console) {
   for (const Profile& profile : profiles()) {
     std::vector<std::string> sizes;
     for (const Space space : tile_spaces) {
-      if (space != Space::ub)
+      if (space != Space::ub && profile.room(space).bytes > 0)
         sizes.push_back(fmt::format("{} {}", name_of(space), profile.room(space).bytes / 1024));
     }
     console.print(fmt::format("{:<14}{}\n", profile.name, profile.has_cube() ? join(sizes) : "not modelled"));

@@ -165,7 +165,7 @@ class CaseDiff {
           .bytes;
     };
     const auto both = std::make_shared<std::array<Blob, 2>>(std::array{read("low"), read("high")});
-    const Bounds bounds = {(*both)[0].view(), (*both)[1].view(), both, files.at("assumptions")};
+    Bounds bounds = {(*both)[0].view(), (*both)[1].view(), both, files.at("assumptions")};
     // Bounds that belong to another golden would pass a wrong board.
     const Ends ends(want.elem, bounds);
     for (Int i = 0; i < want.count(); ++i) {

@@ -17,6 +17,10 @@ int lowest_bit_of(double value) {
   return exponent + std::countr_zero(significand);
 }
 
+bool is_subnormal(Elem elem, Bits code) {
+  return code % 0x80 != 0 && code % 0x80 < (elem == Elem::e5m2 ? 4U : 8U);
+}
+
 }  // namespace
 
 /// The rows of a, or the columns of b.
@@ -24,6 +28,8 @@ struct CubeUnit::Lines {
   std::vector<double> values;   ///< Scaled.
   std::vector<int> lowest_bit;  ///< Of each line. So is the next.
   std::vector<bool> is_marked;
+  std::vector<std::vector<Int>>
+      subnormals;  ///< For each line, their places. A device may take them for zero.
   bool has_nan = false;
   bool has_nan_scale = false;
 };
@@ -35,7 +41,8 @@ CubeUnit::Lines CubeUnit::decode(const Region& operand, const std::optional<Regi
   for (Bits code = 0; code < codes.size(); ++code)
     codes[code] = {value_of_code(operand.matrix.elem, code),
                    lowest_bit_of(value_of_code(operand.matrix.elem, code))};
-  Lines lines = {std::vector<double>(count * depth), std::vector(count, no_bit), std::vector<bool>(count)};
+  Lines lines = {std::vector<double>(count * depth), std::vector(count, no_bit), std::vector<bool>(count),
+                 std::vector<std::vector<Int>>(count)};
   const auto load = [&](Scratch& into, const Region& from) {
     gather(into, from);
     into.blank(undefined_in(from), Reach::row);
@@ -53,6 +60,8 @@ CubeUnit::Lines CubeUnit::decode(const Region& operand, const std::optional<Regi
         const auto [value, lowest_bit] = codes[first_.data()[i]];
         lines.values[i] = value * scale;
         lines.has_nan |= std::isnan(value);
+        if (is_subnormal(operand.matrix.elem, first_.data()[i]))
+          lines.subnormals[line].push_back(i - line * depth);
         if (lowest_bit != no_bit)
           lines.lowest_bit[line] = std::min(lines.lowest_bit[line], lowest_bit + code - 127);
       }
@@ -105,16 +114,22 @@ Met CubeUnit::multiply_codes(Multiplication task) {
       store_as(memory + at, sums[col]);
       // Every partial sum is then an f32, in whatever order it is taken.
       const int unit = std::min({a.lowest_bit[row] + b.lowest_bit[col], lowest_bit_of(start), 103});
-      if (load_bits(l0c.marks() + at, 4) == 0 && !(unit >= -126 && sizes[col] < std::ldexp(1.0, unit + 24)))
-        std::fill_n(l0c.marks() + at, 4, setup().mark);
+      const bool is_exact = unit >= -126 && sizes[col] < std::ldexp(1.0, unit + 24) &&
+                            a.subnormals[row].empty() && b.subnormals[col].empty();
+      if (load_bits(l0c.marks() + at, 4) == 0 && !is_exact) std::fill_n(l0c.marks() + at, 4, setup().mark);
+      if (!setup().follows_bounds()) continue;
       const Int i = row * cols + col;
       const double below = has_start ? start - to_double(f32_format, source_ends_.at(i).low) : 0;
       const double above = has_start ? to_double(f32_format, source_ends_.at(i).high) - start : 0;
+      const double size = sizes[col] + below + above;
       // The share of 2^-24 is for the roundings here, which a device with another start does not make.
-      const double radius = static_cast<double>(depth + 1) *
-                            ((0x1p-21 + (has_start ? 0x1p-24 : 0)) * (sizes[col] + below + above) + 0x1p-125);
-      reaches_[2 * i] =
-          a.is_marked[row] || b.is_marked[col] ? std::numeric_limits<double>::infinity() : below + radius;
+      double radius =
+          static_cast<double>(depth + 1) * ((0x1p-21 + (has_start ? 0x1p-24 : 0)) * size + 0x1p-125);
+      for (const auto* const places : {&a.subnormals[row], &b.subnormals[col]}) {
+        for (const Int k : *places) radius += std::abs(a.values[row * depth + k] * b.values[col * depth + k]);
+      }
+      const bool is_bounded = size < 0x1p127 && !a.is_marked[row] && !b.is_marked[col];
+      reaches_[2 * i] = is_bounded ? below + radius : std::numeric_limits<double>::infinity();
       reaches_[2 * i + 1] = above + radius;
     }
   }

@@ -4,7 +4,6 @@
 
 namespace tilesim::inline machine {
 
-using lanes::Comparison;
 using lanes::Interval;
 using lanes::Op;
 using Slope = lanes::Rule::Slope;
@@ -371,13 +370,13 @@ void VectorUnit::convert_bounded(const Span& dst, const Span& src, const lanes::
 }
 
 /// A mask of the lanes whose answer the bounds leave open.
-Span VectorUnit::open_bits(Comparison comparison, const Span& a, const Span& b) {
+Span VectorUnit::open_bits(lanes::Comparison comparison, const Span& a, const Span& b) {
   const Aside aside(*this);
   const Span open = mask_for(a).on(Plane::low);
   const std::optional<Ends> x = ends_of(a, a);
   const std::optional<Ends> y = ends_of(b, a);
   const bool has_nans = !x || !y || ((kinds(x->low) | kinds(y->low)) & lanes::kind::nan) != 0;
-  if (has_nans || comparison == Comparison::eq || comparison == Comparison::ne) {
+  if (has_nans || comparison == lanes::Comparison::eq || comparison == lanes::Comparison::ne) {
     std::uint8_t* const bits = locate(open, open, true);
     std::fill_n(bits, open.rows * open.pitch, 0);
     for (Int i = 0; i < a.rows * a.cols; ++i) {
@@ -394,7 +393,8 @@ Span VectorUnit::open_bits(Comparison comparison, const Span& a, const Span& b) 
   return open;
 }
 
-void VectorUnit::compare_bounded(Comparison comparison, const Span& mask, const Span& a, const Span& b) {
+void VectorUnit::compare_bounded(lanes::Comparison comparison, const Span& mask, const Span& a,
+                                 const Span& b) {
   if (!has_marks(a, a) && !has_marks(b, a))
     return copy_on(mask.marks(), Span::scalar(Elem::u8, 0)), compare_on(comparison, mask, a, b);
   const Int registers = registers_used_;

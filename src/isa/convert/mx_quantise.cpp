@@ -414,9 +414,10 @@ class OrderScales final : public Instruction {
          "with a tmp, {} must be ZZ: blayout=row_major, slayout=row_major", call[to]);
     if (!call.shapes_known) return;
     const Span all = source(call);
-    rule(call, goes_down(call) ? all.rows % 2 == 0 && all.cols % box_lines == 0 : all.cols % 2 == 0,
-         "it takes an even number of groups, and along axis 0 a multiple of 16 lines, not {}x{} scales",
-         all.rows, all.cols);
+    const Int groups = goes_down(call) ? all.rows : all.cols;
+    rule(call, groups % 2 == 0, "it takes an even number of groups, not {}", groups);
+    rule(call, !goes_down(call) || all.cols % box_lines == 0,
+         "along axis 0 it takes a multiple of 16 lines, not {}", all.cols);
     if (all.rows > 1 && call[from].type.rows > 1 && all.pitch != call[from].pitch_bytes())
       report_quirk(call, report, "ignores the pitch of the scales",
                    {fmt::format("it takes the rows of {} to be {} bytes apart", call[from], all.pitch)});
