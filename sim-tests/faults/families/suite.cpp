@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <stdexcept>
 
 #include "faults/families/families.hpp"
@@ -157,9 +158,12 @@ std::vector<Case> read_suite(const std::filesystem::path& dir, const oracle::Pro
   const oracle::Bytes bytes = reading::bytes_in(dir / "index.json");
   const auto index = nlohmann::json::parse(std::string(bytes.begin(), bytes.end()));
   std::vector<Case> cases;
+  // The model of the board has no cube unit, and no 8- or 4-bit types.
+  const std::regex is_coded(R"(e\dm\d|hif8|i4x2|^tquant\.mx)");
   for (const auto& entry : index.at("cases")) {
     if (reading::text(entry, "profile") != profile.name || reading::given(entry, "assumption") ||
-        reading::text(entry, "op").starts_with("tcolarg")) {
+        reading::given(entry, "core") || reading::text(entry, "op").starts_with("tcolarg") ||
+        std::regex_search(reading::text(entry, "dir"), is_coded)) {
       continue;
     }
     try {

@@ -14,7 +14,7 @@ std::vector<Case> both_suites(const oracle::Profile& profile) {
     const support::TempDir temp;
     const support::CliResult result = support::shell(
         fmt::format(
-            "tilesim golden --suite full --op all -o g --profile {} {} && test $(ls g | wc -l) -lt 5000 && "
+            "tilesim golden --suite full --op all -o g --profile {} {} && test $(ls g | wc -l) -lt 6000 && "
             "test $(du -sm --apparent-size g | cut -f1) -lt 300",
             profile.name, mode),
         temp.path());

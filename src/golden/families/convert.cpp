@@ -16,6 +16,11 @@ Bits near_code(const Chooser& draw, Elem to, Int row, Int col) {
                  draw.below(3, row, col, 2) - 1);
 }
 
+/// In C++, a row of int4 can use only its first half.
+void widen_int4(const Operands& of) {
+  if (of.c.elem == Elem::i4x2) of.set(0, of.valid, {of.c.shape.rows, 2 * of.c.shape.cols});
+}
+
 /// Each group has a scale of its own.
 Bits grouped_value(const Chooser& draw, Int row, Int col) {
   const int top = static_cast<int>(draw.below(20, row / 32, col / 32, 3) + row % 3) - 8;
@@ -77,6 +82,7 @@ void add_scales(const Operands& of) {
 Family convert_family() {
   return {{
       {.names = "tcvt",
+       .operands = widen_int4,
        .data = converted_value,
        .keeps_pitches = true,
        .tmp_matters =

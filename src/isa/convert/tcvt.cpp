@@ -361,8 +361,9 @@ class Convert final : public Instruction {
     if (is_pair(from.elem()) == is_pair(to)) return Instruction::add_results(alone);
     // A row of int4 has a byte for each element, and uses the first half.
     const auto across = [&](Int cols) { return is_pair(to) ? ceil_div(cols, 2) : 2 * cols; };
-    alone.set_result(nd_tile(to, {from.valid_rows, across(from.valid_cols)},
-                             {from.type.rows, to == i4x2 ? from.type.cols : across(from.type.cols)}));
+    alone.set_result(nd_tile(
+        to, {from.valid_rows, across(from.valid_cols)},
+        {from.type.rows, to == i4x2 || from.elem() == i4x2 ? from.type.cols : across(from.type.cols)}));
   }
 
  private:
