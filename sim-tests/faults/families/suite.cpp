@@ -158,12 +158,12 @@ std::vector<Case> read_suite(const std::filesystem::path& dir, const oracle::Pro
   const oracle::Bytes bytes = reading::bytes_in(dir / "index.json");
   const auto index = nlohmann::json::parse(std::string(bytes.begin(), bytes.end()));
   std::vector<Case> cases;
-  // The model of the board has no cube unit, and no 8- or 4-bit types.
-  const std::regex is_coded(R"(e\dm\d|hif8|i4x2|^tquant\.mx)");
+  // The model of the board has no cube unit, no 8- or 4-bit types, and no 64-bit arithmetic.
+  const std::regex is_beyond_it(R"(e\dm\d|hif8|i4x2|_[iu]64_|^tquant\.mx)");
   for (const auto& entry : index.at("cases")) {
     if (reading::text(entry, "profile") != profile.name || reading::given(entry, "assumption") ||
         reading::given(entry, "core") || reading::text(entry, "op").starts_with("tcolarg") ||
-        std::regex_search(reading::text(entry, "dir"), is_coded)) {
+        std::regex_search(reading::text(entry, "dir"), is_beyond_it)) {
       continue;
     }
     try {
