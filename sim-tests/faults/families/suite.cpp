@@ -84,6 +84,8 @@ void add_scalar(oracle::Instruction& instruction, const Json& operand, int earli
     (earlier_scalars == 0 ? instruction.corner.row : instruction.corner.col) = number(operand, "value");
     return;
   }
+  if (instruction.op == "trandom")
+    instruction.words.at(earlier_scalars) = operand.at("bits").get<std::uint32_t>();
   instruction.scalar = operand.at("bits").get<oracle::Bits>();
   if (instruction.op == "ttri") instruction.scalar &= oracle::all_ones(oracle::Type::i32);
   if (instruction.op == "tdivs" && instruction.ins.empty()) instruction.other_form = "st";

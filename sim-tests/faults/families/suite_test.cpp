@@ -29,7 +29,7 @@ void check_suite(const oracle::Profile& profile) {
   INFO(profile.name);
   const std::vector<Case> cases = both_suites(profile);
   const Health health = check_healthy(cases);
-  CHECK(fmt::format("{}", fmt::join(health.disagreeing, " ")).empty());
+  CHECK(health.disagreeing == std::vector<std::string>());
   CHECK(health.skipped.size() * 50 < cases.size());
 
   const Score scores = score(profile, cases);
