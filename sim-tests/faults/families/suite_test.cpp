@@ -29,7 +29,8 @@ void check_suite(const oracle::Profile& profile) {
   INFO(profile.name);
   const std::vector<Case> cases = both_suites(profile);
   const Health health = check_healthy(cases);
-  CHECK(health.disagreeing == std::vector<std::string>());
+  INFO(fmt::format("disagreeing: {}", fmt::join(health.disagreeing, ", ")));
+  CHECK(health.disagreeing.empty());
   CHECK(health.skipped.size() * 50 < cases.size());
 
   const Score scores = score(profile, cases);
