@@ -46,9 +46,10 @@ struct Port {
 
   std::string name;  ///< Without the `%`.
   Kind kind = Kind::memory;
-  std::string dtype;  ///< i8 to u64, f16, bf16 or f32; for a scalar also `index` or `i1`.
-  Shape physical;     ///< Of a tile.
-  Shape valid;        ///< Of a tile; -1 where the type leaves an extent to run time.
+  std::string
+      dtype;       ///< i8 to u64, f16, bf16, f32 or a type such as e4m3; for a scalar also `index` or `i1`.
+  Shape physical;  ///< Of a tile.
+  Shape valid;     ///< Of a tile; -1 where the type leaves an extent to run time.
   int line = 0;
   int column = 0;
   bool may_be_stored_to = false;  ///< Of memory.

@@ -9,7 +9,7 @@ namespace tilesim {
 
 /// Dense, row-major and little-endian.
 struct Elements {
-  std::string dtype;                  ///< i8 to u64, f16, bf16, f32 or f64.
+  std::string dtype;                  ///< i8 to u64, f16, bf16, f32, f64 or a type such as e4m3.
   std::vector<std::int64_t> extents;  ///< A number has none.
   std::span<const std::uint8_t> bytes;
   std::shared_ptr<void> owner = {};  ///< Keeps the bytes of a result alive.

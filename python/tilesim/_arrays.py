@@ -171,6 +171,14 @@ def typed_elements(name: str, value: Any) -> Elements:
     return array, dtype
 
 
+def packed_down(name: str, value: Any) -> Elements:
+    """Like `typed_elements`, but two 4-bit elements of a column share a byte."""
+    if not isinstance(value, np.ndarray) or _ML_NAMES.get(value.dtype.name) not in _ML_HALF_BYTES:
+        return typed_elements(name, value)
+    codes, dtype = _codes(f"the transpose of {name}", value.T)
+    return np.ascontiguousarray(codes.T), dtype
+
+
 def array_of(memory: _core.Memory, dtype: str) -> Array:
     """The array keeps the memory alive."""
     return np.frombuffer(memory, numpy_type(dtype))

@@ -28,6 +28,7 @@ class Instruction:
         self.converts = forms[0].takes_result_dtype
         self.operand_names = [[operand.name for operand in form.operands] for form in forms]
         self.mask_comes_first = self.operand_names[0][0] == "mask"
+        self.right_of_mx = self.operand_names[0].index("b") if "bScales" in self.operand_names[0] else None
         self.keywords: dict[str, tuple[str, object]] = {}
         for form in forms:
             self.keywords |= {attribute.name: ("str | int | None", None) for attribute in form.attributes}
@@ -48,7 +49,12 @@ class Instruction:
         raise bad_input(f"{self.name} takes {' or '.join(map(', '.join, self.operand_names))}, each once")
 
     def _elements(self, values: tuple[Any, ...]) -> list[_arrays.Elements]:
-        operands = [_arrays.typed_elements(f"operand {i + 1}", value) for i, value in enumerate(values)]
+        operands = [
+            (_arrays.packed_down if i == self.right_of_mx else _arrays.typed_elements)(
+                f"operand {i + 1}", value
+            )
+            for i, value in enumerate(values)
+        ]
         if self.mask_comes_first and len(operands) > 1 and operands[0][0].ndim:
             mask, shape = operands[0][0], operands[1][0].shape
             if mask.dtype == bool and mask.shape != shape:

@@ -65,7 +65,7 @@ TEST_CASE("each assumption that a result can show has a probe, which a dead boar
   });
   // The excess of a store has no known bits, and the others take a kernel that the suites cannot write.
   using enum tilesim::Assumption;
-  for (const auto unprobed : {wide_stores, scalar_floats, control_register, ragged_scales})
+  for (const auto unprobed : {wide_stores, scalar_floats, control_register})
     CHECK(probed.emplace(describe(unprobed)).second);
   for (int i = 0; i < static_cast<int>(tilesim::Assumption::count); ++i) {
     const std::string sentence(describe(static_cast<tilesim::Assumption>(i)));

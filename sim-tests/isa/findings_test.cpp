@@ -174,7 +174,7 @@ TEST_CASE("each assumption is reported on data that leans on it, and on no other
        {one},
        {}},
   };
-  constexpr std::size_t in_cube_test = 6;
+  constexpr std::size_t in_cube_test = 7;  // Or in test_codes.py.
   CHECK(cases.size() + in_cube_test == static_cast<std::size_t>(Assumption::count));
   for (const Case& each : cases) {
     const auto found_on = [&](const Halves& data) -> std::optional<Severity> {

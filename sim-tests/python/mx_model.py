@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-import ml_dtypes
 import numpy as np
+import pytest
+
+ml_dtypes = pytest.importorskip("ml_dtypes")
 
 FLOATS = {"f32": np.float32, "f16": np.float16, "bf16": ml_dtypes.bfloat16}
 

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::tilesim.DeviceWarning", "ignore
 
 CODES = np.arange(256, dtype=np.uint8)
 HALVES = np.arange(65536, dtype=np.uint16)
+SATURATE = {"saturate": True}
 
 
 def convert(values, dtype, profile="a5", **options):
@@ -133,3 +134,61 @@ def test_ops_quantise_and_multiply():
     )
     b = np.ones((32, 16), ml.float8_e5m2)
     assert (ops.tmatmul(codes, b, profile="a5") == 256 + 0.5 - 0.15625).all()
+
+
+@pytest.mark.parametrize(
+    ("values", "source", "dtype", "options", "codes"),
+    [
+        ("1.0625 1.1875 464 465 -inf 0x1p-10 -0x1p-11", np.float32, "e4m3", {}, "38 3A 7E 7F 7F 00 80"),
+        ("1.0625 1.1875 464 465 -inf 0x1p-10 -0x1p-11", np.float32, "e4m3", SATURATE, "38 3A 7E 7E FE 00 80"),
+        ("1.125 1.375 61439 61440 nan", np.float32, "e5m2", {}, "3C 3E 7B 7C 7F"),
+        ("1.125 1.375 61439 61440 nan", np.float32, "e5m2", SATURATE, "3C 3E 7B 7B 00"),
+        (
+            "1 1.0625 -14 18 0.5 40959 40960 0x1p-23 -0x1p-24",
+            np.float32,
+            "hif8",
+            {},
+            "08 09 AE 41 18 6E 6F 01 00",
+        ),
+        ("0.25 0.75 2.5 5 -100 nan", ml.bfloat16, "e2m1", {}, "20 64 0F"),
+        ("0.25 0.75 2.5 5 -100 nan", ml.bfloat16, "e2m1", {"rmode": "ROUND"}, "21 75 0F"),
+        ("0.6875 -0.0625", ml.bfloat16, "e1m2", {"rmode": "FLOOR"}, "92"),
+        ("2.5 -3.5 100 -100", np.float16, "i4", {"profile": "a2a3"}, "C2 87"),
+    ],
+)
+def test_worked_examples_of_conversions(values, source, dtype, options, codes):
+    numbers = np.array([float.fromhex(x) if "x" in x else float(x) for x in values.split()], source)
+    result = ops.tcvt(numbers, dtype=dtype, **{"profile": "a5"} | options).view(np.uint8)
+    packed = result[::2] | result[1::2] << 4 if dtype in ("e2m1", "i4") else result
+    assert packed.tobytes() == bytes.fromhex(codes)
+
+
+def test_worked_example_of_widening_hif8():
+    codes = np.frombuffer(bytes.fromhex("07 7E 78 60 57"), np.uint8)
+    values = ops.tcvt(codes, src_dtype="hif8", dtype="f32", profile="a5")
+    assert values.tolist() == [2**-16, 2**-15, 2**-12, 256, 0.0546875]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "codes"), [("f8E4M3FN", "38 3A 7E 7F 7F D9"), ("!pto.hif8", "09 0A 62 62 6F C1")]
+)
+def test_a_quantised_store_gives_8_bit_floats(dtype, codes):
+    acc = "!pto.tile_buf<acc, 16x16xf32, valid=1x6, blayout=col_major, slayout=row_major, fractal=1024>"
+    view = f"!pto.partition_tensor_view<1x6x{dtype}>"
+    text = f""".arg %acc : {acc}
+.arg %y : {view}
+.const %half = 0x3F000000 : i64
+pto.tstore ins(%acc : {acc}, %half : i64) outs(%y : {view})"""
+    sums = 2 * np.array([[1.0625, 1.1875, 464, 465, 40960, -18]], np.float32)
+    result = tilesim.parse(text).run({"acc": sums}, profile="a5")
+    assert result.outputs["y"].tobytes() == bytes.fromhex(codes)
+    assert any("as tcvt does" in found.message for found in result.diagnostics)
+
+
+def test_a_store_of_a_zz_row_stores_nothing():
+    tile = "!pto.tile_buf<vec, 1x64xui8, slayout=row_major, fractal=32>"
+    view = "!pto.partition_tensor_view<1x64xui8>"
+    text = f".arg %t : {tile}\n.arg %y : {view}\npto.tstore ins(%t : {tile}) outs(%y : {view})"
+    result = tilesim.parse(text).run({"t": CODES[:64], "y": CODES[64:128]}, profile="a5", outputs=["y"])
+    assert result.outputs["y"].tobytes() == CODES[64:128].tobytes()
+    assert "stores nothing" in result.diagnostics[0].message

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::tilesim.DeviceWarning")
 
 
 ONLY_ON_A5 = {"thistogram", "trandom", "tinterleave", "tdeinterleave", "tquant_mx"}
+ONLY_ON_A5 |= {f"{name}_mx{form}" for name in ("tmatmul", "tgemv") for form in ("", "_acc", "_bias")}
 BITS = {"bf16": "u2"} | dict.fromkeys(["e4m3", "e5m2", "hif8", "e8m0", "e2m1x2", "e1m2x2", "i4x2"], "u1")
 
 

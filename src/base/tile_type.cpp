@@ -57,8 +57,9 @@ void verify(const TileType& type) {
           type.valid_rows, type.rows);
   require(type.valid_cols <= type.cols, illegal, "{} valid columns do not fit a tile of {} columns",
           type.valid_cols, type.cols);
-  require(!is_pair(type.elem) || (type.layout == Layout::nd && type.space == Space::ub), Id::unsupported,
-          "a tile of {} that is not a row-major Vec tile is not modelled", type.elem);
+  require(!type.has_pairs_in_lines() || (type.space != Space::ub && type.elem != Elem::i4x2), Id::unsupported,
+          "a tile of {} that is {} in the {} is not modelled", type.elem, name_of(type.layout),
+          name_of(type.space));
   if (type.is_boxed()) {
     const auto [height, width] = type.box();
     require(type.cols % width == 0, illegal,
@@ -102,6 +103,7 @@ std::string to_string(const TileType& type) {
   if (type.fractal_bytes != 512) text += fmt::format(", fractal={}", type.fractal_bytes);
   if (type.pad != Pad::null) text += fmt::format(", pad={}", static_cast<Bits>(type.pad));
   if (type.compact != Compact::no) text += fmt::format(", compact={}", static_cast<int>(type.compact));
+  if (type.has_pairs_in_lines()) text += ", pairs=lines";
   return text;
 }
 

@@ -26,6 +26,16 @@ constexpr Int up16(Int extent) { return round_up(extent, box_lines); }
 
 std::string_view name_of(Layout layout);
 
+/// Whether the elements that lie side by side are those of a column.
+constexpr bool is_turned(Layout layout) {
+  return layout == Layout::dn || layout == Layout::zn || layout == Layout::nn;
+}
+
+/// How many rows and columns of elements one of tilesim's stands for. It counts the bytes of 4-bit elements.
+constexpr Shape packing_of(Elem elem, Layout layout) {
+  return !is_pair(elem) ? Shape{1, 1} : is_turned(layout) ? Shape{2, 1} : Shape{1, 2};
+}
+
 struct TileType {
   Elem elem = Elem::f32;
   Int rows = 1;
@@ -43,6 +53,11 @@ struct TileType {
   [[nodiscard]] bool is_boxed() const { return layout != Layout::nd && layout != Layout::dn; }
   [[nodiscard]] bool is_row_major() const {
     return layout == Layout::nd || layout == Layout::zn || layout == Layout::zz;
+  }
+  [[nodiscard]] Shape packing() const { return packing_of(elem, layout); }
+  /// PTOAS doubles the wrong extent of such a tile, so PTO IR has none.
+  [[nodiscard]] bool has_pairs_in_lines() const {
+    return is_pair(elem) && (layout != Layout::nd || space != Space::ub);
   }
   [[nodiscard]] Int bytes() const { return rows * cols * size_of(elem); }
   /// The step that the vector unit takes from row to row, whatever the layout.

@@ -66,6 +66,9 @@ void Flows::judge_product(const Footprint& footprint, Where where) {
   const Patch first = undefined_[worst].front();
   const std::string advice =
       is_start ? "the first step of a sum must not accumulate; begin it with the plain form, or with the bias"
+      : source.matrix.address != source.tile->address
+          ? fmt::format("it reads them at address {}, and not in the tile; place the tile there",
+                        source.matrix.address)
       : first.row == 0 && first.col == 0
           ? "load it and move it here first"
           : "the product takes more of it than was loaded; shrink the valid shapes, or load the rest";
@@ -80,7 +83,9 @@ void Flows::judge_product(const Footprint& footprint, Where where) {
                                 first.col),
                     advice},
                    where),
-          is_start || first.row + first.col > 0 ? "" : "data", source.tile->storage_name),
+          is_start || first.row + first.col > 0 || source.matrix.address != source.tile->address ? ""
+                                                                                                 : "data",
+          source.tile->storage_name),
       source.tile->role);
 }
 

@@ -17,7 +17,7 @@ void declare_golden(Flags& flags) {
   flags.value("op", "LIST",
               "instructions, or all (default: tcolargmax; for a suite, the column arg-reductions)");
   flags.value("mode", "LIST", "the form of an instruction that has several, such as index or value-index");
-  flags.value("dtype", "LIST", "i8, u8, i16, u16, i32, u32, f16, bf16 or f32");
+  flags.value("dtype", "LIST", "i8 to u64, f16, bf16, f32, or an 8- or 4-bit type such as e4m3");
   flags.value("to", "LIST", "the type that tcvt converts to, or that a matmul is stored as");
   flags.repeated("attr", "NAME=LIST", "an attribute, as in rmode=RINT,ROUND");
   flags.value("scalar", "LIST", "the scalar operand (default: one is chosen)");

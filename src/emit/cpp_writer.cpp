@@ -14,11 +14,17 @@ namespace {
 using Words = std::vector<std::string>;
 
 /// C++ counts 4-bit elements, and tilesim their pairs.
-Int in_elements(Elem elem, Int cols) { return is_pair(elem) && cols != dynamic ? 2 * cols : cols; }
+Int in_elements(Int extent, Int packing) { return extent == dynamic ? dynamic : extent * packing; }
 
-std::string tile_type_text(const TileType& type) {
+std::string tile_type_text(TileType type, Shape packing) {
   const std::string_view location = location_of(type.space);
-  const std::string name = upper_case(location.substr(0, 1)) + std::string(location.substr(1));
+  const std::string name = type.space >= Space::left_scales
+                               ? std::string(name_of(type.space))
+                               : upper_case(location.substr(0, 1)) + std::string(location.substr(1));
+  type.rows *= packing.rows;
+  type.cols *= type.elem == Elem::i4x2 ? 1 : packing.cols;
+  type.valid_rows = in_elements(type.valid_rows, packing.rows);
+  type.valid_cols = in_elements(type.valid_cols, packing.cols);
   // The vendor's alias has the order of boxes that the chip wants.
   if (type.space == Space::l0a)
     return fmt::format("TileLeft{}<{}, {}, {}, {}, {}>", type.compact == Compact::yes ? "Compact" : "",
@@ -27,10 +33,10 @@ std::string tile_type_text(const TileType& type) {
   Words words = {"TileType::" + name,
                  std::string(cpp_name_of(type.elem)),
                  std::to_string(type.rows),
-                 std::to_string(type.elem == Elem::i4x2 ? type.cols : in_elements(type.elem, type.cols)),
+                 std::to_string(type.cols),
                  type.is_row_major() ? "BLayout::RowMajor" : "BLayout::ColMajor",
                  std::to_string(type.valid_rows),
-                 std::to_string(in_elements(type.elem, type.valid_cols))};
+                 std::to_string(type.valid_cols)};
   if (type.is_boxed() || type.pad != Pad::null || type.fractal_bytes != 512) {
     constexpr std::array pads = {"Null", "Zero", "Max", "Min"};
     const auto pad = static_cast<Bits>(type.pad);
@@ -47,6 +53,14 @@ std::string tile_type_text(const TileType& type) {
   return fmt::format("Tile<{}>", join(words));
 }
 
+/// Scales lie in a view as they do in their tile.
+std::string_view layout_text(const isa::Call& call, const View& view) {
+  const TileType& tile = call[call.instruction->typed].type;
+  if (tile.space != Space::l1 || tile.fractal_bytes != 32 || tile.rows == 1)
+    return name_of(view.layout.value_or(Layout::nd));
+  return tile.layout == Layout::zz ? "MX_A_ZZ" : "MX_B_NN";
+}
+
 std::string scalar_text(Elem elem, Bits bits) {
   const auto single = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   if (elem == Elem::f32 && std::isfinite(single))
@@ -60,20 +74,23 @@ std::string scalar_text(Elem elem, Bits bits) {
 
 }  // namespace
 
-std::string CppWriter::tile(const Tile& tile, std::string_view role) {
-  const auto [name, is_new] = name_tile(tile, role);
+std::string CppWriter::tile(const Tile& tile, std::string_view role, bool counts_bytes) {
+  Tile as_declared = tile;
+  // Such a move needs a declaration of its own.
+  if (counts_bytes && is_pair(tile.elem())) as_declared.name = "bytes";
+  const auto [name, is_new] = name_tile(as_declared, role);
   if (!is_new) return name;
+  const Shape packing = counts_bytes ? Shape{1, 1} : tile.type.packing();
   Words extents;
-  if (tile.type.valid_rows == dynamic) extents.push_back(std::to_string(tile.valid_rows));
-  if (tile.type.valid_cols == dynamic)
-    extents.push_back(std::to_string(in_elements(tile.elem(), tile.valid_cols)));
-  add(fmt::format("{} {}{};", tile_type_text(tile.type), name,
+  if (tile.type.valid_rows == dynamic) extents.push_back(std::to_string(tile.valid_rows * packing.rows));
+  if (tile.type.valid_cols == dynamic) extents.push_back(std::to_string(tile.valid_cols * packing.cols));
+  add(fmt::format("{} {}{};", tile_type_text(tile.type, packing), name,
                   extents.empty() ? "" : "(" + join(extents) + ")"));
   if (tile.address != dynamic) add(fmt::format("TASSIGN({}, {:#x});", name, tile.address));
   return name;
 }
 
-std::string CppWriter::tensor(const View& view) {
+std::string CppWriter::tensor(const View& view, std::string_view layout) {
   const std::string& pointer = pointers.at(view.buffer).name;
   const Elem elem = pointers.at(view.buffer).elem;
   const Int offset = view.offset_bytes.value_or(0) / size_of(view.elem);
@@ -82,12 +99,12 @@ std::string CppWriter::tensor(const View& view) {
       elem == view.elem ? pointer : fmt::format("(__gm__ {}*){}", cpp_name_of(view.elem), pointer);
   Extents shape = view.shape;
   Extents strides = view.strides;
-  shape[4] = in_elements(view.elem, shape[4]);
-  for (std::size_t axis = 0; axis < 4; ++axis) strides[axis] = in_elements(view.elem, strides[axis]);
+  const std::size_t inner = view.layout == Layout::dn ? 3 : 4;
+  for (std::size_t axis = 0; axis < view_rank && is_pair(view.elem); ++axis)
+    (axis == inner ? shape : strides)[axis] *= 2;
   add(fmt::format("GlobalTensor<{}, pto::Shape<{}>, pto::Stride<{}>, Layout::{}> {}({}{});",
-                  cpp_name_of(view.elem), fmt::join(shape, ", "), fmt::join(strides, ", "),
-                  name_of(view.layout.value_or(Layout::nd)), name, base,
-                  offset == 0 ? "" : fmt::format(" + {}", offset)));
+                  cpp_name_of(view.elem), fmt::join(shape, ", "), fmt::join(strides, ", "), layout, name,
+                  base, offset == 0 ? "" : fmt::format(" + {}", offset)));
   return name;
 }
 
@@ -99,8 +116,8 @@ std::string CppWriter::operand(const isa::Call& call, std::size_t role) {
     return tile({{call[call.instruction->typed].elem(), 1, cols, 1, cols}, 0}, "unused_tmp");
   }
   if (!call.has(role)) return {};
-  if (declared.is_tile()) return tile(call[role], declared.name);
-  if (declared.kind == isa::Kind::view) return tensor(call.view(role));
+  if (declared.is_tile()) return tile(call[role], declared.name, call.instruction->counts_bytes_in_cpp);
+  if (declared.kind == isa::Kind::view) return tensor(call.view(role), layout_text(call, call.view(role)));
   if (declared.kind == isa::Kind::index) return std::to_string(call.integer(role));
   if (declared.kind != isa::Kind::counts)
     return scalar_text(call.operands[role].elem, call.operands[role].scalar);

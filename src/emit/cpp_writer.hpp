@@ -18,8 +18,8 @@ class CppWriter final : public Writer {
   [[nodiscard]] std::string text(std::string_view function) const;
 
  private:
-  std::string tile(const Tile& tile, std::string_view role);
-  std::string tensor(const View& view);
+  std::string tile(const Tile& tile, std::string_view role, bool counts_bytes = false);
+  std::string tensor(const View& view, std::string_view layout);
   std::string operand(const isa::Call& call, std::size_t role);
 };
 

@@ -43,7 +43,7 @@ IrWriter::Value IrWriter::tile(const Tile& tile, std::string_view role) {
   Value value = {"%" + name, ir_type_of(tile.type)};
   if (!is_new) return value;
   std::string text = value.name + " = pto.alloc_tile";
-  if (tile.address != dynamic)
+  if (tile.address != dynamic && !tile.follows_operand)
     text +=
         " addr = " + constant(fmt::format("at{}", tile.address), std::to_string(tile.address), "i64").name;
   if (tile.type.valid_rows == dynamic) text += " valid_row = " + index(tile.valid_rows);

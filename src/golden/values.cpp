@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "numeric/codes.hpp"
 #include "numeric/floats.hpp"
 
 namespace tilesim::golden {
@@ -79,6 +80,7 @@ Bits rounding_integer(Elem from, Elem to, Draws& draws) {
 }  // namespace
 
 Bits number_of(Elem elem, Int value) {
+  if (float8_elems.contains(elem)) return code_of(elem, static_cast<double>(value)).code;
   return is_float(elem) ? float_from_integer(format_of(elem), value).bits
                         : low_bits(static_cast<Bits>(value), 8 * size_of(elem));
 }

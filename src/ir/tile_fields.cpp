@@ -11,7 +11,7 @@ namespace {
 
 const std::vector<std::string>& field_keys() {
   static const std::vector<std::string> keys =
-      split("rows cols blayout slayout fractal pad loc dtype v_row v_col valid compact count", ' ');
+      split("rows cols blayout slayout fractal pad loc dtype v_row v_col valid compact count pairs", ' ');
   return keys;
 }
 
@@ -124,6 +124,10 @@ Type TileFields::finish(Kind kind) const {
   if (tile.space == Space::l0c && tile.fractal_bytes == 512) tile.fractal_bytes = 1024;
   if (fields_.contains("compact"))
     tile.compact = static_cast<Compact>(choice("compact", {"0", "1", "2", "3"}));
+  if (fields_.contains("pairs")) static_cast<void>(choice("pairs", {"lines"}));
+  if (tile.has_pairs_in_lines() && !fields_.contains("pairs"))
+    return unmodelled_type(
+        fmt::format("a tile of {} that is not a row-major Vec tile and lacks pairs=lines", tile.elem));
   if (!has_modelled_compactness(tile))
     return unmodelled_type(fmt::format("a fractal Vec tile with compact={}", static_cast<int>(tile.compact)));
   return type;

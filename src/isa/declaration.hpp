@@ -124,7 +124,8 @@ struct Declaration {
   bool pads_its_output = false;  ///< Writing more than the manual says is its ordinary way.
   bool is_transfer = false;      ///< It moves a tile to or from a view.
   std::optional<CoreType> core = CoreType::vector;  ///< None if each type of core has it.
-  bool lays_matrices = false;                       ///< It is of the cube unit, or moves data to or from it.
+  bool counts_bytes_in_cpp = false;  ///< It takes the extents of a C++ tile of 4-bit elements for bytes.
+  bool lays_matrices = false;        ///< It is of the cube unit, or moves data to or from it.
   std::string_view why_approximate =
       "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
       "and a device may be an ulp off";

@@ -68,12 +68,7 @@ void verify(Call& call, const Reporter& report) {
     tile.role = role.name;
     tile.is_scratch = role.kind == Kind::scratch;
   });
-  for_each_tile(call, [&](const Tile& tile, const Role& role) {
-    check_extents(call, tile, role);
-    if (is_coded(tile.elem()) && role.is_out && (tile.type.pad == Pad::max || tile.type.pad == Pad::min))
-      report_quirk(call, report, "takes the pads max and min of an 8- or 4-bit type for the byte 0",
-                   {"use the pad zero, or a custom one"});
-  });
+  for_each_tile(call, [&](const Tile& tile, const Role& role) { check_extents(call, tile, role); });
   call.instruction->verify(call, report);
   if (runs_in_pairs(call)) verify_wide(call, report);
 }

@@ -108,4 +108,10 @@ void report_quirk(const Call& call, const Reporter& report, std::string_view wha
            std::move(notes), what);
 }
 
+void warn_of_coded_pad(const Call& call, const Reporter& report, const Tile& tile) {
+  if (is_coded(tile.elem()) && (tile.type.pad == Pad::max || tile.type.pad == Pad::min))
+    report_quirk(call, report, "takes the pads max and min of an 8- or 4-bit type for the byte 0",
+                 {"use the pad zero, or a custom one"});
+}
+
 }  // namespace tilesim::isa

@@ -79,12 +79,7 @@ inline constexpr std::string_view nothing_is_written =
 /// Several loops of the vendor's run wild on rows of no columns.
 void refuse_rows_without_columns(const Call& call, const Tile& tile);
 
-/// These moves count the extents of a C++ tile of 4-bit elements as bytes.
-inline void refuse_pairs_in_cpp(const Call& call, const Tile& tile) {
-  if (call.is_from_cpp && is_pair(tile.elem()))
-    refuse(call, fmt::format("of {} in C++", tile.elem()),
-           "move the bytes through uint8_t tiles at the same addresses");
-}
+void warn_of_coded_pad(const Call& call, const Reporter& report, const Tile& tile);
 
 inline bool has_same_region(const Tile& a, const Tile& b) {
   return a.valid_rows == b.valid_rows && a.valid_cols == b.valid_cols;

@@ -50,6 +50,9 @@ Tile cube_tile(Space space, Elem elem, Shape valid) {
                                                    : Layout::nz,
                    .fractal_bytes = space == Space::l0c ? 1024 : 512,
                    .space = space};
+  if (space == Space::left_scales || space == Space::right_scales)
+    std::tie(type.layout, type.fractal_bytes) =
+        std::pair(space == Space::left_scales ? Layout::zz : Layout::nn, 32);
   const Shape box = is_row ? Shape{1, box_lines} : type.box();
   type.rows = round_up(std::max<Int>(valid.rows, 1), box.rows);
   type.cols = round_up(std::max<Int>(valid.cols, 1), box.cols);

@@ -39,7 +39,7 @@ constexpr auto wide_forms = std::to_array<WideForm>({
 constexpr Int element_bytes = 8;
 constexpr Int store_elements = 64;
 constexpr Int store_bytes = store_elements * element_bytes;
-constexpr Int chunk_elements = 32;
+constexpr Int chunk_bytes = 32 * element_bytes;
 
 bool is_cut(const Call& call) {
   return call.instruction->wide->stores != each_chunk &&
@@ -84,7 +84,6 @@ Strided results_of(const Call& cut) {
 
 /// The bytes of a row that its stores cover.
 Int covered_bytes(const Call& cut, const Strided& results) {
-  const Int chunk_bytes = chunk_elements * element_bytes;
   return (cut.instruction->wide->stores == each_chunk ? (results.bytes - 1) / chunk_bytes * chunk_bytes : 0) +
          store_bytes;
 }
@@ -110,7 +109,7 @@ bool spoils(const Call& cut, const Strided& results, const Tile& source) {
         goes_by_rows ? Strided{all.start + (row + 1) * all.pitch, all.bytes, all.count - row - 1, all.pitch}
                      : all;
     if (row + 1 < results.count && !common(later, Strided{start, covered}).empty()) return true;
-    const Int chunk_bytes = chunk_elements * element_bytes;
+
     const Range rest_of_row = {all.run(row).begin + chunk_bytes, all.run(row).end};
     if (covered > store_bytes && !common(rest_of_row, Range{start, start + covered - chunk_bytes}).empty())
       return true;
@@ -122,8 +121,9 @@ bool spoils(const Call& cut, const Strided& results, const Tile& source) {
 
 const WideForm* wide_form_of(const Declaration& declaration) {
   if (declaration.pipe != Pipe::v || declaration.lays_matrices) return nullptr;
+  const std::string name = fmt::format(" {} ", declaration.name);
   for (const WideForm& form : wide_forms) {
-    if (std::ranges::count(split(form.names, ' '), declaration.name) > 0 &&
+    if (fmt::format(" {} ", form.names).find(name) != std::string::npos &&
         (form.mode.empty() || form.mode == declaration.forms[0].mode))
       return &form;
   }

@@ -6,20 +6,11 @@ namespace tilesim::inline machine {
 
 bool is_ordinary(Assumption assumption) {
   using enum Assumption;
-  constexpr std::array ordinary = {rounding,
-                                   tree_width,
-                                   axpy_unfused,
-                                   scalar_unit,
-                                   conversion_rounding,
-                                   conversion_in_place,
-                                   atomic_add,
-                                   bf16_computes,
-                                   bf16_reduce,
-                                   register_width,
-                                   drained_subnormals,
-                                   hf32_starts_off,
-                                   wide_stores,
-                                   sum_before_conversion,
+  constexpr std::array ordinary = {rounding,        tree_width,          axpy_unfused,
+                                   scalar_unit,     conversion_rounding, conversion_in_place,
+                                   atomic_add,      bf16_computes,       bf16_reduce,
+                                   register_width,  drained_subnormals,  drained_codes,
+                                   hf32_starts_off, wide_stores,         sum_before_conversion,
                                    scalar_floats};
   return std::ranges::count(ordinary, assumption) > 0;
 }
@@ -62,6 +53,7 @@ std::string_view describe(Assumption assumption) {
     case unset_register: return "a register that the MX quantisation never sets holds 0x7FFF in each lane";
     case control_register: return "the control register stays as an MX quantisation left it";
     case ragged_scales: return "an MX matmul ignores the products from K on, and spreads a NaN scale";
+    case drained_codes: return "the way out of an Acc rounds to 8-bit floats, and overflows, as tcvt does";
     case wide_shift: return "a 64-bit left shift spreads bit 31 over the bits above it";
     case wide_stores: return "each store of 64-bit integers writes 64 elements";
     case sum_before_conversion: return "a2a3 rounds a sum before it converts it";

@@ -36,6 +36,7 @@ enum class Assumption : std::uint8_t {
   unset_register,
   control_register,
   ragged_scales,
+  drained_codes,
 
   rounding,
   tree_width,

@@ -1,4 +1,5 @@
-// The cube unit's product of 8-bit floats, with or without MX scales. Each scaled product is exact in f64.
+// The cube unit's product of 8- and 4-bit floats, with or without MX scales. Each scaled product is exact in
+// f64.
 #include <cmath>
 
 #include "machine/cube_unit.hpp"
@@ -7,18 +8,28 @@
 namespace tilesim::inline machine {
 namespace {
 
-constexpr Int group_of_codes = 32;
-constexpr int no_bit = 1000;
+constexpr Int scaled_together = 32;
 
-/// The power of two of the lowest bit that is set.
-int lowest_bit_of(double value) {
-  if (value == 0 || !std::isfinite(value)) return no_bit;
-  const auto [significand, exponent] = unpack(f64_format, std::bit_cast<Bits>(value));
-  return exponent + std::countr_zero(significand);
-}
+struct Code {
+  double value;
+  int lowest_bit;
+  bool is_subnormal;  ///< The 4-bit types have none.
+};
 
-bool is_subnormal(Elem elem, Bits code) {
-  return code % 0x80 != 0 && code % 0x80 < (elem == Elem::e5m2 ? 4U : 8U);
+const std::array<Code, 256>& codes_of(Elem elem) {
+  static const auto all = [] {
+    std::array<std::array<Code, 256>, elem_rows.size()> tables{};
+    for (const Elem of : (float8_elems | float4_elems).members()) {
+      for (Bits code = 0; code < (is_pair(of) ? 16U : 256U); ++code) {
+        const double value = value_of_code(of, code);
+        tables[static_cast<std::size_t>(of)][code] = {
+            value, lanes::lowest_bit_of(value),
+            !is_pair(of) && code % 0x80 != 0 && code % 0x80 < (of == Elem::e5m2 ? 4U : 8U)};
+      }
+    }
+    return tables;
+  }();
+  return all[static_cast<std::size_t>(elem)];
 }
 
 }  // namespace
@@ -36,13 +47,11 @@ struct CubeUnit::Lines {
 
 CubeUnit::Lines CubeUnit::decode(const Region& operand, const std::optional<Region>& scales) {
   const Int count = operand.matrix.rows();
-  const Int depth = operand.matrix.cols();
-  std::array<std::pair<double, int>, 256> codes;
-  for (Bits code = 0; code < codes.size(); ++code)
-    codes[code] = {value_of_code(operand.matrix.elem, code),
-                   lowest_bit_of(value_of_code(operand.matrix.elem, code))};
-  Lines lines = {std::vector<double>(count * depth), std::vector(count, no_bit), std::vector<bool>(count),
-                 std::vector<std::vector<Int>>(count)};
+  const bool has_pairs = is_pair(operand.matrix.elem);
+  const Int depth = operand.matrix.cols() * (has_pairs ? 2 : 1);
+  const std::array<Code, 256>& codes = codes_of(operand.matrix.elem);
+  Lines lines = {std::vector<double>(count * depth), std::vector(count, lanes::no_bit),
+                 std::vector<bool>(count), std::vector<std::vector<Int>>(count)};
   const auto load = [&](Scratch& into, const Region& from) {
     gather(into, from);
     into.blank(undefined_in(from), Reach::row);
@@ -52,17 +61,17 @@ CubeUnit::Lines CubeUnit::decode(const Region& operand, const std::optional<Regi
   load(first_, operand);
   if (scales) load(second_, *scales);
   for (Int line = 0; line < count; ++line) {
-    for (Int first = 0; first < depth; first += group_of_codes) {
-      const int code = scales ? second_.data()[line * second_.matrix.cols() + first / group_of_codes] : 127;
+    for (Int first = 0; first < depth; first += scaled_together) {
+      const int code = scales ? second_.data()[line * second_.matrix.cols() + first / scaled_together] : 127;
       const double scale = value_of_code(Elem::e8m0, static_cast<Bits>(code));
       lines.has_nan_scale |= std::isnan(scale);
-      for (Int i = line * depth + first; i < line * depth + std::min(depth, first + group_of_codes); ++i) {
-        const auto [value, lowest_bit] = codes[first_.data()[i]];
+      for (Int i = line * depth + first; i < line * depth + std::min(depth, first + scaled_together); ++i) {
+        const auto [value, lowest_bit, is_subnormal] =
+            codes[has_pairs ? (first_.data()[i / 2] >> (i % 2 * 4)) % 16 : first_.data()[i]];
         lines.values[i] = value * scale;
         lines.has_nan |= std::isnan(value);
-        if (is_subnormal(operand.matrix.elem, first_.data()[i]))
-          lines.subnormals[line].push_back(i - line * depth);
-        if (lowest_bit != no_bit)
+        if (is_subnormal) lines.subnormals[line].push_back(i - line * depth);
+        if (lowest_bit != lanes::no_bit)
           lines.lowest_bit[line] = std::min(lines.lowest_bit[line], lowest_bit + code - 127);
       }
     }
@@ -77,7 +86,8 @@ Met CubeUnit::multiply_codes(Multiplication task) {
       decode(turned(task.b), task.b_scales ? std::optional(turned(*task.b_scales)) : std::nullopt);
   const Matrix& result = task.result.matrix;
   const Int cols = result.cols();
-  const Int depth = task.a.matrix.cols();
+  const Int depth = length(b.values) / cols;
+  const Int group = group_of(task);
   ChipMemory& l0c = memories_[task.result.space()];
   const bool has_start = setup().follows_bounds() && gather(source_ends_, task.result);
   for (const auto& [from, reach] : {std::pair(std::optional(task.a), Reach::row),
@@ -98,9 +108,9 @@ Met CubeUnit::multiply_codes(Multiplication task) {
   for (Int row = 0; row < result.rows(); ++row) {
     for (Int col = 0; col < cols; ++col)
       sizes[col] = std::abs(sums[col] = load_as<float>(memory + result.at(row, col)));
-    for (Int first = 0; first < depth; first += group_of_codes) {
+    for (Int first = 0; first < depth; first += group) {
       std::ranges::fill(parts, 0);
-      for (Int k = first; k < std::min(depth, first + group_of_codes); ++k) {
+      for (Int k = first; k < std::min(depth, first + group); ++k) {
         const double factor = a.values[row * depth + k];
         const double* const others = work_.data() + k * cols;
         for (Int col = 0; col < cols; ++col)
@@ -112,10 +122,10 @@ Met CubeUnit::multiply_codes(Multiplication task) {
       const Int at = result.at(row, col);
       const double start = load_as<float>(memory + at);
       store_as(memory + at, sums[col]);
-      // Every partial sum is then an f32, in whatever order it is taken.
-      const int unit = std::min({a.lowest_bit[row] + b.lowest_bit[col], lowest_bit_of(start), 103});
-      const bool is_exact = unit >= -126 && sizes[col] < std::ldexp(1.0, unit + 24) &&
-                            a.subnormals[row].empty() && b.subnormals[col].empty();
+      const bool is_exact =
+          lanes::sums_exactly(std::min(a.lowest_bit[row] + b.lowest_bit[col], lanes::lowest_bit_of(start)),
+                              sizes[col]) &&
+          a.subnormals[row].empty() && b.subnormals[col].empty();
       if (load_bits(l0c.marks() + at, 4) == 0 && !is_exact) std::fill_n(l0c.marks() + at, 4, setup().mark);
       if (!setup().follows_bounds()) continue;
       const Int i = row * cols + col;

@@ -21,7 +21,14 @@ Assumptions leanings_of(lanes::Kinds results, bool saturates) {
          leaning_on(Assumption::drained_subnormals, (results & lanes::kind::subnormal) != 0);
 }
 
+lanes::Conversion conversion_to_code(Elem to, bool saturates) {
+  return {.rounding = to == Elem::hif8 ? Rounding::ties_away : Rounding::ties_to_even,
+          .saturates = saturates};
+}
+
 Bits quantised_float(Bits scaled, Elem to, bool saturates) {
+  if (lanes::Arithmetic unit({}); is_coded(to))
+    return lanes::convert(unit, Elem::f32, to, scaled, conversion_to_code(to, saturates));
   return lanes::Arithmetic({}).finish(to, tilesim::convert(f32_format, format_of(to), scaled).bits,
                                       saturates);
 }
@@ -65,6 +72,7 @@ lanes::Interval bound_quantised(Elem from, Elem to, lanes::Interval x, const Wor
   const lanes::Interval y =
       closed(Elem::f32, at_ends(x, [&](Bits end) { return multiply(f32_format, end, word.scale); }));
   if (is_nan(Elem::f32, y.low)) return lanes::unbounded(to);
+  if (is_coded(to)) return lanes::bound(conversion_to_code(to, saturates), Elem::f32, to, y);
   if (is_float(to))
     return closed(
         to, lanes::Interval{quantised_float(y.low, to, saturates), quantised_float(y.high, to, saturates)});
@@ -119,13 +127,14 @@ Assumptions CubeUnit::quantise(const Drain& drain) {
                             : float_from_integer(f32_format, sign_extend(bits, 32));
       const Rounded y = tilesim::multiply(f32_format, x.bits, word.scale);
       if (x.inexact || y.inexact) add_element(inexact_, row, col);
-      is_special |= !is_float(to) && (word.offset < 0 || f32_format.is_nan(y.bits));
-      store_bits(
-          second_.data() + i * size_of(to), size_of(to),
-          is_float(to) ? quantised_float(y.bits, to, setup().model.saturate) : quantised_byte(y.bits, word));
+      is_special |= is_integer(to) && (word.offset < 0 || f32_format.is_nan(y.bits));
+      store_bits(second_.data() + i * size_of(to), size_of(to),
+                 is_integer(to) ? quantised_byte(y.bits, word)
+                                : quantised_float(y.bits, to, setup().model.saturate));
     }
   }
   vector_unit_.effort.by_definition += 2 * first_.count();
+  if (is_coded(to)) return leaning_on(Assumption::drained_codes, true);
   return is_float(to) ? leanings_of(kinds(second_), setup().model.saturate)
                       : leaning_on(Assumption::quantised_specials, is_special);
 }

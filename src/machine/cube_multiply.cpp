@@ -21,6 +21,7 @@ void for_each_word(std::uint8_t* memory, const Matrix& matrix, const Visit& visi
 }  // namespace
 
 Int CubeUnit::group_of(const Multiplication& task) const {
+  if (is_coded(task.a.matrix.elem)) return is_pair(task.a.matrix.elem) ? 64 : 32;
   if (task.a.matrix.elem != Elem::f32) return group_of_16_bits;
   return task.hf32 != Hf32::off ? group_of_hf32 : setup().model.profile->f32_products.group;
 }

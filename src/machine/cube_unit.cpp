@@ -89,8 +89,30 @@ lanes::Kinds CubeUnit::kinds(Scratch& scratch) const {
   return found;
 }
 
+void CubeUnit::refold(const Region& to, const Region& from) {
+  const auto upright = [&](const Region& region) {
+    return from.matrix.is_turned() ? region.with(region.matrix.transposed()) : region;
+  };
+  // Two rows of bytes, one above the other, become two columns.
+  gather(first_, upright(from));
+  const Int cols = first_.matrix.cols();
+  second_.shape(dense_matrix(to.matrix.elem, first_.matrix.rows() / 2, 2 * cols));
+  for (Int row = 0; row < second_.matrix.rows(); ++row) {
+    const std::uint8_t* const even = first_.data() + 2 * row * cols;
+    std::uint8_t* const pairs = second_.data() + 2 * row * cols;
+    for (Int col = 0; col < cols; ++col) {
+      pairs[2 * col] = static_cast<std::uint8_t>(even[col] % 16 + even[cols + col] % 16 * 16);
+      pairs[2 * col + 1] = static_cast<std::uint8_t>(even[col] / 16 + even[cols + col] / 16 * 16);
+    }
+  }
+  copy_elements(bytes_of(to), upright(to).matrix, second_.data(), second_.matrix);
+  if (setup().follows_marks) set_mark(memories_.of(to), to.matrix, 0), pass_marks(to, from, Reach::refolded);
+  record("copy", to, {&from});
+}
+
 void CubeUnit::copy(const Region& to, const Region& from) {
   if (to.matrix.empty()) return;
+  if (reach_of_copy(from.matrix, to.matrix) == Reach::refolded) return refold(to, from);
   const Elem wide = to.matrix.elem;
   const Elem narrow = from.matrix.elem;
   if (setup().follows_bounds()) copy_bounds(to, from);

@@ -42,7 +42,7 @@ class CubeUnit {
   /// It follows the setup of the vector unit, and adds to its effort.
   CubeUnit(Memories& memories, VectorUnit& vector_unit) : memories_(memories), vector_unit_(vector_unit) {}
 
-  /// The two have one shape. Bits move unchanged, but a wider float takes the value.
+  /// The two hold one shape of elements. Bits move unchanged, but a wider float takes the value.
   void copy(const Region& to, const Region& from);
   void fill(const Region& to, Bits value, const lanes::Shadow& shadow = {});
   Met multiply(const Multiplication& task);
@@ -84,6 +84,7 @@ class CubeUnit {
 
   [[nodiscard]] const VectorUnit::Setup& setup() const { return vector_unit_.setup(); }
   void copy_elements(std::uint8_t* to_memory, Matrix to, const std::uint8_t* from_memory, Matrix from) const;
+  void refold(const Region& to, const Region& from);
   std::uint8_t* bytes_of(const Region& region);
   /// Dense and row-major.
   void gather(Scratch& into, const Region& from);

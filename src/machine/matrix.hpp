@@ -34,9 +34,7 @@ struct Matrix {
   [[nodiscard]] Int cols() const { return window.cols; }
   [[nodiscard]] bool empty() const { return window.empty(); }
   [[nodiscard]] bool is_boxed() const { return layout != Layout::nd && layout != Layout::dn; }
-  [[nodiscard]] bool is_turned() const {
-    return layout == Layout::dn || layout == Layout::zn || layout == Layout::nn;
-  }
+  [[nodiscard]] bool is_turned() const { return base::is_turned(layout); }
   /// The same bytes, with rows and columns swapped.
   [[nodiscard]] Matrix transposed() const;
   [[nodiscard]] Matrix part(Patch patch) const {

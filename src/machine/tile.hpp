@@ -31,6 +31,10 @@ struct Tile {
   bool owns_what_it_uses =
       false;  ///< Scratch that was placed by its real extent, whatever its declared size.
 
+  /// Scales from C++ that the compiler would place by their operand. They lie in spare room, and are read
+  /// there.
+  bool follows_operand = false;
+
   /// It then has no name.
   [[nodiscard]] bool is_from_cpp() const { return !where.file.empty(); }
   /// As a tmp is that the compiler adds.
@@ -108,6 +112,8 @@ inline Matrix own_matrix(const Tile& tile, const Model& model) {
     own.layout = tile.type.rows == 1 ? Layout::nd : model.has(Trait::left_in_rows) ? Layout::zz : Layout::nz;
     own.pitch = own.layout == Layout::nz ? tile.type.rows : tile.type.cols;
   }
+  // One row of scales has no boxes.
+  if (tile.space() != Space::ub && own.layout == Layout::zz && tile.type.rows == 1) own.layout = Layout::nd;
   if (tile.is_compact() && model.is_device() && own.is_boxed() && tile.space() != Space::l1 &&
       tile.has_shape()) {
     own.pitch = own.layout == Layout::zz ? round_up(tile.valid_cols, own.line)

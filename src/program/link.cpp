@@ -208,12 +208,11 @@ class Linker {
   }
 
   void require_types(const std::vector<Slot>& given, const ir::Function& owner,
-                     const std::vector<ir::ValueId>& wanted, std::string_view what) const {
+                     const std::vector<ir::ValueId>& wanted, std::string_view mismatch) const {
     const auto agree = [&](Slot slot, ir::ValueId value) {
       return ir::agree(program_.type(slot), owner.values[value].type);
     };
-    require(std::ranges::equal(given, wanted, agree), Id::syntax,
-            "the {} of this call do not match the function's", what);
+    require(std::ranges::equal(given, wanted, agree), Id::syntax, "{}", mismatch);
   }
 
   void inline_call(Frame& caller, const ir::Op& op, Body& into) {
@@ -228,14 +227,16 @@ class Linker {
             "@{} calls itself, and the limit of recursion is 0", function.name);
 
     const std::vector<Slot> arguments = slots(caller, op.operands);
-    require_types(arguments, function, function.body.arguments, "arguments");
+    require_types(arguments, function, function.body.arguments,
+                  "the arguments of this call do not match the function's");
     Frame frame{function};
     for (std::size_t i = 0; i < arguments.size(); ++i) frame.slots[function.body.arguments[i]] = arguments[i];
     stack_.push_back(&function);
     std::vector<Slot> returned;
     on_cores(function.kind, into, [&] {
       returned = append(frame, function.body, into);
-      require_types(returned, caller.function, op.results, "results");
+      require_types(returned, caller.function, op.results,
+                    "the results of this call do not match the function's");
     });
     stack_.pop_back();
     for (std::size_t i = 0; i < returned.size(); ++i) caller.slots[op.results[i]] = returned[i];
@@ -244,11 +245,7 @@ class Linker {
   void inline_region(Frame& frame, const ir::Op& op, Body& into) {
     require(op.regions[0].arguments.empty(), Id::syntax, "the region of {} takes no arguments", op.name);
     const std::vector<Slot> yields = append(frame, op.regions[0], into);
-    const auto agree = [&](Slot slot, ir::ValueId value) {
-      return ir::agree(program_.type(slot), frame.function.values[value].type);
-    };
-    require(std::ranges::equal(yields, op.results, agree), Id::syntax,
-            "what this region yields does not match its results");
+    require_types(yields, frame.function, op.results, "what this region yields does not match its results");
     for (std::size_t i = 0; i < yields.size(); ++i) frame.slots[op.results[i]] = yields[i];
   }
 

@@ -25,10 +25,10 @@ bool is_on_the_stack(const void* pointer) {
 
 /// C++ counts 4-bit elements.
 void count_in_bytes(View& view) {
-  require(view.layout == Layout::nd, Id::unsupported, "a tensor of {} that is not ND is not modelled",
-          view.elem);
-  view.shape[4] = ceil_div(view.shape[4], 2);
-  for (std::size_t axis = 0; axis < 4; ++axis) {
+  const std::size_t inner = view.layout == Layout::dn ? 3 : 4;
+  view.shape[inner] = ceil_div(view.shape[inner], 2);
+  for (std::size_t axis = 0; axis < view_rank; ++axis) {
+    if (axis == inner) continue;
     require(view.strides[axis] % 2 == 0 || view.shape[axis] <= 1, Id::unsupported,
             "an odd stride of 4-bit elements is not modelled");
     view.strides[axis] = ceil_div(view.strides[axis], 2);
@@ -156,9 +156,10 @@ View Buffers::element_at(const void* pointer, Elem elem) {
 }
 
 View Buffers::view_of(const compat::TensorState& tensor) {
-  require(tensor.layout <= static_cast<int>(Layout::nz), Id::unsupported,
-          "a tensor of another layout than ND, DN or NZ is not modelled");
-  View view = {.elem = elem_of(tensor.type), .layout = static_cast<Layout>(tensor.layout)};
+  require(tensor.layout <= static_cast<int>(Layout::nz) || tensor.layout >= first_mx_layout, Id::unsupported,
+          "a tensor with the layout of a convolution is not modelled");
+  View view = {.elem = elem_of(tensor.type)};
+  if (tensor.layout < first_mx_layout) view.layout = static_cast<Layout>(tensor.layout);
   // The stride of a dimension of size 1 is often nonsense, so it gets that of a dense tensor.
   const std::array<std::size_t, view_rank> inner_first =
       view.layout == Layout::dn ? std::array<std::size_t, view_rank>{3, 4, 2, 1, 0}

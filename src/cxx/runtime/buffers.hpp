@@ -8,6 +8,9 @@
 
 namespace tilesim::runtime {
 
+/// `pto::Layout::MX_A_ND`. The other layouts of scales follow it.
+inline constexpr int first_mx_layout = 12;
+
 /// Fails as `unsupported` for a type that is not modelled.
 Elem elem_of(compat::Type type);
 

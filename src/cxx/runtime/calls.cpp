@@ -48,6 +48,17 @@ void set_attribute(isa::Call& call, const compat::Attribute& given) {
       given.choice == nullptr ? given.number : decode(*call.instruction, *found, given.choice);
 }
 
+/// C++ counts 4-bit elements.
+void count_offsets_in_bytes(isa::Call& call) {
+  if (!is_pair(call[0].elem()) || !call.instruction->has_role("row")) return;
+  const bool is_turned =
+      call[call.name() == "tinsert" ? call.instruction->main_output() : 0].type.packing().rows == 2;
+  const std::size_t role = call.instruction->role(is_turned ? "row" : "col");
+  require(call.integer(role) % 2 == 0, Id::illegal_operand,
+          "{}: the offset {} splits a byte of 4-bit elements", call.name(), call.integer(role));
+  call.operands[role].scalar = static_cast<Bits>(call.integer(role) / 2);
+}
+
 Bits issue_bound(Session& session, const std::array<const compat::Operand*, isa::most_operands>& bound) {
   isa::Call& call = session.own().call;
   View view;
@@ -58,16 +69,21 @@ Bits issue_bound(Session& session, const std::array<const compat::Operand*, isa:
     if (!operand.is_given) continue;
     if (bound[i]->tile != nullptr) {
       tiles[i] = bound[i]->tile;
-      operand.tile = session.tiles().tile_of(*tiles[i], call.instruction->roles[i]);
+      operand.tile = session.tiles().tile_of(*tiles[i], call.instruction->roles[i],
+                                             call.instruction->counts_bytes_in_cpp);
     } else if (bound[i]->tensor != nullptr) {
       view = session.buffers().view_of(*bound[i]->tensor);
       operand.view = &view;
+      if (const int order = bound[i]->tensor->layout - first_mx_layout; order >= 0)
+        set_attribute(call, {"tilesim.scales", nullptr, order + 1});
     } else {
       operand.elem = elem_of(bound[i]->type);
       operand.scalar = bound[i]->bits;
     }
   }
   if (call.instruction->has_result) call.result = call[call.instruction->typed].elem();
+  if (call.instruction->lays_matrices)
+    count_offsets_in_bytes(call), session.tiles().follow_scales(call, tiles);
   session.tiles().complete(call, tiles);
   const Bits result = session.issue();
   if (session.is_auto()) session.tiles().follow_lives(call, tiles);
@@ -138,7 +154,7 @@ DeviceFunction::~DeviceFunction() {  // NOLINT(bugprone-exception-escape)
 
 TileState::TileState(const TileFacts& of_type, std::int64_t rows, std::int64_t cols, Site site)
     : facts(&of_type), valid_rows(rows), valid_cols(cols), declared(site) {
-  if (site.unit->is_auto) {
+  if (site.unit->is_auto || runtime::is_of_scales(*facts)) {
     address = 0;
     storage = new Storage{runtime::automatic_bytes(*facts)};
   }
@@ -174,6 +190,8 @@ TileState::~TileState() {  // NOLINT(bugprone-exception-escape)
 }
 
 void assign(TileState& tile, std::int64_t address, Site site) {
+  if (runtime::is_of_scales(*tile.facts) && !site.unit->is_auto)
+    runtime::release_storage(std::exchange(tile.storage, nullptr));
   if (tile.storage != nullptr) return;
   tile.address = address;
   // It only sets a pointer. The address is judged where an instruction touches the tile.

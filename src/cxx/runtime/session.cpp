@@ -162,7 +162,10 @@ void Session::start_core() {
   if (crew().is_mixed) state.type = crew().type_of(state.id.seat);
   if (state.core) return state.core->restart();
   Rooms rooms = model().profile->rooms;
-  for (Room& room : rooms) room.bytes *= is_auto_ ? 1 + Tiles::spare_copies : 1;
+  for (std::size_t space = 0; space < rooms.size(); ++space) {
+    const bool holds_scales = space == index_of(Space::left_scales) || space == index_of(Space::right_scales);
+    rooms[space].bytes *= is_auto_ || holds_scales ? 1 + Tiles::spare_copies : 1;
+  }
   state.core.emplace(launch_,
                      device::Core::Options{
                          .id = state.id, .spelling = &cpp_spelling, .is_in_order = is_auto_, .rooms = rooms});

@@ -13,7 +13,9 @@ struct Storage {
   Int bytes = 0;
   int references = 1;
   Int address = dynamic;
-  std::weak_ptr<RangeSet> home = {};         ///< The free space that the address came from.
+  std::weak_ptr<RangeSet> home = {};  ///< The free space that the address came from.
+  Int operand_address = dynamic;      ///< Of the tile whose scales it holds.
+  Int written_at = 0;  ///< For scales, the number of MX matmuls that came before their latest write.
   std::shared_ptr<Period> last_needed = {};  ///< The one that ends with its first write, or its latest read.
 };
 
@@ -35,8 +37,9 @@ inline Pipe pipe_numbered(int number) {
 Space space_of(const compat::TileFacts& facts);
 /// What auto mode gives a tile of this type.
 Int automatic_bytes(const compat::TileFacts& facts);
-/// Fails if the type is not modelled or not legal.
-TileType type_of(const compat::TileFacts& facts);
+bool is_of_scales(const compat::TileFacts& facts);
+/// Fails if the type is not modelled or not legal. Some moves take the extents of a 4-bit tile for bytes.
+TileType type_of(const compat::TileFacts& facts, bool counts_bytes = false);
 
 /// Drops one reference, and with the last gives the space back.
 void release_storage(compat::Storage* storage);
@@ -54,7 +57,7 @@ class Tiles {
   /// `dynamic` if it has none.
   Int address_of(const compat::TileState& state);
   /// With its address, unless it is scratch.
-  Tile tile_of(const compat::TileState& state, const isa::Role& role);
+  Tile tile_of(const compat::TileState& state, const isa::Role& role, bool counts_bytes = false);
   /// Once the call has all its operands: gives scratch its address, and fails if one is missing.
   void complete(isa::Call& call, const std::array<const compat::TileState*, isa::most_operands>& states);
 
@@ -63,9 +66,19 @@ class Tiles {
   void follow_lives(const isa::Call& call,
                     const std::array<const compat::TileState*, isa::most_operands>& states);
 
+  /// Before the call. Scales without an address are read in room of their own, although the compiler would
+  /// put them at a sixteenth of their operand's address. This fails where that could make a difference.
+  void follow_scales(const isa::Call& call,
+                     const std::array<const compat::TileState*, isa::most_operands>& states);
+
  private:
+  struct ScaleRead {
+    Int matmul;
+    Int address;  ///< Of the tile's own room.
+  };
+
   void locate(Tile& tile, const compat::TileState& state);
-  Range take(Space space, Int bytes);
+  Range take(Space space, Int bytes, Int alignment = datablock_bytes);
   /// How far into this operand the call reaches.
   Int reach_into(isa::Call& call, Tile& tmp);
 
@@ -74,6 +87,8 @@ class Tiles {
   std::array<std::shared_ptr<RangeSet>, chip_spaces> free_;  ///< Null until auto mode needs it.
   Range lent_;                                               ///< To the last call, whose tmp was too small.
   Footprint trial_;
+  Int scaled_matmuls_ = 0;
+  std::map<std::pair<Space, Int>, ScaleRead> scale_reads_;  ///< The latest for each operand's address.
   std::vector<std::shared_ptr<compat::Storage::Period>> periods_;
 };
 

@@ -20,6 +20,7 @@ class MatmulKernel {
       names.push_back(name);
       chosen_[name] = choices[0];
     }
+    if (is_pair(c_.elem)) chosen_["b"] = "dn";
     for (const auto& [key, value] : c_.attributes) {
       const std::string& name = names[cases::parse_choice("the name in --attr", key, names)];
       const std::vector<std::string>& choices = cube_attributes().at(name);
@@ -29,6 +30,8 @@ class MatmulKernel {
             "the valid shape does not fit the physical one");
     require(!is_gemv_ || (m_ == 1 && is("a", "nd") && is("pad", "none")), Id::bad_input,
             "the a of a GEMV is one plain row, as in --shape 1x256x64");
+    require(!is_pair(c_.elem) || (is("a", "nd") && is("b", "dn")), Id::bad_input,
+            "4-bit operands are loaded with their pairs along K, so a is nd and b is dn");
     require(is("quant", "none") || c_.choices.elem, Id::bad_input,
             "a quantisation needs the type of its result; give --to");
   }
@@ -40,7 +43,10 @@ class MatmulKernel {
     const Tile acc = steps_.place(
         "acc", compacted(isa::cube_tile(Space::l0c, sum_, {m_, n_}), physical.rows != up16(m_)), physical);
     std::vector operands = {operand(left), operand(right), operand(acc)};
-    if (c_.instruction().has_role("bias")) operands.insert(operands.begin() + 2, operand(add_bias()));
+    if (is_scaled_)
+      operands = {operands[0], operand(add_scales(Space::left_scales)), operands[1],
+                  operand(add_scales(Space::right_scales)), operands[2]};
+    if (c_.instruction().has_role("bias")) operands.insert(operands.end() - 1, operand(add_bias()));
     if (c_.instruction().has_role("acc")) {
       begin_sum(acc);
       operands.insert(operands.begin(), operand(acc));
@@ -51,7 +57,7 @@ class MatmulKernel {
         c_.instruction().name, operands,
         {{"k_aligned", is_aligned ? "true" : "false"}, {"hf32", chosen_["hf32"]}, {"accPhase", phase()}});
     is("via", "none") ? store(acc, c_.choices.elem.value_or(sum_), true)
-                      : store(through_mat(acc), is_float(out()) ? Elem::f32 : Elem::i32, false);
+                      : store(through_mat(acc), is_integer(out()) ? Elem::i32 : Elem::f32, false);
   }
 
  private:
@@ -63,6 +69,7 @@ class MatmulKernel {
   // The physical M, K and N. A crossed move turns whole squares.
   [[nodiscard]] Int rows() const { return round_up(c_.shape.rows, is("a", "dn") ? side_ : box_lines); }
   [[nodiscard]] Int depth() const {
+    if (is_scaled_) return round_up(c_.shape.cols, is_pair(c_.elem) ? 32 : 64);
     return round_up(c_.shape.cols, is("a", "dn") || !is("b", "dn") ? side_ : line_);
   }
   [[nodiscard]] Int cols() const {
@@ -78,6 +85,7 @@ class MatmulKernel {
 
   /// The sums stay below 2^23, or if they become 16-bit floats within those.
   [[nodiscard]] Int largest_factor() const {
+    if (is_coded(c_.elem)) return 7;
     const double room = (size_of(out()) == 4 ? 0x1p23 : 60000.0) / static_cast<double>(k_ + box_lines);
     return c_.elem == Elem::i8
                ? 127
@@ -96,8 +104,9 @@ class MatmulKernel {
                              elem, shape, shape.rows);
     }
     // A row of a, or a column of b, may have an exponent of its own without making a sum inexact.
-    const bool is_scaled = out() == Elem::f32 && !c_.instruction().has_role("bias") && !is("store", "add") &&
-                           is("quant", "none");
+    const bool has_exponents = out() == Elem::f32 && !is_coded(c_.elem) &&
+                               !c_.instruction().has_role("bias") && !is("store", "add") &&
+                               is("quant", "none");
     return [=, dice = Dice(c_), draw = length(steps_.buffers)](Int row, Int col) {
       const Shape at = {row - origin.rows, col - origin.cols};
       if (given)
@@ -106,7 +115,8 @@ class MatmulKernel {
                    : 0;
       const Int whole = dice.below(2 * largest + (elem == Elem::i8 ? 2 : 1), row, col, draw) - largest -
                         (elem == Elem::i8 ? 1 : 0);
-      if (!is_scaled || !is_float(elem)) return number_of(elem, whole);
+      if (is_pair(elem)) return dice.word(row, col, draw) % 256;
+      if (!has_exponents || !is_float(elem)) return number_of(elem, whole);
       const Int exponent = (name[0] == 'a' ? dice.below(10, at.rows, -1) : dice.below(10, -1, at.cols)) - 6;
       return round_to(format_of(elem), whole < 0, std::abs(whole), static_cast<int>(exponent),
                       Rounding::ties_to_even)
@@ -172,6 +182,28 @@ class MatmulKernel {
     return left;
   }
 
+  /// They are within a factor of 8 of each other, so the sums stay exact.
+  Tile add_scales(Space space) {
+    const bool is_left = space == Space::left_scales;
+    const std::string name = is_left ? "a_scales" : "b_scales";
+    const Int groups = round_up(ceil_div(k_ * (is_pair(c_.elem) ? 2 : 1), 32), 2);
+    const Int lines = is_left ? up16(m_) : up16(n_);
+    Tile tile = isa::cube_tile(space, Elem::e8m0, is_left ? Shape{lines, groups} : Shape{groups, lines});
+    if (is_left && is_gemv_) tile.type.rows = tile.type.valid_rows = tile.valid_rows = 1;
+    Tile mat = tile;
+    mat.type.space = Space::l1;
+    mat = steps_.place(name + "_mat", mat);
+    const View& bytes = steps_.add_buffer(
+        name, Elem::e8m0, Layout::nd, {1, mat.type.bytes()}, [dice = Dice(c_), is_left](Int /*row*/, Int i) {
+          return static_cast<Bits>(126 + dice.below(4, is_left ? -5 : -6, i));
+        });
+    steps_.issue("tload", {operand(tile.type.rows == 1 ? bytes : steps_.in_boxes_of_scales(bytes, groups)),
+                           operand(mat)});
+    tile = steps_.place(name + "_fed", tile);
+    move(mat, tile, {});
+    return tile;
+  }
+
   Tile add_bias() {
     const Elem elem = is("bias", "wide") ? sum_ : parse_elem(chosen_["bias"]);
     const Shape shape = {1, round_up(cols(), 32)};
@@ -184,13 +216,13 @@ class MatmulKernel {
     const Shape a = {m_, side_};
     const Shape b = {side_, n_};
     const Int largest = c_.elem == Elem::i8 ? 127 : largest_factor();
+    const Elem elem = is_scaled_ ? Elem::f16 : c_.elem;
     const Tile left = steps_.feed(
-        "first_left", steps_.load("a_first", c_.elem, a, values_of("a_first", c_.elem, a, largest)),
-        Space::l0a, a);
-    const Tile right = steps_.feed("first_right",
-                                   steps_.load("b_first", c_.elem, {side_, round_up(n_, side_)},
-                                               values_of("b_first", c_.elem, b, largest)),
-                                   Space::l0b, b);
+        "first_left", steps_.load("a_first", elem, a, values_of("a_first", elem, a, largest)), Space::l0a, a);
+    const Tile right = steps_.feed(
+        "first_right",
+        steps_.load("b_first", elem, {side_, round_up(n_, side_)}, values_of("b_first", elem, b, largest)),
+        Space::l0b, b);
     steps_.issue("tmatmul", {operand(left), operand(right), operand(acc)});
   }
 
@@ -202,12 +234,12 @@ class MatmulKernel {
     const auto typical =
         static_cast<Bits>(largest_factor() * largest_factor()) * std::bit_width(static_cast<Bits>(k_));
     const int exponent =
-        is_float(out()) && is_float(c_.elem) ? -4 : 4 - static_cast<int>(std::bit_width(typical));
+        is_float(out()) && !is_integer(c_.elem) ? -4 : 4 - static_cast<int>(std::bit_width(typical));
     const Bits scale =
         round_to(f32_format, false, 4 + dice.below(4, -2, col), exponent, Rounding::ties_to_even).bits;
     const Bits ignored = dice.word(-3, col) & 0x1FFFU;
     return scale | ignored |
-           (is_float(out())
+           (!is_integer(out())
                 ? 0
                 : Bits{out() == Elem::i8} << 46U | static_cast<Bits>(dice.below(8, -4, col)) << 37U);
   }
@@ -262,7 +294,7 @@ class MatmulKernel {
                                   [&](Int row, Int col) { return number_of(out(), row == col ? 1 : 0); });
     const Tile right = steps_.feed("second_right", ones, Space::l0b, {valid.cols, valid.cols});
     const Tile result = steps_.place(
-        "second_acc", isa::cube_tile(Space::l0c, is_float(out()) ? Elem::f32 : Elem::i32, valid));
+        "second_acc", isa::cube_tile(Space::l0c, is_integer(out()) ? Elem::i32 : Elem::f32, valid));
     steps_.issue("tmatmul", {operand(left), operand(right), operand(result)});
     return result;
   }
@@ -270,13 +302,14 @@ class MatmulKernel {
   const Case& c_;
   Pipeline& steps_;
   std::map<std::string, std::string> chosen_;
-  const bool is_gemv_ = !c_.instruction().roles[c_.instruction().typed].uses_valid_rows;
+  const bool is_gemv_ = c_.instruction().name.starts_with("tgemv");
   const Int m_ = c_.valid.rows;
   const Int k_ = c_.valid.cols;
   const Int n_ = c_.valid_width;
   const Int line_ = datablock_bytes / size_of(c_.elem);
   const Int side_ = std::max(line_, box_lines);
-  const Elem sum_ = is_float(c_.elem) ? Elem::f32 : Elem::i32;
+  const Elem sum_ = is_integer(c_.elem) ? Elem::i32 : Elem::f32;
+  const bool is_scaled_ = c_.instruction().has_role("aScales");
 };
 
 }  // namespace

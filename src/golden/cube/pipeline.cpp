@@ -68,6 +68,15 @@ const View& Pipeline::window(const View& whole, Patch part) {
   return view;
 }
 
+const View& Pipeline::in_boxes_of_scales(const View& row, Int groups) {
+  const Int all = row.shape[4];
+  return views_.emplace_back(View{row.buffer,
+                                  row.elem,
+                                  0,
+                                  {1, all / groups / box_lines, groups / 2, box_lines, 2},
+                                  {all, groups * box_lines, 32, 2, 1}});
+}
+
 void Pipeline::issue(std::string_view name, const std::vector<isa::Operand>& operands,
                      const Attributes& attributes) {
   isa::Call call = isa::bind(name, operands);

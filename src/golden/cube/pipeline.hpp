@@ -34,6 +34,8 @@ class Pipeline {
                          bool is_output = false);
   /// Some rows of a row-major one.
   const View& window(const View& whole, Patch part);
+  /// One row of MX scales, which are in the order of the cube unit, with the shape that C++ wants for that.
+  const View& in_boxes_of_scales(const View& row, Int groups);
   /// The operands are the inputs and then the output.
   void issue(std::string_view name, const std::vector<isa::Operand>& operands,
              const Attributes& attributes = {});

@@ -5,6 +5,7 @@
 #include "golden/cube/readings.hpp"
 #include "golden/values.hpp"
 #include "machine/assumptions.hpp"
+#include "numeric/codes.hpp"
 #include "numeric/floats.hpp"
 
 namespace tilesim::golden {
@@ -48,7 +49,8 @@ class CubeProbes {
       Array values = Array::zeros(tile.elem(), tile.type.rows * tile.type.cols);
       for (Int i = 0; i < values.count(); ++i) {
         const double x = numbers(i / tile.type.cols, i % tile.type.cols);
-        values.set(i, is_float(values.elem)
+        values.set(i, is_coded(values.elem) ? code_of(values.elem, x).code
+                      : is_float(values.elem)
                           ? convert(f64_format, format_of(values.elem), std::bit_cast<Bits>(x)).bits
                           : number_of(values.elem, static_cast<Int>(x)));
       }
@@ -149,6 +151,22 @@ void add_integer_probes(CubeProbes& probes) {
                    "bias", all_are(0x1p31 - 1));
 }
 
+void add_code_probes(CubeProbes& probes) {
+  probes.add_group("group", Elem::e5m2, 32);
+  // Ones lie behind K.
+  Case& ragged = probes.add("ragged-k", describe(Assumption::ragged_scales), Elem::e4m3, 64, 1, all_are(1),
+                            all_are(1), "tmatmul.mx");
+  ragged.valid.cols = 40;
+  for (const Elem to : {Elem::e4m3, Elem::hif8}) {
+    Case& probe =
+        probes.add(fmt::format("to-{}", to), describe(Assumption::drained_codes), Elem::f16, 1, 6, all_are(1),
+                   listed({{0, 1.0625}, {1, 1.1875}, {2, 464}, {3, 465}, {4, 40960}, {5, -18}}));
+    probe.attributes = {{"quant", "word"}};
+    probe.choices.elem = to;
+    probe.scalar = "0x3F800000";
+  }
+}
+
 void add_hf32_probes(CubeProbes& probes) {
   probes.add("hf32-off", describe(Assumption::hf32_starts_off), Elem::f32, 1, 1, all_are(1 + 0x1p-20),
              all_are(1));
@@ -241,7 +259,8 @@ std::vector<Case> cube_probes(const Model& model) {
   if (!model.profile->has_cube()) return {};
   CubeProbes probes(model);
   for (const Elem elem : {Elem::f16, Elem::bf16, Elem::f32}) add_sum_probes(probes, elem);
-  for (const auto add : {add_special_probes, add_integer_probes, add_hf32_probes, add_kernel_probes})
+  for (const auto add :
+       {add_special_probes, add_integer_probes, add_code_probes, add_hf32_probes, add_kernel_probes})
     add(probes);
   return probes.cases;
 }

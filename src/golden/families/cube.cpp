@@ -12,11 +12,18 @@ class CubeCases {
   CubeCases(const isa::Form& form, const Model& model, Bits seed, std::vector<Case>& cases)
       : blank_{.form = &form, .model = model, .seed = seed, .is_of_a_suite = true}, cases_(cases) {}
 
-  void add_smoke() { add(Elem::f16, {21, 40, 19}, "feed=textract"); }
+  void add_smoke() {
+    is_scaled() ? add(Elem::e4m3, {21, 64, 19}) : add(Elem::f16, {21, 40, 19}, "feed=textract");
+  }
 
   void add_full() {
     const bool is_first = &blank_.instruction() == isa::find_instructions("tmatmul")[0];
     for (const Elem elem : blank_.instruction().types(blank_.model).taken.members()) {
+      if (is_coded(elem)) {
+        add(elem, {21, is_scaled() ? 128 : 100, 19}, "b=dn");
+        if (is_first) add(elem, {35, 72, 41}, "feed=textract");
+        continue;
+      }
       for (const Extents extents :
            std::to_array<Extents>({{1, 1, 1}, {5, 40, 24}, {17, 33, 47}, {64, 64, 64}, {3, 500, 9}}))
         add(elem, extents);
@@ -32,9 +39,16 @@ class CubeCases {
     for (const Elem elem : {Elem::f16, Elem::i8}) {
       if (is_first) add_ways_out(elem);
     }
+    for (const Elem to : {Elem::e4m3, Elem::hif8}) {
+      for (const char* way : {"quant=word", "quant=words relu=yes"}) {
+        if (is_first) add(Elem::f16, {19, 40, 37}, way, {}, to);
+      }
+    }
   }
 
  private:
+  [[nodiscard]] bool is_scaled() const { return blank_.instruction().has_role("aScales"); }
+
   void add_ways_in(Elem elem) {
     for (const Extents extents :
          std::to_array<Extents>({{128, 128, 128}, {200, 16, 100}, {16, 8, 500}, {16, 1000, 16}}))
@@ -64,7 +78,7 @@ class CubeCases {
   void add(Elem elem, Extents valid, const std::string& attributes = {}, Extents physical = {},
            std::optional<Elem> to = {}) {
     Case c = blank_;
-    if (!c.instruction().roles[c.instruction().typed].uses_valid_rows) valid[0] = physical[0] = 1;
+    if (c.instruction().name.starts_with("tgemv")) valid[0] = physical[0] = 1;
     c.elem = elem;
     c.choices.elem = to;
     c.valid = {valid[0], valid[1]};

@@ -28,7 +28,7 @@ class Feed final : public MatrixMove {
                         "region. The offsets must be those of a box."},
              .region = dst,
              .pipe = Pipe::mte1,
-             .coded = float8_elems},
+             .coded = float8_elems | float4_elems},
             factor_elems) {}
 
   void check_for(Ptoas& ptoas) const override {
@@ -45,7 +45,12 @@ class Feed final : public MatrixMove {
   static bool is_row(const Call& call) { return call[src].type.layout == Layout::nd; }
   static bool is_crossed(const Call& call) { return (call[src].type.layout == Layout::zn) == is_left(call); }
   /// A crossed move turns squares of so many elements.
-  static Int square_of(const Call& call) { return std::max(box_lines, line_of(call[src].elem())); }
+  static Int side_of(const Call& call) {
+    return std::max(box_lines, line_of(call[src].elem()) * (is_pair(call[src].elem()) ? 2 : 1));
+  }
+  static Shape square_in(const Call& call, const Tile& tile) {
+    return {side_of(call) / tile.type.packing().rows, side_of(call) / tile.type.packing().cols};
+  }
   static bool counts_as_compact(const Call& call) {
     const bool is_exempt = is_left(call) && call.has(row) && call.model.has(Trait::left_in_rows);
     return call[dst].is_compact() || (is_crossed(call) && call[src].elem_bytes() == 1 && !is_exempt);
@@ -60,7 +65,7 @@ class Feed final : public MatrixMove {
         is_left(call)
             ? Shape{box_lines, in_rows && call.attributes[0] != 0 ? std::max(line, box_lines) : line}
             : Shape{line, box_lines};
-    if (is_crossed(call)) multiple = {square_of(call), square_of(call)};
+    if (is_crossed(call)) multiple = square_in(call, to);
     const Patch all = is_compact ? Patch{0, 0, round_up(to.valid_rows, multiple.rows),
                                          round_up(to.valid_cols, multiple.cols)}
                                  : Patch{0, 0, to.type.rows, to.type.cols};
@@ -71,11 +76,15 @@ class Feed final : public MatrixMove {
                : Matrix{Layout::nz, to.address, to.elem(), is_compact ? up16(to.valid_rows) : all.rows, all};
   }
 
+  /// Of src.
   static Patch window_of(const Call& call) {
     const Tile& to = call[dst];
-    const Patch shape = !call.model.is_device() ? Patch{0, 0, to.valid_rows, to.valid_cols}
-                        : is_row(call) ? Patch{0, 0, 1, round_up(to.valid_cols, box_bytes / to.elem_bytes())}
-                                       : written(call, counts_as_compact(call)).window;
+    const Matrix from = call[src].matrix();
+    const Patch shape =
+        reached(!call.model.is_device() ? Patch{0, 0, to.valid_rows, to.valid_cols}
+                : is_row(call)          ? Patch{0, 0, 1, round_up(to.valid_cols, box_bytes / to.elem_bytes())}
+                                        : written(call, counts_as_compact(call)).window,
+                reach_of_copy(to.matrix(), from), from);
     return {offset_of(call, row), offset_of(call, col), shape.rows, shape.cols};
   }
 
@@ -93,16 +102,16 @@ class Feed final : public MatrixMove {
       rule(call, from.type.cols % step.cols == 0 && to.type.cols % step.cols == 0,
            "the rows of {} and {} must be multiples of 512 bytes", from, to);
     } else if (is_crossed(call)) {
-      const Int side = square_of(call);
       for (const Tile* tile : {&from, &to}) {
+        const Shape square = square_in(call, *tile);
+        const Shape all = elements_in(tile->type);
         rule(call,
-             (tile->type.rows % side == 0 && tile->type.cols % side == 0) ||
+             (tile->type.rows % square.rows == 0 && tile->type.cols % square.cols == 0) ||
                  (tile == &to && counts_as_compact(call)),
              "from {} to {} it turns squares of {} elements, so the {}x{} of {} must be multiples of that",
-             name_of(from.type.layout), location_of(to.space()), side, tile->type.rows, tile->type.cols,
-             *tile);
+             name_of(from.type.layout), location_of(to.space()), side_of(call), all.rows, all.cols, *tile);
       }
-      if (call.model.has(Trait::left_in_rows)) step = {side, side};
+      if (call.model.has(Trait::left_in_rows)) step = square_in(call, from);
     }
     if (!call.shapes_known) return;
     const Patch window = window_of(call);
@@ -118,7 +127,10 @@ class Feed final : public MatrixMove {
     if (window.empty()) return;
     const Region from = region_of(call[src]).part(window);
     if (!call.model.is_device())
-      return moves.copy(from, own_region(call, call[dst], {0, 0, window.rows, window.cols}));
+      return moves.copy(
+          from, own_region(call, call[dst],
+                           reached({0, 0, window.rows, window.cols},
+                                   reach_of_copy(from.matrix, call[dst].matrix()), call[dst].matrix())));
     if (is_row(call)) return moves.copy(from, run_in(call[dst], window.cols));
     const bool is_compact = counts_as_compact(call);
     moves.copy_in_order(from, {.matrix = written(call, is_compact),

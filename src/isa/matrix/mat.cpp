@@ -1,5 +1,6 @@
 // TLOAD, TSTORE, TEXPANDS and TFILLPAD on a Mat tile, which lies in L1.
 #include "isa/matrix/matrix.hpp"
+#include "isa/matrix/scale_load.hpp"
 #include "isa/memory/bursts.hpp"
 
 namespace tilesim::isa {
@@ -113,13 +114,14 @@ class Load final : public MatrixMove {
             {.name = "tload",
              .forms = {{"Reads a Mat tile from a view: ND or DN as it is or into boxes, and NZ as it is."}},
              .roles = {input("src", Kind::view), any_shape(in(Space::l1, output("dst")))},
+             .attributes = {ScaleLoad::attribute()},
              .quirks = {"Into a Mat tile, it moves as many rows as the view has, and fills the rest of each "
                         "row's last 32 bytes. The "
                         "further rows of a box keep their old bytes."},
              .typed = dst,
              .region = dst,
              .pipe = Pipe::mte2,
-             .coded = code_elems,
+             .coded = code_elems | float4_elems,
              .is_transfer = true},
             plain_elems) {}
 
@@ -131,18 +133,6 @@ class Load final : public MatrixMove {
     return call.view(src).is_empty() ? Shape{} : shape;
   }
 
-  /// The tile alone decides: the bytes are in its order already.
-  static void plan_scales(const Call& call, Moves& moves) {
-    const Tile& tile = call[dst];
-    const Region to =
-        tile.type.rows == 1 ? run_in(tile, std::min(tile.valid_cols, tile.type.cols)) : region_of(tile);
-    Region from = region_in(call.view(src), Layout::nd, 0, {});
-    const Int start = from.matrix.address;
-    from.matrix = to.matrix;
-    from.matrix.address = start;
-    moves.copy(from, to);
-  }
-
   static Int stride_of(const View& view, Layout layout) {
     return layout == Layout::nd ? view.strides[3] : view.follows_tile ? view.shape[3] : view.strides[4];
   }
@@ -152,11 +142,10 @@ class Load final : public MatrixMove {
     const View& view = call.view(src);
     const Layout from = layout_of(view, tile);
     const Layout to = tile.type.layout;
-    if (holds_scales(tile.type))
-      return rule(call, size_of(view.elem) == 1, "a view of scales has elements of one byte, not {}",
-                  view.elem);
+    if (ScaleLoad::applies(call)) return ScaleLoad(call).verify();
     verify_pair(call, tile, view);
-    if (from == to) return SameLayout(call, tile, view).verify(report, true);
+    if (from == to)
+      return warn_of_coded_pad(call, report, tile), SameLayout(call, tile, view).verify(report, true);
     const bool is_listed =
         from == Layout::nd
             ? to == Layout::nz
@@ -166,6 +155,9 @@ class Load final : public MatrixMove {
       refuse(call, fmt::format("from a view that is {} to a Mat tile that is {}", name_of(from), name_of(to)),
              "load ND into NZ, or DN into ZN; an NZ tile has the bytes of its transpose as a ZN tile");
     rule(call, tile.elem_bytes() <= 4, "64-bit elements cannot be loaded into boxes");
+    if (is_pair(tile.elem()) && is_turned(from) != is_turned(to))
+      refuse(call, fmt::format("of {} from DN to NZ", tile.elem()),
+             "load DN into ZN; the move to Left turns it");
     if (!call.shapes_known) return;
     const Shape shape = moved_shape(call);
     if (shape.rows == 0 || shape.cols == 0) return;
@@ -189,7 +181,7 @@ class Load final : public MatrixMove {
   }
 
   void plan(const Call& call, Moves& moves) const override {
-    if (holds_scales(call[dst].type)) return plan_scales(call, moves);
+    if (ScaleLoad::applies(call)) return ScaleLoad(call).plan(moves);
     const Layout from = layout_of(call.view(src), call[dst]);
     if (from == call[dst].type.layout) return SameLayout(call, call[dst], call.view(src)).plan(moves, true);
     const Shape shape = moved_shape(call);
@@ -300,7 +292,7 @@ class PadFill final : public MatrixMove {
              .typed = dst,
              .region = dst,
              .pipe = Pipe::mte2,
-             .coded = float8_elems},
+             .coded = float8_elems | float4_elems},
             vector_elems) {}
 
   void spell(CppCall& cpp) const override { cpp.state_types({cpp[dst]}, {}); }

@@ -64,6 +64,9 @@ void MatrixInstruction::verify(const Call& call, const Reporter& report) const {
 
 void MatrixInstruction::check_for(Ptoas& ptoas) const {
   ptoas.tells_signs_apart = ptoas.wants_signless_scalars = false;
+  for_each_tile(ptoas.call, [&](const Tile& tile, const Role& /*role*/) {
+    ptoas.wants(!tile.type.has_pairs_in_lines(), "has 4-bit elements only in row-major Vec tiles");
+  });
   for (const Attribute& attribute : attributes) {
     if (attribute.short_name() != attribute.name)
       ptoas.wants(!ptoas.attributes.contains(attribute.name),
@@ -92,7 +95,8 @@ void Moves::copy_in_order(const Region& from, const Region& to) {
         Patch{lines.pitch, lines.cols() - lines.line, lines.rows() - lines.pitch, lines.line}}) {
     if (to.matrix.is_turned()) patch = patch.transposed();
     writes.push_back(to.part(patch));
-    copies.push_back({from.part(patch), to.part(patch)});
+    const Reach reach = reach_of_copy(from.matrix, to.matrix);
+    copies.push_back({from.part(reached(patch, reach, from.matrix)), to.part(patch), reach});
   }
 }
 
@@ -129,8 +133,10 @@ void require_within(const Call& call, const Tile& tile, Patch window) {
 }
 
 void require_equal_shapes(const Call& call, const Tile& a, const Tile& b) {
-  rule(call, same_shape(a.type, b.type), "{} ({}x{}) and {} ({}x{}) must have the same physical shape", a,
-       a.type.rows, a.type.cols, b, b.type.rows, b.type.cols);
+  const Shape first = elements_in(a.type);
+  const Shape second = elements_in(b.type);
+  rule(call, first == second, "{} ({}x{}) and {} ({}x{}) must have the same physical shape", a, first.rows,
+       first.cols, b, second.rows, second.cols);
 }
 
 void verify_bias_types(const Call& call, const Tile& src, const Tile& dst) {
@@ -145,7 +151,8 @@ void verify_drained_type(const Call& call, Elem from, Elem to, bool quantises, b
   ElemSet types = is_f32 ? ElemSet{Elem::f32, Elem::f16, Elem::bf16} : ElemSet{Elem::i32};
   if (quantises && call.model.has(Trait::joined_cores)) {
     types = narrow_elems | ElemSet{Elem::f16, Elem::bf16} |
-            (is_f32 && is_stored ? ElemSet{Elem::f32} : ElemSet{});
+            (is_f32 && is_stored ? ElemSet{Elem::f32} : ElemSet{}) |
+            (is_f32 ? ElemSet{Elem::e4m3, Elem::hif8} : ElemSet{});
   } else if (quantises) {
     types = is_f32 ? narrow_elems : narrow_elems | ElemSet{Elem::f16};
   }

@@ -44,7 +44,7 @@ struct Moves {
   void copy(const Region& from, const Region& to) {
     reads.push_back(from);
     writes.push_back(to);
-    copies.push_back({from, to});
+    copies.push_back({from, to, reach_of_copy(from.matrix, to.matrix)});
   }
   void fill(const Region& to, Bits value) {
     writes.push_back(to);
@@ -96,6 +96,9 @@ inline bool holds_scales(const TileType& type) {
          (type.layout == Layout::zz || type.layout == Layout::nn);
 }
 
+inline Shape elements_in(const TileType& type) {
+  return {type.rows * type.packing().rows, type.cols * type.packing().cols};
+}
 inline Int line_of(Elem elem) { return datablock_bytes / size_of(elem); }
 inline bool has_only_matrix(const View& view) {
   return view.shape[0] == 1 && view.shape[1] == 1 && view.shape[2] == 1;

@@ -38,14 +38,14 @@ class Product final : public MatrixInstruction {
              .typed = a,
              .region = is_gemv ? b : a,
              .pipe = Pipe::m,
-             .coded = scales ? float8_elems.without(Elem::hif8) : float8_elems,
+             .coded = scales ? float8_elems.without(Elem::hif8) | float4_elems : float8_elems,
              .may_be_approximate = true,
              .why_approximate = "the vendor does not publish in which order the cube unit adds floats, or "
                                 "how it rounds; a sum is exact only if no order can round"},
             scales ? ElemSet{} : factor_elems),
         is_gemv_(is_gemv),
         start_(start) {
-    stands_alone = !scales;
+    stands_alone = true;
     if (scales)
       quirks.emplace_back(
           "It reads the scales at the address of their operand divided by 16, wherever their tile lies.");
@@ -101,7 +101,8 @@ class Product final : public MatrixInstruction {
       ctx.report(Id::device_quirk, fmt::format("{} {}", call.name(), nan_topic),
                  {"the vendor says that a device may fault on it; tilesim lets it reach the results"},
                  nan_topic, Cause::nan);
-    ctx.assume(met.assumptions | leaning_on(Assumption::ragged_scales, call.has(a_scales) && k % 64 != 0));
+    ctx.assume(met.assumptions |
+               leaning_on(Assumption::ragged_scales, call.has(a_scales) && depth_of(call) % 64 != 0));
   }
 
   [[nodiscard]] bool approximates(const Call& call) const override { return !is_integer(call[a].elem()); }
@@ -124,6 +125,7 @@ class Product final : public MatrixInstruction {
 
   void spell(CppCall& cpp) const override {
     const Call& call = cpp.call;
+    if (call.has(a_scales)) cpp.name = is_gemv_ ? "TGEMV_MX" : "TMATMUL_MX";
     if (call.attributes[phase] != 0) cpp.parameters = {cpp.enumerator("AccPhase", phase)};
     if (call.attributes[k_aligned] != 0) cpp.before = cpp[a] + ".SetKAligned(true); ";
     if (call.attributes[hf32] == 0) return;
@@ -135,7 +137,7 @@ class Product final : public MatrixInstruction {
 
   [[nodiscard]] Elem operand_elem(std::size_t role, Elem main, std::optional<Elem> given) const override {
     if (role == b && is_coded(main) && given && is_coded(*given)) return *given;
-    return role == a || role == b ? main : sum_elem(main);
+    return role == a || role == b ? main : role == a_scales || role == b_scales ? Elem::e8m0 : sum_elem(main);
   }
 
   void add_results(Standalone& alone) const override {
@@ -149,6 +151,11 @@ class Product final : public MatrixInstruction {
     agree(a, {result.rows, call[b].valid_rows});
     agree(acc, result);
     agree(bias, {1, result.cols});
+    agree(a_scales, {result.rows, ceil_div(depth_of(call), 32)});
+    agree(b_scales, {ceil_div(depth_of(call), 32), result.cols});
+    if (call.has(a_scales))
+      alone.tile("a").type.cols = round_up(call[a].type.cols, 64 / call[a].type.packing().cols);
+    if (call.has(a_scales) && is_gemv_) alone.tile("aScales").type.rows = 1;
     alone.set_result(cube_tile(Space::l0c, sum_elem(call[a].elem()), result));
     if (is_gemv_) alone.tile("a").type.rows = 1;
   }
@@ -156,10 +163,14 @@ class Product final : public MatrixInstruction {
  private:
   static Elem sum_elem(Elem factor) { return is_integer(factor) ? Elem::i32 : Elem::f32; }
 
-  /// M, K and N.
+  /// M, K and N. K counts the bytes of 4-bit elements.
   [[nodiscard]] std::array<Int, 3> extents_of(const Call& call) const {
     return {is_gemv_ ? 1 : call[a].valid_rows,
             is_gemv_ && !call.has(a_scales) ? call[b].valid_rows : call[a].valid_cols, call[b].valid_cols};
+  }
+
+  [[nodiscard]] Int depth_of(const Call& call) const {
+    return extents_of(call)[1] * call[a].type.packing().cols;
   }
 
   [[nodiscard]] Multiplication task_of(const Call& call) const {
@@ -185,27 +196,27 @@ class Product final : public MatrixInstruction {
   [[nodiscard]] Region scales_of(const Call& call, std::size_t operand) const {
     const auto [m, k, n] = extents_of(call);
     const Tile& tile = call[operand + 1];
-    const Int groups = ceil_div(k, 32);
+    const Int groups = ceil_div(depth_of(call), 32);
     Region scales = operand == a && is_gemv_ ? run_in(tile, groups)
                                              : region_of(tile).part(operand == a ? Patch{0, 0, m, groups}
                                                                                  : Patch{0, 0, groups, n});
     if (!call.model.is_device()) return scales;
-    scales.matrix.address = call[operand].address / 16;
+    if (!tile.follows_operand) scales.matrix.address = call[operand].address / 16;
     if (scales.matrix.is_boxed()) scales.matrix.pitch = round_up(groups, 2);
     scales.has_physical_pitch = false;
     return scales;
   }
 
   static void verify_scales(const Call& call, const Reporter& report) {
-    rule(call, call[a].type.cols % 64 == 0, "the columns of {} must be a multiple of 64, not {}", call[a],
-         call[a].type.cols);
+    rule(call, elements_in(call[a].type).cols % 64 == 0, "the columns of {} must be a multiple of 64, not {}",
+         call[a], elements_in(call[a].type).cols);
     for (const std::size_t operand : {a, b}) {
       const Int address = call[operand].address;
       if (!call.shapes_known || !call.model.is_device() || address == dynamic) continue;
-      require(address % 1024 == 0, Id::misaligned,
+      require(address % 1024 == 0 || is_pair(call[a].elem()), Id::misaligned,
               "{}: {} starts at address {}, which is not a multiple of 1024", call.name(), call[operand],
               address);
-      if (call[operand + 1].address != address / 16)
+      if (call[operand + 1].address != address / 16 && !call[operand + 1].follows_operand)
         report_quirk(call, report, "reads its scales at the address of their operand divided by 16",
                      {fmt::format("{} lies at {}; place it at {}", call[operand + 1],
                                   call[operand + 1].address, address / 16)});
@@ -226,10 +237,11 @@ class Product final : public MatrixInstruction {
   }
 
   void verify_matrices(const Call& call, const Reporter& report) const override {
-    const auto is_fp8 = [&](std::size_t role) {
-      return call[role].elem() == Elem::e4m3 || call[role].elem() == Elem::e5m2;
+    const auto are_among = [&](ElemSet types) {
+      return types.contains(call[a].elem()) && types.contains(call[b].elem());
     };
-    if (!is_fp8(a) || !is_fp8(b)) require_same_type(call, call[a], call[b]);
+    if (!are_among({Elem::e4m3, Elem::e5m2}) && !are_among(float4_elems))
+      require_same_type(call, call[a], call[b]);
     if (call.has(a_scales)) verify_scales(call, report);
     for (const std::size_t role : {dst, acc, bias}) {
       rule(call, !call.has(role) || call[role].elem() == sum_elem(call[a].elem()),
@@ -238,8 +250,8 @@ class Product final : public MatrixInstruction {
     }
     if (!call.shapes_known) return;
     const auto [m, k, n] = extents_of(call);
-    rule(call, std::max({m, k, n}) <= most_extent || m == 0 || k == 0 || n == 0,
-         "M, K and N are at most 4095, but are {}, {} and {}", m, k, n);
+    rule(call, std::max({m, depth_of(call), n}) <= most_extent || m == 0 || k == 0 || n == 0,
+         "M, K and N are at most 4095, but are {}, {} and {}", m, depth_of(call), n);
     if (call.has(acc) && call.model.is_device() && call[acc].address != call[dst].address && m * k * n > 0)
       report_quirk(call, report, "never reads its input tile",
                    {fmt::format("it adds to what lies at {}; pass that tile as both", call[dst])});

@@ -75,7 +75,7 @@ class Tie final : public MatrixMove {
                     .roles = {any_shape(in(space_set(Space::l0a, Space::l0b), input("operand"))),
                               any_shape(in(scale_spaces, output("scale")))},
                     .pipe = Pipe::s,
-                    .coded = float8_elems},
+                    .coded = float8_elems | float4_elems},
                    {}) {}
 
  private:

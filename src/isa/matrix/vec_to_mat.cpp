@@ -35,6 +35,8 @@ class ToMat : public MatrixMove {
     refuse_if(call, from.layout != Layout::nd && !is_boxed_alike,
               "from a Vec tile of the type {} to a Mat tile of the type {}", to_string(from),
               to_string(call[dst].type));
+    refuse_if(call, call[src].type.packing() != call[dst].type.packing(), "of {} to a Mat tile that is {}",
+              from.elem, name_of(call[dst].type.layout));
     if (copies_bytes(call) && call[dst].type.is_boxed())
       report.note(Id::device_quirk,
                   fmt::format("{} copies the bytes of the unboxed {} as they lie, so {} gets another matrix",
@@ -53,7 +55,7 @@ class Insert final : public ToMat {
                .attributes =
                    {{"tinsertMode", {"split2", "split4"}, "#pto.tinsert_mode<{}>", Stated::never, -1}}},
               factor_elems | sum_elems) {
-    coded = float8_elems;
+    coded = float8_elems | float4_elems;
   }
 
   void spell(CppCall& cpp) const override {
@@ -110,7 +112,7 @@ class Extract final : public ToMat {
                          in(Space::l1, output("dst"))},
                .region = dst},
               factor_elems) {
-    coded = float8_elems;
+    coded = float8_elems | float4_elems;
   }
 
   void check_for(Ptoas& ptoas) const override {

@@ -28,9 +28,10 @@ class PadFill final : public Instruction {
     return {TypesByUnit{vector_elems, vector_elems}.on(model).taken};
   }
 
-  void verify(const Call& call, const Reporter& /*report*/) const override {
+  void verify(const Call& call, const Reporter& report) const override {
     const Tile& from = call[src];
     const Tile& to = call[dst];
+    warn_of_coded_pad(call, report, to);
     require_same_size(call, from, to);
     if (!call.model.works_in_ub()) require_same_type(call, from, to);
     refuse_unless_nd(call, from);

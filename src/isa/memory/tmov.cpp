@@ -126,6 +126,7 @@ class TileMove final : public Instruction {
                      .region = dst,
                      .coded = code_elems | float4_elems,
                      .computes = false,
+                     .counts_bytes_in_cpp = true,
                      .has_further_operands = true}) {}
 
   [[nodiscard]] Types listed_types(const Model& model) const override {
@@ -134,7 +135,6 @@ class TileMove final : public Instruction {
   }
 
   void verify(const Call& call, const Reporter& report) const override {
-    refuse_pairs_in_cpp(call, call[src]);
     if (makes_columns(call)) return ToColumns{call, call[src], call[dst]}.verify(report);
     if (makes_fractals(call)) return ToFractals(call, call[src], call[dst]).verify();
     Move::verify(call, call[src], call[dst]);

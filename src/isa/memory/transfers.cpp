@@ -62,6 +62,7 @@ class Load final : public Instruction {
 
   void verify(const Call& call, const Reporter& report) const override {
     verify_transfer(call, report, call[dst], call.view(src), true);
+    warn_of_coded_pad(call, report, call[dst]);
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
@@ -115,12 +116,15 @@ class Store final : public Instruction {
 
   void verify(const Call& call, const Reporter& report) const override {
     if (adds(call)) verify_atomic_add(call, call.view(dst).elem);
+    if (is_lost(call))
+      return report_quirk(call, report, "stores nothing from a ZZ tile of one row",
+                          {"treshape it to a row-major tile first"});
     verify_transfer(call, report, call[src], call.view(dst), false);
   }
 
   void footprint(const Call& call, Footprint& bytes) const override {
     const View& view = call.view(dst);
-    if (is_empty_transfer(call[src], view)) return;
+    if (is_empty_transfer(call[src], view) || is_lost(call)) return;
     const Bursts bursts(call, call[src], view);
     if (!view.is_located())
       return bursts.for_each_part_in_ub([&](const Strided& from) { bytes.carries(call[src], from); });
@@ -132,7 +136,7 @@ class Store final : public Instruction {
 
   void body(const Call& call, Context& ctx) const override {
     const View& view = call.view(dst);
-    if (is_empty_transfer(call[src], view)) return;
+    if (is_empty_transfer(call[src], view) || is_lost(call)) return;
     const Bursts bursts(call, call[src], view);
     bursts.for_each_group([&](const Strided& from, const Strided& to) {
       GlobalBuffer& buffer = ctx.buffer_of(view);
@@ -159,6 +163,9 @@ class Store final : public Instruction {
 
  private:
   static bool adds(const Call& call) { return call.attributes[0] != 0; }
+  static bool is_lost(const Call& call) {
+    return call[src].type.layout == Layout::zz && call[src].type.rows == 1;
+  }
 };
 
 /// It loads a view through the tile to warm a cache. What it leaves in the tile is of no use.

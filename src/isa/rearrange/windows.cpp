@@ -21,7 +21,9 @@ class Window final : public Rearranging {
                      .region = extracts ? dst : src,
                      .coded = code_elems | float4_elems,
                      .computes = false,
+                     .counts_bytes_in_cpp = true,
                      .reads_its_output = !extracts,
+
                      .takes_shape = extracts,
                      .has_further_operands = true},
                     any_vector_type) {}
@@ -34,7 +36,9 @@ class Window final : public Rearranging {
   }
 
   void verify(const Call& call, const Reporter& /*report*/) const override {
-    refuse_pairs_in_cpp(call, call[src]);
+    if (call.is_from_cpp && is_pair(call[src].elem()) && region != dst)
+      refuse(call, fmt::format("of {} in C++", call[src].elem()),
+             "move the bytes through uint8_t tiles at the same addresses");
     if (is_between_fractals(call)) return verify_fractals(call);
     verify_tiles(call);
     require_same_type(call, call[src], call[dst]);

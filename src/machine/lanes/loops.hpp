@@ -65,6 +65,13 @@ struct ColumnSearch {
   Order order = Order::numeric;
 };
 
+inline constexpr int no_bit = 1000;
+/// The power of two of the lowest bit that is set. Zeros, infinities and NaN have `no_bit`.
+int lowest_bit_of(double value);
+/// Of terms that are multiples of that power of two, and whose sizes add up to `sizes`: whether each partial
+/// sum is an f32.
+bool sums_exactly(int lowest_bit, double sizes);
+
 /// `c += a * b`, as the cube unit adds it. An i32 sum must not overflow.
 struct Product {
   Elem elem = Elem::f16;

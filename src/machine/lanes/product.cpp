@@ -9,16 +9,12 @@ namespace {
 
 /// A row of A, a column of B, or the start of a sum.
 struct Factors {
-  static constexpr int no_bit = 1000;
-
   void add(Elem elem, Bits x) {
     if (!is_float(elem)) return values.push_back(static_cast<double>(order_key(elem, x)));
     const FloatFormat format = format_of(elem);
     values.push_back(to_double(format, x));
     is_ordinary &= format.is_finite(x) && !format.is_subnormal(x);
-    if (!is_ordinary || format.is_zero(x)) return;
-    const auto [significand, exponent] = unpack(format, x);
-    lowest_bit = std::min(lowest_bit, exponent + std::countr_zero(significand));
+    lowest_bit = std::min(lowest_bit, lowest_bit_of(values.back()));
   }
 
   std::vector<double> values = {};
@@ -26,11 +22,9 @@ struct Factors {
   int lowest_bit = no_bit;  ///< Each value is a multiple of this power of two.
 };
 
-/// Every partial sum is then an f32, in whatever order it is taken.
 bool is_exact(const Factors& a, const Factors& b, const Factors& start, double sizes) {
-  const int unit = std::min({a.lowest_bit + b.lowest_bit, start.lowest_bit, 103});
-  return a.is_ordinary && b.is_ordinary && start.is_ordinary && unit >= -126 &&
-         sizes < std::ldexp(1.0, unit + 24);
+  return a.is_ordinary && b.is_ordinary && start.is_ordinary &&
+         sums_exactly(std::min(a.lowest_bit + b.lowest_bit, start.lowest_bit), sizes);
 }
 
 double sum_of_products(const Factors& a, const Factors& b, Range ks) {
@@ -40,6 +34,16 @@ double sum_of_products(const Factors& a, const Factors& b, Range ks) {
 }
 
 }  // namespace
+
+int lowest_bit_of(double value) {
+  if (value == 0 || !std::isfinite(value)) return no_bit;
+  const auto [significand, exponent] = unpack(f64_format, std::bit_cast<Bits>(value));
+  return exponent + std::countr_zero(significand);
+}
+
+bool sums_exactly(int lowest_bit, double sizes) {
+  return lowest_bit >= -126 && sizes < std::ldexp(1.0, std::min(lowest_bit, 103) + 24);
+}
 
 void multiply(const Product& product, const std::function<void(Int row, Int col)>& saturates) {
   const Int size = size_of(product.elem);

@@ -40,7 +40,7 @@ namespace pto {
 enum class TileType { Vec, Mat, Left, Right, Acc, Bias, Scaling, ScaleLeft, ScaleRight, Ctrl };
 enum class BLayout { RowMajor, ColMajor };
 enum class SLayout { NoneBox, RowMajor, ColMajor };
-/// Only the first three are modelled.
+/// Those of convolutions are not modelled.
 enum class Layout {
   ND,
   DN,
@@ -53,7 +53,13 @@ enum class Layout {
   GNCHW,
   GNC1HWC0,
   FRACTAL_Z,
-  FRACTAL_Z_3D
+  FRACTAL_Z_3D,
+  MX_A_ND,
+  MX_A_DN,
+  MX_A_ZZ,
+  MX_B_ND,
+  MX_B_DN,
+  MX_B_NN
 };
 enum class PadValue : std::uint64_t { Null, Zero, Max, Min, CustomBase = std::uint64_t{1} << 32U };
 enum class CompactMode { Null, Normal, RowPlusOne, RowAlignedPadding };

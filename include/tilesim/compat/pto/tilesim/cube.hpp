@@ -65,6 +65,17 @@ Attribute k_alignment(const Tiles&... tiles) {
                      (C, A, B, E), (const C& c, const A& a, const B& b, const E& bias), (a, b, bias), c, \
                      (a, b))
 
+// The three forms have one name. The second tile tells that with an old sum from that with a bias.
+#define TILESIM_SCALED_PRODUCT(NAME, name)                                                             \
+  TILESIM_WITH_MODES(NAME, name, (typename C, typename A, typename S, typename B, typename U),         \
+                     (C, A, S, B, U), (const C& c, const A& a, const S& sa, const B& b, const U& sb),  \
+                     (a, sa, b, sb), c, (a, b))                                                        \
+  TILESIM_WITH_MODES(                                                                                  \
+      NAME, A::Loc == TileType::Acc ? name ".acc" : name ".bias",                                      \
+      (typename C, typename A, typename S, typename B, typename U, typename E), (C, A, S, B, U, E),    \
+      (const C& c, const A& leader, const S& second, const B& third, const U& fourth, const E& fifth), \
+      (leader, second, third, fourth, fifth), c, ())
+
 // Plain, with a word of quantisation, and with a tile of words, which has two names.
 #define TILESIM_WINDOW(NAME, name)                                                                       \
   TILESIM_WITH_MODES(NAME, name, (typename D, typename A), (D, A),                                       \
@@ -89,6 +100,9 @@ namespace pto {
 // clang-format off
 TILESIM_PRODUCT(TMATMUL, "tmatmul")
 TILESIM_PRODUCT(TGEMV, "tgemv")
+TILESIM_SCALED_PRODUCT(TMATMUL_MX, "tmatmul.mx")
+TILESIM_SCALED_PRODUCT(TGEMV_MX, "tgemv.mx")
+TILESIM_WITH_MODES(TGET_SCALE_ADDR, "tget_scale_addr", (typename S, typename A), (S, A), (const S& scales, const A& a), (a), scales, ())
 TILESIM_WITH_MODES(TMATMUL_ACC, "tmatmul.acc", (typename C, typename A, typename B), (C, A, B),
                    (const C& c, const A& a, const B& b), (c, a, b), c, (a, b))
 
@@ -109,11 +123,18 @@ TILESIM_WITH_MODES(TSTORE_FP, "tstore", (typename A, typename G, typename F), (A
                    (const G& tensor, const A& a, const F& words), (a, words), tensor.tilesim_view(), ())
 // clang-format on
 
+/// Where the scales of the Left or Right tile with this `data()` lie.
+template <typename T>
+std::uint64_t GetScaleAddr(T* operand) {
+  return reinterpret_cast<std::uintptr_t>(operand) / 16;
+}
+
 }  // namespace pto
 
 #undef TILESIM_MOVE_WITH_WORDS
 #undef TILESIM_WINDOW_WITH_WORDS
 #undef TILESIM_WINDOW
+#undef TILESIM_SCALED_PRODUCT
 #undef TILESIM_PRODUCT
 #undef TILESIM_WITH_MODES
 #undef TILESIM_NUMBER

@@ -20,10 +20,23 @@ constexpr void fill_entries(std::int64_t (&entries)[5], N... given) {
 template <typename T>
 constexpr std::int64_t matrix_entry(bool is_stride, pto::Layout layout, std::int64_t rows, std::int64_t cols,
                                     int dim) {
-  constexpr std::int64_t box = 32 / sizeof(T);
+  constexpr std::int64_t box =
+      32 / sizeof(T) * (type_of<T>() == Type::e2m1 || type_of<T>() == Type::e1m2 ? 2 : 1);
   const auto times = [](std::int64_t a, std::int64_t b) { return a < 0 || b < 0 ? pto::DYNAMIC : a * b; };
   const auto over = [](std::int64_t a, std::int64_t b) { return a < 0 ? pto::DYNAMIC : a / b; };
   const std::int64_t all = times(rows, cols);
+  if (layout >= pto::Layout::MX_A_ND) {
+    // A line is a row of a, or a column of b. Its scales come in pairs.
+    const std::int64_t lines = layout < pto::Layout::MX_B_ND ? rows : cols;
+    const std::int64_t groups = layout < pto::Layout::MX_B_ND ? cols : rows;
+    const std::int64_t entries[3][2][5] = {
+        {{1, 1, lines, over(groups, 2), 2}, {all, all, groups, 2, 1}},
+        {{1, 1, over(groups, 2), lines, 2}, {all, all, times(lines, 2), 2, 1}},
+        {{1, over(lines, 16), over(groups, 2), 16, 2}, {all, times(groups, 16), 32, 2, 1}}};
+    const int orders[] = {0, 1, 2, 1, 0, 2};
+    return entries[orders[static_cast<int>(layout) - static_cast<int>(pto::Layout::MX_A_ND)]]
+                  [is_stride ? 1 : 0][dim];
+  }
   const std::int64_t shapes[2][5] = {{1, 1, 1, rows, cols}, {1, over(cols, box), over(rows, 16), 16, box}};
   const std::int64_t strides[3][5] = {
       {all, all, all, cols, 1}, {all, all, all, 1, rows}, {all, times(rows, box), 16 * box, box, 1}};

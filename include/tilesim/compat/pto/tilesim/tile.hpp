@@ -10,6 +10,7 @@ inline constexpr int DYNAMIC = -1;
 namespace TileConfig {
 inline constexpr int fractalABSize = 512;
 inline constexpr int fractalCSize = 1024;
+inline constexpr int fractalMxSize = 32;
 }
 
 template <typename T>
@@ -155,17 +156,19 @@ class Tile {
 #else
 #define TILESIM_LEFT_ORDER BLayout::ColMajor
 #endif
-#define TILESIM_ALIASES(NAME, outer, inner, fractal)                                               \
-  template <typename T, int rows, int cols, int valid_rows = rows, int valid_cols = cols>          \
-  using Tile##NAME =                                                                               \
-      Tile<TileType::NAME, T, rows, cols, outer, valid_rows, valid_cols, SLayout::inner, fractal>; \
-  template <typename T, int rows, int cols, int valid_rows = rows, int valid_cols = cols>          \
-  using Tile##NAME##Compact = Tile<TileType::NAME, T, rows, cols, outer, valid_rows, valid_cols,   \
+#define TILESIM_ALIASES(NAME, location, outer, inner, fractal)                                         \
+  template <typename T, int rows, int cols, int valid_rows = rows, int valid_cols = cols>              \
+  using Tile##NAME =                                                                                   \
+      Tile<TileType::location, T, rows, cols, outer, valid_rows, valid_cols, SLayout::inner, fractal>; \
+  template <typename T, int rows, int cols, int valid_rows = rows, int valid_cols = cols>              \
+  using Tile##NAME##Compact = Tile<TileType::location, T, rows, cols, outer, valid_rows, valid_cols,   \
                                    SLayout::inner, fractal, PadValue::Null, CompactMode::Normal>;
 
-TILESIM_ALIASES(Left, TILESIM_LEFT_ORDER, RowMajor, TileConfig::fractalABSize)
-TILESIM_ALIASES(Right, BLayout::RowMajor, ColMajor, TileConfig::fractalABSize)
-TILESIM_ALIASES(Acc, BLayout::ColMajor, RowMajor, TileConfig::fractalCSize)
+TILESIM_ALIASES(Left, Left, TILESIM_LEFT_ORDER, RowMajor, TileConfig::fractalABSize)
+TILESIM_ALIASES(Right, Right, BLayout::RowMajor, ColMajor, TileConfig::fractalABSize)
+TILESIM_ALIASES(Acc, Acc, BLayout::ColMajor, RowMajor, TileConfig::fractalCSize)
+TILESIM_ALIASES(LeftScale, ScaleLeft, BLayout::RowMajor, RowMajor, TileConfig::fractalMxSize)
+TILESIM_ALIASES(RightScale, ScaleRight, BLayout::ColMajor, ColMajor, TileConfig::fractalMxSize)
 
 #undef TILESIM_ALIASES
 #undef TILESIM_LEFT_ORDER
