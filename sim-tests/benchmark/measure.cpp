@@ -76,7 +76,7 @@ int main(int argc, char** argv) try {
   if (argc < 2)
     throw std::runtime_error(
         "usage: tilesim_benchmark PYTHON_WITH_NUMPY [tiles "
-        "[OP]|others|instructions|processes|bounds|cube|mixed|kernels|scaling]");
+        "[OP]|cliffs [OP]|others|instructions|processes|bounds|cube|mixed|kernels|scaling]");
   const std::string part = argc > 2 ? argv[2] : "";
   // A child starts with its parent's peak memory, so those that measure it come first.
   if (part.empty() || part == "scaling") benchmark::measure_scaling();
@@ -88,6 +88,7 @@ int main(int argc, char** argv) try {
   if (part.empty() || part == "instructions") benchmark::measure_instructions(argv[1]);
   if (part.empty() || part == "others") benchmark::measure_others(argv[1]);
   if (part.empty() || part == "tiles") benchmark::measure_tiles(argv[1], argc > 3 ? argv[3] : "");
+  if (part.empty() || part == "cliffs") benchmark::measure_cliffs(argc > 3 ? argv[3] : "");
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -36,6 +36,7 @@ void measure_processes(const std::string& python);
 void measure_cube(const std::string& python);
 void measure_bounds(const std::string& python);
 void measure_others(const std::string& python);
+void measure_cliffs(std::string_view only);
 void measure_mixed();
 void measure_kernels();
 void measure_scaling();
