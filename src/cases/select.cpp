@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cases/check.hpp"
-#include "cases/parallel.hpp"
 #include "data/digest.hpp"
 
 namespace tilesim::cases {

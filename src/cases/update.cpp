@@ -1,9 +1,9 @@
 // `check --update`.
 #include <set>
 
+#include "base/parallel.hpp"
 #include "cases/check.hpp"
 #include "cases/ledger.hpp"
-#include "cases/parallel.hpp"
 
 namespace tilesim::cases {
 namespace {

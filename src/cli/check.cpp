@@ -1,7 +1,7 @@
 #include "cases/check.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "cases/parallel.hpp"
 #include "cli/command.hpp"
 
 namespace tilesim::cli {
@@ -54,7 +54,7 @@ Json execute_check(const Options& options, const Console& console) {
   Json::array_t runs(selection.runs.size());
   {
     console::Progress progress(length(runs));
-    cases::for_each_index(length(runs), check.jobs, [&](Int i) {
+    for_each_index(length(runs), check.jobs, [&](Int i) {
       report::Record record =
           check_case(selection.runs[i], traces, check.strict, options.has("json") || options.has("html"));
       advise(record, true);

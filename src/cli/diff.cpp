@@ -1,8 +1,8 @@
 #include <set>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cases/check.hpp"
-#include "cases/parallel.hpp"
 #include "cli/command.hpp"
 #include "golden/board_diff.hpp"
 
@@ -48,8 +48,8 @@ Json execute_diff(const Options& options, const Console& console) {
   const Json cases = golden::read_index(folder);
   const std::vector<const Json*> entries = select_entries(folder, cases, options.profiles());
   std::vector<golden::Verdict> verdicts(entries.size());
-  cases::for_each_index(length(entries), options.jobs(),
-                        [&](Int i) { verdicts[i] = golden::diff_case(folder, *entries[i], tolerance); });
+  for_each_index(length(entries), options.jobs(),
+                 [&](Int i) { verdicts[i] = golden::diff_case(folder, *entries[i], tolerance); });
 
   const std::vector<std::string> patterns = golden::shared_patterns(entries, verdicts);
   if (!patterns.empty())

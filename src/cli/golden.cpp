@@ -1,5 +1,5 @@
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "cases/parallel.hpp"
 #include "cli/golden_sweep.hpp"
 #include "data/generators.hpp"
 #include "golden/board_tests.hpp"
@@ -136,7 +136,7 @@ Json execute_golden(const Options& options, const Console& console) {
   report::Record stopped;
   stopped.attempt([&] {
     console::Progress progress(length(cases));
-    cases::for_each_index(length(cases), options.jobs(), [&](Int i) {
+    for_each_index(length(cases), options.jobs(), [&](Int i) {
       // A case that cannot be made is left out. Only a failure to write leaves the folder incomplete.
       GoldenCase golden = {{.name = cases[i].name}};
       golden.record.attempt([&] { golden = cases[i].make(); });

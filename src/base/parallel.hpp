@@ -6,7 +6,7 @@
 
 #include "base/integers.hpp"
 
-namespace tilesim::cases {
+namespace tilesim::inline base {
 
 /// Calls `work(index)` for each index below `count`, on up to `jobs` threads. An exception comes out here.
 template <typename Work>
@@ -28,4 +28,4 @@ void for_each_index(Int count, Int jobs, const Work& work) {
   for (std::future<void>& other : others) other.get();
 }
 
-}  // namespace tilesim::cases
+}  // namespace tilesim::inline base
