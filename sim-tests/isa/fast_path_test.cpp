@@ -28,8 +28,7 @@ TEST_CASE("on every SIMD target the fast path leaves the UB and the findings of 
   support::for_each_mx_case(run_both_ways);
   for (const auto& instruction : isa::instructions()) {
     INFO(instruction->name << " never ran in a vector loop");
-    if (instruction->computes && !instruction->name.starts_with("tpow") && instruction->name != "tsort32" &&
-        !lanes::supported_loops().empty())
+    if (instruction->computes && instruction->name != "tsort32" && !lanes::supported_loops().empty())
       CHECK(hurried.contains(std::string(instruction->name)));
   }
 }

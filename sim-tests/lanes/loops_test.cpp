@@ -17,6 +17,7 @@ struct Trial {
   ChipMemory data = ChipMemory(3 * part, 0);
   bool saturates = false;
   lanes::Events watched = 0;
+  std::optional<Assumption> denied;
 
   /// Edge values in one lane of three: exponents and fractions of all zeros or all ones.
   void draw(std::mt19937_64& random, Elem elem) {
@@ -39,8 +40,10 @@ struct Trial {
       ChipMemory ub(3 * part, 0);
       std::ranges::copy(data.image().view(), ub.image().data());
       VectorUnit unit(ub);
-      unit.start(
-          {.model = {&find_profile("a5"), Semantics::device, saturates}, .watched = watched, .loops = loops});
+      unit.start({.model = {&find_profile("a5"), Semantics::device, saturates},
+                  .watched = watched,
+                  .denied = denied,
+                  .loops = loops});
       work(unit);
       return std::pair(Bytes(ub.image().data(), ub.image().data() + 3 * part), unit.events());
     };
@@ -51,7 +54,7 @@ struct Trial {
                          << std::ranges::mismatch(got, want).in1 - got.begin() - 2 * part << ", saturating "
                          << saturates);
       REQUIRE(std::ranges::equal(got, want));
-      REQUIRE((want_events & ~got_events) == 0);
+      REQUIRE((denied || (want_events & ~got_events) == 0));
     }
   }
 };
@@ -78,8 +81,11 @@ TEST_CASE("each lane operation's loop gives the bits of its definition") {
   Trial trial;
   for (int index = 0; index < static_cast<int>(Op::count); ++index) {
     const auto op = static_cast<Op>(index);
-    for (const Elem elem : vector_elems.members()) {
-      for (int draw = 0; draw < oracle::scaled(3) && has_loop(op, elem); ++draw) {
+    for (const Elem elem : plain_elems.members()) {
+      for (int draw = 0; draw < 3 + oracle::scaled(2) && has_loop(op, elem); ++draw) {
+        trial.denied = draw == 1   ? Assumption::nan_bits
+                       : draw == 2 ? std::optional(Assumption::subnormals_kept)
+                                   : std::nullopt;
         INFO(lanes::definition_of(op).name << " " << name_of(elem));
         trial.draw(random, elem);
         const auto cols = static_cast<Int>(1 + random() % 300);
@@ -125,8 +131,10 @@ TEST_CASE("each conversion loop is right on all 16-bit values, in every rounding
 TEST_CASE("the loops of compares and selects give the bits of their definitions") {
   std::mt19937_64 random(2);
   Trial trial;
-  for (const Elem elem : vector_elems.members()) {
-    for (int comparison = 0; comparison < 6; ++comparison) {
+  for (const Elem elem : plain_elems.members()) {
+    for (int turn = 0; turn < 12; ++turn) {
+      const int comparison = turn % 6;
+      trial.denied = turn < 6 ? std::nullopt : std::optional(Assumption::subnormal_compare);
       INFO(name_of(elem) << ", comparison " << comparison);
       trial.draw(random, elem);
       const auto cols = static_cast<Int>(1 + random() % 300);
@@ -137,6 +145,37 @@ TEST_CASE("the loops of compares and selects give the bits of their definitions"
         unit.compare(static_cast<lanes::Comparison>(comparison), mask, a, b);
         unit.select(span(2, elem, cols, 5), mask, a, b);
       });
+    }
+  }
+}
+
+TEST_CASE("the conversions of 32 and 64 bits, and the reductions of 64, give the bits of their definitions") {
+  std::mt19937_64 random(3);
+  Trial trial;
+  for (const Elem from : {Elem::f32, Elem::i32, Elem::i64}) {
+    for (const Elem to : plain_elems.members()) {
+      for (int rounding = 0; rounding < 5 && lanes::best_loops() != nullptr &&
+                             lanes::best_loops()->find_convert(from, to) != nullptr;
+           ++rounding) {
+        INFO(name_of(from) << " to " << name_of(to) << ", rounding " << rounding);
+        trial.draw(random, from);
+        // Few random patterns are numbers of a middling size.
+        for (Int i = 0; i < count; i += 2) {
+          const Int whole = static_cast<Int>(random()) >> (20 + random() % 44);
+          store_bits(trial.data.image().data() + i * size_of(from), size_of(from),
+                     is_float(from) ? std::bit_cast<std::uint32_t>(static_cast<float>(whole) / 4)
+                                    : static_cast<Bits>(whole));
+        }
+        const lanes::Conversion conversion = {static_cast<Rounding>(rounding), random() % 2 == 0};
+        trial.compare([&](VectorUnit& unit) { unit.convert(span(2, to), span(0, from), conversion); });
+      }
+    }
+  }
+  for (const Elem elem : wide_elems.members()) {
+    for (const Op op : {Op::add, Op::max, Op::min}) {
+      trial.draw(random, elem);
+      trial.compare(
+          [&](VectorUnit& unit) { unit.reduce(op, span(2, elem, 4, 5), span(0, elem, 101, 5), 32); });
     }
   }
 }

@@ -75,4 +75,13 @@ Int length(const Container& container) {
   return static_cast<Int>(container.size());
 }
 
+/// Calls `visit(T())` with the unsigned type of this many bytes.
+template <typename Visit>
+void with_type_of_size(Int bytes, const Visit& visit) {
+  if (bytes == 1) return visit(std::uint8_t());
+  if (bytes == 2) return visit(std::uint16_t());
+  if (bytes == 4) return visit(std::uint32_t());
+  visit(Bits());
+}
+
 }  // namespace tilesim::inline base

@@ -4,6 +4,20 @@ namespace tilesim::inline base {
 
 std::string to_string(Range range) { return fmt::format("[{}, {})", range.begin, range.end); }
 
+std::vector<Range> joined(std::vector<Range> ranges) {
+  if (!std::ranges::is_sorted(ranges, {}, &Range::begin)) std::ranges::sort(ranges, {}, &Range::begin);
+  std::size_t count = 0;
+  for (const Range range : ranges) {
+    if (count > 0 && range.begin <= ranges[count - 1].end) {
+      ranges[count - 1].end = std::max(ranges[count - 1].end, range.end);
+    } else if (!range.empty()) {
+      ranges[count++] = range;
+    }
+  }
+  ranges.resize(count);
+  return ranges;
+}
+
 Int elements_in(const std::vector<Range>& ranges, Int elem_bytes) {
   Int count = 0;
   Int next = 0;

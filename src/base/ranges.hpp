@@ -26,6 +26,9 @@ inline Range on_chip(Space space, Range bytes) {
 
 std::string to_string(Range range);
 
+/// The same bytes, as few ranges as may be and in order.
+std::vector<Range> joined(std::vector<Range> ranges);
+
 /// How many elements of this size have a byte in one of the ranges, which are in order.
 Int elements_in(const std::vector<Range>& ranges, Int elem_bytes);
 
@@ -63,6 +66,7 @@ class RangeMap {
  public:
   bool operator==(const RangeMap&) const = default;
   [[nodiscard]] bool empty() const { return pieces_.empty(); }
+  [[nodiscard]] Int piece_count() const { return length(pieces_); }
 
   /// Calls `visit(part, value)` for each part of `range` that has a value, in order.
   template <typename Visit>
@@ -98,6 +102,22 @@ class RangeMap {
   [[nodiscard]] bool covers(Range range) const {
     const auto after = pieces_.upper_bound(range.begin);
     return after != pieces_.begin() && std::prev(after)->second.end >= range.end;
+  }
+
+  /// Whether one piece holds each of the runs.
+  [[nodiscard]] bool covers_each(const Strided& bytes) const {
+    const Strided runs = bytes.merged();
+    auto piece = pieces_.upper_bound(runs.start);
+    if (piece == pieces_.begin()) return false;
+    --piece;
+    for (Int i = 0; i < runs.count; ++i) {
+      while (piece->second.end <= runs.run(i).begin) {
+        if (++piece == pieces_.end()) return false;
+      }
+      if (piece->first > runs.run(i).begin || piece->second.end < runs.run(i).end) return false;
+      if (piece->second.end >= runs.hull().end) break;
+    }
+    return true;
   }
 
   [[nodiscard]] bool touches(Range range) const {

@@ -105,7 +105,7 @@ struct Context {
   void keep_events_shown_in(const Span& results) const;
   /// Whether the micro-ops may be skipped: nobody watches them, and no operands overlap.
   [[nodiscard]] bool may_skip_micro_ops() const {
-    return unit.setup().loops != nullptr && !unit.setup().follows_marks;
+    return unit.setup().loops != nullptr && !unit.setup().follows_marks && !unit.setup().denied;
   }
 };
 

@@ -3,15 +3,7 @@
 namespace tilesim::inline machine {
 
 Access& Footprint::listed(Use use, const Tile* tile, std::vector<Range> ranges, std::size_t buffer) {
-  if (!std::ranges::is_sorted(ranges, {}, &Range::begin)) std::ranges::sort(ranges, {}, &Range::begin);
-  std::vector<Range>& list = lists_.emplace_back();
-  for (const Range range : ranges) {
-    if (!list.empty() && range.begin <= list.back().end) {
-      list.back() = hull(list.back(), range);
-    } else if (!range.empty()) {
-      list.push_back(range);
-    }
-  }
+  const std::vector<Range>& list = lists_.emplace_back(joined(std::move(ranges)));
   if (list.empty()) return dummy_;
   return add({use,
               as_strided({list.front().begin, list.back().end}),

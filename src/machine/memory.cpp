@@ -101,12 +101,24 @@ void ChipMemory::visit_marks(Range bytes, const std::function<void(Range, lanes:
   constexpr Int leap = 256;
   const lanes::Mark* const plane = marks_.data();
   for (Int at = bytes.begin; at < bytes.end; bytes.begin = at) {
-    while (bytes.end - at > leap && std::memcmp(plane + at, plane + at + 1, leap) == 0) at += leap;
+    while (bytes.end - at > leap && load_as<Bits>(plane + at) == load_as<Bits>(plane + at + 8) &&
+           std::memcmp(plane + at, plane + at + 1, leap) == 0)
+      at += leap;
     at = std::find_if(plane + at, plane + bytes.end,
                       [first = plane[at]](lanes::Mark mark) { return mark != first; }) -
          plane;
     visit({bytes.begin, at}, plane[bytes.begin]);
   }
+}
+
+void ChipMemory::clear_marks(const Strided& bytes) {
+  const Range all = bytes.hull();
+  lanes::Mark* const plane = marks();
+  for_each_run(bytes, [&](Range run) { std::fill_n(plane + run.begin, run.size(), 0); });
+  // Mostly there are none between the runs either.
+  if (std::memcmp(plane + all.begin, plane + all.begin + 1, static_cast<std::size_t>(all.size() - 1)) == 0)
+    return marked_.erase(all);
+  for_each_run(bytes, [&](Range run) { marked_.erase(run); });
 }
 
 void ChipMemory::set_mark(Range bytes, lanes::Mark mark) {

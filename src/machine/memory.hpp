@@ -83,6 +83,7 @@ class ChipMemory final : public Memory {
 
   /// One mark for each byte. They take no room until a kernel first computes something approximate.
   [[nodiscard]] lanes::Mark* marks();
+  void clear_marks(const Strided& bytes);
   /// Call before marks are written through that plane.
   void expect_marks(Range bytes) { marked_.assign(bytes, true); }
 

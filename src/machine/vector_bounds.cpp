@@ -314,7 +314,7 @@ void VectorUnit::copy_bounded(const Span& dst, const Span& src) {
 }
 
 bool VectorUnit::convert_ends(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
-  if (is_coded(dst.elem) || is_coded(src.elem)) return false;
+  if (is_coded(dst.elem) || is_coded(src.elem) || size_of(dst.elem) == 8) return false;
   const std::optional<Ends> from =
       can_loop({&dst}) && dst.elem != src.elem ? ends_of(src, dst) : std::nullopt;
   if (!from) return false;

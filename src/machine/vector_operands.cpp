@@ -99,9 +99,8 @@ lanes::Task VectorUnit::task_of(const Span& dst, const Span& a, const Span& b) {
 }
 
 bool VectorUnit::can_loop(std::initializer_list<const Span*> operands) const {
-  return setup_.loops != nullptr && std::ranges::all_of(operands, [](const Span* span) {
-           return span->is_packed() && size_of(span->elem) < 8;
-         });
+  return setup_.loops != nullptr &&
+         std::ranges::all_of(operands, [](const Span* span) { return span->is_packed(); });
 }
 
 void VectorUnit::read(const Span& span, Int count, Values& values) {
@@ -169,10 +168,12 @@ lanes::Mark VectorUnit::mark_of(const Span& span) {
     return setup_.unbounded(span.shadow.mark);
   const lanes::Mark* const marks = locate(span.marks(), span, false);
   lanes::Mark highest = 0;
+  const Int together = span.is_packed() && span.period == 0 ? span.cols : 1;
   for (Int row = 0; row < span.rows; ++row) {
-    for (Int col = 0; col < span.cols; ++col) {
-      const lanes::Mark* const element = marks + (span.address_of(row, col) - span.address);
-      highest = std::max(highest, *std::max_element(element, element + size_of(span.elem)));
+    for (Int col = 0; col < span.cols; col += together) {
+      const lanes::Mark* const first = marks + (span.address_of(row, col) - span.address);
+      for (Int i = 0, bytes = together * size_of(span.elem); i < bytes; ++i)
+        highest = std::max(highest, first[i]);
     }
   }
   return setup_.unbounded(highest);
@@ -187,7 +188,7 @@ Span VectorUnit::as_scalar(const Span& span) {
 
 lanes::Kinds VectorUnit::kinds(const Span& span) {
   if (span.empty()) return 0;
-  if (can_loop({&span}) && span.period == 0) {
+  if (can_loop({&span}) && span.period == 0 && size_of(span.elem) < 8) {
     const bool is_one_run = span.pitch == span.cols * size_of(span.elem);
     return setup_.loops->kinds({is_one_run ? 1 : span.rows,
                                 is_one_run ? span.rows * span.cols : span.cols,

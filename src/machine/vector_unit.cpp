@@ -6,15 +6,6 @@ namespace {
 
 using lanes::Op;
 
-/// Calls `visit(T())` with the unsigned type of this many bytes.
-template <typename Visit>
-void with_type_of_size(Int bytes, const Visit& visit) {
-  if (bytes == 1) return visit(std::uint8_t());
-  if (bytes == 2) return visit(std::uint16_t());
-  if (bytes == 4) return visit(std::uint32_t());
-  visit(Bits());
-}
-
 /// Writes `change(element)` for each element, between any widths and steps.
 template <typename Change>
 void copy_lanes(std::uint8_t* to, const Span& dst, const std::uint8_t* from, const Span& src,
@@ -58,13 +49,15 @@ void VectorUnit::map_marked(Op op, const Span& dst, const Span& a, const Span& b
 void VectorUnit::map_on(Op op, const Span& dst, const Span& a, const Span& b) {
   const bool raises_marks =
       dst.plane == Plane::data && setup_.follows_marks && lanes::definition_of(op).may_be_approximate;
-  const bool loops = setup_.loops != nullptr && dst.is_packed() && a.is_packed() && b.is_packed();
+  const bool flushes = denies(Assumption::subnormals_kept, dst);
+  const bool loops = can_loop({&dst, &a, &b}) && !(flushes && (op == Op::leaky || op == Op::axpy));
   if (const lanes::MapLoop loop = loops ? setup_.loops->find_map(op, dst.elem) : nullptr) {
+    if (flushes && (op == Op::add || op == Op::subtract || op == Op::multiply))
+      return map_flushed(loop, dst, a, b);
     lanes::Task task = task_of(dst, a, b);
     task.marks = raises_marks ? locate(dst.marks(), dst, true) : nullptr;
     task.mark = setup_.mark;
-    events() |= loop(task, arithmetic_.mode);
-    return;
+    return finish_loop(loop(task, arithmetic_.mode), dst);
   }
   const lanes::Definition& definition = lanes::definition_of(op);
   for_each_repeat(dst, dst.elem, [&](Int count, const auto& at) {
@@ -104,8 +97,7 @@ void VectorUnit::multiply_add_on(const Span& dst, const Span& a, const Span& b, 
     lanes::Task task = task_of(dst, a, c);
     task.factors = {locate(b, dst, false), b.pitch};
     if (b.pitch != dst.pitch) std::tie(task.rows, task.cols) = std::pair(dst.rows, dst.cols);
-    events() |= setup_.loops->find_map(Op::axpy, dst.elem)(task, arithmetic_.mode);
-    return;
+    return finish_loop(setup_.loops->find_map(Op::axpy, dst.elem)(task, arithmetic_.mode), dst);
   }
   for_each_repeat(dst, dst.elem, [&](Int count, const auto& at) {
     Values values;
@@ -177,15 +169,13 @@ void VectorUnit::convert(const Span& dst, const Span& src, const lanes::Conversi
 
 void VectorUnit::convert_on(const Span& dst, const Span& src, const lanes::Conversion& conversion) {
   if ((is_coded(dst.elem) || is_coded(src.elem)) && can_loop({&dst, &src}) && src.period == 0) {
-    events() |= convert_codes(task_of(dst, src, src), src.elem, dst.elem, conversion);
-    return;
+    return finish_loop(convert_codes(task_of(dst, src, src), src.elem, dst.elem, conversion), dst);
   }
   if (const lanes::ConvertLoop loop = can_loop({&dst, &src}) && src.period == 0 &&
                                               (conversion.rounding != Rounding::odd || dst.elem == Elem::f16)
                                           ? setup_.loops->find_convert(src.elem, dst.elem)
                                           : nullptr) {
-    events() |= loop(task_of(dst, src, src), conversion, setup_.watched);
-    return;
+    return finish_loop(loop(task_of(dst, src, src), conversion, setup_.watched), dst);
   }
   for_each_repeat(
       dst, size_of(dst.elem) > size_of(src.elem) ? dst.elem : src.elem, [&](Int count, const auto& at) {
@@ -216,11 +206,14 @@ void VectorUnit::compare_on(lanes::Comparison comparison, const Span& mask, cons
   constexpr std::array<std::string_view, 6> names = {"vcmp_eq", "vcmp_ne", "vcmp_lt",
                                                      "vcmp_le", "vcmp_gt", "vcmp_ge"};
   if (can_loop({&a, &b})) {
+    const bool flushes = denies(Assumption::subnormal_compare, a);
+    const Span left = flushes ? flushed(a, a) : a;
+    const Span right = flushes ? flushed(b, a) : b;
     lanes::Task task = {
-        a.rows, a.cols, {locate(mask, mask, true), mask.pitch}, rows_of(a, a, 0), rows_of(b, a, 1)};
+        a.rows, a.cols, {locate(mask, mask, true), mask.pitch}, rows_of(left, a, 0), rows_of(right, a, 1)};
     const Int row_bytes = a.cols * size_of(a.elem);
-    if (8 * mask.pitch == a.cols && a.pitch == row_bytes &&
-        (b.pitch == row_bytes || b.place == Span::Place::scalar))
+    if (8 * mask.pitch == a.cols && left.pitch == row_bytes &&
+        (right.pitch == row_bytes || right.place == Span::Place::scalar))
       task.cols *= std::exchange(task.rows, 1);
     effort.in_loops += a.rows * a.cols;
     events() |= setup_.loops->compare(task, a.elem, comparison, setup_.watched);
@@ -298,7 +291,13 @@ void VectorUnit::reduce(Op op, const Span& values, const Span& src, Int group, c
 
 void VectorUnit::reduce_on(Op op, const Span& values, const Span& src, Int group, const Span* lanes) {
   const bool clamps = op == Op::add && !is_float(src.elem) && arithmetic_.mode.clamps_integers;
-  if (!can_loop({&src}) || clamps) return reduce_by_definition(op, values, src, group, lanes);
+  const bool is_wide = size_of(src.elem) == 8;
+  const bool is_denied = op == Op::add ? denies(Assumption::subnormals_kept, src)
+                                       : setup_.denied == Assumption::reduce_lane ||
+                                             setup_.denied == Assumption::reduce_nan_lane;
+  if (!can_loop({&src}) || clamps || is_denied || (is_wide && lanes != nullptr))
+    return reduce_by_definition(op, values, src, group, lanes);
+  if (is_wide) return reduce_wide(op, values, src, group);
   const Int total = values.rows * values.cols;
   const Int part_bytes = round_up(4 * total, lanes::pattern_bytes) + lanes::slack_bytes;
   const Int work_bytes =
@@ -316,16 +315,37 @@ void VectorUnit::reduce_on(Op op, const Span& values, const Span& src, Int group
   if (src.pitch == src.cols * size_of(src.elem) && src.cols % reduction.group == 0)
     reduction.task.cols *= std::exchange(reduction.task.rows, 1);
   effort.in_loops += src.rows * src.cols;
-  events() |= op == Op::add
-                  ? setup_.loops->sums(reduction, arithmetic_.mode)
-                  : setup_.loops->extremes(reduction, op == Op::max ? Direction::max : Direction::min,
-                                           arithmetic_.mode);
+  const lanes::Events met =
+      op == Op::add ? setup_.loops->sums(reduction, arithmetic_.mode)
+                    : setup_.loops->extremes(reduction, op == Op::max ? Direction::max : Direction::min,
+                                             arithmetic_.mode);
   const auto spread = [&](const Span& to, const std::uint8_t* from, Elem elem) {
     copy_lanes(locate(to, to, true), to, from, {{}, elem, 0, to.cols, to.rows, to.cols * size_of(elem)},
                std::identity());
   };
   spread(values, work, src.elem);
+  finish_loop(met, values);
   if (lanes != nullptr) spread(lanes->part(0, 0, values.rows, values.cols), work + part_bytes, Elem::u16);
+}
+
+void VectorUnit::reduce_wide(Op op, const Span& values, const Span& src, Int group) {
+  const std::uint8_t* const from = locate(src, src, false);
+  std::uint8_t* const to = locate(values, values, true);
+  // These bits turn any of the four orders into that of an unsigned maximum.
+  const Bits flip =
+      op == Op::add ? 0 : (is_unsigned(src.elem) ? 0 : Bits{1} << 63U) ^ (op == Op::min ? ~Bits{0} : 0);
+  const auto fold = [&](const auto& combine) {
+    for (Int row = 0; row < values.rows; ++row) {
+      for (Int k = 0; k < values.cols; ++k) {
+        Bits result = 0;
+        for (Int col = k * group, end = std::min(col + group, src.cols); col < end; ++col)
+          result = combine(result, load_as<Bits>(from + row * src.pitch + 8 * col) ^ flip);
+        store_as(to + row * values.pitch + k * values.step_bytes(), result ^ flip);
+      }
+    }
+  };
+  op == Op::add ? fold(std::plus()) : fold([](Bits a, Bits b) { return std::max(a, b); });
+  effort.in_loops += src.rows * src.cols;
 }
 
 void VectorUnit::reduce_by_definition(Op op, const Span& values, const Span& src, Int group,

@@ -201,6 +201,19 @@ class VectorUnit {
   void copy_marks(const Span& dst, const Span& src);
   void convert_on(const Span& dst, const Span& src, const lanes::Conversion& conversion);
   void compare_on(lanes::Comparison comparison, const Span& mask, const Span& a, const Span& b);
+  void reduce_wide(lanes::Op op, const Span& values, const Span& src, Int group);
+
+  // In vector_denials.cpp. The loops know of no denied assumption, so these change their operands and
+  // results.
+  [[nodiscard]] bool denies(Assumption assumption, const Span& span) const {
+    return setup_.denied == assumption && is_float(span.elem);
+  }
+  /// Adds the events of a loop that has written `dst`.
+  void finish_loop(lanes::Events met, const Span& dst);
+  /// A copy in registers, with zeros for the subnormals.
+  Span flushed(const Span& span, const Span& shape);
+  void map_flushed(lanes::MapLoop loop, const Span& dst, const Span& a, const Span& b);
+
   /// Both planes, but not the bounds.
   void map_marked(lanes::Op op, const Span& dst, const Span& a, const Span& b);
 

@@ -158,7 +158,7 @@ class Shift final : public Elementwise {
 
   void shift_pairs(Context& ctx, const Span& result, const Span& values, const Span& counts) const {
     const bool smears = row_.op == Op::shift_left && ctx.call.model.is_device();
-    if (smears) {
+    if (smears && ctx.has_yet_to_report(Assumption::wide_shift)) {
       const Span right = ctx.unit.reg("right", result.elem, result.cols, result.rows);
       const Span wrong = ctx.unit.reg("wrong", result.elem, result.cols, result.rows);
       ctx.unit.map(row_.op, right, values, counts);

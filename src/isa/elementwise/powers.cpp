@@ -19,7 +19,7 @@ class Steps {
         result_(result),
         x_(widened(bases)),
         y_(widened(exponents)),
-        size_(mapped(Op::abs, x_, x_)),
+
         power_(fresh("power")) {
     if (ctx.call.attributes[0] != 0 && !ctx.call.model.works_in_ub()) {
       const Span sizes = unit_.reg("size", result.elem, result.cols, result.rows);
@@ -27,7 +27,8 @@ class Steps {
       unit_.copy(power_, widened(sizes));
       if (ctx.follows_bounds()) unit_.premises.insert(premise::precise_power);
     } else {
-      unit_.map(Op::ln, power_, size_, plain_variant(ctx.call));
+      unit_.map(Op::abs, power_, x_);
+      unit_.map(Op::ln, power_, power_, plain_variant(ctx.call));
       unit_.map(Op::multiply, power_, power_, y_);
       unit_.map(Op::exp, power_, power_, plain_variant(ctx.call));
     }
@@ -45,10 +46,12 @@ class Steps {
       set(both(is_negative, inverse(is_finite(y_))), default_nan());
       set_for_minus_one();
     }
-    const Span is_zero = where(eq, x_, number(0));
-    set(is_zero, number(infinity));
-    set(both(is_zero, where(gt, y_, number(0))), number(0));
-    set(where(eq, y_, number(0)), number(1));
+    if (may_hold(x_, lanes::kind::positive_zero | lanes::kind::negative_zero)) {
+      const Span is_zero = where(eq, x_, number(0));
+      set(is_zero, number(infinity));
+      set(both(is_zero, where(gt, y_, number(0))), number(0));
+    }
+    set_one_where(y_, 0);
     unit_.copy(result_, power_);
   }
 
@@ -59,10 +62,11 @@ class Steps {
       set_for_minus_one();
     }
     // A NaN is the only value that is not at least the lowest.
-    set(inverse(both(where(ge, x_, number(-infinity)), where(ge, y_, number(-infinity)))),
-        Span::scalar(Elem::f32, f32_format.quiet_nan()));
-    set(where(eq, x_, number(1)), number(1));
-    set(where(eq, y_, number(0)), number(1));
+    if (may_hold(x_, lanes::kind::nan) || may_hold(y_, lanes::kind::nan))
+      set(inverse(both(where(ge, x_, number(-infinity)), where(ge, y_, number(-infinity)))),
+          Span::scalar(Elem::f32, f32_format.quiet_nan()));
+    set_one_where(x_, 1);
+    set_one_where(y_, 0);
     result_.elem == Elem::f32 ? unit_.copy(result_, power_)
                               : unit_.convert(result_, power_, {.saturates = ctx_.call.model.saturate});
   }
@@ -74,6 +78,7 @@ class Steps {
     return unit_.reg(name, elem, result_.cols, result_.rows);
   }
   Span widened(const Span& span) {
+    if (span.elem == Elem::f32 && span.period == 0 && !ctx_.operands_overlap) return span;
     const Span own = fresh("operand", span.elem);
     unit_.copy(own, span);
     if (span.elem == Elem::f32) return own;
@@ -101,6 +106,13 @@ class Steps {
   }
   void set(const Span& mask, const Span& value) { unit_.select(power_, mask, value, power_); }
 
+  bool may_hold(const Span& span, lanes::Kinds kinds) {
+    return ctx_.follows_bounds() || (unit_.kinds(span) & kinds) != 0;
+  }
+  void set_one_where(const Span& span, float value) {
+    if (ctx_.follows_bounds() || unit_.holds_anywhere(eq, span, number(value)))
+      set(where(eq, span, number(value)), number(1));
+  }
   bool may_be_negative() {
     return (ctx_.follows_bounds() && unit_.has_marks(x_, x_)) ||
            unit_.holds_anywhere(lt, x_.as(Elem::i32), Span::scalar(Elem::i32, 0));
@@ -112,6 +124,7 @@ class Steps {
     set(both(needs_whole, inverse(whole)), default_nan());
   }
   void set_for_minus_one() {
+    if (!may_hold(y_, lanes::kind::not_finite)) return;
     set(both(where(eq, x_, number(-1)), where(eq, mapped(Op::abs, y_, y_), number(infinity))), number(1));
   }
 
@@ -120,7 +133,7 @@ class Steps {
   Span result_;
   Span x_;
   Span y_;
-  Span size_;
+
   Span power_;
 };
 

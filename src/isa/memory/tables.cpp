@@ -285,10 +285,10 @@ class TableScatter final : public TableAccess {
       if (!entry.in_buffer) return;
       const Strided to = {*entry.in_buffer, entry.bytes};
       const Strided from = {entry.in_ub, entry.bytes};
-      if (call.model.runs_in_registers() && (call.attributes[conflict] != 0 || atomic(call) == Atomic::add) &&
-          stored.touches(to.hull()))
-        ctx.assume(Assumption::last_duplicate);
-      stored.assign(to.hull());
+      if (call.model.runs_in_registers() && (call.attributes[conflict] != 0 || atomic(call) == Atomic::add)) {
+        if (stored.touches(to.hull())) ctx.assume(Assumption::last_duplicate);
+        stored.assign(to.hull());
+      }
       atomic(call) == Atomic::none ? copy_runs(ctx, buffer_of(ctx), to, ctx.ub, from)
                                    : combine(ctx, to, from);
       if (const lanes::Mark mark = ctx.unit.mark_of(entry.index); mark != 0)

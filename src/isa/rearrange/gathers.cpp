@@ -1,5 +1,6 @@
 // TGATHER, TGATHERB and TSCATTER move the elements that indices, a pattern or a compare choose.
 #include "isa/memory/tmov.hpp"
+#include "isa/rearrange/indices.hpp"
 #include "isa/rearrange/rearranging.hpp"
 
 namespace tilesim::isa {
@@ -32,21 +33,13 @@ class Indexed : public Rearranging {
   void follow_indices(Context& ctx, Footprint& bytes) const override {
     const Call& call = ctx.call;
     const Tile& table = call[table_role()];
-    std::vector<Range> chosen;
-    for_each_lane(ctx, [&](Int row, Int col, Int address) {
-      const Range range = {address, address + moved_bytes(call)};
-      chosen.push_back(range);
-      const Bits index = ctx.unit.at(indices(call), row, col);
-      const bool is_huge = index > static_cast<Bits>(ctx.ub.size());
-      if ((table.window.holds(range) && !is_huge) || ctx.report.repeats(Id::stray_index)) return;
-      ctx.report(
-          Id::stray_index,
-          fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
-          {fmt::format("it is {}{}, which reaches UB bytes {}; the tile has {}", index,
-                       address - table.address < static_cast<Int>(index) ? " and wraps at 32 bits" : "",
-                       to_string(range), window_text(table))});
-    });
-    bytes.listed(table_role() == src ? Use::read : Use::write, &table, std::move(chosen));
+    if (indices(call).empty()) return;
+    const Choice choice = choice_of(ctx);
+    check_indices(ctx, choice);
+    const Range reach = {table.address + choice.hull().begin, table.address + choice.hull().end};
+    if (!table.window.holds(reach) || choice.index_bits > static_cast<Bits>(ctx.ub.size()))
+      report_strays(ctx);
+    bytes.listed(table_role() == src ? Use::read : Use::write, &table, choice.runs(table.address));
   }
 
   void fence_padding(Call& call) const override {
@@ -59,17 +52,36 @@ class Indexed : public Rearranging {
   /// The indices that are used.
   [[nodiscard]] virtual Span indices(const Call& call) const = 0;
   [[nodiscard]] virtual Int moved_bytes(const Call& call) const { return call[dst].elem_bytes(); }
-  /// From the table's start. It wraps at 32 bits.
-  [[nodiscard]] virtual Int offset(const Call& call, Bits index, Int /*col*/) const {
-    return sign_extend(index * static_cast<Bits>(moved_bytes(call)), 32);
+  [[nodiscard]] virtual Addressing addressing(const Call& call) const { return {moved_bytes(call)}; }
+  virtual void check_indices(Context& /*ctx*/, const Choice& /*choice*/) const {}
+  [[nodiscard]] Choice choice_of(Context& ctx) const {
+    return {ctx.unit, indices(ctx.call), addressing(ctx.call), moved_bytes(ctx.call)};
+  }
+
+  void report_strays(Context& ctx) const {
+    const Call& call = ctx.call;
+    const Tile& table = call[table_role()];
+    for_each_lane(ctx, [&](Int row, Int col, Int address) {
+      const Range range = {address, address + moved_bytes(call)};
+      const Bits index = ctx.unit.at(indices(call), row, col);
+      const bool is_huge = index > static_cast<Bits>(ctx.ub.size());
+      if ((table.window.holds(range) && !is_huge) || ctx.report.repeats(Id::stray_index)) return;
+      ctx.report(
+          Id::stray_index,
+          fmt::format("{}: element [{}, {}] of {} points outside {}", name, row, col, call[idx], table),
+          {fmt::format("it is {}{}, which reaches UB bytes {}; the tile has {}", index,
+                       address - table.address < static_cast<Int>(index) ? " and wraps at 32 bits" : "",
+                       to_string(range), window_text(table))});
+    });
   }
 
   template <typename Visit>
   void for_each_lane(Context& ctx, const Visit& visit) const {
     const Span all = indices(ctx.call);
+    const Addressing way = addressing(ctx.call);
     for (Int row = 0; row < all.rows; ++row) {
       for (Int col = 0; col < all.cols; ++col)
-        visit(row, col, ctx.call[table_role()].address + offset(ctx.call, ctx.unit.at(all, row, col), col));
+        visit(row, col, ctx.call[table_role()].address + way.offset(ctx.unit.at(all, row, col), col));
     }
   }
 
@@ -77,6 +89,25 @@ class Indexed : public Rearranging {
   void move_all(Context& ctx, const Tile& own) const {
     const Int size = moved_bytes(ctx.call);
     const Span all = indices(ctx.call);
+    if (all.empty()) return;
+    const VectorUnit::Setup& setup = ctx.unit.setup();
+    if (setup.loops != nullptr && !setup.follows_bounds() && ctx.unit.mark_of(all) == 0) {
+      const Choice choice = choice_of(ctx);
+      if (Touches* const touches = ctx.ub.recorder) {
+        const bool gathers = table_role() == src;
+        for (const Range run : choice.runs(ctx.call[table_role()].address))
+          (gathers ? touches->reads : touches->writes).assign(run);
+        for_each_run(own.rows(all.rows, all.cols * size),
+                     [&](Range run) { (gathers ? touches->writes : touches->reads).assign(run); });
+      }
+      for (std::uint8_t* const plane :
+           {ctx.ub.image().data(), setup.follows_marks ? ctx.ub.marks() : nullptr}) {
+        if (plane != nullptr)
+          choice.move(plane + ctx.call[table_role()].address, plane + own.address, own.pitch_bytes(),
+                      table_role() == src);
+      }
+      return;
+    }
     // An overlap may change an index after it was checked.
     for_each_lane(ctx, [&](Int row, Int col, Int address) {
       require(address >= 0 && address + size <= ctx.ub.size(), Id::out_of_range, "{}: an index leaves the UB",
@@ -243,10 +274,11 @@ class GatherBlocks final : public Indexed {
     return call[idx].span(call[dst].valid_rows, round_up(call[dst].valid_row_bytes() / moved_bytes(call),
                                                          call.model.runs_in_memory() ? 8 : 1));
   }
-  [[nodiscard]] Int offset(const Call& call, Bits index, Int /*col*/) const override {
-    refuse_if(call, call.model.is_device() && index % datablock_bytes != 0,
-              "with the offset {}, which is no multiple of 32,", index);
-    return sign_extend(index, 32);
+  [[nodiscard]] Addressing addressing(const Call& /*call*/) const override { return {}; }
+  void check_indices(Context& ctx, const Choice& choice) const override {
+    for (const std::int32_t offset : choice.offsets)
+      refuse_if(ctx.call, ctx.call.model.is_device() && offset % datablock_bytes != 0,
+                "with the offset {}, which is no multiple of 32,", static_cast<std::uint32_t>(offset));
   }
 };
 
@@ -293,10 +325,11 @@ class Scatter final : public Indexed {
     }
     move_all(ctx, call[src]);
     if (!call.model.runs_in_registers() || !ctx.has_yet_to_report(Assumption::last_duplicate)) return;
-    std::vector<Int> places;
-    for_each_lane(ctx, [&](Int /*row*/, Int /*col*/, Int address) { places.push_back(address); });
-    std::ranges::sort(places);
-    if (std::ranges::adjacent_find(places) != places.end()) ctx.assume(Assumption::last_duplicate);
+    if (indices(call).empty()) return;
+    const Choice choice = choice_of(ctx);
+    Int bytes = 0;
+    for (const Range run : choice.runs(0)) bytes += run.size();
+    if (bytes < length(choice.offsets) * moved_bytes(call)) ctx.assume(Assumption::last_duplicate);
   }
 
   void check_for(Ptoas& ptoas) const override {
@@ -323,12 +356,15 @@ class Scatter final : public Indexed {
     if (ctx.report.has_made(Id::device_quirk, name)) return;
     const Tile& to = ctx.call[dst];
     Notes notes;
-    for_each_lane(ctx, [&](Int row, Int col, Int address) {
-      const std::string by_manual = fmt::format("[{}, {}]", ctx.unit.at(indices(ctx.call), row, col), col);
-      if (notes.empty() && by_manual != to.position_of(address))
+    const Span all = indices(ctx.call);
+    for (Int i = 0; i < all.rows * all.cols && notes.empty(); ++i) {
+      const auto [row, col] = std::div(i, all.cols);
+      const Bits index = ctx.unit.at(all, row, col);
+      const std::string by_device = to.position_of(to.address + addressing(ctx.call).offset(index, col));
+      if (const std::string by_manual = fmt::format("[{}, {}]", index, col); by_manual != by_device)
         notes.push_back(fmt::format("element [{}, {}]: the device puts it at {} of {}, the manual at {}", row,
-                                    col, to.position_of(address), to, by_manual));
-    });
+                                    col, by_device, to, by_manual));
+    }
     ctx.report.note(Id::device_quirk,
                     "tscatter zeroes all of dst and takes flat indices, where the manual takes row numbers",
                     notes, name);
@@ -336,14 +372,10 @@ class Scatter final : public Indexed {
 
   [[nodiscard]] std::size_t table_role() const override { return dst; }
   [[nodiscard]] Span indices(const Call& call) const override { return call[idx].valid_span(); }
-  [[nodiscard]] Int offset(const Call& call, Bits index, Int col) const override {
-    const Bits extended =
-        call.model.works_in_ub() ? static_cast<Bits>(order_key(call[idx].elem(), index)) : index;
-    return Indexed::offset(call,
-                           call.model.is_device()
-                               ? extended
-                               : extended * static_cast<Bits>(call[dst].type.cols) + static_cast<Bits>(col),
-                           col);
+  [[nodiscard]] Addressing addressing(const Call& call) const override {
+    const bool has_sign = call.model.works_in_ub() && call[idx].elem() == Elem::i16;
+    return call.model.is_device() ? Addressing{moved_bytes(call), 0, has_sign}
+                                  : Addressing{call[dst].pitch_bytes(), moved_bytes(call), has_sign};
   }
 };
 

@@ -61,6 +61,7 @@ class Histogram final : public Instruction {
     const Span all = call[src].valid_span();
     const Int size = size_of(all.elem);
     const Int shift = 8 * call.attributes[0];
+    ctx.unit.effort.by_definition += all.rows * (all.cols + bins) / 4;
     for (Int row = 0; row < all.rows; ++row) {
       const Span filter = size == 2 ? filters(call).part(row, 0, higher_bytes(call), 1) : filters(call);
       Bits wanted = 0;

@@ -64,19 +64,21 @@ class GatherMatches final : public Rearranging {
 
   void follow_indices(Context& ctx, Footprint& bytes) const override {
     const Tile& to = ctx.call[dst];
+    VectorUnit scan(ctx.ub);
     for (Int row = 0; row < ctx.call[src].valid_rows && !is_idle(ctx.call); ++row)
-      bytes.writes(to, to.rows(1, 4 * length(matches_in(ctx, row)), row));
+      bytes.writes(to, to.rows(1, 4 * length(matches_in(ctx, scan, row)), row));
   }
 
   void body(const Call& call, Context& ctx) const override {
     if (is_idle(call) || call[src].is_empty()) return;
     const bool in_registers = call.model.runs_in_registers();
     const Int step = in_registers ? round_up(call[src].valid_cols, 64) : call[src].type.cols;
-    std::vector<std::vector<Int>> found;
+    VectorUnit scan(ctx.ub);
+    std::vector<std::vector<std::int32_t>> found;
     std::vector<lanes::Mark> marks;
     for (Int row = 0; row < call[src].valid_rows; ++row) {
       Int open = 0;
-      found.push_back(matches_in(ctx, row, ctx.follows_bounds() ? &open : nullptr));
+      found.push_back(matches_in(ctx, scan, row, ctx.follows_bounds() ? &open : nullptr));
       marks.push_back(ctx.follows_bounds() && open == 0
                           ? 0
                           : std::max(ctx.unit.mark_of(call[src].span(1, 1).part(row, 0, 1, width(call))),
@@ -93,9 +95,10 @@ class GatherMatches final : public Rearranging {
       const lanes::Mark mark = marks[row];
       if (ctx.follows_bounds() && mark != 0)
         ctx.ub.set_mark(call[dst].rows(1, 4 * std::min(width(call), call[dst].type.cols), row).hull(), mark);
-      for (Int i = 0; i < length(found[row]); ++i)
-        ctx.unit.put(call[dst].span(1, 1), row, i,
-                     static_cast<Bits>(call.attributes[1] + row * step + found[row][i]), mark);
+      for (std::int32_t& col : found[row])
+        col = static_cast<std::int32_t>(call.attributes[1] + row * step + col);
+      if (!found[row].empty())
+        ctx.unit.put_row(call[dst].span(1, 1).part(row, 0, 1, length(found[row])), found[row].data(), mark);
       ctx.unit.put(call[counts].span(1, 1), 0, row,
                    static_cast<Bits>(length(found[row]) * (in_registers ? 4 : 1)), mark);
     }
@@ -150,7 +153,7 @@ class GatherMatches final : public Rearranging {
   }
 
   /// It adds to `open` the compares that the bounds do not decide.
-  static std::vector<Int> matches_in(Context& ctx, Int row, Int* open = nullptr) {
+  static std::vector<std::int32_t> matches_in(Context& ctx, VectorUnit& scan, Int row, Int* open = nullptr) {
     const Call& call = ctx.call;
     const Elem elem = call[src].elem();
     const Elem whole = size_of(elem) == 2 ? Elem::i16 : Elem::i32;
@@ -162,20 +165,32 @@ class GatherMatches final : public Rearranging {
               call.model.runs_in_memory() && elem == Elem::f16 && std::abs(order_key(whole, bar)) > 2048,
               "of f16 with a threshold beyond 2048");
     if (is_float(elem) && !as_unsigned) bar = lanes::convert(unit, whole, elem, bar, {});
-    std::vector<Int> columns;
-    for (Int col = 0; col < width(call); ++col) {
-      Bits value = ctx.unit.at(call[src].valid_span(), row, col);
-      if (as_unsigned && elem == Elem::f32) {
-        const bool is_finite = f32_format.is_finite(value);
-        value = lanes::convert(unit, elem, whole, value, {});
-        refuse_if(call, !is_finite || (unit.events & lanes::event::overflow) != 0,
-                  "of NaN, or of an f32 outside the range of i32,");
-      }
-      if (unit.compare(comparison, as_unsigned ? Elem::u32 : elem, value, bar)) columns.push_back(col);
-      if (open == nullptr) continue;
-      lanes::Interval ends = ctx.unit.bounds_at(call[src].valid_span(), row, col);
+    const Elem compared = as_unsigned ? Elem::u32 : elem;
+    const Span source = call[src].valid_span().part(row, 0, 1, width(call));
+    // These micro-ops are not the device's, so they leave no marks, events or log.
+    scan.start({.model = call.model, .watched = lanes::event::overflow, .loops = ctx.unit.setup().loops});
+    Span values = source;
+    if (as_unsigned && elem == Elem::f32) {
+      scan.convert(values = scan.reg("whole", whole, source.cols), source, {});
+      refuse_if(call,
+                (scan.kinds(source) & lanes::kind::not_finite) != 0 ||
+                    (scan.events() & lanes::event::overflow) != 0,
+                "of NaN, or of an f32 outside the range of i32,");
+    }
+    const Span mask = scan.mask_for(values);
+    scan.compare(comparison, mask, values.as(compared), Span::scalar(compared, bar));
+    std::vector<std::int32_t> columns(source.cols + 1);
+    std::size_t count = 0;
+    const std::uint8_t* const bits = scan.bytes_of(mask);
+    for (std::int32_t col = 0; col < source.cols; ++col) {
+      columns[count] = col;
+      count += (bits[col / 8] >> col % 8) % 2;
+    }
+    columns.resize(count);
+    ctx.unit.effort.by_definition += source.cols / 2;
+    for (Int col = 0; open != nullptr && col < source.cols; ++col) {
+      lanes::Interval ends = ctx.unit.bounds_at(source, 0, col);
       if (as_unsigned && elem == Elem::f32) ends = lanes::bound({}, elem, whole, ends);
-      const Elem compared = as_unsigned ? Elem::u32 : elem;
       const bool is_decided = ctx.unit.bounds_at(call[k].span(1, 1), 0, row).is_point() &&
                               decide(comparison, compared, closed(compared, ends), {bar, bar}).has_value();
       *open += is_decided ? 0 : 1;

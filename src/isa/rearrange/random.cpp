@@ -10,14 +10,14 @@ __extension__ using Counter = unsigned __int128;
 
 constexpr Int batch = 64;
 
-/// The four words of each of `batch` counters, from `first` on.
-std::array<Word, 4 * batch> generate(Counter first, std::array<Word, 2> key, Int rounds) {
+/// The four words of each of `count` counters, from `first` on.
+std::array<Word, 4 * batch> generate(Counter first, Int count, std::array<Word, 2> key, Int rounds) {
   std::array<std::array<Word, batch>, 4> words;
-  for (Int i = 0; i < batch; ++i, ++first) {
+  for (Int i = 0; i < count; ++i, ++first) {
     for (std::size_t k = 0; k < 4; ++k) words[k][i] = static_cast<Word>(first >> (32 * k));
   }
   for (Int round = 0; round < rounds; ++round, key[0] += 0x9E3779B9, key[1] += 0xBB67AE85) {
-    for (Int i = 0; i < batch; ++i) {
+    for (Int i = 0; i < count; ++i) {
       const Bits p = Bits{0xD2511F53} * words[0][i];
       const Bits q = Bits{0xCD9E8D57} * words[2][i];
       words[0][i] = static_cast<Word>(q >> 32U) ^ words[1][i] ^ key[0];
@@ -27,7 +27,7 @@ std::array<Word, 4 * batch> generate(Counter first, std::array<Word, 2> key, Int
     }
   }
   std::array<Word, 4 * batch> in_order;
-  for (Int i = 0; i < batch; ++i) {
+  for (Int i = 0; i < count; ++i) {
     for (std::size_t k = 0; k < 4; ++k) in_order[4 * i + k] = words[k][i];
   }
   return in_order;
@@ -82,10 +82,12 @@ class Random final : public Instruction {
     for (std::size_t k = 0; k < 4; ++k) first |= Counter{word_of(counter + k)} << (32 * k);
     lanes::Mark mark = 0;
     for (std::size_t role = 0; role < dst; ++role) mark = std::max(mark, call.operands[role].shadow.mark);
+    ctx.unit.effort.by_definition += result.rows * result.cols / 4;
     for (Int row = 0; row < result.rows; ++row) {
       for_each_chunk(result.cols, 4 * batch, [&](Int col, Int count) {
-        const auto words = generate(first + static_cast<Bits>(row * counters_per_row(call[dst]) + col / 4),
-                                    {word_of(key), word_of(key + 1)}, call.attributes[0] == 0 ? 10 : 7);
+        const auto words =
+            generate(first + static_cast<Bits>(row * counters_per_row(call[dst]) + col / 4),
+                     ceil_div(count, 4), {word_of(key), word_of(key + 1)}, call.attributes[0] == 0 ? 10 : 7);
         ctx.unit.put_row(result.part(row, col, 1, count), words.data(), ctx.unit.setup().unbounded(mark));
       });
     }

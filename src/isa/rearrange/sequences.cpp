@@ -66,11 +66,18 @@ class Count final : public Rearranging {
     const bool negates = uses_tmp(call) && descends(call);
     const Bits first = negates ? 0 - given : given;
     const Int negated = negated_lanes(call);
-    for (Int col = 0; col < result.cols; ++col) {
-      const bool is_missed = negated != 0 && col < result.cols - negated && col % wide_chunk >= negated;
-      ctx.unit.put(result, 0, col, descends(call) && !is_missed ? first - col : given + col,
-                   ctx.unit.setup().unbounded(call.operands[start].shadow.mark));
-    }
+    ctx.unit.effort.by_definition += result.cols / 16;
+    const auto write = [&]<typename T>(std::vector<T> values) {
+      const auto step = static_cast<T>(descends(call) ? -1 : 1);
+      auto next = static_cast<T>(descends(call) ? first : given);
+      for (T& value : values) value = next, next = static_cast<T>(next + step);
+      for (Int col = 0; negated != 0 && col < result.cols - negated; ++col) {
+        if (col % wide_chunk >= negated) values[col] = static_cast<T>(given + col);
+      }
+      ctx.unit.put_row(result, values.data(), ctx.unit.setup().unbounded(call.operands[start].shadow.mark));
+    };
+    size_of(result.elem) == 2 ? write(std::vector<std::uint16_t>(result.cols))
+                              : write(std::vector<std::uint32_t>(result.cols));
     if (negates && given != 0)
       report_quirk(call, ctx.report, "counts down from the negated start",
                    {fmt::format("the device starts at {}, the manual at {}", -call.integer(start),

@@ -1,5 +1,6 @@
 // TSORT32 sorts blocks of 32 values with their indices, and TMRGSORT merges sorted lists.
 #include <numeric>
+#include <utility>
 
 #include "isa/rearrange/ranking.hpp"
 #include "isa/rearrange/rearranging.hpp"
@@ -16,15 +17,29 @@ constexpr Int block = 32;
 constexpr TypesByUnit sorted_types = {float_elems, float_elems};
 
 /// Values rank by sign and magnitude, NaNs too.
-Int rank_of(Elem elem, Bits record) { return lanes::rank_of(elem, low_bits(record, 8 * size_of(elem))); }
+std::int32_t rank_of(Elem elem, Bits record) {
+  const auto bits = static_cast<std::int32_t>(elem == Elem::f32 ? record : record << 16U);
+  return bits < 0 ? bits ^ std::numeric_limits<std::int32_t>::max() : bits;
+}
+
+/// Those of equal rank keep their order.
+void sort_block(const lanes::Loops& loops, Elem elem, Records& records) {
+  std::array<Bits, block> unsorted;
+  std::array<std::int32_t, block> ranks;
+  std::array<std::int32_t, block> places;
+  std::ranges::copy(records, unsorted.begin());
+  std::ranges::transform(unsorted, ranks.begin(), [elem](Bits record) { return rank_of(elem, record); });
+  loops.find_places(ranks.data(), places.data());
+  for (Int i = 0; i < block; ++i) records[places[i]] = unsorted[i];
+}
 
 Span records_at(const Tile& tile, Int offset, Int count) {
   return {tile.role, Elem::u64, tile.address + offset, count};
 }
 
 void put_records(VectorUnit& unit, const Span& to, const Records& records, lanes::Mark mark) {
-  unit.effort.by_definition += effort_of_choice * length(records);
-  for (Int i = 0; i < length(records); ++i) unit.put(to, 0, i, records[i], mark);
+  unit.effort.by_definition += length(records);
+  unit.put_row(to.columns(0, length(records)), records.data(), mark);
 }
 
 void judge_ranks(Context& ctx, const Span& values) {
@@ -96,9 +111,14 @@ class SortBlocks final : public Rearranging {
     Records sorted;
     for (Int row = 0; row < values.rows; ++row) {
       for_each_chunk(indices.cols, block, [&](Int first, Int count) {
-        sorted.clear();
-        for (Int col = first; col < first + count; ++col)
-          sorted.push_back(value_at(row, col) | ctx.unit.at(indices, row, col) << 32U);
+        sorted.assign(count, pad);
+        const Int given = std::min(count, values.cols - first);
+        const std::uint8_t* const own = ctx.unit.bytes_of(values.part(row, first, 1, given));
+        const std::uint8_t* const numbers = ctx.unit.bytes_of(indices.part(row, first, 1, count));
+        for (Int i = 0; i < given; ++i)
+          sorted[i] =
+              elem == Elem::f32 ? load_as<std::uint32_t>(own + 4 * i) : load_as<std::uint16_t>(own + 2 * i);
+        for (Int i = 0; i < count; ++i) sorted[i] |= Bits{load_as<std::uint32_t>(numbers + 4 * i)} << 32U;
         const lanes::Mark mark =
             std::max(ctx.unit.mark_of(values.part(row, first, 1, std::min(count, values.cols - first))),
                      ctx.unit.mark_of(indices.part(row, first, 1, count)));
@@ -111,9 +131,11 @@ class SortBlocks final : public Rearranging {
             ranking.add(col < values.cols ? values.part(row, col, 1, 1) : Span::scalar(elem, pad),
                         indices.part(row, col, 1, 1));
         }
-        std::ranges::stable_sort(sorted, goes_first);
+        const lanes::Loops* const loops = ctx.unit.setup().loops;
+        loops != nullptr&& call.model.is_device() ? sort_block(*loops, elem, sorted)
+                                                  : void(std::ranges::stable_sort(sorted, goes_first));
         const auto is_out_of_order = [&](Bits x, Bits y) {
-          return x > y && rank_of(elem, x) == rank_of(elem, y);
+          return static_cast<std::uint32_t>(x ^ y) == 0 && x > y;
         };
         if (std::ranges::adjacent_find(sorted, is_out_of_order) != sorted.end())
           ctx.suspect("the device gives a tie to the earlier position, the manual to the smaller index");
@@ -183,25 +205,35 @@ struct Merged {
 /// Keeps taking the best head. Earlier lists win ties.
 Merged merge(VectorUnit& unit, Elem elem, std::span<const Span> lists, bool stops_when_one_ends) {
   Merged merged;
-  for (const Span& list : lists) merged.mark = std::max(merged.mark, unit.mark_of(list));
-  for (;;) {
-    std::size_t best = lists.size();
-    Bits head = 0;
-    for (std::size_t i = 0; i < lists.size(); ++i) {
-      if (merged.taken[i] == lists[i].cols) continue;
-      const Bits record = unit.at(lists[i], 0, merged.taken[i]);
-      if (best != lists.size() && rank_of(elem, record) <= rank_of(elem, head)) continue;
-      best = i;
-      head = record;
-    }
-    if (best == lists.size()) return merged;
-    merged.was_sorted &=
-        merged.records.empty() || rank_of(elem, merged.records.back()) >= rank_of(elem, head);
-    merged.records.push_back(head);
-    if (unit.setup().has_bounds && merged.mark != 0)
-      merged.sources.push_back(lists[best].columns(merged.taken[best], 1));
-    if (++merged.taken[best] == lists[best].cols && stops_when_one_ends) return merged;
+  // A head is its record's rank above the number of its list, so that the largest is the one to take.
+  constexpr Int none = std::numeric_limits<Int>::min();
+  std::array<Int, 4> heads = {none, none, none, none};
+  std::array<const std::uint8_t*, 4> records{};
+  const auto head_of = [&](Int i) {
+    return merged.taken[i] == lists[i].cols
+               ? none
+               : Int{rank_of(elem, load_as<Bits>(records[i] + merged.taken[i] * record_bytes))} * 4 + 3 - i;
+  };
+  Int total = 0;
+  for (Int i = 0; i < length(lists); ++i) {
+    merged.mark = std::max(merged.mark, unit.mark_of(lists[i]));
+    records[i] = unit.bytes_of(lists[i]);
+    heads[i] = head_of(i);
+    total += lists[i].cols;
   }
+  merged.records.resize(total);
+  const bool keeps_sources = unit.setup().has_bounds && merged.mark != 0;
+  for (Int count = 0, before = std::numeric_limits<Int>::max(); count < total; ++count) {
+    const Int best = std::max(std::max(heads[0], heads[1]), std::max(heads[2], heads[3]));
+    const Int i = 3 - (best & 3);
+    merged.was_sorted &= std::exchange(before, best >> 2) >= best >> 2;
+    if (keeps_sources) merged.sources.push_back(lists[i].columns(merged.taken[i], 1));
+    merged.records[count] = load_as<Bits>(records[i] + merged.taken[i]++ * record_bytes);
+    heads[i] = head_of(i);
+    if (heads[i] == none && stops_when_one_ends) total = count + 1;
+  }
+  merged.records.resize(total);
+  return merged;
 }
 
 /// Merges into `to`, and returns a mark only if the device may take other numbers of records.

@@ -80,15 +80,19 @@ class Search {
     const bool by_manual = !call_.model.is_device();
     const bool is_denied = unit_.setup().denied.has_value();
     // The best has the highest rank, and a NaN the lowest.
-    const auto rank = [elem = source.elem, flip = direction_ == Direction::max ? 1 : -1](Bits value) {
-      return is_nan(elem, value) ? std::numeric_limits<Int>::min() : flip * order_key(elem, value);
+    const auto rank = [elem = source.elem, format = format_of(source.elem),
+                       flip = direction_ == Direction::max ? 1 : -1](Bits value) {
+      if (!is_float(elem)) return flip * order_key(elem, value);
+      return format.is_nan(value) ? std::numeric_limits<Int>::min() : flip * format.key(value);
     };
+    const Bits neutral = worst(direction_, source.elem);
     write_results([&](Int row) {
       const auto element = [&](Int col) {
         return load_bits(elements + row * source.pitch + col * size_, size_);
       };
-      lanes::Pick best = {by_manual ? element(0) : worst(direction_, source.elem), 0};
-      Int bar = is_nan(source.elem, best.value) ? std::numeric_limits<Int>::max() : rank(best.value);
+      lanes::Pick best = {by_manual ? element(0) : neutral, 0};
+      Int bar =
+          by_manual && is_nan(source.elem, best.value) ? std::numeric_limits<Int>::max() : rank(best.value);
       const auto offer = [&](Bits value, Int col) {
         const Int own = rank(value);
         const bool wins = is_denied ? compares_better(value, best.value) : own > bar;

@@ -281,6 +281,13 @@ struct Lane<Op::integer_remainder> {
   static T wide(T a, T b, const Variant& /*variant*/) {
     return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? 0 : a % b;
   }
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VI widened(VI a, VI b) {
+    return hn::IfThenZeroElse(hn::Eq(b, hn::Zero(DI())),
+                              hn::Sub(a, hn::Mul(integer_quotient<elem>(a, b), b)));
+  }
+#endif
 };
 
 /// Of integers. They multiply out and wrap, and a negative exponent gives 0 unless the base is 1 or -1.
@@ -294,6 +301,20 @@ struct Lane<Op::power> {
     for (; b != 0; b >>= 1U, a *= a) result *= (b & 1U) != 0 ? a : 1;
     return low_bits(result, 8 * size_of(elem));
   }
+#if TILESIM_HAS_VECTORS
+  template <Elem elem>
+  static VI widened(VI a, VI b) {
+    const VI one = hn::Set(DI(), 1);
+    const auto is_negative = is_unsigned(elem) ? hn::FirstN(DI(), 0) : hn::Lt(b, hn::Zero(DI()));
+    VI result = hn::IfThenZeroElse(hn::And(is_negative, hn::Ne(hn::Abs(a), one)), one);
+    for (b = hn::IfThenElse(is_negative, hn::And(b, one), b); any(DI(), hn::Ne(b, hn::Zero(DI())));
+         a = hn::Mul(a, a)) {
+      result = hn::Mul(result, hn::IfThenElse(hn::TestBit(b, one), a, one));
+      b = hn::BitCast(DI(), hn::ShiftRight<1>(hn::BitCast(DU(), b)));
+    }
+    return result;
+  }
+#endif
 };
 
 }  // namespace tilesim::lanes::HWY_NAMESPACE

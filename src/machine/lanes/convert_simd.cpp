@@ -172,11 +172,36 @@ HWY_FLATTEN Events convert_rows(const Task& task, const Conversion& conversion, 
   return finish.events() | (any(DF(), overflowed) ? event::overflow & watched : 0);
 }
 
+/// To or from i64, one element at a time. What could overflow, or round otherwise than the host does, goes to
+/// the definition.
+template <typename From, typename To>
+Events convert_wide(const Task& task, const Conversion& conversion, Events watched) {
+  constexpr Elem from = std::is_same_v<From, float> ? Elem::f32 : signed_of_size(sizeof(From));
+  constexpr Elem to = std::is_same_v<To, float> ? Elem::f32 : signed_of_size(sizeof(To));
+  const Task own = task;
+  const Rounding rounding = conversion.rounding;
+  Arithmetic unit({.watched = watched});
+  sweep<1>(own.rows, own.cols, [&](Int row, Int col, auto /*count*/) HWY_ATTR {
+    const std::uint8_t* const source = own.a.at(row, col * size_of(from));
+    std::uint8_t* const target = own.dst.at(row, col * size_of(to));
+    const auto x = load_as<From>(source);
+    if constexpr (from == Elem::f32) {
+      if (std::abs(x) < 0x1p62F)
+        return store_as(target, static_cast<To>(hn::GetLane(made_whole(hn::Set(DF(), x), rounding))));
+    } else if ((to == Elem::f32 && rounding == Rounding::ties_to_even) ||
+               sign_extend(static_cast<Bits>(x), to == Elem::f32 ? 24 : 32) == x) {
+      return store_as(target, static_cast<To>(x));
+    }
+    store_bits(target, size_of(to), convert(unit, from, to, load_bits(source, size_of(from)), conversion));
+  });
+  return unit.events;
+}
+
 /// The pairs that some profile converts, or passes through on its way.
 constexpr bool has_loop(Elem from, Elem to) {
   using enum Elem;
   switch (from) {
-    case f32: return ElemSet{f32, f16, bf16, i32, i16}.contains(to);
+    case f32: return ElemSet{f32, f16, bf16, i32, i16, i8, u8}.contains(to);
     case f16: return ElemSet{f32, i32, i16, i8, u8}.contains(to);
     case bf16: return ElemSet{f32, f16, i32}.contains(to);
     case i32: return ElemSet{f32, f16, i16, u16, i8, u8}.contains(to);
@@ -189,6 +214,10 @@ constexpr bool has_loop(Elem from, Elem to) {
 }
 
 ConvertLoop find_convert(Elem from, Elem to) {
+  if (to == Elem::i64 && from == Elem::f32) return convert_wide<float, Int>;
+  if (to == Elem::i64 && from == Elem::i32) return convert_wide<std::int32_t, Int>;
+  if (from == Elem::i64 && to == Elem::f32) return convert_wide<Int, float>;
+  if (from == Elem::i64 && to == Elem::i32) return convert_wide<Int, std::int32_t>;
   if (!has_loop(from, to)) return nullptr;
   return with_constant(from, [to](auto source) {
     return with_constant(to, [](auto target) -> ConvertLoop {

@@ -43,6 +43,10 @@ struct Lane<Op::divide> : Function {
   }
 #if TILESIM_HAS_VECTORS
   template <Elem elem>
+  static VI widened(VI a, VI b) {
+    return integer_quotient<elem>(a, b);
+  }
+  template <Elem elem>
   static VF floats(VF a, VF b, Context<elem>& context) {
     context.computed = hn::Eq(a, a);
     context.quiet = hn::Or(hn::IsNaN(a), hn::IsNaN(b));
@@ -52,7 +56,7 @@ struct Lane<Op::divide> : Function {
         context);
   }
   template <Elem elem>
-  static VF plain(VF a, VF b) {
+  static HWY_INLINE VF plain(VF a, VF b) {
     return hn::Div(a, b);
   }
 #endif
@@ -75,7 +79,7 @@ struct Lane<Op::square_root> : Function {
         context);
   }
   template <Elem elem>
-  static VF plain(VF a, VF /*b*/) {
+  static HWY_INLINE VF plain(VF a, VF /*b*/) {
     return hn::Sqrt(a);
   }
 #endif
@@ -113,13 +117,33 @@ struct Lane<Op::root_estimate> : Function {
 
 using DQ = hn::ScalableTag<std::uint64_t>;
 
-/// The coefficients are given from the highest power down.
-template <typename V, std::size_t count>
-HWY_INLINE V polynomial(V x, const std::array<hn::TFromV<V>, count>& coefficients) {
-  V sum = hn::Set(hn::DFromV<V>(), coefficients[0]);
-#pragma GCC unroll 12
-  for (std::size_t i = 1; i < count; ++i) sum = hn::MulAdd(sum, x, hn::Set(hn::DFromV<V>(), coefficients[i]));
-  return sum;
+/// The coefficients are given from the highest power down. Even and odd terms, and all the vectors, take each
+/// step together, since a step must wait for the one before it.
+template <typename V, std::size_t ways, std::size_t count>
+HWY_INLINE std::array<V, ways> polynomial(const std::array<V, ways>& x,
+                                          const std::array<hn::TFromV<V>, count>& coefficients) {
+  const auto term = [&](std::size_t i) HWY_ATTR { return hn::Set(hn::DFromV<V>(), coefficients[i]); };
+  std::array<V, ways> squares;
+  std::array<std::array<V, ways>, 2> sums;
+#pragma GCC unroll 2
+  for (std::size_t way = 0; way < ways; ++way)
+    squares[way] = hn::Mul(x[way], x[way]), sums[0][way] = term(0), sums[1][way] = term(1);
+#pragma GCC unroll 24
+  for (std::size_t step = 2 * ways; step < count * ways; ++step) {
+    V& sum = sums[step / ways % 2][step % ways];
+    sum = hn::MulAdd(sum, squares[step % ways], term(step / ways));
+  }
+#pragma GCC unroll 2
+  for (std::size_t way = 0; way < ways; ++way)
+    squares[way] = hn::MulAdd(sums[count % 2][way], x[way], sums[1 - count % 2][way]);
+  return squares;
+}
+
+using Halves = std::array<VD, 2>;
+
+template <typename Step, typename... Operands>
+HWY_INLINE Halves on_both(const Step& step, const Operands&... operands) {
+  return {step(operands[0]...), step(operands[1]...)};
 }
 
 /// An f32 that is good to eight of its steps; or 0, where that leaves open how it rounds to f16.
@@ -144,10 +168,10 @@ HWY_NOINLINE inline VF settled(VF x, VF result, MF in_doubt, Bits (*definition)(
 template <Elem elem, typename Approximate>
 HWY_INLINE VF through_doubles(VF x, const Approximate& approximate, Bits (*definition)(FloatFormat, Bits)) {
   const hn::Half<DF> half;
-  const VD low = approximate(hn::PromoteTo(DD(), hn::LowerHalf(half, x)));
-  const VD high = approximate(hn::PromoteTo(DD(), hn::UpperHalf(half, x)));
+  const Halves wide = approximate(
+      Halves{hn::PromoteTo(DD(), hn::LowerHalf(half, x)), hn::PromoteTo(DD(), hn::UpperHalf(half, x))});
   const auto narrowed = [&](const auto& adjust) HWY_ATTR {
-    return hn::Combine(DF(), hn::DemoteTo(half, adjust(high)), hn::DemoteTo(half, adjust(low)));
+    return hn::Combine(DF(), hn::DemoteTo(half, adjust(wide[1])), hn::DemoteTo(half, adjust(wide[0])));
   };
   if constexpr (elem == Elem::f16) {
     const VF truncated = narrowed([](VD y) HWY_ATTR { return hn::And(y, splat(DD(), ~Bits{0} << 29U)); });
@@ -161,27 +185,46 @@ HWY_INLINE VF through_doubles(VF x, const Approximate& approximate, Bits (*defin
 }
 
 /// x = n ln 2 + r, and a Taylor series for e^r. Adding 1.5 * 2^52 leaves n in the low bits.
-HWY_INLINE VD approximate_exp(VD x) {
+HWY_INLINE Halves approximate_exp(const Halves& x) {
   constexpr std::array series = {1 / 3628800., 1 / 362880., 1 / 40320., 1 / 5040., 1 / 720., 1 / 120.,
                                  1 / 24.,      1 / 6.,      0.5,        1.,        1.};
-  const VD shifted = hn::MulAdd(x, hn::Set(DD(), 0x1.71547652B82FEp0), hn::Set(DD(), 0x1.8p52));
-  const VD rest =
-      hn::NegMulAdd(hn::Sub(shifted, hn::Set(DD(), 0x1.8p52)), hn::Set(DD(), 0x1.62E42FEFA39EFp-1), x);
-  return hn::BitCast(DD(), hn::Add(hn::BitCast(DQ(), polynomial(rest, series)),
-                                   hn::ShiftLeft<52>(hn::BitCast(DQ(), shifted))));
+  const VD shifter = hn::Set(DD(), 0x1.8p52);
+  const Halves shifted =
+      on_both([&](VD v) HWY_ATTR { return hn::MulAdd(v, hn::Set(DD(), 0x1.71547652B82FEp0), shifter); }, x);
+  const Halves rest = on_both(
+      [&](VD v, VD n)
+          HWY_ATTR { return hn::NegMulAdd(hn::Sub(n, shifter), hn::Set(DD(), 0x1.62E42FEFA39EFp-1), v); },
+      x, shifted);
+  return on_both(
+      [](VD sum, VD n) HWY_ATTR {
+        return hn::BitCast(DD(), hn::Add(hn::BitCast(DQ(), sum), hn::ShiftLeft<52>(hn::BitCast(DQ(), n))));
+      },
+      polynomial(rest, series), shifted);
 }
 
 /// x = m 2^n with m within a factor of sqrt 2 of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
-HWY_INLINE VD approximate_ln(VD x) {
+HWY_INLINE Halves approximate_ln(const Halves& x) {
   constexpr std::array series = {2 / 15., 2 / 13., 2 / 11., 2 / 9., 2 / 7., 2 / 5., 2 / 3., 2.};
   constexpr Bits root_of_half = 0x3FE6A09E667F3BCD;
-  const auto moved = hn::Add(hn::BitCast(DQ(), x), hn::Set(DQ(), std::bit_cast<Bits>(1.0) - root_of_half));
-  const VD twos = hn::Sub(hn::Or(hn::BitCast(DD(), hn::ShiftRight<52>(moved)), hn::Set(DD(), 0x1p52)),
-                          hn::Set(DD(), 0x1p52 + 1023));
-  const VD m = hn::BitCast(DD(), hn::Add(hn::And(moved, hn::Set(DQ(), f64_format.smallest_normal() - 1)),
-                                         hn::Set(DQ(), root_of_half)));
-  const VD z = hn::Div(hn::Sub(m, hn::Set(DD(), 1.0)), hn::Add(m, hn::Set(DD(), 1.0)));
-  return hn::MulAdd(twos, hn::Set(DD(), 0x1.62E42FEFA39EFp-1), hn::Mul(z, polynomial(hn::Mul(z, z), series)));
+  const auto moved = [](VD v) HWY_ATTR {
+    return hn::Add(hn::BitCast(DQ(), v), hn::Set(DQ(), std::bit_cast<Bits>(1.0) - root_of_half));
+  };
+  const Halves z = on_both(
+      [&](VD v) HWY_ATTR {
+        const VD m =
+            hn::BitCast(DD(), hn::Add(hn::And(moved(v), hn::Set(DQ(), f64_format.smallest_normal() - 1)),
+                                      hn::Set(DQ(), root_of_half)));
+        return hn::Div(hn::Sub(m, hn::Set(DD(), 1.0)), hn::Add(m, hn::Set(DD(), 1.0)));
+      },
+      x);
+  return on_both(
+      [&](VD v, VD ratio, VD sum) HWY_ATTR {
+        const VD twos =
+            hn::Sub(hn::Or(hn::BitCast(DD(), hn::ShiftRight<52>(moved(v))), hn::Set(DD(), 0x1p52)),
+                    hn::Set(DD(), 0x1p52 + 1023));
+        return hn::MulAdd(twos, hn::Set(DD(), 0x1.62E42FEFA39EFp-1), hn::Mul(ratio, sum));
+      },
+      x, z, polynomial(Halves{hn::Mul(z[0], z[0]), hn::Mul(z[1], z[1])}, series));
 }
 
 /// The same two in f32, for f16.
@@ -189,7 +232,7 @@ HWY_INLINE VF rough_exp(VF x) {
   constexpr std::array series = {1 / 720.F, 1 / 120.F, 1 / 24.F, 1 / 6.F, 0.5F, 1.F, 1.F};
   const VF shifted = hn::MulAdd(x, hn::Set(DF(), 0x1.715476p0F), hn::Set(DF(), 0x1.8p23F));
   const VF rest = hn::NegMulAdd(hn::Sub(shifted, hn::Set(DF(), 0x1.8p23F)), hn::Set(DF(), 0x1.62E43p-1F), x);
-  return hn::BitCast(DF(), hn::Add(hn::BitCast(DU(), polynomial(rest, series)),
+  return hn::BitCast(DF(), hn::Add(hn::BitCast(DU(), polynomial(std::array{rest}, series)[0]),
                                    hn::ShiftLeft<23>(hn::BitCast(DU(), shifted))));
 }
 
@@ -199,7 +242,7 @@ HWY_INLINE VF rough_ln(VF x) {
   const VF m = hn::BitCast(DF(), hn::Sub(hn::BitCast(DI(), x), hn::ShiftLeft<23>(twos)));
   const VF z = hn::Div(hn::Sub(m, hn::Set(DF(), 1.0F)), hn::Add(m, hn::Set(DF(), 1.0F)));
   return hn::MulAdd(hn::ConvertTo(DF(), twos), hn::Set(DF(), 0x1.62E43p-1F),
-                    hn::Mul(z, polynomial(hn::Mul(z, z), series)));
+                    hn::Mul(z, polynomial(std::array{hn::Mul(z, z)}, series)[0]));
 }
 
 #endif
@@ -224,7 +267,7 @@ struct Lane<Op::exp> : Function {
         hn::IfThenElse(hn::IsNaN(a), a, through_doubles<elem>(x, approximate_exp, exponential)), context);
   }
   template <Elem elem>
-  static VF plain(VF a, VF /*b*/) {
+  static HWY_INLINE VF plain(VF a, VF /*b*/) {
     a = hn::Min(hn::Max(a, hn::Set(DF(), -80.0F)), hn::Set(DF(), 80.0F));
     return elem == Elem::f16 ? unless_near_f16_tie(rough_exp(a))
                              : through_doubles<elem>(a, approximate_exp, exponential);
@@ -256,7 +299,7 @@ struct Lane<Op::ln> : Function {
     return hn::IfThenElse(in_domain, through_doubles<elem>(x, approximate_ln, logarithm), special);
   }
   template <Elem elem>
-  static VF plain(VF a, VF /*b*/) {
+  static HWY_INLINE VF plain(VF a, VF /*b*/) {
     if (any(DF(), hn::Lt(a, hn::Zero(DF())))) return hn::Zero(DF());
     return elem == Elem::f16 ? unless_near_f16_tie(rough_ln(a))
                              : through_doubles<elem>(a, approximate_ln, logarithm);

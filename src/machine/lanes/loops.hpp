@@ -135,6 +135,8 @@ struct Loops {
   void (*select)(const Task& task, Int elem_bytes);
   Events (*extremes)(const Reduction& reduction, Direction direction, const Mode& mode);
   Events (*sums)(const Reduction& reduction, const Mode& mode);
+  /// For each of 32 ranks: how many are higher, or equal and earlier.
+  void (*find_places)(const std::int32_t* ranks, std::int32_t* places);
   Kinds (*kinds)(const Task& task, Elem elem);
   /// Writes each column's row and its element, which in numeric order is +0 for a zero and some NaN for a
   /// NaN, and in magnitude order has no sign. Returns at least the largest magnitude of a float, or the

@@ -1,4 +1,4 @@
-// The two smallest loops, and the choice of an instruction set at run time.
+// The smallest loops, and the choice of an instruction set at run time.
 #include "machine/lanes/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -42,6 +42,29 @@ Kinds kinds(const Task& task, Elem elem) {
   return (size_of(elem) == 2 ? kinds_as<std::int16_t> : kinds_as<std::int32_t>)(task, elem);
 }
 
+void find_places(const std::int32_t* ranks, std::int32_t* places) {
+  constexpr std::int32_t count = 32;
+#pragma GCC unroll 8
+  for (std::int32_t first = 0; first < count; first += static_cast<std::int32_t>(lanes_in<DI>)) {
+    const VI own = hn::LoadU(DI(), ranks + first);
+    // Each earlier one counts unless it is lower.
+    VI place = hn::Iota(DI(), first);
+#pragma GCC unroll 32
+    for (std::int32_t i = 0; i < count; ++i) {
+      const VI other = hn::Set(DI(), ranks[i]);
+      const auto is_later = hn::Lt(hn::Set(DI(), i), hn::Iota(DI(), first));
+      if (i < first + lanes_in<DI>)
+        place = hn::Add(place, hn::VecFromMask(DI(), i < first ? hn::Lt(other, own)
+                                                               : hn::And(is_later, hn::Lt(other, own))));
+      if (i >= first)
+        place = hn::Sub(place, hn::VecFromMask(DI(), i >= first + lanes_in<DI>
+                                                         ? hn::Gt(other, own)
+                                                         : hn::AndNot(is_later, hn::Gt(other, own))));
+    }
+    hn::StoreU(place, DI(), places + first);
+  }
+}
+
 void copy_runs(std::uint8_t* first_to, Int to_pitch, const std::uint8_t* first_from, Int from_pitch,
                Int count, Int bytes) {
   const hn::CappedTag<std::uint8_t, datablock_bytes> d;
@@ -71,6 +94,7 @@ constexpr Loops loops = {HWY_TARGET == HWY_AVX3   ? "AVX-512"
                          select_rows,
                          extremes,
                          sums,
+                         find_places,
                          kinds,
                          search_columns,
                          copy_runs,

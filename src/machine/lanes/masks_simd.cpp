@@ -70,10 +70,13 @@ Events compare_rows(const Task& task, Elem elem, Comparison comparison, Events w
   Task turned = task;
   if (comparison == lt || comparison == ge) std::swap(turned.a, turned.b);
   const bool inverts = comparison == ne || comparison == le || comparison == ge;
-  return with_constant(elem, [&](auto type) {
+  const auto compare = [&](auto type) {
     return (comparison <= ne ? compare_as<type.value, true>
                              : compare_as<type.value, false>)(turned, inverts, comparison == ne, watched);
-  });
+  };
+  return elem == Elem::i64   ? compare(std::integral_constant<Elem, Elem::i64>())
+         : elem == Elem::u64 ? compare(std::integral_constant<Elem, Elem::u64>())
+                             : with_constant(elem, compare);
 }
 
 template <typename T>
@@ -93,7 +96,8 @@ HWY_FLATTEN void select_as(const Task& task) {
 void select_rows(const Task& task, Int elem_bytes) {
   (elem_bytes == 1   ? select_as<std::uint8_t>
    : elem_bytes == 2 ? select_as<std::uint16_t>
-                     : select_as<std::uint32_t>)(task);
+   : elem_bytes == 4 ? select_as<std::uint32_t>
+                     : select_as<std::uint64_t>)(task);
 }
 
 }  // namespace tilesim::lanes::HWY_NAMESPACE

@@ -110,9 +110,16 @@ HWY_INLINE bool any(D d, hn::Mask<D> mask) {
 
 template <typename D>
 HWY_INLINE Bits bits_of(D d, hn::Mask<D> mask) {
-  Bits bits = 0;
-  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
-  return bits;
+  // For 16-bit lanes Highway would use pext, over which AMD's older cores take hundreds of cycles.
+  if constexpr (HWY_TARGET == HWY_AVX2 && sizeof(hn::TFromD<D>) == 2) {
+    const hn::Rebind<std::int8_t, D> bytes;
+    return bits_of(bytes, hn::MaskFromVec(hn::DemoteTo(
+                              bytes, hn::BitCast(hn::RebindToSigned<D>(), hn::VecFromMask(d, mask)))));
+  } else {
+    Bits bits = 0;
+    hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+    return bits;
+  }
 }
 
 template <typename V>
@@ -308,6 +315,26 @@ HWY_INLINE VF rounded_to_f16(VF x, Rounding rounding) {
 
 using DD = hn::ScalableTag<double>;
 using VD = hn::Vec<DD>;
+
+/// Rounded toward zero, and 0 for a divisor of 0. No f64 quotient of such integers rounds to the next whole
+/// number.
+template <Elem elem>
+HWY_INLINE VI integer_quotient(VI a, VI b) {
+  const hn::Half<DI> half;
+  const auto widened = [](auto x) HWY_ATTR {
+    const VD value = hn::PromoteTo(DD(), x);
+    return elem != Elem::u32
+               ? value
+               : hn::Add(value, hn::IfThenElseZero(hn::Lt(value, hn::Zero(DD())), hn::Set(DD(), 0x1p32)));
+  };
+  // Adding 1.5 * 2^52 leaves the number in the low bits.
+  const auto quotient = [&](auto x, auto y) HWY_ATTR {
+    return hn::BitCast(DI(), hn::Add(hn::Trunc(hn::Div(widened(x), widened(y))), hn::Set(DD(), 0x1.8p52)));
+  };
+  return hn::IfThenZeroElse(hn::Eq(b, hn::Zero(DI())),
+                            hn::ConcatEven(DI(), quotient(hn::UpperHalf(half, a), hn::UpperHalf(half, b)),
+                                           quotient(hn::LowerHalf(half, a), hn::LowerHalf(half, b))));
+}
 
 /// `compute(a, b)`, for a product, a quotient or a root. Intel's cores take a hundred cycles over one that
 /// has a subnormal operand or result, so lanes that could are computed in f64, which rounds to the same f32.
