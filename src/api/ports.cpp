@@ -24,10 +24,14 @@ Port Executable::port_of(const interp::Named& named) const {
   return port;
 }
 
-std::vector<interp::Named> Executable::arguments() const {
+void Executable::require_valid() const {
   for (const Diagnostic& diagnostic : is_valid() ? std::vector<Diagnostic>{} : diagnostics()) {
     if (diagnostic.severity == Severity::error) throw Error(diagnostic);
   }
+}
+
+std::vector<interp::Named> Executable::arguments() const {
+  require_valid();
   std::vector<interp::Named> ports;
   for (const Slot slot : program_.body.arguments) ports.push_back({slot, program_.slots[slot]});
   return ports;
@@ -64,59 +68,68 @@ interp::Named Executable::output(std::string_view name, int stop_line) const {
 }
 
 void Executable::require_unambiguous(std::string_view name, bool is_input) const {
-  const std::vector<interp::Named> all = arguments();
+  require_valid();
+  const std::vector<Slot>& all = program_.body.arguments;
   const Int position = parse_integer(name).value_or(-1);
   if (position < 0 || position >= length(all)) return;
   const interp::Named named = port(name, is_input);
-  if (named.slot == all[position].slot) return;
+  if (named.slot == all[position]) return;
   const std::string_view kind = named.slot < all.size() ? "argument" : "tile";
   fail(Id::bad_input,
        fmt::format("{0} is both the position of an argument and the name of a{1} {2}; write %{3} for the "
                    "first, or %{0} for the second",
-                   name, kind == "tile" ? "" : "n", kind, all[position].value->name),
+                   name, kind == "tile" ? "" : "n", kind, program_.slots[all[position]]->name),
        {}, named.value->where);
 }
 
 interp::Named Executable::port(std::string_view name, bool is_input, int stop_line) const {
   const bool is_a_name = name.starts_with('%');
   if (is_a_name) name.remove_prefix(1);
-  std::vector<interp::Named> ports = arguments();
-  const std::size_t argument_count = ports.size();
-  // Each call adds more candidates, so that the earlier kinds keep their names.
+  require_valid();
+  std::call_once(is_indexed_, [&] {
+    for (Slot slot = 0; slot < program_.slots.size(); ++slot) {
+      if (!program_.slots[slot]->name.empty()) slots_by_name_.emplace(program_.slots[slot]->name, slot);
+    }
+  });
+  const auto named = [&](Slot slot) { return interp::Named{slot, program_.slots[slot]}; };
+  const std::vector<Slot>& arguments = program_.body.arguments;
+  const auto is_tile = [&](Slot slot) {
+    return slot < arguments.size() ||
+           (program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot));
+  };
+  const auto is_scalar = [&](Slot slot) { return !is_input && program_.type(slot).is_scalar(); };
   const auto find_among = [&](const auto& is_port) -> std::optional<interp::Named> {
     for (const bool in_callees : {false, true}) {
-      for (Slot slot = argument_count; slot < program_.slots.size(); ++slot) {
-        if (is_port(slot) && program_.is_inlined[slot] == in_callees && !program_.slots[slot]->name.empty())
-          ports.push_back({slot, program_.slots[slot]});
+      std::vector<interp::Named> found;
+      for (auto [entry, end] = slots_by_name_.equal_range(name); entry != end; ++entry) {
+        if (is_port(entry->second) && program_.is_inlined[entry->second] == in_callees)
+          found.push_back(named(entry->second));
       }
-      const auto has_name = [&](const interp::Named& port) { return port.value->name == name; };
-      const auto found = std::ranges::find_if(ports, has_name);
-      if (found == ports.end()) continue;
-      const auto latest = std::find_if(ports.rbegin(), ports.rend(), [&](const interp::Named& port) {
-        return has_name(port) && port.value->where.line <= stop_line;
+      const auto latest = std::find_if(found.rbegin(), found.rend(), [&](const interp::Named& port) {
+        return port.value->where.line <= stop_line;
       });
-      if (latest != ports.rend() && stop_line > 0) return *latest;
-      if (const auto twin = std::find_if(found + 1, ports.end(), has_name); twin != ports.end()) {
+      if (latest != found.rend() && stop_line > 0) return *latest;
+      if (found.size() > 1)
         fail(Id::bad_input, fmt::format("the name {} is ambiguous: lines {} and {} both define it",
-                                        quote(name), found->value->where.line, twin->value->where.line));
-      }
-      return *found;
+                                        quote(name), found[0].value->where.line, found[1].value->where.line));
+      if (!found.empty()) return found[0];
     }
     return std::nullopt;
   };
-  if (const auto found = find_among([&](Slot slot) {
-        return program_.type(slot).kind == ir::Kind::tile && (!is_input || sites_.made_by[slot] != no_slot);
-      }))
-    return *found;
+  if (const auto found = find_among(is_tile)) return *found;
   const Int position = parse_integer(name).value_or(-1);
-  const bool is_position = position >= 0 && position < static_cast<Int>(argument_count);
-  if (is_position && !is_a_name) return ports[position];
-  if (const auto found = find_among([&](Slot slot) { return !is_input && program_.type(slot).is_scalar(); }))
-    return *found;
-  if (is_position) return ports[position];
+  const bool is_position = position >= 0 && position < length(arguments);
+  if (is_position && !is_a_name) return named(arguments[position]);
+  if (const auto found = find_among(is_scalar)) return *found;
+  if (is_position) return named(arguments[position]);
   std::vector<std::string> names;
-  names.reserve(ports.size());
-  for (const interp::Named& candidate : ports) names.push_back(candidate.value->name);
+  for (const bool of_scalars : {false, true}) {
+    for (Slot slot = 0; slot < program_.slots.size(); ++slot) {
+      if (!program_.slots[slot]->name.empty() &&
+          (of_scalars ? !is_tile(slot) && is_scalar(slot) : is_tile(slot)))
+        names.push_back(program_.slots[slot]->name);
+    }
+  }
   fail(Id::bad_input,
        fmt::format("@{} has no argument{} named {}", program_.function->name,
                    is_input ? " or allocated tile" : ", tile or scalar", quote(name)),

@@ -51,8 +51,21 @@ void Flags::report_forms() {
 
 Options::Options(const Flags& flags, const std::vector<std::string>& words) {
   try {
-    const po::parsed_options parsed =
-        po::command_line_parser(words).options(flags.description).style(flag_style).run();
+    // Boost takes a time that grows with the square of the words, so it gets them a flag at a time.
+    po::parsed_options parsed(&flags.description, po::command_line_style::allow_long);
+    const auto operands_only = std::ranges::find(words, "--");
+    for (auto first = words.begin(), end = first; first != words.end(); first = end) {
+      end = std::adjacent_find(first, words.end(), [](const std::string& word, const std::string& next) {
+        return !word.starts_with('-') && next.starts_with("--");
+      });
+      end = end >= operands_only ? words.end() : end + 1;
+      std::ranges::move(po::command_line_parser(std::vector(first, end))
+                            .options(flags.description)
+                            .style(flag_style)
+                            .run()
+                            .options,
+                        std::back_inserter(parsed.options));
+    }
     po::store(parsed, values_);
     operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {
@@ -112,8 +125,8 @@ std::vector<Path> Options::operands(std::string_view what, std::size_t least, st
 std::vector<std::string> Options::profiles() const { return cases::parse_profiles(list("profile")); }
 
 Int Options::jobs() const {
-  constexpr Int most_jobs = 1024;
-  return number("jobs", 1, most_jobs, std::clamp<Int>(std::thread::hardware_concurrency(), 1, most_jobs));
+  return number("jobs", 1, limits::jobs,
+                std::clamp<Int>(std::thread::hardware_concurrency(), 1, limits::jobs));
 }
 
 Tolerance Options::tolerance() const {

@@ -28,7 +28,8 @@ IrWriter::Value IrWriter::constant(const std::string& stem, const std::string& l
   const auto [entry, is_new] = constants_.try_emplace(fmt::format("{} : {}", literal, type));
   if (is_new) {
     entry->second = "%" + fresh_name(stem);
-    head_ += fmt::format("    {} = arith.constant {}\n", entry->second, entry->first);
+    const std::string statement = fmt::format("{} = arith.constant {}", entry->second, entry->first);
+    current_ ? add(statement) : void(head_ += "    " + statement + "\n");
   }
   return {entry->second, std::string(type)};
 }
@@ -225,21 +226,33 @@ void IrWriter::flush(const View* view) {
 void IrWriter::switch_to(CoreId core) {
   if (current_ == core) return;
   other_bytes_ += length(body_);
-  if (current_) parts_[*current_] = {std::move(body_), std::move(tiles_)};
+  if (current_) parts_[*current_] = {std::move(body_), std::move(tiles_), std::move(constants_)};
   const auto [part, is_new] = parts_.try_emplace(core);
   std::tie(body_, tiles_, current_) =
       std::tuple(std::exchange(part->second.body, {}), std::exchange(part->second.tiles, {}), core);
+  constants_ = std::exchange(part->second.constants, {});
   other_bytes_ -= length(body_);
   indent_ = core.seat == Seat::alone ? 6 : 8;
 }
 
-std::string IrWriter::text_of_cores() const {
-  std::string text = "    %block = pto.get_block_idx\n";
-  if (parts_.begin()->first.seat != Seat::alone)
-    text +=
-        "    %subblock = pto.get_subblock_idx\n    %first_core = arith.addi %block, %block : i64\n"
-        "    %core_number = arith.addi %first_core, %subblock : i64\n";
-  for (const auto& [core, part] : parts_) {
+void IrWriter::add_parts(std::string& text, Parts::const_iterator first, Parts::const_iterator end) const {
+  constexpr int few_blocks = 8;
+  if (const int span = first == end ? 0 : std::prev(end)->first.block - first->first.block;
+      span >= few_blocks) {
+    const int half = first->first.block + (span + 1) / 2;
+    const auto middle = std::find_if(first, end, [&](const auto& part) { return part.first.block >= half; });
+    text += fmt::format(
+        "    %half{0} = arith.constant {0} : i64\n    %is_below{0} = arith.cmpi slt, %block, %half{0} : "
+        "i64\n    scf.if %is_below{0} {{\n",
+        half);
+    add_parts(text, first, middle);
+    text += "    } else {\n";
+    add_parts(text, middle, end);
+    text += "    }\n";
+    return;
+  }
+  for (; first != end; ++first) {
+    const auto& [core, part] = *first;
     const bool is_alone = core.seat == Seat::alone;
     const std::string name =
         fmt::format("{}{}", is_alone ? "block" : fmt::format("{}_of_", name_of(core.seat)), core.block);
@@ -252,6 +265,15 @@ std::string IrWriter::text_of_cores() const {
                      : fmt::format("    pto.section.{} {{\n      scf.if %is_{} {{\n{}      }}\n    }}\n",
                                    is_vector(core.seat) ? "vector" : "cube", name, body);
   }
+}
+
+std::string IrWriter::text_of_cores() const {
+  std::string text = "    %block = pto.get_block_idx\n";
+  if (parts_.begin()->first.seat != Seat::alone)
+    text +=
+        "    %subblock = pto.get_subblock_idx\n    %first_core = arith.addi %block, %block : i64\n"
+        "    %core_number = arith.addi %first_core, %subblock : i64\n";
+  add_parts(text, parts_.begin(), parts_.end());
   // A launch that ended early may not have come to its vector cores.
   return parts_.rbegin()->first == CoreId{0, Seat::cube} ? text + "    pto.section.vector {\n    }\n" : text;
 }

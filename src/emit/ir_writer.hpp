@@ -37,9 +37,13 @@ class IrWriter final : public Writer {
   struct Part {
     std::string body;
     std::map<std::string, std::string> tiles;
+    std::map<std::string, std::string> constants;
   };
+  using Parts = std::map<CoreId, Part>;
 
   [[nodiscard]] std::string text_of_cores() const;
+  /// Halves them until few are left, so that a block steps over little code of the others.
+  void add_parts(std::string& text, Parts::const_iterator first, Parts::const_iterator end) const;
   Value constant(const std::string& stem, const std::string& literal, std::string_view type);
   std::string index(Int value);
   Value tile(const Tile& tile, std::string_view role);
@@ -51,7 +55,7 @@ class IrWriter final : public Writer {
   std::map<std::string, std::string> constants_;  ///< Their names, by literal and type.
   std::string head_;
   std::optional<CoreId> current_;
-  std::map<CoreId, Part> parts_;
+  Parts parts_;
   CoreType core_ = CoreType::vector;
 };
 

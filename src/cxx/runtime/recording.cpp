@@ -15,7 +15,7 @@ using data::Path;
 using Files = std::map<std::string, std::string>;
 
 bool is_too_long(const emit::Writer& writer) {
-  // The constants take room too.
+  // The choice among the cores takes room too.
   return writer.statement_count() > limits::ops * 9 / 10 ||
          writer.body_bytes() > limits::text_file_bytes * 9 / 10;
 }
@@ -205,8 +205,8 @@ std::vector<Diagnostic> Recording::save(const report::Record& launched, bool has
   cases::RunSpec spec = {.target = settings_.target};
   spec.run.blocks = launch_.crew.blocks;
   spec.run.sync = is_auto_ ? Sync::automatic : Sync::manual;
-  // It has no loop, but each block steps over the code of the others.
-  const bool is_long = writer.statement_count() + Int{9} * launch_.crew.blocks * launch_.crew.blocks > 10'000;
+  // It has no loop, so it needs no limit.
+  const bool is_long = writer.statement_count() + launch_.crew.blocks > 10'000;
   if (is_long) spec.run.max_steps = limits::most_steps;
   Files files;
   Expected own;
