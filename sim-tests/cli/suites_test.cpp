@@ -63,10 +63,9 @@ TEST_CASE("each assumption that a result can show has a probe, which a dead boar
     probed.insert(entry["assumption"].get<std::string>());
     bytes.assign(bytes.size(), 0);
   });
-  // The excess of a store has no known bits, and the others take a kernel that the suites cannot write.
+  // The excess of a store has no known bits, and the suites write no scalar code.
   using enum tilesim::Assumption;
-  for (const auto unprobed : {wide_stores, scalar_floats, control_register})
-    CHECK(probed.emplace(describe(unprobed)).second);
+  for (const auto unprobed : {wide_stores, scalar_floats}) CHECK(probed.emplace(describe(unprobed)).second);
   for (int i = 0; i < static_cast<int>(tilesim::Assumption::count); ++i) {
     const std::string sentence(describe(static_cast<tilesim::Assumption>(i)));
     INFO(sentence);

@@ -91,7 +91,7 @@ Standalone operation_of(const Case& of_case) {
 }
 
 bool is_feasible(const Case& of_case) try {
-  if (of_case.is_for_cube()) return pipeline_of(of_case), true;
+  if (of_case.is_pipeline()) return pipeline_of(of_case), true;
   const Standalone operation = operation_of(of_case);
   return operation.end <= operation.room();
 } catch (const Error&) {

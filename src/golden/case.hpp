@@ -51,10 +51,11 @@ struct Case {
   std::optional<Int> loaded_cols = {};
   Int rows_per_load = 4095;  ///< The most that every profile documents.
   std::string reading = {};  ///< Names the way in which `diff` reads a fact off the board's result.
-  std::function<void(Pipeline&)> own_steps = {};  ///< Of a kernel for the cube that is not the usual one.
+  std::function<void(Pipeline&)> own_steps = {};  ///< Of a kernel that is not the usual one.
 
   [[nodiscard]] const isa::Instruction& instruction() const { return *form->instruction; }
   [[nodiscard]] bool is_for_cube() const { return instruction().core == CoreType::cube; }
+  [[nodiscard]] bool is_pipeline() const { return is_for_cube() || own_steps; }
 };
 
 /// Fails unless the case is legal. It need not fit the UB.

@@ -365,10 +365,11 @@ void describe_operands(const Standalone& operation, const std::vector<Argument>&
 
 Json details_of(const Case& of_case, const Pipeline& steps) {
   Json details = details_of(of_case, 0);
-  details.update({{"core", name_of(CoreType::cube)},
-                  {"width", of_case.width},
-                  {"valid_width", of_case.valid_width},
-                  {"attributes", of_case.attributes}});
+  if (of_case.is_for_cube())
+    details.update({{"core", name_of(CoreType::cube)},
+                    {"width", of_case.width},
+                    {"valid_width", of_case.valid_width},
+                    {"attributes", of_case.attributes}});
   if (!of_case.assumption.empty()) details["assumption"] = of_case.assumption;
   if (!of_case.reading.empty()) details["reading"] = of_case.reading;
   for (const Pipeline::Buffer& buffer : steps.buffers) details["arguments"].push_back(buffer.name);
@@ -414,7 +415,7 @@ GoldenCase golden_of(const Case& of_case, const CaseKernel& kernel, const std::s
   std::ranges::copy(of_case.remarks, std::back_inserter(golden.record.diagnostics));
   if (golden.record.status != Status::pass) return golden;
   // The first run has changed a table that it stores to, and such an instruction has no tmp.
-  if (!changes_an_input && !of_case.is_for_cube()) mark_stale_bytes(trace, spec, golden);
+  if (!changes_an_input && !of_case.is_pipeline()) mark_stale_bytes(trace, spec, golden);
   const std::vector<Diagnostic> linted = trace.kernel(spec.target).lint().diagnostics;
   golden.entry["ptoas_accepts"] =
       !of_case.model.profile->ptoas_target.empty() &&
@@ -426,7 +427,7 @@ GoldenCase golden_of(const Case& of_case, const CaseKernel& kernel, const std::s
   return golden;
 }
 
-GoldenCase golden_for_cube(const Case& of_case, const std::string& name, bool with_cpp) {
+GoldenCase golden_of_pipeline(const Case& of_case, const std::string& name, bool with_cpp) {
   const Pipeline steps = pipeline_of(of_case);
   CaseKernel kernel = {{}, [&](emit::Writer& writer) { steps.write(writer); }, details_of(of_case, steps)};
   for (const Pipeline::Buffer& buffer : steps.buffers)
@@ -446,7 +447,7 @@ GoldenCase golden_for_cube(const Case& of_case, const std::string& name, bool wi
 
 void verify_case(const Case& of_case) {
   try {
-    if (of_case.is_for_cube()) return void(pipeline_of(of_case));
+    if (of_case.is_pipeline()) return void(pipeline_of(of_case));
     const Int bytes = operation_of(of_case).end;
     const Profile& profile = *of_case.model.profile;
     require(is_feasible(of_case), Id::out_of_range, "its tiles need {} bytes, but the UB of {} has {}", bytes,
@@ -458,7 +459,7 @@ void verify_case(const Case& of_case) {
 }
 
 GoldenCase golden_of(const Case& of_case, const std::string& name, bool with_cpp) {
-  if (of_case.is_for_cube()) return golden_for_cube(of_case, name, with_cpp);
+  if (of_case.is_pipeline()) return golden_of_pipeline(of_case, name, with_cpp);
   const Standalone operation = operation_of(of_case);
   const std::vector<Argument> arguments = arguments_of(operation);
   CaseKernel kernel = {{},

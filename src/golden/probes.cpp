@@ -159,6 +159,22 @@ void add_arithmetic_probes(Probes& probes) {
         .with("b", "3");
 }
 
+/// It converts a value that overflows f16, after a quantisation.
+void add_control_steps(Pipeline& steps) {
+  constexpr Shape row = {1, 64};
+  const auto tile = [&](const std::string& name, Elem elem) {
+    return operand(steps.place(name, isa::nd_tile(elem, row)));
+  };
+  const auto large = [](Int /*row*/, Int col) { return number_of(Elem::f32, 70000 >> col % 2); };
+  const isa::Operand wide = tile("wide", Elem::f32);
+  const isa::Operand narrow = tile("narrow", Elem::f16);
+  steps.issue("tload", {operand(steps.add_buffer("src", Elem::f32, Layout::nd, row, large)), wide});
+  steps.issue("tquant.mx", {wide, tile("codes", Elem::u8), tile("exp", Elem::u8), tile("max", Elem::f32),
+                            tile("scaling", Elem::f32)});
+  steps.issue("tcvt", {wide, narrow});
+  steps.issue("tstore", {narrow, operand(steps.add_buffer("dst", Elem::f16, Layout::nd, row, {}, true))});
+}
+
 void add_conversion_probes(Probes& probes) {
   using enum Elem;
   using enum Assumption;
@@ -182,6 +198,7 @@ void add_conversion_probes(Probes& probes) {
         .to(to)
         .with("src", "1e6 -1e6 -inf nan -nan");
   probes.add("unset-register", unset_register, "tquant.mx", bf16, {1, 4096});
+  probes.add("control-register", control_register, "tquant.mx", f32, {1, 64}).c.own_steps = add_control_steps;
   if (probes.model.works_in_ub())
     probes.add("conversion-rounding", conversion_rounding, "tcvt", i32, {1, 3}, {1, 16})
         .to(f16)

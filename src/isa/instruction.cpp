@@ -48,7 +48,10 @@ Types Instruction::types(const Model& model) const {
 
 Call bind(std::string_view name, const std::vector<Operand>& operands) {
   for (const Instruction* const instruction : find_instructions(name)) {
-    const auto given = given_roles(*instruction, length(operands) - 1, 1);
+    const Int outputs = std::max<Int>(1, std::ranges::count_if(instruction->roles, [](const Role& role) {
+                                        return role.is_out && !role.is_optional;
+                                      }));
+    const auto given = given_roles(*instruction, length(operands) - outputs, outputs);
     bool fits = given.has_value();
     Call call = {instruction};
     for (std::size_t i = 0, next = 0; given && fits && i < instruction->roles.size(); ++i) {

@@ -36,7 +36,7 @@ class Pipeline {
   const View& window(const View& whole, Patch part);
   /// One row of MX scales, which are in the order of the cube unit, with the shape that C++ wants for that.
   const View& in_boxes_of_scales(const View& row, Int groups);
-  /// The operands are the inputs and then the output.
+  /// The operands are the inputs and then the outputs.
   void issue(std::string_view name, const std::vector<isa::Operand>& operands,
              const Attributes& attributes = {});
   /// The last step runs so many times, with nothing between them.
