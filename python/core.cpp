@@ -241,6 +241,7 @@ void bind_kernels(py::module_& module) {
       .def_readwrite("blocks", &Run::blocks)
       .def_readwrite("states_blocks", &Run::states_blocks)
       .def_readwrite("max_steps", &Run::max_steps)
+      .def_readwrite("jobs", &Run::jobs)
       .def_readwrite("watch", &Run::watch);
   py::class_<Kernel>(module, "Kernel")
       .def_property_readonly("function", &Kernel::function)

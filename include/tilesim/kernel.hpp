@@ -212,6 +212,9 @@ struct Run {
   /// Carries a lowest and a highest value with each approximate element. A mask, an index or an integer that
   /// these decide is then exact.
   bool with_bounds = false;
+  /// The most threads that run blocks at the same time. No result or finding depends on it. With more than
+  /// one, a generator may be called on several threads at once.
+  int jobs = 1;
 };
 
 /// One tile at one address, for pictures of the memories.

@@ -87,6 +87,7 @@ class Run:
     blocks: int
     states_blocks: bool
     max_steps: int
+    jobs: int
     watch: Watch
 
 class Kernel:

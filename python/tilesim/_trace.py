@@ -193,6 +193,7 @@ class Trace:
         stop_at: int | str | None = None,
         when: Mapping[str, int | str] | None = None,
         bounds: bool = False,
+        jobs: int | None = None,
         strict: bool = False,
         check: bool = True,
     ) -> Result:
@@ -205,6 +206,7 @@ class Trace:
         kernel = self._kernel(_options.target(profile, semantics, saturate), func)
         run = _new_run(blocks, sync, max_steps)
         run.with_results = outputs is None
+        run.jobs = min(os.cpu_count() or 1, 1024) if jobs is None else _options.integer("jobs", jobs, 1, 1024)
         run.with_bounds = _options.flag("bounds", bounds)
         run.outputs = [] if outputs is None else [_port(kernel, "outputs", key) for key in _listed(outputs)]
         run.ub_fill = None if ub_fill is None else _options.integer("ub_fill", ub_fill, 0, 255)

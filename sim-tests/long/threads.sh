@@ -12,6 +12,9 @@ if ! "${threaded[@]}" --version >/dev/null; then
 fi
 "${threaded[@]}" golden --profile a2a3,a5 --suite probes --jobs 4 -o "$work"
 "${threaded[@]}" check "$work" traces/{forms,hazards,tmp} --jobs 4
+for step in 16 1; do
+  "${threaded[@]}" run traces/sync/block_words.pto --profile a5 --in step=$step --blocks 64 --jobs 4 || (($? == step))
+done
 cmake --build build-tsan --parallel "$jobs" --target tilesim_cxx >&2
 TILESIM_CXX='clang++ -fsanitize=thread' "${threaded[@]/%tilesim/tilesim-c++}" -pthread sim-tests/cpp/programs/launches.cpp -o "$work/launches"
 TEST_PROFILE=a5 TILESIM_OPTIONS="--profile a5 --json $work/report.json" "${threaded[@]/%build-tsan\/tilesim/$work/launches}"

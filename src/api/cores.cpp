@@ -3,10 +3,10 @@
 namespace tilesim::api {
 namespace {
 
-using Cores = std::vector<interp::Interpreter*>;
+using Block = std::vector<interp::Interpreter*>;
 
 /// Of the cores that have the value, the first that owns its memory.
-interp::Interpreter* holder_of(const Cores& cores, const interp::Named& port) {
+interp::Interpreter* holder_of(const Block& cores, const interp::Named& port) {
   interp::Interpreter* holder = nullptr;
   for (interp::Interpreter* const core : cores) {
     if (std::holds_alternative<std::monostate>(core->values[port.slot])) continue;
@@ -17,7 +17,7 @@ interp::Interpreter* holder_of(const Cores& cores, const interp::Named& port) {
   return holder;
 }
 
-void read_tiles(const Cores& cores, std::vector<interp::MarkedOutput>& outputs) {
+void read_tiles(const Block& cores, std::vector<interp::MarkedOutput>& outputs) {
   const interp::Job& job = cores[0]->exec.job;
   // An input that nothing uses must still fit its tile.
   for (interp::Interpreter* const core : cores) {
@@ -43,7 +43,7 @@ void read_tiles(const Cores& cores, std::vector<interp::MarkedOutput>& outputs) 
   }
 }
 
-void read_memories(const Cores& cores, Result& result) {
+void read_memories(const Block& cores, Result& result) {
   const auto first_where = [&](bool is_cube) {
     const auto found = std::ranges::find_if(
         cores, [&](const auto* core) { return (core->id.seat == Seat::cube) == is_cube; });
@@ -76,28 +76,30 @@ void read_memories(const Cores& cores, Result& result) {
 
 }  // namespace
 
-std::vector<interp::MarkedOutput> run_cores(interp::Execution& exec, Result& result) {
-  device::Launch& launch = exec.launch;
-  std::map<CoreId, interp::Interpreter> cores;
+std::optional<Moment> Cores::run() {
+  device::Launch& launch = exec_.launch;
   std::vector<CoreId> returned;
-  CoreId shown = {0, launch.crew.is_mixed ? Seat::vec0 : Seat::alone};
+  std::optional<Moment> stop;
   launch.run([&](CoreId id) {
     std::erase_if(returned, [&](CoreId other) {
-      return other.block != id.block && (other.block == 0 || cores.erase(other) > 0);
+      return other.block != id.block && (other.block == 0 || cores_.erase(other) > 0);
     });
-    interp::Interpreter& core = cores.try_emplace(id, exec, id).first->second;
-    core.count_steps(launch.model.profile->ub_bytes() / 1024 + length(exec.program.slots) / 8);
+    interp::Interpreter& core = cores_.try_emplace(id, exec_, id).first->second;
+    core.count_steps(launch.model.profile->ub_bytes() / 1024 + length(exec_.program.slots) / 512);
     std::optional<Moment> stopped = core.run();
     returned.push_back(id);
     if (!stopped) return;
-    std::tie(result.stopped, shown) = std::pair(std::move(stopped), id);
+    std::tie(stop, shown_) = std::pair(std::move(stopped), id);
     launch.scheduler.cancel();
   });
-  std::vector<interp::MarkedOutput> outputs(exec.job.outputs.size());
-  if (exec.mode != interp::Mode::real) return outputs;
-  Cores block;
-  for (const Seat seat : {shown.seat, Seat::vec0, Seat::cube, Seat::vec1}) {
-    if (const auto core = cores.find({shown.block, seat}); core != cores.end())
+  return stop;
+}
+
+std::vector<interp::MarkedOutput> Cores::read(Result& result) {
+  std::vector<interp::MarkedOutput> outputs(exec_.job.outputs.size());
+  Block block;
+  for (const Seat seat : {shown_.seat, Seat::vec0, Seat::cube, Seat::vec1}) {
+    if (const auto core = cores_.find({shown_.block, seat}); core != cores_.end())
       block.push_back(&core->second);
   }
   read_tiles(block, outputs);

@@ -4,8 +4,22 @@
 
 namespace tilesim::api {
 
-/// Runs the cores of all blocks until one is stopped. Reads back the tiles, scalars and memories of that
-/// one's block, or else of the first. Returns a place for each of the job's outputs.
-std::vector<interp::MarkedOutput> run_cores(interp::Execution& exec, Result& result);
+/// The interpreters of an execution's cores. It keeps those of block 0, or of the block in which the run was
+/// stopped.
+class Cores {
+ public:
+  explicit Cores(interp::Execution& exec) : exec_(exec) {}
+
+  /// Returns where it was stopped, if it was.
+  std::optional<Moment> run();
+  /// After a real run: gives the result the memories of that block, and returns the job's outputs, with gaps
+  /// for those in global memory.
+  std::vector<interp::MarkedOutput> read(Result& result);
+
+ private:
+  interp::Execution& exec_;
+  std::map<CoreId, interp::Interpreter> cores_;
+  CoreId shown_ = {0, exec_.launch.crew.is_mixed ? Seat::vec0 : Seat::alone};
+};
 
 }  // namespace tilesim::api

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "api/batches.hpp"
 #include "api/cores.hpp"
 #include "base/text.hpp"
 #include "numeric/comparison.hpp"
@@ -52,7 +53,9 @@ std::vector<interp::MarkedOutput> run_marking_findings(interp::Execution& exec, 
   Findings& findings = exec.launch.findings;
   findings.on_new = [&](const Diagnostic& found) { exec.launch.timeline.mark(found); };
   try {
-    std::vector<interp::MarkedOutput> outputs = run_cores(exec, result);
+    Cores cores(exec);
+    result.stopped = cores.run();
+    std::vector<interp::MarkedOutput> outputs = cores.read(result);
     return findings.on_new = nullptr, outputs;
   } catch (const Error& error) {
     std::exchange(findings.on_new, nullptr)(error.diagnostic);
@@ -124,6 +127,8 @@ interp::Job Executable::job_of(const Run& run, Findings& findings) const {
   require(run.blocks >= 1, Id::bad_input, "the number of blocks must be at least 1, not {}", run.blocks);
   require(run.blocks <= limits::blocks, Id::limit, "{} blocks pass the limit of {}", run.blocks,
           limits::blocks);
+  require(run.jobs >= 1 && run.jobs <= limits::jobs, Id::bad_input,
+          "the number of jobs must be from 1 to {}, not {}", limits::jobs, run.jobs);
   require(run.max_steps <= limits::most_steps, Id::limit, "{} steps pass the limit of {}", run.max_steps,
           limits::most_steps);
   interp::Job job = {.run = run, .file = trace_->source.name()};
@@ -177,8 +182,7 @@ std::vector<program::Placement> Executable::place_tiles(const interp::Job& job) 
   finishes(ignored, [&] {
     interp::Execution rehearsal(program_, sites_, interp::Mode::dry, scalars, model, ignored);
     rehearsal.placements = std::move(placements);
-    Result unused;
-    const bool finished = finishes(ignored, [&] { run_cores(rehearsal, unused); });
+    const bool finished = finishes(ignored, [&] { Cores(rehearsal).run(); });
     survey.addresses.merge(rehearsal.survey.addresses);
     survey.has_computed_address = rehearsal.survey.has_computed_address || !finished;
   });
@@ -204,7 +208,9 @@ Result Executable::run(const Run& run, const device::Instruments& instruments) c
         if (interp::Watcher::is_wanted(run)) exec.watch = plan;
         exec.launch.timeline.listener = run.on_event;
 
-        std::vector<interp::MarkedOutput> outputs = run_marking_findings(exec, result);
+        std::optional<std::vector<interp::MarkedOutput>> batched = run_in_batches(exec, result);
+        std::vector<interp::MarkedOutput> outputs =
+            batched ? std::move(*batched) : run_marking_findings(exec, result);
         exec.settle_buffer_sizes(survey_);
         if (!result.stopped) note_doubts(exec, survey_);
         result.unchecked = unchecked_in(exec);
@@ -243,7 +249,7 @@ Result Executable::lint(const Run& run) const {
                   input(name).value->name);
         interp::Execution exec(program_, sites_, interp::Mode::dry, job, model, findings);
         exec.placements = place_tiles(job);
-        run_cores(exec, result);
+        Cores(exec).run();
         result.needs_data_from_line = exec.lost_track_at_line;
         result.unchecked = unchecked_in(exec);
       });

@@ -1,6 +1,7 @@
 // What stands behind the public `Trace` and `Kernel`.
 #pragma once
 
+#include <mutex>
 #include "interp/interpreter.hpp"
 
 namespace tilesim::api {
@@ -61,6 +62,7 @@ class Executable {
  private:
   /// The pointers that it may store to; failing those, the tiles that its last instruction writes.
   [[nodiscard]] std::vector<interp::Named> results() const;
+  void require_valid() const;
   [[nodiscard]] interp::Named port(std::string_view name, bool is_input, int stop_line = 0) const;
   [[nodiscard]] interp::Job job_of(const Run& run, Findings& findings) const;
   void bind_buffer(const interp::Named& named, const Buffer& buffer, interp::Job& job,
@@ -72,6 +74,8 @@ class Executable {
   Program program_;
   program::Sites sites_;
   program::Survey survey_;
+  mutable std::once_flag is_indexed_;
+  mutable std::multimap<std::string_view, Slot> slots_by_name_;  ///< In order. The first search makes it.
   Findings findings_;
 };
 

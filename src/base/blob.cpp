@@ -18,6 +18,14 @@ Blob owning(void* data, Int size) {
 
 Blob Blob::zeros(Int size) { return owning(std::calloc(static_cast<std::size_t>(size) + 1, 1), size); }
 
+Blob Blob::reserved(Int size) {
+  const auto bytes = static_cast<std::size_t>(size);
+  void* const data =
+      ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED) return {};  // NOLINT(performance-no-int-to-ptr)
+  return {{static_cast<std::uint8_t*>(data), [bytes](std::uint8_t* owned) { ::munmap(owned, bytes); }}, size};
+}
+
 void Blob::expect_dense_use() const {
 #ifdef MADV_HUGEPAGE
   constexpr Int large_page = Int{2} << 20;

@@ -17,6 +17,8 @@ class Blob {
 
   /// Pages that are never touched cost nothing.
   static Blob zeros(Int size);
+  /// Zeros that take only addresses until they are touched. It is empty if the system refuses those.
+  static Blob reserved(Int size);
   /// For bytes that will mostly be written: large pages make that faster, where the system has them.
   void expect_dense_use() const;
   static Blob filled(Int size, std::uint8_t fill);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <array>
+#include <utility>
 #include "base/text.hpp"
 
 namespace tilesim::inline base {
@@ -176,6 +177,34 @@ bool Findings::repeat(Id id, Where where, std::string_view topic) {
 bool Findings::has(Id id, Where where, std::string_view topic) const {
   return is_closed || seen_.contains(Key<std::string_view>(-1, 0, name_of(id), topic, "")) ||
          seen_.contains(Key<std::string_view>(where.line, where.column, name_of(id), topic, where.file));
+}
+
+bool Findings::has_changed_since(const Findings& start) const {
+  return std::ranges::any_of(seen_, [&](const auto& known) {
+    const auto& [key, position] = known;
+    if (position >= start.all_.size()) return std::get<0>(key) >= 0;
+    const Entry& then = start.all_[position];
+    return all_[position].is_shown != then.is_shown ||
+           all_[position].diagnostic.notes != then.diagnostic.notes;
+  });
+}
+
+bool Findings::append(const Findings& start, const Findings& later) {
+  const bool has_news = later.has_changed_since(start);
+  if (has_changed_since(start) || (has_news && all_.size() > start.all_.size())) return false;
+  const Findings earlier = has_news ? std::exchange(*this, later) : Findings();
+  for (std::size_t i = 0; i < start.all_.size(); ++i)
+    all_[i].diagnostic.count +=
+        (has_news ? earlier : later).all_[i].diagnostic.count - start.all_[i].diagnostic.count;
+  std::map<std::size_t, Key<std::string>> unseen;
+  for (const auto& [key, position] : later.seen_) {
+    if (!seen_.contains(key)) unseen.emplace(position, key);
+  }
+  for (const auto& [position, key] : unseen) {
+    seen_.emplace(key, all_.size());
+    all_.push_back(later.all_[position]);
+  }
+  return true;
 }
 
 std::vector<Diagnostic> Findings::all() const {

@@ -109,6 +109,9 @@ class Findings {
   [[nodiscard]] bool has(Id id, Where where, std::string_view topic) const;
   [[nodiscard]] bool has_anywhere(Id id, std::string_view topic) const;
   [[nodiscard]] std::vector<Diagnostic> all() const;
+  /// Both these and `later` began as copies of `start`. Adds what `later` has found since, if it would have
+  /// found the same after these. Returns whether it did.
+  bool append(const Findings& start, const Findings& later);
 
   [[nodiscard]] When now() const { return clock ? clock() : nullptr; }
 
@@ -132,6 +135,8 @@ class Findings {
   };
 
   void insert(Key<std::string> key, Diagnostic diagnostic, Cause cause = Cause::own);
+  /// Other than by counts, and by findings that a run has only once.
+  [[nodiscard]] bool has_changed_since(const Findings& start) const;
   Entry* entry_of(Id id, Where where, std::string_view topic);
 
   std::vector<Entry> all_;

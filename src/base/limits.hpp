@@ -18,6 +18,7 @@ inline constexpr std::int64_t tile_extent = std::int64_t{1} << 24;
 inline constexpr std::int64_t valid_extent = 0xFFFF'FFFF;
 inline constexpr std::int64_t rotating_buffers = 8192;
 inline constexpr int blocks = 65'535;
+inline constexpr int jobs = 1024;
 inline constexpr std::int64_t default_steps = 100'000'000;
 inline constexpr std::int64_t most_steps = std::int64_t{1} << 60;
 inline constexpr std::int64_t options_bytes = 16384;  // TILESIM_OPTIONS

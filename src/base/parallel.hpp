@@ -9,8 +9,9 @@
 namespace tilesim::inline base {
 
 /// Calls `work(index)` for each index below `count`, on up to `jobs` threads. An exception comes out here.
+/// While this thread waits for the others, it calls `idle` many times a second.
 template <typename Work>
-void for_each_index(Int count, Int jobs, const Work& work) {
+void for_each_index(Int count, Int jobs, const Work& work, const std::function<void()>& idle = {}) {
   std::atomic<Int> next = 0;
   const auto worker = [&] {
     try {
@@ -25,7 +26,10 @@ void for_each_index(Int count, Int jobs, const Work& work) {
   for (Int job = 1; job < std::min(jobs, count); ++job)
     others.push_back(std::async(std::launch::async | std::launch::deferred, worker));
   worker();
-  for (std::future<void>& other : others) other.get();
+  for (std::future<void>& other : others) {
+    while (idle && other.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) idle();
+    other.get();
+  }
 }
 
 }  // namespace tilesim::inline base

@@ -35,13 +35,17 @@ void Contents::set(Space space, Range range, bool written) {
   records.loaded.erase(range);
 }
 
+bool Contents::is_written(const Access& access) const {
+  return memories_[access.space()].written.find(access.bytes.hull(), false) == access.bytes.hull().end;
+}
+
 std::vector<Range> Contents::unwritten(const Access& access) const {
   std::vector<Range> gaps;
   // Without data, a store to a place that is not known may have filled them.
   if (presumes_inputs && access.is_global()) return gaps;
   const Memory& memory = memories_.of(access);
   if (access.list == nullptr) memory.find_unwritten(access.bytes, gaps);
-  if (access.list != nullptr)
+  if (access.list != nullptr && (access.is_global() || !is_written(access)))
     for_each_run(access, [&](Range run) { memory.find_unwritten(as_strided(run), gaps); });
   return gaps;
 }
@@ -199,9 +203,10 @@ void Contents::apply_write(const Footprint& footprint, const Access& write, Wher
   };
   if (outside.empty()) {
     const Range all = write.bytes.hull();
-    const bool changes_no_record = write.tile->is_scratch ? overruns.covers(all) : !overruns.touches(all);
-    if (gives_data && write.list == nullptr && changes_no_record && records.presumed.empty() &&
-        records.loaded.empty())
+    const bool changes_no_record =
+        write.tile->is_scratch ? overruns.covers_each(write.bytes) : !overruns.touches(all);
+    if (gives_data && (write.list == nullptr || is_written(write)) && changes_no_record &&
+        records.presumed.empty() && records.loaded.empty())
       return written.write(write.bytes);
     return for_each_run(write, put);
   }

@@ -31,6 +31,8 @@ class Contents {
   bool presumes_inputs = false;
 
  private:
+  /// All of its hull, on the chip.
+  [[nodiscard]] bool is_written(const Access& access) const;
   struct Overrun {
     enum class Kind : std::uint8_t {
       beyond_tile,

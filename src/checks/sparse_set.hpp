@@ -13,8 +13,6 @@ class SparseSet {
   [[nodiscard]] Int find(Range range) const;
 
  private:
-  static constexpr Int page_words = 512;
-
   std::vector<std::vector<Bits>> pages_;
 };
 

@@ -16,6 +16,7 @@ using cases::Replay;
 void declare_run(Flags& flags) {
   flags.target("a2a3, a5, kirin9030, kirinX90, kirinDev0000 or all (default: the trace's target)");
   flags.launch();
+  flags.value("jobs,j", "N", "run the blocks on up to N threads (default: one for each processor)");
   flags.repeated("out", "NAME=FILE", "write a pointer's memory, a tile's valid region or a scalar");
   flags.repeated("expect", "NAME=FILE", "compare the same with a golden, bit for bit");
   flags.tolerance();
@@ -205,6 +206,7 @@ Json execute_run(const Options& options, const Console& console) {
   for (const auto& [name, file] : outs) spec.run.outputs.push_back(name);
   spec.goldens = options.bindings("expect");
   spec.run.with_results = true;
+  spec.run.jobs = static_cast<int>(options.jobs());
   spec.ub_in = options.text("ub-in");
   spec.ub_golden = options.text("ub-expect");
   spec.run.with_map = options.has("map");

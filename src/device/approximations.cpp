@@ -74,9 +74,26 @@ void ApproximateCauses::follow_bound(const isa::Call& call, const Footprint& foo
   if (!instruction.approximates(call)) return;
   const std::optional<Bound> own = instruction.bound(call);
   is_bounded_ &= own.has_value();
-  if (own)
-    widest_ = {std::max(widest_.steps, own->steps), std::max(widest_.relative, own->relative),
-               widest_.skips_subnormals || own->skips_subnormals};
+  if (own) widen(*own);
+}
+
+void ApproximateCauses::widen(const Bound& to) {
+  widest_ = {std::max(widest_.steps, to.steps), std::max(widest_.relative, to.relative),
+             widest_.skips_subnormals || to.skips_subnormals};
+}
+
+bool ApproximateCauses::agrees_with(const ApproximateCauses& other) const {
+  const auto [own, theirs] =
+      std::ranges::mismatch(causes_, other.causes_, [](const Known& a, const Known& b) {
+        return a.where == b.where && a.origin->op == b.origin->op && a.is_earlier == b.is_earlier;
+      });
+  return own == causes_.end() || theirs == other.causes_.end();
+}
+
+void ApproximateCauses::append(const ApproximateCauses& later) {
+  for (std::size_t i = causes_.size(); i < later.causes_.size(); ++i) causes_.push_back(later.causes_[i]);
+  is_bounded_ &= later.is_bounded_;
+  widen(later.widest_);
 }
 
 bool adds_in_any_order(const isa::Call& call, const Footprint& footprint) {
@@ -99,8 +116,10 @@ bool prepare_marks(const isa::Call& call, const Footprint& footprint, Memories& 
   for (const Access& access : footprint.accesses) {
     if (!access.writes()) continue;
     if (follows && !access.is_global()) memories[access.space()].expect_marks(access.bytes.hull());
-    if (!follows && is_marked(access))
-      for_each_run(access, [&](Range run) { memories.of(access).set_mark(run, 0); });
+    if (follows || !is_marked(access)) continue;
+    access.is_global() || access.list != nullptr || access.bytes.merged().count == 1
+        ? for_each_run(access, [&](Range run) { memories.of(access).set_mark(run, 0); })
+        : memories[access.space()].clear_marks(access.bytes);
   }
   if (follows) causes.follow_bound(call, footprint, reads_marks);
   return follows;

@@ -39,7 +39,14 @@ class ApproximateCauses {
     return is_bounded_ ? std::optional(widest_) : std::nullopt;
   }
 
+  /// Whether each mark that both have means the same in both.
+  [[nodiscard]] bool agrees_with(const ApproximateCauses& other) const;
+  /// Of one that agrees.
+  void append(const ApproximateCauses& later);
+
  private:
+  void widen(const Bound& to);
+
   Bound widest_;
   bool is_bounded_ = true;
 

@@ -69,7 +69,7 @@ Issued Core::issue(isa::Call& call) {
   if (launch_.has_neighbours() && options_.has_data) follow_polls(call.where);
   checks::check_bounds(footprint_, memories);
   if (call.instruction->follows_indices && options_.has_data) {
-    unit_.start({.model = call.model});
+    unit_.start({.model = call.model, .loops = options_.instruments.loops});
     isa::Context ctx = {call, memories, unit_, cube_, report};
     follow_indices(ctx, footprint_);
     checks::check_bounds(footprint_, memories);
@@ -114,6 +114,7 @@ void Core::check_global_accesses(const Reporter& report) {
     }
     buffer.was_stored_to |= access.writes();
   }
+  if (launch_.before_access) launch_.before_access(footprint_);
 }
 
 bool Core::check_hazards(isa::Call& call, const Reporter& report) {
@@ -250,8 +251,8 @@ MarkedOutput Core::peek(const Tile& tile, bool with_bounds) {
   const Shape shape = {std::min(tile.valid_rows, tile.type.rows), std::min(tile.valid_cols, tile.type.cols)};
   const Blob data = Blob::zeros(shape.rows * shape.cols * tile.elem_bytes());
   const Memory& memory = memories[tile.space()];
-  RangeSet approximate;
-  RangeSet undefined;
+  std::vector<Range> approximate;
+  std::vector<Range> undefined;
   lanes::Mark highest = 0;
   for_each_piece(matrix_of(tile, shape), [&](const Strided& from, Int offset) {
     if (from.hull().end > memory.size())
@@ -261,15 +262,16 @@ MarkedOutput Core::peek(const Tile& tile, bool with_bounds) {
       return Range{bytes.begin - from.start + offset, bytes.end - from.start + offset};
     };
     std::copy_n(memory.read(from), from.bytes, data.data() + offset);
-    for (const Range gap : contents.unwritten({Use::read, from, &tile})) undefined.assign(in_output(gap));
+    for (const Range gap : contents.unwritten({Use::read, from, &tile})) undefined.push_back(in_output(gap));
     if (!memory.may_have_marks(from.hull())) return;
     memory.visit_marks(from.hull(), [&](Range part, lanes::Mark mark) {
-      if (mark != 0) approximate.assign(in_output(part));
+      if (mark != 0) approximate.push_back(in_output(part));
       highest = std::max(highest, mark);
     });
   });
-  MarkedOutput result = {{{}, data.view(), data.owner(), shape, undefined.ranges(), approximate.ranges()},
-                         highest};
+  MarkedOutput result = {
+      {{}, data.view(), data.owner(), shape, joined(std::move(undefined)), joined(std::move(approximate))},
+      highest};
   if (with_bounds) result.output.bounds = bounds_of(tile, shape);
   if (with_bounds && stray_mark_ != 0)
     std::tie(result.output.approximate, result.mark) =

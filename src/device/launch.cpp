@@ -102,10 +102,11 @@ void Launch::end_core(CoreId core) {
 
 void Launch::run(const std::function<void(CoreId)>& run_core) {
   const auto core_of = [&](int task) {
-    return crew.is_mixed ? CoreId{task / 3, mixed_seats[task % 3]} : CoreId{task};
+    const auto first = static_cast<int>(blocks.begin);
+    return crew.is_mixed ? CoreId{first + task / 3, mixed_seats[task % 3]} : CoreId{first + task};
   };
   const auto may_start = [&](int task) {
-    return task < crew.blocks * crew.cores_per_block() &&
+    return task < common(blocks, {0, crew.blocks}).size() * crew.cores_per_block() &&
            (live_blocks_ == 0 || task % crew.cores_per_block() != 0 ||
             live_blocks_ < crew.blocks_at_once(*model.profile));
   };

@@ -68,6 +68,8 @@ class Launch {
       pause();
   }
 
+  [[nodiscard]] Int steps() const { return steps_; }
+
   [[nodiscard]] bool has_bounds() const { return options_.has_bounds; }
   /// What the bounds rest on so far.
   [[nodiscard]] std::set<std::string_view> assumptions() const;
@@ -79,6 +81,9 @@ class Launch {
   Model model;
   Findings& findings;
   Crew crew;
+  Range blocks = {
+      0, limits::blocks};  ///< Those of the crew that it runs. Other launches may run the rest beside it.
+  std::function<void(const Footprint&)> before_access;  ///< Is called once the buffers hold the bytes.
   GlobalMemory memory;
   Scheduler scheduler;
   Signals signals;

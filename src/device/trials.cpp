@@ -106,7 +106,7 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
   const VectorUnit::Setup setup = ctx.unit.setup();
   Touches* const recorder = std::exchange(ub.recorder, nullptr);
   before_.restore(ub);
-  ctx.unit.start({other.model, 0, denied, denied ? nullptr : setup.loops});
+  ctx.unit.start({other.model, 0, denied, setup.loops});
   isa::Context trial = {other, ctx.memories, ctx.unit, ctx.cube, {}, ctx.operands_overlap};
   run_body(trial);
 
@@ -119,7 +119,8 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
       const std::uint8_t* const ours = after_.find(bytes.begin);
       const std::uint8_t* const others = ub.image().data() + bytes.begin;
       if (bytes.size() > 8 && std::memcmp(ours, others, bytes.size()) == 0) return;
-      for (Int at = 0; at < bytes.size(); at += size) {
+      Int at = (std::mismatch(ours, ours + bytes.size(), others).first - ours) / size * size;
+      for (; at < bytes.size() && (difference.count == 0 || bytes.size() % size != 0); at += size) {
         const Int width = at + size <= bytes.size() ? size : 1;
         const Bits here = load_bits(ours + at, width);
         const Bits there = load_bits(others + at, width);
@@ -127,6 +128,12 @@ Trials::Difference Trials::run(isa::Context& ctx, const Footprint& footprint, co
         difference = {&tile, 1, tile.position_of(bytes.begin + at), value_and_hex(tile.elem(), here),
                       value_and_hex(tile.elem(), there)};
       }
+      with_type_of_size(size, [&]<typename T>(T) {
+        int more = 0;
+        for (Int i = at, end = bytes.size(); i < end; i += Int{sizeof(T)})
+          more += load_as<T>(ours + i) != load_as<T>(others + i) ? 1 : 0;
+        difference.count += more;
+      });
     });
   }
   after_.restore(ub);

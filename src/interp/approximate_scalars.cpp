@@ -64,7 +64,7 @@ bool has_only_its_place_open(const ir::Type& result) {
 }  // namespace
 
 void Interpreter::set_shadow(Slot slot, const lanes::Shadow& shadow) {
-  if (shadow.mark != 0) shadows_.resize(values.size());
+  if (shadow.mark != 0) shadows_.resize(exec.program.slots.size());
   if (!shadows_.empty()) shadows_[slot] = shadow;
 }
 

@@ -16,6 +16,15 @@ Backing backing_of(const ir::Value& argument, const Input* input, bool may_be_st
                                                           : Blob::sharing(input->bytes, input->owner)});
 }
 
+device::Launch::Options launch_options(const Program& program, const Job& job, Mode mode) {
+  return {{job.run.blocks, program.is_mixed, program.core},
+          job.file,
+          job.run.max_steps,
+          job.run.poll,
+          program.may_meet,
+          job.run.with_bounds && mode == Mode::real};
+}
+
 }  // namespace
 
 Execution::Execution(const Program& of_program, const program::Sites& of_sites, Mode in_mode,
@@ -24,13 +33,8 @@ Execution::Execution(const Program& of_program, const program::Sites& of_sites, 
       sites(of_sites),
       mode(in_mode),
       job(of_job),
-      launch(model, findings,
-             {{job.run.blocks, program.is_mixed, program.core},
-              job.file,
-              job.run.max_steps,
-              job.run.poll,
-              program.may_meet,
-              job.run.with_bounds && in_mode == Mode::real}) {
+      float_mode(std::in_place),
+      launch(model, findings, launch_options(program, job, mode)) {
   for (const Slot slot : program.body.arguments) {
     const ir::Value& argument = *program.slots[slot];
     const Input* const input = job.input(slot);
@@ -49,6 +53,34 @@ Execution::Execution(const Program& of_program, const program::Sites& of_sites, 
     buffer_inputs.resize(launch.memory.buffers.size(), input);
     // The views of earlier launches count too.
     if (!buffer.is_fixed() && buffer.size() > 0) view_reach[index] = buffer.size();
+  }
+}
+
+Execution::Execution(const Execution& whole, const Job& of_job, Findings& findings, Range blocks)
+    : program(whole.program),
+      sites(whole.sites),
+      mode(whole.mode),
+      job(of_job),
+      launch(whole.launch.model, findings, launch_options(program, job, mode)),
+      placements(whole.placements),
+      placed(whole.placed),
+      buffers(whole.buffers),
+      buffer_inputs(whole.buffer_inputs),
+      view_reach(whole.view_reach) {
+  launch.blocks = blocks;
+  launch.memory = whole.launch.memory;
+}
+
+void Execution::take_reaches(const Execution& part) {
+  for (const auto& [buffer, reach] : part.dense_reach) {
+    if (reach > view_reach[buffer]) dense_extents[buffer] = part.dense_extents.at(buffer);
+  }
+  for (const auto reaches : {&Execution::view_reach, &Execution::row_reach}) {
+    for (const auto& [buffer, reach] : part.*reaches)
+      (this->*reaches)[buffer] = std::max((this->*reaches)[buffer], reach);
+  }
+  for (const auto& [buffer, furthest] : part.launch.scalar_reach) {
+    if (furthest.first > launch.scalar_reach[buffer].first) launch.scalar_reach[buffer] = furthest;
   }
 }
 

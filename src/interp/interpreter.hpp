@@ -37,6 +37,11 @@ using Value = std::variant<std::monostate, Scalar, TileHandle, std::shared_ptr<c
 struct Execution {
   Execution(const Program& of_program, const program::Sites& of_sites, Mode in_mode, const Job& of_job,
             const Model& model, Findings& findings);
+  /// For some of the blocks of `whole`, which has yet to run any. The two share the bytes of global memory.
+  Execution(const Execution& whole, const Job& of_job, Findings& findings, Range blocks);
+
+  /// Learns how far the views and accesses of such a part reach. The parts must come in order.
+  void take_reaches(const Execution& part);
 
   [[nodiscard]] std::size_t buffer_of(Slot argument) const;
   /// The buffer behind an argument that is the `position`th to point to global memory. A ring that is not
@@ -49,7 +54,7 @@ struct Execution {
   const program::Sites& sites;
   Mode mode;
   const Job& job;
-  device::DefaultFloatMode float_mode;  ///< The threads of waiting cores inherit it.
+  std::optional<device::DefaultFloatMode> float_mode;  ///< Of a whole one. Other threads inherit it.
   device::Launch launch;
   std::vector<program::Placement> placements;
   RangeMap<std::size_t> placed;             ///< The site that has each of those spaces.
@@ -57,6 +62,7 @@ struct Execution {
   std::vector<const Input*> buffer_inputs;  ///< For each buffer, if its shape and size may show a mistake.
   std::map<std::size_t, Int> view_reach;    ///< For each buffer, how far its views reach.
   std::map<std::size_t, std::vector<Int>> dense_extents;  ///< And the shape of its largest dense one.
+  std::map<std::size_t, Int> dense_reach;
   program::Survey survey;
   std::optional<WatchPlan> watch;
   std::map<std::size_t, Writers> buffer_writers;
@@ -157,7 +163,7 @@ class Interpreter {
 
   Execution& exec;
   const CoreId id;
-  std::vector<Value> values;
+  Paged<Value> values;  ///< A block of a recording runs only a small part of its program.
   IrSpelling spelling;
   std::optional<device::Core> core;  ///< A survey has none.
   TileStore tiles;

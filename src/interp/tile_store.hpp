@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/paged.hpp"
 #include "interp/watcher.hpp"
 #include "program/placement.hpp"
 
@@ -41,7 +42,7 @@ class TileStore {
  private:
   struct State {
     std::shared_ptr<Tile> waiting;  ///< Defined, but not used yet.
-    bool was_used = false;
+    bool was_used;
   };
 
   void fill(const Tile& tile);
@@ -52,7 +53,7 @@ class TileStore {
   const Job& job_;
   Findings& findings_;
   std::optional<device::Core>& core_;
-  std::vector<State> states_;
+  Paged<State> states_;
   std::array<RangeMap<std::size_t>, chip_spaces> owners_;  ///< The site that last took over each shared byte.
   std::map<std::pair<Int, std::size_t>, MapEntry> map_;
 };

@@ -110,8 +110,10 @@ void make_tensor_view(Interpreter& in, const Node& node) {
     cover(exec, view);
     if (Int& reach = exec.view_reach[view.buffer]; view.reach_bytes() > reach) {
       reach = view.reach_bytes();
-      if (view.is_dense() && view.offset_bytes == 0)
+      if (view.is_dense() && view.offset_bytes == 0) {
         exec.dense_extents[view.buffer].assign(view.shape.end() - static_cast<Int>(rank), view.shape.end());
+        exec.dense_reach[view.buffer] = reach;
+      }
     }
   } else if (exec.mode == Mode::survey && view.is_located() && view.offset_bytes >= 0) {
     View& largest = exec.survey.largest_views.try_emplace(view.buffer, view).first->second;

@@ -62,6 +62,15 @@ void GlobalBuffer::visit_marks(Range bytes, const std::function<void(Range, lane
   if (!bytes.empty()) visit(bytes, 0);
 }
 
+void GlobalBuffer::take_over(const GlobalBuffer& copy, Range bytes) {
+  was_stored_to = true;
+  backing.provide(bytes);
+  if (!is_fixed()) stored.add(bytes);
+  unwritten.erase(bytes);
+  copy.unwritten.visit(bytes, [&](Range gap, bool) { unwritten.assign(gap); });
+  copy.visit_marks(bytes, [&](Range part, lanes::Mark mark) { set_mark(part, mark); });
+}
+
 void GlobalBuffer::mark_if_astray() {
   if (stray_mark == 0) return;
   was_stored_to = true;
@@ -82,18 +91,27 @@ std::uint8_t* GlobalBuffer::end(Plane which) {
   return plane.data();
 }
 
+void Backing::move_to(const Blob& larger) {
+  if (!generator_) larger.expect_dense_use();
+  for (Int at = 0; at < size(); at += page_bytes) {
+    if (provided_[at / page_bytes])
+      std::copy_n(capacity_.data() + at, std::min(page_bytes, size() - at), larger.data() + at);
+  }
+  capacity_ = larger;
+  contents_.bytes = capacity_.part(0, size());
+}
+
+bool Backing::pin() {
+  if (is_fixed_ || capacity_.size() >= limits::global_memory_bytes) return true;
+  const Blob all = Blob::reserved(limits::global_memory_bytes);
+  if (all.size() > 0) move_to(all);
+  return all.size() > 0;
+}
+
 void Backing::grow(Int bytes, Shape grid) {
   if (bytes <= size()) return;
   const Int old_size = size();
-  if (bytes > capacity_.size()) {
-    const Blob larger = Blob::zeros(std::max(bytes, 2 * capacity_.size()));
-    if (!generator_) larger.expect_dense_use();
-    for (Int at = 0; at < old_size; at += page_bytes) {
-      if (provided_[at / page_bytes])
-        std::copy_n(capacity_.data() + at, std::min(page_bytes, old_size - at), larger.data() + at);
-    }
-    capacity_ = larger;
-  }
+  if (bytes > capacity_.size()) move_to(Blob::zeros(std::max(bytes, 2 * capacity_.size())));
   contents_.bytes = capacity_.part(0, bytes);
   if (!grid_) grid_ = grid;
   provided_.resize(ceil_div(bytes, page_bytes));

@@ -69,16 +69,22 @@ class Backing {
   Backing(Elem elem, Generator generator) : contents_{elem, {}}, generator_(std::move(generator)) {}
 
   void grow(Int bytes, Shape grid);
+  /// From here on no growth moves its bytes, so its copies go on sharing them. Returns whether that worked.
+  bool pin();
   /// Call before these bytes are touched. Generated data costs only the pages that a run asks for.
   void provide(Range bytes);
 
   [[nodiscard]] const Array& contents() const { return contents_; }
   [[nodiscard]] Int size() const { return contents_.bytes.size(); }
   [[nodiscard]] bool is_fixed() const { return is_fixed_; }
+  [[nodiscard]] bool is_generated() const { return generator_ != nullptr; }
+  /// How generated data is laid out. The first view decides that.
+  [[nodiscard]] std::optional<Shape> grid() const { return grid_; }
   [[nodiscard]] bool has_data() const { return is_fixed_ || generator_; }
 
  private:
   void generate(Range bytes);
+  void move_to(const Blob& larger);
 
   Array contents_;
   Blob capacity_;
@@ -101,6 +107,13 @@ class GlobalBuffer final : public Memory {
     backing.grow(bytes, grid);
     bytes_ = backing.contents().bytes;
   }
+  bool pin() {
+    const bool is_pinned = backing.pin();
+    bytes_ = backing.contents().bytes;
+    return is_pinned;
+  }
+  /// Takes the state of these bytes from a copy that shares them, and has stored to them.
+  void take_over(const GlobalBuffer& copy, Range bytes);
   [[nodiscard]] Elem elem() const { return backing.contents().elem; }
   [[nodiscard]] bool is_fixed() const { return backing.is_fixed(); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <bit>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/ranges.hpp"
@@ -13,30 +13,33 @@ namespace tilesim::inline machine {
 class StoredBytes {
  public:
   void add(Range bytes) {
-    while (!bytes.empty()) {
-      Page& page = pages_[bytes.begin / page_bytes];
-      for (const Int end = std::min(bytes.end, round_up(bytes.begin + 1, page_bytes)); bytes.begin < end;) {
-        const Int first = bytes.begin % 64;
-        const Int count = std::min(64 - first, end - bytes.begin);
-        page[bytes.begin % page_bytes / 64] |= low_bits(~Bits{0}, count) << first;
-        bytes.begin += count;
-      }
+    for (; !bytes.empty(); bytes.begin = round_up(bytes.begin + 1, page_bytes)) {
+      const Range part = {bytes.begin % page_bytes,
+                          std::min(page_bytes, bytes.begin % page_bytes + bytes.size())};
+      const auto [entry, is_new] = pages_.try_emplace(bytes.begin / page_bytes);
+      std::vector<Bits>& page = entry->second;
+      if (is_new && part.size() < page_bytes) page.resize(page_bytes / 64);
+      if (part.size() == page_bytes) page = std::vector<Bits>();
+      for (Int at = part.begin; !page.empty() && at < part.end; at = round_up(at + 1, 64))
+        page[at / 64] |= low_bits(~Bits{0}, part.end - at) << at % 64;
     }
   }
 
   [[nodiscard]] Int count() const {
     Int total = 0;
     for (const auto& [number, page] : pages_) {
-      for (const Bits word : page) total += word == ~Bits{0} ? 64 : std::popcount(word);
+      total += !page.empty() ? std::transform_reduce(
+                                   page.begin(), page.end(), 0, std::plus(),
+                                   [](Bits word) { return word == ~Bits{0} ? 64 : std::popcount(word); })
+                             : page_bytes;
     }
     return total;
   }
 
  private:
   static constexpr Int page_bytes = 16384;
-  using Page = std::array<Bits, page_bytes / 64>;
 
-  std::unordered_map<Int, Page> pages_;
+  std::unordered_map<Int, std::vector<Bits>> pages_;  ///< One that was stored to at once needs no bits.
 };
 
 }  // namespace tilesim::inline machine
