@@ -73,7 +73,7 @@ int require_within(ChipMemory& ub, const RangeSet& written, const std::uint8_t* 
 TEST_CASE("no instruction leaves its bounds, and its vector loops give those of its definition",
           "[oracle][bounds]") {
   std::map<std::string, int> differing;
-  support::for_each_drawn(90000, 12, [&](const oracle::Case& drawn) {
+  const auto check = [&](const oracle::Case& drawn) {
     // Changing the records of a merge would unsort its lists.
     if (drawn.may_have_hazard || drawn.mnemonic == "tmrgsort") return;
     Outcome bounded = run_blurred(drawn, 0, lanes::best_loops());
@@ -91,7 +91,10 @@ TEST_CASE("no instruction leaves its bounds, and its vector loops give those of 
           require_within(bounded.result.outputs[i], other.result.outputs[i]);
       }
     }
-  });
+  };
+  support::for_each_drawn(90000, 12, check);
+  support::for_each_mx_case(check);
+  CHECK(differing.contains("tquant.mx"));
   // Bounds that are all unbounded would pass too.
   const Int with_bounds =
       std::ranges::count_if(differing, [](const auto& entry) { return entry.second > 0; });

@@ -51,6 +51,7 @@ void for_each_mx_case(const Visit& visit) {
                                            {2, "grpAxis = #pto<mx_group_axis axis0>"}}) {
       oracle::Case drawn;
       drawn.profile = "a5";
+      drawn.mnemonic = "tquant.mx";
       drawn.ub_image.resize(256 * 1024UL);
       for (std::size_t i = 0; i < drawn.ub_image.size(); ++i)
         drawn.ub_image[i] = static_cast<std::uint8_t>(i * i / 7);
