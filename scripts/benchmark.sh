@@ -13,6 +13,8 @@ done
 peer=$root/build-numpy
 find_conda "For numpy on OpenBLAS"
 "$peer/bin/python" -c 'import ml_dtypes' 2>/dev/null || from_conda create "$peer" numpy ml_dtypes 'libblas=*=*openblas'
+# A current numpy is faster if OpenBLAS chooses its own kernels.
+unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 "$root/build/sim-tests/tilesim_benchmark" "$peer/bin/python" "$@"
 if [[ ${1:-python} == python ]]; then
   PYTHONPATH=$root/build/python "$python" "$root/sim-tests/benchmark/in_python.py" "$root/build/tilesim"

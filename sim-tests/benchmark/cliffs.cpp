@@ -30,7 +30,9 @@ constexpr auto specials = std::to_array<Special>({
 /// Seconds for each element.
 struct Times {
   double in_a_loop = 0;
-  double alone = 0;  ///< With a new core, and so with the second runs that a finding takes.
+  double per_step = 0;  ///< Not for each element. Steps should stand for time, so that any endless loop soon
+                        ///< meets their limit.
+  double alone = 0;     ///< With a new core, and so with the second runs that a finding takes.
 };
 
 class Subject {
@@ -56,7 +58,8 @@ class Subject {
         array.set(i, special->change(format_of(array.elem), i, array.at(i)));
     }
     constexpr int rounds = 7;
-    Times best = {1, 1};
+    Times best = {1, 0, 1};
+    Int steps = 1;
     for (int round = 0; round < rounds; ++round) {
       Findings findings;
       device::Launch launch(case_.model, findings, {});
@@ -77,10 +80,12 @@ class Subject {
                             }));
       for (int pass = 0; pass < 3; ++pass) {
         fill();
+        const Int before = launch.steps();
         best.in_a_loop = std::min(best.in_a_loop, seconds_of([&] { core->issue(operation_.call); }));
+        steps = launch.steps() - before;
       }
     }
-    return Times{best.in_a_loop / static_cast<double>(elements_),
+    return Times{best.in_a_loop / static_cast<double>(elements_), best.in_a_loop / static_cast<double>(steps),
                  best.alone / static_cast<double>(elements_)};
   } catch (const Error&) {
     return std::nullopt;
@@ -138,6 +143,8 @@ void measure_case(const golden::Case& of_case, Times tadd, double share, Tally& 
                   of_case.model.profile->name, of_case.elem,
                   of_case.choices.elem ? fmt::format(" to {}", *of_case.choices.elem) : "");
   report(work, "tadd", *ordinary, tadd, share * most_times_tadd, tally);
+  if (const double ratio = ordinary->per_step / tadd.per_step; ratio > share * most_times_tadd)
+    print_row(work, "times tadd, for each step", ratio);
   Times slowest;
   std::string_view cause;
   for (const Special& special : is_float(of_case.elem) ? std::span(specials) : std::span<const Special>()) {

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import tempfile
 import timeit
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +29,32 @@ def peak_mib() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def measure_single_calls() -> None:
+    ops = tilesim.ops
+    random = np.random.default_rng(2)
+    x = random.standard_normal((32, 256), np.float32)
+    sizes = abs(x)
+    one_nan = x.copy()
+    one_nan[3, 3] = np.nan
+    order = random.permutation(x.size).astype(np.int32).reshape(x.shape)
+    scale = np.ones(32, np.float32)
+    tadd = partial(ops.tadd, x, x)
+    for work, ours, theirs in (
+        ("texp with one NaN", partial(ops.texp, one_nan), partial(ops.texp, x)),
+        ("tlog with negative numbers", partial(ops.tlog, x), partial(ops.tlog, sizes)),
+        ("tgather", partial(ops.tgather, x, order), tadd),
+        ("tscatter", partial(ops.tscatter, x, order, shape=x.shape), tadd),
+        ("tquant", partial(ops.tquant, x, scale, quant_type="INT8_SYM"), tadd),
+    ):
+        figure = ratio(partial(ours, profile="a5"), partial(theirs, profile="a5"), 50)
+        print_row(
+            f"ops.{work}, a5 32x256xf32", "times tadd" if theirs is tadd else "times ordinary data", figure
+        )
+
+
 def main(cli: str) -> None:
+    warnings.simplefilter("ignore", tilesim.DeviceWarning)
+    measure_single_calls()
     random = np.random.default_rng(1)
     small = random.standard_normal((16, 256), np.float32)
     for profile in ("a2a3", "a5"):

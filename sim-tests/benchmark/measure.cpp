@@ -76,13 +76,14 @@ int main(int argc, char** argv) try {
   if (argc < 2)
     throw std::runtime_error(
         "usage: tilesim_benchmark PYTHON_WITH_NUMPY [tiles "
-        "[OP]|cliffs [OP]|others|instructions|processes|bounds|cube|mixed|kernels|scaling]");
+        "[OP]|cliffs [OP]|others|instructions|processes|bounds|cube|threads|mixed|kernels|scaling]");
   const std::string part = argc > 2 ? argv[2] : "";
   // A child starts with its parent's peak memory, so those that measure it come first.
   if (part.empty() || part == "scaling") benchmark::measure_scaling();
   if (part.empty() || part == "processes") benchmark::measure_processes(argv[1]);
   if (part.empty() || part == "bounds") benchmark::measure_bounds(argv[1]);
   if (part.empty() || part == "cube") benchmark::measure_cube(argv[1]);
+  if (part.empty() || part == "threads") benchmark::measure_threads();
   if (part.empty() || part == "mixed") benchmark::measure_mixed();
   if (part.empty() || part == "kernels") benchmark::measure_kernels();
   if (part.empty() || part == "instructions") benchmark::measure_instructions(argv[1]);

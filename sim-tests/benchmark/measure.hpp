@@ -25,6 +25,9 @@ struct Process {
 Process run_process(std::vector<std::string> words);
 Timed process(const std::vector<std::string>& words);
 
+/// The command for a column argmax of so many rows.
+std::vector<std::string> tall_run(const std::string& input, int rows);
+
 /// One evaluation of the expression. It and the setup see all of numpy's names.
 double seconds_in_numpy(const std::string& python, const std::string& setup, std::string_view expression);
 
@@ -37,6 +40,7 @@ void measure_cube(const std::string& python);
 void measure_bounds(const std::string& python);
 void measure_others(const std::string& python);
 void measure_cliffs(std::string_view only);
+void measure_threads();
 void measure_mixed();
 void measure_kernels();
 void measure_scaling();

@@ -7,14 +7,6 @@
 namespace benchmark {
 namespace {
 
-const std::string tall_kernel = (support::source_dir() / "traces/kernels/tall_f32.pto").string();
-
-std::vector<std::string> tall_run(const std::string& input, int rows) {
-  return {TILESIM_CLI,  "run",  tall_kernel,
-          "--profile",  "a2a3", "--in",
-          "x=" + input, "--in", fmt::format("rows={}", rows)};
-}
-
 void write_normal(const std::string& python, const std::string& file, int rows, int cols) {
   run_process({python, "-c",
                fmt::format("import numpy, sys; numpy.random.default_rng(1).standard_normal(({}, {}), "
@@ -83,11 +75,39 @@ void measure_models(const std::string& python) {
           process({TILESIM_CLI, "run", support::source_dir() / fmt::format("traces/models/{}.pto", kernel),
                    "--profile", profile, "--in", "x=" + file, "--in", fmt::format("rows={}", rows), "--out",
                    "y=" + dir / "y.bin"});
-      const std::vector<double> times = medians({ours, numpy}, 5);
+      // Replacing a file makes some file systems wait for the disk.
+      const auto afresh = [&](const Timed& timed, const std::string& output) -> Timed {
+        return [=] { return std::filesystem::remove(output), timed(); };
+      };
+      const std::vector<double> times =
+          medians({afresh(ours, dir / "y.bin"), afresh(numpy, dir / "numpy.bin")}, 9);
       print_row(fmt::format("{} of a 64 MiB file on {}", kernel, profile), "times faster than numpy",
                 times[1] / times[0]);
     }
   }
+}
+
+/// numpy has its weights ready, and computes in f32.
+void measure_decode_layer(const std::string& python) {
+  const std::string layer = R"(
+rng = random.default_rng(1)
+x0, k, v, head = (rng.standard_normal(shape, 'f4') for shape in ((8, 256), (128, 32), (128, 32), (256, 512)))
+w = rng.standard_normal((5, 256, 256), 'f4')
+def norm(x): return x / sqrt((x * x).mean(1, keepdims=True) + 1e-6) / 16
+def layer(x):
+    s = (norm(x) @ w[0]).reshape(64, 32) @ k.T / 32**0.5
+    e = exp(s - s.max(1, keepdims=True))
+    x = x + (e @ v / e.sum(1, keepdims=True)).reshape(8, 256) / 4 @ w[1]
+    h = norm(x)
+    gate = h @ w[2]
+    x = x + gate / (1 + exp(-gate)) * (h @ w[3]) / 16 @ w[4]
+    return (norm(x) @ head).argmax(1))";
+  const double ours =
+      medians({process({TILESIM_CLI, "check", support::source_dir() / "traces/models/decode_layer.case.toml",
+                        "--profile", "a5"})},
+              9)[0];
+  print_row("the decode layer on a5, as a whole process", "times numpy's time",
+            ours / seconds_in_numpy(python, layer, "layer(x0)"));
 }
 
 void measure_small_case(const std::string& python) {
@@ -112,64 +132,21 @@ void measure_jobs() {
   print_row("check of the full suite, --jobs 2", "times faster than --jobs 1", times[0] / times[1]);
 }
 
-std::string repeated(int count, const std::string& pattern) {
-  std::string text;
-  for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i);
-  return text;
-}
-
 }  // namespace
 
 void measure_processes(const std::string& python) {
   measure_large_file(python);
   measure_row_argmax(python);
   measure_models(python);
+  measure_decode_layer(python);
   measure_small_case(python);
   measure_jobs();
 }
 
-void measure_scaling() {
-  const support::TempDir dir;
-  const std::string head =
-      "!t = !pto.tile<8x64xf32>\n!i = !pto.tile<1x64xi32>\n.arg %s : !t\n.arg %i : !i\n.const %c0 = 0 : "
-      "index\n.const %c1 = 1 : index\n";
-  const std::string reduce = "pto.tcolargmax ins(%s : !t) outs(%i : !i)\npto.barrier <PIPE_V>\n";
-  const auto trace = [&](const std::string& kind, int count, const std::string& body) {
-    return std::vector<std::string>{
-        TILESIM_CLI,   "run",  dir.write(fmt::format("{}{}.pto", kind, count), head + body),
-        "--profile",   "a2a3", "--in",
-        "s=gen:normal"};
-  };
-  const auto loop = [&](int count) {
-    return trace(
-        "trips", count,
-        fmt::format(".const %n = {} : index\nscf.for %k = %c0 to %n step %c1 {{ {} }}", count, reduce));
-  };
-  const auto cases = [&](int count) {
-    dir.write("one.pto", head + reduce);
-    const std::string one =
-        "[[case]]\nname = '{}'\ntrace = 'one.pto'\nprofiles = ['a5']\nin.s = 'gen:diagonal'\nexpect.i = [" +
-        repeated(8, "0,1,2,3,4,5,6,7,") + "]\n";
-    return std::vector<std::string>{
-        TILESIM_CLI, "check",
-        dir.write(fmt::format("{}.case.toml", count), "format = 1\n" + repeated(count, one)), "--jobs", "1"};
-  };
-  print_row("ten times the loop trips", "times the memory",
-            run_process(loop(1000000)).peak_mib / run_process(loop(100000)).peak_mib);
-
-  const auto scale = [](const std::string& what, int count,
-                        const std::function<std::vector<std::string>(int)>& command) {
-    const std::vector<double> times = medians({process(command(count)), process(command(10 * count))}, 7);
-    print_row(fmt::format("ten times the {}, from {}", what, count), "times the time", times[1] / times[0]);
-  };
-  scale("rows", 20000, [](int count) { return tall_run("gen:ties", count); });
-  scale("statements", 5000,
-        [&](int count) { return trace("statements", count, repeated(count / 2, reduce)); });
-  scale("tiles", 2000, [&](int count) {
-    return trace("tiles", count, repeated(count, "%i{} = tcolargmax %s : !t -> !i\n"));
-  });
-  scale("loop trips", 50000, loop);
-  scale("cases", 500, cases);
+std::vector<std::string> tall_run(const std::string& input, int rows) {
+  return {TILESIM_CLI,  "run",  support::source_dir() / "traces/kernels/tall_f32.pto",
+          "--profile",  "a2a3", "--in",
+          "x=" + input, "--in", fmt::format("rows={}", rows)};
 }
 
 }  // namespace benchmark

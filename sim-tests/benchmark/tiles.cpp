@@ -99,7 +99,8 @@ Array data_of(std::size_t kind, Elem elem, Bits seed) {
   std::mt19937_64 random(seed);
   for (Int i = 0; i < data.count(); ++i) {
     const Bits bits = random();
-    const Bits x = data.at(i);
+    // Sums of generated numbers are exact, which real ones seldom are.
+    const Bits x = data.at(i) | (elem == Elem::f32 ? bits >> 58U : 0);
     const std::array<Bits, kinds.size()> choices = {x,
                                                     bits % 100 == 0 ? sign - 1 : x,
                                                     bits % 2 == 0 ? sign | format.infinity() : x,
