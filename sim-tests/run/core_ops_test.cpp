@@ -37,6 +37,13 @@ std::string pointer_after(int bytes) {
       bytes);
 }
 
+TEST_CASE("a made-up address cannot store to an argument") {
+  CHECK(ids_of(run_on("a5", head + ".const %at = 1099511627776 : i64 .const %v = 7 : i32 "
+                                   "%q = pto.inttoptr %at : i64 -> !pto.ptr<i32>\n"
+                                   "pto.store_scalar %v, %q[%c1] : !pto.ptr<i32>, i32")) ==
+        Ids{"out-of-range"});
+}
+
 TEST_CASE("pointers, views and tiles give their numbers") {
   CHECK(result_of<std::int32_t>(pointer_after(8) + "%r = pto.load_scalar %q[%c1] : !pto.ptr<i32> -> i32") ==
         13);

@@ -23,11 +23,13 @@ func.func @kernel(%x: !p, %y: !p, %z: !p, %i: index, %rows: index) {{
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c64 = arith.constant 64 : index
+  %page = arith.constant 1024 : index
   %one = arith.constant 1.0 : f32
   %at = arith.muli %i, %c64 : index
-  %X = pto.make_tensor_view %x, shape = [%rows, %c64], strides = [%c64, %c1] : !pto.tensor_view<?x64xf32>
+  %X = pto.make_tensor_view %x, shape = [%rows, %c64], strides = [%page, %c1] : !pto.tensor_view<?x64xf32>
   %Z = pto.make_tensor_view %z, shape = [%rows, %c64], strides = [%c64, %c1] : !pto.tensor_view<?x64xf32>
   %from = pto.partition_view %X, offsets = [%i, %c0], sizes = [%c1, %c64] : !pto.tensor_view<?x64xf32> -> !w
+  %shared = pto.partition_view %X, offsets = [%c1, %c0], sizes = [%c1, %c64] : !pto.tensor_view<?x64xf32> -> !w
   %own = pto.partition_view %Z, offsets = [%i, %c0], sizes = [%c1, %c64] : !pto.tensor_view<?x64xf32> -> !w
   %first = pto.partition_view %Z, offsets = [%c0, %c0], sizes = [%c1, %c64] : !pto.tensor_view<?x64xf32> -> !w
   %row = pto.addptr %y, %at : !p -> !p
@@ -58,6 +60,7 @@ constexpr auto harmless = std::to_array<std::string_view>({
     "pto.tstore ins(%unwritten : !t) outs(%own : !w)",
     "pto.tabs ins(%a : !t) outs(%b : !t)\npto.tstore ins(%b : !t) outs(%own : !w)",
     "pto.set_flag[<PIPE_V>, <PIPE_MTE2>, <EVENT_ID1>]",
+    "pto.tload ins(%shared : !w) outs(%a : !t)",
     "pto.store_scalar %one, %z[%at] : !p, f32",
 });
 
@@ -154,7 +157,7 @@ TEST_CASE("blocks that do not meet run side by side, once each, and an interrupt
   std::mutex mutex;
   std::condition_variable arrived;
   std::multiset<std::thread::id> threads;
-  // Each block asks for the one page of x, and waits there for the other.
+  // Each block asks for its own page of x, and waits there for the other.
   const Generator x = [&](std::span<std::uint8_t> bytes, Int /*first*/, Shape /*grid*/) {
     std::ranges::fill(bytes, 0x3F);
     std::unique_lock lock(mutex);
@@ -191,6 +194,19 @@ TEST_CASE("blocks that do not meet run side by side, once each, and an interrupt
   };
   CHECK_THROWS_AS(kernel.run(run), std::out_of_range);
   CHECK(std::ranges::count(other.bytes.view(), 0) == 64 * row_bytes);
+}
+
+TEST_CASE("threads generate what they share once", "[jobs]") {
+  const Kernel kernel =
+      Trace(kernel_with("pto.tload ins(%shared : !w) outs(%a : !t)\npto.barrier <PIPE_ALL>"))
+          .kernel({.profile = "a5"});
+  std::atomic<Int> generated = 0;
+  Run run = run_of(
+      32, [&](std::span<std::uint8_t> bytes, Int /*first*/, Shape /*grid*/) { generated += length(bytes); },
+      Array::zeros(Elem::f32, 32 * Int{64}));
+  run.jobs = 4;
+  CHECK(kernel.run(run).status == Status::pass);
+  CHECK(generated == 31 * Int{4096} + row_bytes);
 }
 
 }  // namespace jobs_test

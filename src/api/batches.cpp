@@ -36,21 +36,20 @@ struct Attempt {
 };
 
 /// Whether all the buffers that blocks store to can be shared by copies, and lie apart from the others.
-bool can_share(GlobalMemory& memory) {
+bool can_share(const GlobalMemory& memory) {
   const auto addresses = [](const GlobalBuffer& of) {
     const auto start = reinterpret_cast<Int>(of.image().data());
     return Range{start, start + of.size()};
   };
   for (const GlobalBuffer& buffer : memory.buffers) {
-    // Each batch generates the pages that it reads.
+    // Generating a page would undo the stores of another batch.
     if (buffer.backing.is_generated() && (buffer.may_be_stored_to || buffer.size() > 0)) return false;
     const auto overlaps = [&](const GlobalBuffer& other) {
       return &other != &buffer && !common(addresses(buffer), addresses(other)).empty();
     };
     if (buffer.may_be_stored_to && std::ranges::any_of(memory.buffers, overlaps)) return false;
   }
-  return std::ranges::all_of(
-      memory.buffers, [](GlobalBuffer& buffer) { return buffer.backing.is_generated() || buffer.pin(); });
+  return true;
 }
 
 class Batches {
@@ -70,9 +69,11 @@ class Batches {
 
   /// Returns whether all were accepted. If not, global memory is as it was.
   bool run() {
-    for_each_index(
-        length(attempts_), run_.jobs, [&](Int batch) { guard([&] { work(batch); }); },
-        [&] { guard([&] { poll(); }); });
+    guard([&] {
+      for_each_index(
+          length(attempts_), run_.jobs, [&](Int batch) { guard([&] { work(batch); }); },
+          [&] { guard([&] { poll(); }); });
+    });
     if (!is_abandoned_ && agree_on_sizes()) return true;
     for (const device::Journal& journal : journals_) journal.undo();
     if (failure_) std::rethrow_exception(failure_);
@@ -87,6 +88,7 @@ class Batches {
         GlobalBuffer& buffer = whole_.launch.memory.buffers[i];
         const GlobalBuffer& copy = part.launch.memory.buffers[i];
         buffer.grow(copy.size(), copy.backing.grid().value_or(Shape{}));
+        buffer.was_stored_to |= copy.was_stored_to;
         journals_[batch].written[i].visit_all([&](Range bytes, bool) { buffer.take_over(copy, bytes); });
       }
     }
@@ -210,8 +212,19 @@ std::optional<std::vector<interp::MarkedOutput>> run_in_batches(Execution& exec,
   if (run.jobs == 1 || run.blocks == 1 || is_followed || exec.launch.has_neighbours() ||
       !can_share(exec.launch.memory))
     return std::nullopt;
-  Batches batches(exec);
-  return batches.run() ? std::optional(batches.finish(result)) : std::nullopt;
+  std::vector<GlobalBuffer>& buffers = exec.launch.memory.buffers;
+  std::optional<std::vector<interp::MarkedOutput>> outputs;
+  std::exception_ptr failure;
+  try {
+    if (std::ranges::all_of(buffers, &GlobalBuffer::pin)) {
+      if (Batches batches(exec); batches.run()) outputs = batches.finish(result);
+    }
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  std::ranges::for_each(buffers, &GlobalBuffer::unpin);
+  if (failure) std::rethrow_exception(failure);
+  return outputs;
 }
 
 }  // namespace tilesim::api

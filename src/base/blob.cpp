@@ -1,6 +1,7 @@
 #include "base/blob.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,6 +20,7 @@ Blob owning(void* data, Int size) {
 Blob Blob::zeros(Int size) { return owning(std::calloc(static_cast<std::size_t>(size) + 1, 1), size); }
 
 Blob Blob::reserved(Int size) {
+  if (rlimit limit = {}; ::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return {};
   const auto bytes = static_cast<std::size_t>(size);
   void* const data =
       ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -28,9 +30,9 @@ Blob Blob::reserved(Int size) {
 
 void Blob::expect_dense_use() const {
 #ifdef MADV_HUGEPAGE
-  constexpr Int large_page = Int{2} << 20;
-  const auto skipped = static_cast<Int>(-reinterpret_cast<std::uintptr_t>(data()) % large_page);
-  if (size_ >= skipped + large_page)
+
+  const auto skipped = static_cast<Int>(-reinterpret_cast<std::uintptr_t>(data()) % large_page_bytes);
+  if (size_ >= skipped + large_page_bytes)
     ::madvise(data() + skipped, static_cast<std::size_t>(size_ - skipped), MADV_HUGEPAGE);
 #endif
 }

@@ -9,6 +9,8 @@ namespace tilesim::inline base {
 
 using ByteView = std::span<const std::uint8_t>;
 
+inline constexpr Int large_page_bytes = Int{2} << 20;
+
 /// Bytes that are shared, not copied: an input may be a mapped file of several gigabytes.
 class Blob {
  public:
@@ -17,7 +19,7 @@ class Blob {
 
   /// Pages that are never touched cost nothing.
   static Blob zeros(Int size);
-  /// Zeros that take only addresses until they are touched. It is empty if the system refuses those.
+  /// Zeros that take only addresses until they are touched. It is empty if the system limits those.
   static Blob reserved(Int size);
   /// For bytes that will mostly be written: large pages make that faster, where the system has them.
   void expect_dense_use() const;

@@ -216,8 +216,12 @@ void integer_to_pointer(Interpreter& in, const Node& node) {
       address && in.exec.mode != Mode::survey) {
     pointer.buffer = (static_cast<Bits>(*address) >> buffer_address_bits) - 1;
     pointer.offset_bytes = low_bits(*address, buffer_address_bits);
-    require(pointer.buffer < in.exec.launch.memory.buffers.size(), Id::out_of_range,
-            "the address {:#x} lies in no argument's memory; derive it from pto.ptrtoint", *address);
+    const std::vector<GlobalBuffer>& buffers = in.exec.launch.memory.buffers;
+    // Only a made-up address can store to memory that the kernel otherwise just reads.
+    const bool is_stored_to = in.exec.sites.is_stored_to[in.exec.sites.family[node.results[0]]];
+    require(pointer.buffer < buffers.size() && (!is_stored_to || buffers[pointer.buffer].may_be_stored_to),
+            Id::out_of_range, "the address {:#x} lies in no argument's memory; derive it from pto.ptrtoint",
+            *address);
     require(*address % size_of(pointer.elem) == 0, Id::unsupported,
             "a pointer to {} at byte {} of its memory, which is not aligned to its elements, is not modelled",
             pointer.elem, *pointer.offset_bytes);

@@ -1,5 +1,8 @@
 #include "machine/global_memory.hpp"
 
+#include <mutex>
+#include <unordered_map>
+
 #include "base/limits.hpp"
 
 namespace tilesim::inline machine {
@@ -63,7 +66,6 @@ void GlobalBuffer::visit_marks(Range bytes, const std::function<void(Range, lane
 }
 
 void GlobalBuffer::take_over(const GlobalBuffer& copy, Range bytes) {
-  was_stored_to = true;
   backing.provide(bytes);
   if (!is_fixed()) stored.add(bytes);
   unwritten.erase(bytes);
@@ -91,27 +93,52 @@ std::uint8_t* GlobalBuffer::end(Plane which) {
   return plane.data();
 }
 
-void Backing::move_to(const Blob& larger) {
-  if (!generator_) larger.expect_dense_use();
+/// Lets the copies of a backing generate each byte once between them.
+struct Backing::Pinned {
+  struct Pages {
+    std::mutex mutex;
+    std::unordered_map<Int, Int> generated;  ///< Bytes, by the number of the page.
+  };
+  std::array<Pages, 64> sets;  ///< The pages take them in turn.
+};
+
+void Backing::move_to(const Blob& other) {
   for (Int at = 0; at < size(); at += page_bytes) {
     if (provided_[at / page_bytes])
-      std::copy_n(capacity_.data() + at, std::min(page_bytes, size() - at), larger.data() + at);
+      std::copy_n(capacity_.data() + at, std::min(page_bytes, size() - at), other.data() + at);
   }
-  capacity_ = larger;
+  capacity_ = other;
   contents_.bytes = capacity_.part(0, size());
 }
 
 bool Backing::pin() {
-  if (is_fixed_ || capacity_.size() >= limits::global_memory_bytes) return true;
-  const Blob all = Blob::reserved(limits::global_memory_bytes);
-  if (all.size() > 0) move_to(all);
-  return all.size() > 0;
+  if (is_fixed_) return true;
+  if (capacity_.size() < limits::global_memory_bytes) {
+    const Blob all = Blob::reserved(limits::global_memory_bytes);
+    if (all.size() == 0) return false;
+    // A small buffer must not cost a large page.
+    if (!generator_) all.part(large_page_bytes, all.size() - large_page_bytes).expect_dense_use();
+    move_to(all);
+  }
+  if (generator_) pinned_ = std::make_shared<Pinned>();
+  return true;
+}
+
+void Backing::unpin() {
+  pinned_ = nullptr;
+  // A program may keep many small results, and they must not use up its addresses.
+  if (capacity_.size() >= limits::global_memory_bytes && size() < large_page_bytes)
+    move_to(Blob::zeros(size()));
 }
 
 void Backing::grow(Int bytes, Shape grid) {
   if (bytes <= size()) return;
   const Int old_size = size();
-  if (bytes > capacity_.size()) move_to(Blob::zeros(std::max(bytes, 2 * capacity_.size())));
+  if (bytes > capacity_.size()) {
+    const Blob larger = Blob::zeros(std::max(bytes, 2 * capacity_.size()));
+    if (!generator_) larger.expect_dense_use();
+    move_to(larger);
+  }
   contents_.bytes = capacity_.part(0, bytes);
   if (!grid_) grid_ = grid;
   provided_.resize(ceil_div(bytes, page_bytes));
@@ -121,8 +148,18 @@ void Backing::grow(Int bytes, Shape grid) {
 
 void Backing::generate(Range bytes) {
   bytes = common(bytes, {0, size()});
-  generator_({capacity_.data() + bytes.begin, static_cast<std::size_t>(bytes.size())},
-             bytes.begin / size_of(contents_.elem), *grid_);
+  const auto fill = [&](Range part) {
+    if (part.empty()) return;
+    generator_({capacity_.data() + part.begin, static_cast<std::size_t>(part.size())},
+               part.begin / size_of(contents_.elem), *grid_);
+  };
+  if (!pinned_) return fill(bytes);
+  const Int page = bytes.begin / page_bytes;
+  Pinned::Pages& pages = pinned_->sets[page % length(pinned_->sets)];
+  const std::scoped_lock lock(pages.mutex);
+  Int& generated = pages.generated[page];
+  fill({page * page_bytes + generated, bytes.end});
+  generated = std::max(generated, bytes.end - page * page_bytes);
 }
 
 void Backing::provide(Range bytes) {

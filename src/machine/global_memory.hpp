@@ -69,8 +69,11 @@ class Backing {
   Backing(Elem elem, Generator generator) : contents_{elem, {}}, generator_(std::move(generator)) {}
 
   void grow(Int bytes, Shape grid);
-  /// From here on no growth moves its bytes, so its copies go on sharing them. Returns whether that worked.
+  /// From here on no growth moves its bytes, so its copies go on sharing them, on any thread. Returns whether
+  /// that worked.
   bool pin();
+  /// Call when those copies are gone.
+  void unpin();
   /// Call before these bytes are touched. Generated data costs only the pages that a run asks for.
   void provide(Range bytes);
 
@@ -83,14 +86,17 @@ class Backing {
   [[nodiscard]] bool has_data() const { return is_fixed_ || generator_; }
 
  private:
+  struct Pinned;
+
   void generate(Range bytes);
-  void move_to(const Blob& larger);
+  void move_to(const Blob& other);
 
   Array contents_;
   Blob capacity_;
   Generator generator_;
   std::optional<Shape> grid_;
   std::vector<bool> provided_;  ///< For each page.
+  std::shared_ptr<Pinned> pinned_;
   bool is_fixed_ = false;
 };
 
@@ -111,6 +117,10 @@ class GlobalBuffer final : public Memory {
     const bool is_pinned = backing.pin();
     bytes_ = backing.contents().bytes;
     return is_pinned;
+  }
+  void unpin() {
+    backing.unpin();
+    bytes_ = backing.contents().bytes;
   }
   /// Takes the state of these bytes from a copy that shares them, and has stored to them.
   void take_over(const GlobalBuffer& copy, Range bytes);
