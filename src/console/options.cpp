@@ -49,23 +49,32 @@ void Flags::report_forms() {
   value("html", "FILE", "write the report as one HTML page");
 }
 
+po::parsed_options parse_words(const po::options_description& flags, const std::vector<std::string>& words,
+                               bool allows_unknown) {
+  // An abbreviation that works today would break when a flag is added.
+  constexpr int flag_style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
+  // Boost takes a time that grows with the square of the words, so it gets them a flag at a time.
+  po::parsed_options parsed(&flags, po::command_line_style::allow_long);
+  const auto operands_only = std::ranges::find(words, "--");
+  int position = 0;
+  for (auto first = words.begin(), end = first; first != words.end(); first = end) {
+    end = std::adjacent_find(first, words.end(), [](const std::string& word, const std::string& next) {
+      return !word.starts_with('-') && next.starts_with("--");
+    });
+    end = end >= operands_only ? words.end() : end + 1;
+    po::command_line_parser parser(std::vector(first, end));
+    if (allows_unknown) parser.allow_unregistered();
+    for (po::option& option : parser.options(flags).style(flag_style).run().options) {
+      if (option.position_key >= 0) option.position_key = position++;
+      parsed.options.push_back(std::move(option));
+    }
+  }
+  return parsed;
+}
+
 Options::Options(const Flags& flags, const std::vector<std::string>& words) {
   try {
-    // Boost takes a time that grows with the square of the words, so it gets them a flag at a time.
-    po::parsed_options parsed(&flags.description, po::command_line_style::allow_long);
-    const auto operands_only = std::ranges::find(words, "--");
-    for (auto first = words.begin(), end = first; first != words.end(); first = end) {
-      end = std::adjacent_find(first, words.end(), [](const std::string& word, const std::string& next) {
-        return !word.starts_with('-') && next.starts_with("--");
-      });
-      end = end >= operands_only ? words.end() : end + 1;
-      std::ranges::move(po::command_line_parser(std::vector(first, end))
-                            .options(flags.description)
-                            .style(flag_style)
-                            .run()
-                            .options,
-                        std::back_inserter(parsed.options));
-    }
+    const po::parsed_options parsed = parse_words(flags.description, words);
     po::store(parsed, values_);
     operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {

@@ -10,9 +10,10 @@
 
 namespace tilesim::console {
 
-/// An abbreviation that works today would break when a flag is added.
-inline constexpr int flag_style = boost::program_options::command_line_style::unix_style ^
-                                  boost::program_options::command_line_style::allow_guessing;
+/// Throws Boost's errors.
+boost::program_options::parsed_options parse_words(const boost::program_options::options_description& flags,
+                                                   const std::vector<std::string>& words,
+                                                   bool allows_unknown = false);
 
 /// Declares a command's flags.
 class Flags {

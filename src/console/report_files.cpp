@@ -28,8 +28,7 @@ ReportFiles::ReportFiles(const std::vector<std::string>& words, bool only_json) 
   for (const auto& [flag, text] : forms) flags.add_options()(flag.c_str(), po::value<std::string>());
   std::vector<po::option> options;
   try {
-    options =
-        po::command_line_parser(words).options(flags).style(flag_style).allow_unregistered().run().options;
+    options = parse_words(flags, words, true).options;
   } catch (const po::error&) {
     // The command's own parser meets the same fault, and words it.
     return;
