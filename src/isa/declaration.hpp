@@ -126,6 +126,8 @@ struct Declaration {
   std::optional<CoreType> core = CoreType::vector;  ///< None if each type of core has it.
   bool counts_bytes_in_cpp = false;  ///< It takes the extents of a C++ tile of 4-bit elements for bytes.
   bool lays_matrices = false;        ///< It is of the cube unit, or moves data to or from it.
+  bool takes_one_row = false;        ///< Of its left matrix, as a GEMV does.
+  bool inserts = false;              ///< Its row and col are a place in its output, not in its source.
   std::string_view why_approximate =
       "the vendor does not publish the bits of divides, roots, exp and log; tilesim rounds them correctly, "
       "and a device may be an ulp off";

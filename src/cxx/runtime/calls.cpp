@@ -52,7 +52,7 @@ void set_attribute(isa::Call& call, const compat::Attribute& given) {
 void count_offsets_in_bytes(isa::Call& call) {
   if (!is_pair(call[0].elem()) || !call.instruction->has_role("row")) return;
   const bool is_turned =
-      call[call.name() == "tinsert" ? call.instruction->main_output() : 0].type.packing().rows == 2;
+      call[call.instruction->inserts ? call.instruction->main_output() : 0].type.packing().rows == 2;
   const std::size_t role = call.instruction->role(is_turned ? "row" : "col");
   require(call.integer(role) % 2 == 0, Id::illegal_operand,
           "{}: the offset {} splits a byte of 4-bit elements", call.name(), call.integer(role));

@@ -302,7 +302,7 @@ class MatmulKernel {
   const Case& c_;
   Pipeline& steps_;
   std::map<std::string, std::string> chosen_;
-  const bool is_gemv_ = c_.instruction().name.starts_with("tgemv");
+  const bool is_gemv_ = c_.instruction().takes_one_row;
   const Int m_ = c_.valid.rows;
   const Int k_ = c_.valid.cols;
   const Int n_ = c_.valid_width;

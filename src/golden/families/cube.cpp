@@ -78,7 +78,7 @@ class CubeCases {
   void add(Elem elem, Extents valid, const std::string& attributes = {}, Extents physical = {},
            std::optional<Elem> to = {}) {
     Case c = blank_;
-    if (c.instruction().name.starts_with("tgemv")) valid[0] = physical[0] = 1;
+    if (c.instruction().takes_one_row) valid[0] = physical[0] = 1;
     c.elem = elem;
     c.choices.elem = to;
     c.valid = {valid[0], valid[1]};

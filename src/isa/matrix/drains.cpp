@@ -44,6 +44,7 @@ Declaration declare(Way way, bool has_words) {
       .region = way == Way::extract ? dst : src,
       .pipe = Pipe::fix,
       .is_transfer = way == Way::store,
+      .inserts = way == Way::insert,
       .why_approximate =
           "the vendor does not publish how a quantisation rounds the product of an element and its scale"};
   if (!has_offsets) declaration.attributes.push_back(phase_attribute("stPhase", "st_phase"));

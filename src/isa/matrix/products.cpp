@@ -40,10 +40,10 @@ class Product final : public MatrixInstruction {
              .pipe = Pipe::m,
              .coded = scales ? float8_elems.without(Elem::hif8) | float4_elems : float8_elems,
              .may_be_approximate = true,
+             .takes_one_row = is_gemv,
              .why_approximate = "the vendor does not publish in which order the cube unit adds floats, or "
                                 "how it rounds; a sum is exact only if no order can round"},
             scales ? ElemSet{} : factor_elems),
-        is_gemv_(is_gemv),
         start_(start) {
     stands_alone = true;
     if (scales)
@@ -114,18 +114,18 @@ class Product final : public MatrixInstruction {
       return Shape{type.valid_rows == dynamic ? type.rows : type.valid_rows,
                    type.valid_cols == dynamic ? type.cols : type.valid_cols};
     };
-    ptoas.wants((is_gemv_ && ptoas.is_for_a3()) ||
+    ptoas.wants((takes_one_row && ptoas.is_for_a3()) ||
                     (shape(a).cols == shape(b).rows && shape(dst) == Shape{shape(a).rows, shape(b).cols}),
                 "wants the shapes m x k, k x n and m x n, where a '?' stands for the physical extent");
-    ptoas.wants(!is_gemv_ || (may_equal(ptoas[a].valid_rows, 1) && may_equal(ptoas[dst].valid_rows, 1) &&
-                              may_equal(ptoas[a].valid_cols, ptoas[b].valid_rows) &&
-                              may_equal(ptoas[b].valid_cols, ptoas[dst].valid_cols)),
+    ptoas.wants(!takes_one_row || (may_equal(ptoas[a].valid_rows, 1) && may_equal(ptoas[dst].valid_rows, 1) &&
+                                   may_equal(ptoas[a].valid_cols, ptoas[b].valid_rows) &&
+                                   may_equal(ptoas[b].valid_cols, ptoas[dst].valid_cols)),
                 "wants the valid shapes 1 x k, k x n and 1 x n");
   }
 
   void spell(CppCall& cpp) const override {
     const Call& call = cpp.call;
-    if (call.has(a_scales)) cpp.name = is_gemv_ ? "TGEMV_MX" : "TMATMUL_MX";
+    if (call.has(a_scales)) cpp.name = takes_one_row ? "TGEMV_MX" : "TMATMUL_MX";
     if (call.attributes[phase] != 0) cpp.parameters = {cpp.enumerator("AccPhase", phase)};
     if (call.attributes[k_aligned] != 0) cpp.before = cpp[a] + ".SetKAligned(true); ";
     if (call.attributes[hf32] == 0) return;
@@ -147,7 +147,7 @@ class Product final : public MatrixInstruction {
               "{}: {} must be {}x{} beside these operands, not {}x{}", name, roles[role].name, wanted.rows,
               wanted.cols, call[role].valid_rows, call[role].valid_cols);
     };
-    const Shape result = {is_gemv_ ? 1 : call[a].valid_rows, call[b].valid_cols};
+    const Shape result = {takes_one_row ? 1 : call[a].valid_rows, call[b].valid_cols};
     agree(a, {result.rows, call[b].valid_rows});
     agree(acc, result);
     agree(bias, {1, result.cols});
@@ -155,9 +155,9 @@ class Product final : public MatrixInstruction {
     agree(b_scales, {ceil_div(depth_of(call), 32), result.cols});
     if (call.has(a_scales))
       alone.tile("a").type.cols = round_up(call[a].type.cols, 64 / call[a].type.packing().cols);
-    if (call.has(a_scales) && is_gemv_) alone.tile("aScales").type.rows = 1;
+    if (call.has(a_scales) && takes_one_row) alone.tile("aScales").type.rows = 1;
     alone.set_result(cube_tile(Space::l0c, sum_elem(call[a].elem()), result));
-    if (is_gemv_) alone.tile("a").type.rows = 1;
+    if (takes_one_row) alone.tile("a").type.rows = 1;
   }
 
  private:
@@ -165,8 +165,9 @@ class Product final : public MatrixInstruction {
 
   /// M, K and N. K counts the bytes of 4-bit elements.
   [[nodiscard]] std::array<Int, 3> extents_of(const Call& call) const {
-    return {is_gemv_ ? 1 : call[a].valid_rows,
-            is_gemv_ && !call.has(a_scales) ? call[b].valid_rows : call[a].valid_cols, call[b].valid_cols};
+    return {takes_one_row ? 1 : call[a].valid_rows,
+            takes_one_row && !call.has(a_scales) ? call[b].valid_rows : call[a].valid_cols,
+            call[b].valid_cols};
   }
 
   [[nodiscard]] Int depth_of(const Call& call) const {
@@ -182,7 +183,7 @@ class Product final : public MatrixInstruction {
     if (call.has(a_scales)) task.a_scales = scales_of(call, a), task.b_scales = scales_of(call, b);
     if (!call.model.is_device()) return task;
     Matrix& left = task.a.matrix;
-    left.layout = is_gemv_ ? Layout::nd : call.model.has(Trait::left_in_rows) ? Layout::zz : Layout::nz;
+    left.layout = takes_one_row ? Layout::nd : call.model.has(Trait::left_in_rows) ? Layout::zz : Layout::nz;
     if (left.layout == Layout::zz && elem == Elem::f32) task.a.pitch_if_k_aligned = up16(k);
     left.pitch = left.layout == Layout::nz                              ? up16(m)
                  : elem == Elem::f32 && call.attributes[k_aligned] != 0 ? up16(k)
@@ -197,9 +198,10 @@ class Product final : public MatrixInstruction {
     const auto [m, k, n] = extents_of(call);
     const Tile& tile = call[operand + 1];
     const Int groups = ceil_div(depth_of(call), 32);
-    Region scales = operand == a && is_gemv_ ? run_in(tile, groups)
-                                             : region_of(tile).part(operand == a ? Patch{0, 0, m, groups}
-                                                                                 : Patch{0, 0, groups, n});
+    Region scales =
+        operand == a && takes_one_row
+            ? run_in(tile, groups)
+            : region_of(tile).part(operand == a ? Patch{0, 0, m, groups} : Patch{0, 0, groups, n});
     if (!call.model.is_device()) return scales;
     if (!tile.follows_operand) scales.matrix.address = call[operand].address / 16;
     if (scales.matrix.is_boxed()) scales.matrix.pitch = round_up(groups, 2);
@@ -257,7 +259,6 @@ class Product final : public MatrixInstruction {
                    {fmt::format("it adds to what lies at {}; pass that tile as both", call[dst])});
   }
 
-  bool is_gemv_;
   Start start_;
 };
 

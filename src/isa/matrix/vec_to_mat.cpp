@@ -53,7 +53,8 @@ class Insert final : public ToMat {
                .forms = {{"Copies a Vec tile into a Mat tile, at row and col, on a5."}},
                .roles = {input("src"), row_role, col_role, any_shape(in(Space::l1, output("dst")))},
                .attributes =
-                   {{"tinsertMode", {"split2", "split4"}, "#pto.tinsert_mode<{}>", Stated::never, -1}}},
+                   {{"tinsertMode", {"split2", "split4"}, "#pto.tinsert_mode<{}>", Stated::never, -1}},
+               .inserts = true},
               factor_elems | sum_elems) {
     coded = float8_elems | float4_elems;
   }

@@ -22,6 +22,7 @@ class Window final : public Rearranging {
                      .coded = code_elems | float4_elems,
                      .computes = false,
                      .counts_bytes_in_cpp = true,
+                     .inserts = !extracts,
                      .reads_its_output = !extracts,
 
                      .takes_shape = extracts,
