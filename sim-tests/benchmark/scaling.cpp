@@ -111,8 +111,8 @@ void measure_scaling() {
   print_row("scattered stores into a table of 20 MiB", "times the table, in memory",
             run_process(scatter(81920)).peak_mib / 20);
 
-  run_process({TILESIM_CLI "-c++", "--cce-aicore-arch=dav-c220-vec", dir.write("launches.cpp", launches),
-               "-o", dir / "launches"});
+  run_process({std::string(TILESIM_CLI) + "-c++", "--cce-aicore-arch=dav-c220-vec",
+               dir.write("launches.cpp", launches), "-o", dir / "launches"});
   scale("launches", 500, [&](int count) {
     return std::vector<std::string>{dir / "launches", std::to_string(count), "1"};
   });

@@ -15,9 +15,11 @@ void change_floats(std::uint8_t* first, const Span& span, const Change& change) 
     }
   };
   const auto in_steps = [&]<typename T>(T type) {
-    span.is_packed() ? change_as(type, std::integral_constant<Int, sizeof(T)>()) : change_as(type, span.step);
+    if (span.is_packed()) return change_as(type, std::integral_constant<Int, sizeof(T)>());
+    change_as(type, span.step);
   };
-  size_of(span.elem) == 2 ? in_steps(std::uint16_t()) : in_steps(std::uint32_t());
+  if (size_of(span.elem) == 2) return in_steps(std::uint16_t());
+  in_steps(std::uint32_t());
 }
 
 void flush_floats(std::uint8_t* first, const Span& span) {
