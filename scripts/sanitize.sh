@@ -12,7 +12,7 @@ build build-asan all -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DTILE
   -DCMAKE_CXX_FLAGS=-DTILESIM_ONE_TARGET -DTILESIM_SANITIZE=address,undefined
 selection=()
 if [[ ${1:-} != all ]]; then
-  selection=(--tests-regex '^(oracle|cli|cpp|rest)$')
+  selection=(--tests-regex '^(cli|rest)$')
   export TILESIM_TEST_SCALE=0.25
 fi
 "${toolchain[@]}" ctest --test-dir build-asan --parallel "$jobs" --output-on-failure "${selection[@]}"
